@@ -30,8 +30,18 @@ export interface ModelReply {
   text?: string;
   actions?: Action[];
   tokens?: Partial<Tokens>;
-  /** An HTTP error in place of an answer. */
-  error?: { status: number; message: string };
+  /** Why the model stopped short, if it did. */
+  stop?: "refusal" | "max_tokens";
+  /** The model that answers, if it is not the one that was asked. */
+  answeredBy?: string;
+  /** An HTTP error in place of an answer. With status 200, the Responses API sends it in the stream. */
+  error?: {
+    status: number;
+    message: string;
+    /** More fields of the body's `error`, such as `code`. */
+    fields?: Record<string, unknown>;
+    headers?: Record<string, string>;
+  };
 }
 
 /** The model API that a CLI speaks, for rehearsals and tests. */

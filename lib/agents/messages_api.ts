@@ -6,6 +6,13 @@ export type ToolCall = [name: string, input: unknown];
 
 type Content = string | { text?: string; content?: Content }[];
 
+const ERROR_TYPES: Record<number, string> = {
+  400: "invalid_request_error",
+  401: "authentication_error",
+  413: "request_too_large",
+  429: "rate_limit_error",
+};
+
 function textOf(content: Content | undefined): string {
   if (typeof content === "string") return content;
   return (content ?? []).map((block) => block.text ?? textOf(block.content)).join("\n");
@@ -39,17 +46,19 @@ export function encodeMessage(
   toolFor: (action: Action) => ToolCall,
 ): Response {
   if (reply.error) {
-    const type = { 401: "authentication_error", 429: "rate_limit_error" }[reply.error.status] ?? "api_error";
-    return Response.json({ type: "error", error: { type, message: reply.error.message } }, reply.error);
+    const { status, message, fields, headers } = reply.error;
+    const error = { type: ERROR_TYPES[status] ?? "api_error", message, ...fields };
+    return Response.json({ type: "error", error }, { status, headers });
   }
   const calls = (reply.actions ?? []).map(toolFor);
   const content: Block[] = [
     ...(reply.text ? [{ type: "text" as const, text: reply.text }] : []),
     ...calls.map(([name, input]): Block => ({ type: "tool_use", id: uniqueId("toolu"), name, input })),
   ];
-  const stop = { stop_reason: calls.length ? "tool_use" : "end_turn", stop_sequence: null };
+  const stop = { stop_reason: reply.stop ?? (calls.length ? "tool_use" : "end_turn"), stop_sequence: null };
   const usage = usageOf(reply.tokens);
-  const message = { id: uniqueId("msg"), type: "message", role: "assistant", model: request.model };
+  const model = reply.answeredBy ?? request.model;
+  const message = { id: uniqueId("msg"), type: "message", role: "assistant", model };
   if (!JSON.parse(request.body).stream) return Response.json({ ...message, content, ...stop, usage });
   // As in the real API, output is counted only at the end of the stream.
   const start = { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } };

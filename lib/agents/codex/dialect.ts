@@ -1,7 +1,15 @@
 // deno-lint-ignore-file no-explicit-any
 import type { Tokens } from "../../events/tokens.ts";
 import { shellQuote } from "../../system/text.ts";
-import { type Action, answerAsText, type Dialect, eventStream, type ModelRequest, uniqueId } from "../dialect.ts";
+import {
+  type Action,
+  answerAsText,
+  type Dialect,
+  eventStream,
+  type ModelReply,
+  type ModelRequest,
+  uniqueId,
+} from "../dialect.ts";
 import { JSON_ONLY } from "../json_answer.ts";
 import { patchWriting } from "../patch_format.ts";
 
@@ -79,6 +87,12 @@ function usageOf({ input, output, cache_read, cache_write, cache_write_1h }: Tok
   };
 }
 
+function errorResponse({ status, message, fields, headers }: NonNullable<ModelReply["error"]>): Response {
+  const error = { message, ...fields };
+  if (status !== 200) return Response.json({ error }, { status, headers });
+  return eventStream([{ type: "response.failed", response: { id: uniqueId("resp"), error } }]);
+}
+
 /** The Responses API. */
 export const codexDialect: Dialect = {
   decode(request: Request, body: string): ModelRequest | null {
@@ -93,15 +107,19 @@ export const codexDialect: Dialect = {
     return { session, subagent, model, forPo: first.includes(JSON_ONLY), first, last, body, headers };
   },
   encode(scripted, request): Response {
-    const { error, text, actions = [], tokens } = answerAsText(scripted);
-    if (error) return Response.json({ error: { message: error.message } }, error);
+    const { error, stop, answeredBy, text, actions = [], tokens } = answerAsText(scripted);
+    if (error) return errorResponse(error);
     const said = text ? [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }] : [];
     const items = [...said, ...actions.flatMap((action) => itemsFor(action, request))];
     const id = uniqueId("resp");
-    return eventStream([
+    const details = stop && { reason: stop === "refusal" ? "content_filter" : "max_output_tokens" };
+    const response = { id, usage: usageOf(tokens), incomplete_details: details };
+    const stream = eventStream([
       { type: "response.created", response: { id } },
       ...items.map((item) => ({ type: "response.output_item.done", item: { id: uniqueId("item"), ...item } })),
-      { type: "response.completed", response: { id, usage: usageOf(tokens) } },
+      { type: stop ? "response.incomplete" : "response.completed", response },
     ]);
+    if (answeredBy) stream.headers.set("openai-model", answeredBy);
+    return stream;
   },
 };
