@@ -1,13 +1,9 @@
 import type { CheckSpec } from "../bench/task_schema.ts";
 import { parseLine } from "../system/lines.ts";
 import { tapDocuments } from "./tap_documents.ts";
+import { testId, type TestResult } from "./test_identity.ts";
 
-export interface TestResult {
-  /** JUnit's `classname`, which is often the file; empty in TAP. */
-  group: string;
-  name: string;
-  outcome: "passed" | "failed" | "skipped";
-}
+export { passChecker, testId, type TestResult } from "./test_identity.ts";
 
 interface XmlNode {
   [tag: string]: XmlNode[] | Record<string, string>;
@@ -89,24 +85,8 @@ export async function readResults(
   return tests?.map((test) => ({ ...test, group: local(test.group), name: local(test.name) })) ?? null;
 }
 
-export function testId({ group, name }: TestResult): string {
-  return group ? `${group}::${name}` : name;
-}
-
-/** Each test's id with its place among its namesakes, as in `works #2`. Some runners name no file or group. */
+/** Each test's id with its place among its namesakes, as in `works #2`. */
 export function numberedIds(results: readonly TestResult[]): string[] {
   const seen = new Map<string, number>();
   return results.map(testId).map((id) => `${id} #${seen.set(id, (seen.get(id) ?? 0) + 1).get(id)}`);
-}
-
-/** Whether the test with this name or id passed. One that did not report did not, nor one whose namesake failed. */
-export function passChecker(results: readonly TestResult[]): (expected: string) => boolean {
-  const passed = new Map<string, boolean>();
-  const numbered = numberedIds(results);
-  for (const [index, test] of results.entries()) {
-    for (const key of [test.name, testId(test), numbered[index]]) {
-      passed.set(key, (passed.get(key) ?? true) && test.outcome === "passed");
-    }
-  }
-  return (expected) => passed.get(expected) ?? false;
 }
