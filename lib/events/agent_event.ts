@@ -1,4 +1,4 @@
-import type { Tokens } from "./tokens.ts";
+import type { Extras, Tokens } from "./tokens.ts";
 
 /** `null` is the main conversation; a subagent's thread is the id of the tool call that started it. */
 export type Thread = string | null;
@@ -6,6 +6,8 @@ export type Thread = string | null;
 export interface InitEvent {
   type: "init";
   session: string;
+  /** The name that the CLI asks the provider for, where it says. The provider may answer under another. */
+  model?: string;
   /** What the CLI says it loaded; `null` where it does not say. */
   skills: string[] | null;
   commands: string[] | null;
@@ -30,6 +32,9 @@ export interface CallEvent {
   tokens: Tokens;
   /** False while `tokens` is only a snapshot from the start of the call. */
   final: boolean;
+  /** The CLI does not show how it goes on, so one that is not final may still have finished. */
+  unstreamed?: boolean;
+  extras?: Extras;
   /** Only from CLIs that price each call. */
   usd?: number;
   /** It summed the context up. Only from CLIs that show such a call. */
@@ -83,6 +88,14 @@ export interface CompactionEvent {
   type: "compaction";
 }
 
+export interface ModelTotal {
+  tokens: Tokens;
+  searches?: number;
+  usd: number;
+  /** The CLI does not know this model's price, so `usd` means nothing. */
+  guessed?: boolean;
+}
+
 /** The CLI's own bill, subagents included. It may be cumulative over a session. The last one counts. */
 export interface TotalEvent {
   type: "total";
@@ -90,7 +103,7 @@ export interface TotalEvent {
   /** The CLI is known to start again from zero at each resume. */
   restarts?: boolean;
   usd: number;
-  models: Record<string, { tokens: Tokens; usd: number }>;
+  models: Record<string, ModelTotal>;
 }
 
 export type Ending = "done" | "max_steps" | "budget" | "provider_error" | "interrupted" | "error";

@@ -27,3 +27,17 @@ export function sumTokens(parts: Iterable<Tokens>): Tokens {
 export function totalTokens(counts: Tokens): number {
   return TOKEN_KINDS.reduce((sum, kind) => sum + counts[kind], 0);
 }
+
+/** All that the model read, cached or not. */
+export function promptTokens(counts: Tokens): number {
+  return totalTokens(counts) - counts.output;
+}
+
+/** What a call is billed for beside its tokens. */
+export interface Extras {
+  fast?: boolean;
+  /** Inference was kept within the United States. */
+  usOnly?: boolean;
+  /** Web searches that the provider ran. */
+  searches?: number;
+}

@@ -1,13 +1,10 @@
 // deno-lint-ignore-file no-explicit-any
-import type { AgentEvent, EndEvent, Ending, Thread, ToolEvent, TotalEvent } from "../../events/agent_event.ts";
-import { type Tokens, tokens } from "../../events/tokens.ts";
+import type { AgentEvent, EndEvent, Ending, Thread, ToolEvent } from "../../events/agent_event.ts";
 import { Subagents } from "./subagents.ts";
+import { callEvent, shownCall, totalEvent } from "./usage.ts";
 
 /** Most lines of a stream are fragments of text that a later line repeats whole. */
 export const FRAGMENT = '{"type":"stream_event","event":{"type":"content_block_';
-
-/** The name that the CLI gives to messages that it makes up itself. */
-const NO_MODEL = "<synthetic>";
 
 const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
   Skill: ["skill", "skill"],
@@ -26,40 +23,11 @@ function classify(name: string, input: any): Pick<ToolEvent, "kind" | "target"> 
   return { kind, target: String(input?.[field] ?? (kind === "subagent" ? "general-purpose" : "")) };
 }
 
-function count(value: unknown): number {
-  return typeof value === "number" && value > 0 ? value : 0;
-}
-
-function splitWrites(all: unknown, oneHour: unknown): Partial<Tokens> {
-  return { cache_write: Math.max(0, count(all) - count(oneHour)), cache_write_1h: count(oneHour) };
-}
-
-function usageTokens(usage: any): Tokens {
-  return tokens({
-    input: count(usage?.input_tokens),
-    output: count(usage?.output_tokens),
-    cache_read: count(usage?.cache_read_input_tokens),
-    ...splitWrites(usage?.cache_creation_input_tokens, usage?.cache_creation?.ephemeral_1h_input_tokens),
-  });
-}
-
-function callEvent(message: any, thread: Thread, final: boolean): AgentEvent[] {
-  if (message.model === NO_MODEL) return [];
-  return [{
-    type: "call",
-    id: message.id,
-    thread,
-    model: String(message.model),
-    tokens: usageTokens(message.usage),
-    final,
-  }];
-}
-
 function textOf(content: any): string {
   return typeof content === "string" ? content : (content ?? []).map((block: any) => block.text ?? "").join("\n");
 }
 
-function assistantEvents(message: any, thread: Thread): AgentEvent[] {
+function assistantEvents(message: any, thread: Thread, streaming?: string): AgentEvent[] {
   const blocks = message.content.flatMap((block: any): AgentEvent[] => {
     if (block.type === "text") return [{ type: "text", thread, text: block.text }];
     if (block.type !== "tool_use") return [];
@@ -67,7 +35,7 @@ function assistantEvents(message: any, thread: Thread): AgentEvent[] {
     const resumed = input?.resume ? { resumed: true } : {};
     return [{ type: "tool", id, call: message.id, thread, name, ...classify(name, input), input, ...resumed }];
   });
-  return [...callEvent(message, thread, false), ...blocks];
+  return [...shownCall(message, thread, streaming), ...blocks];
 }
 
 function systemEvents(line: any): AgentEvent[] {
@@ -77,7 +45,7 @@ function systemEvents(line: any): AgentEvent[] {
         plugin.name
       );
       const listed = { skills: line.skills ?? null, commands: line.slash_commands ?? null, plugins: plugins ?? null };
-      return [{ type: "init", session: line.session_id, ...listed }];
+      return [{ type: "init", session: line.session_id, model: line.model, ...listed }];
     }
     case "hook_response": {
       // Exit 2 is how a hook blocks an action on purpose, and our own interrupt cancels hooks.
@@ -106,26 +74,6 @@ function endingOf(line: any): Ending {
   // A provider's error comes as a "success".
   if (line.subtype === "success") return line.is_error ? "provider_error" : "done";
   return "error";
-}
-
-function totalEvent(line: any, version: string): TotalEvent {
-  const models = Object.entries<any>(line.modelUsage ?? {}).map(([model, usage]) => [model, {
-    usd: count(usage.costUSD),
-    tokens: tokens({
-      input: count(usage.inputTokens),
-      output: count(usage.outputTokens),
-      cache_read: count(usage.cacheReadInputTokens),
-      ...splitWrites(usage.cacheCreationInputTokens, usage.cacheCreationEphemeral1hInputTokens),
-    }),
-  }]);
-  const restarts = version !== "" && version.localeCompare("2.1.277", "en", { numeric: true }) < 0;
-  return {
-    type: "total",
-    session: line.session_id,
-    restarts,
-    usd: line.total_cost_usd,
-    models: Object.fromEntries(models),
-  };
 }
 
 /** A subagent that the provider cut short. A 400 is about its own request, such as a prompt that grew too long. */
@@ -183,7 +131,7 @@ export function createParser(): (line: string) => AgentEvent[] {
       case "stream_event":
         return streamEvents(line);
       case "assistant":
-        return subagents.hold(assistantEvents(line.message, subagents.threadOf(line)));
+        return subagents.hold(assistantEvents(line.message, subagents.threadOf(line), streaming?.id));
       case "user":
         return [line.message.content].flat().filter((block) => block.type === "tool_result").flatMap((block) => [
           ...subagents.release(block.tool_use_id),

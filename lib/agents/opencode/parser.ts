@@ -35,8 +35,9 @@ class Turn {
   #root: string | undefined;
   #seen = new Set<string>();
   #models = new Map<string, string>();
-  /** A message is one call, unless a retry made it several. */
-  #finishedSteps = new Map<string, number>();
+  /** A message is one call, unless a retry made it several. One that broke off stays open. */
+  #steps = new Map<string, number>();
+  #hasFinishedStep = false;
   #threads = new Map<string, string>();
   #tools = new Map<string, ToolEvent[]>();
   #denials: EndEvent["denials"] = [];
@@ -99,13 +100,14 @@ class Turn {
     this.#seen.add(key);
     const { sessionID: session, messageID: message } = part;
     const thread: Thread = session === this.#root ? null : this.#threads.get(session) ?? session;
-    const step = this.#finishedSteps.get(message) ?? 0;
+    if (part.type === "step-start") this.#steps.set(message, (this.#steps.get(message) ?? -1) + 1);
+    const step = this.#steps.get(message) ?? 0;
     const call = openCall(`${message}:${step}`, { thread, model: this.#models.get(message) ?? this.#asked.model });
     switch (part.type) {
       case "step-start":
         return [call];
       case "step-finish":
-        this.#finishedSteps.set(message, step + 1);
+        this.#hasFinishedStep = true;
         // It got over the error, as it does by compacting a context that overflowed.
         if (thread === null && part.reason !== "error") this.#error = undefined;
         return [{ ...finishedCall(call, part), ...this.#compacting.delete(session) && { compacts: true } }];
@@ -147,7 +149,7 @@ class Turn {
   #close({ code, stopped }: Closing): AgentEvent[] {
     if (this.#outage) return [this.#end()];
     if (this.#error?.name === "MessageAbortedError") return [];
-    const answered = code === 0 && !stopped && this.#finishedSteps.size > 0;
+    const answered = code === 0 && !stopped && this.#hasFinishedStep;
     return answered || this.#error || this.#outOfSteps ? [this.#end()] : [];
   }
 }
