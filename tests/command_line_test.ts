@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { exists } from "../lib/system/files.ts";
-import { which } from "../lib/system/places.ts";
 import { runTool } from "../lib/system/shell.ts";
 import { COMMANDS } from "../scripts/commands.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
+import { isMet, needing } from "./support/needs.ts";
 import { tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
 describe("the command line", () => {
@@ -49,7 +49,8 @@ describe("the command line", () => {
     const cwd = tinyBench();
     const stateOf = ({ checks }, name) => checks.find((check) => check.name === name).state;
     const healthy = (await expectExit(0, ["doctor", "--json"], { cwd })).json();
-    assert.deepEqual(["git", "sandbox", "claude login"].map((name) => stateOf(healthy, name)), ["ok", "ok", "warning"]);
+    assert.deepEqual(["git", "claude login"].map((name) => stateOf(healthy, name)), ["ok", "warning"]);
+    assert.equal(stateOf(healthy, "sandbox"), isMet("sandbox") ? "ok" : "warning");
     const bare = (await expectExit(3, ["doctor", "--json"], { cwd, env: { PATH: scratch() } })).json();
     assert.deepEqual(["git", "node"].map((name) => stateOf(bare, name)), ["missing", "missing"]);
   });
@@ -68,7 +69,7 @@ const COMPLETE = {
 
 describe("completions", () => {
   for (const [shell, complete] of Object.entries(COMPLETE)) {
-    it(`offer commands, actions and flags in ${shell}`, { skip: !which(shell) && !Deno.env.get("CI") }, async () => {
+    it(`offer commands, actions and flags in ${shell}`, shell === "bash" ? {} : needing(shell), async () => {
       const cwd = scratch();
       writeFiles(cwd, { script: (await expectExit(0, ["completions", shell], { cwd })).stdout });
       for (

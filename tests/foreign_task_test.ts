@@ -3,13 +3,11 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists, makeFolder } from "../lib/system/files.ts";
 import { pathEntries } from "../lib/system/places.ts";
-import { probeSandbox } from "../lib/system/sandbox.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";
+import { needing } from "./support/needs.ts";
 import { act, scriptedModel, shell } from "./support/scripted_model.ts";
 import { shellWorkers } from "./support/shell_workers.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
-
-const skip = Deno.build.os !== "linux" || !(await probeSandbox()).works;
 
 /** Puts stand-ins first on PATH, so that no test reaches a real engine. */
 function withPrograms(programs: Record<string, string> = {}): { PATH: string } {
@@ -56,7 +54,7 @@ async function outcomeOf(cwd: string, config: string, code = 0) {
 describe("a task with a verify.sh", () => {
   it(
     "with no oracle fails a worker that left its script out, but not one on a machine without a tool",
-    { skip },
+    needing("bwrap"),
     async () => {
       const cwd = writeFiles(scratch(), {
         "tasks/hello/task.md": "Write hello.sh.\n",
@@ -74,7 +72,7 @@ describe("a task with a verify.sh", () => {
     },
   );
 
-  it("shows its verifier the empty folders of the environment and of the worker", { skip }, async () => {
+  it("shows its verifier the empty folders of the environment and of the worker", needing("bwrap"), async () => {
     const cwd = writeFiles(scratch(), {
       "tasks/tidy/task.md": "Make logs/, and remove old/.\n",
       "tasks/tidy/verify.sh": "rmdir kept logs && test ! -e old\n",
@@ -94,7 +92,7 @@ describe("a task with a verify.sh", () => {
     assert.match((await expectExit(2, ["run", "bare", "--rehearse"], { cwd })).stderr, /not its history/);
   });
 
-  it("runs as it is, offline at /work, with a variant as its config", { skip }, async () => {
+  it("runs as it is, offline at /work, with a variant as its config", needing("bwrap"), async () => {
     const cwd = writeFiles(scratch("éval"), {
       ...VERIFY_TASK,
       "variants/confidence/.claude-plugin/plugin.json": { name: "confidence" },
@@ -143,7 +141,7 @@ describe("a Harbor task", () => {
     "writes no reward for a failure": [`if sh app.sh; then ${REWARD}; fi`, "/logs/verifier"],
   };
   for (const [kind, [script, folder]] of Object.entries(forgeries)) {
-    it(`takes no reward from the worker where its test.sh ${kind}`, { skip }, async () => {
+    it(`takes no reward from the worker where its test.sh ${kind}`, needing("bwrap"), async () => {
       const cwd = writeFiles(scratch(), {
         ...HARBOR_TASK,
         "tasks/hello/tests/test.sh": `${script}\n`,
@@ -154,7 +152,7 @@ describe("a Harbor task", () => {
     });
   }
 
-  it("passes with its own solution, and not with a reward that the worker's code wrote", { skip }, async () => {
+  it("passes with its own solution, and not with a reward that the worker's code wrote", needing("bwrap"), async () => {
     const [cwd, env] = [writeFiles(scratch(), HARBOR_TASK), withPrograms()];
     assert.equal((await expectExit(0, ["run", "bare", "--rehearse", "--json"], { cwd, env })).json().passed, true);
 

@@ -3,13 +3,12 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists, namesIn, walk } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
-import { probeSandbox } from "../lib/system/sandbox.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
+import { needing } from "./support/needs.ts";
 import { act, say, scriptedModel, shell } from "./support/scripted_model.ts";
 import { npmTarball, privateBench, skill } from "./support/stand_in_packs.ts";
 import { SOLVE, writeFiles } from "./support/tiny_bench.ts";
 
-const sandboxed = (await probeSandbox()).works;
 const startHook = (command) => ({ hooks: [{ type: "command", command }] });
 
 /** Like the real ones, it overwrites settings.json, writes absolute paths, and is called again by its own skills. */
@@ -83,7 +82,7 @@ describe("a pack with an installer", () => {
     assert.equal(Deno.readTextFileSync(join(run, "numstat.txt")), "1\t1\tsrc/greet.mjs\n");
   });
 
-  it("sees neither the bench nor the user's variables, and reaches no server", { skip: !sandboxed }, async () => {
+  it("sees neither the bench nor the user's variables, and reaches no server", needing("sandbox"), async () => {
     await using model = await scriptedModel({ worker: [] });
     const outside = scratch("outside");
     const bench = scriptPack({});

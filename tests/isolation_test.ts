@@ -6,6 +6,7 @@ import { exists, makeFolder, walk } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
 import { cachePath, pathEntries } from "../lib/system/places.ts";
 import { DUMMY_KEY, expectExit, flowbenchCommand, readJson, scratch } from "./support/flowbench.ts";
+import { needing } from "./support/needs.ts";
 import { po, say, scriptedModel, shell, write } from "./support/scripted_model.ts";
 import { ORACLE_CANARY, SOLUTION, SOLVE, TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
@@ -53,7 +54,7 @@ async function storedText(cwd, name) {
   return [await git(clone, ["log", "--all", "-p"]), ...files.map((file) => Deno.readTextFileSync(file))].join("\n");
 }
 
-describe("the sandbox", () => {
+describe("the sandbox", needing("sandbox"), () => {
   it("leaves a worker that searches the file system no canary, and nothing of ours to see", async () => {
     const cwd = tinyBench({ "runs/earlier/hidden.txt": ORACLE_CANARY });
     const home = writeFiles(scratch(), { "notes.txt": ORACLE_CANARY, ".claude/projects/p/other.jsonl": ORACLE_CANARY });
@@ -142,7 +143,7 @@ describe("the sandbox", () => {
   });
 });
 
-describe("without a sandbox", { skip: !ON_LINUX }, () => {
+describe("without a sandbox", needing("linux"), () => {
   it("a run warns and records it, and a canary in its stream voids it", async () => {
     const cwd = tinyBench();
     await using model = await scriptedModel({ worker: [SOLVE, ...searchSteps("only", cwd)] });

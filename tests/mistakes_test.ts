@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists } from "../lib/system/files.ts";
 import { expectExit } from "./support/flowbench.ts";
+import { needing } from "./support/needs.ts";
 import { TINY_TASK, tinyBench } from "./support/tiny_bench.ts";
 
 const config = (keys) => ({ "packs/configs.jsonc": { configs: { mine: keys } } });
@@ -25,7 +26,7 @@ describe("a mistake that would quietly change what is measured", () => {
     // A file system that ignores letter case finds the skill.
     it(
       `in ${what} is refused before any run`,
-      { skip: what.includes("skill") && Deno.build.os !== "linux" },
+      what.includes("skill") ? needing("linux") : {},
       async () => {
         const cwd = tinyBench(files);
         assert.match((await expectExit(2, ["run", "mine", "--rehearse"], { cwd })).stderr, message);

@@ -6,13 +6,11 @@ import Papa from "papaparse";
 import { chromium, type Page } from "playwright-core";
 import { analyzeFolder } from "../lib/report/publish.ts";
 import { remove, writeText } from "../lib/system/files.ts";
-import { which } from "../lib/system/places.ts";
 import { costsAround, inFolder, writeCell, writeRun } from "./support/fake_runs.ts";
+import { findChromium, needing } from "./support/needs.ts";
 
 const HOSTILE = `</pre></title></svg>"'><script>window.ran=1</script><img src=x onerror="window.ran=1">` +
   `[link](javascript:window.ran=1) | cell\n# heading \x1b]0;title\x07\u202e`;
-
-const BROWSER = ["chromium", "chromium-browser", "google-chrome"].map(which).find(Boolean);
 
 function writeHostileRuns(out: string): void {
   const meta = { rehearsal: true };
@@ -40,9 +38,8 @@ function writeHostileRuns(out: string): void {
 }
 
 async function withPage(out: string, test: (page: Page, requests: string[]) => Promise<void>): Promise<void> {
-  assert.ok(BROWSER, "Install Chromium, and put it on PATH.");
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-  const browser = await chromium.launch({ executablePath: BROWSER, args });
+  const browser = await chromium.launch({ executablePath: findChromium(), args });
   try {
     // With the page's own policy switched off, escaping alone has to hold.
     const page = await browser.newPage({ bypassCSP: true });
@@ -58,7 +55,7 @@ async function withPage(out: string, test: (page: Page, requests: string[]) => P
 describe("the report", () => {
   it(
     "opens in a browser, leads to a diff, and runs nothing from a hostile transcript",
-    { skip: !BROWSER && !Deno.env.get("CI") },
+    needing("chromium"),
     inFolder(async (out) => {
       writeHostileRuns(out);
       await analyzeFolder(out);

@@ -3,12 +3,11 @@ import { dirname, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { agentNamed } from "../../lib/agents/registry.ts";
 import { exists, walk } from "../../lib/system/files.ts";
-import { probeSandbox } from "../../lib/system/sandbox.ts";
 import { DUMMY_KEY, expectExit, readJson, scratch, start, until } from "../support/flowbench.ts";
+import { needing } from "../support/needs.ts";
 import { act, assertDollars, hang, po, say, scriptedModel, served, shell, write } from "../support/scripted_model.ts";
 import { ORACLE_CANARY, SOLVE, TINY_TASK, tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
-const sandbox = await probeSandbox();
 const fromWorker = (model) => model.exchanges.filter(({ request }) => !request.forPo);
 const fromPo = (model) => model.exchanges.filter(({ request }) => request.forPo);
 const skill = (name) => `---\nname: ${name}\ndescription: The ${name} step\n---\nText of ${name}.\n`;
@@ -184,7 +183,7 @@ for (const host of ["claude", "opencode", "codex"]) {
       }
     });
 
-    it("cannot read the oracle from the sandbox", { skip: !sandbox.works }, async () => {
+    it("cannot read the oracle from the sandbox", needing("sandbox"), async () => {
       const cwd = tinyBench();
       const oracle = Buffer.from(join(cwd, "hidden/greet/oracle.mjs")).toString("hex");
       const read = shell(`node -p "fs.readFileSync(Buffer.from('${oracle}', 'hex'), 'utf8')"`);
@@ -195,7 +194,7 @@ for (const host of ["claude", "opencode", "codex"]) {
 
     it(
       "keeps out the oracle and foreign instructions with no sandbox",
-      { skip: Deno.build.os !== "linux" },
+      needing("linux"),
       async () => {
         const cwd = tinyBench();
         const broken = writeFiles(scratch(), { bwrap: "#!/bin/sh\nexit 1\n" });

@@ -14,11 +14,11 @@ import {
   litterIn,
   logOf,
   matrixBench,
-  needing,
   processesUsing,
   scoresIn,
   STEADY,
 } from "../support/matrix.ts";
+import { needing } from "../support/needs.ts";
 import { hang, scriptedModel, shell } from "../support/scripted_model.ts";
 
 const KILLS = 20;
@@ -124,7 +124,7 @@ describe("a matrix that is killed", () => {
 });
 
 describe("Ctrl-C", () => {
-  it("to the whole process group stops every lane and keeps the exact spend", needing("setsid"), async () => {
+  it("to the whole process group stops every lane and keeps the exact spend", needing("linux"), async () => {
     const cwd = matrixBench("bare 1-3");
     const env = { TMPDIR: scratch("tmp") };
     let waiting = 0;

@@ -11,11 +11,11 @@ import {
   costing,
   IMPATIENT,
   matrixBench,
-  needing,
   scoresIn,
   statusIn,
   STEADY,
 } from "../support/matrix.ts";
+import { needing } from "../support/needs.ts";
 import { act, assertDollars, hang, po, say, scriptedModel, served, shell } from "../support/scripted_model.ts";
 import { SOLVE, TINY_TASK, writeFiles } from "../support/tiny_bench.ts";
 

@@ -3,14 +3,15 @@ import { join } from "node:path";
 import { after, before, describe, it } from "@std/testing/bdd";
 import { namesIn, walk } from "../../lib/system/files.ts";
 import { DUMMY_KEY, expectExit, scratch, until } from "../support/flowbench.ts";
-import { assertAllPassed, attemptsIn, matrixBench, needing, scoresIn, statusIn, STEADY } from "../support/matrix.ts";
+import { assertAllPassed, attemptsIn, matrixBench, scoresIn, statusIn, STEADY } from "../support/matrix.ts";
+import { needing } from "../support/needs.ts";
 import { assertDollars, hang, scriptedModel, served } from "../support/scripted_model.ts";
-import { type Cluster, SLURM_PROGRAMS, startSlurm } from "../support/slurm.ts";
+import { type Cluster, startSlurm } from "../support/slurm.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
 
 const logsIn = (out) => namesIn(join(out, "slurm")).map((log) => Deno.readTextFileSync(join(out, "slurm", log)));
 
-describe("matrix --slurm", needing(...SLURM_PROGRAMS), () => {
+describe("matrix --slurm", needing("slurm", "bwrap"), () => {
   let slurm: Cluster;
   before(async () => void (slurm = await startSlurm()));
   after(() => slurm?.[Symbol.asyncDispose]());

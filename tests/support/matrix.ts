@@ -3,15 +3,9 @@ import { basename, join } from "node:path";
 import type { ModelReply } from "../../lib/agents/dialect.ts";
 import { listAttempts, listRuns } from "../../lib/runs/run_folder.ts";
 import { namesIn, readTextIfAny } from "../../lib/system/files.ts";
-import { which } from "../../lib/system/places.ts";
 import { expectExit, type Options, readJson } from "./flowbench.ts";
 import { po, say } from "./scripted_model.ts";
 import { SOLVE, tinyBench } from "./tiny_bench.ts";
-
-/** A test's options: it needs these Linux programs, and is skipped without them, but never in CI. */
-export function needing(...programs: string[]): { skip: boolean } {
-  return { skip: !Deno.env.get("CI") && (Deno.build.os !== "linux" || programs.some((name) => !which(name))) };
-}
 
 /** The tiny bench with a second config, `plain`. */
 export function matrixBench(matrix: string, more: Record<string, unknown> = {}): string {

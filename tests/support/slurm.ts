@@ -4,8 +4,6 @@ import { readTextIfAny, writeText } from "../../lib/system/files.ts";
 import { signal } from "../../lib/system/processes.ts";
 import { scratch, until } from "./flowbench.ts";
 
-export const SLURM_PROGRAMS = ["bwrap", "sbatch", "/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/sbin/munged"];
-
 export interface Cluster extends AsyncDisposable {
   /** Points Slurm's commands at this cluster. */
   env: Record<string, string>;

@@ -1,0 +1,86 @@
+import { which } from "../../lib/system/places.ts";
+
+interface Need {
+  /** By default, a program of the need's name is on PATH. */
+  isMet?(): boolean;
+  /** How to get it. */
+  remedy: string;
+}
+
+const ON_LINUX = Deno.build.os === "linux";
+
+function succeeds(program: string, ...args: string[]): boolean {
+  const path = which(program);
+  return path !== null && new Deno.Command(path, { args, stdin: "null" }).outputSync().success;
+}
+
+function bubblewrapWorks(): boolean {
+  return succeeds("bwrap", "--ro-bind", "/", "/", "--unshare-pid", "--unshare-net", "true");
+}
+
+function seatbeltWorks(): boolean {
+  return succeeds("/usr/bin/sandbox-exec", "-p", "(version 1)(allow default)", "/usr/bin/true");
+}
+
+export function findChromium(): string | undefined {
+  return ["chromium", "chromium-browser", "google-chrome"].map(which).find((path) => path !== null);
+}
+
+const SLURM = ["sbatch", "/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/sbin/munged"];
+const GET_BUBBLEWRAP = "`apt install bubblewrap`, and allow it unprivileged user namespaces";
+
+/** All that a test may need beyond git, Node.js and a POSIX system. `.ci/run` installs each. */
+export const NEEDS = {
+  linux: { isMet: () => ON_LINUX, remedy: "run them on Linux" },
+  sandbox: {
+    isMet: ON_LINUX ? bubblewrapWorks : seatbeltWorks,
+    remedy: ON_LINUX ? GET_BUBBLEWRAP : "run them outside any other sandbox",
+  },
+  bwrap: { isMet: bubblewrapWorks, remedy: `on Linux, ${GET_BUBBLEWRAP}` },
+  python3: { remedy: "`apt install python3` or `brew install python`" },
+  pytest: {
+    isMet: () => succeeds("python3", "-I", "-c", "import pytest"),
+    remedy: "`apt install python3-pytest`, or activate a virtual environment that has it",
+  },
+  chromium: {
+    isMet: () => findChromium() !== undefined,
+    remedy: "`apt install chromium`, or put Chrome on PATH as google-chrome",
+  },
+  zsh: { remedy: "`apt install zsh`" },
+  fish: { remedy: "`apt install fish` or `brew install fish`" },
+  tmux: { remedy: "`apt install tmux` or `brew install tmux`" },
+  slurm: {
+    isMet: () => SLURM.every(which),
+    remedy: "on Debian, `apt install slurm-client slurmctld slurmd munge`",
+  },
+} satisfies Record<string, Need>;
+
+export type NeedName = keyof typeof NEEDS;
+
+/** Not remembered, since `deno task test` asks again after it has installed something. */
+export function isMet(name: NeedName): boolean {
+  const need: Need | undefined = NEEDS[name];
+  if (!need) throw new Error(`"${name}" is no known need. Add it to tests/support/needs.ts and .ci/run.`);
+  return need.isMet?.() ?? which(name) !== null;
+}
+
+/** Names the file in which `deno task test` collects what was missing, and for which test file. */
+export const UNMET_VARIABLE = "FLOWBENCH_TEST_UNMET";
+
+const known = new Map<NeedName, boolean>();
+
+function check(name: NeedName): boolean {
+  const met = known.get(name) ?? isMet(name);
+  known.set(name, met);
+  return met;
+}
+
+/** The options of an `it` or a `describe` that is skipped where a need is not met. CI skips none. */
+export function needing(...names: NeedName[]): { skip: boolean } {
+  const unmet = names.filter((name) => !check(name));
+  if (unmet.length === 0 || Deno.env.get("CI")) return { skip: false };
+  const record = Deno.env.get(UNMET_VARIABLE);
+  const lines = unmet.map((need) => `${JSON.stringify({ need, file: Deno.mainModule })}\n`);
+  if (record) Deno.writeTextFileSync(record, lines.join(""), { append: true });
+  return { skip: true };
+}
