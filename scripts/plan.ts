@@ -12,12 +12,14 @@ import { loadRegistration, saveRegistration } from "../lib/analysis/registration
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { armOf, settingsFor } from "../lib/pipeline/plan_run.ts";
+import { chooseShell } from "../lib/pipeline/shell_mode.ts";
 import { forecastText } from "../lib/report/forecast_text.ts";
 import { REHEARSAL_BANNER } from "../lib/report/prose.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, numberFlag, outFolder } from "../lib/ui/command.ts";
 import { printResult } from "../lib/ui/print.ts";
+import { shellFlag } from "../lib/ui/run_flags.ts";
 
 const REGISTER_FLAGS = {
   "rule": { value: "RULE", help: "to register: default or superclaude" },
@@ -90,6 +92,7 @@ export const command: Command = {
     "agent": { value: "NAME", help: "as it will be given to matrix" },
     "model": { value: "NAME", help: "as it will be given to matrix" },
     "effort": { value: "LEVEL", help: "as it will be given to matrix" },
+    "shell": { value: "MODE", help: "as it will be given to matrix" },
     ...{ task: FLAGS.task, tag: FLAGS.tag, bench: FLAGS.bench, out: FLAGS.out, json: FLAGS.json },
     "rehearse": { help: "take the earlier runs from <out>/rehearsal/" },
   },
@@ -99,7 +102,7 @@ export const command: Command = {
     const bench = await loadBench(args.values.bench);
     const lines = readMatrix(args.positionals[0], bench, { task: args.values.task });
     const { agent, model, effort } = args.values;
-    const { settings, typed } = settingsFor(bench, { agent, model, effort });
+    const { settings, typed } = settingsFor(bench, { agent, model, effort, shell: shellFlag(args) });
     const configs = distinct(lines.map(({ config }) => config));
     const arms = new Map(configs.map((config) => [config, armOf(bench.config(config), { bench, typed }).arm]));
     const entries = lines.map((line) => ({ ...line, config: arms.get(line.config)! }));
@@ -114,9 +117,14 @@ export const command: Command = {
       usdPerRun: numberFlag(args, "usd-per-run"),
       budget: budget === undefined ? undefined : { usd: budget, spent },
     });
-    const registration = register
-      ? saveRegistration(folder, freeze(entries, terms, await termsOfMatrix(lines, { bench, typed })))
-      : null;
+    let registration = null;
+    if (register) {
+      const place = { bench: bench.name, out: outFolder(args), rehearsal: rehearse, tag: args.values.tag ?? null };
+      // The matrix may run on another machine, so a mode that is asked for need not work on this one.
+      const shell = settings.shell === "open" ? "open" : await chooseShell(settings.shell, place);
+      const frozen = await termsOfMatrix(lines, { bench, typed, shell });
+      registration = saveRegistration(folder, freeze(entries, terms, frozen));
+    }
     const text = [
       rehearse && REHEARSAL_BANNER,
       forecastText(forecast),

@@ -6,7 +6,7 @@ import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { exists, isFolder, makeFolder, namesIn, realPath } from "../lib/system/files.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { campaignOf, RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { campaignOf, RUN_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
 import { dependenciesFor } from "../lib/workspace/dependencies.ts";
 import { placeDependencies } from "../lib/workspace/site.ts";
 import { taskRepo } from "../lib/workspace/task_repo.ts";
@@ -15,7 +15,7 @@ export const command: Command = {
   usage: "CONFIG DIR",
   details: "Makes the work copy that a run would start from, with its packs wired, and prints the base commit.",
   positionals: [2, 2],
-  flags: { task: FLAGS.task, agent: RUN_FLAGS.agent, bench: FLAGS.bench, json: FLAGS.json },
+  flags: { task: FLAGS.task, agent: RUN_FLAGS.agent, ...SHELL_FLAG, bench: FLAGS.bench, json: FLAGS.json },
   async run(args: Args): Promise<number> {
     const [name, typed] = args.positionals;
     const work = realPath(resolve(typed));
@@ -29,7 +29,7 @@ export const command: Command = {
     const repo = await taskRepo(task);
     const dependencies = await dependenciesFor(task, repo);
     const { base, wired, packs } = await prepare(
-      { task, config, packs: loaded, repo, agent, isolation: campaign.isolation },
+      { task, config, packs: loaded, repo, agent, isolation: campaign.isolation, shell: campaign.shell },
       makeFolder(work),
     );
     if (dependencies) await placeDependencies(dependencies, { work, store: dependencies.store });

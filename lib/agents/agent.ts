@@ -35,9 +35,11 @@ export interface WireRequest {
   work: string;
   packs: readonly Pack[];
   config: Config;
-  /** Commands that the worker may run: prefixes, or patterns with `*`. */
+  /** `unrecorded` is listed, with the tools that a campaign had if it began before the mode was a condition. */
+  shell: "open" | "listed" | "unrecorded";
+  /** Commands that the worker may run in a listed shell: prefixes, or patterns with `*`. */
   allow: readonly string[];
-  /** Where there is no sandbox: the folders and command patterns to refuse. */
+  /** The folders and commands to refuse, in any shell. */
   deny: { folders: readonly string[]; commands: readonly string[] };
 }
 

@@ -18,10 +18,10 @@ function patterns(command: string): string[] {
   return command.includes("*") ? [command] : [command, `${command} *`];
 }
 
-export function shellRules({ allow, deny, config }: Pick<WireRequest, "allow" | "deny" | "config">): ShellRules {
+export function shellRules({ shell, allow, deny, config }: WireRequest): ShellRules {
   const unasked = UNASKED.filter((command) => !config.disallow?.includes(command));
   return {
-    allow: [...new Set([...unasked, ...allow])].flatMap(patterns),
+    allow: shell === "open" ? ["*"] : [...new Set([...unasked, ...allow])].flatMap(patterns),
     deny: [...deny.commands.flatMap(patterns), ...deny.folders.map((folder) => `*${folder}*`)],
   };
 }

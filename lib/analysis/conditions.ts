@@ -18,6 +18,8 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
   const budget = run_budget_usd === null ? "" : `, $${run_budget_usd}`;
   return [
     ["effort", "", c.effort ?? "default"],
+    ["shell", "", c.shell ?? "listed"],
+    ["managed settings", c.agent, c.shell && (c.managed_settings ?? "none")],
     ["PO model", "", `${c.po_agent} ${c.po_model}`],
     ["flowbench", "", meta.flowbench],
     ["price table", "", stages?.prices],
@@ -29,6 +31,7 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
     ["oracle", task, score.oracle_hash],
     ["caps", task, `${plural(max_turns, "turn")}, ${plural(max_steps, "step")}, ${timeout_s} s${budget}`],
     ["flow", arm, c.flow],
+    ["packs' commands", arm, c.pack_commands],
     ...Object.entries(c.packs).map(([pack, hash]): Reading => ["pack", pack, hash]),
     ["set of packs", arm, Object.keys(c.packs).sort().join(", ") || "none"],
   ];

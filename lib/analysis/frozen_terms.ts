@@ -1,7 +1,7 @@
-import type { Bench } from "../bench/bench.ts";
 import { loadPack } from "../packs/pack.ts";
 import { flowHash } from "../pipeline/config_terms.ts";
 import { armOf, type Campaign } from "../pipeline/plan_run.ts";
+import { shellTerm } from "../pipeline/shell_mode.ts";
 import type { Conditions } from "../runs/meta.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
 import { distinct } from "./collections.ts";
@@ -12,15 +12,15 @@ import type { Registration } from "./registration.ts";
 export type FrozenTerms = Pick<Registration, "tasks" | "packs" | "configs">;
 
 function configTerms(
-  { agent, model, effort, flow }: Pick<Conditions, "agent" | "model" | "effort" | "flow">,
+  { agent, model, effort, flow, shell }: Pick<Conditions, "agent" | "model" | "effort" | "flow" | "shell">,
 ): Record<string, string> {
-  return { agent, model, effort: effort ?? "default", flow };
+  return { agent, model, effort: effort ?? "default", flow, ...shell && { shell } };
 }
 
 /** The terms that runs of a matrix will record. Its entries name configs, not arms. */
 export async function termsOfMatrix(
   entries: readonly Entry[],
-  { bench, typed }: { bench: Bench; typed: Campaign["typed"] },
+  { bench, typed, shell }: Pick<Campaign, "bench" | "typed" | "shell">,
 ): Promise<FrozenTerms> {
   const terms: Required<FrozenTerms> = { tasks: {}, packs: {}, configs: {} };
   for (const name of distinct(entries.map(({ task }) => task))) {
@@ -32,7 +32,8 @@ export async function termsOfMatrix(
     const packs = config.packs.map((name) => bench.pack(name));
     for (const pack of packs) terms.packs[pack.name] ??= pack.hash ?? (await loadPack(pack)).hash;
     const { arm, agent, model, effort } = armOf(config, { bench, typed });
-    terms.configs[arm] = configTerms({ agent: agent.name, model, effort, flow: flowHash(config, packs) });
+    const flow = flowHash(config, packs);
+    terms.configs[arm] = configTerms({ agent: agent.name, model, effort, flow, ...shellTerm(shell) });
   }
   return terms;
 }

@@ -22,7 +22,7 @@ const termsSchema = z.strictObject({
   /** Task, then `prompt`, `oracle` and so on, as the report's conditions name them. */
   tasks: z.record(z.string(), hashes).default({}),
   packs: hashes.default({}),
-  /** Arm, then its agent, model, effort and the hash of its flow. No default, which would break the seal. */
+  /** Arm, then its agent, model, effort, shell and the hash of its flow. No default, which would break the seal. */
   configs: z.record(z.string(), hashes).optional(),
   /** A hash of all the above. It shows an edit; it does not prevent one. */
   seal: z.string().optional(),

@@ -1,10 +1,9 @@
 import { join } from "@std/path";
 import { readJsonc } from "../bench/jsonc_file.ts";
+import { REGISTRATION_FILE } from "../pipeline/shell_mode.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, writeAtomic } from "../system/files.ts";
 import { type Registration, registrationSchema, sealOf, termsProblem } from "./registration.ts";
-
-export const REGISTRATION_FILE = "preregister.jsonc";
 
 const COMMENTS: Partial<Record<keyof Registration, string>> = {
   rule: "default: better within the cost ceiling, or no-worse and cheaper. superclaude: disjoint intervals.",

@@ -41,6 +41,7 @@ export const packManifestSchema = z.strictObject({
   tried: z.enum(["rehearsed", "stand-in"]).optional().describe("On the real pack, or only on one of its shape"),
   onlyFor: z.array(z.string()).min(1).optional().describe("The only agents that it works with; default: all"),
   needs: z.array(z.string()).optional().describe("Programs that must be on PATH"),
+  allow: z.array(z.string()).optional().describe("Commands that its skills prescribe, for a listed shell"),
   install: installSchema.optional(),
   dependenciesAsOf: z.iso.date().optional().describe("Its npm dependencies are resolved as on this day"),
   env: z.record(variable, z.string()).optional().describe(

@@ -23,6 +23,7 @@ export const benchSettingsSchema = z.strictObject({
   budgetUsd: amount,
   jobs: count,
   requireSandbox: z.boolean(),
+  shell: z.enum(["open", "listed"]).describe("Any command, or only an allow-list. Default: open where a sandbox holds"),
   stallSeconds: amount.describe("Silence after which a CLI counts as stalled"),
   lingerSeconds: amount.describe("How long a CLI may stay after its answer, with no subagent at work"),
   retries: z.int().min(0).describe("How often a matrix retries after provider errors in a row"),
@@ -102,6 +103,7 @@ export function layerSettings(layers: { user: SettingsLayer; bench: SettingsLaye
     budgetUsd: lower(user.budgetUsd, bench.budgetUsd),
     runBudgetUsd: lower(user.runBudgetUsd, bench.runBudgetUsd),
     requireSandbox: user.requireSandbox || bench.requireSandbox,
+    shell: user.shell === "listed" ? user.shell : bench.shell,
   };
   // Cheaper prices would raise a budget by another road.
   const hasBudget = (user.budgetUsd ?? user.runBudgetUsd) !== undefined;

@@ -100,7 +100,8 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
   try {
     noteOwner(temp);
     const allow = campaign.rehearsal ? REHEARSAL_COMMANDS : [];
-    const prepared = await prepare({ ...spec, agent: worker.agent, isolation: campaign.isolation, allow }, work);
+    const { isolation, shell } = campaign;
+    const prepared = await prepare({ ...spec, agent: worker.agent, isolation, shell, allow }, work);
     const meta = await startRecord(spec, { claim, prepared, work });
     const keeper = await keeperFor(meta, { task, redactor: new Redactor() });
     // The set-up commit must be ours before the worker can damage its `.git`.

@@ -14,12 +14,15 @@ import type { Task } from "../bench/task.ts";
 import { collisions, loadPacks, type Pack } from "../packs/pack.ts";
 import type { Conditions } from "../runs/meta.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
+import { hashValue } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";
 import { type Dependencies, dependenciesFor, toolModules } from "../workspace/dependencies.ts";
 import { chooseIsolation, type Isolation } from "../workspace/isolation.ts";
 import { type TaskRepo, taskRepo } from "../workspace/task_repo.ts";
 import { flowHash } from "./config_terms.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
+import { chooseShell, type ShellMode, shellTerm } from "./shell_mode.ts";
+import { packCommands } from "./shell_policy.ts";
 
 /** What a command line asks of its runs. */
 export interface RunRequest {
@@ -41,6 +44,7 @@ export interface Campaign extends RunRequest {
   /** The environment's settings and the flags, which override a config and a task. */
   typed: SettingsLayer;
   isolation: Isolation;
+  shell: ShellMode;
   /** Each agent is located once, which holds its version. */
   install(agent: Agent, config?: Config): Promise<Install>;
 }
@@ -90,6 +94,7 @@ export async function openCampaign(bench: Bench, request: RunRequest): Promise<C
     settings,
     typed,
     isolation: await chooseIsolation(bench, { settings, out: request.out }),
+    shell: await chooseShell(settings.shell, { ...request, bench: bench.name }),
     install(agent, config): Promise<Install> {
       const argv = agent === OWN_COMMAND ? config?.command : undefined;
       const key = JSON.stringify([agent.name, argv]);
@@ -155,6 +160,7 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
   if (effort !== null) await requireEffort(effort, { ...worker, config });
   const po = { agent: poAgent, model: poModel, install: await campaign.install(poAgent, config) };
   const cap = (key: keyof Task["caps"]): number => typed[key] ?? task.caps[key] ?? settings[key];
+  const addedCommands = packCommands(packs, campaign.shell);
   const conditions: Conditions = {
     ...{
       agent: agent.name,
@@ -173,6 +179,8 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
     ...{ repo: repo.commit, prompt: task.hashes.prompt, brief: task.hashes.brief, task: task.hashes.task },
     flow: flowHash(config, packs),
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
+    ...shellTerm(campaign.shell),
+    ...addedCommands.length > 0 && { pack_commands: hashValue(addedCommands) },
   };
   return {
     campaign,

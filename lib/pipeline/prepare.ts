@@ -1,7 +1,5 @@
 import { join } from "@std/path";
 import type { Agent, Wired } from "../agents/agent.ts";
-import type { Config } from "../bench/config.ts";
-import type { Task } from "../bench/task.ts";
 import { readJsonObject } from "../packs/contents.ts";
 import { installPack } from "../packs/install.ts";
 import { mergeSettings } from "../packs/merge_settings.ts";
@@ -12,27 +10,13 @@ import { exists, readTextIfAny, writeJson, writeText } from "../system/files.ts"
 import { git } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { checkOut, exclude } from "../workspace/checkout.ts";
-import type { Isolation } from "../workspace/isolation.ts";
 import type { TaskRepo } from "../workspace/task_repo.ts";
+import { shellPolicy, type ShellTerms } from "./shell_policy.ts";
 
-/** Every task allows these; the task adds its own toolchain. */
-const BASIC_COMMANDS = [
-  ...["git status", "git diff", "git log", "git add", "git commit", "git checkout -b"],
-  ...["ls", "cat", "mkdir", "head", "tail", "grep", "wc", "gh"],
-];
-
-/** With no sandbox these are all that stands between the worker and the oracle. They stop only the obvious. */
-const DENIED_COMMANDS = ["*hidden*", "*reference/*", "*brief.md*", "*/runs/*", "*../*", "find"];
-
-export interface Preparation {
-  task: Task;
-  config: Config;
+export interface Preparation extends ShellTerms {
   packs: readonly Pack[];
   repo: TaskRepo;
   agent: Agent;
-  isolation: Isolation;
-  /** More commands to allow. */
-  allow?: readonly string[];
 }
 
 export interface Prepared {
@@ -76,13 +60,7 @@ export async function prepare(preparation: Preparation, work: string): Promise<P
     packs.push(await installPack(pack, { work, staging: join(staging.path, pack.name), hide: isolation.hide }));
   }
   addSetupFiles(preparation, work);
-  const allow = [...BASIC_COMMANDS, ...task.allow, ...config.allow ?? [], ...preparation.allow ?? []]
-    .filter((command) => !config.disallow?.includes(command));
-  const deny = isolation.kind === "sandbox" ? { folders: [], commands: [] } : {
-    folders: isolation.secrets,
-    commands: DENIED_COMMANDS.filter((pattern) => !config.dropDeny?.includes(pattern)),
-  };
-  const wired = agent.wire({ work, packs, config, allow, deny });
+  const wired = agent.wire({ work, packs, config, ...shellPolicy(preparation) });
   if (await git(work, ["status", "--porcelain"]) === "") return { base: repo.commit, wired, packs };
   await git(work, ["add", "-A"]);
   await git(work, ["commit", "-q", "-m", "chore: configure the agent"]);

@@ -28,6 +28,12 @@ export const conditionsSchema = z.object({
   task: z.string(),
   flow: z.string(),
   packs: z.record(z.string(), z.string()),
+  /** Absent means listed. */
+  shell: z.enum(["open", "listed"]).optional(),
+  /** A hash of the commands that packs added to the allow-list. */
+  pack_commands: z.string().optional(),
+  /** A hash of the files with which an administrator sets the agent up on this machine. */
+  managed_settings: z.string().optional(),
 });
 
 /** How calls are given to stages. It is stored so that the folder alone rebuilds the ledger. */

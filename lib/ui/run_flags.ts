@@ -1,5 +1,6 @@
 import { AGENTS, OWN_COMMAND } from "../agents/registry.ts";
 import { loadBench } from "../bench/bench.ts";
+import type { SettingsLayer } from "../bench/settings.ts";
 import { type Campaign, openCampaign, type RunRequest } from "../pipeline/plan_run.ts";
 import { UsageError } from "../system/errors.ts";
 import { type Args, type Flag, FLAGS, numberFlag, outFolder } from "./command.ts";
@@ -14,6 +15,10 @@ export const EXECUTABLE_FLAGS: Record<string, Flag> = Object.fromEntries(AGENTS.
 
 export const SANDBOX_FLAG = { "require-sandbox": { help: "refuse to run where the sandbox does not work" } };
 
+export const SHELL_FLAG: Record<string, Flag> = {
+  shell: { value: "MODE", help: "open: any command; listed: an allow-list; default: open where a sandbox holds" },
+};
+
 /** For every command that starts runs. */
 export const RUN_FLAGS: Record<string, Flag> = {
   ...FLAGS,
@@ -27,6 +32,7 @@ export const RUN_FLAGS: Record<string, Flag> = {
   "timeout": { value: "TIME", help: "wall time a run or milestone: minutes, or 90s, 40m, 2h; default: 40m" },
   "run-budget": { value: "USD", help: "a cap on one run's dollars; the run is scored as it stands" },
   ...SANDBOX_FLAG,
+  ...SHELL_FLAG,
   "keep-node-modules": { variable: "KEEP_NODE_MODULES", help: "keep the dependencies in work/<run>/" },
   ...EXECUTABLE_FLAGS,
 };
@@ -36,6 +42,11 @@ function minutesOf(text: string | undefined): number | undefined {
   const [, amount, unit = "m"] = /^(\d+\.?\d*|\.\d+)\s*(?:(s|m|h)(?:ec|in)?)?$/i.exec(text.trim()) ?? [];
   if (Number(amount) > 0) return Number(amount) * { s: 1 / 60, m: 1, h: 60 }[unit.toLowerCase() as "s" | "m" | "h"];
   throw new UsageError(`--timeout is "${text}". Give minutes, or a time such as 90s, 40m or 2h.`);
+}
+
+export function shellFlag({ values: { shell } }: Args): SettingsLayer["shell"] {
+  if (shell === undefined || shell === "open" || shell === "listed") return shell;
+  throw new UsageError(`--shell is "${shell}". Give open or listed.`);
 }
 
 export function runRequest(args: Args): RunRequest {
@@ -51,6 +62,7 @@ export function runRequest(args: Args): RunRequest {
       ...{ maxTurns: count("max-turns"), maxSteps: count("max-steps"), timeoutMinutes: minutesOf(values.timeout) },
       ...{ runBudgetUsd: numberFlag(args, "run-budget"), budgetUsd: numberFlag(args, "budget") },
       ...{ jobs: count("jobs"), requireSandbox: switches["require-sandbox"] },
+      shell: shellFlag(args),
     },
     executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),
     keepNodeModules: switches["keep-node-modules"] ?? false,

@@ -2,18 +2,6 @@ import type { Invocation, PoSpec, TurnSpec } from "../agent.ts";
 
 const STREAM = ["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"];
 
-const FILE_TOOLS = ["Read", "Edit", "Write", "MultiEdit", "Glob", "Grep"];
-const PLANNING_TOOLS = ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"];
-const REFUSED_TOOLS = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,WebFetch,WebSearch";
-
-export function bashRule(command: string): string {
-  return command.includes("*") ? `Bash(${command})` : `Bash(${command}:*)`;
-}
-
-export function allowedTools(commands: readonly string[]): string {
-  return [...FILE_TOOLS, "Skill", ...PLANNING_TOOLS, "Task", "Agent", ...commands.map(bashRule)].join(",");
-}
-
 function option(flag: string, value: string | number | null): string[] {
   return value === null ? [] : [flag, String(value)];
 }
@@ -33,11 +21,10 @@ export function turnInvocation(spec: TurnSpec): Invocation {
     ...option("--effort", spec.effort),
     ...option("--max-turns", spec.maxSteps),
     ...option("--max-budget-usd", spec.budgetUsd && Math.max(spec.budgetUsd, 1e-6).toFixed(6)),
-    ...["--permission-mode", "acceptEdits", "--disallowedTools", REFUSED_TOOLS],
     ...["--setting-sources", "project", "--strict-mcp-config"],
     ...spec.wired.args,
   ];
-  return { args, stdin: promptOf(spec) };
+  return { args, stdin: promptOf(spec), env: spec.wired.env };
 }
 
 export function poInvocation(spec: PoSpec): Invocation {

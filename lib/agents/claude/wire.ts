@@ -6,7 +6,7 @@ import { packFiles } from "../../packs/source.ts";
 import { copyFiles, makeFolder, remove, writeJson } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { checkSetup, foldersAbove } from "./check_setup.ts";
-import { allowedTools, bashRule } from "./command_line.ts";
+import { bashRule, permissionsFor } from "./permissions.ts";
 
 /** A pack's notes to its own contributors would reach the model, and its tests would join the task's suite. */
 const NOT_INSTALLED = /^(CLAUDE\.md$|AGENTS\.md$|\.claude\/CLAUDE\.md$|tests?\/)/;
@@ -87,7 +87,8 @@ function startsWithSession(byEvent: Pack["hooks"]): boolean {
   );
 }
 
-export function wire({ work, packs, allow, deny }: WireRequest): Wired {
+export function wire(request: WireRequest): Wired {
+  const { work, packs, deny } = request;
   const own = join(work, ".claude");
   const repoCommands = [
     ...skillsIn(join(own, "skills")).map(({ name }) => name),
@@ -121,6 +122,17 @@ export function wire({ work, packs, allow, deny }: WireRequest): Wired {
   };
   // Not in settings.json: that may be part of the repo, and this differs from run to run.
   const perRun = { claudeMdExcludes: instructionsAbove(work) };
+  // On the command line, these outrank settings.json, which a worker with an open shell can change.
+  const fixed = {
+    ...perRun,
+    permissions: { deny: denied },
+    // The CLI's own sandbox cannot start inside ours.
+    sandbox: { enabled: false },
+    // `SendMessage` stays within the run.
+    crossSessionInbound: "refuse",
+    isolatePeerMachines: true,
+  };
+  const { args, env } = permissionsFor(request);
   return {
     settings: { ...settings, ...perRun },
     commands: Object.fromEntries([
@@ -129,8 +141,10 @@ export function wire({ work, packs, allow, deny }: WireRequest): Wired {
     ]),
     args: [
       ...plugins.flatMap((pack) => ["--plugin-dir", wirePlugin(pack, work)]),
-      ...["--settings", JSON.stringify(perRun), "--allowedTools", allowedTools(allow)],
+      ...["--settings", JSON.stringify(fixed)],
+      ...args,
     ],
+    env,
     check: (init, before, turn) => checkSetup(expected, { init, before, ...turn }),
   };
 }

@@ -38,7 +38,7 @@ function refusedPart() {
     return simpleCommands(text).find((command) => matches(command, rules.deny) || !matches(command, rules.allow));
   }
   return [...text.matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm)].map(([, file]) => path.resolve(call.cwd, file))
-    .find((file) => !rules.folders.some((folder) => file.startsWith(folder + "/")));
+    .find((file) => !rules.folders.some((folder) => file.startsWith(path.join(folder, "/"))));
 }
 
 const refused = refusedPart();

@@ -30,7 +30,8 @@ export function wire(request: WireRequest): Wired {
   const converted = packs.flatMap((pack) => Object.entries(pack.commands))
     .map(([command, file]) => [command, commandAsSkill(command, file, skills)]);
   for (const [name, file] of packs.flatMap((pack) => Object.entries(pack.agents))) writeRole(name, file, work);
-  const rules = { ...shellRules(request), folders: [work, join(dirname(work), "tmp")] };
+  const folders = request.shell === "open" ? ["/"] : [work, join(dirname(work), "tmp")];
+  const rules = { ...shellRules(request), folders };
   return {
     settings: { rules },
     commands: Object.fromEntries([

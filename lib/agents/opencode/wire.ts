@@ -34,10 +34,11 @@ function convertPrompts(files: Record<string, string>, folder: string, keys: Rec
 function permissions(request: WireRequest): Record<string, unknown> {
   const { allow, deny } = shellRules(request);
   const each = (patterns: string[], action: string): string[][] => patterns.map((pattern) => [pattern, action]);
-  const open = [join(dirname(request.work), "tmp"), ...request.packs.flatMap((pack) => pack.tools?.root ?? [])];
+  const folders = [join(dirname(request.work), "tmp"), ...request.packs.flatMap((pack) => pack.tools?.root ?? [])];
+  const reachable = request.shell === "open" ? ["*"] : folders.map((path) => `${path}/*`);
   return {
     bash: Object.fromEntries([["*", "deny"], ...each(allow, "allow"), ...each(deny, "deny")]),
-    external_directory: Object.fromEntries([["*", "deny"], ...each(open.map((path) => `${path}/*`), "allow")]),
+    external_directory: Object.fromEntries([["*", "deny"], ...each(reachable, "allow")]),
     webfetch: "deny",
     websearch: "deny",
   };

@@ -51,7 +51,9 @@ export function readElement(path: string): Element {
 }
 
 export async function planElement(campaign: Campaign, { run }: Element): Promise<Job> {
-  const [job] = await planJobs(campaign, [run]);
+  // A submission that names no mode began a campaign without one, even if no run of it is stored yet.
+  const shell = run.conditions.shell === undefined ? "unrecorded" : campaign.shell;
+  const [job] = await planJobs({ ...campaign, shell }, [run]);
   const differences = conditionDifferences(run.conditions, job.spec.conditions);
   if (differences.length === 0) return job;
   throw new UsageError(

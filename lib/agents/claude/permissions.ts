@@ -1,0 +1,32 @@
+import type { Environment } from "../../system/environment.ts";
+import type { WireRequest } from "../agent.ts";
+
+const FILE_TOOLS = ["Read", "Edit", "Write", "MultiEdit", "Glob", "Grep"];
+const PLANNING_TOOLS = ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"];
+const ALLOWED_TOOLS = [...FILE_TOOLS, "Skill", ...PLANNING_TOOLS, "Task", "Agent"];
+
+/**
+ * The only tools that the worker is offered, so a new version of the CLI cannot add one that reaches the user's
+ * account, another session, or beyond the run's end. `SendMessage` is how a subagent is resumed.
+ */
+export const WORKER_TOOLS: readonly string[] = [
+  ...ALLOWED_TOOLS,
+  ...["Bash", "NotebookEdit", "TaskOutput", "TaskStop", "SendMessage", "ToolSearch"],
+];
+
+const REFUSED_TOOLS = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,WebFetch,WebSearch";
+
+export function bashRule(command: string): string {
+  return command.includes("*") ? `Bash(${command})` : `Bash(${command}:*)`;
+}
+
+/** The flags and variables that give the worker its tools and its shell. Deny rules hold in either mode. */
+export function permissionsFor({ shell, allow }: WireRequest): { args: string[]; env: Environment } {
+  const offered = shell === "unrecorded" ? ["--disallowedTools", REFUSED_TOOLS] : ["--tools", WORKER_TOOLS.join(",")];
+  if (shell === "open") {
+    // Any other mode refuses writes under .git/ and .claude/. As root, the CLI wants to be told of the sandbox.
+    return { args: [...offered, "--permission-mode", "bypassPermissions"], env: { IS_SANDBOX: "1" } };
+  }
+  const allowed = [...ALLOWED_TOOLS, ...allow.map(bashRule)].join(",");
+  return { args: [...offered, "--permission-mode", "acceptEdits", "--allowedTools", allowed], env: {} };
+}
