@@ -1,4 +1,4 @@
-import { priceOf, type Prices, ratesFor } from "../bench/prices.ts";
+import type { Prices } from "../bench/prices.ts";
 import type { EndEvent, TimedEvent } from "../events/agent_event.ts";
 import { totalTokens } from "../events/tokens.ts";
 import type { TurnEvidence } from "../runs/evidence.ts";
@@ -6,7 +6,7 @@ import type { Stage, TurnRecord } from "../runs/ledger.ts";
 import { attribute, type AttributionRules, NO_SKILL, plainSkill, type Position } from "./attribute.ts";
 import { type Billed, billTurn } from "./bill.ts";
 import { sumKnown } from "./money.ts";
-import type { Charge } from "./split_bill.ts";
+import type { Charge } from "./split_model.ts";
 import { mergeStages, seconds, stageWith, sumStages } from "./stages.ts";
 
 export interface LedgerRules extends AttributionRules {
@@ -27,11 +27,10 @@ export const OPENING_STATE: LedgerState = {
 };
 
 function chargeStage(charge: Charge, rules: LedgerRules): Stage {
-  const rates = ratesFor(rules.prices, charge.model);
   const counted = totalTokens(charge.tokens) > 0;
   return stageWith(charge.account, rules, {
     usd: charge.usd,
-    usd_list: rates ? priceOf(charge.tokens, rates) : charge.model === "" ? 0 : null,
+    usd_list: charge.usdList,
     models: counted ? { [charge.model]: charge.tokens } : {},
   });
 }

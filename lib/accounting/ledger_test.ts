@@ -27,9 +27,12 @@ function price(model, t) {
   ) / 1e6;
 }
 
+/** A prompt, and as much output as makes the call cost what `output` tokens alone would. */
+const counts = (output) => tokens({ input: 5, output: Math.max(0, output - 1) });
+
 let nextId = 0;
 const call = (output, more = {}) => (
-  { type: "call", id: `c${nextId++}`, thread: null, model: SONNET, final: true, tokens: tokens({ output }), ...more }
+  { type: "call", id: `c${nextId++}`, thread: null, model: SONNET, final: true, tokens: counts(output), ...more }
 );
 const tool = (by, kind, target) => ({
   type: "tool",
@@ -159,7 +162,7 @@ describe("the ledger", () => {
     const unreported = account([unpriced, end()]).spending;
     assert.deepEqual([unreported.usd, unreported.usd_list], [null, null]);
     const reported = account([unpriced, total([unpriced]), end()]).spending;
-    assert.deepEqual([reported.usd, reported.usd_list], [0.7, null]);
+    assert.deepEqual([reported.usd, reported.usd_list], [0.700008, null]);
   });
 
   it("sums to the CLI's total in every view, and gives each stage what its calls cost", () => {

@@ -1,5 +1,6 @@
 import type { TotalEvent } from "../events/agent_event.ts";
 import { sumTokens, type Tokens, tokens, totalTokens } from "../events/tokens.ts";
+import { sum } from "../stats/summary.ts";
 
 export type Spend = Pick<TotalEvent, "usd" | "models">;
 
@@ -28,9 +29,22 @@ export function tokensOf(spend: Spend): Tokens {
 export function spendLeft(whole: Spend, part: Spend): Spend {
   const models = Object.entries(whole.models).map(([model, spent]) => {
     const earlier = part.models[model] ?? { usd: 0, tokens: tokens() };
-    return [model, { usd: Math.max(0, spent.usd - earlier.usd), tokens: tokensLeft(spent.tokens, earlier.tokens) }];
+    return [model, {
+      ...spent,
+      usd: Math.max(0, spent.usd - earlier.usd),
+      tokens: tokensLeft(spent.tokens, earlier.tokens),
+      searches: Math.max(0, (spent.searches ?? 0) - (earlier.searches ?? 0)),
+    }];
   });
   return { usd: Math.max(0, whole.usd - part.usd), models: Object.fromEntries(models) };
+}
+
+/** Takes out the dollars that the CLI made up. Their tokens stay. */
+export function withoutGuesses(spend: Spend): Spend {
+  const entries = Object.entries(spend.models);
+  const guessed = sum(entries.map(([, spent]) => spent.guessed ? spent.usd : 0));
+  const models = entries.map(([model, spent]) => [model, spent.guessed ? { ...spent, usd: 0 } : spent]);
+  return { usd: Math.max(0, spend.usd - guessed), models: Object.fromEntries(models) };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TOKEN_KINDS, type Tokens, totalTokens } from "../events/tokens.ts";
+import { promptTokens, TOKEN_KINDS, type Tokens } from "../events/tokens.ts";
 
 const rate = z.number().min(0);
 
@@ -10,6 +10,10 @@ export const ratesSchema = z.strictObject({
   cache_read: rate,
   cache_write: rate,
   cache_write_1h: rate,
+  fast: rate.optional().describe("What fast mode multiplies the rates by"),
+  us_only: rate.optional().describe("What US-only inference multiplies the rates by"),
+  web_search: rate.optional().describe("USD for one web search"),
+  above: z.int().min(0).optional().describe("On a MODEL[long] row: it is for prompts of more tokens than this"),
 });
 
 export const pricesSchema = z.strictObject({
@@ -21,12 +25,21 @@ export type Rates = z.infer<typeof ratesSchema>;
 export type Prices = z.infer<typeof pricesSchema>;
 
 function anthropic(input: number, output: number, cacheRead: number): Rates {
-  return { input, output, cache_read: cacheRead, cache_write: input * 1.25, cache_write_1h: input * 2 };
+  return {
+    input,
+    output,
+    cache_read: cacheRead,
+    cache_write: input * 1.25,
+    cache_write_1h: input * 2,
+    us_only: 1.1,
+    web_search: 0.01,
+  };
 }
 
-/** OpenAI bills a call whose prompt is longer than this at higher rates. */
-const LONG_PROMPT_TOKENS = 272_000;
-const LONG = "[long]";
+/** Ends the name of a model's row for long prompts. */
+export const LONG = "[long]";
+/** Where such a row starts unless it says otherwise, as OpenAI has it. */
+export const LONG_PROMPT_TOKENS = 272_000;
 
 /** `rates` are for input, output, a cache read and a cache write. */
 function openAi(model: string, [input, output, read, write]: number[]): Record<string, Rates> {
@@ -46,13 +59,22 @@ export const LIST_PRICES: Prices = {
   models: {
     "claude-haiku-4-5": anthropic(1, 5, 0.1),
     "claude-haiku-5-5": anthropic(0.1, 0.5, 0.01),
+    "claude-haiku-5-5[long]": { ...anthropic(0.5, 2.5, 0.05), above: 100_000 },
+    "claude-sonnet-4-5": anthropic(3, 15, 0.3),
+    "claude-sonnet-4-6": anthropic(3, 15, 0.3),
     "claude-sonnet-5": anthropic(2, 10, 0.2),
     "claude-sonnet-5-5": anthropic(2, 10, 0.1),
     "claude-sonnet-5-6": anthropic(2, 10, 0.1),
-    "claude-opus-5": anthropic(5, 25, 0.5),
-    "claude-opus-5-6": anthropic(4, 20, 0.2),
+    "claude-opus-4-5": anthropic(5, 25, 0.5),
+    "claude-opus-4-6": { ...anthropic(5, 25, 0.5), fast: 6 },
+    "claude-opus-4-7": { ...anthropic(5, 25, 0.5), fast: 6 },
+    "claude-opus-4-8": { ...anthropic(5, 25, 0.5), fast: 2 },
+    "claude-opus-5": { ...anthropic(5, 25, 0.5), fast: 2 },
+    "claude-opus-5-5": { ...anthropic(4, 20, 0.2), fast: 2 },
+    "claude-opus-5-6": { ...anthropic(4, 20, 0.2), fast: 2 },
+    "claude-fable-5": anthropic(10, 50, 1),
     "claude-fable-5-1": anthropic(10, 50, 0.25),
-    "claude-fable-5-2": anthropic(8, 40, 0.2),
+    "claude-fable-5-2": { ...anthropic(8, 40, 0.2), fast: 2 },
     // It has no rate for a cache write, which is then plain input.
     ...openAi("gpt-5.5", [5, 30, 0.5, 5]),
     ...openAi("gpt-5.6-luna", [0.2, 1.2, 0.02, 0.25]),
@@ -66,21 +88,21 @@ export const LIST_PRICES: Prices = {
   },
 };
 
-/** The name that one call is priced under. */
+/** The name that the ledger lists one call's tokens under. */
 export function billingName(model: string, call: Tokens): string {
-  const long = canonicalModel(model).startsWith("gpt-") && totalTokens(call) - call.output > LONG_PROMPT_TOKENS;
+  const long = canonicalModel(model).startsWith("gpt-") && promptTokens(call) > LONG_PROMPT_TOKENS;
   return long ? `${model}${LONG}` : model;
 }
 
-/** What older CLIs charge. Used only to split their own totals between calls. */
-const EARLIER_RATES: Record<string, Rates[]> = {
-  "claude-sonnet-5-5": [anthropic(2, 10, 0.2)],
-};
-
 /** The model's name without a provider's prefix, a date or a context size. */
 export function canonicalModel(model: string): string {
-  return model.toLowerCase().replace(/^.*(\/|anthropic\.)/, "").replace(/\[.*\]$/, "").replace(/-v\d+(:\d+)?$/, "")
-    .replace(/[-@]\d{8}$/, "");
+  return model.toLowerCase()
+    .replace(/^.*(\/|anthropic\.)/, "")
+    .replace(/\[.*\]$/, "")
+    .replace(/-v\d+(:\d+)?$/, "")
+    .replace(/[-@](\d{4}-?\d\d-?\d\d|latest)$/, "")
+    // Some gateways write claude-haiku-4.5.
+    .replace(/^(claude-.*\d)\.(?=\d)/, "$1-");
 }
 
 export function ratesFor(prices: Prices, model: string): Rates | null {
@@ -89,12 +111,6 @@ export function ratesFor(prices: Prices, model: string): Rates | null {
     Object.hasOwn(prices.models, key)
   );
   return name === undefined ? null : prices.models[name];
-}
-
-/** Every rate card that a CLI may have used for the model, likeliest first. */
-export function rateCards(prices: Prices, model: string): Rates[] {
-  return [ratesFor(LIST_PRICES, model), ...EARLIER_RATES[canonicalModel(model)] ?? [], ratesFor(prices, model)]
-    .filter((rates): rates is Rates => rates !== null);
 }
 
 export function priceOf(counts: Tokens, rates: Rates): number {

@@ -91,7 +91,8 @@ function lower(a: number | undefined, b: number | undefined): number | undefined
 function noCheaperThanListed(prices: Prices): Prices {
   const models = Object.entries(prices.models).map(([model, rates]) => {
     const listed = ratesFor(LIST_PRICES, model) ?? rates;
-    return [model, Object.fromEntries(TOKEN_KINDS.map((kind) => [kind, Math.max(rates[kind], listed[kind])]))];
+    const raised = TOKEN_KINDS.map((kind) => [kind, Math.max(rates[kind], listed[kind])]);
+    return [model, { ...listed, ...Object.fromEntries(raised) }];
   });
   return { ...prices, models: Object.fromEntries(models) };
 }

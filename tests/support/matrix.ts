@@ -14,7 +14,7 @@ export function matrixBench(matrix: string, more: Record<string, unknown> = {}):
 
 /** The reply, with tokens that cost `usd` on the default model. */
 export function costing(usd: number, reply: ModelReply): ModelReply {
-  return { ...reply, tokens: { output: Math.round(usd * 1e5) } };
+  return { ...reply, tokens: { input: 5, output: Math.round(usd * 1e5) - 1 } };
 }
 
 export const STEADY_RUN_USD = 0.16;

@@ -1,7 +1,8 @@
 import { type Attribution, NO_SKILL } from "../../accounting/attribute.ts";
 import { tidy } from "../../accounting/money.ts";
 import { stageWith } from "../../accounting/stages.ts";
-import { priceOf, type Prices, rateCards } from "../../bench/prices.ts";
+import type { Prices } from "../../bench/prices.ts";
+import { likelyTariffs, priceCall } from "../../bench/tariff.ts";
 import type { Thread, TimedEvent } from "../../events/agent_event.ts";
 import { sumTokens, totalTokens } from "../../events/tokens.ts";
 import type { TurnRecord } from "../../runs/ledger.ts";
@@ -25,8 +26,8 @@ function callFacts(
   context: { rules: StageRules; prices: Prices },
 ): Map<string, Partial<Step>> {
   const weighed = calls.map((call) => {
-    const [rates] = rateCards(context.prices, call.model);
-    const weight = call.usd ?? (rates ? priceOf(call.tokens, rates) : totalTokens(call.tokens));
+    const [tariff = null] = likelyTariffs(context.prices, call.model);
+    const weight = call.usd ?? priceCall(call, tariff) ?? totalTokens(call.tokens);
     return { call, weight: weight || Number.EPSILON, ...stageWith(call.account, context.rules, {}) };
   });
   return new Map(weighed.map(({ call, weight, stage, phase }) => {
