@@ -1,5 +1,6 @@
 import { COMMANDS, overview } from "./scripts/commands.ts";
 import { asFault, EXIT, UsageError } from "./lib/system/errors.ts";
+import { takeStdoutFault, writeStdout } from "./lib/system/stdout.ts";
 import { VERSION } from "./lib/system/version.ts";
 
 async function dispatch([name = "--help", ...argv]: readonly string[]): Promise<number> {
@@ -18,17 +19,21 @@ async function dispatch([name = "--help", ...argv]: readonly string[]): Promise<
 }
 
 function show(text: string): number {
-  console.log("%s", text);
+  writeStdout(text);
   return EXIT.done;
 }
 
 /** Runs a command line, and resolves to its exit code. */
 export async function main(argv: readonly string[]): Promise<number> {
   try {
-    return await dispatch(argv);
+    const code = await dispatch(argv);
+    const lost = takeStdoutFault();
+    if (lost && code === EXIT.done) throw lost;
+    return code;
   } catch (thrown) {
     const { announce } = await import("./lib/system/progress.ts");
     const { wasInterrupted } = await import("./lib/system/interrupt.ts");
+    takeStdoutFault();
     const error = asFault(thrown);
     announce(`flowbench: ${wasInterrupted() ? "interrupted" : error.message}`);
     return wasInterrupted() ? EXIT.interrupted : error.exitCode;

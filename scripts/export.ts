@@ -3,6 +3,7 @@ import { isBench, loadBench } from "../lib/bench/bench.ts";
 import { settingsFor } from "../lib/pipeline/plan_run.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isFolder, writeJson } from "../lib/system/files.ts";
+import { writeStdout } from "../lib/system/stdout.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note } from "../lib/ui/print.ts";
@@ -25,7 +26,7 @@ export const command: Command = {
     if (output && isFolder(output)) throw new UsageError(`--output ${output} is a folder. Give a file.`);
     const { settings } = settingsFor(bench || isBench(".") ? await loadBench(bench) : null);
     const trajectory = runTrajectory(args.positionals[0], settings.prices);
-    if (output === undefined) console.log("%s", JSON.stringify(trajectory, null, 2));
+    if (output === undefined) writeStdout(JSON.stringify(trajectory, null, 2));
     else {
       writeJson(output, trajectory);
       note(`Wrote ${trajectory.steps.length} steps to ${output}.`);

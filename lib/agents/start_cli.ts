@@ -37,5 +37,6 @@ export function startCli(cli: Cli, invocation: Invocation, output: Output): Chil
     }),
     interrupt: stopping(child.interrupt),
     kill: stopping(child.kill),
+    overflowed: child.overflowed,
   };
 }

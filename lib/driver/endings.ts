@@ -7,7 +7,7 @@ export type RunEnding = Pick<DriverRecord, "status" | "end_reason" | "cause">;
 export const DONE: RunEnding = { status: "scored", end_reason: "done", cause: null };
 
 /** A run that hits a cap is scored as it stands. */
-export function capped(cap: "max_turns" | "timeout" | "run_budget"): RunEnding {
+export function capped(cap: "max_turns" | "timeout" | "run_budget" | "output_limit"): RunEnding {
   return { status: "scored", end_reason: cap, cause: null };
 }
 

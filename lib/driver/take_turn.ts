@@ -6,8 +6,9 @@ import type { AgentEvent, TimedEvent } from "../events/agent_event.ts";
 import { slim } from "../runs/evidence.ts";
 import { sleep } from "../system/interrupt.ts";
 import { lastLines } from "../system/shell.ts";
+import { capped } from "./endings.ts";
 import type { TurnLog } from "./turn_log.ts";
-import type { Stop, TurnWatch } from "./turn_watch.ts";
+import { type Stop, stopFor, type TurnWatch } from "./turn_watch.ts";
 
 const TICK_SECONDS = 0.2;
 const LOGIN_SECONDS = 20;
@@ -98,6 +99,7 @@ export async function takeTurn(invocation: Invocation, controls: TurnControls): 
     child.kill();
   }
   const code = await finished;
+  if (child.overflowed()) consider(stopFor(capped("output_limit")));
   const wall_s = seconds(now());
   log.stream(scrub(null), wall_s);
   await collectSide(true);

@@ -2,28 +2,42 @@ import { basename, join } from "@std/path";
 import { describeScore } from "../runs/describe.ts";
 import type { StoredRun } from "../runs/run_index.ts";
 import type { Score } from "../runs/score.ts";
-import { exists, readTextIfAny, statOf } from "../system/files.ts";
+import { messageOf } from "../system/errors.ts";
+import { statOf } from "../system/files.ts";
+import { fileLines } from "../system/lines.ts";
+import { announce } from "../system/progress.ts";
 
 export function resultLine(folder: string, score: Score): string {
   return `${basename(folder)} ${describeScore(score).split("\n")[0]}`;
 }
 
 export function readLog(out: string): string[] {
-  return (readTextIfAny(join(out, "matrix.log")) ?? "").split("\n").filter(Boolean);
+  const path = join(out, "matrix.log");
+  return statOf(path)?.isFile ? [...fileLines(path)].filter(Boolean) : [];
 }
 
-/** Adds the lines that are not there yet, whole or not at all. Call it under the runs lock. */
-export function appendToLog(out: string, lines: readonly string[]): void {
-  const known = new Set(readLog(out));
-  const text = [...new Set(lines)].filter((line) => !known.has(line)).map((line) => `${line}\n`).join("");
-  if (text === "") return;
-  const path = join(out, "matrix.log");
+function appendWhole(path: string, text: string): void {
   const size = statOf(path)?.size ?? 0;
   try {
     Deno.writeTextFileSync(path, text, { append: true });
   } catch (error) {
-    if (exists(path)) Deno.truncateSync(path, size);
+    if (statOf(path)?.isFile) Deno.truncateSync(path, size);
     throw error;
+  }
+}
+
+/**
+ * Adds the lines that are not there yet, whole or not at all. Call it under the runs lock.
+ * The log only repeats what the runs hold, so a failure to write it is no more than a warning.
+ */
+export function appendToLog(out: string, lines: readonly string[]): void {
+  const known = new Set(readLog(out));
+  const text = [...new Set(lines)].filter((line) => !known.has(line)).map((line) => `${line}\n`).join("");
+  if (text === "") return;
+  try {
+    appendWhole(join(out, "matrix.log"), text);
+  } catch (error) {
+    announce(`warning: matrix.log was not written (${messageOf(error)}). The next \`matrix\` catches it up.`);
   }
 }
 

@@ -1,10 +1,12 @@
+import { join } from "@std/path";
 import type { Prices } from "../bench/prices.ts";
-import { currentOf, RunIndex } from "../runs/run_index.ts";
+import { currentOf, RunIndex, type StoredRun } from "../runs/run_index.ts";
 import type { Score, Status } from "../runs/score.ts";
-import { groupBy } from "../system/group_by.ts";
+import { statOf } from "../system/files.ts";
 import { pauseSecondsLeft } from "./backoff.ts";
 import { type MatrixPlan, skippedKeys } from "./plan_record.ts";
 import { snapshotOf, SpendMeter } from "./spend.ts";
+import { type FinishedRun, secondsLeft } from "./time_left.ts";
 
 /** `waiting`: not started, or cut off before it had a result. `skipped`: a registered look made it needless. */
 type State = Status | "running" | "waiting" | "skipped";
@@ -25,26 +27,14 @@ export interface MatrixStatus extends Record<State, number> {
   slurm_job: string | null;
 }
 
-interface Progress {
-  arm: string;
-  state: State;
-  /** Its wall time, so far or in all. */
-  seconds: number;
-}
-
-function meanSeconds(runs: readonly Progress[]): number {
-  return runs.reduce((sum, { seconds }) => sum + seconds, 0) / runs.length;
-}
-
-/** An open run is taken to last as long as the scored ones of its arm, or else as all scored ones. */
-function secondsLeft(runs: readonly Progress[], lanes: number): number | null {
-  const scored = runs.filter(({ state }) => state === "scored");
-  if (scored.length === 0) return null;
-  const usual = meanSeconds(scored);
-  const byArm = new Map([...groupBy(scored, ({ arm }) => arm)].map(([arm, ones]) => [arm, meanSeconds(ones)]));
-  const left = runs.filter(({ state }) => !["scored", "invalid", "skipped"].includes(state))
-    .map(({ arm, state, seconds }) => Math.max(0, (byArm.get(arm) ?? usual) - (state === "running" ? seconds : 0)));
-  return Math.max(left.reduce((a, b) => a + b, 0) / lanes, left.reduce((a, b) => Math.max(a, b), 0));
+/** Nothing unless the run is scored. */
+function finishedRun(run: StoredRun | undefined, plan: MatrixPlan): FinishedRun[] {
+  if (run?.score?.status !== "scored") return [];
+  const { meta, score, folder } = run;
+  const began = (Date.parse(meta.started_at) - plan.started_at) / 1000;
+  const storedAt = statOf(join(folder, "score.json"))?.mtime?.getTime() ?? 0;
+  const ended = Math.max((storedAt - plan.started_at) / 1000, began + score.wall_s);
+  return [{ arm: meta.arm, wall_s: score.wall_s, began, ended }];
 }
 
 /** Returns a function that reads the matrix's progress from the folder, and so works from any terminal. */
@@ -64,17 +54,25 @@ export function statusReader(out: string, context: { plan: MatrixPlan; prices: P
       if (lanes.has(key)) return "running";
       return skipped.has(key) && score?.status !== "scored" ? "skipped" : score?.status ?? "waiting";
     };
-    const runs = plan.runs.map(({ key, arm }): Progress => {
-      const score = stored.get(key)?.score;
-      return { arm, state: stateOf(key, score), seconds: lanes.get(key)?.seconds ?? score?.wall_s ?? 0 };
-    });
+    const runs = plan.runs.map(({ key, arm }) => ({ key, arm, state: stateOf(key, stored.get(key)?.score) }));
+    const open = runs.filter(({ state }) => !["scored", "invalid", "skipped"].includes(state));
     const counts = { scored: 0, invalid: 0, blocked: 0, interrupted: 0, running: 0, waiting: 0, skipped: 0 };
     for (const { state } of runs) counts[state]++;
     return {
-      ...{ total: runs.length, ...counts, elsewhere: plan.shard?.others.length ?? 0, lanes: [...lanes.values()] },
-      ...{ usd: spend.usd, usd_is_lower_bound: spend.isLowerBound, usd_discarded: spend.discarded },
+      total: runs.length,
+      ...counts,
+      elsewhere: plan.shard?.others.length ?? 0,
+      lanes: [...lanes.values()],
+      usd: spend.usd,
+      usd_is_lower_bound: spend.isLowerBound,
+      usd_discarded: spend.discarded,
       budget_usd: plan.budget_usd,
-      seconds_left: secondsLeft(runs, plan.lanes),
+      seconds_left: secondsLeft({
+        finished: runs.flatMap(({ key }) => finishedRun(stored.get(key), plan)),
+        open: open.map(({ key, arm }) => ({ arm, seconds: lanes.get(key)?.seconds ?? null })),
+        lanes: plan.lanes,
+        now: (Date.now() - plan.started_at) / 1000,
+      }),
       seconds_paused: pauseSecondsLeft(out),
       slurm_job: plan.slurm_job ?? null,
     };

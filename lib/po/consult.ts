@@ -9,6 +9,7 @@ import type { PoRecord, TurnRecord, TurnRequest } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
 import { parseLine } from "../system/lines.ts";
 import { lastLines } from "../system/shell.ts";
+import { TextTail } from "../system/text_tail.ts";
 import { readFacts } from "./facts.ts";
 import { FALLBACK_REPLY, guessKind } from "./heuristic.ts";
 import { ANSWER_JSON_SCHEMA, answerSchema, type Consultation, poPrompt } from "./prompt.ts";
@@ -17,6 +18,7 @@ const TRIES = 2;
 /** Longer than the CLI's own retries, so that an outage shows as one. */
 const CALL_SECONDS = 360;
 const GRACE_SECONDS = 15;
+const STDERR_CHARACTERS = 100_000;
 
 export interface PoContext {
   cli: Cli;
@@ -34,7 +36,7 @@ async function call(prompt: string, { cli, signal }: PoContext): Promise<{ event
   await cli.refreshLogin();
   const parse = lenientParser(cli.agent);
   const events: TimedEvent[] = [];
-  const stderr: string[] = [];
+  const stderr = new TextTail(STDERR_CHARACTERS);
   const timers: ReturnType<typeof setTimeout>[] = [];
   const stop = (): void => {
     child.interrupt();
@@ -48,7 +50,7 @@ async function call(prompt: string, { cli, signal }: PoContext): Promise<{ event
       if (fresh.some((event) => event.type === "retry") && loginRefused(events)) stop();
       if (fresh.some((event) => event.type === "end")) timers.push(setTimeout(child.kill, GRACE_SECONDS * 1000));
     },
-    stderr: (lines) => stderr.push(...lines),
+    stderr: (lines) => stderr.add(lines),
   });
   timers.push(setTimeout(stop, signal.aborted ? 0 : CALL_SECONDS * 1000));
   signal.addEventListener("abort", stop);
@@ -56,7 +58,7 @@ async function call(prompt: string, { cli, signal }: PoContext): Promise<{ event
     timers.forEach((timer) => clearTimeout(timer));
     signal.removeEventListener("abort", stop);
   });
-  return { events, stderr: cli.redactor.redact(lastLines(stderr.join("\n"), 3)) };
+  return { events, stderr: cli.redactor.redact(lastLines(stderr.text, 3)) };
 }
 
 /** Asks the PO about the worker's last message. A provider's error is returned, never papered over by the heuristic. */

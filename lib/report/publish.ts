@@ -29,6 +29,7 @@ export async function publish(
   } catch (error) {
     throw new UsageError(
       `${out}: cannot write the results (${messageOf(error)}). Free it up, or choose another --out.`,
+      { cause: error },
     );
   }
   const written = `Wrote ${files.map(([name]) => name).join(", ")}. Open ${join(out, "results.html")}`;

@@ -1,4 +1,6 @@
 import { type Launch, launch } from "./launch.ts";
+import { OUTPUT_LIMIT } from "./output_limit.ts";
+import { TextTail } from "./text_tail.ts";
 
 export interface Captured {
   code: number;
@@ -9,19 +11,22 @@ export interface Captured {
 }
 
 /** Enough for any test log; code that prints in a loop must not fill our memory. */
-const KEPT_CHARACTERS = 4_000_000;
+const LOG_CHARACTERS = 4_000_000;
+/** More, since a test report may come on stdout, and is of use only whole. */
+const STDOUT_CHARACTERS = 32_000_000;
 
 /** Runs untrusted code to its end, or kills it at the time limit or when `signal` aborts. */
 export async function capture(spec: Launch, limit: { seconds: number; signal?: AbortSignal }): Promise<Captured> {
   limit.signal?.throwIfAborted();
-  const kept = { stdout: "", output: "" };
-  const keep = (names: (keyof typeof kept)[]) => (lines: string[]): void => {
-    for (const name of names) {
-      kept[name] += lines.join("\n") + "\n";
-      if (kept[name].length > 2 * KEPT_CHARACTERS) kept[name] = `[cut]\n${kept[name].slice(-KEPT_CHARACTERS)}`;
-    }
-  };
-  const child = launch(spec, { stdout: keep(["stdout", "output"]), stderr: keep(["output"]) });
+  const stdout = new TextTail(STDOUT_CHARACTERS);
+  const output = new TextTail(LOG_CHARACTERS);
+  const child = launch(spec, {
+    stdout(lines): void {
+      stdout.add(lines);
+      output.add(lines);
+    },
+    stderr: (lines) => output.add(lines),
+  });
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
@@ -31,7 +36,8 @@ export async function capture(spec: Launch, limit: { seconds: number; signal?: A
   try {
     const code = await child.finished;
     limit.signal?.throwIfAborted();
-    return { code, ...kept, timedOut };
+    if (child.overflowed()) output.add([`ended for printing more than ${OUTPUT_LIMIT}`]);
+    return { code, stdout: stdout.text, output: output.text, timedOut };
   } finally {
     clearTimeout(timer);
     limit.signal?.removeEventListener("abort", child.kill);

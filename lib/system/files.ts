@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve, sep } from "@std/path";
-import { messageOf, UsageError } from "./errors.ts";
+import { asFault, type FlowbenchError, messageOf, systemCode, UsageError } from "./errors.ts";
 
 export function statOf(path: string): Deno.FileInfo | null {
   try {
@@ -24,7 +24,7 @@ export function makeFolder(path: string): string {
 
 export function readTextIfAny(path: string): string | null {
   try {
-    return Deno.readTextFileSync(path);
+    return Deno.statSync(path).isFile ? Deno.readTextFileSync(path) : readUserText(path);
   } catch (error) {
     if (exists(path)) throw error;
     return null;
@@ -51,18 +51,26 @@ export function walk(root: string, skip: (path: string) => boolean = () => false
   return found.sort();
 }
 
-export function writeAll(file: Deno.FsFile, data: string | Uint8Array): void {
+export function writeAll(file: Pick<Deno.FsFile, "writeSync">, data: string | Uint8Array): void {
   const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
   for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
 }
 
 /** Gives fewer bytes only where the file ends. */
-export function readAt(file: Deno.FsFile, start: number, length: number): Uint8Array {
+function readOn(file: Deno.FsFile, length: number): Uint8Array {
   const bytes = new Uint8Array(length);
-  file.seekSync(start, Deno.SeekMode.Start);
   let filled = 0;
-  for (let read; filled < length && (read = file.readSync(bytes.subarray(filled)));) filled += read;
+  while (filled < length) {
+    const read = file.readSync(bytes.subarray(filled));
+    if (!read) break;
+    filled += read;
+  }
   return bytes.subarray(0, filled);
+}
+
+export function readAt(file: Deno.FsFile, start: number, length: number): Uint8Array {
+  file.seekSync(start, Deno.SeekMode.Start);
+  return readOn(file, length);
 }
 
 /** A sibling name for a file or folder that is not whole yet. Readers skip such names. */
@@ -172,17 +180,35 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
+/** A device or a pipe has no size to ask for, and may never end. */
+function readUpTo(path: string, most: number): Uint8Array {
+  const file = Deno.openSync(path);
+  try {
+    const { isFile, size } = file.statSync();
+    return readOn(file, isFile && size > 0 ? Math.min(size, most) : most);
+  } finally {
+    file.close();
+  }
+}
+
+function unreadable(path: string, error: unknown): FlowbenchError {
+  const code = systemCode(error);
+  if (code === "ENOENT" || code === "ENOTDIR") return new UsageError(`${path}: no such file. Check the path.`);
+  if (code === "EISDIR") return new UsageError(`${path}: is a folder. Give a file.`);
+  if (code === "ENAMETOOLONG" || code === "ELOOP") return asFault(error);
+  return new UsageError(`${path}: cannot be read (${messageOf(error)}). Check its permissions.`);
+}
+
 /** Reads a file as people save it: any BOM, UTF-16 or Windows-1252, and any line ending. */
 export function readUserText(path: string): string {
-  const info = statOf(path);
-  if (info === null) throw new UsageError(`${path}: no such file. Check the path.`);
-  if (info.isDirectory) throw new UsageError(`${path}: is a folder. Give a file.`);
-  if (info.size > MAX_USER_FILE_BYTES) {
-    throw new UsageError(`${path}: ${info.size} bytes is over the limit of 16 MiB. Is it the right file?`);
-  }
+  let bytes;
   try {
-    return decode(Deno.readFileSync(path)).replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+    bytes = readUpTo(path, MAX_USER_FILE_BYTES + 1);
   } catch (error) {
-    throw new UsageError(`${path}: cannot be read (${messageOf(error)}). Check its permissions.`);
+    throw unreadable(path, error);
   }
+  if (bytes.length > MAX_USER_FILE_BYTES) {
+    throw new UsageError(`${path}: is over the limit of 16 MiB. Is it the right file?`);
+  }
+  return decode(bytes).replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
 }

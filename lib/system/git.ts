@@ -1,4 +1,6 @@
-import { FlowbenchError } from "./errors.ts";
+import { isAbsolute } from "@std/path";
+import { isOnFullDisk } from "./disk.ts";
+import { diskFull, FlowbenchError } from "./errors.ts";
 import { feed } from "./lines.ts";
 import { lastLines, requireTool, type ToolOptions, type ToolResult } from "./shell.ts";
 
@@ -65,8 +67,10 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
 /** Its output, less the last line break. Throws if git fails. */
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   const result = await tryGit(cwd, args, options);
-  if (result.code !== 0) throw new FlowbenchError(`git ${verbOf(args)} failed in ${cwd}: ${lastLines(result.stderr)}`);
-  return result.stdout.replace(/\n$/, "");
+  if (result.code === 0) return result.stdout.replace(/\n$/, "");
+  const message = `git ${verbOf(args)} failed in ${cwd}: ${lastLines(result.stderr)}`;
+  const paths = args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter(isAbsolute);
+  throw await isOnFullDisk([cwd, ...paths]) ? diskFull(message) : new FlowbenchError(message);
 }
 
 /** The output of a command that was given `-z`. */

@@ -8,7 +8,15 @@ export function wasInterrupted(): boolean {
   return controller.signal.aborted;
 }
 
-/** Aborts at Ctrl-C or SIGTERM, so that work can stop cleanly. A second one ends the process at once. */
+/** Under `nohup` the tools that we run ignore a hang-up too, unless we listen for it. A child tells which holds. */
+function ignoresHangUp(): boolean {
+  return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"], clearEnv: true }).outputSync().success;
+}
+
+/**
+ * Aborts at Ctrl-C or SIGTERM, so that work can stop cleanly. A second one ends the process at once.
+ * A hang-up only takes the terminal away, and the work goes on.
+ */
 export function interruptSignal(): AbortSignal {
   let firstAt = 0;
   const onSignal = (): void => {
@@ -20,6 +28,7 @@ export function interruptSignal(): AbortSignal {
     controller.abort(new FlowbenchError("interrupted", EXIT.interrupted));
   };
   for (const name of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(name, onSignal);
+  if (!ignoresHangUp()) Deno.addSignalListener("SIGHUP", () => {});
   return controller.signal;
 }
 

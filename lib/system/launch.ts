@@ -2,6 +2,7 @@ import { bubblewrapArgs } from "./bubblewrap.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Environment } from "./environment.ts";
 import { feed, streamLines } from "./lines.ts";
+import { OutputMeter } from "./output_limit.ts";
 import { which } from "./places.ts";
 import { childOf, killStrays, signal } from "./processes.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
@@ -22,6 +23,8 @@ export interface Child {
   finished: Promise<number>;
   interrupt(): void;
   kill(): void;
+  /** Whether it was killed for printing more than `OUTPUT_LIMIT`. */
+  overflowed(): boolean;
 }
 
 export interface Output {
@@ -85,6 +88,13 @@ export function launch(spec: Launch, output: Output): Child {
     }
     if (lines.length > 0) output.stdout(lines);
   };
+  const meter = new OutputMeter();
+  const metered = (onLines: (lines: string[]) => void) => (lines: string[], bytes: number): void => {
+    if (meter.overflowed) return;
+    meter.add(lines, bytes);
+    if (meter.overflowed) kill();
+    else onLines(lines);
+  };
   const exited = child.status.then(({ code }) => {
     state = "ended";
     if (bubblewrapped) return code;
@@ -92,7 +102,10 @@ export function launch(spec: Launch, output: Output): Child {
     killStrays(spec.env.TMPDIR);
     return code;
   });
-  const reading = Promise.all([streamLines(child.stdout, onStdout), streamLines(child.stderr, output.stderr)]);
+  const reading = Promise.all([
+    streamLines(child.stdout, metered(onStdout)),
+    streamLines(child.stderr, metered(output.stderr)),
+  ]);
   // A sandbox that failed to start never asks for its input.
   reading.then(() => greeted ? undefined : feed(child.stdin, ""), () => {});
   return {
@@ -105,5 +118,6 @@ export function launch(spec: Launch, output: Output): Child {
       if (leader !== undefined) signal(-leader, "SIGINT");
     },
     kill,
+    overflowed: () => meter.overflowed,
   };
 }

@@ -1,20 +1,31 @@
+import { UsageError } from "./errors.ts";
 import { readAt } from "./files.ts";
 
-/** Calls `onLines` with the whole lines of each chunk, and at the end with a last line that was cut. */
+/** Room for a tool's result that holds the largest image that a model takes. */
+export const LONGEST_LINE = 16 * 1024 * 1024;
+
+/**
+ * Calls `onLines` with the whole lines of each chunk, and at the end with a last line that was cut.
+ * A longer line than `LONGEST_LINE` comes in pieces. `bytes` is how many were read since the last call.
+ */
 export async function streamLines(
   stream: ReadableStream<Uint8Array>,
-  onLines: (lines: string[]) => void,
+  onLines: (lines: string[], bytes: number) => void,
 ): Promise<void> {
   const decoder = new TextDecoder();
   let rest = "";
+  let bytes = 0;
   for await (const chunk of stream) {
+    bytes += chunk.length;
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = rest + lines[0];
-    rest = lines.pop() ?? "";
-    if (lines.length > 0) onLines(lines);
+    rest = lines.at(-1)!.length > LONGEST_LINE ? "" : lines.pop()!;
+    if (lines.length === 0) continue;
+    onLines(lines, bytes);
+    bytes = 0;
   }
   rest += decoder.decode();
-  if (rest) onLines([rest]);
+  if (rest) onLines([rest], bytes);
 }
 
 const NEWLINE = 10;
@@ -32,6 +43,7 @@ export function* fileLineBatches(path: string): Generator<string[]> {
     throw error;
   }
   try {
+    if (!file.statSync().isFile) throw new UsageError(`${path} is not an ordinary file. Restore it.`);
     const decoder = new TextDecoder();
     let buffer = new Uint8Array(CHUNK_BYTES);
     let filled = 0;

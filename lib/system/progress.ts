@@ -1,8 +1,17 @@
 import { plain } from "./text.ts";
 
-let write = (text: string): void => console.error("%s", text);
+/** A reader that has gone, or a log on a full disk, must not end runs that are being paid for. */
+function toStderr(text: string): void {
+  try {
+    console.error("%s", text);
+  } catch {
+    // There is nowhere left to say so.
+  }
+}
 
-/** Tells the user of something slow or surprising. Always on stderr, which leaves stdout to the result. */
+let write = toStderr;
+
+/** Tells the user of something slow or surprising, on stderr, which leaves stdout to the result. Never throws. */
 export function announce(text: string): void {
   write(plain(text));
 }

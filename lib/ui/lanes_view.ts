@@ -1,4 +1,5 @@
 import type { MatrixStatus } from "../matrix/status.ts";
+import { writeAll } from "../system/files.ts";
 import { redirectAnnouncements } from "../system/progress.ts";
 import { columns, dollars, duration, plain } from "../system/text.ts";
 
@@ -35,20 +36,47 @@ export function statusText(status: MatrixStatus): string {
 
 const FRAME_MS = 500;
 
+/** Stands for `process.stderr`, whose failed writes come back later as errors that end the process. */
+const TERMINAL = {
+  isTTY: true,
+  get columns(): number | undefined {
+    return terminalSize()?.columns || undefined;
+  },
+  get rows(): number | undefined {
+    return terminalSize()?.rows || undefined;
+  },
+  write(text: string): boolean {
+    try {
+      writeAll(Deno.stderr, text);
+    } catch {
+      // The terminal has hung up.
+    }
+    return true;
+  },
+};
+
+function terminalSize(): { columns: number; rows: number } | null {
+  try {
+    return Deno.consoleSize();
+  } catch {
+    return null;
+  }
+}
+
 /** On a terminal, keeps the lanes in view below the plain lines. In a pipe the plain lines are all. */
 export async function showLanes(read: () => MatrixStatus): Promise<Disposable> {
   if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") return { [Symbol.dispose]: () => {} };
-  const [{ createLogUpdate }, { default: process }] = await Promise.all([import("log-update"), import("node:process")]);
-  const frame = createLogUpdate(process.stderr, { showCursor: true });
+  const { createLogUpdate } = await import("log-update");
+  const frame = createLogUpdate(TERMINAL as NodeJS.WriteStream, { showCursor: true });
   const draw = (above?: string): void => {
     try {
       if (above !== undefined) {
         frame.clear();
-        process.stderr.write(`${above}\n`);
+        TERMINAL.write(`${above}\n`);
       }
       frame(plain(statusText(read())));
     } catch {
-      // A terminal that has gone away must not end paid runs.
+      // A frame that cannot be drawn must not end paid runs.
     }
   };
   const restore = redirectAnnouncements(draw);

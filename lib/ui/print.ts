@@ -1,4 +1,5 @@
 import { announce } from "../system/progress.ts";
+import { writeStdout } from "../system/stdout.ts";
 import { plain } from "../system/text.ts";
 import type { Args } from "./command.ts";
 
@@ -6,11 +7,11 @@ import type { Args } from "./command.ts";
 export const note = announce;
 
 export function print(text: string): void {
-  console.log("%s", plain(text));
+  writeStdout(plain(text));
 }
 
 /** The command's result: as JSON under `--json`, else as text. */
 export function printResult(args: Args, value: object, text: string): void {
-  if (args.switches.json) console.log("%s", JSON.stringify({ format: 1, ...value }, null, 2));
+  if (args.switches.json) writeStdout(JSON.stringify({ format: 1, ...value }, null, 2));
   else print(text);
 }

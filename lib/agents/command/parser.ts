@@ -3,12 +3,16 @@ import { billingName } from "../../bench/prices.ts";
 import type { AgentEvent, EndEvent } from "../../events/agent_event.ts";
 import { tokens } from "../../events/tokens.ts";
 import { parseLine } from "../../system/lines.ts";
+import { TextTail } from "../../system/text_tail.ts";
 import { CLOSING, type Closing, endEvent, openCall, OPENING } from "../framing.ts";
 
 /** Stands for a session where the executable names none, and so must be told the whole conversation each turn. */
 export const REPLAYED = "(replayed)";
 /** No price table has it, so a turn without counts costs null and not 0. */
 const UNREPORTED = "(unreported)";
+
+/** Of a longer message, only the end is kept in memory. The stream has it all. */
+const MESSAGE_CHARACTERS = 1_000_000;
 
 export type Asked = { model: string; session: string; max_steps: number };
 
@@ -42,7 +46,7 @@ function readLine(text: string): Line {
 
 class Turn {
   #asked: Asked = { model: UNREPORTED, session: REPLAYED, max_steps: Infinity };
-  #said: string[] = [];
+  #said = new TextTail(MESSAGE_CHARACTERS);
   #roles = new Set<string>();
   #lastCalls = new Map<string | undefined, string>();
   #ids = 0;
@@ -50,6 +54,8 @@ class Turn {
   #failure: EndEvent | undefined;
 
   read(text: string): AgentEvent[] {
+    // Most lines are prose, and failing to parse one is slow.
+    if (!text.includes("{")) return this.#say(text);
     // An executable that ends its text with no line break runs it into its next report. A quoted one has a space before it.
     const [, said, glued] = /^(.*?[^\s'"`])(\{\s*"type":\s*"usage".*)$/.exec(text) ?? [];
     if (glued && isReport(readLine(glued))) return [...this.read(said), ...this.read(glued)];
@@ -61,10 +67,7 @@ class Turn {
     }
     if (type === CLOSING) return this.#close(fields);
     // An error of another shape is one that the message quotes.
-    if (!Object.hasOwn(SCHEMAS, type) || (type === "error" && !isReport(line))) {
-      this.#said.push(text);
-      return [];
-    }
+    if (!Object.hasOwn(SCHEMAS, type) || (type === "error" && !isReport(line))) return this.#say(text);
     const report = SCHEMAS[type as keyof typeof SCHEMAS].safeParse(fields);
     if (!report.success) {
       const [{ path, message }] = report.error.issues;
@@ -75,6 +78,11 @@ class Turn {
     if (type === "tool") return this.#tool(fields);
     if (type === "session") return this.#session(fields);
     this.#failure = endEvent("provider_error", fields.message, { status: fields.status ?? null });
+    return [];
+  }
+
+  #say(text: string): AgentEvent[] {
+    this.#said.add([text]);
     return [];
   }
 
@@ -118,7 +126,7 @@ class Turn {
   }
 
   #close({ code, stopped }: Closing): AgentEvent[] {
-    const text = this.#said.join("\n").trim();
+    const text = this.#said.text.trim();
     const unreported = { ...openCall("turn", { thread: null, model: UNREPORTED }), final: true };
     const end = code === 0 && !stopped ? endEvent("done", text) : this.#failure;
     return [...this.#lastCalls.size > 0 ? [] : [unreported], { type: "text", thread: null, text }, ...end ? [end] : []];
