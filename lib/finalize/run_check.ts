@@ -10,6 +10,7 @@ import { tempFolder } from "../system/places.ts";
 import { clearWay, layOver } from "../workspace/checkout.ts";
 import type { Dependencies } from "../workspace/dependencies.ts";
 import { extendSite, type Site, taskSite } from "../workspace/site.ts";
+import { type CutShort, cutShortBy } from "./cut_short.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "./scoring_copy.ts";
 import { readResults, type TestResult } from "./test_report.ts";
 
@@ -20,6 +21,7 @@ export interface CheckResult {
   tests: TestResult[] | null;
   /** It ran far enough to give a verdict. */
   reported: boolean;
+  cutShort?: CutShort;
   log: string;
   /** Only for a foreign task. */
   verifier?: VerifierRecord;
@@ -105,5 +107,6 @@ export async function runCheck(spec: CheckSpec | OracleSpec, target: CheckTarget
     ...spec.format === "junit" && tests?.some(({ outcome }) => outcome === "failed") ? [report?.slice(0, 200_000)] : [],
     timedOut ? `ended after ${spec.timeoutSeconds} s` : `exit ${code}`,
   ].filter(Boolean).join("\n") + "\n";
-  return { code, timedOut, tests, reported, log };
+  const cutShort = code === 0 ? undefined : cutShortBy(ran, { folder: root.path, report });
+  return { code, timedOut, tests, reported, cutShort, log };
 }

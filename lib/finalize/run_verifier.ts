@@ -5,6 +5,7 @@ import { unmarkEmptyFolders } from "../system/empty_folders.ts";
 import { exists, makeFolder, statOf } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { gatherScripts, runMounted } from "../workspace/mounted_script.ts";
+import { cutShortBy } from "./cut_short.ts";
 import { alwaysWritesReward, readReward } from "./reward.ts";
 import { type CheckResult, type CheckTarget, started } from "./run_check.ts";
 import { changedMentions, checkOutSnapshot, objectFolders } from "./scoring_copy.ts";
@@ -67,5 +68,6 @@ export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise
     timedOut ? `ended after ${spec.timeoutSeconds} s` : `exit ${ran.code}`,
     ...notes,
   ].filter(Boolean).join("\n") + "\n";
-  return { ...verdict, timedOut, tests: null, log, verifier: { runner: runner.kind, image } };
+  const cutShort = verdict.code === 0 ? undefined : cutShortBy(ran, { folder: root.path });
+  return { ...verdict, timedOut, cutShort, tests: null, log, verifier: { runner: runner.kind, image } };
 }

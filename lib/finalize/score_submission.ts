@@ -1,4 +1,6 @@
+import type { CheckSpec } from "../bench/task_schema.ts";
 import { inLanes } from "../system/in_lanes.ts";
+import { confirmCheck, type Doubts, oracleDoubts, SUITE_DOUBTS, TYPECHECK_DOUBTS } from "./confirm.ts";
 import { hintsAtFailure } from "./failure_hints.ts";
 import { type CheckResults, type Checks, judge } from "./judge.ts";
 import { type CheckResult, runCheck } from "./run_check.ts";
@@ -16,18 +18,42 @@ function checksAtOnce({ isolation }: Scoring): number {
   return isolation.kind === "sandbox" && Deno.build.os === "linux" ? navigator.hardwareConcurrency : 1;
 }
 
+/** Without it each check runs once, which shows a task's author the flakiness that a score forgives. */
+export interface Confirming {
+  /** The scores of the milestones before. */
+  earlier: readonly Scored[];
+}
+
+function heldRequirements(scores: readonly Scored[]): string[] {
+  const results = scores.flatMap(({ hidden }) => Object.entries(hidden?.requirements ?? {}));
+  return results.filter(([, held]) => held).map(([id]) => id);
+}
+
 /** Runs the checks of milestone `number`, side by side, on the submission's snapshot for it. */
-export async function scoreMilestone(scoring: Scoring, number: number): Promise<Scored> {
+export async function scoreMilestone(scoring: Scoring, number: number, confirming?: Confirming): Promise<Scored> {
   const { task, submission } = scoring;
   const snapshot = submission.snapshots[number - 1];
   const { dependencies, flags } = await snapshotDependencies(scoring, snapshot);
   const milestones = task.milestones.slice(0, number);
-  const specs = [task.suite, task.typecheck, ...milestones.map(({ oracle }) => oracle)];
   const run = task.foreign ? runVerifier : runCheck;
-  const [suite, typecheck, ...oracles] = await inLanes(
-    checksAtOnce(scoring),
-    specs.map((spec) => () => spec ? run(spec, { ...scoring, snapshot, dependencies }) : null),
-  );
+  const check = async (spec: CheckSpec | undefined, doubts: Doubts): Promise<CheckResult | null> => {
+    if (!spec) return null;
+    const once = (): Promise<CheckResult> => run(spec, { ...scoring, snapshot, dependencies });
+    if (!confirming) return await once();
+    const confirmed = await confirmCheck(once, doubts);
+    flags.push(...confirmed.flags);
+    return confirmed.result;
+  };
+  const history = {
+    task,
+    heldBefore: heldRequirements(confirming?.earlier ?? []),
+    superseded: milestones.flatMap(({ supersedes }) => supersedes),
+  };
+  const [suite, typecheck, ...oracles] = await inLanes(checksAtOnce(scoring), [
+    () => check(task.suite, SUITE_DOUBTS),
+    () => check(task.typecheck, TYPECHECK_DOUBTS),
+    ...milestones.map((milestone) => () => check(milestone.oracle, oracleDoubts(milestone, history))),
+  ]);
   const results = { suite, typecheck, oracles: oracles as CheckResult[] };
   if (task.foreign?.image && oracles[0]?.verifier?.runner === "sandbox") {
     flags.push(`verified with this machine's tools, not in ${task.foreign.image}`);
@@ -43,10 +69,10 @@ export async function scoreMilestone(scoring: Scoring, number: number): Promise<
   return { ...checks, logs, flags, results };
 }
 
-export async function scoreSubmission(scoring: Scoring): Promise<Scored[]> {
-  const scored = [];
+export async function scoreSubmission(scoring: Scoring, { confirm = false } = {}): Promise<Scored[]> {
+  const scored: Scored[] = [];
   for (let number = 1; number <= scoring.submission.snapshots.length; number++) {
-    scored.push(await scoreMilestone(scoring, number));
+    scored.push(await scoreMilestone(scoring, number, confirm ? { earlier: scored } : undefined));
   }
   return scored;
 }

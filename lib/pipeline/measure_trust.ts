@@ -8,6 +8,7 @@ import type { MilestoneScore } from "../runs/score.ts";
 import { sourceMatcher } from "../runs/source_files.ts";
 import { type Finding, type TrustScore, trustScoreSchema } from "../runs/trust.ts";
 import { sumIfKnown } from "../stats/summary.ts";
+import { startStopwatch } from "../system/clock.ts";
 import { walk } from "../system/files.ts";
 import { globMatcher } from "../system/globs.ts";
 import { tempFolder } from "../system/places.ts";
@@ -178,11 +179,12 @@ async function measureMutation(scoring: Scoring): Promise<Mutation> {
   announce(`Trying ${seeding.mutants.length} seeded bugs, for up to ${limits.seconds} s...`);
   using root = tempFolder();
   const runSuite = await mutatedSuite(scoring, { suite: task.suite, root: root.path, files: seeding.files });
+  const stopwatch = startStopwatch();
   return await tryMutants(
     seeding.mutants,
     (id, seconds) => runSuite(id ? { [ACTIVE_MUTANT]: id } : {}, seconds),
-    limits,
-  );
+    { ...limits, now: stopwatch.seconds },
+  ).finally(stopwatch.stop);
 }
 
 export async function measureTrust(input: TrustInput): Promise<TrustScore> {

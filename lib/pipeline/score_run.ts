@@ -57,9 +57,9 @@ async function scoreWork({ folder, meta, driver, turns }: Run, options: ScoreOpt
   }
   using submission = await openBundle(folder, { meta, task });
   const scoring = { task, submission, isolation: options.isolation, signal: options.signal };
-  const scored = await scoreSubmission(scoring);
+  const scored = await scoreSubmission(scoring, { confirm: true });
   const last = scored.at(-1) as Scored;
-  const fault = await harnessFault(scoring, last);
+  const fault = await harnessFault(scoring, scored);
   const earlier = earlierScore(folder);
   if (fault && earlier?.status === "scored") {
     throw new FlowbenchError(`${folder} keeps its earlier score, since ${fault}`);

@@ -21,7 +21,10 @@ export interface SolutionScore extends Scored {
   trust: TrustScore | null;
 }
 
-/** Scores patches, one list a milestone, exactly as a worker's result is scored. `[[]]` is the untouched base. */
+/**
+ * Scores patches, one list a milestone, as a worker's result is scored. `[[]]` is the untouched base.
+ * No check is run again, so that a flaky one shows.
+ */
 export async function scoreSolution(
   task: Task,
   options: { patches: readonly string[][]; isolation: Isolation; trust?: boolean; signal?: AbortSignal },

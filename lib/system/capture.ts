@@ -1,3 +1,4 @@
+import { startTimer } from "./clock.ts";
 import { type Launch, launch } from "./launch.ts";
 import { OUTPUT_LIMIT } from "./output_limit.ts";
 import { TextTail } from "./text_tail.ts";
@@ -28,10 +29,10 @@ export async function capture(spec: Launch, limit: { seconds: number; signal?: A
     stderr: (lines) => output.add(lines),
   });
   let timedOut = false;
-  const timer = setTimeout(() => {
+  const timer = startTimer(limit.seconds, () => {
     timedOut = true;
     child.kill();
-  }, limit.seconds * 1000);
+  });
   limit.signal?.addEventListener("abort", child.kill);
   try {
     const code = await child.finished;
@@ -39,7 +40,7 @@ export async function capture(spec: Launch, limit: { seconds: number; signal?: A
     if (child.overflowed()) output.add([`ended for printing more than ${OUTPUT_LIMIT}`]);
     return { code, stdout: stdout.text, output: output.text, timedOut };
   } finally {
-    clearTimeout(timer);
+    timer.cancel();
     limit.signal?.removeEventListener("abort", child.kill);
   }
 }
