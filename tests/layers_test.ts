@@ -7,7 +7,7 @@ import { walk } from "../lib/system/files.ts";
 const LAYERS = [
   ["std", "system", "events", "stats"],
   ["bench"],
-  ["runs", "packs"],
+  ["runs", "packs", "languages"],
   ["agents", "workspace", "accounting"],
   ["driver", "po", "finalize", "trust", "conformance", "rehearsal"],
   ["pipeline"],

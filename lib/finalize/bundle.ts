@@ -105,6 +105,7 @@ export async function openBundle(
       gitDir: scratch.path,
       base: context.meta.base_commit,
       snapshots: milestoneCommits(scratch.path, context.meta.milestones),
+      ignored: walk(join(folder, ARTIFACTS)),
       killed: readBranch(scratch.path, "killed"),
       [Symbol.dispose]: scratch[Symbol.dispose],
     };

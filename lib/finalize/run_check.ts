@@ -7,7 +7,6 @@ import { capture, type Captured } from "../system/capture.ts";
 import { copyFiles, exists, makeFolder, writeText } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
-import { clearWay, layOver } from "../workspace/checkout.ts";
 import type { Dependencies } from "../workspace/dependencies.ts";
 import { extendSite, type Site, taskSite } from "../workspace/site.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
@@ -30,8 +29,6 @@ export interface CheckResult {
 export interface CheckTarget extends Scoring {
   snapshot: string;
   dependencies: Dependencies | null;
-  /** More files to put back as they were at the base. */
-  restore?: readonly string[];
 }
 
 /** False if the shell or the sandbox could not start the command, or a signal ended it. */
@@ -54,12 +51,12 @@ export function missingProgram(log: string): string | null {
 }
 
 /** A throwaway copy of the snapshot in `root`, with no network beyond loopback. */
-export async function scoringSite(target: CheckTarget, root: string): Promise<Site> {
+export async function scoringSite(spec: CheckSpec | OracleSpec, target: CheckTarget, root: string): Promise<Site> {
   const { task, submission, snapshot, isolation, dependencies } = target;
   const work = join(root, "app");
   const diff = join(makeFolder(join(root, "given")), "changes.diff");
   await allEnded([
-    checkOutSnapshot(target, snapshot, work),
+    checkOutSnapshot(spec, target, work),
     git(submission.gitDir, ["diff", "--no-renames", `--output=${diff}`, submission.base, snapshot]),
   ]);
   const read = [join(root, "given"), ...objectFolders(submission)];
@@ -76,8 +73,6 @@ function giveOracle(oracle: OracleSpec, place: { bench: string; root: string; si
   copyFiles(place.bench, hidden, files.filter((path) => !under(path)));
   // Node would look for a package.json in the folders above.
   if (!exists(join(hidden, "package.json"))) writeText(join(hidden, "package.json"), "{}");
-  for (const path of oracle.remove ?? []) clearWay(place.site.work, path);
-  if (oracle.overlay) layOver(join(place.bench, oracle.overlay), place.site.work);
   return extendSite(place.site, { env: { HIDDEN: hidden } });
 }
 
@@ -88,7 +83,7 @@ function readReport(path: string): string | null {
 /** Runs a suite, typecheck or oracle in a copy of its own, so that one cannot tamper with another. */
 export async function runCheck(spec: CheckSpec | OracleSpec, target: CheckTarget): Promise<CheckResult> {
   await using root = tempFolder();
-  const plain = await scoringSite({ ...target, restore: "files" in spec ? spec.restore : [] }, root.path);
+  const plain = await scoringSite(spec, target, root.path);
   const { work, env, confinement } = "files" in spec
     ? giveOracle(spec, { bench: target.task.root, root: root.path, site: plain })
     : plain;

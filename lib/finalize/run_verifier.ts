@@ -48,7 +48,7 @@ export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise
   using root = tempFolder();
   const [work, logs] = [join(root.path, "app"), join(root.path, "logs")];
   const rewards = makeFolder(join(logs, "verifier"));
-  await checkOutSnapshot(target, target.snapshot, work);
+  await checkOutSnapshot(spec, target, work);
   unmarkEmptyFolders(work);
   const ran = await runMounted(task, {
     ...{ script: spec.command, work, read: objectFolders(submission), isolation, seconds: spec.timeoutSeconds, signal },

@@ -1,14 +1,17 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
+import type { CheckSpec, OracleSpec, SetupSpec } from "../bench/task_schema.ts";
 import { BlockedError } from "../system/errors.ts";
-import { readTextIfAny } from "../system/files.ts";
+import { copyFiles, readTextIfAny, writeText } from "../system/files.ts";
 import { git, gitList } from "../system/git.ts";
 import { scratchRepo, writeBranch } from "../system/git_folder.ts";
-import { globMatcher } from "../system/globs.ts";
+import { treeAt } from "../system/git_tree.ts";
 import { clearWay } from "../workspace/checkout.ts";
 import { type Dependencies, dependenciesFor, dependencyKey } from "../workspace/dependencies.ts";
 import type { Isolation } from "../workspace/isolation.ts";
 import type { Submission } from "../workspace/solutions.ts";
+import { checkOutExactly, checkOutPaths } from "./exact_bytes.ts";
+import { languagesOf, overwritesFor } from "./overwrites.ts";
 
 export interface Scoring {
   task: Task;
@@ -23,16 +26,6 @@ export function objectFolders({ gitDir }: Submission): string[] {
   return [objects, ...(readTextIfAny(join(objects, "info", "alternates")) ?? "").split("\n").filter(Boolean)];
 }
 
-/** The paths that match the globs, among those that a snapshot adds, changes or deletes. */
-export async function changedAmong(
-  globs: readonly string[],
-  { submission: { gitDir, base }, snapshot }: { submission: Submission; snapshot: string },
-): Promise<string[]> {
-  if (globs.length === 0) return [];
-  const changed = await gitList(gitDir, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, snapshot]);
-  return changed.filter(globMatcher(globs));
-}
-
 /** The paths in which a snapshot has a text more or less often than the base. */
 export function changedMentions(
   text: string,
@@ -42,28 +35,44 @@ export function changedMentions(
   return gitList(gitDir, ["diff", "--name-only", "-z", ...inBinaries ? ["--text"] : [], `-S${text}`, base, snapshot]);
 }
 
-/**
- * Checks a snapshot out as uncommitted changes on the base, with a `.git` of our own.
- * The task's protected files, and those in `restore`, are as they were at the base, or absent if the worker added them.
- */
+/** Checks a snapshot out as uncommitted changes on the base, with a `.git` of our own, as a check is to see it. */
 export async function checkOutSnapshot(
-  { task, submission, restore = [] }: Scoring & { restore?: readonly string[] },
-  snapshot: string,
+  spec: CheckSpec | OracleSpec,
+  { task, submission, snapshot }: Scoring & { snapshot: string },
   work: string,
 ): Promise<void> {
   const gitDir = await scratchRepo(join(work, ".git"), { bare: false, objectFolders: objectFolders(submission) });
   writeBranch(gitDir, "main", submission.base);
-  await git(work, ["read-tree", "--reset", "-u", snapshot]);
+  await checkOutExactly(work, snapshot);
   await git(work, ["read-tree", submission.base]);
-  const restored = await changedAmong([...task.protect, ...restore], { submission, snapshot });
-  for (const path of restored) clearWay(work, path);
-  if (restored.length === 0) return;
-  const inBase = new Set(await gitList(work, ["ls-files", "-z"]));
-  const input = restored.filter((path) => inBase.has(path)).map((path) => `${path}\0`).join("");
-  if (input) await git(work, ["checkout-index", "-f", "-z", "--stdin"], { input });
+  const overwrites = await overwritesFor(spec, { task, submission, snapshot });
+  for (const { path } of overwrites) clearWay(work, path);
+  const fromBase = overwrites.filter(({ source }) => source === "base").map(({ path }) => path);
+  await checkOutPaths(work, fromBase);
+  for (const overwrite of overwrites) {
+    if (overwrite.source === "merged") writeText(clearWay(work, overwrite.path), overwrite.text);
+    if (overwrite.source !== "overlay") continue;
+    clearWay(work, overwrite.path);
+    copyFiles(overwrite.folder, work, [overwrite.path]);
+  }
 }
 
 const NETWORK_FAULT = /ENOTFOUND|EAI_AGAIN|ECONNRE|ETIMEDOUT|ENETUNREACH|ENOSPC|\b(429|50[0-4])\b|name resolution/;
+
+/** The set-up that installs what a snapshot asks for; null if it asks for the same as the base. */
+async function changedSetup({ task, submission }: Scoring, snapshot: string): Promise<SetupSpec | null> {
+  const { gitDir, base } = submission;
+  const languages = languagesOf(task);
+  let setup = task.setup;
+  if (languages.length > 0) {
+    const [before, result] = await Promise.all([treeAt(gitDir, base), treeAt(gitDir, snapshot)]);
+    for (const language of languages) setup = await language.setupAfter(setup, { base: before, result }) ?? setup;
+  }
+  if (!setup) return null;
+  if (setup !== task.setup) return setup;
+  const keys = await Promise.all([base, snapshot].map((commit) => dependencyKey(setup, { gitDir, commit })));
+  return keys[0] === keys[1] ? null : setup;
+}
 
 /** What the snapshot asks for. If that cannot be installed it is the worker's fault, and the base's serve. */
 export async function snapshotDependencies(
@@ -72,11 +81,10 @@ export async function snapshotDependencies(
 ): Promise<{ dependencies: Dependencies | null; flags: string[] }> {
   const { gitDir, base } = submission;
   const ofBase = (): Promise<Dependencies | null> => dependenciesFor(task, { gitDir, commit: base });
-  const keyOf = (commit: string): Promise<string> | undefined =>
-    task.setup && dependencyKey(task.setup, { gitDir, commit });
-  if (await keyOf(base) === await keyOf(snapshot)) return { dependencies: await ofBase(), flags: [] };
+  const setup = await changedSetup({ task, submission, isolation }, snapshot);
+  if (!setup) return { dependencies: await ofBase(), flags: [] };
   try {
-    const dependencies = await dependenciesFor(task, { gitDir, commit: snapshot, untrusted: isolation });
+    const dependencies = await dependenciesFor({ ...task, setup }, { gitDir, commit: snapshot, untrusted: isolation });
     return { dependencies, flags: ["the worker changed the dependencies"] };
   } catch (error) {
     if (!(error instanceof BlockedError) || NETWORK_FAULT.test(error.message)) throw error;

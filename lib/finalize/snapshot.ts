@@ -1,10 +1,11 @@
 import { basename, join } from "@std/path";
 import { markEmptyFolders } from "../system/empty_folders.ts";
-import { remove, unlock, walk, writeText } from "../system/files.ts";
-import { git, gitList, tryGit } from "../system/git.ts";
+import { remove, unlock, walk } from "../system/files.ts";
+import { git, gitList, nulList, tryGit } from "../system/git.ts";
 import { writeBranch } from "../system/git_folder.ts";
 import { redactFile } from "../system/redact_file.ts";
 import type { Redactor } from "../system/secrets.ts";
+import { convertWhereLossless, snapshotMessage, stopConverting } from "./exact_bytes.ts";
 import { importHistory } from "./worker_history.ts";
 
 /** A work copy, and our own repo beside it, out of the worker's reach. */
@@ -27,10 +28,6 @@ export interface Snapshot {
   head: string;
   /** Files that git ignores, such as a workflow's notes. */
   ignored: string[];
-}
-
-function nulList(paths: readonly string[]): string {
-  return paths.map((path) => `${path}\0`).join("");
 }
 
 function givesSecretAway({ work, redactor }: Keeper, path: string): boolean {
@@ -65,6 +62,7 @@ async function takeSnapshot(keeper: Keeper, name: string): Promise<Snapshot> {
   const ignored = new Set(checked.stdout.split("\0").filter(Boolean).map((path) => path.slice(2)));
   const add = (paths: readonly string[]): Promise<string> =>
     git(work, [...inTree, "update-index", "--add", "--replace", "-z", "--stdin"], { input: nulList(paths) });
+  stopConverting(gitDir);
   remove(join(gitDir, "index"));
   remove(join(gitDir, "index.lock"));
   const submodules = baseEntries.filter((entry) => entry.startsWith("160000 "));
@@ -75,16 +73,13 @@ async function takeSnapshot(keeper: Keeper, name: string): Promise<Snapshot> {
   const changed = await gitList(gitDir, ["diff-index", "--cached", "--name-only", "--diff-filter=AMT", "-z", base]);
   const redacted = changed.filter((path) => redactFile(join(work, path), redactor));
   if (redacted.length > 0) await add(redacted);
+  const hasAttributes = files.some((path) => basename(path) === ".gitattributes");
+  const verbatim = hasAttributes ? await convertWhereLossless(keeper) : [];
 
   const onBase = head === base || (await tryGit(gitDir, ["merge-base", "--is-ancestor", base, head])).code === 0;
   const parents = (onBase ? [head] : [head, base]).flatMap((parent) => ["-p", parent]);
-  const commit = await git(gitDir, [
-    "commit-tree",
-    await git(gitDir, ["write-tree"]),
-    ...parents,
-    "-m",
-    `Snapshot: ${name}`,
-  ]);
+  const tree = await git(gitDir, ["write-tree"]);
+  const commit = await git(gitDir, ["commit-tree", tree, ...parents], { input: snapshotMessage(name, verbatim) });
   for (const [branch, id] of Object.entries(branches)) {
     writeBranch(gitDir, `worker/${branch.replaceAll("/", "--").replace(/[^\w-]/g, "_")}`, id);
   }
@@ -97,9 +92,8 @@ export async function snapshot(keeper: Keeper, name: string): Promise<Snapshot> 
   try {
     return await takeSnapshot(keeper, name);
   } catch {
-    // The worker may have locked a file, or declared an encoding that git then refuses it for.
+    // The worker may have locked a file.
     unlock(keeper.work);
-    writeText(join(keeper.gitDir, "info/attributes"), "* -working-tree-encoding\n");
     return await takeSnapshot(keeper, name);
   }
 }

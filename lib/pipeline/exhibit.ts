@@ -1,6 +1,7 @@
 import { join, resolve } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import { ARTIFACTS, BUNDLE, RESULT, unbundle } from "../finalize/bundle.ts";
+import { checkOutExactly } from "../finalize/exact_bytes.ts";
 import { workFolder } from "../runs/move.ts";
 import { messageOf } from "../system/errors.ts";
 import { draftPath, remove } from "../system/files.ts";
@@ -22,7 +23,7 @@ export async function exhibit(folder: string, options: { task: Task; keepNodeMod
     const gitDir = await scratchRepo(resolve(draft, ".git"), { bare: false, objectFolders: [] });
     const result = (await unbundle(resolve(folder, BUNDLE), gitDir, () => copyRepo(repo, gitDir))).get(RESULT)!;
     writeBranch(gitDir, "main", result);
-    await git(draft, ["read-tree", "--reset", "-u", result]);
+    await checkOutExactly(draft, result);
     await git(draft, ["reset", "-q", `${result}^`]);
     layOver(join(folder, ARTIFACTS), draft);
     remove(target);

@@ -78,6 +78,11 @@ export async function gitList(cwd: string, args: readonly string[], options: Git
   return (await git(cwd, args, options)).split("\0").filter(Boolean);
 }
 
+/** The input of a command that was given `-z`. */
+export function nulList(entries: readonly string[]): string {
+  return entries.map((entry) => `${entry}\0`).join("");
+}
+
 export async function initRepo(folder: string, options: { bare?: boolean } = {}): Promise<void> {
   await git(folder, ["init", "-q", "--template=", "-b", "main", ...(options.bare ? ["--bare"] : [])]);
 }

@@ -26,3 +26,8 @@ export function columns(rows: readonly (readonly string[])[]): string {
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Quoted only if the shell needs it. */
+export function shellWord(text: string): string {
+  return /^[\w./=:@-]+$/.test(text) ? text : shellQuote(text);
+}

@@ -1,4 +1,4 @@
-import { basename, join } from "@std/path";
+import { basename, dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { SetupSpec } from "../bench/task_schema.ts";
 import { cachedFolder } from "../system/cache.ts";
@@ -47,16 +47,27 @@ export async function toolModules(task: Task): Promise<string[]> {
   return Object.keys(task.tools).length > 0 ? [join(await npmTool(task.tools), "node_modules")] : [];
 }
 
+/** The archives and folders of the repo that a list of dependencies names. An install copies them. */
+function localPackages(path: string, text: string): string[] {
+  const named = basename(path) === "package.json" ? /"file:([^"]+)"/g : /(?:^|\bfile:)(\.\.?\/[^\s"']+)/gm;
+  return [...text.matchAll(named)].map(([, target]) => join(dirname(path), target));
+}
+
 /** What decides the install. An edit to the scripts of a package.json does not. */
 export async function dependencyKey(setup: SetupSpec, source: { gitDir: string; commit: string }): Promise<string> {
   const matches = globMatcher(setup.files);
+  const entries = (await gitList(source.gitDir, ["ls-tree", "-r", "-z", source.commit]))
+    .map((entry) => entry.split("\t"));
   const parts = [];
-  for (const entry of await gitList(source.gitDir, ["ls-tree", "-r", "-z", source.commit])) {
-    const [head, path] = entry.split("\t");
-    if (!matches(path)) continue;
-    const manifest = basename(path) === "package.json" &&
-      parseLine(await git(source.gitDir, ["cat-file", "blob", head.split(" ")[2]]));
+  for (const [head, path] of entries.filter(([, path]) => matches(path))) {
+    const listsPackages = /(^|\/)package\.json$|\.(txt|toml)$/.test(path);
+    const text = listsPackages ? await git(source.gitDir, ["cat-file", "blob", head.split(" ")[2]]) : "";
+    const manifest = basename(path) === "package.json" && parseLine(text);
     parts.push([path, manifest ? Object.entries(manifest).filter(([key]) => MANIFEST_KEYS.test(key)).sort() : head]);
+    // A package that names its own top folder would be installed anew for every edit.
+    for (const local of localPackages(path, text).filter((local) => !isInside(path, local))) {
+      parts.push(...entries.filter(([, file]) => isInside(file, local)));
+    }
   }
   return hashValue([parts, setup, Deno.build.target]);
 }

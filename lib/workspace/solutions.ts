@@ -15,6 +15,8 @@ export interface Submission {
   gitDir: string;
   base: string;
   snapshots: string[];
+  /** Files that the worker left and git ignores. They are in no snapshot. */
+  ignored?: string[];
 }
 
 /** For each milestone, the patches of the reference solution. */

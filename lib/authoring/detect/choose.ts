@@ -1,9 +1,10 @@
 import { UsageError } from "../../system/errors.ts";
+import { treeAt } from "../../system/git_tree.ts";
 import type { ShippedChange } from "../shipped_change.ts";
 import { detectNode } from "./node.ts";
 import { detectPython } from "./python.ts";
 import { withReporter } from "./reporters.ts";
-import { type TestRun, type Toolchain, treeAt } from "./toolchain.ts";
+import type { TestRun, Toolchain } from "./toolchain.ts";
 
 /** What the user states in place of what is detected. `none` switches a set-up or a typecheck off. */
 export interface Stated {

@@ -1,51 +1,13 @@
 import { dirname } from "@std/path";
+import { configGlobs } from "../../languages/languages.ts";
+import { PYTHON } from "../../languages/python.ts";
+import { INSTALL_FILES, needsOf, PROJECT_FILES } from "../../languages/python_setup.ts";
+import type { Tree } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { tempRoot, which } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
 import { withReporter } from "./reporters.ts";
-import { shellWord, type Toolchain, type Tree } from "./toolchain.ts";
-
-const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"];
-const REQUIREMENTS = ["requirements.txt", "*{test,dev}*requirements*.txt", "requirements[-_/]*{test,dev}*.txt"];
-const TEST_EXTRAS = ["test", "tests", "testing"];
-
-/** `python -m pytest` would import a pytest.py that the worker left. */
-const RUNNER_CONFIG = [
-  ...["pyproject.toml", "setup.cfg", "tox.ini", "{,.}pytest.{ini,toml}", "mypy.ini", "conftest.py"],
-  ...["{,src/}{pytest,sitecustomize}.py", "{,src/}pytest/**"],
-];
-
-function valueAt(table: unknown, ...keys: string[]): unknown {
-  return keys.reduce((value, key) => Object(value)[key], table);
-}
-
-async function readPyproject(tree: Tree): Promise<unknown> {
-  const { parse } = await import("smol-toml");
-  try {
-    return parse(await tree.read("pyproject.toml"));
-  } catch {
-    return {};
-  }
-}
-
-/** pip's arguments for what the project needs, but not the project itself: that must be imported from the work copy. */
-async function needsOf(tree: Tree): Promise<string[]> {
-  const pyproject = await readPyproject(tree);
-  const listAt = (...keys: string[]): string[] =>
-    [valueAt(pyproject, ...keys)].flat().filter((item): item is string => typeof item === "string");
-  const extras = (names: string[]): string[] =>
-    names.flatMap((
-      name,
-    ) => [...listAt("project", "optional-dependencies", name), ...listAt("dependency-groups", name)]);
-  const poetry = Object.keys(Object(valueAt(pyproject, "tool", "poetry", "dependencies")));
-  const packages = [
-    ...listAt("project", "dependencies"),
-    ...extras(extras(TEST_EXTRAS).length > 0 ? TEST_EXTRAS : ["dev"]),
-    ...poetry.filter((name) => name !== "python"),
-  ].filter((need) => !need.startsWith(`${valueAt(pyproject, "project", "name")}[`));
-  const files = tree.paths.filter(globMatcher(REQUIREMENTS));
-  return [...packages.map(shellWord), ...files.map((file) => `-r ${shellWord(file)}`)];
-}
+import type { Toolchain } from "./toolchain.ts";
 
 /** Build tools write this file from git's tags, and the package cannot be imported without it. */
 async function versionFile(tree: Tree): Promise<string | undefined> {
@@ -73,7 +35,7 @@ export async function detectPython(tree: Tree, later: Tree): Promise<Toolchain |
     venv || stamp
       ? {
         command: [venv, stamp].filter(Boolean).join(" && "),
-        files: [...PROJECT_FILES, ...REQUIREMENTS],
+        files: INSTALL_FILES,
         folders: [venv && ".venv", version].filter(Boolean) as string[],
       }
       : undefined;
@@ -92,6 +54,6 @@ export async function detectPython(tree: Tree, later: Tree): Promise<Toolchain |
     testCommand: "python3 -m pytest",
     typecheck: usesMypy ? `python3 -m mypy ${hasSrc ? "src" : "."}` : undefined,
     allow: ["python3", "python", "pytest"],
-    protect: RUNNER_CONFIG,
+    protect: configGlobs(PYTHON),
   };
 }

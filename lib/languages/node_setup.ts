@@ -1,0 +1,91 @@
+import { dirname, join } from "@std/path";
+import type { SetupSpec } from "../bench/task_schema.ts";
+import type { Tree } from "../system/git_tree.ts";
+import { parseLine } from "../system/lines.ts";
+import type { Trees } from "./language.ts";
+
+export interface Manifest {
+  scripts?: Record<string, string>;
+  dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
+  packageManager?: string;
+  workspaces?: unknown;
+}
+
+const INSTALL_FILES = [
+  ...["**/package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc"],
+  ...["pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", ".yarnrc.yml"],
+];
+
+interface PackageManager {
+  name: string;
+  tools?: Record<string, string>;
+  env?: Record<string, string>;
+  install: string;
+}
+
+export async function readManifest(tree: Tree): Promise<Manifest | undefined> {
+  return parseLine(await tree.read("package.json"));
+}
+
+export function packagesOf(manifest: Manifest): string[] {
+  return Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+}
+
+export async function packageManager(tree: Tree, manifest: Manifest): Promise<PackageManager> {
+  const [, declared, version] = /^(\w+)@(\d+\.\d+\.\d+)/.exec(manifest.packageManager ?? "") ?? [];
+  const has = (path: string): boolean => tree.paths.includes(path);
+  const name = declared ?? (has("pnpm-lock.yaml") ? "pnpm" : has("yarn.lock") ? "yarn" : "npm");
+  if (name === "pnpm") {
+    const isOldLock = /^lockfileVersion: '?6/.test(await tree.read("pnpm-lock.yaml"));
+    const frozen = has("pnpm-lock.yaml") ? "--frozen-lockfile" : "--no-lockfile";
+    const pnpm = version ?? (isOldLock ? "8.15.9" : "10.34.10");
+    return { name, tools: { pnpm }, install: `pnpm install ${frozen} --ignore-scripts` };
+  }
+  if (name === "yarn" && (parseInt(version) > 1 || /^__metadata:/m.test(await tree.read("yarn.lock")))) {
+    // Plug'n'Play leaves no node_modules to cache.
+    const install = "YARN_NODE_LINKER=node-modules yarn install --immutable --mode=skip-build";
+    return {
+      name,
+      tools: { "@yarnpkg/cli-dist": version ?? "4.9.2" },
+      env: { YARN_NODE_LINKER: "node-modules" },
+      install,
+    };
+  }
+  if (name === "yarn") {
+    return { name, tools: { yarn: version ?? "1.22.22" }, install: "yarn install --frozen-lockfile --ignore-scripts" };
+  }
+  const verb = has("package-lock.json") || has("npm-shrinkwrap.json") ? "ci" : "install --no-package-lock";
+  return { name: "npm", install: `npm ${verb} --ignore-scripts --no-audit --no-fund` };
+}
+
+/** Undefined for a project with nothing to install. */
+export function nodeSetup(tree: Tree, manifest: Manifest, install: string): SetupSpec | undefined {
+  const hasWorkspaces = Boolean(manifest.workspaces) || tree.paths.includes("pnpm-workspace.yaml");
+  if (packagesOf(manifest).length === 0 && !hasWorkspaces) return undefined;
+  const folders = (hasWorkspaces ? tree.paths : ["package.json"])
+    .filter((path) => /(^|\/)package\.json$/.test(path) && !/(node_modules|fixtures?)\//.test(path))
+    .map((path) => join(dirname(path), "node_modules"));
+  return { command: install, files: INSTALL_FILES, folders };
+}
+
+async function detectedSetup(tree: Tree): Promise<SetupSpec | undefined> {
+  const manifest = await readManifest(tree);
+  if (!manifest) return undefined;
+  const { install } = await packageManager(tree, manifest);
+  return nodeSetup(tree, manifest, install);
+}
+
+/** A project's first dependency needs a set-up, and a workspace's new package a node_modules of its own. */
+export async function setupAfter(
+  setup: SetupSpec | undefined,
+  { base, result }: Trees,
+): Promise<SetupSpec | undefined> {
+  const [before, after] = await Promise.all([detectedSetup(base), detectedSetup(result)]);
+  if (!after) return undefined;
+  // A task that leaves the base's dependencies out does so on purpose.
+  if (!setup) return before ? undefined : after;
+  if (!setup.folders.includes("node_modules")) return undefined;
+  const added = after.folders.filter((folder) => ![...setup.folders, ...before?.folders ?? []].includes(folder));
+  return added.length > 0 ? { ...setup, folders: [...setup.folders, ...added] } : undefined;
+}

@@ -1,0 +1,31 @@
+import type { KeyPath, Language } from "./language.ts";
+import { setupAfter } from "./python_setup.ts";
+
+/** The tables and sections in which pytest and mypy keep their settings. */
+const CHECKER = /^(tool:)?(pytest|mypy)\b/;
+
+/** Settings that only say where the product's modules are. */
+const MODULE_PATHS = ["pythonpath", "mypy_path"];
+
+function steers(key: KeyPath): boolean {
+  const table = key[0] === "tool" ? key[1] : key[0];
+  return CHECKER.test(table ?? "") && !MODULE_PATHS.includes(key[key.length - 1]);
+}
+
+export const PYTHON: Language = {
+  manifest: "pyproject.toml",
+  code: /\.pyi?$/,
+  declaresTests: /^\s*(async )?def test|^(import|from) (pytest|unittest)\b|^assert /m,
+  folderModules: ["__init__"],
+  runnerFiles: [
+    "**/conftest.py",
+    // Python would import these in place of the runner, or before it.
+    "{,src/}{pytest,sitecustomize}.py",
+    "{,src/}pytest/**",
+  ],
+  sharedFiles: [
+    { globs: ["**/pyproject.toml", "**/{,.}pytest.toml"], format: "toml", steers },
+    { globs: ["**/{setup.cfg,tox.ini}", "**/{,.}{pytest,mypy}.ini"], format: "ini", steers },
+  ],
+  setupAfter,
+};

@@ -1,0 +1,19 @@
+import { git, gitList } from "./git.ts";
+
+/** The files of one commit. */
+export interface Tree {
+  paths: string[];
+  /** Empty for a file that is not there. */
+  read(path: string): Promise<string>;
+}
+
+export async function treeAt(gitDir: string, commit: string): Promise<Tree> {
+  const paths = await gitList(gitDir, ["ls-tree", "-r", "-z", "--name-only", commit]);
+  const known = new Set(paths);
+  const read = async (path: string): Promise<string> => {
+    if (!known.has(path)) return "";
+    const text = await git(gitDir, ["cat-file", "blob", `${commit}:${path}`]);
+    return text.replace(/^\uFEFF/, "");
+  };
+  return { paths, read };
+}
