@@ -134,6 +134,8 @@ export interface Agent {
   hasPrimaryAgents?: boolean;
   /** The PO's model where none is set, if `defaultModel` could need a second account. */
   poModelFor?(workerModel: string): string;
+  /** The model that an alias stands for; null where the CLI resolves it, and knows its price. */
+  modelBehind?(name: string): string | null;
   /** Throws on what it cannot run, and gives a warning for what it runs only in part. */
   review?(plan: { config: Config; model: string; packs: readonly Pack[] }): string[];
   /** The efforts that it knows, if `effort` is not one of them; else null. */

@@ -146,7 +146,8 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
       `warning: the PO runs on ${agent.name} with ${poModel}, from the settings. Give --po-model if that is another agent's.`,
     );
   }
-  for (const name of [model, poModel]) requirePrice(name, settings);
+  requirePrice({ agent, model }, settings);
+  requirePrice({ agent: poAgent, model: poModel }, settings);
   const packs = await loadPacks(bench, { config, agent: agent.name });
   requireKeysInUse(config, { agent, poAgent, typed });
   poAgent.review?.({ config, model: poModel, packs: [] });

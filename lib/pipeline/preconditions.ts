@@ -1,16 +1,19 @@
 import type { Agent, Install } from "../agents/agent.ts";
 import { OWN_COMMAND } from "../agents/registry.ts";
 import type { Config } from "../bench/config.ts";
-import { ratesFor } from "../bench/prices.ts";
+import { LONG, ratesFor } from "../bench/prices.ts";
 import type { Settings, SettingsLayer } from "../bench/settings.ts";
 import { UsageError } from "../system/errors.ts";
 import { unknownName } from "../system/suggest.ts";
 
-export function requirePrice(model: string, settings: Settings): void {
-  if ((settings.budgetUsd ?? settings.runBudgetUsd) === undefined || ratesFor(settings.prices, model)) return;
+export function requirePrice(role: { agent: Agent; model: string }, settings: Settings): void {
+  if ((settings.budgetUsd ?? settings.runBudgetUsd) === undefined) return;
+  const model = role.agent.modelBehind ? role.agent.modelBehind(role.model) : role.model;
+  if (model === null || ratesFor(settings.prices, model)) return;
+  const priced = Object.keys(settings.prices.models).filter((name) => !name.endsWith(LONG));
   throw new UsageError(
     `a budget cannot be kept with "${model}", which has no price. Add it under "prices" in your settings, ` +
-      `or use one of: ${Object.keys(settings.prices.models).join(", ")}`,
+      `or use one of: ${priced.join(", ")}`,
   );
 }
 

@@ -3,10 +3,10 @@ import { pathEntries } from "./places.ts";
 export type Environment = Record<string, string>;
 
 /** The variables that match; `*` at the end of a pattern matches any rest. */
-export function pickVariables(patterns: readonly string[]): Environment {
+export function pickVariables(patterns: readonly string[], from: Environment = Deno.env.toObject()): Environment {
   const matches = (name: string): boolean =>
     patterns.some((pattern) => pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern);
-  return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name, value]) => value && matches(name)));
+  return Object.fromEntries(Object.entries(from).filter(([name, value]) => value && matches(name)));
 }
 
 export const CA_VARIABLES = [

@@ -1,6 +1,6 @@
 import { dirname, join } from "@std/path";
 import { draftPath, readAt, remove, writeAll } from "./files.ts";
-import { REDACTED, type Redactor } from "./secrets.ts";
+import { bytesAsText, REDACTED, type Redactor } from "./secrets.ts";
 
 /** A worker may leave a database or a core dump, which must never be in memory whole. */
 const CHUNK_BYTES = 1 << 20;
@@ -15,9 +15,8 @@ export function secretSpans(path: string, redactor: Redactor): Span[] {
   const file = Deno.openSync(path);
   try {
     for (let start = 0; start < info.size; start += CHUNK_BYTES) {
-      // One character a byte, so that a place in the text is a place in the file.
       const bytes = readAt(file, start, Math.min(CHUNK_BYTES + redactor.reach, info.size - start));
-      const text = new TextDecoder("latin1").decode(bytes);
+      const text = bytesAsText(bytes);
       for (const form of redactor.foundIn(text)) {
         for (let at = -1; (at = text.indexOf(form, at + 1)) >= 0;) spans.push([start + at, start + at + form.length]);
       }

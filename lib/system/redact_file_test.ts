@@ -30,6 +30,31 @@ describe("redaction", () => {
     });
   }
 
+  for (const secret of ["pässwörd-1234", "ключ-доступа-€", "🔑🔑-key-12345", "/wJalr+Xutn/K7MDENG"]) {
+    it(`finds ${secret} in a file, in JSON and in a URL, also by its fingerprint`, () => {
+      using folder = tempFolder();
+      const path = join(folder.path, "notes");
+      const known = redactorOf({ MY_KEY: secret });
+      const stored = JSON.parse(JSON.stringify(known.fingerprints()));
+      for (const redactor of [known, new Redactor(stored)]) {
+        Deno.writeTextFileSync(path, `é ${secret} ü ${encodeURIComponent(secret)}.`);
+        assert.equal(redactFile(path, redactor), true);
+        assert.equal(Deno.readTextFileSync(path), "é [redacted] ü [redacted].");
+        assert.equal(redactor.redact(JSON.stringify({ secret })), '{"secret":"[redacted]"}');
+      }
+    });
+  }
+
+  it("finds a credential in ASCII-only JSON, without its line break, and decoded from a URL", () => {
+    const redactor = redactorOf({ A_KEY: "pässwörd-1234\n", PROXY: "http://me:s3cr%40t-word@proxy" });
+    const text = String.raw`p\u00e4ssw\u00f6rd-1234 p\\u00e4ssw\\u00f6rd-1234 pässwörd-1234 s3cr@t-word`;
+    assert.equal(redactor.redact(text), "[redacted] [redacted] [redacted] [redacted]");
+  });
+
+  it("leaves the path of a key file alone", () => {
+    assert.deepEqual(secretsIn({ A_KEY: "/etc/keys/client.pem", B_KEY: Deno.cwd() }), []);
+  });
+
   it("takes a URL's password for a credential, unless it is a stand-in", () => {
     const urls = ["postgresql://app:postgres@db", "redis://developer:developer@db", "mysql://app:qwhzkvmxplrt@db"];
     assert.deepEqual(urls.flatMap((URL) => secretsIn({ URL })), ["qwhzkvmxplrt"]);

@@ -1,4 +1,6 @@
+import { escape as percentEncode, unescape as percentDecode } from "node:querystring";
 import type { Environment } from "./environment.ts";
+import { exists } from "./files.ts";
 import { sha256 } from "./hash.ts";
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|AUTH|HEADERS/i;
@@ -6,16 +8,46 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|AUTH|HEADERS/i;
 const SHORTEST_SECRET = 8;
 export const REDACTED = "[redacted]";
 
+/** The password of a URL, as it is written and as it is sent. Null if the value holds none. */
+function passwordsIn(value: string): string[] | null {
+  const [, scheme, user, password] = /(\w*):\/\/([^/@\s:]*):([^/@\s]+)@/.exec(value) ?? [];
+  if (!password) return null;
+  // Such a stand-in hides nothing, and is a word of the worker's code too.
+  if (password === user || password === "password" || scheme.startsWith(password)) return [];
+  return [...new Set([password, percentDecode(password)])];
+}
+
 /** The values in `env` that are credentials: by their variable's name, or as the password in a URL. */
 export function secretsIn(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value]) => {
-    const [, scheme, user, password] = /(\w*):\/\/([^/@\s:]*):([^/@\s]+)@/.exec(value) ?? [];
-    // Such a stand-in hides nothing, and is a word of the worker's code too.
-    if (password) return password === user || password === "password" || scheme.startsWith(password) ? [] : [password];
-    if (!SECRET_NAME.test(name) || value.startsWith("/")) return [];
-    if (!/HEADERS/i.test(name)) return [value];
-    return value.split("\n").map((header) => header.replace(/^[^:]*:\s*(Bearer\s+)?/i, "").trim());
+    if (/HEADERS/i.test(name)) {
+      return value.split("\n").map((header) => header.replace(/^[^:]*:\s*((Bearer|Basic)\s+)?/i, ""));
+    }
+    // A key in base 64 may start with a slash too.
+    const isPath = value.startsWith("/") && (exists(value) || /[^A-Za-z0-9+/=]/.test(value));
+    return passwordsIn(value) ?? (SECRET_NAME.test(name) && !isPath ? [value] : []);
   });
+}
+
+/** One character a byte, so that a place in the text is a place in the bytes. */
+export function bytesAsText(bytes: Uint8Array): string {
+  return new TextDecoder("latin1").decode(bytes);
+}
+
+function inJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+/** As Python writes JSON, among others. */
+function inAsciiJson(text: string): string {
+  return inJson(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** A secret as it is, in a URL and in JSON. Each of those again inside JSON, and all as a file's bytes. */
+function spellings(secret: string): string[] {
+  const once = [secret, inJson(secret), inAsciiJson(secret), percentEncode(secret)];
+  const texts = [...once, ...once.map(inJson)];
+  return [...texts, ...texts.map((text) => bytesAsText(new TextEncoder().encode(text)))];
 }
 
 /** Enough to know a credential on sight, and not enough to use it. */
@@ -25,16 +57,16 @@ export interface Fingerprint {
   sha256: string;
 }
 
-/** Replaces known credentials, as they are and as JSON spells them. A login may add more while a run goes on. */
+/** Replaces known credentials, in each of their spellings. A login may add more while a run goes on. */
 export class Redactor {
   #forms: string[] = [];
 
   constructor(private unseen: readonly Fingerprint[] = []) {}
 
   add(secrets: readonly string[]): void {
-    const escape = (text: string): string => JSON.stringify(text).slice(1, -1);
-    const forms = secrets.filter((secret) => secret.length >= SHORTEST_SECRET)
-      .flatMap((secret) => [secret, escape(secret), escape(escape(secret))]);
+    const forms = secrets.map((secret) => secret.trim())
+      .filter((secret) => secret.length >= SHORTEST_SECRET)
+      .flatMap(spellings);
     this.#forms = [...new Set([...this.#forms, ...forms])].sort((a, b) => b.length - a.length);
   }
 

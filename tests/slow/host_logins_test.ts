@@ -2,20 +2,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { agentNamed } from "../../lib/agents/registry.ts";
-import { walk } from "../../lib/system/files.ts";
 import { expectExit, scratch } from "../support/flowbench.ts";
 import { assertDollars, scriptedModel, served, shell } from "../support/scripted_model.ts";
+import { assertNotStored } from "../support/secrets.ts";
 import { SOLVE, tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
 const [ACCESS, REFRESH, OTHER] = ["dummy-access-4c1d", "dummy-refresh-9e7a", "dummy-other-key-2b6f"];
 const NO_KEYS = { ANTHROPIC_API_KEY: "", OPENAI_API_KEY: "" };
-
-function assertNotStored(cwd: string, secrets: string[]): void {
-  for (const file of walk(join(cwd, "runs"))) {
-    const text = Deno.readTextFileSync(join(cwd, "runs", file));
-    assert.deepEqual(secrets.filter((secret) => text.includes(secret)), [], file);
-  }
-}
 
 /** The worker prints its own login file, which the scripted model then sees. */
 function printing(path: string) {

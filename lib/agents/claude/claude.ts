@@ -1,5 +1,6 @@
 import type { Agent } from "../agent.ts";
 import { type Distribution, locate, PLATFORM } from "../locate.ts";
+import { modelBehind } from "./aliases.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { claudeDialect } from "./dialect.ts";
@@ -28,6 +29,7 @@ export const claude: Agent = {
   dialect: claudeDialect,
   locate: (executable) => locate(distribution(), executable),
   effortsInPlaceOf,
+  modelBehind,
   findLogin,
   wire,
   connect,

@@ -1,4 +1,6 @@
 import type { Invocation, PoSpec, TurnSpec } from "../agent.ts";
+import { isPricedByCli } from "./aliases.ts";
+import { withKeyHelper } from "./key_helper.ts";
 
 const STREAM = ["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"];
 
@@ -13,6 +15,7 @@ function promptOf({ command, text, wired }: TurnSpec): string {
 }
 
 export function turnInvocation(spec: TurnSpec): Invocation {
+  const budget = spec.budgetUsd !== null && isPricedByCli(spec.model) ? spec.budgetUsd : null;
   const args = [
     ...STREAM,
     "--include-hook-events",
@@ -20,21 +23,22 @@ export function turnInvocation(spec: TurnSpec): Invocation {
     ...option("--model", spec.model),
     ...option("--effort", spec.effort),
     ...option("--max-turns", spec.maxSteps),
-    ...option("--max-budget-usd", spec.budgetUsd && Math.max(spec.budgetUsd, 1e-6).toFixed(6)),
+    ...option("--max-budget-usd", budget && Math.max(budget, 1e-6).toFixed(6)),
     ...["--setting-sources", "project", "--strict-mcp-config"],
     ...spec.wired.args,
   ];
-  return { args, stdin: promptOf(spec), env: spec.wired.env };
+  return { args: withKeyHelper(args, spec.place.home), stdin: promptOf(spec), env: spec.wired.env };
 }
 
 export function poInvocation(spec: PoSpec): Invocation {
+  const args = [
+    ...STREAM,
+    ...["--model", spec.model, "--json-schema", JSON.stringify(spec.schema), "--max-turns", "4"],
+    ...["--tools", "", "--setting-sources", "", "--settings", '{"disableAllHooks":true}'],
+    ...["--strict-mcp-config", "--no-session-persistence"],
+  ];
   return {
-    args: [
-      ...STREAM,
-      ...["--model", spec.model, "--json-schema", JSON.stringify(spec.schema), "--max-turns", "4"],
-      ...["--tools", "", "--setting-sources", "", "--settings", '{"disableAllHooks":true}'],
-      ...["--strict-mcp-config", "--no-session-persistence"],
-    ],
+    args: withKeyHelper(args, spec.place.home),
     // The CLI inlines the file behind an `@path`, and the worker wrote part of this text.
     stdin: spec.prompt.replace(/(^|[^\w])@(?=\S)/g, "$1\uFF20"),
     env: { CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" },

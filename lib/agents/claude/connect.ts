@@ -1,16 +1,21 @@
 import { dirname, join } from "@std/path";
-import { type Environment, pickVariables } from "../../system/environment.ts";
+import { type Environment, NETWORK_VARIABLES } from "../../system/environment.ts";
 import { exists, makeFolder } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
-import { CREDENTIAL_VARIABLES, shareLogin } from "./login.ts";
+import { shareHelperKey, TTL_VARIABLE } from "./key_helper.ts";
+import { CREDENTIAL_VARIABLES, credentialsIn, shareLogin } from "./login.ts";
+import { userSettings, userVariables } from "./user_settings.ts";
 
 const PASSED_ON = [
   ...CREDENTIAL_VARIABLES,
+  ...NETWORK_VARIABLES,
   "ANTHROPIC_*",
   "CLAUDE_CODE_SKIP_BEDROCK_AUTH",
   "CLAUDE_CODE_SKIP_VERTEX_AUTH",
+  "CLAUDE_CODE_SKIP_FOUNDRY_AUTH",
   "CLAUDE_CODE_CLIENT_*",
+  "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS",
   "CLAUDE_CODE_MAX_RETRIES",
   "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
 ];
@@ -25,11 +30,14 @@ const CLOUDS = [
   },
 ];
 
+/** Reading the lent key costs nothing, so the CLI may look for a new one often. */
+const KEY_FILE_TTL_MS = "5000";
+
 export function configFolder(home: string): string {
   return join(home, ".claude");
 }
 
-export function connect(request: ConnectRequest): Promise<Connection> {
+export async function connect(request: ConnectRequest): Promise<Connection> {
   const { home, tmp } = request.place;
   const own: Environment = {
     CLAUDE_CONFIG_DIR: makeFolder(configFolder(home)),
@@ -39,19 +47,21 @@ export function connect(request: ConnectRequest): Promise<Connection> {
   };
   if (request.scripted !== null) {
     const offline = { ANTHROPIC_API_KEY: "rehearsal-dummy-key", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" };
-    return Promise.resolve({ env: { ...own, ...offline, ANTHROPIC_BASE_URL: request.scripted }, paths: [] });
+    return { env: { ...own, ...offline, ANTHROPIC_BASE_URL: request.scripted }, paths: [] };
   }
-  const clouds = CLOUDS.filter((cloud) => Deno.env.get(cloud.switch));
-  const env = pickVariables([...PASSED_ON, ...clouds.flatMap((cloud) => cloud.variables)]);
+  const credentials = credentialsIn(userVariables(CREDENTIAL_VARIABLES));
+  const clouds = CLOUDS.filter((cloud) => credentials.includes(cloud.switch));
+  const env = userVariables([...PASSED_ON, ...clouds.flatMap((cloud) => cloud.variables)]);
   const folders = clouds.map((cloud) => cloud.folder).filter((folder) => exists(join(homeFolder(), folder)));
   for (const folder of folders) {
     makeFolder(dirname(join(home, folder)));
     Deno.symlinkSync(join(homeFolder(), folder), join(home, folder));
   }
-  const byVariable = CREDENTIAL_VARIABLES.some((name) => name in env);
-  return Promise.resolve({
-    env: { ...env, ...own },
-    paths: folders.map((folder) => join(homeFolder(), folder)),
-    refresh: byVariable ? undefined : shareLogin(request, configFolder(home)),
-  });
+  const connection = { env: { ...env, ...own }, paths: folders.map((folder) => join(homeFolder(), folder)) };
+  const { apiKeyHelper } = userSettings();
+  if (apiKeyHelper) {
+    const refresh = await shareHelperKey(apiKeyHelper, { home, redactor: request.redactor });
+    return { ...connection, env: { ...connection.env, [TTL_VARIABLE]: KEY_FILE_TTL_MS }, refresh };
+  }
+  return { ...connection, refresh: credentials.length > 0 ? undefined : shareLogin(request, configFolder(home)) };
 }

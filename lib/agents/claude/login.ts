@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { capture } from "../../system/capture.ts";
-import { basicEnvironment, NETWORK_VARIABLES, pickVariables } from "../../system/environment.ts";
+import { basicEnvironment, type Environment, NETWORK_VARIABLES, pickVariables } from "../../system/environment.ts";
 import { exists, readTextIfAny, writeJson } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { withLock } from "../../system/lock.ts";
@@ -8,6 +8,7 @@ import { cachePath, homeFolder, tempFolder } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
 import { sha256 } from "../../system/hash.ts";
 import type { ConnectRequest } from "../agent.ts";
+import { userFile, userSettings, userVariables } from "./user_settings.ts";
 
 export const CREDENTIAL_VARIABLES = [
   "ANTHROPIC_API_KEY",
@@ -18,6 +19,8 @@ export const CREDENTIAL_VARIABLES = [
   "CLAUDE_CODE_USE_FOUNDRY",
 ];
 
+const CREDENTIALS = ".credentials.json";
+
 /** The CLI renews a token in its last five minutes. */
 const RENEW_WITHIN_MS = 4 * 60_000;
 
@@ -27,24 +30,27 @@ interface OauthLogin {
   expiresAt?: number | null;
 }
 
-function credentialsPath(): string {
-  return join(Deno.env.get("CLAUDE_CONFIG_DIR") || join(homeFolder(), ".claude"), ".credentials.json");
-}
-
 function readState(): { primaryApiKey?: string; oauthAccount?: unknown } {
   return parseLine(readTextIfAny(join(Deno.env.get("CLAUDE_CONFIG_DIR") || homeFolder(), ".claude.json")) ?? "") ?? {};
 }
 
+/** The variables that are a login. Settings often switch a cloud off with "0". */
+export function credentialsIn(env: Environment): string[] {
+  return CREDENTIAL_VARIABLES.filter((name) => name in env && !/^(0|false|no|off)$/i.test(env[name]));
+}
+
 export function findLogin(): string | null {
-  const variable = CREDENTIAL_VARIABLES.find((name) => Deno.env.get(name));
-  if (variable) return variable;
-  if (exists(credentialsPath())) return credentialsPath();
+  const { env, apiKeyHelper } = userSettings();
+  const [variable] = credentialsIn(userVariables(CREDENTIAL_VARIABLES));
+  if (variable) return env[variable] ? `${variable} in ${userFile("settings.json")}` : variable;
+  if (apiKeyHelper) return `apiKeyHelper in ${userFile("settings.json")}`;
+  if (exists(userFile(CREDENTIALS))) return userFile(CREDENTIALS);
   const { primaryApiKey, oauthAccount } = readState();
   return primaryApiKey || oauthAccount ? "the CLI's own login" : null;
 }
 
 async function readLogin(): Promise<OauthLogin | undefined> {
-  let text = readTextIfAny(credentialsPath());
+  let text = readTextIfAny(userFile(CREDENTIALS));
   if (text === null && Deno.build.os === "darwin") {
     const folder = Deno.env.get("CLAUDE_CONFIG_DIR");
     const service = `Claude Code-credentials${folder ? `-${sha256(folder).slice(0, 8)}` : ""}`;
@@ -69,7 +75,8 @@ async function renewLogin(executable: string): Promise<void> {
   });
   const env = {
     ...basicEnvironment({ home: homeFolder(), tmp: scratch.path }),
-    ...pickVariables([...NETWORK_VARIABLES, "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"]),
+    ...userVariables(NETWORK_VARIABLES),
+    ...pickVariables(["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"]),
     ANTHROPIC_BASE_URL: `http://127.0.0.1:${port}`,
     NO_PROXY: "127.0.0.1",
     DISABLE_AUTOUPDATER: "1",
@@ -111,7 +118,7 @@ export function shareLogin({ install, redactor }: ConnectRequest, folder: string
     const login = await readLogin();
     if (!login || login.accessToken === lent) return;
     redactor.add([login.accessToken, login.refreshToken ?? ""]);
-    writeJson(join(folder, ".credentials.json"), { claudeAiOauth: { ...login, refreshToken: null } });
+    writeJson(join(folder, CREDENTIALS), { claudeAiOauth: { ...login, refreshToken: null } });
     lent = login.accessToken;
   };
 }
