@@ -32,6 +32,8 @@ export interface ModelReply {
   tokens?: Partial<Tokens>;
   /** Why the model stopped short, if it did. */
   stop?: "refusal" | "max_tokens";
+  /** A refusal's policy area, such as `cyber`. For some, Claude Code moves to another model. */
+  category?: string;
   /** The model that answers, if it is not the one that was asked. */
   answeredBy?: string;
   /** An HTTP error in place of an answer. With status 200, the Responses API sends it in the stream. */
