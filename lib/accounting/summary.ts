@@ -19,7 +19,7 @@ export function summarizeSpending(turns: readonly TurnRecord[]): Spending {
     usd_po: sumDollars(turns.map((turn) => turn.po ? turn.po.usd : 0)),
     tokens: sumTokens(turns.flatMap((turn) => Object.values(turn.models))),
     wall_s: seconds(turns.reduce((sum, turn) => sum + turn.wall_s + (turn.po?.wall_s ?? 0), 0)),
-    turns: turns.length,
+    turns: turns.filter(({ source }) => source !== "resume").length,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../events/agent_event.ts";
+import type { AgentEvent, EndEvent } from "../events/agent_event.ts";
 import type { Confinement } from "../system/confinement.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Launch } from "../system/launch.ts";
@@ -45,7 +45,7 @@ export function loginRefused(events: readonly AgentEvent[]): boolean {
     latest.every((event) => event.type === "retry" && [401, 403].includes(event.status ?? 0));
 }
 
-export interface ProviderError {
+export interface ProviderError extends Pick<EndEvent, "lasting" | "resetsAt"> {
   status: number | null;
   text: string;
 }
@@ -53,8 +53,12 @@ export interface ProviderError {
 /** The provider's error that ended these events, or that the CLI was still retrying when they ended. */
 export function providerError(events: readonly AgentEvent[]): ProviderError | null {
   const end = events.findLast((event) => event.type === "end");
-  if (end?.type === "end" && end.ending === "provider_error") return { status: end.status ?? null, text: end.text };
+  if (end?.type === "end" && end.ending === "provider_error") {
+    return { status: end.status ?? null, text: end.text, lasting: end.lasting, resetsAt: end.resetsAt };
+  }
   if (end?.type === "end" && end.ending !== "interrupted") return null;
   const last = events.findLast((event) => event.type === "retry" || (event.type === "call" && event.thread === null));
-  return last?.type === "retry" ? { status: last.status, text: "the CLI was still retrying" } : null;
+  return last?.type === "retry"
+    ? { status: last.status, text: "the CLI was still retrying", resetsAt: last.resetsAt }
+    : null;
 }

@@ -55,7 +55,11 @@ export function encodeMessage(
     ...(reply.text ? [{ type: "text" as const, text: reply.text }] : []),
     ...calls.map(([name, input]): Block => ({ type: "tool_use", id: uniqueId("toolu"), name, input })),
   ];
-  const stop = { stop_reason: reply.stop ?? (calls.length ? "tool_use" : "end_turn"), stop_sequence: null, stop_details: reply.category ? { type: "refusal", category: reply.category } : null };
+  const stop = {
+    stop_reason: reply.stop ?? (calls.length ? "tool_use" : "end_turn"),
+    stop_sequence: null,
+    stop_details: reply.category ? { type: "refusal", category: reply.category } : null,
+  };
   const usage = usageOf(reply.tokens);
   const model = reply.answeredBy ?? request.model;
   const message = { id: uniqueId("msg"), type: "message", role: "assistant", model };

@@ -28,6 +28,7 @@ export const benchSettingsSchema = z.strictObject({
   lingerSeconds: amount.describe("How long a CLI may stay after its answer, with no subagent at work"),
   retries: z.int().min(0).describe("How often a matrix retries after provider errors in a row"),
   backoffSeconds: amount.describe("The first pause after a provider error; each next one is three times as long"),
+  limitWaitHours: z.number().min(0).describe("The longest wait for a usage limit to reset; 0 never waits"),
   prices: pricesSchema.describe("Laid over the built-in table"),
 }).partial();
 
@@ -51,6 +52,7 @@ const DEFAULTS = {
   lingerSeconds: 30,
   retries: 6,
   backoffSeconds: 5,
+  limitWaitHours: 6,
   passEnv: [] as string[],
   expose: [] as string[],
 };

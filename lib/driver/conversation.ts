@@ -2,11 +2,11 @@ import { join } from "@std/path";
 import { accountTurn, type LedgerRules, OPENING_STATE } from "../accounting/ledger.ts";
 import { sumKnown } from "../accounting/money.ts";
 import type { SideReader, TurnSpec, Wired } from "../agents/agent.ts";
-import { type Cli, providerError } from "../agents/cli.ts";
+import { type Cli, type ProviderError, providerError } from "../agents/cli.ts";
 import type { FlowStage } from "../bench/config_schema.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
-import type { TimedEvent } from "../events/agent_event.ts";
+import { OWN_ENDINGS, type TimedEvent } from "../events/agent_event.ts";
 import { turnPath } from "../runs/evidence.ts";
 import type { TurnExit, TurnRecord, TurnRequest } from "../runs/ledger.ts";
 import { type Caps, FORMAT } from "../runs/meta.ts";
@@ -14,7 +14,7 @@ import { inWorkCopy, sourceMatcher } from "../runs/source_files.ts";
 import { jsonText, writeJson } from "../system/files.ts";
 import { sleep } from "../system/interrupt.ts";
 import { writeTogether } from "../system/write_together.ts";
-import { blocked, capped, INTERRUPTED, invalid, OUT_OF_BUDGET, type RunEnding, UNPRICED } from "./endings.ts";
+import { capped, INTERRUPTED, invalid, OUT_OF_BUDGET, type RunEnding, UNPRICED } from "./endings.ts";
 import { projectFiles, type Say } from "./prompts.ts";
 import { takeTurn, type TurnOutcome } from "./take_turn.ts";
 import { openTurnLog } from "./turn_log.ts";
@@ -31,6 +31,8 @@ export interface Supervisor {
   dollarsLeft(): number | null;
   /** Resolves when the next turn may start. */
   ready(): Promise<void>;
+  /** Tells the user of a usage limit that ends at this time, and resolves when it has. */
+  pause(untilMs: number): Promise<void>;
 }
 
 export interface ConversationSetup {
@@ -50,8 +52,10 @@ export interface ConversationSetup {
 export interface TakenTurn {
   record: TurnRecord;
   events: TimedEvent[];
-  /** Null if the run goes on. */
+  /** Null if the run goes on, or if `error` decides. */
   ending: RunEnding | null;
+  /** The provider's error that cut the turn short. */
+  error: ProviderError | null;
 }
 
 /** The worker's side of a run: its session, its turn count and its spend. */
@@ -168,16 +172,21 @@ export class Conversation {
     // A scheduler signals the CLI before it signals us.
     if (outcome.code >= 128 && !outcome.stop) await sleep(SIGNAL_LAG_SECONDS, supervisor.signal);
     const unpriced = limits.length > 0 && record.usd === null ? UNPRICED : null;
-    return { record, events: outcome.events, ending: this.#endingAfter(outcome, record) ?? unpriced };
+    const { events, stop } = outcome;
+    const voided = stop?.ending && !["scored", "blocked"].includes(stop.ending.status);
+    // Time that ran out during an outage is the provider's doing, not the worker's.
+    const error = voided ? null : providerError(events);
+    // A run is not kept waiting if its budget could not be kept afterwards.
+    if (error && !(error.resetsAt && unpriced)) return { record, events, ending: null, error };
+    return { record, events, ending: error ? unpriced : this.#endingAfter(outcome, record) ?? unpriced, error: null };
   }
 
   #endingAfter({ events, stop, code, stderr }: TurnOutcome, record: TurnRecord): RunEnding | null {
-    if (stop?.ending && !["scored", "blocked"].includes(stop.ending.status)) return stop.ending;
-    // Time that ran out during an outage is the provider's doing, not the worker's.
-    const error = providerError(events);
-    if (error) return blocked(error);
     if (stop?.ending) return stop.ending;
-    if (["done", "max_steps", "killed"].includes(record.ending)) return null;
+    const own = OWN_ENDINGS.find((ending) => ending === record.ending);
+    if (own) return capped(own);
+    if (record.ending === "done") return this.#neverReachedModel(events, record);
+    if (["max_steps", "killed"].includes(record.ending)) return null;
     if (record.ending === "budget") {
       return this.spendingBar() ??
         (this.setup.supervisor.dollarsLeft() === null ? capped("run_budget") : OUT_OF_BUDGET);
@@ -187,6 +196,15 @@ export class Conversation {
     const said = events.findLast((event) => event.type === "end");
     const detail = (said?.type === "end" && said.text) || stderr;
     return invalid("agent_error", `the CLI ended with exit ${code} and no answer${detail ? `: ${detail}` : ""}`);
+  }
+
+  /** A skill's preamble that fails, or a hook that blocks the prompt, ends a turn as a success. */
+  #neverReachedModel(events: readonly TimedEvent[], { command, prompt, text, tokens }: TurnRecord): RunEnding | null {
+    if (tokens > 0 || events.some(({ type }) => type === "call")) return null;
+    // Some commands of the CLI's own, such as /clear, need no model.
+    if (command !== null && !Object.hasOwn(this.setup.wired.commands, command)) return null;
+    const what = command === null ? `the prompt "${prompt.slice(0, 40)}"` : `/${command}`;
+    return invalid("setup", `${what} never reached the model${text ? `: ${text.slice(0, 500)}` : ""}`);
   }
 
   #watch(secondsLeft: number): TurnWatch {

@@ -1,4 +1,5 @@
 import type { ProviderError } from "../agents/cli.ts";
+import type { OwnEnding } from "../events/agent_event.ts";
 import type { DriverRecord } from "../runs/score.ts";
 
 /** Why a run, or one milestone of it, takes no more turns. */
@@ -6,8 +7,8 @@ export type RunEnding = Pick<DriverRecord, "status" | "end_reason" | "cause">;
 
 export const DONE: RunEnding = { status: "scored", end_reason: "done", cause: null };
 
-/** A run that hits a cap is scored as it stands. */
-export function capped(cap: "max_turns" | "timeout" | "run_budget" | "output_limit"): RunEnding {
+/** A run that hits a cap, ours or the model's, is scored as it stands. Leaving it out would flatter hungry workflows. */
+export function capped(cap: "max_turns" | "timeout" | "run_budget" | "output_limit" | OwnEnding): RunEnding {
   return { status: "scored", end_reason: cap, cause: null };
 }
 
@@ -43,9 +44,9 @@ export function stalled(seconds: number): RunEnding {
 }
 
 /** `login` and `refused` need the user; `provider_error` may pass with time. */
-export function blocked({ status, text }: ProviderError): RunEnding {
+export function blocked({ status, text, lasting }: ProviderError): RunEnding {
   const said = `${status === null ? "" : `HTTP ${status}: `}${text.slice(0, 500)}`;
-  if (status === 401 || status === 403) {
+  if (lasting === "login" || (!lasting && (status === 401 || status === 403))) {
     const wayOut = "Log in with the agent's CLI or set its API key. To try flowbench with no account, add --rehearse.";
     return {
       status: "blocked",
@@ -53,10 +54,9 @@ export function blocked({ status, text }: ProviderError): RunEnding {
       cause: `the login is missing or was refused (${said}). ${wayOut}`,
     };
   }
-  const lasting = status === 404 || status === 402 || /credit balance|billing/i.test(text);
-  return {
-    status: "blocked",
-    end_reason: lasting ? "refused" : "provider_error",
-    cause: `the provider failed (${said})`,
-  };
+  if (lasting || status === 404 || status === 402) {
+    const cause = `the provider refused (${said}). Check the account's credit and spend limits, and the model's name.`;
+    return { status: "blocked", end_reason: "refused", cause };
+  }
+  return { status: "blocked", end_reason: "provider_error", cause: `the provider failed (${said})` };
 }

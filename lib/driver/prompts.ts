@@ -19,6 +19,8 @@ export interface PromptValues {
 
 export const HOLD = "Don't start implementing yet.";
 const AFTER_KILL = "An earlier session on this was cut off. What it did so far is in this folder. Finish the work.";
+const AFTER_LIMIT = "A usage limit cut you off, and is over. Go on from where you were. " +
+  "If it cut off a subagent, start that again.";
 
 export function projectFiles(work: string): string[] {
   return walk(work, (path) => /(^|\/)(\.git|node_modules|\.venv)$/.test(path));
@@ -46,6 +48,11 @@ export function restart(stage: FlowStage, values: PromptValues): Say {
   const first = opening(stage, values);
   const parts = [first.text, first.source === "task" ? "" : values.task, AFTER_KILL];
   return { ...first, source: "restart", text: parts.filter(Boolean).join("\n\n") };
+}
+
+/** For the same session, once a usage limit is over. */
+export function resumption(stage: FlowStage): Say {
+  return { source: "resume", command: null, text: stage.design ? `${AFTER_LIMIT}\n\n${HOLD}` : AFTER_LIMIT };
 }
 
 /** The answer to a question, or a nudge; `po` is null when the turn ran out of steps. */

@@ -4,6 +4,7 @@ import { type Cli, lenientParser } from "../agents/cli.ts";
 import { startCli } from "../agents/start_cli.ts";
 import type { AgentEvent, TimedEvent } from "../events/agent_event.ts";
 import { slim } from "../runs/evidence.ts";
+import { startStopwatch } from "../system/clock.ts";
 import { sleep } from "../system/interrupt.ts";
 import { lastLines } from "../system/shell.ts";
 import { capped } from "./endings.ts";
@@ -34,10 +35,17 @@ export interface TurnOutcome {
 
 /** Runs the CLI once, storing what it prints and stopping it when the watch or the meter says so. */
 export async function takeTurn(invocation: Invocation, controls: TurnControls): Promise<TurnOutcome> {
+  await controls.cli.refreshLogin();
+  const stopwatch = startStopwatch();
+  try {
+    return await followCli(invocation, controls, stopwatch.seconds);
+  } finally {
+    stopwatch.stop();
+  }
+}
+
+async function followCli(invocation: Invocation, controls: TurnControls, now: () => number): Promise<TurnOutcome> {
   const { cli, log, watch, readSide, meter } = controls;
-  await cli.refreshLogin();
-  const started = performance.now();
-  const now = (): number => (performance.now() - started) / 1000;
   const parse = lenientParser(cli.agent);
   const scrub = cli.agent.createScrubber?.(cli.redactor) ??
     ((line: string | null): string[] => line === null ? [] : [line]);

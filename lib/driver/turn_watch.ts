@@ -56,6 +56,8 @@ export class TurnWatch {
     if (event.type === "background" && event.running && event.kind === "subagent") this.#subagents.add(event.id);
     if (event.type === "tool" && event.kind === "edit") this.#edits.set(event.id, event.target);
     if (event.type === "retry" && loginRefused(this.#events)) return { reason: "login" };
+    // Left to itself, the CLI would wait on the run's clock.
+    if (event.type === "retry" && event.resetsAt) return { reason: "usage_limit" };
     const edited = event.type === "tool_result" && event.ok && this.#edits.get(event.id);
     return edited && this.rules.killAfter(edited) ? { reason: "killed", hard: true } : null;
   }

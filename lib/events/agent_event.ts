@@ -74,6 +74,15 @@ export interface ToolResultEvent {
 export interface RetryEvent {
   type: "retry";
   status: number | null;
+  /** Set if the CLI means to sit out a usage limit: when that ends, in Unix seconds. */
+  resetsAt?: number;
+}
+
+/** The CLI or the provider gave a call to another model than the one that was asked. */
+export interface ModelSwitchEvent {
+  type: "model_switch";
+  from: string;
+  to: string;
 }
 
 /** Work that goes on beside the main conversation, and may outlast its answer. */
@@ -106,7 +115,12 @@ export interface TotalEvent {
   models: Record<string, ModelTotal>;
 }
 
-export type Ending = "done" | "max_steps" | "budget" | "provider_error" | "interrupted" | "error";
+/** The ways in which a worker brings its session to an end itself. Its work is scored as it stands. */
+export const OWN_ENDINGS = ["context_full", "refusal", "reply_too_long", "bad_tool_calls"] as const;
+
+export type OwnEnding = typeof OWN_ENDINGS[number];
+
+export type Ending = "done" | "max_steps" | "budget" | "provider_error" | "interrupted" | "error" | OwnEnding;
 
 /** The last one of a turn counts. */
 export interface EndEvent {
@@ -116,6 +130,10 @@ export interface EndEvent {
   text: string;
   /** The HTTP status of a provider error; 401 also stands for a missing login. */
   status?: number | null;
+  /** A provider error that lasts until the user acts, whatever its status: a bad login, or such as a spend cap. */
+  lasting?: "login" | "refused";
+  /** A provider error that is a usage limit: when it ends, in Unix seconds. */
+  resetsAt?: number;
   /** All of the turn so far; `id` is the tool call's. */
   denials: { id: string; tool: string; target: string }[];
   /** The answer to a request for JSON. */
@@ -142,6 +160,7 @@ export type AgentEvent =
   | ToolEvent
   | ToolResultEvent
   | RetryEvent
+  | ModelSwitchEvent
   | BackgroundEvent
   | CompactionEvent
   | TotalEvent

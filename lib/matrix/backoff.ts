@@ -4,6 +4,8 @@ import { namesIn, remove, writeText } from "../system/files.ts";
 import { sleep } from "../system/interrupt.ts";
 
 const LONGEST_PAUSE_SECONDS = 1800;
+/** Lanes that meet one limit reckon its end a little differently. */
+const SAME_LIMIT_MS = 60_000;
 
 /** A pause is an empty file named for its end, so other processes and machines keep it too. */
 function pauses(out: string): { path: string; until: number }[] {
@@ -26,6 +28,7 @@ export function endPauses(out: string): void {
 export class Backoff implements Disposable {
   #failures = 0;
   #until = 0;
+  #limitUntil = 0;
 
   constructor(private out: string, private limits: { retries: number; backoffSeconds: number }) {}
 
@@ -35,10 +38,20 @@ export class Backoff implements Disposable {
     if (Date.now() < this.#until) return (this.#until - Date.now()) / 1000;
     if (this.#failures >= this.limits.retries) return null;
     const seconds = Math.min(this.limits.backoffSeconds * 3 ** this.#failures++, LONGEST_PAUSE_SECONDS);
-    remove(this.#path());
+    remove(this.#path(this.#until));
     this.#until = Math.ceil(Date.now() + seconds * 1000);
-    writeText(this.#path(), "");
+    writeText(this.#path(this.#until), "");
     return seconds;
+  }
+
+  /** Pauses until a usage limit ends, which uses up no retry. False if a pause for the same limit has begun. */
+  limited(untilMs: number): boolean {
+    const isNew = Date.now() >= this.#limitUntil || untilMs > this.#limitUntil + SAME_LIMIT_MS;
+    const before = this.#limitUntil;
+    this.#limitUntil = Math.max(before, untilMs);
+    writeText(this.#path(this.#limitUntil), "");
+    if (before !== this.#limitUntil) remove(this.#path(before));
+    return isNew;
   }
 
   succeeded(): void {
@@ -49,11 +62,12 @@ export class Backoff implements Disposable {
     for (let left; !signal.aborted && (left = pauseSecondsLeft(this.out)) > 0;) await sleep(Math.min(left, 1), signal);
   }
 
-  #path(): string {
-    return join(liveFolder(this.out), `pause-${this.#until}`);
+  #path(untilMs: number): string {
+    return join(liveFolder(this.out), `pause-${untilMs}`);
   }
 
   [Symbol.dispose](): void {
-    remove(this.#path());
+    remove(this.#path(this.#until));
+    remove(this.#path(this.#limitUntil));
   }
 }

@@ -1,4 +1,5 @@
 import { basename } from "@std/path";
+import { describeTime } from "../driver/limit_wait.ts";
 import type { Claim } from "../pipeline/claim.ts";
 import { performRun } from "../pipeline/perform_run.ts";
 import type { Campaign } from "../pipeline/plan_run.ts";
@@ -134,7 +135,17 @@ class Lanes implements Disposable {
       signal: this.#stopNow.signal,
       dollarsLeft: () => this.#budgetUsd === null ? null : this.#budgetUsd - this.#spent(),
       ready: () => this.#backoff.over(this.#stopNow.signal),
+      pause: (untilMs) => this.#pause(untilMs),
     });
+  }
+
+  #pause(untilMs: number): Promise<void> {
+    if (this.#backoff.limited(untilMs)) {
+      announce(
+        `A usage limit was reached. All lanes pause until ${describeTime(untilMs)}, then the same sessions go on.`,
+      );
+    }
+    return this.#backoff.over(this.#stopNow.signal);
   }
 
   async #log(folder: string, scoring: Promise<Score>): Promise<Score> {
@@ -157,7 +168,9 @@ class Lanes implements Disposable {
   }
 
   #retry(job: Job, { end_reason, cause }: Score): void {
-    if (["login", "refused"].includes(end_reason)) return this.#halt(new AccountError(`${cause}`), { now: true });
+    if (["login", "refused", "usage_limit"].includes(end_reason)) {
+      return this.#halt(new AccountError(`${cause}`), { now: true });
+    }
     const tries = (this.#tries.get(job) ?? 0) + 1;
     this.#tries.set(job, tries);
     const pause = this.#backoff.failed();

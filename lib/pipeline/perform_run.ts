@@ -2,6 +2,7 @@ import { join } from "@std/path";
 import type { Cli } from "../agents/cli.ts";
 import { Conversation, type Supervisor } from "../driver/conversation.ts";
 import { drive } from "../driver/drive.ts";
+import { pauseAlone } from "../driver/limit_wait.ts";
 import { keepWork } from "../finalize/bundle.ts";
 import { type Keeper, snapshot } from "../finalize/snapshot.ts";
 import { importHistory } from "../finalize/worker_history.ts";
@@ -66,6 +67,7 @@ async function takeTurns(spec: RunSpec, started: Started, options: RunOptions): 
     signal: options.signal,
     dollarsLeft: options.dollarsLeft ?? (() => null),
     ready: options.ready ?? (() => Promise.resolve()),
+    pause: options.pause ?? ((untilMs) => pauseAlone(untilMs, options.signal)),
     report(progress): void {
       claim.update(progress);
       options.report?.(progress);
@@ -79,11 +81,8 @@ async function takeTurns(spec: RunSpec, started: Started, options: RunOptions): 
     conversation,
     folders: milestoneFolders(claim.folder, meta),
     base: prepared.base,
-    askPo: ({ request, stage, message }) =>
-      consult(
-        { request, message, stage: stage.name, staged: config.flow.length > 1, brief: task.brief, note: config.poNote },
-        { cli: po, rules, signal: options.signal },
-      ),
+    askPo: (about) =>
+      consult({ ...about, brief: task.brief, note: config.poNote }, { cli: po, rules, signal: options.signal }),
     keep: async (name) => (await snapshot(keeper, name)).head,
     flagsOf: await originWatcher(task),
   });

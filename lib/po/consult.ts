@@ -7,12 +7,13 @@ import type { TimedEvent } from "../events/agent_event.ts";
 import { sumTokens } from "../events/tokens.ts";
 import type { PoRecord, TurnRecord, TurnRequest } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
+import { startStopwatch, startTimer, type Timer } from "../system/clock.ts";
 import { parseLine } from "../system/lines.ts";
 import { lastLines } from "../system/shell.ts";
 import { TextTail } from "../system/text_tail.ts";
 import { readFacts } from "./facts.ts";
-import { FALLBACK_REPLY, guessKind } from "./heuristic.ts";
-import { ANSWER_JSON_SCHEMA, answerSchema, type Consultation, poPrompt } from "./prompt.ts";
+import { FALLBACK_REPLY, guessKind, mayAsk } from "./heuristic.ts";
+import { type Answer, ANSWER_JSON_SCHEMA, answerSchema, type Consultation, poPrompt } from "./prompt.ts";
 
 const TRIES = 2;
 /** Longer than the CLI's own retries, so that an outage shows as one. */
@@ -26,6 +27,13 @@ export interface PoContext {
   signal: AbortSignal;
 }
 
+export interface PoAnswer {
+  record: PoRecord;
+  error: ProviderError | null;
+  /** The PO called the work done, but also answered a question, so the record says `question`. */
+  reopened?: boolean;
+}
+
 const ONE_OFF: TurnRequest = {
   ...{ format: FORMAT, turn: 1, prompt: "", source: "task", stage: "po", command: null },
   ...{ design: false, resume: null, started_at: "" },
@@ -37,36 +45,58 @@ async function call(prompt: string, { cli, signal }: PoContext): Promise<{ event
   const parse = lenientParser(cli.agent);
   const events: TimedEvent[] = [];
   const stderr = new TextTail(STDERR_CHARACTERS);
-  const timers: ReturnType<typeof setTimeout>[] = [];
+  const timers: Timer[] = [];
   const stop = (): void => {
     child.interrupt();
-    timers.push(setTimeout(child.kill, GRACE_SECONDS * 1000));
+    timers.push(startTimer(GRACE_SECONDS, child.kill));
   };
   const invocation = cli.agent.po({ place: cli.site, model: cli.model, prompt, schema: ANSWER_JSON_SCHEMA });
   const child = startCli(cli, invocation, {
     stdout(lines): void {
       const fresh = lines.flatMap((line) => parse(cli.redactor.redact(line)));
       events.push(...fresh.map((event) => ({ ...event, at: 0 })));
-      if (fresh.some((event) => event.type === "retry") && loginRefused(events)) stop();
-      if (fresh.some((event) => event.type === "end")) timers.push(setTimeout(child.kill, GRACE_SECONDS * 1000));
+      if (fresh.some((event) => event.type === "retry" && (event.resetsAt || loginRefused(events)))) stop();
+      if (fresh.some((event) => event.type === "end")) timers.push(startTimer(GRACE_SECONDS, child.kill));
     },
     stderr: (lines) => stderr.add(lines),
   });
-  timers.push(setTimeout(stop, signal.aborted ? 0 : CALL_SECONDS * 1000));
+  timers.push(startTimer(signal.aborted ? 0 : CALL_SECONDS, stop));
   signal.addEventListener("abort", stop);
   await child.finished.finally(() => {
-    timers.forEach((timer) => clearTimeout(timer));
+    timers.forEach((timer) => timer.cancel());
     signal.removeEventListener("abort", stop);
   });
   return { events, stderr: cli.redactor.redact(lastLines(stderr.text, 3)) };
 }
 
+/** A PO sometimes answers a question and still gives another kind. The worker must hear that answer. */
+function kindOf({ kind, reply }: Answer, { message, closing }: Consultation): Answer["kind"] {
+  if (kind === "done" && closing) return kind;
+  return reply.trim() !== "" && mayAsk(message) ? "question" : kind;
+}
+
 /** Asks the PO about the worker's last message. A provider's error is returned, never papered over by the heuristic. */
-export async function consult(
-  consultation: Consultation,
-  context: PoContext,
-): Promise<{ record: PoRecord; error: ProviderError | null }> {
-  const started = performance.now();
+export async function consult(consultation: Consultation, context: PoContext): Promise<PoAnswer> {
+  const stopwatch = startStopwatch();
+  try {
+    return await ask(consultation, context, stopwatch.seconds);
+  } finally {
+    stopwatch.stop();
+  }
+}
+
+/** One record for a consultation that a usage limit split in two. */
+export function joinRecords(earlier: PoRecord, later: PoRecord): PoRecord {
+  return {
+    ...later,
+    errors: [...earlier.errors, ...later.errors],
+    usd: sumDollars([earlier.usd, later.usd]),
+    tokens: sumTokens([earlier.tokens, later.tokens]),
+    wall_s: seconds(earlier.wall_s + later.wall_s),
+  };
+}
+
+async function ask(consultation: Consultation, context: PoContext, elapsed: () => number): Promise<PoAnswer> {
   const bills: TurnRecord[] = [];
   const errors: string[] = [];
   const recordOf = (answer: Partial<PoRecord>): PoRecord => ({
@@ -74,7 +104,7 @@ export async function consult(
     ...answer,
     usd: sumDollars(bills.map((bill) => bill.usd)),
     tokens: sumTokens(bills.flatMap((bill) => Object.values(bill.models))),
-    wall_s: seconds((performance.now() - started) / 1000),
+    wall_s: seconds(elapsed()),
   });
   while (bills.length < TRIES) {
     const { events, stderr } = await call(poPrompt(consultation), context);
@@ -83,11 +113,13 @@ export async function consult(
     const end = finalEnd(events, null);
     const answer = answerSchema.safeParse(end?.structured ?? parseLine(/\{[^]*\}/.exec(end?.text ?? "")?.[0] ?? ""));
     if (answer.success) {
-      const { kind, reply, facts } = answer.data;
+      const { reply, facts } = answer.data;
+      const kind = kindOf(answer.data, consultation);
       // Only the reply to a question reaches the worker.
       const given = readFacts(kind === "question" ? facts : [], consultation.brief.factIds);
       errors.push(...given.errors);
-      return { record: recordOf({ kind, reply, facts: given.facts }), error: null };
+      const reopened = answer.data.kind === "done" && kind !== "done";
+      return { record: recordOf({ kind, reply, facts: given.facts }), error: null, reopened };
     }
     const error = providerError(events);
     errors.push(

@@ -12,4 +12,9 @@ export function guessKind(message: string): "question" | "done" {
   return options.length >= 2 && (invited || !/^\s*\d/.test(options[0])) ? "question" : "done";
 }
 
+/** Looser than `guessKind`: for when the PO has written a reply, and so seems to have seen a question. */
+export function mayAsk(message: string): boolean {
+  return /[?？][*_`)"']*(\s|$)/.test(message) || guessKind(message) === "question";
+}
+
 export const FALLBACK_REPLY = "Your call.";

@@ -8,8 +8,10 @@ export interface Consultation {
   /** The config's note on how its workflow goes. */
   note: string | undefined;
   stage: string;
-  /** The flow has stages, so a delivered stage is `done` even when it asks for a go-ahead. */
+  /** What follows is not for the PO to start, so a delivered stage is `done` even when it asks for a go-ahead. */
   staged: boolean;
+  /** `done` ends the stage even if it comes with a reply. */
+  closing: boolean;
   message: string;
 }
 
@@ -19,6 +21,8 @@ export const answerSchema = z.object({
   reply: z.string().default(""),
   facts: z.array(z.unknown()).catch([]),
 }).refine((answer) => answer.kind !== "question" || answer.reply.trim() !== "", "a question needs a reply");
+
+export type Answer = z.infer<typeof answerSchema>;
 
 /** What the model is asked for. */
 export const ANSWER_JSON_SCHEMA = {

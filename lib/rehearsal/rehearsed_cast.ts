@@ -59,7 +59,7 @@ export async function rehearsedCast(task: Task, work: string): Promise<Cast> {
 
   return {
     onTurn({ source }, stage, milestone): void {
-      if (source === "nudge") return;
+      if (source === "nudge" || source === "resume") return;
       if (source === "restart") solved.delete(milestone);
       const skills = source === "po"
         ? []

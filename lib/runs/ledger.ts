@@ -64,7 +64,8 @@ export const turnRequestSchema = z.looseObject({
   format,
   turn: z.int(),
   prompt: z.string(),
-  source: z.enum(["task", "flow", "po", "nudge", "restart"]),
+  /** `resume` continues a turn that a usage limit cut short, and counts as no turn of its own. */
+  source: z.enum(["task", "flow", "po", "nudge", "restart", "resume"]),
   /** The flow's stage. */
   stage: z.string(),
   /** The slash command that the prompt types, without its slash. */

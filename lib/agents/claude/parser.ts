@@ -1,5 +1,6 @@
 // deno-lint-ignore-file no-explicit-any
-import type { AgentEvent, EndEvent, Ending, Thread, ToolEvent } from "../../events/agent_event.ts";
+import type { AgentEvent, EndEvent, Thread, ToolEvent } from "../../events/agent_event.ts";
+import { EndingReader } from "./ending.ts";
 import { Subagents } from "./subagents.ts";
 import { callEvent, shownCall, totalEvent } from "./usage.ts";
 
@@ -53,8 +54,6 @@ function systemEvents(line: any): AgentEvent[] {
       const output = String(line.output || line.stderr || "");
       return [{ type: "hook", event: line.hook_event, ok: line.outcome === "success" || deliberate, output }];
     }
-    case "api_retry":
-      return [{ type: "retry", status: line.error_status ?? null }];
     case "compact_boundary":
       return [{ type: "compaction" }];
     case "task_started":
@@ -67,46 +66,22 @@ function systemEvents(line: any): AgentEvent[] {
   }
 }
 
-function endingOf(line: any): Ending {
-  if (line.subtype === "error_max_turns") return "max_steps";
-  if (line.subtype === "error_max_budget_usd") return "budget";
-  if (line.subtype === "error_during_execution") return "interrupted";
-  // A provider's error comes as a "success".
-  if (line.subtype === "success") return line.is_error ? "provider_error" : "done";
-  return "error";
-}
-
-/** A subagent that the provider cut short. A 400 is about its own request, such as a prompt that grew too long. */
-function subagentOutage({ subtype, status, summary }: any): Pick<EndEvent, "ending" | "text" | "status"> | undefined {
-  if (subtype !== "task_notification" || status !== "failed" || !/due to an API error/.test(summary)) return undefined;
-  const http = Number(/HTTP (\d{3})/.exec(summary)?.[1]) || null;
-  const ownFault = http === 400 || http === 413 || /too long/i.test(summary);
-  return ownFault ? undefined : { ending: "provider_error", text: summary, status: http };
-}
-
 export function createParser(): (line: string) => AgentEvent[] {
   const denials = new Map<string, EndEvent["denials"][number]>();
   const subagents = new Subagents();
+  const endings = new EndingReader();
   let version = "";
   let streaming: any;
-  let outage: ReturnType<typeof subagentOutage>;
 
   const resultEvents = (line: any): AgentEvent[] => {
     for (const { tool_use_id: id, tool_name: tool, tool_input: input } of line.permission_denials ?? []) {
       denials.set(id, { id, tool, target: classify(tool, input).target });
     }
-    const text = String(line.result ?? line.errors?.join("\n") ?? "");
-    const status = line.api_error_status ?? (line.is_error && /not logged in|\/login/i.test(text) ? 401 : null);
-    const structured = line.structured_output;
     const end: EndEvent = {
       type: "end",
-      ending: endingOf(line),
-      text,
-      status,
+      ...endings.endingOf(line),
       denials: [...denials.values()],
-      structured,
-      // The CLI carries on without the subagent, but what it then delivers says nothing of the workflow.
-      ...outage,
+      structured: line.structured_output,
     };
     return typeof line.total_cost_usd === "number" ? [totalEvent(line, version), end] : [end];
   };
@@ -123,10 +98,11 @@ export function createParser(): (line: string) => AgentEvent[] {
     // Not `startsWith`, which is several times slower for so long a prefix.
     if (text.slice(0, FRAGMENT.length) === FRAGMENT && text.endsWith("}")) return [];
     const line = JSON.parse(text);
+    const noticed = endings.read(line);
+    if (noticed.length > 0) return noticed;
     switch (line.type) {
       case "system":
         version = line.claude_code_version ?? version;
-        outage ??= subagentOutage(line);
         return [...line.subtype === "task_started" ? subagents.onStart(line) : [], ...systemEvents(line)];
       case "stream_event":
         return streamEvents(line);

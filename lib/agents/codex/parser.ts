@@ -1,16 +1,13 @@
 // deno-lint-ignore-file no-explicit-any
 import type { AgentEvent, EndEvent } from "../../events/agent_event.ts";
-import { CLOSING, endEvent, isOutage, openCall, OPENING } from "../framing.ts";
+import { type Failure, isOutage } from "../failure.ts";
+import { CLOSING, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
+import { type CodexError, failureOf, modelSwitchIn, resetOfWindows, statusIn } from "./ending.ts";
 import type { RolloutLine } from "./rollouts.ts";
 import { finishedCall, ThreadLog } from "./thread_log.ts";
 
 /** What a turn was asked to be. `logged` is false where Codex keeps no log, so that its one total is all we get. */
 export type Asked = { model: string; skill: string | null; max_steps: number; logged: boolean };
-
-function statusIn(message: string): number | null {
-  if (/missing environment variable|(log|sign) ?in again|could not be refreshed/i.test(message)) return 401;
-  return Number(/status:? (\d{3})\b/.exec(message)?.[1]) || null;
-}
 
 /** Reads what Codex prints for the turn's start and end, and its threads' logs for the rest. */
 class Turn {
@@ -18,7 +15,12 @@ class Turn {
   #logs = new Map<string, ThreadLog>();
   #main: ThreadLog | undefined;
   #denials: EndEvent["denials"] = [];
-  #outage: EndEvent | undefined;
+  /** What cut a subagent short. */
+  #outage: Failure | undefined;
+  /** The main thread's error. The log's has a code, and may come after the printed one. */
+  #error: { printed?: CodexError; logged?: CodexError } = {};
+  /** When the usage limit ends, if the log shows one that is used up. */
+  #resetsAt: number | undefined;
   #said: { text: string; phase?: string }[] = [];
   /** The typed skill, until its text is seen to reach the model. */
   #dueSkill: string | null = null;
@@ -36,11 +38,12 @@ class Turn {
         return this.#rollout(line);
       case "item.completed":
         if (line.item.type === "agent_message") this.#said.push(line.item);
-        return [];
+        return line.item.type === "error" ? modelSwitchIn(line.item.message) : [];
       case "error":
         return line.message.startsWith("Reconnecting") ? [{ type: "retry", status: statusIn(line.message) }] : [];
       case "turn.failed":
-        return [this.#end("provider_error", line.error.message, statusIn(line.error.message))];
+        this.#error.printed = line.error;
+        return this.#failure();
       case "turn.completed":
         return this.#complete(line.usage);
       default:
@@ -48,8 +51,11 @@ class Turn {
     }
   }
 
-  #end(ending: EndEvent["ending"], text: string, status: number | null = null): EndEvent {
-    return endEvent(ending, text, { status, denials: this.#denials });
+  #failure(): EndEvent[] {
+    const { printed, logged } = this.#error;
+    const own = printed && failureOf(logged ?? printed, this.#resetsAt);
+    const failure = own?.resetsAt || own?.lasting ? own : this.#outage ?? own;
+    return failure ? [failedEnd(failure, this.#denials)] : [];
   }
 
   #logOf(id: string, main = false): ThreadLog {
@@ -67,14 +73,16 @@ class Turn {
   #rollout(line: RolloutLine): AgentEvent[] {
     const log = this.#logOf(line.thread, line.main);
     const events = log.read(line);
+    const { type, error } = line.payload;
+    if (type === "token_count") this.#resetsAt = resetOfWindows(line.payload);
     if (!line.main) {
-      const { message, codex_error_info: kind } = line.payload.error ?? {};
       // Codex gives a bad request no status, and no kind but this.
-      if (message && kind !== "other") {
-        this.#outage ??= [this.#end("provider_error", message, statusIn(message))].find(isOutage);
+      if (error?.message && error.codex_error_info !== "other") {
+        this.#outage ??= [failureOf(error, this.#resetsAt)].find(isOutage);
       }
       return events;
     }
+    if (error?.message) this.#error.logged = error;
     this.#main = log;
     const { role, content, thread_token_usage: total } = line.payload;
     if (total) this.#totals.logged = total.input_tokens + total.output_tokens;
@@ -93,7 +101,8 @@ class Turn {
     const calls = logged ? [] : [finishedCall(openCall("turn", { thread: null, model }), usage)];
     // A question that was put with a tool, while the work went on, belongs to the answer too.
     const answer = this.#said.filter(({ phase }, index) => phase === "final_answer" || index === this.#said.length - 1);
-    return [...calls, this.#end("done", answer.map(({ text }) => text).join("\n\n"))];
+    const text = answer.map((message) => message.text).join("\n\n");
+    return [...calls, endEvent("done", text, { denials: this.#denials })];
   }
 
   #close(): AgentEvent[] {
@@ -105,7 +114,7 @@ class Turn {
     // Codex leaves when the main thread is done, and a subagent's call that is under way is then in no log.
     const isShort = (log: ThreadLog): boolean => log === this.#main ? (printed ?? 0) > (logged ?? 0) : log.busy;
     const unfinished = [...this.#logs.values()].filter(isShort).map((log) => log.begin());
-    return this.#outage ? [...unfinished, this.#outage] : unfinished;
+    return [...unfinished, ...this.#failure()];
   }
 }
 

@@ -2,6 +2,7 @@
 import { join } from "@std/path";
 import { walk } from "../../system/files.ts";
 import { createTail, parseLine } from "../../system/lines.ts";
+import { resetOfWindows } from "./ending.ts";
 
 /** A line of a thread's log, as it joins the stream. */
 export interface RolloutLine {
@@ -16,7 +17,8 @@ export interface RolloutLine {
 /** The rest is the CLI's own prompts and settings, again and again. */
 function isEvidence({ type, payload }: any): boolean {
   if (type === "response_item") return payload.type !== "additional_tools" && payload.role !== "developer";
-  if (type === "event_msg") return !["token_count", "thread_settings_applied"].includes(payload.type);
+  if (payload.type === "token_count") return resetOfWindows(payload) !== undefined;
+  if (type === "event_msg") return payload.type !== "thread_settings_applied";
   return ["token_usage_record", "compacted", "refusal"].includes(type);
 }
 

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { billingName } from "../../bench/prices.ts";
-import type { AgentEvent, EndEvent } from "../../events/agent_event.ts";
+import { type AgentEvent, type EndEvent, OWN_ENDINGS } from "../../events/agent_event.ts";
 import { tokens } from "../../events/tokens.ts";
 import { parseLine } from "../../system/lines.ts";
 import { TextTail } from "../../system/text_tail.ts";
-import { CLOSING, type Closing, endEvent, openCall, OPENING } from "../framing.ts";
+import { sortFailure } from "../failure.ts";
+import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
 
 /** Stands for a session where the executable names none, and so must be told the whole conversation each turn. */
 export const REPLAYED = "(replayed)";
@@ -16,6 +17,9 @@ const MESSAGE_CHARACTERS = 1_000_000;
 
 export type Asked = { model: string; session: string; max_steps: number };
 
+/** In Unix seconds. A time in milliseconds is far beyond it. */
+const LATEST_TIME = 1e11;
+
 const count = z.int().min(0).optional();
 const counts = { input: count, output: count, cache_read: count, cache_write: count, cache_write_1h: count };
 const subagent = z.string().min(1).optional();
@@ -25,7 +29,12 @@ const SCHEMAS = {
   usage: z.strictObject({ ...counts, model: z.string().optional(), usd: z.number().min(0).optional(), subagent }),
   tool: z.strictObject({ kind: z.enum(["edit", "read", "shell", "skill", "other"]), target: z.string(), subagent }),
   session: z.strictObject({ id: z.string().min(1) }),
-  error: z.strictObject({ message: z.string(), status: z.int().optional() }),
+  error: z.strictObject({
+    message: z.string(),
+    status: z.int().optional(),
+    reason: z.enum(OWN_ENDINGS).optional(),
+    resets_at: z.number().positive().max(LATEST_TIME).optional(),
+  }),
 };
 type Report<Type extends keyof typeof SCHEMAS> = z.infer<typeof SCHEMAS[Type]>;
 
@@ -42,6 +51,10 @@ function readLine(text: string): Line {
   const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   const lowered = { type: String(type).toLowerCase(), fields };
   return isReport(lowered) ? lowered : { type, fields };
+}
+
+function errorEnd({ message: text, status, reason, resets_at: resetsAt }: Report<"error">): EndEvent {
+  return reason ? endEvent(reason, text) : failedEnd(sortFailure({ text, status, codes: [], resetsAt }));
 }
 
 class Turn {
@@ -77,7 +90,7 @@ class Turn {
     if (type === "usage") return this.#usage(fields);
     if (type === "tool") return this.#tool(fields);
     if (type === "session") return this.#session(fields);
-    this.#failure = endEvent("provider_error", fields.message, { status: fields.status ?? null });
+    this.#failure = errorEnd(fields);
     return [];
   }
 

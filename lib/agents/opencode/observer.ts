@@ -51,7 +51,9 @@ export default async ({ client }) => {
         if (part.type === "step-finish" && part.sessionID === root) steps++;
         note("part", { part });
       }
-      if (type === "session.status" && status.type === "retry") note("retry", { session, message: status.message });
+      if (type === "session.status" && status.type === "retry") {
+        note("retry", { session, message: status.message, next: status.next, now: Date.now() });
+      }
       if (type === "session.error") note(session === root ? "error" : "subagent_error", { error: properties.error });
       if (type === "session.idle" && session === root) note("idle", {});
     },

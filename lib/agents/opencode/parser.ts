@@ -2,7 +2,9 @@
 import { billingName } from "../../bench/prices.ts";
 import type { AgentEvent, CallEvent, EndEvent, Thread, ToolEvent } from "../../events/agent_event.ts";
 import { countOf, tokens } from "../../events/tokens.ts";
-import { CLOSING, type Closing, endEvent, isOutage, openCall, OPENING } from "../framing.ts";
+import { type Failure, isOutage } from "../failure.ts";
+import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
+import { failureOf, resetOfRetry } from "./ending.ts";
 import { succeeded, toolEvents, wasDenied } from "./tools.ts";
 
 /** What a turn was asked to be. */
@@ -19,16 +21,6 @@ function finishedCall(open: CallEvent, { tokens: counts, cost }: any): CallEvent
   return { ...open, model: billingName(open.model, used), tokens: used, final: true, ...cost > 0 && { usd: cost } };
 }
 
-function endForError({ name, data }: any): EndEvent {
-  const text = String(data?.message ?? name);
-  if (name === "ProviderAuthError" || /api key is missing/i.test(text)) {
-    return endEvent("provider_error", text, { status: 401 });
-  }
-  if (/model not found/i.test(text)) return endEvent("provider_error", text, { status: 404 });
-  const fromProvider = name === "APIError" || name === "ContextOverflowError";
-  return endEvent(fromProvider ? "provider_error" : "error", text, { status: data?.statusCode ?? null });
-}
-
 /** Reads the observer's lines. What OpenCode prints repeats some of them, and stands in for any that were lost. */
 class Turn {
   #asked: Asked = { model: "", agent: null };
@@ -43,7 +35,7 @@ class Turn {
   #denials: EndEvent["denials"] = [];
   #answer = { message: "", text: "" };
   #error: any;
-  #outage: EndEvent | undefined;
+  #outage: Failure | undefined;
   #outOfSteps = false;
   /** The sessions whose next call sums their context up. */
   #compacting = new Set<string>();
@@ -59,17 +51,17 @@ class Turn {
         this.#models.set(line.id, line.model);
         return [];
       case "observed.retry":
-        return [{ type: "retry", status: null }];
+        return [this.#retry(line)];
       case "observed.step_limit":
         this.#outOfSteps = true;
         return [];
       case "observed.error":
       case "error":
-        this.#error ??= line.error;
+        // OpenCode answers an overflow by compacting, so an error after that one is what ended the turn.
+        if (!this.#error || this.#error.name === "ContextOverflowError") this.#error = line.error;
         return [];
       case "observed.subagent_error":
-        // OpenCode answers an overflow by compacting.
-        if (line.error?.name !== "ContextOverflowError") this.#outage ??= [endForError(line.error)].find(isOutage);
+        this.#outage ??= [failureOf(line.error)].find(isOutage);
         return [];
       case "observed.idle":
         return this.#error ? [] : [this.#end()];
@@ -78,6 +70,12 @@ class Turn {
       default:
         return line.part ? [...this.#requireObserver(line.part), ...this.#part(line.part)] : [];
     }
+  }
+
+  #retry(line: any): AgentEvent {
+    const resetsAt = resetOfRetry(line);
+    if (resetsAt) this.#outage = { ending: "provider_error", text: String(line.message), resetsAt };
+    return { type: "retry", status: null, resetsAt };
   }
 
   #start({ session, agent, commands }: any): AgentEvent[] {
@@ -141,9 +139,10 @@ class Turn {
   }
 
   #end(): EndEvent {
-    const failure = this.#error && endForError(this.#error);
-    const end = this.#outOfSteps ? endEvent("max_steps", "") : failure ?? endEvent("done", this.#answer.text);
-    return { ...this.#outage ?? end, denials: [...this.#denials] };
+    if (this.#outage) return failedEnd(this.#outage, this.#denials);
+    if (this.#error && !this.#outOfSteps) return failedEnd(failureOf(this.#error), this.#denials);
+    const denials = [...this.#denials];
+    return this.#outOfSteps ? endEvent("max_steps", "", { denials }) : endEvent("done", this.#answer.text, { denials });
   }
 
   #close({ code, stopped }: Closing): AgentEvent[] {
