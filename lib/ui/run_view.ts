@@ -5,7 +5,14 @@ function said(speaker: string, text: string): string {
   return `${speaker}\n${text.trim().replace(/^/gm, "  | ")}`;
 }
 
-const SPEAKERS = { task: "Task", flow: "Flow", po: "PO", nudge: "Driver", restart: "Driver, to a fresh agent" };
+const SPEAKERS = {
+  task: "Task",
+  flow: "Flow",
+  po: "PO",
+  nudge: "Driver",
+  restart: "Driver, to a fresh agent",
+  resume: "After a usage limit",
+};
 
 export function conversationText(turns: readonly TurnRecord[]): string {
   return turns.map(({ turn, stage, source, prompt, text, usd, wall_s, ending, denials, po }) =>
