@@ -77,3 +77,36 @@ export function assertDollars(actual: number, expected: number, label = ""): voi
     throw new Error(`${label} $${actual} is not $${expected}`);
   }
 }
+
+/** An error that ends a call, with the body's other fields and the headers as the provider sends them. */
+export function failure(status: number, message: string, more: Partial<ModelReply["error"]> = {}): ModelReply {
+  return { error: { status, message, ...more } };
+}
+
+/** Claude Code heeds a plan's limits only with a plan's kind of login. */
+export const ON_A_PLAN = { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: "dummy-plan-token-7c41d2" };
+
+/** A plan's usage limit, as both Anthropic and OpenAI send it. `resetsAt` is in Unix seconds. */
+export function usageLimit(resetsAt: number): ModelReply {
+  return failure(429, "The usage limit has been reached", {
+    fields: { type: "usage_limit_reached", resets_at: resetsAt },
+    headers: {
+      "retry-after": String(Math.max(1, Math.ceil(resetsAt - Date.now() / 1000))),
+      "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-reset": String(resetsAt),
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
+      "x-codex-primary-used-percent": "100",
+      "x-codex-primary-window-minutes": "300",
+      "x-codex-primary-reset-at": String(resetsAt),
+    },
+  });
+}
+
+/** An `intercept`: from the first request that `startsAt` picks, it refuses all for `seconds`, once. */
+export function limitFrom(startsAt: (request: ModelRequest) => unknown, seconds = 3): Cast["intercept"] {
+  let resetsAt: number | undefined;
+  return (request) => {
+    if (resetsAt === undefined && startsAt(request)) resetsAt = Math.ceil(Date.now() / 1000 + seconds);
+    return resetsAt !== undefined && Date.now() / 1000 < resetsAt ? usageLimit(resetsAt) : undefined;
+  };
+}
