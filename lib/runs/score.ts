@@ -12,7 +12,7 @@ export const driverSchema = z.looseObject({
   status: statusSchema,
   end_reason: z.string(),
   cause: z.string().nullable(),
-  /** Of `max_turns`, `max_steps`, `timeout`, `run_budget`. */
+  /** Of `max_turns`, `max_steps`, `timeout`, `run_budget`, `output_limit`. */
   caps: z.array(z.string()),
   skipped_stages: z.array(z.string()),
   /** Things a reader should know that do not void the run, such as a fetch of the task's origin. */

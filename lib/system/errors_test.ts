@@ -61,7 +61,10 @@ describe("a file that never ends", () => {
   it("is refused at the limit", () => {
     for (const device of ["/dev/zero", "/dev/urandom"]) {
       for (const read of [readUserText, readTextIfAny]) {
-        assert.deepEqual(faultOf(() => read(device)), [2, `${device}: is over the limit of 16 MiB. Is it the right file?`]);
+        assert.deepEqual(faultOf(() => read(device)), [
+          2,
+          `${device}: is over the limit of 16 MiB. Is it the right file?`,
+        ]);
       }
       assert.match(faultOf(() => [...fileLines(device)])[1], /not an ordinary file/);
     }

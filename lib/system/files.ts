@@ -36,13 +36,20 @@ export function namesIn(folder: string): string[] {
   return isFolder(folder) ? [...Deno.readDirSync(folder)].map((entry) => entry.name).sort() : [];
 }
 
-/** Files and links below `root` as sorted relative paths. Links are listed, never followed. */
+const PATH_MAX = Deno.build.os === "darwin" ? 1024 : 4096;
+
+/** A copy that ran away can nest folders deeper than any path can name. */
+function isOutOfReach(path: string): boolean {
+  return path.length * 3 >= PATH_MAX && new TextEncoder().encode(path).length >= PATH_MAX;
+}
+
+/** Files and links below `root` that a path can name, as sorted relative paths. Links are listed, never followed. */
 export function walk(root: string, skip: (path: string) => boolean = () => false): string[] {
   const found: string[] = [];
   const visit = (folder: string): void => {
     for (const entry of Deno.readDirSync(join(root, folder))) {
       const path = folder ? `${folder}/${entry.name}` : entry.name;
-      if (skip(path)) continue;
+      if (skip(path) || isOutOfReach(`${root}/${path}`)) continue;
       if (entry.isDirectory) visit(path);
       else if (entry.isFile || entry.isSymlink) found.push(path);
     }
@@ -129,6 +136,7 @@ export function copyFiles(from: string, to: string, paths: readonly string[] = w
 
 /** Lets the owner into every folder of a tree, and read every file. */
 export function unlock(path: string): void {
+  if (isOutOfReach(path)) return;
   const { isDirectory, isFile, mode } = Deno.lstatSync(path);
   const needed = isDirectory ? 0o700 : isFile ? 0o400 : 0;
   if ((mode! & needed) !== needed) Deno.chmodSync(path, mode! | needed);

@@ -2,7 +2,9 @@ import { UsageError } from "./errors.ts";
 import { readAt } from "./files.ts";
 
 /** Room for a tool's result that holds the largest image that a model takes. */
-export const LONGEST_LINE = 16 * 1024 * 1024;
+const LONGEST_LINE = 16 * 1024 * 1024;
+/** What follows of a longer line is passed on in pieces of this size, which the engine frees sooner. */
+const PIECE = 100_000;
 
 /**
  * Calls `onLines` with the whole lines of each chunk, and at the end with a last line that was cut.
@@ -15,11 +17,18 @@ export async function streamLines(
   const decoder = new TextDecoder();
   let rest = "";
   let bytes = 0;
+  let most = LONGEST_LINE;
   for await (const chunk of stream) {
     bytes += chunk.length;
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = rest + lines[0];
-    rest = lines.at(-1)!.length > LONGEST_LINE ? "" : lines.pop()!;
+    if (lines.length > 1) most = LONGEST_LINE;
+    rest = lines.pop() ?? "";
+    if (rest.length > most) {
+      lines.push(rest);
+      rest = "";
+      most = PIECE;
+    }
     if (lines.length === 0) continue;
     onLines(lines, bytes);
     bytes = 0;

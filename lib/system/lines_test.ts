@@ -33,6 +33,14 @@ describe("reading lines", () => {
     );
   });
 
+  it("passes a line of over 16 MiB on in pieces, and the next long one whole", async () => {
+    const chunk = new TextEncoder().encode("x".repeat(1 << 20));
+    const chunks = [...Array(19).fill(chunk), Uint8Array.of(120, 10), ...Array(16).fill(chunk)];
+    const lengths = [];
+    await streamLines(ReadableStream.from(chunks), (batch) => lengths.push(...batch.map((line) => line.length)));
+    assert.deepEqual(lengths, [17 << 20, 1 << 20, 1 << 20, 1, 16 << 20]);
+  });
+
   it("follows a growing file by whole lines", () => {
     using scratch = tempFolder();
     const [path, tail] = [join(scratch.path, "log"), createTail()];

@@ -21,7 +21,9 @@ async function flood(line: string) {
   }, 100);
   const { code, output, json } = await outcome.finally(() => clearInterval(timer));
   assert.equal(code, 0, output);
-  const stored = ["stream.jsonl", "stderr"].map((name) => Deno.statSync(join(cwd, `runs/bare-r1/turn-01.${name}`)).size);
+  const stored = ["stream.jsonl", "stderr"].map((name) =>
+    Deno.statSync(join(cwd, `runs/bare-r1/turn-01.${name}`)).size
+  );
   return { score: json(), peakMiB, storedMiB: (stored[0] + stored[1]) / MEBIBYTE };
 }
 
@@ -34,7 +36,6 @@ describe("a worker that prints without end", needing("linux"), () => {
   for (const [how, line] of Object.entries(FLOODS)) {
     it(`${how} is ended at the limit and scored as it stands, in less memory than it printed`, async () => {
       const { score, peakMiB, storedMiB } = await flood(line);
-      console.log(peakMiB, storedMiB);
       assert.deepEqual([score.status, score.end_reason, score.passed], ["scored", "output_limit", true]);
       assert.deepEqual([score.caps, score.usd], [["output_limit"], null]);
       assert.ok(storedMiB < 513, `${storedMiB} MiB is stored`);
