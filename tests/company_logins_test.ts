@@ -35,7 +35,7 @@ describe("a login in the user's Claude Code settings", () => {
       hooks: { SessionStart: [{ hooks: [{ type: "command", command: "echo planted-hook" }] }] },
     });
     const [cwd, env] = [tinyBench(), { ...user, ANTHROPIC_BASE_URL: "" }];
-    const args = ["run", "bare", "--model", "sonnet", "--run-budget-usd", "5", "--json"];
+    const args = ["run", "bare", "--model", "sonnet", "--run-budget", "5", "--json"];
     const score = (await expectExit(0, args, { cwd, env })).json();
 
     assert.deepEqual(new Set(sent(model, "authorization")), new Set([`Bearer ${TOKEN}`]));
@@ -80,7 +80,7 @@ describe("a login in the user's Claude Code settings", () => {
 
   it("refuses a budget for an alias that points to a model with no price", async () => {
     const env = userWith({ env: { ANTHROPIC_DEFAULT_OPUS_MODEL: "house-model" } });
-    const args = ["run", "bare", "--model", "opus", "--run-budget-usd", "5"];
+    const args = ["run", "bare", "--model", "opus", "--run-budget", "5"];
     assert.match((await expectExit(2, args, { cwd: tinyBench(), env })).stderr, /"house-model", which has no price/);
   });
 });

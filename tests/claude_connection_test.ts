@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { describe, it } from "@std/testing/bdd";
+import { ownPath } from "../lib/bench/embedded.ts";
+import { secretsIn } from "../lib/system/secrets.ts";
+import { expectExit, scratch } from "./support/flowbench.ts";
+import { writeFiles } from "./support/tiny_bench.ts";
+
+const GATEWAY = { ANTHROPIC_BASE_URL: "http://127.0.0.1:1", ANTHROPIC_AUTH_TOKEN: "dummy-gateway-token" };
+const ELSEWHERE = "http://127.0.0.1:2";
+const PERSONAL = { ANTHROPIC_API_KEY: "dummy-personal-key" };
+
+/** What the CLI would be given. Test files share their variables, so this takes a process of its own. */
+async function connectWith(settings, { shell = {}, scripted = null } = {}) {
+  const request = { place: { home: scratch(), tmp: scratch() }, scripted };
+  const code = `
+    const { claude } = await import(${JSON.stringify(join(ownPath(), "lib/agents/claude/claude.ts"))});
+    const { env } = await claude.connect({ ...${JSON.stringify(request)}, redactor: { add() {} } });
+    const models = ["sonnet", "Sonnet[1m]", "opus", "mine"].map(claude.modelBehind);
+    console.log(JSON.stringify({ env, login: claude.findLogin(), models }));`;
+  const HOME = writeFiles(scratch("home"), { ".claude/settings.json": settings });
+  const command = [Deno.execPath(), "eval", "--config", join(ownPath(), "deno.json")];
+  const outcome = await expectExit(0, [code], { cwd: HOME, command, env: { HOME, ...shell } });
+  return { ...outcome.json(), stderr: outcome.stderr };
+}
+
+describe("Claude Code's connection", () => {
+  it("takes a cloud's variables from the settings only when they switch that cloud on", async () => {
+    const clouds = { AWS_REGION: "eu-west-1", AWS_BEARER_TOKEN_BEDROCK: "dummy-aws-token", CLOUD_ML_REGION: "global" };
+    const bedrock = await connectWith({ env: { ...clouds, CLAUDE_CODE_USE_BEDROCK: 1 } });
+    assert.deepEqual([bedrock.env.AWS_REGION, bedrock.env.CLOUD_ML_REGION], ["eu-west-1", undefined]);
+    assert.ok(secretsIn(bedrock.env).includes("dummy-aws-token"));
+    assert.match(bedrock.login, /^CLAUDE_CODE_USE_BEDROCK in .*settings\.json$/);
+    const vertex = await connectWith({ env: { ...clouds, CLAUDE_CODE_USE_VERTEX: "1" } });
+    assert.deepEqual([vertex.env.AWS_REGION, vertex.env.CLOUD_ML_REGION], [undefined, "global"]);
+  });
+
+  it("lays the settings over the shell, where an empty value takes a variable away", async () => {
+    const { env } = await connectWith({ env: { ...GATEWAY, ANTHROPIC_API_KEY: "" } }, { shell: PERSONAL });
+    assert.deepEqual([env.ANTHROPIC_AUTH_TOKEN, env.ANTHROPIC_API_KEY], ["dummy-gateway-token", undefined]);
+  });
+
+  it("sends the settings' login neither to another endpoint nor into a rehearsal", async () => {
+    for (const options of [{ scripted: ELSEWHERE }, { shell: { ANTHROPIC_BASE_URL: ELSEWHERE } }]) {
+      const { env } = await connectWith({ env: GATEWAY, apiKeyHelper: "exit 1" }, options);
+      assert.deepEqual([env.ANTHROPIC_BASE_URL, env.ANTHROPIC_AUTH_TOKEN], [ELSEWHERE, undefined]);
+    }
+  });
+
+  it("reads settings as people save them, and goes on without broken ones", async () => {
+    const saved = `\uFEFF{\r\n  // ours\r\n  "env": ${JSON.stringify(GATEWAY)},\r\n}\r\n`;
+    assert.equal((await connectWith(saved)).env.ANTHROPIC_AUTH_TOKEN, "dummy-gateway-token");
+    const broken = await connectWith('{"env": {', { shell: PERSONAL });
+    assert.equal(broken.env.ANTHROPIC_API_KEY, "dummy-personal-key");
+    assert.match(broken.stderr, /settings\.json cannot be read as JSON/);
+  });
+
+  it("leaves an alias to the CLI, unless a variable points it elsewhere", async () => {
+    const { models } = await connectWith({ env: { ANTHROPIC_DEFAULT_OPUS_MODEL: "house-model" } });
+    assert.deepEqual(models, [null, null, "house-model", "mine"]);
+  });
+});
