@@ -13,6 +13,7 @@ import { type Content, writeTogether } from "../system/write_together.ts";
 import { borrowingRepo } from "../workspace/checkout.ts";
 import type { Submission } from "../workspace/solutions.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
+import { withoutNormalising } from "./normalised_snapshot.ts";
 import { type Keeper, snapshot } from "./snapshot.ts";
 
 export const BUNDLE = "work.bundle";
@@ -101,10 +102,12 @@ export async function openBundle(
       await borrowingRepo(scratch.path, [(await taskRepo(context.task)).gitDir]);
     const branches = await unbundle(path, await borrowingRepo(scratch.path, []), withHistory);
     for (const [name, commit] of branches) writeBranch(scratch.path, name, commit);
+    const base = context.meta.base_commit;
+    const stored = milestoneCommits(scratch.path, context.meta.milestones);
     return {
       gitDir: scratch.path,
-      base: context.meta.base_commit,
-      snapshots: milestoneCommits(scratch.path, context.meta.milestones),
+      base,
+      snapshots: await Promise.all(stored.map((commit) => withoutNormalising(scratch.path, base, commit))),
       ignored: walk(join(folder, ARTIFACTS)),
       killed: readBranch(scratch.path, "killed"),
       [Symbol.dispose]: scratch[Symbol.dispose],

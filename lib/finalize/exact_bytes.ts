@@ -23,6 +23,13 @@ export function snapshotMessage(name: string, verbatim: readonly string[]): stri
   return `Snapshot: ${name}\n\n${VERBATIM}${JSON.stringify(verbatim)}\n`;
 }
 
+/** Null for a commit whose message has no such list. */
+export async function verbatimPaths(repo: string, commit: string): Promise<string[] | null> {
+  const message = await git(repo, ["cat-file", "commit", commit]);
+  const listed = message.split("\n").find((line) => line.startsWith(VERBATIM));
+  return listed ? JSON.parse(listed.slice(VERBATIM.length)) : null;
+}
+
 async function convertedPaths(work: string, inTree: readonly string[]): Promise<string[]> {
   const regular = (await gitList(work, [...inTree, "ls-files", "-z", "--stage"]))
     .filter((entry) => entry.startsWith("100"))
@@ -77,12 +84,8 @@ export async function checkOutPaths(work: string, paths: readonly string[]): Pro
 
 /** Checks a commit out into the empty work copy `work`. A snapshot comes out byte for byte as it was left. */
 export async function checkOutExactly(work: string, commit: string): Promise<void> {
-  const [message] = await Promise.all([
-    git(work, ["cat-file", "commit", commit]),
-    git(work, ["read-tree", "--reset", "-u", commit]),
-  ]);
-  const listed = message.split("\n").find((line) => line.startsWith(VERBATIM));
-  const verbatim = new Set<string>(listed ? JSON.parse(listed.slice(VERBATIM.length)) : []);
+  const [listed] = await Promise.all([verbatimPaths(work, commit), git(work, ["read-tree", "--reset", "-u", commit])]);
+  const verbatim = new Set(listed);
   if (verbatim.size === 0) return;
   // A merged run's bundle was made elsewhere, so only paths that git has checked are used.
   const paths = (await gitList(work, ["ls-files", "-z"])).filter((path) => verbatim.has(path));
