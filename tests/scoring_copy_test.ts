@@ -4,6 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import { buildTask } from "../lib/bench/task.ts";
 import { taskFileSchema } from "../lib/bench/task_schema.ts";
 import { withoutNormalising } from "../lib/finalize/normalised_snapshot.ts";
+import { ownConfigFlags } from "../lib/finalize/overwrites.ts";
 import { checkOutSnapshot } from "../lib/finalize/scoring_copy.ts";
 import { readTextIfAny } from "../lib/system/files.ts";
 import { git, gitList } from "../lib/system/git.ts";
@@ -57,7 +58,12 @@ describe("a snapshot", () => {
   };
 
   it("gives back every byte whatever .gitattributes says, and its diff holds only what was edited", async () => {
-    const files = { "edited.bat": "a\r\nc\r\n", "lf.bat": "a\nb\n", "mixed.txt": "a\r\nb\n", "new.id": "$Id: mine $\n" };
+    const files = {
+      "edited.bat": "a\r\nc\r\n",
+      "lf.bat": "a\nb\n",
+      "mixed.txt": "a\r\nb\n",
+      "new.id": "$Id: mine $\n",
+    };
     const { left, suite, changed } = await copiesOf(await taskOn(HISTORY), files);
     for (const path of [...Object.keys(files), "old.csv", "old.bat", "same.bat", "same.id"]) {
       assert.equal(suite(path), Deno.readTextFileSync(join(left.work, path)), path);
@@ -96,7 +102,9 @@ describe("the oracle's copy", () => {
       "src/__fixtures__/expected.js": "export default 1;\n",
       "pkg/a_test.go": "package pkg\n",
     };
-    const task = await taskOn({ Start: { ...product, ...tests } }, { "src/limit-spec.js": "export const theirs = 1;\n" });
+    const task = await taskOn({ Start: { ...product, ...tests } }, {
+      "src/limit-spec.js": "export const theirs = 1;\n",
+    });
     const own = {
       ...Object.fromEntries(Object.entries(product).map(([path, text]) => [path, `${text}\n`])),
       "src/new.js": 'import "./limit-spec.js";\nimport "../test/shared.js";\n// See ../test/helpers.js\n',
@@ -118,7 +126,9 @@ describe("the oracle's copy", () => {
     const scripts = { test: "npm run unit", unit: "jest", build: "tsc", lint: "eslint" };
     const base = { workspaces: ["a", "b"], scripts, jest: { bail: false } };
     const task = await taskOn(
-      { Start: { "package.json": base, "b/package.json": { scripts }, "a/package.json": { scripts }, "run-tests": "x" } },
+      {
+        Start: { "package.json": base, "b/package.json": { scripts }, "a/package.json": { scripts }, "run-tests": "x" },
+      },
       { "package.json": { ...base, jest: { bail: false, setupFiles: ["hidden.js"] } } },
     );
     const own = { imports: { "#a": "./a.js" }, dependencies: { c: "1" } };
@@ -145,7 +155,11 @@ describe("the oracle's copy", () => {
     assert.deepEqual(JSON.parse(oracle("a/package.json")), { scripts });
     assert.deepEqual(JSON.parse(oracle("b/package.json")), { main: "b.js", scripts: steering });
     assert.equal(oracle("b/jest.config.js"), null);
-    assert.deepEqual(["package.json", "b/jest.config.js", "run-tests"].map(suite), [files["package.json"], "mine", "x"]);
+    assert.deepEqual(["package.json", "b/jest.config.js", "run-tests"].map(suite), [
+      files["package.json"],
+      "mine",
+      "x",
+    ]);
   });
 
   it("does the same in TOML, INI and tsconfig, and puts back a file that cannot be read", async () => {
@@ -176,5 +190,16 @@ describe("the oracle's copy", () => {
       include: ["src", "types"],
       compilerOptions: { strict: true, paths: { "@/*": ["src/*"] } },
     });
+  });
+});
+
+describe("a suite that ran with the worker's config", () => {
+  it("is flagged if nothing else runs the old tests", async () => {
+    const history = { Start: { "vitest.config.ts": "ours" } };
+    const flagsOf = async (task) => ownConfigFlags({ task, ...await leaveWork(task, { "vitest.config.ts": "mine" }) });
+    assert.deepEqual(await flagsOf(await taskOn(history)), []);
+    assert.deepEqual(await flagsOf(await taskOn(history, {}, { oracle: { command: "node $HIDDEN/oracle.js" } })), [
+      "the suite ran with the worker's changes to vitest.config.ts",
+    ]);
   });
 });

@@ -36,7 +36,7 @@ const COMMENTS: Record<string, string> = {
   suite: "The tests as the worker leaves them. They must be green.",
   allow: "The worker may run these, beside git and the basic file commands.",
   source: "Editing these counts as coding.",
-  protect: "Put back as they were before any check.",
+  protect: "What steers the hidden tests and the typecheck. A worker's changes to that do not reach them.",
   requirements: "Tests that fail before the change and pass after it. Merge, retitle or delete them as you see fit.",
   solutions: 'For `flowbench task check`, such as { "patch": "reference/NAME/wrong.patch", "fails": ["R1"] }',
   oracle: "The hidden tests are laid over the worker's result. The guards passed before the change, and still must.",

@@ -25,7 +25,7 @@ export const oracleSchema = z.strictObject({
   ...check,
   files: z.array(benchPath).default([]).describe("Files and folders under hidden/, copied to $HIDDEN"),
   overlay: benchPath.optional().describe("A folder whose files are laid over the copy first"),
-  restore: globs.optional().describe("Put back as they were at the base first, such as the tests that guard"),
+  restore: globs.optional().describe("Where the tests are; those are put back as at the base first"),
   remove: z.array(workPath).optional().describe("Files to delete first, such as tests that the change made obsolete"),
   guards: z.array(z.string()).default([]).describe("Tests that passed before the change, and still must"),
 });
@@ -121,7 +121,7 @@ export const taskFileSchema = z.strictObject({
   testCommand: z.string().optional().describe("How a developer runs the tests; the rehearsed worker does"),
   allow: z.array(z.string()).default([]).describe("Commands the worker may run, as prefixes"),
   source: globs.default(["**"]).describe("Editing these counts as coding"),
-  protect: globs.default([]).describe("Put back as they were before scoring, such as the runner's config"),
+  protect: globs.default([]).describe("The runner's config, which a worker cannot steer the checks with"),
   brief: benchPath.optional().describe("Default: hidden/<task>/brief.md"),
   caps: z.strictObject({
     maxTurns: z.int().min(1).optional(),

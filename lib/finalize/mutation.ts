@@ -4,7 +4,8 @@ import { writeText } from "../system/files.ts";
 import type { Environment } from "../system/environment.ts";
 import { clearWay } from "../workspace/checkout.ts";
 import { scoringSite } from "./run_check.ts";
-import { type Scoring, snapshotDependencies } from "./scoring_copy.ts";
+import type { Scoring } from "./scoring_copy.ts";
+import { snapshotDependencies } from "./snapshot_dependencies.ts";
 
 export interface MutatedCopy {
   suite: CheckSpec;

@@ -5,14 +5,20 @@ import { tempFolder } from "../system/places.ts";
 import { verbatimPaths } from "./exact_bytes.ts";
 
 /** The files that a snapshot changes in nothing but their line endings, where `.gitattributes` has git do that. */
-async function normalisedPaths(gitDir: string, range: [string, string], env: Record<string, string>): Promise<string[]> {
+async function normalisedPaths(
+  gitDir: string,
+  range: [string, string],
+  env: Record<string, string>,
+): Promise<string[]> {
   const diff = ["diff", "-z", "--no-renames", "--diff-filter=M"];
   const modified = await gitList(gitDir, [...diff, "--name-only", ...range]);
   const counts = await gitList(gitDir, [...diff, "--numstat", "--ignore-cr-at-eol", ...range]);
   const edited = new Set(counts.filter((line) => !line.startsWith("0\t0\t")).map((line) => line.split("\t")[2]));
   const paths = [];
   for (const path of modified.filter((path) => !edited.has(path))) {
-    const [, , text, , , eol] = await gitList(gitDir, ["check-attr", "--cached", "-z", "text", "eol", "--", path], { env });
+    const [, , text, , , eol] = await gitList(gitDir, ["check-attr", "--cached", "-z", "text", "eol", "--", path], {
+      env,
+    });
     const converts = text === "unspecified" ? eol !== "unspecified" : text !== "unset";
     if (converts && (await git(gitDir, ["cat-file", "blob", `${range[0]}:${path}`])).includes("\r")) paths.push(path);
   }

@@ -63,8 +63,8 @@ async function textIn(tree: Tree, path: string): Promise<string | undefined> {
   return tree.paths.includes(path) ? await tree.read(path) : undefined;
 }
 
-/** A link could lead anywhere, so it is never taken for a config file. */
-async function changedPaths({ submission, snapshot }: Work): Promise<Map<string, { isLink: boolean }>> {
+/** The paths that a snapshot adds, changes or deletes. */
+export async function changedPaths({ submission, snapshot }: Work): Promise<Map<string, { isLink: boolean }>> {
   const fields = await gitList(submission.gitDir, ["diff-tree", "-r", "-z", "--no-renames", submission.base, snapshot]);
   const changed = new Map();
   for (let index = 0; index < fields.length; index += 2) {
@@ -80,14 +80,15 @@ export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): P
   const { restore = [], remove = [] } = oracle;
   const folder = oracle.overlay && join(task.root, oracle.overlay);
   const overlay = folderTree(folder);
-  if ([task.protect, restore, remove, overlay.paths].every((list) => list.length === 0)) return [];
-
-  const [changed, base, result] = await Promise.all([
-    changedPaths(work),
-    treeAt(gitDir, baseId),
-    treeAt(gitDir, snapshot),
-  ]);
   const isShielded = shieldFor(spec, task);
+  const isNamed = globMatcher(restore);
+  const changed = await changedPaths(work);
+  const candidates = [...changed.keys()].filter((path) => isShielded(path) || isNamed(path))
+    .filter((path) => !remove.includes(path));
+  const overwrites: Overwrite[] = remove.map((path) => ({ path, source: "nothing" }));
+  if (candidates.length === 0 && overlay.paths.length === 0) return overwrites;
+
+  const [base, result] = await Promise.all([treeAt(gitDir, baseId), treeAt(gitDir, snapshot)]);
   const tests = new TestFiles({
     gitDir,
     base: { ...base, id: baseId },
@@ -111,6 +112,7 @@ export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): P
     }
     if (await tests.inTestFolder(path)) return whole;
     const file = LANGUAGES.flatMap(({ sharedFiles }) => sharedFiles).find(({ globs }) => globMatcher(globs)(path));
+    // A link could lead anywhere.
     if (!file || change.isLink) return { ...whole, steering: true };
     const texts = {
       base: await textIn(base, path),
@@ -123,11 +125,17 @@ export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): P
     return { path, source: "merged", text: merged.text, steering: true };
   }
 
-  const overwrites: Overwrite[] = remove.map((path) => ({ path, source: "nothing" }));
-  const candidates = [...changed.keys()].filter((path) => !remove.includes(path));
   for (const path of new Set([...candidates, ...overlay.paths])) {
     const overwrite = await overwriteOf(path);
     if (overwrite) overwrites.push(overwrite);
   }
   return overwrites;
+}
+
+/** Where the oracle brings no tests into the repo, only the suite runs the old ones, and a config can leave some out. */
+export async function ownConfigFlags(work: Work): Promise<string[]> {
+  const { suite, protect, milestones } = work.task;
+  if (!suite || protect.length === 0 || milestones.some(({ oracle }) => oracle.overlay)) return [];
+  const own = [...(await changedPaths(work)).keys()].filter(globMatcher(protect)).filter(isConfig);
+  return own.length > 0 ? [`the suite ran with the worker's changes to ${own.join(", ")}`] : [];
 }

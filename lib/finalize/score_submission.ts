@@ -3,9 +3,11 @@ import { inLanes } from "../system/in_lanes.ts";
 import { confirmCheck, type Doubts, oracleDoubts, SUITE_DOUBTS, TYPECHECK_DOUBTS } from "./confirm.ts";
 import { hintsAtFailure } from "./failure_hints.ts";
 import { type CheckResults, type Checks, judge } from "./judge.ts";
+import { ownConfigFlags } from "./overwrites.ts";
 import { type CheckResult, runCheck } from "./run_check.ts";
 import { runVerifier } from "./run_verifier.ts";
-import { type Scoring, snapshotDependencies } from "./scoring_copy.ts";
+import type { Scoring } from "./scoring_copy.ts";
+import { snapshotDependencies } from "./snapshot_dependencies.ts";
 
 export interface Scored extends Checks {
   logs: { suite: string; typecheck: string; hidden: string };
@@ -33,7 +35,7 @@ function heldRequirements(scores: readonly Scored[]): string[] {
 export async function scoreMilestone(scoring: Scoring, number: number, confirming?: Confirming): Promise<Scored> {
   const { task, submission } = scoring;
   const snapshot = submission.snapshots[number - 1];
-  const { dependencies, flags } = await snapshotDependencies(scoring, snapshot);
+  const { dependencies, flags, blocked } = await snapshotDependencies(scoring, snapshot);
   const milestones = task.milestones.slice(0, number);
   const run = task.foreign ? runVerifier : runCheck;
   const check = async (spec: CheckSpec | undefined, doubts: Doubts): Promise<CheckResult | null> => {
@@ -65,7 +67,9 @@ export async function scoreMilestone(scoring: Scoring, number: number, confirmin
     hidden: results.oracles.map(({ log }) => log).join("\n"),
   };
   const checks = judge(results, { task, milestones });
-  if (!checks.passed) flags.push(...await hintsAtFailure(scoring, { snapshot, logs: Object.values(logs) }));
+  if (!checks.passed && blocked) throw blocked;
+  if (checks.passed) flags.push(...await ownConfigFlags({ task, submission, snapshot }));
+  else flags.push(...await hintsAtFailure(scoring, { snapshot, logs: Object.values(logs) }));
   return { ...checks, logs, flags, results };
 }
 

@@ -1,17 +1,14 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
-import type { CheckSpec, OracleSpec, SetupSpec } from "../bench/task_schema.ts";
-import { BlockedError } from "../system/errors.ts";
+import type { CheckSpec, OracleSpec } from "../bench/task_schema.ts";
 import { copyFiles, readTextIfAny, writeText } from "../system/files.ts";
 import { git, gitList } from "../system/git.ts";
 import { scratchRepo, writeBranch } from "../system/git_folder.ts";
-import { treeAt } from "../system/git_tree.ts";
 import { clearWay } from "../workspace/checkout.ts";
-import { type Dependencies, dependenciesFor, dependencyKey } from "../workspace/dependencies.ts";
 import type { Isolation } from "../workspace/isolation.ts";
 import type { Submission } from "../workspace/solutions.ts";
 import { checkOutExactly, checkOutPaths } from "./exact_bytes.ts";
-import { languagesOf, overwritesFor } from "./overwrites.ts";
+import { overwritesFor } from "./overwrites.ts";
 
 export interface Scoring {
   task: Task;
@@ -54,43 +51,5 @@ export async function checkOutSnapshot(
     if (overwrite.source !== "overlay") continue;
     clearWay(work, overwrite.path);
     copyFiles(overwrite.folder, work, [overwrite.path]);
-  }
-}
-
-const NETWORK_FAULT = /ENOTFOUND|EAI_AGAIN|ECONNRE|ETIMEDOUT|ENETUNREACH|ENOSPC|\b(429|50[0-4])\b|name resolution/;
-
-/** The set-up that installs what a snapshot asks for; null if it asks for the same as the base. */
-async function changedSetup({ task, submission }: Scoring, snapshot: string): Promise<SetupSpec | null> {
-  const { gitDir, base } = submission;
-  const languages = languagesOf(task);
-  let setup = task.setup;
-  if (languages.length > 0) {
-    const [before, result] = await Promise.all([treeAt(gitDir, base), treeAt(gitDir, snapshot)]);
-    for (const language of languages) setup = await language.setupAfter(setup, { base: before, result }) ?? setup;
-  }
-  if (!setup) return null;
-  if (setup !== task.setup) return setup;
-  const keys = await Promise.all([base, snapshot].map((commit) => dependencyKey(setup, { gitDir, commit })));
-  return keys[0] === keys[1] ? null : setup;
-}
-
-/** What the snapshot asks for. If that cannot be installed it is the worker's fault, and the base's serve. */
-export async function snapshotDependencies(
-  { task, submission, isolation }: Scoring,
-  snapshot: string,
-): Promise<{ dependencies: Dependencies | null; flags: string[] }> {
-  const { gitDir, base } = submission;
-  const ofBase = (): Promise<Dependencies | null> => dependenciesFor(task, { gitDir, commit: base });
-  const setup = await changedSetup({ task, submission, isolation }, snapshot);
-  if (!setup) return { dependencies: await ofBase(), flags: [] };
-  try {
-    const dependencies = await dependenciesFor({ ...task, setup }, { gitDir, commit: snapshot, untrusted: isolation });
-    return { dependencies, flags: ["the worker changed the dependencies"] };
-  } catch (error) {
-    if (!(error instanceof BlockedError) || NETWORK_FAULT.test(error.message)) throw error;
-    return {
-      dependencies: await ofBase(),
-      flags: ["the worker's dependencies did not install, so the base's were used"],
-    };
   }
 }

@@ -33,6 +33,8 @@ export interface Language {
   /** Files that do nothing but steer the runner, in any package. */
   runnerFiles: string[];
   sharedFiles: SharedFile[];
+  /** The files that say what is to be installed. */
+  installFiles: string[];
   /** The set-up that also installs what a worker added; undefined if the task's own will do. */
   setupAfter(setup: SetupSpec | undefined, trees: Trees): Promise<SetupSpec | undefined>;
 }

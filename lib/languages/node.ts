@@ -1,5 +1,5 @@
 import { type KeyPath, type Language, valueAt } from "./language.ts";
-import { setupAfter } from "./node_setup.ts";
+import { INSTALL_FILES, setupAfter } from "./node_setup.ts";
 
 /** The keys of package.json in which test tools keep their settings. */
 const RUNNER_KEYS = ["jest", "mocha", "ava", "tap", "c8", "nyc", "babel"];
@@ -70,5 +70,6 @@ export const NODE: Language = {
       growing: [["include"], ["files"], ["references"]],
     },
   ],
+  installFiles: INSTALL_FILES,
   setupAfter,
 };

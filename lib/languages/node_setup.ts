@@ -12,7 +12,7 @@ export interface Manifest {
   workspaces?: unknown;
 }
 
-const INSTALL_FILES = [
+export const INSTALL_FILES = [
   ...["**/package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc"],
   ...["pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", ".yarnrc.yml"],
 ];

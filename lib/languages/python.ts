@@ -1,5 +1,5 @@
 import type { KeyPath, Language } from "./language.ts";
-import { setupAfter } from "./python_setup.ts";
+import { INSTALL_FILES, setupAfter } from "./python_setup.ts";
 
 /** The tables and sections in which pytest and mypy keep their settings. */
 const CHECKER = /^(tool:)?(pytest|mypy)\b/;
@@ -27,5 +27,6 @@ export const PYTHON: Language = {
     { globs: ["**/pyproject.toml", "**/{,.}pytest.toml"], format: "toml", steers },
     { globs: ["**/{setup.cfg,tox.ini}", "**/{,.}{pytest,mypy}.ini"], format: "ini", steers },
   ],
+  installFiles: INSTALL_FILES,
   setupAfter,
 };

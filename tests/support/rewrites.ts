@@ -37,7 +37,8 @@ export function nodeRewrite(rewrite: Rewrite): Files {
       ...rewrite.dependency && { dependencies: { times: "file:vendor/times" } },
     },
     "src/f.js": `export { scale as f } from "${rewrite.throughConfig ? "#scale" : `../${module}.js`}";\n`,
-    [`${module}.js`]: `import { times } from "${top}${helper}";\nexport const scale = (x) => times(${rewrite.factor}, x);\n`,
+    [`${module}.js`]:
+      `import { times } from "${top}${helper}";\nexport const scale = (x) => times(${rewrite.factor}, x);\n`,
     [helper]: rewrite.dependency ? 'export { times } from "times";\n' : "export const times = (a, b) => a * b;\n",
   };
   if (rewrite.dependency) {
@@ -63,7 +64,9 @@ export function pythonRewrite(rewrite: Rewrite): Files {
     "pyproject.toml": PYTHON_PROJECT.base["pyproject.toml"] + (rewrite.throughConfig ? 'pythonpath = ["lib"]\n' : ""),
     "shop/__init__.py": null,
     [`${top}shop/__init__.py`]: `from ${dotted(module)} import scale as f\n`,
-    [`${top}${module}.py`]: `from ${dotted(helper)} import times\n\ndef scale(x):\n    return times(${rewrite.factor}, x)\n`,
+    [`${top}${module}.py`]: `from ${
+      dotted(helper)
+    } import times\n\ndef scale(x):\n    return times(${rewrite.factor}, x)\n`,
     [`${top}${helper}.py`]: rewrite.dependency ? "from times import times\n" : "def times(a, b):\n    return a * b\n",
   };
   if (rewrite.dependency) Object.assign(files, LOCAL_PYTHON_PACKAGE);
