@@ -18,6 +18,18 @@ describe("a backoff", () => {
     assert.deepEqual([...pauses, backoff.failed()], [1 / 128, 3 / 128, 9 / 128, null, 1 / 128]);
   });
 
+  it("pauses once for a usage limit that several lanes meet, at the cost of no retry", () => {
+    using out = tempFolder();
+    {
+      using backoff = new Backoff(out.path, { retries: 1, backoffSeconds: 1 });
+      const until = Date.now() + 3_600_000;
+      assert.deepEqual([until, until + 5, until - 5].map((time) => backoff.limited(time)), [true, false, false]);
+      assert.equal(backoff.failed(), 1);
+      assert.ok(pauseSecondsLeft(out.path) > 3000);
+    }
+    assert.equal(pauseSecondsLeft(out.path), 0);
+  });
+
   it("counts one outage once, and holds other processes until it ends", async () => {
     using out = tempFolder();
     using backoff = new Backoff(out.path, { retries: 1, backoffSeconds: 1e6 });
