@@ -13,7 +13,8 @@ export async function treeAt(gitDir: string, commit: string): Promise<Tree> {
   const read = async (path: string): Promise<string> => {
     if (!known.has(path)) return "";
     const text = await git(gitDir, ["cat-file", "blob", `${commit}:${path}`]);
-    return text.replace(/^\uFEFF/, "");
+    // `git` drops the last line feed, which would leave half of a CRLF.
+    return text.replace(/^\uFEFF/, "").replace(/\r$/, "\r\n");
   };
   return { paths, read };
 }
