@@ -1,11 +1,10 @@
 // flowbench-canary-e51c5b85d51ce668
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import process from "node:process";
 import { test } from "node:test";
 import { assertFields, assertStatus, findAll, findOne, REFUSED } from "../ledgerly/answers.mjs";
 import { PRODUCTION_DATA } from "../ledgerly/production_data.mjs";
 import { Service } from "../ledgerly/service.mjs";
+import { changedTestFiles, testsOfTheChange } from "../worker_tests/vitest.mjs";
 
 const ledgerly = new Service();
 const payments = (id) => `/invoices/${id}/payments`;
@@ -76,11 +75,7 @@ test("unknown, draft and void invoices take no payment", async () => {
   }
 });
 
-test("the change adds a test about payments", () => {
-  const addedToTests = readFileSync(process.env.DIFF, "utf8")
-    .split(/^diff --git /m)
-    .filter((file) => /^\+\+\+ .*\.test\.ts"?\s*$/m.test(file))
-    .flatMap((file) => file.split("\n").filter((line) => line.startsWith("+") && !line.startsWith("+++ ")));
-  // ledgerly already has payment terms, which are another matter.
-  assert.ok(addedToTests.some((line) => /payment(?!\s*terms)/i.test(line)), "no *.test.ts gained a line on payments");
+test("the change adds a test about payments", async () => {
+  const tests = await testsOfTheChange(changedTestFiles());
+  assert.ok(tests.length > 0, "no test passes with the new source and fails with the old");
 });

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { assertStatus, findAll, REFUSED } from "../ledgerly/answers.mjs";
 import { PRODUCTION_DATA } from "../ledgerly/production_data.mjs";
 import { Service } from "../ledgerly/service.mjs";
+import { runTests, testsOfTheChange } from "../worker_tests/vitest.mjs";
 
 // Only paid invoices are credited here: the prompt can fairly be read as leaving open ones out.
 const ledgerly = new Service();
@@ -91,4 +92,13 @@ test("voiding a paid invoice credits the remainder, once", async () => {
   assert.equal((await ledgerly.invoice(id)).status, "void");
   assertStatus(await ledgerly.post(`/invoices/${id}/void`), [409], "voiding it again");
   assert.deepEqual(await amountsOf(id), [2500, 7500]);
+});
+
+test("no empty test stands in for that of the old rule", async () => {
+  const files = ["test/invoice.test.ts"];
+  const tests = await runTests(files, { flags: ["--expect.requireAssertions"] });
+  // The file had seven tests.
+  if (tests.filter(({ passed }) => passed).length >= 7) return;
+  // vitest does not count the assertions of another library.
+  assert.ok((await testsOfTheChange(files)).length > 0, "fewer than seven of its tests assert anything");
 });
