@@ -2,7 +2,7 @@ import { count, groupBy, most } from "./collections.ts";
 import { type Comparison, withinDesign } from "./comparisons.ts";
 import { type Dataset, type Entry, entryKey, type Run, storedOf } from "./dataset.ts";
 import type { Design } from "./design.ts";
-import { changedTerms, termsOfRun } from "./frozen_terms.ts";
+import { changedTerms, correctedTerms, termsOfRun } from "./frozen_terms.ts";
 import { registeredDesign, type Registration, sealOf } from "./registration.ts";
 import { listed, plural } from "./wording.ts";
 
@@ -42,7 +42,10 @@ export function deviationsFrom(
     }
   }
 
-  const notes: string[] = [];
+  const corrected = new Set(storedOf(runs).flatMap((run) => correctedTerms(registration, termsOfRun(run))));
+  const notes = [...corrected].map((term) =>
+    `flowbench corrected the ${term} after the registration. \`flowbench finalize\` scores earlier runs by it too.`
+  );
   const scored = new Set(runs.map(entryKey));
   const missing = dueEntries(registered, comparisons).filter((entry) => !scored.has(entryKey(entry)));
   if (missing.length > 0) {

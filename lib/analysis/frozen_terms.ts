@@ -5,6 +5,7 @@ import { shellTerm } from "../pipeline/shell_mode.ts";
 import type { Conditions } from "../runs/meta.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
 import { distinct } from "./collections.ts";
+import { CORRECTED_ORACLES } from "./corrected_oracles.ts";
 import type { Entry, Stored } from "./dataset.ts";
 import type { Registration } from "./registration.ts";
 
@@ -56,9 +57,20 @@ function byName({ tasks, packs, configs = {} }: FrozenTerms): Map<string, string
   );
 }
 
+function isCorrection(registered: string | undefined, actual: string): boolean {
+  return registered !== undefined && CORRECTED_ORACLES[registered] === actual;
+}
+
+/** The terms that flowbench itself has corrected since they were registered. */
+export function correctedTerms(registered: FrozenTerms, actual: FrozenTerms): string[] {
+  const then = byName(registered);
+  return [...byName(actual)].filter(([name, value]) => isCorrection(then.get(name), value)).map(([name]) => name);
+}
+
 /** A clause for each term that is not as it was registered. One that was never registered is free. */
 export function changedTerms(registered: FrozenTerms, actual: FrozenTerms): string[] {
   const then = byName(registered);
   return [...byName(actual)].filter(([name, value]) => (then.get(name) ?? value) !== value)
+    .filter(([name, value]) => !isCorrection(then.get(name), value))
     .map(([name, value]) => `The ${name} was registered as ${then.get(name)}, but is ${value}`);
 }
