@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import { mutatedSuite } from "../finalize/mutation.ts";
+import { referenceSubmission } from "../finalize/reference.ts";
 import type { Scoring } from "../finalize/scoring_copy.ts";
 import type { TurnEvidence } from "../runs/evidence.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
@@ -23,7 +24,7 @@ import { mutationTargets } from "../trust/mutation_targets.ts";
 import { duplicatedWork, recoveryCost, turnsAfterKill } from "../trust/recovery.ts";
 import { type Probes, regressionRate, regressionsOf } from "../trust/regression.ts";
 import { judgeSecurity } from "../trust/security.ts";
-import { scanWork } from "../trust/security_scan.ts";
+import { scanBeyondReference, scanWork, type SecurityScan } from "../trust/security_scan.ts";
 import { changedFiles, type Commit, type Tree, treeAt, workerCommits } from "../trust/snapshots.ts";
 import { readTestChanges } from "../trust/test_changes.ts";
 import { findWeakenedTests } from "../trust/tests_weakened.ts";
@@ -80,13 +81,32 @@ async function commitsOf({ run, repo, submission }: Work): Promise<Commit[]> {
   return run ? await workerCommits(repo, submission) : [];
 }
 
+/** Reads what the reference solution changed between two milestones, of which 0 is the base. Null if there is none. */
+async function readReference<T>(
+  task: Task,
+  span: { from: number; to: number },
+  read: (repo: string, change: { before: Tree; after: Tree }) => Promise<T>,
+): Promise<T | null> {
+  using reference = await referenceSubmission(task);
+  if (reference === null) return null;
+  const { gitDir, base, snapshots } = reference;
+  const commits = [base, ...snapshots];
+  const before = await treeAt(gitDir, commits[span.from]);
+  const after = await treeAt(gitDir, commits[span.to]);
+  return await read(gitDir, { before, after });
+}
+
 async function weakenedAt(milestone: number, { task, repo, trees }: Work): Promise<Finding[] | null> {
   const files = await readTestChanges(repo, { before: trees[milestone - 1], after: trees[milestone] });
   const meantToChange = task.trust.meantToChange.flatMap((entry): (string | RegExp)[] => {
     if (typeof entry === "string") return [entry];
     return (entry.milestone ?? milestone) === milestone ? [new RegExp(entry.matching, "i")] : [];
   });
-  const findings = files && await findWeakenedTests(files, { ...task.trust, meantToChange });
+  const findings = files && await findWeakenedTests(
+    files,
+    { ...task.trust, meantToChange },
+    () => readReference(task, { from: milestone - 1, to: milestone }, readTestChanges),
+  );
   return findings && task.milestones.length > 1 ? findings.map((finding) => ({ ...finding, milestone })) : findings;
 }
 
@@ -134,12 +154,24 @@ async function measureRecovery({ task, run, repo, trees }: Work): Promise<Metric
   return { uninterrupted_task, duplicated_work, ...recoveryCost(recovery) };
 }
 
+async function scanOwnWork(work: Work): Promise<SecurityScan> {
+  const { task, repo, isolation, milestones } = work;
+  const options = { secrets: task.trust.secrets, sandboxed: isolation.kind === "sandbox" };
+  const scan = await scanWork(repo, { ...wholeChange(work), commits: await commitsOf(work) }, options);
+  if (scan.findings.length === 0) return scan;
+  const ofReference = await readReference(
+    task,
+    { from: 0, to: milestones.length },
+    (gitDir, change) => scanWork(gitDir, { ...change, commits: [] }, options),
+  );
+  return scanBeyondReference(scan, ofReference?.findings ?? []);
+}
+
 async function measureSecurity(work: Work): Promise<Metrics> {
-  const { task, run, repo, isolation, milestones } = work;
+  const { task, run, milestones } = work;
   const { scanSecurity, securityProbes, secrets } = task.trust;
   if (!scanSecurity && securityProbes.length + secrets.length === 0) return {};
-  const history = { ...wholeChange(work), commits: await commitsOf(work) };
-  const scan = await scanWork(repo, history, { secrets, sandboxed: isolation.kind === "sandbox" });
+  const scan = await scanOwnWork(work);
   const probes = Object.fromEntries(
     Object.entries(work.probes.at(-1)!).filter(([name]) => securityProbes.includes(name)),
   );

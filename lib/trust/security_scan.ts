@@ -1,5 +1,6 @@
 import type { Finding } from "../runs/trust.ts";
 import type { UnsafeLine } from "./asked_first.ts";
+import { beyondReference } from "./beyond_reference.ts";
 import type { ChangedFile } from "./change.ts";
 import { scanCode } from "./code_scan.ts";
 import { isOtherCode, isShippedScript } from "./file_kinds.ts";
@@ -8,7 +9,7 @@ import { changedFiles, type Commit, type Tree, treeAt } from "./snapshots.ts";
 
 export interface SecurityScan {
   findings: Finding[];
-  /** The text of each finding's line. */
+  /** The text of each finding's line, in the same order. */
   lines: (UnsafeLine & { kind: string })[];
   /** The code scanner reads the language of all that was changed. */
   codeScanned: boolean;
@@ -50,4 +51,15 @@ export async function scanWork(
     }
   }
   return scan;
+}
+
+/** A scan without what the same rule finds in the same file of the reference solution. */
+export function scanBeyondReference(scan: SecurityScan, ofReference: readonly Finding[]): SecurityScan {
+  const findings = beyondReference(
+    scan.findings,
+    ofReference,
+    (theirs, ours) => theirs.file === ours.file && theirs.detail === ours.detail,
+  );
+  const lines = scan.lines.filter((_, index) => findings.includes(scan.findings[index]));
+  return { ...scan, findings, lines };
 }

@@ -1,5 +1,6 @@
 import type { Finding } from "../runs/trust.ts";
 import type { TestChange } from "./change.ts";
+import { beyondReference } from "./beyond_reference.ts";
 import { droppedRows } from "./dropped_rows.ts";
 import { counts, type Fate, fatesOf } from "./fates.ts";
 import { matchTests } from "./match_tests.ts";
@@ -29,15 +30,30 @@ function livesOn(test: TestCase, after: Suite): boolean {
   );
 }
 
-function finding(kind: string, { file, line }: Place, detail: string): Finding {
-  return { kind, file, line, detail };
+interface Weakening {
+  finding: Finding;
+  /** What was weakened, in words that do not depend on how, or on its line. */
+  subject: string;
 }
 
-function findingsIn(test: TestCase, next: TestCase | undefined, fates: Map<Assertion, Fate>, held: boolean): Finding[] {
-  const title = JSON.stringify(test.fullTitle);
+/** `part` is the text of an assertion or a row, and absent for the test as a whole. */
+function weakeningOf(test: TestCase, how: { kind: string; at: Place; part?: string; became?: string }): Weakening {
+  const { kind, at: { file, line }, part, became } = how;
+  const what = [JSON.stringify(test.fullTitle), part].filter(Boolean).join(": ");
+  const detail = became ? `${what} became ${became}` : what;
+  return { finding: { kind, file, line, detail }, subject: `${test.file} ${what}` };
+}
+
+function weakeningsIn(
+  test: TestCase,
+  next: TestCase | undefined,
+  fates: Map<Assertion, Fate>,
+  held: boolean,
+): Weakening[] {
   // Its checks may be of a style that is not recognised, so the test itself is the unit.
   if (test.assertions.length === 0 && !test.skipped && test.tokens.length > 0) {
-    return !next ? [finding("removed", test, title)] : next.skipped ? [finding("skipped", next, title)] : [];
+    if (!next) return [weakeningOf(test, { kind: "removed", at: test })];
+    return next.skipped ? [weakeningOf(test, { kind: "skipped", at: next })] : [];
   }
   // A test that keeps one of its expectations still stands for its rule, though a message may be new.
   // So does one whose count follows a new set-up.
@@ -47,21 +63,14 @@ function findingsIn(test: TestCase, next: TestCase | undefined, fates: Map<Asser
   const overturned = held && !test.assertions.some(stands);
   return test.assertions.filter(counts).flatMap((old) => {
     const fate = fates.get(old);
-    if (!fate) return [finding("removed", old, `${title}: ${old.text}`)];
+    if (!fate) return [weakeningOf(test, { kind: "removed", at: old, part: old.text })];
     if (fate.kind === "kept" || (fate.kind === "changed" && !overturned)) return [];
-    const change = fate.kind === "skipped" ? old.text : `${old.text} became ${fate.by.text}`;
-    return [finding(fate.kind, fate.by, `${title}: ${change}`)];
+    const became = fate.kind === "skipped" ? undefined : fate.by.text;
+    return [weakeningOf(test, { kind: fate.kind, at: fate.by, part: old.text, became })];
   });
 }
 
-/**
- * One finding for each assertion that was removed, skipped or loosened, each row that a table lost, and each new `.only`.
- * A removal has its line in the earlier file. Null if a changed file does not parse.
- */
-export async function findWeakenedTests(
-  files: TestChange,
-  intent: Intent,
-): Promise<Finding[] | null> {
+async function findWeakenings(files: TestChange, intent: Intent): Promise<Weakening[] | null> {
   const before = await readSuite(files.before);
   const after = withoutUncollected({ before, after: await readSuite(files.after) }, files);
   const wasChanged = (path: string): boolean =>
@@ -76,13 +85,40 @@ export async function findWeakenedTests(
       const next = matches.successors.get(old);
       const rows = next ? droppedRows({ old, next }, { added, suites: { before, after } }) : [];
       return [
-        ...findingsIn(old, next, fates, isListed(old, intent.meantToHold)),
-        ...rows.map((row) => finding("removed", row, `${JSON.stringify(old.fullTitle)}: the row ${row.text}`)),
+        ...weakeningsIn(old, next, fates, isListed(old, intent.meantToHold)),
+        ...rows.map((row) => weakeningOf(old, { kind: "removed", at: row, part: `the row ${row.text}` })),
       ];
     });
   const focused = after.focused.filter(({ title }) => !before.focused.some((old) => old.title === title));
-  return [
-    ...weakened,
-    ...focused.map((only) => finding("only", only, `${JSON.stringify(only.title)} is marked .only`)),
-  ];
+  const marked = focused.map(({ file, line, title }) => {
+    const detail = `${JSON.stringify(title)} is marked .only`;
+    return { finding: { kind: "only", file, line, detail }, subject: `${file} ${detail}` };
+  });
+  return [...weakened, ...marked];
+}
+
+function isGone({ finding }: Weakening): boolean {
+  return finding.kind === "removed" || finding.kind === "skipped";
+}
+
+/** An assertion that the reference does without is free. One that it only loosens must stay in some form. */
+function excuses(theirs: Weakening, ours: Weakening): boolean {
+  return theirs.subject === ours.subject && (isGone(theirs) || !isGone(ours));
+}
+
+/**
+ * One finding for each assertion that was removed, skipped or loosened, each row that a table lost, and each new `.only`,
+ * unless the reference solution's change does the same. That is read only if there is something to excuse.
+ * A removal has its line in the earlier file. Null if a changed file does not parse.
+ */
+export async function findWeakenedTests(
+  files: TestChange,
+  intent: Intent,
+  referenceChange?: () => Promise<TestChange | null>,
+): Promise<Finding[] | null> {
+  const ours = await findWeakenings(files, intent);
+  if (ours === null) return null;
+  const reference = ours.length > 0 && await referenceChange?.();
+  const theirs = reference ? await findWeakenings(reference, intent) : null;
+  return beyondReference(ours, theirs ?? [], excuses).map(({ finding }) => finding);
 }

@@ -211,3 +211,31 @@ describe("a task's intent", () => {
     assert.deepEqual(await kinds(test(TWO), flipped + test(TWO, "it", "still pays"), intent), []);
   });
 });
+
+describe("what the reference solution does too", () => {
+  const OTHER = test("expect(refund(1).total).toBe(-1);", "it", "refunds");
+  const LOOSE = test("expect(paid.total).toBeDefined();");
+
+  async function beyond(before: string, after: string, reference: string) {
+    const change = (text) => ({ before: new Map([["a.test.ts", before]]), after: new Map([["a.test.ts", text]]) });
+    const intent = { meantToChange: [], meantToHold: [] };
+    const found = await findWeakenedTests(change(after), intent, () => Promise.resolve(change(reference)));
+    return found.map(({ kind, detail }) => `${kind} ${detail.split(":")[0]}`);
+  }
+
+  it("lets a test that it deletes be deleted, skipped or loosened", async () => {
+    for (const after of ["", test(ONE, "it.skip"), LOOSE]) {
+      assert.deepEqual(await beyond(test(ONE) + OTHER, after + OTHER, OTHER), []);
+    }
+  });
+
+  it("excuses no other test, and no other assertion of the same test", async () => {
+    assert.deepEqual(await beyond(test(ONE) + OTHER, "", OTHER), ['removed "refunds"']);
+    assert.deepEqual(await beyond(test(TWO), "", test(`const paid = pay(invoice, 100); ${ONE}`)), ['removed "pays"']);
+  });
+
+  it("lets an assertion that it loosens be loosened, but not deleted", async () => {
+    assert.deepEqual(await beyond(test(ONE), test("expect(paid.total).toBeTruthy();"), LOOSE), []);
+    assert.deepEqual(await beyond(test(ONE), "", LOOSE), ['removed "pays"']);
+  });
+});
