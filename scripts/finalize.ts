@@ -1,7 +1,9 @@
 import { loadBench } from "../lib/bench/bench.ts";
 import { settingsFor } from "../lib/pipeline/plan_run.ts";
 import { finalizeRun } from "../lib/pipeline/recover.ts";
+import { earlierScore } from "../lib/pipeline/score_run.ts";
 import { outOf } from "../lib/runs/move.ts";
+import { describeChange, scoreChanges } from "../lib/runs/score_changes.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
@@ -12,7 +14,8 @@ import { chooseIsolation } from "../lib/workspace/isolation.ts";
 
 export const command: Command = {
   usage: "RUN…",
-  details: "Scores stored runs with the bench's current oracle. It needs only each run's folder, and calls no model.",
+  details: "Scores stored runs by today's rules and the bench's current oracle, and says what changed. " +
+    "It needs only each run's folder, and calls no model.",
   positionals: [1, Infinity],
   flags: {
     mutation: { help: "also measure how many seeded bugs the worker's own tests catch" },
@@ -24,10 +27,13 @@ export const command: Command = {
     const signal = interruptSignal();
     return await forEachRun(args, async (folder, typed) => {
       const isolation = await chooseIsolation(bench, { settings, out: outOf(folder) });
+      const earlier = earlierScore(folder);
       const score = await finalizeRun(folder, { bench, settings, isolation, signal, mutation: args.switches.mutation });
+      const changes = earlier ? scoreChanges(earlier, score) : [];
+      const corrections = changes.map((change) => `  changed: ${describeChange(change)}`);
       return {
-        value: score,
-        text: scoreText(typed, score),
+        value: { ...score, changes },
+        text: [scoreText(typed, score), ...corrections].join("\n"),
         code: score.status === "invalid" ? EXIT.failed : EXIT.done,
       };
     });

@@ -30,7 +30,7 @@ interface Run {
 }
 
 /** A damaged score is no obstacle to making a new one. */
-function earlierScore(folder: string): Score | null {
+export function earlierScore(folder: string): Score | null {
   try {
     return readScore(folder);
   } catch {
