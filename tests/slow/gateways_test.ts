@@ -13,7 +13,11 @@ for (const agent of ["claude", "opencode", "codex"]) {
   describe(`${agent} behind a gateway`, () => {
     it("costs null when no tokens are reported", async () => {
       const worker = [SOLVE, say("Done.")].map((step) => ({ ...step, tokens: {} }));
-      await using model = await scriptedModel({ dialect, worker });
+      // The Responses API may leave the field out, where the Messages API must have it.
+      const withoutUsage = (event) =>
+        event.response ? { ...event, response: { ...event.response, usage: null } } : event;
+      const gateway = editedStreams(dialect, (events) => events.map(withoutUsage));
+      await using model = await scriptedModel({ dialect: gateway, worker });
       const score = (await expectExit(0, args, { cwd: tinyBench(), model })).json();
       assert.deepEqual([score.passed, score.usd, score.usd_list], [true, null, null]);
     });

@@ -40,7 +40,7 @@ class Turn {
         if (line.item.type === "agent_message") this.#said.push(line.item);
         return line.item.type === "error" ? modelSwitchIn(line.item.message) : [];
       case "error":
-        return line.message.startsWith("Reconnecting") ? [{ type: "retry", status: statusIn(line.message) }] : [];
+        return line.message.startsWith("Reconnecting") ? this.#retry(statusIn(line.message)) : [];
       case "turn.failed":
         this.#error.printed = line.error;
         return this.#failure();
@@ -105,8 +105,18 @@ class Turn {
     return [...calls, endEvent("done", text, { denials: this.#denials })];
   }
 
+  /** With no status, the stream broke off. The provider may bill for it, and no log has its tokens. */
+  #retry(status: number | null): AgentEvent[] {
+    const broken = status === null ? [openCall("broken", { thread: null, model: this.#asked.model })] : [];
+    return [...broken, { type: "retry", status }];
+  }
+
   #close(): AgentEvent[] {
     const { printed, logged } = this.#totals;
+    // A gateway reported no usage, so there was nothing to log.
+    if (printed === 0 && logged === undefined) {
+      return [finishedCall(openCall("turn", { thread: null, model: this.#asked.model }), {}), ...this.#failure()];
+    }
     if (printed !== undefined && logged === undefined) {
       const cause = "this version of Codex does not log each call's tokens. Use the one that flowbench pins";
       return [openCall("turn", { thread: null, model: this.#asked.model }), { type: "fault", cause }];
