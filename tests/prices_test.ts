@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { claudeDialect } from "../lib/agents/claude/dialect.ts";
 import { expectExit, readJson } from "./support/flowbench.ts";

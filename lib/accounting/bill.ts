@@ -89,7 +89,7 @@ function billByTotal(total: TotalEvent, { events, calls }: Turn, { billed, price
   const finished = inTotal.filter((call) => call.final);
   const seen = sumTokens(finished.map((call) => call.tokens));
   const reported = mergeAliases(withoutGuesses(turnSpend(total, billed.total, seen)));
-  const isBarePrice = reported.usd > 0 && Object.keys(reported.models).length === 0;
+  const isBarePrice = reported.usd > 0 && totalTokens(tokensOf(reported)) === 0;
   if (finished.length > 0 && !isBarePrice && isBlank(tokensOf(reported), finished.length)) return null;
 
   const spend = withoutCarried(reported, { seen, billed });
