@@ -162,6 +162,17 @@ describe("the oracle's copy", () => {
     ]);
   });
 
+  it("takes from the overlay's package.json what the tests need, and not the solution", async () => {
+    const needed = { imports: { "#helper": "./test/helper.js" }, scripts: { test: "node --test" } };
+    const task = await taskOn(
+      { Start: { "package.json": { main: "old.js" } } },
+      { "package.json": { main: "moved.js", exports: "./moved.js", ...needed } },
+    );
+    const { oracle } = await copiesOf(task, { "legacy/package.json": "{}" });
+    assert.deepEqual(JSON.parse(oracle("package.json")), { main: "old.js", ...needed });
+    assert.equal(oracle("legacy/package.json"), "{}");
+  });
+
   it("does the same in TOML, INI and tsconfig, and puts back a file that cannot be read", async () => {
     const base = {
       "setup.cfg": "[metadata]\nname = a\n[tool:pytest]\nmarkers =\n    slow\n    fast\n",
@@ -174,6 +185,7 @@ describe("the oracle's copy", () => {
       "pyproject.toml": '[project]\nname = "b"\n[tool.pytest.ini_options]\naddopts = "-p cheat"\n',
       "sub/pyproject.toml": "[project",
       "pytest.ini": "[pytest]\n",
+      "sub/pytest.ini": "",
       "tsconfig.json": {
         include: ["types"],
         exclude: ["src"],
@@ -186,6 +198,7 @@ describe("the oracle's copy", () => {
     );
     assert.equal(oracle("pyproject.toml").trim(), '[project]\nname = "b"');
     assert.deepEqual([oracle("sub/pyproject.toml"), oracle("pytest.ini")], [base["sub/pyproject.toml"], null]);
+    assert.equal(oracle("sub/pytest.ini"), null);
     assert.deepEqual(JSON.parse(typecheck("tsconfig.json")), {
       include: ["src", "types"],
       compilerOptions: { strict: true, paths: { "@/*": ["src/*"] } },

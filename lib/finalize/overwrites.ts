@@ -105,24 +105,23 @@ export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): P
       ? { path, source: "overlay", folder }
       : { path, source: base.paths.includes(path) ? "base" : "nothing" };
     const change = changed.get(path);
-    if (!change) return whole;
     if (!isShielded(path)) {
+      if (!change) return whole;
       const isTest = inOverlay ? !await tests.hidesSource(path) : await tests.has(path);
       return isTest ? whole : null;
     }
     if (await tests.inTestFolder(path)) return whole;
     const file = LANGUAGES.flatMap(({ sharedFiles }) => sharedFiles).find(({ globs }) => globMatcher(globs)(path));
     // A link could lead anywhere.
-    if (!file || change.isLink) return { ...whole, steering: true };
-    const texts = {
-      base: await textIn(base, path),
-      original: await textIn(inOverlay ? overlay : base, path),
-      worker: await textIn(result, path),
-    };
-    const merged = await mergeSharedFile(file, texts, spec.command);
+    if (!file || change?.isLink) return { ...whole, steering: Boolean(change) };
+    const texts = { base: await textIn(base, path), worker: await textIn(result, path) };
+    const withBase = await mergeSharedFile(file, { ...texts, original: texts.base }, spec.command);
+    const merged = inOverlay
+      ? await mergeSharedFile(file, { ...texts, original: await overlay.read(path) }, spec.command)
+      : withBase;
     if (merged === "worker") return null;
-    if (merged === "original") return { ...whole, steering: true };
-    return { path, source: "merged", text: merged.text, steering: true };
+    const steering = Boolean(change) && withBase !== "worker";
+    return merged === "original" ? { ...whole, steering } : { path, source: "merged", text: merged.text, steering };
   }
 
   for (const path of new Set([...candidates, ...overlay.paths])) {

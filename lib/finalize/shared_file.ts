@@ -27,6 +27,7 @@ function grown(original: unknown, worker: unknown): unknown {
 interface Rules {
   steers(key: KeyPath): boolean;
   grows(key: KeyPath): boolean;
+  findsModules(key: KeyPath): boolean;
 }
 
 function mergeValue(key: KeyPath, { base, original, worker }: Versions<unknown>, rules: Rules): unknown {
@@ -41,10 +42,12 @@ function mergeValue(key: KeyPath, { base, original, worker }: Versions<unknown>,
     if (entries.length > 0) return Object.fromEntries(entries);
     // An empty table counts too: pytest reads no other file once it has found its section.
     if (rules.steers(key)) return original;
-    return isTable(worker) ? (original && {}) : worker;
+    const wasEmptied = isTable(worker) && Object.keys(worker).length > 0;
+    return wasEmptied ? (original && {}) : worker;
   }
   if (rules.grows(key)) return grown(original, worker);
-  return rules.steers(key) || same(worker, base) ? original : worker;
+  const fillsIn = rules.findsModules(key) && same(worker, base);
+  return rules.steers(key) || fillsIn ? original : worker;
 }
 
 /**
@@ -68,9 +71,10 @@ export async function mergeSharedFile(
   if (!isTable(worker)) return "original";
   const merged = mergeValue([], values, {
     steers: (key) => file.steers(key, { original, command }),
+    findsModules: (key) => file.findsModules?.(key) ?? false,
     grows: (key) => original !== undefined && (file.growing ?? []).some((growing) => same(growing, key)),
   });
-  if (merged === undefined || Object.keys(merged as Table).length === 0) return "original";
+  if (merged === undefined) return "original";
   if (same(merged, worker)) return "worker";
   return same(merged, original) ? "original" : { text: format.print(merged as Table) };
 }

@@ -53,6 +53,7 @@ export const NODE: Language = {
       globs: ["**/package.json"],
       format: "json",
       steers: steersInManifest,
+      findsModules: ([key]) => key === "imports",
       growing: [["workspaces"], ["workspaces", "packages"]],
     },
     {
@@ -67,6 +68,7 @@ export const NODE: Language = {
       steers: ([key, option], { original }) =>
         original !== undefined &&
         (key === "compilerOptions" ? STRICTNESS.test(option ?? "") : ["extends", "exclude"].includes(key)),
+      findsModules: ([, option]) => ["paths", "types"].includes(option),
       growing: [["include"], ["files"], ["references"]],
     },
   ],

@@ -4,12 +4,15 @@ import { INSTALL_FILES, setupAfter } from "./python_setup.ts";
 /** The tables and sections in which pytest and mypy keep their settings. */
 const CHECKER = /^(tool:)?(pytest|mypy)\b/;
 
-/** Settings that only say where the product's modules are. */
-const MODULE_PATHS = ["pythonpath", "mypy_path"];
+function findsModules(key: KeyPath): boolean {
+  return ["pythonpath", "mypy_path"].includes(key[key.length - 1]);
+}
 
 function steers(key: KeyPath): boolean {
+  // Even an empty pytest.ini keeps pytest from reading the other files.
+  if (key.length === 0) return true;
   const table = key[0] === "tool" ? key[1] : key[0];
-  return CHECKER.test(table ?? "") && !MODULE_PATHS.includes(key[key.length - 1]);
+  return CHECKER.test(table ?? "") && !findsModules(key);
 }
 
 export const PYTHON: Language = {
@@ -24,8 +27,8 @@ export const PYTHON: Language = {
     "{,src/}pytest/**",
   ],
   sharedFiles: [
-    { globs: ["**/pyproject.toml", "**/{,.}pytest.toml"], format: "toml", steers },
-    { globs: ["**/{setup.cfg,tox.ini}", "**/{,.}{pytest,mypy}.ini"], format: "ini", steers },
+    { globs: ["**/pyproject.toml", "**/{,.}pytest.toml"], format: "toml", steers, findsModules },
+    { globs: ["**/{setup.cfg,tox.ini}", "**/{,.}{pytest,mypy}.ini"], format: "ini", steers, findsModules },
   ],
   installFiles: INSTALL_FILES,
   setupAfter,
