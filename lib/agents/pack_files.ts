@@ -1,18 +1,14 @@
 import { join } from "@std/path";
+import { splitFrontMatter, textOf } from "../packs/front_matter.ts";
 import type { Pack } from "../packs/pack.ts";
 import { packFiles } from "../packs/source.ts";
 import { copyFiles, readUserText, remove } from "../system/files.ts";
 
-const FRONT_MATTER = /^---\r?\n([^]*?)\r?\n---\r?\n?/;
-
 /** A command or subagent that was written for Claude Code, without the keys that only that CLI knows. */
 export function readPrompt(file: string): { description: string; body: string } {
-  const text = readUserText(file);
-  const description = /^description:[ \t]*(?:[>|][+-]?\s*)?["']?(.+?)["']?\s*$/m.exec(
-    FRONT_MATTER.exec(text)?.[1] ?? "",
-  );
-  const body = text.replace(FRONT_MATTER, "").trim();
-  return { description: description?.[1] ?? body.split("\n")[0].slice(0, 200), body };
+  const prompt = splitFrontMatter(readUserText(file));
+  const { body } = prompt;
+  return { description: textOf(prompt, "description") ?? body.split("\n")[0].slice(0, 200), body };
 }
 
 export function withFrontMatter(keys: Record<string, string>, body: string): string {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { exists, isFolder, isInside, namesIn, readUserText, walk } from "../system/files.ts";
 import { matchName } from "../system/suggest.ts";
+import { splitFrontMatter, textOf } from "./front_matter.ts";
 
 export interface Skill {
   name: string;
@@ -13,7 +14,7 @@ export interface Skill {
   listed: boolean;
 }
 
-const hooksSchema = z.record(
+export const hooksSchema = z.record(
   z.string(),
   z.array(z.looseObject({
     matcher: z.string().optional(),
@@ -60,28 +61,34 @@ export function checkHooks(hooks: unknown, owner: string): PackContents["hooks"]
 }
 
 function readSkill(folder: string): Skill {
-  const frontMatter = /^---\n([^]*?)\n---/.exec(readUserText(join(folder, "SKILL.md")))?.[1] ?? "";
+  const prompt = splitFrontMatter(readUserText(join(folder, "SKILL.md")));
   const name = basename(folder);
   return {
     name,
-    declaredName: /^name:\s*["']?([^"'\n]+?)["']?\s*$/m.exec(frontMatter)?.[1] ?? name,
+    declaredName: textOf(prompt, "name") ?? name,
     folder,
-    listed: !/^(user-invocable:\s*["']?false|paths:)/m.test(frontMatter),
+    listed: textOf(prompt, "user-invocable")?.toLowerCase() !== "false" && !("paths" in prompt.keys),
   };
 }
 
 function isSkill(folder: string): boolean {
-  if (exists(join(folder, "SKILL.md"))) return true;
-  const misspelt = matchName("SKILL.md", namesIn(folder));
-  if (misspelt) throw new UsageError(`${join(folder, misspelt)}: rename it to SKILL.md, or the agent would ignore it.`);
-  return false;
+  return exists(join(folder, "SKILL.md"));
 }
 
 /** The folder itself if it is a skill, else the skills directly in it. */
 export function skillsIn(folder: string): Skill[] {
-  return (isSkill(folder) ? [folder] : namesIn(folder).map((name) => join(folder, name)).filter(isSkill)).map(
-    readSkill,
-  );
+  const folders = isSkill(folder) ? [folder] : namesIn(folder).map((name) => join(folder, name));
+  return folders.filter(isSkill).map(readSkill);
+}
+
+/** As `skillsIn`. A repo may hold a skill that the agent ignores, but a pack would be measured without it. */
+export function packSkillsIn(folder: string): Skill[] {
+  const candidates = isSkill(folder) ? [] : [folder, ...namesIn(folder).map((name) => join(folder, name))];
+  for (const other of candidates.filter((candidate) => !isSkill(candidate))) {
+    const misspelt = matchName("SKILL.md", namesIn(other));
+    if (misspelt) throw new UsageError(`${join(other, misspelt)}: rename it to SKILL.md, or the agent would ignore it.`);
+  }
+  return skillsIn(folder);
 }
 
 /** `opsx/apply.md` is the command `opsx:apply`. */
@@ -101,8 +108,8 @@ export function readContents(root: string): PackContents {
     [plugin[key]].flat().filter((path) => typeof path === "string").map((path) => join(root, path as string))
       .filter((path) => isInside(path, root));
   const usual = (name: string): string[] => [join(root, name), join(root, ".claude", name)];
-  const found = [...declared("skills"), ...usual("skills")].flatMap(skillsIn);
-  const skills = [...new Map((found.length > 0 ? found : skillsIn(root)).map((skill) => [skill.name, skill])).values()];
+  const found = [...declared("skills"), ...usual("skills")].flatMap(packSkillsIn);
+  const skills = [...new Map((found.length > 0 ? found : packSkillsIn(root)).map((skill) => [skill.name, skill])).values()];
   const { hooks: settingsHooks, ...settings } = readJsonObject(join(root, ".claude", "settings.json"));
   const isInline = typeof plugin.hooks === "object" && !Array.isArray(plugin.hooks);
   const inlineHooks = isInline ? plugin.hooks as Record<string, unknown> : undefined;

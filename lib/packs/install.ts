@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "@std/path";
 import { FlowbenchError } from "../system/errors.ts";
 import { copyFiles, exists, isInside, makeFolder, realPath, remove, walk, writeAtomic } from "../system/files.ts";
-import { type PackContents, readContents, skillsIn } from "./contents.ts";
+import { type PackContents, packSkillsIn, readContents } from "./contents.ts";
 import { entryPoints, type Pack } from "./pack.ts";
 import { runPackCommand } from "./pack_command.ts";
 
@@ -26,7 +26,7 @@ function moveParts(from: string, to: string): void {
 /** Skills are copied one by one, since an installer may have left links to them. */
 function collect(work: string, staging: string): void {
   const [skills, commands, agents, settings] = WIRED_PARTS;
-  for (const skill of skillsIn(join(work, skills))) copyFiles(skill.folder, join(staging, skills, skill.name));
+  for (const skill of packSkillsIn(join(work, skills))) copyFiles(skill.folder, join(staging, skills, skill.name));
   for (const part of [commands, agents]) copyFiles(join(work, part), join(staging, part));
   if (exists(join(work, settings))) copyFiles(work, staging, [settings]);
   for (const part of WIRED_PARTS) remove(join(work, part));
