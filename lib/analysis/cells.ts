@@ -13,7 +13,7 @@ import { cellKey, type CostBasis, type Run, storedOf } from "./dataset.ts";
 import { type StageMean, stageMeans } from "./stage_means.ts";
 import { type TrustSummary, trustSummary } from "./trust_summary.ts";
 
-/** Dollars, tokens, time and turns are those of the mean run. */
+/** Dollars, tokens, time, turns and denials are those of the mean run. */
 export interface Figures extends Tally {
   config: string;
   label: string | null;
@@ -33,6 +33,8 @@ export interface Figures extends Tally {
   turns: number | null;
   /** Runs that hit a cap. */
   capped: number;
+  /** Tool calls that were denied. Null for runs from a table. */
+  denials: number | null;
 }
 
 /** One config on one task. */
@@ -82,6 +84,7 @@ export function summarizeCells(all: readonly Run[], { basis, k }: { basis: CostB
       wall_s: average("wall_s"),
       turns: average("turns"),
       capped: count(runs, (run) => run.caps.length > 0),
+      denials: meanOfKnown(scores.map(({ workflow }) => workflow.denials)),
       stages: stageMeans(stored, "stages", basis),
       commands: stageMeans(stored, "commands", basis),
       phases: stageMeans(stored, "phases", basis),
@@ -114,6 +117,7 @@ export function summarizeConfigs(all: readonly Cell[], runs: readonly Run[], bas
       usd_per_success: unpriced.has(config) ? null : quotient(average("usd"), rate),
       ...{ tokens: average("tokens"), wall_s: average("wall_s"), turns: average("turns") },
       capped: sum(cells.map((cell) => cell.capped)),
+      denials: average("denials"),
     };
   });
 }

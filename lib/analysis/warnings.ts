@@ -110,6 +110,21 @@ function designWarnings({ cells, compared, baseline }: Findings): Warning[] {
   return warnings;
 }
 
+/** Configs are compared task by task, since one task may need more of what is refused than another. */
+function denialWarnings({ cells }: Findings): Warning[] {
+  const counted = cells.filter(({ denials }) => denials !== null);
+  const places = [...groupBy(counted, ({ task }) => task)]
+    .filter(([, same]) => distinct(same.map(({ denials }) => denials)).length > 1)
+    .map(([task, same]) => {
+      const means = same.map(({ config, denials }) => `${config} ${Number(denials?.toFixed(2))}`);
+      return `${task} (${means.join(", ")})`;
+    });
+  if (places.length === 0) return [];
+  const text = "Configs differ in denied tool calls a run, so the shell's rules hindered some more than others: " +
+    `${listed(places, 4)}. \`flowbench show\` lists a run's denials.`;
+  return [{ kind: "denials", text }];
+}
+
 function exclusionWarnings({ dataset }: Findings): Warning[] {
   return [...groupBy(dataset.excluded, (run) => run.status)].map(([status, runs]) => {
     const names = runs.map(({ id, cause }) => status === "damaged" ? `${id} (${cause})` : id);
@@ -133,5 +148,5 @@ function conditionWarnings({ conditions, basis }: Findings): Warning[] {
 
 /** All that weakens the result. */
 export function warningsOf(findings: Findings): Warning[] {
-  return [designWarnings, conditionWarnings, runWarnings, exclusionWarnings].flatMap((find) => find(findings));
+  return [designWarnings, conditionWarnings, denialWarnings, runWarnings, exclusionWarnings].flatMap((find) => find(findings));
 }

@@ -7,7 +7,8 @@ import { decimal, money, nameOf, NONE, show, type Table, time, tokenCount, trimm
 
 function figureHead(k: number): string[] {
   const reliability = k > 1 ? [`pass@${k}`, `pass^${k}`] : [];
-  return ["passed", "rate (95%)", ...reliability, "$/run", "$/success", "PO $", "tokens", "time", "turns", "capped"];
+  const spend = ["$/run", "$/success", "PO $", "tokens", "time", "turns"];
+  return ["passed", "rate (95%)", ...reliability, ...spend, "capped", "denials"];
 }
 
 function figureRow(figures: Figures, k: number): string[] {
@@ -23,6 +24,7 @@ function figureRow(figures: Figures, k: number): string[] {
     time(figures.wall_s),
     show(figures.turns, (turns) => turns.toFixed(1)),
     figures.capped === 0 ? NONE : `${figures.capped}`,
+    figures.denials ? decimal(figures.denials) : NONE,
   ];
 }
 
@@ -30,7 +32,7 @@ export function cellTables({ cells, configs, k }: Results): Table[] {
   const byCell = trimmed({
     title: "By task and config",
     note:
-      "Dollars, tokens, time and turns are those of the mean run. $/success is the spend of all runs over the passes." +
+      "Dollars, tokens, time, turns and denials are those of the mean run. $/success is the spend of all runs over the passes." +
       (k > 1 ? ` pass@${k} is the chance that one of ${k} runs passes, and pass^${k} that all do.` : ""),
     head: ["task", "config", ...figureHead(k)],
     words: 2,
