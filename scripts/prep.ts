@@ -2,6 +2,7 @@ import { resolve } from "@std/path";
 import { collisions, loadPacks, packSurroundings } from "../lib/packs/pack.ts";
 import { armOf } from "../lib/pipeline/plan_run.ts";
 import { prepare } from "../lib/pipeline/prepare.ts";
+import { announceRepoSettings } from "../lib/pipeline/repo_settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { exists, isFolder, makeFolder, namesIn, realPath } from "../lib/system/files.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
@@ -27,6 +28,7 @@ export const command: Command = {
     const { agent } = armOf(config, campaign);
     const loaded = await loadPacks(campaign.bench, { config, agent: agent.name });
     const repo = await taskRepo(task);
+    await announceRepoSettings(repo, agent);
     const dependencies = await dependenciesFor(task, repo);
     const { base, wired, packs } = await prepare(
       { task, config, packs: loaded, repo, agent, isolation: campaign.isolation, shell: campaign.shell },

@@ -1,9 +1,11 @@
 import type { Config } from "../bench/config.ts";
-import type { AgentEvent, InitEvent, ToolEvent } from "../events/agent_event.ts";
+import type { AgentEvent, HookEvent, InitEvent, ToolEvent } from "../events/agent_event.ts";
 import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Dialect } from "./dialect.ts";
+import type { ManagedSource } from "./managed_settings.ts";
+import type { RepoSettingsFile, SettingsObject } from "./settings_file.ts";
 
 export interface Install {
   executable: string;
@@ -41,6 +43,8 @@ export interface WireRequest {
   allow: readonly string[];
   /** The folders and commands to refuse, in any shell. */
   deny: { folders: readonly string[]; commands: readonly string[] };
+  /** The agent's managed settings on this machine. */
+  managed?: SettingsObject;
 }
 
 /** A work copy that is wired for one agent. */
@@ -57,6 +61,8 @@ export interface Wired {
   env?: Environment;
   /** For a CLI that has no commands of its own: the text that each stands for. */
   expansions?: Record<string, string>;
+  /** Whether a hook is a pack's, whose failure voids the run. The repo's own may fail. */
+  isPackHook?(hook: HookEvent): boolean;
   /** Why the set-up is not as wired, judged by a turn's first `init` and the events before it. */
   check(init: InitEvent, before: readonly AgentEvent[], turn: { resumed: boolean }): string | null;
 }
@@ -127,6 +133,9 @@ export interface Agent {
   instructionsFile: string;
   /** Its folders in the work copy, which stay out of the diff. */
   privateFolders: string[];
+  /** The files with which a repo sets it up, and what of each is loaded. */
+  repoSettings?: RepoSettingsFile[];
+  managed?: ManagedSource;
   dialect: Dialect;
   /** The kinds of tool call that its evidence may not show, unless a run has one. */
   blindTo?: ToolEvent["kind"][];

@@ -1,4 +1,5 @@
 import type { Agent, Install } from "../agents/agent.ts";
+import type { ManagedSettings } from "../agents/managed_settings.ts";
 import { agentNamed, OWN_COMMAND } from "../agents/registry.ts";
 import type { Bench } from "../bench/bench.ts";
 import type { Config } from "../bench/config.ts";
@@ -20,7 +21,9 @@ import { type Dependencies, dependenciesFor, toolModules } from "../workspace/de
 import { chooseIsolation, type Isolation } from "../workspace/isolation.ts";
 import { type TaskRepo, taskRepo } from "../workspace/task_repo.ts";
 import { flowHash } from "./config_terms.ts";
+import { usableManagedSettings } from "./managed_settings.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
+import { announceRepoSettings } from "./repo_settings.ts";
 import { chooseShell, type ShellMode, shellTerm } from "./shell_mode.ts";
 import { packCommands } from "./shell_policy.ts";
 
@@ -66,6 +69,7 @@ export interface RunSpec {
   dependencies: Dependencies | null;
   worker: Role;
   po: Role;
+  managed: ManagedSettings | null;
   conditions: Conditions;
 }
 
@@ -154,14 +158,19 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
   for (const warning of [...collisions(packs), ...agent.review?.({ config, model, packs }) ?? []]) {
     announce(`warning: ${config.name}: ${warning}`);
   }
+  const { shell, rehearsal } = campaign;
+  const sandboxed = campaign.isolation.kind === "sandbox";
+  const managed = await usableManagedSettings(agent, { shell, sandboxed, rehearsal, packs });
+  if (poAgent !== agent) await usableManagedSettings(poAgent, { shell: "listed", sandboxed, rehearsal, packs: [] });
   const repo = await taskRepo(task);
+  await announceRepoSettings(repo, agent);
   await toolModules(task);
   const dependencies = await dependenciesFor(task, repo);
   const worker = { agent, model, install: await campaign.install(agent, config) };
   if (effort !== null) await requireEffort(effort, { ...worker, config });
   const po = { agent: poAgent, model: poModel, install: await campaign.install(poAgent, config) };
   const cap = (key: keyof Task["caps"]): number => typed[key] ?? task.caps[key] ?? settings[key];
-  const addedCommands = packCommands(packs, campaign.shell);
+  const addedCommands = packCommands(packs, shell);
   const conditions: Conditions = {
     ...{
       agent: agent.name,
@@ -180,8 +189,9 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
     ...{ repo: repo.commit, prompt: task.hashes.prompt, brief: task.hashes.brief, task: task.hashes.task },
     flow: flowHash(config, packs),
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
-    ...shellTerm(campaign.shell),
+    ...shellTerm(shell),
     ...addedCommands.length > 0 && { pack_commands: hashValue(addedCommands) },
+    ...managed && shell !== "unrecorded" && { managed_settings: managed.hash },
   };
   return {
     campaign,
@@ -193,6 +203,7 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
     dependencies,
     worker,
     po,
+    managed,
     conditions,
   };
 }

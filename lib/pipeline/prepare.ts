@@ -1,5 +1,6 @@
 import { join } from "@std/path";
 import type { Agent, Wired } from "../agents/agent.ts";
+import type { ManagedSettings } from "../agents/managed_settings.ts";
 import { readJsonObject } from "../packs/contents.ts";
 import { installPack } from "../packs/install.ts";
 import { mergeSettings } from "../packs/merge_settings.ts";
@@ -11,12 +12,14 @@ import { git } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { checkOut, exclude } from "../workspace/checkout.ts";
 import type { TaskRepo } from "../workspace/task_repo.ts";
+import { trimRepoSettings } from "./repo_settings.ts";
 import { shellPolicy, type ShellTerms } from "./shell_policy.ts";
 
 export interface Preparation extends ShellTerms {
   packs: readonly Pack[];
   repo: TaskRepo;
   agent: Agent;
+  managed?: ManagedSettings | null;
 }
 
 export interface Prepared {
@@ -54,13 +57,15 @@ export async function prepare(preparation: Preparation, work: string): Promise<P
   await checkOut(repo, work);
   if (task.foreign) unmarkEmptyFolders(work);
   exclude(work, [...agent.privateFolders, ...(task.setup?.folders ?? []).map((folder) => `/${folder}`)]);
+  await trimRepoSettings(repo, agent, work);
   using staging = tempFolder();
   const packs = [];
   for (const pack of preparation.packs) {
     packs.push(await installPack(pack, { work, staging: join(staging.path, pack.name), hide: isolation.hide }));
   }
   addSetupFiles(preparation, work);
-  const wired = agent.wire({ work, packs, config, ...shellPolicy(preparation) });
+  const managed = preparation.managed?.settings;
+  const wired = agent.wire({ work, packs, config, managed, ...shellPolicy(preparation) });
   if (await git(work, ["status", "--porcelain"]) === "") return { base: repo.commit, wired, packs };
   await git(work, ["add", "-A"]);
   await git(work, ["commit", "-q", "-m", "chore: configure the agent"]);

@@ -5,7 +5,9 @@ import { exists } from "../../system/files.ts";
 export interface Expected {
   work: string;
   plugins: string[];
-  /** How many of the packs and the repo have a hook that runs as a session starts. */
+  /** These may load or not. */
+  managedPlugins: string[];
+  /** How many of the packs have a hook that runs as a session starts. */
   startHooks: number;
   /** For each skill and command, the names that it may be listed under. */
   entryPoints: string[][];
@@ -13,17 +15,19 @@ export interface Expected {
   known: string[];
 }
 
-const MANAGED_FOLDERS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
-
 export function foldersAbove(folder: string): string[] {
   return dirname(folder) === folder ? [] : [dirname(folder), ...foldersAbove(dirname(folder))];
+}
+
+function isForeignPlugin(plugin: string, { plugins, managedPlugins }: Expected): boolean {
+  return !plugins.includes(plugin) && !managedPlugins.includes(plugin);
 }
 
 /** Built-in skills differ by version and account, so a skill is foreign by where it comes from, not by a list. */
 function isForeign(skill: string, expected: Expected): boolean {
   if ([...expected.entryPoints.flat(), ...expected.known].includes(skill)) return false;
-  if (skill.includes(":")) return !expected.plugins.includes(skill.split(":")[0]);
-  return [...foldersAbove(expected.work), join(dirname(expected.work), "home"), ...MANAGED_FOLDERS]
+  if (skill.includes(":")) return isForeignPlugin(skill.split(":")[0], expected);
+  return [...foldersAbove(expected.work), join(dirname(expected.work), "home")]
     .some((folder) => exists(join(folder, ".claude", "skills", skill)));
 }
 
@@ -35,7 +39,7 @@ export function checkSetup(
   const plugins = init.plugins ?? [];
   const faults: [string, string[]][] = [
     ["plugins that did not load", expected.plugins.filter((plugin) => !plugins.includes(plugin))],
-    ["foreign plugins", plugins.filter((plugin) => !expected.plugins.includes(plugin))],
+    ["foreign plugins", plugins.filter((plugin) => isForeignPlugin(plugin, expected))],
     [
       "skills or commands that did not load",
       expected.entryPoints.filter((names) => !names.some((name) => listed.includes(name))).map(([name]) => name),

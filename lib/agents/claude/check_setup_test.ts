@@ -9,6 +9,7 @@ const HOOK = { type: "hook", event: "SessionStart", ok: true, output: "" };
 const EXPECTED = {
   work: "/nowhere/app",
   plugins: ["kit"],
+  managedPlugins: ["company"],
   startHooks: 1,
   entryPoints: [["kit:plan"]],
   known: ["ours"],
@@ -22,6 +23,7 @@ function check(init = {}, { expected = {}, before = [HOOK], resumed = false } = 
 describe("checkSetup", () => {
   it("accepts the packs' skills beside the repo's and the CLI's own", () => {
     assert.equal(check(), null);
+    assert.equal(check({ plugins: ["kit", "company"], skills: ["kit:plan", "company:lint"] }), null);
   });
 
   it("names what is missing, and what is foreign", () => {

@@ -6,7 +6,9 @@ import { connect } from "./connect.ts";
 import { claudeDialect } from "./dialect.ts";
 import { effortsInPlaceOf } from "./efforts.ts";
 import { findLogin } from "./login.ts";
+import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
+import { REPO_SETTINGS } from "./repo_settings.ts";
 import { createScrubber } from "./scrubber.ts";
 import { createSideReader } from "./subagent_usage.ts";
 import { wire } from "./wire.ts";
@@ -26,6 +28,8 @@ export const claude: Agent = {
   defaultModel: "claude-sonnet-5-5",
   instructionsFile: "CLAUDE.md",
   privateFolders: [".claude/"],
+  repoSettings: REPO_SETTINGS,
+  managed: MANAGED,
   dialect: claudeDialect,
   locate: (executable) => locate(distribution(), executable),
   effortsInPlaceOf,

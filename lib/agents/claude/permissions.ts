@@ -20,6 +20,11 @@ export function bashRule(command: string): string {
   return command.includes("*") ? `Bash(${command})` : `Bash(${command}:*)`;
 }
 
+/** Such as `Bash`, `Bash(*)` or `Edit(**)`. */
+export function coversWholeTool(rule: string): boolean {
+  return /^[^(]+(\([*:./]*\))?$/.test(rule);
+}
+
 /** The flags and variables that give the worker its tools and its shell. Deny rules hold in either mode. */
 export function permissionsFor({ shell, allow }: WireRequest): { args: string[]; env: Environment } {
   const offered = shell === "unrecorded" ? ["--disallowedTools", REFUSED_TOOLS] : ["--tools", WORKER_TOOLS.join(",")];

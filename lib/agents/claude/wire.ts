@@ -6,7 +6,9 @@ import { packFiles } from "../../packs/source.ts";
 import { copyFiles, makeFolder, remove, writeJson } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { checkSetup, foldersAbove } from "./check_setup.ts";
+import { managedPlugins } from "./managed.ts";
 import { bashRule, permissionsFor } from "./permissions.ts";
+import { isPackHook, markRepoHooks } from "./repo_settings.ts";
 
 /** A pack's notes to its own contributors would reach the model, and its tests would join the task's suite. */
 const NOT_INSTALLED = /^(CLAUDE\.md$|AGENTS\.md$|\.claude\/CLAUDE\.md$|tests?\/)/;
@@ -98,10 +100,8 @@ export function wire(request: WireRequest): Wired {
   const denied = [...deny.folders.map((folder) => `Read(/${folder}/**)`), ...deny.commands.map(bashRule)];
   const repoSettings = readJsonObject(join(own, "settings.json"));
   const repoHooks = checkHooks(repoSettings.hooks, "the task's .claude/settings.json");
-  // The repo's own start hook must not pass for a pack's, unless an installer has added the same one again.
-  const repoStarts = startsWithSession(repoHooks) && !packs.some((pack) => pack.install);
   const settings = mergeSettings(
-    repoSettings,
+    { ...repoSettings, hooks: markRepoHooks(repoHooks, packs) },
     ...packs.map((pack) => pack.wiring === "plugin" ? pack.settings : wireProject(pack, work)),
     { permissions: { deny: denied } },
   );
@@ -111,7 +111,8 @@ export function wire(request: WireRequest): Wired {
   const expected = {
     work,
     plugins: plugins.map(pluginName),
-    startHooks: packs.filter(({ hooks }) => startsWithSession(hooks)).length + Number(repoStarts),
+    managedPlugins: managedPlugins(request.managed ?? {}),
+    startHooks: packs.filter(({ hooks }) => startsWithSession(hooks)).length,
     known: repoCommands,
     entryPoints: packs.flatMap((pack) =>
       [
@@ -145,6 +146,11 @@ export function wire(request: WireRequest): Wired {
       ...args,
     ],
     env,
-    check: (init, before, turn) => checkSetup(expected, { init, before, ...turn }),
+    isPackHook: (hook) => isPackHook(hook, packs),
+    check(init, events, { resumed }): string | null {
+      // The repo's own start hook must not pass for a pack's.
+      const before = events.filter((event) => event.type === "hook" && isPackHook(event, packs));
+      return checkSetup(expected, { init, before, resumed });
+    },
   };
 }

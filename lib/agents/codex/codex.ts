@@ -7,7 +7,9 @@ import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { codexDialect } from "./dialect.ts";
 import { findLogin } from "./login.ts";
+import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
+import { REPO_SETTINGS } from "./repo_settings.ts";
 import { wire } from "./wire.ts";
 
 const TARGET = `${Deno.build.arch}-${Deno.build.os === "darwin" ? "apple-darwin" : "unknown-linux-musl"}`;
@@ -32,6 +34,8 @@ export const codex: Agent = {
   defaultModel: "gpt-6.1-sol",
   instructionsFile: "AGENTS.md",
   privateFolders: [".agents/", ".codex/"],
+  repoSettings: REPO_SETTINGS,
+  managed: MANAGED,
   dialect: codexDialect,
   review: ({ packs }) => hooksLeftOut(packs, "Codex"),
   locate: (executable) => locate(CODEX, executable).then(withHelpers),

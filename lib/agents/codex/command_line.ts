@@ -17,6 +17,8 @@ export function turnInvocation(spec: TurnSpec): Invocation {
   return {
     args: [
       ...EXEC,
+      // A repo's rule that asks before a command would refuse it, since nobody is there to answer.
+      "--ignore-rules",
       // Its own sandbox cannot nest in ours, and blocks `git commit`. Flags after `resume` would be dropped.
       ...["--model", model, "--sandbox", "danger-full-access"],
       ...settings(effort === null ? {} : { model_reasoning_effort: effort }),

@@ -5,7 +5,9 @@ import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect, splitModel } from "./connect.ts";
 import { opencodeDialect } from "./dialect.ts";
 import { findLogin } from "./login.ts";
+import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
+import { REPO_SETTINGS } from "./repo_settings.ts";
 import { ripgrep } from "./ripgrep.ts";
 import { wire } from "./wire.ts";
 
@@ -23,6 +25,8 @@ export const opencode: Agent = {
   defaultModel: DEFAULT_MODEL,
   instructionsFile: "AGENTS.md",
   privateFolders: [".opencode/"],
+  repoSettings: REPO_SETTINGS,
+  managed: MANAGED,
   dialect: opencodeDialect,
   hasPrimaryAgents: true,
   poModelFor: (model) => splitModel(model).provider === "anthropic" ? DEFAULT_MODEL : model,

@@ -1,0 +1,47 @@
+import { join } from "@std/path";
+import { mergeSettings } from "../packs/merge_settings.ts";
+import type { Pack } from "../packs/pack.ts";
+import { exists, readUserText, walk } from "../system/files.ts";
+import { hashValue } from "../system/hash.ts";
+import type { WireRequest } from "./agent.ts";
+import { parseSettings, type SettingsObject } from "./settings_file.ts";
+
+/** What of a run an administrator's settings can get in the way of. */
+export interface ManagedRun {
+  shell: WireRequest["shell"];
+  sandboxed: boolean;
+  rehearsal: boolean;
+  packs: readonly Pack[];
+}
+
+/** Where an administrator sets an agent up for a whole machine. No flag of the CLI outranks that. */
+export interface ManagedSource {
+  folders: string[];
+  /** The files in them that reach a run. */
+  files: RegExp;
+  /** A clause for each setting that would break the run. */
+  obstacles(settings: SettingsObject, run: ManagedRun): (string | false)[];
+}
+
+export interface ManagedSettings {
+  paths: string[];
+  /** Of the files' names and content. */
+  hash: string;
+  /** The JSON and TOML files, merged. */
+  settings: SettingsObject;
+}
+
+/** Null on a machine that has none. */
+export async function readManagedSettings({ folders, files }: ManagedSource): Promise<ManagedSettings | null> {
+  const found = folders
+    .flatMap((folder) => walk(folder).map((name) => ({ name, path: join(folder, name) })))
+    .filter(({ name, path }) => files.test(name) && exists(path))
+    .map((file) => ({ ...file, text: readUserText(file.path) }));
+  if (found.length === 0) return null;
+  const layers = await Promise.all(found.map(({ path, text }) => parseSettings(path, text)));
+  return {
+    paths: found.map(({ path }) => path),
+    hash: hashValue(found.map(({ name, text }) => [name, text])),
+    settings: mergeSettings(...layers.map((layer) => layer ?? {})),
+  };
+}

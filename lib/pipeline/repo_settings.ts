@@ -1,0 +1,85 @@
+import { dirname, join } from "@std/path";
+import type { Agent } from "../agents/agent.ts";
+import { parseSettings, type RepoSettingsFile, settingsText } from "../agents/settings_file.ts";
+import { isObject } from "../packs/merge_settings.ts";
+import { isFolder, isInside, realPath, remove, writeText } from "../system/files.ts";
+import { git } from "../system/git.ts";
+import { announce } from "../system/progress.ts";
+import type { TaskRepo } from "../workspace/task_repo.ts";
+
+/** One of a repo's settings files that is not loaded whole. */
+interface Trimmed {
+  path: string;
+  /** What the work copy holds in its place, if the agent would read it. */
+  text?: string;
+  /** What is left out, for the user. */
+  notice?: string;
+}
+
+/** Such as `sandbox`, `permissions.ask` or `permissions.deny Bash`. */
+function leftOut(written: unknown, loaded: unknown, path: string): string[] {
+  if (loaded === undefined) return [path];
+  if (Array.isArray(written) && Array.isArray(loaded)) {
+    const strings = written.filter((item) => typeof item === "string");
+    return strings.filter((item) => !loaded.includes(item)).map((item) => `${path} ${item}`);
+  }
+  if (!isObject(written) || !isObject(loaded)) return [];
+  return Object.keys(written).flatMap((key) => leftOut(written[key], loaded[key], path ? `${path}.${key}` : key));
+}
+
+/** Null if the repo does not have it. A link is followed, unless it leads out of the repo. */
+async function readFromRepo({ gitDir, commit }: TaskRepo, path: string): Promise<string | null> {
+  const output = await git(gitDir, ["cat-file", "--batch", "--follow-symlinks"], { input: `${commit}:${path}\n` });
+  const [header, ...lines] = output.split("\n");
+  return header.endsWith(" missing") ? null : lines.join("\n");
+}
+
+/** Comments or a trailing comma would make Claude Code ignore a file that the packs' hooks are added to. */
+function needsPlainJson(path: string, text: string): boolean {
+  try {
+    if (path.endsWith(".json")) JSON.parse(text);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+async function trim(repo: TaskRepo, { path, loaded }: RepoSettingsFile): Promise<Trimmed[]> {
+  const text = await readFromRepo(repo, path);
+  if (text === null) return [];
+  if (!loaded) return [{ path, notice: path }];
+  const written = await parseSettings(path, text);
+  if (written === null) return [{ path, text: await settingsText(path, {}), notice: `${path}, which cannot be read` }];
+  const kept = loaded.parse(written);
+  const keys = leftOut(written, kept, "");
+  if (keys.length === 0 && !needsPlainJson(path, text)) return [];
+  const notice = keys.length > 0 ? `from ${path}: ${keys.join(", ")}` : undefined;
+  return [{ path, text: await settingsText(path, kept), notice }];
+}
+
+async function trimmedFiles(repo: TaskRepo, agent: Agent): Promise<Trimmed[]> {
+  return (await Promise.all((agent.repoSettings ?? []).map((file) => trim(repo, file)))).flat();
+}
+
+/** Many tasks and configs share one repo. */
+const announced = new Set<string>();
+
+/** Says what of the repo's own agent settings a run does not load. */
+export async function announceRepoSettings(repo: TaskRepo, agent: Agent): Promise<void> {
+  const notices = (await trimmedFiles(repo, agent)).flatMap(({ notice }) => notice ?? []);
+  const text = `warning: ${agent.name} runs without these settings of the repo ${repo.name}: ${notices.join("; ")}`;
+  if (notices.length === 0 || announced.has(text)) return;
+  announced.add(text);
+  announce(text);
+}
+
+/** Takes out of a fresh work copy the settings that could break or override the run's set-up. */
+export async function trimRepoSettings(repo: TaskRepo, agent: Agent, work: string): Promise<void> {
+  for (const { path, text } of await trimmedFiles(repo, agent)) {
+    if (text === undefined) continue;
+    const [file, folder] = [join(work, path), dirname(join(work, path))];
+    // Either may be a link, and nothing is written through one that leads out of the work copy.
+    remove(isFolder(folder) && isInside(realPath(folder), realPath(work)) ? file : folder);
+    writeText(file, text);
+  }
+}
