@@ -42,7 +42,10 @@ describe("the shell's mode", () => {
   it("is listed with no sandbox, where an open one is refused before anything is spent", needing("linux"), async () => {
     const cwd = tinyBench();
     const env = { PATH: `${writeFiles(scratch(), { bwrap: "#!/bin/sh\nexit 1\n" })}:${Deno.env.get("PATH")}` };
-    const refused = await expectExit(3, ["run", "bare", "--rehearse"], { cwd, env: { ...env, FLOWBENCH_SHELL: "open" } });
+    const refused = await expectExit(3, ["run", "bare", "--rehearse"], {
+      cwd,
+      env: { ...env, FLOWBENCH_SHELL: "open" },
+    });
     assert.match(refused.stderr, /an open shell needs the sandbox[^]*--shell listed/);
     assert.ok(!exists(join(cwd, "rehearsal")));
     const { args } = (await expectExit(0, ["prep", "bare", scratch(), "--json"], { cwd, env })).json();

@@ -148,5 +148,7 @@ function conditionWarnings({ conditions, basis }: Findings): Warning[] {
 
 /** All that weakens the result. */
 export function warningsOf(findings: Findings): Warning[] {
-  return [designWarnings, conditionWarnings, denialWarnings, runWarnings, exclusionWarnings].flatMap((find) => find(findings));
+  return [designWarnings, conditionWarnings, denialWarnings, runWarnings, exclusionWarnings].flatMap((find) =>
+    find(findings)
+  );
 }

@@ -73,7 +73,9 @@ export class TurnWatch {
 
   #setupFault(event: AgentEvent): string | null {
     if (event.type === "fault") return event.cause;
-    if (event.type === "hook" && !event.ok) return `the ${event.event} hook failed: ${lastLines(event.output, 3)}`;
+    if (event.type === "hook" && !event.ok && this.rules.wired.isPackHook?.(event)) {
+      return `the ${event.event} hook failed: ${lastLines(event.output, 3)}`;
+    }
     if (event.type !== "init" || this.#events.some(({ type }) => type === "init")) return null;
     const { wired, commands, resumed } = this.rules;
     // An unknown slash command would go to the model as plain text.

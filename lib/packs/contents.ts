@@ -86,7 +86,9 @@ export function packSkillsIn(folder: string): Skill[] {
   const candidates = isSkill(folder) ? [] : [folder, ...namesIn(folder).map((name) => join(folder, name))];
   for (const other of candidates.filter((candidate) => !isSkill(candidate))) {
     const misspelt = matchName("SKILL.md", namesIn(other));
-    if (misspelt) throw new UsageError(`${join(other, misspelt)}: rename it to SKILL.md, or the agent would ignore it.`);
+    if (misspelt) {
+      throw new UsageError(`${join(other, misspelt)}: rename it to SKILL.md, or the agent would ignore it.`);
+    }
   }
   return skillsIn(folder);
 }
@@ -109,7 +111,9 @@ export function readContents(root: string): PackContents {
       .filter((path) => isInside(path, root));
   const usual = (name: string): string[] => [join(root, name), join(root, ".claude", name)];
   const found = [...declared("skills"), ...usual("skills")].flatMap(packSkillsIn);
-  const skills = [...new Map((found.length > 0 ? found : packSkillsIn(root)).map((skill) => [skill.name, skill])).values()];
+  const skills = [
+    ...new Map((found.length > 0 ? found : packSkillsIn(root)).map((skill) => [skill.name, skill])).values(),
+  ];
   const { hooks: settingsHooks, ...settings } = readJsonObject(join(root, ".claude", "settings.json"));
   const isInline = typeof plugin.hooks === "object" && !Array.isArray(plugin.hooks);
   const inlineHooks = isInline ? plugin.hooks as Record<string, unknown> : undefined;

@@ -16,7 +16,7 @@ export const MODEL_COMMANDS = [
   "diff <(git show HEAD:src/greet.mjs) src/greet.mjs",
   "echo '// draft' >> src/greet.mjs && git stash && git stash pop && git checkout -- src/greet.mjs",
   "git switch -c try && git switch main && git branch -D try",
-  'git commit --allow-empty -m "$(cat <<\'EOF\'\nTry a message\n\nWith a body.\nEOF\n)"',
+  "git commit --allow-empty -m \"$(cat <<'EOF'\nTry a message\n\nWith a body.\nEOF\n)\"",
   "git commit --amend --allow-empty --no-edit",
   "git reset --hard HEAD~1",
   "git -C . --no-pager log --oneline -3",
