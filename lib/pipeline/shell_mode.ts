@@ -32,7 +32,7 @@ function registeredWithoutMode({ out, rehearsal }: CampaignFolder): boolean {
   const path = join(rehearsal ? dirname(out) : out, REGISTRATION_FILE);
   if (!exists(path)) return false;
   const configs = Object.values(readJsonc(path, registeredModes).configs ?? {});
-  return configs.length > 0 && configs.every(({ shell }) => shell === undefined);
+  return configs.every(({ shell }) => shell === undefined);
 }
 
 /** The first run decides, and before there is one, the registration. */

@@ -56,7 +56,8 @@ for (const [host, { files, said }] of Object.entries(REPOS)) {
       const { folder, passed } = outcome.json();
       assert.match(outcome.stderr, said);
       assert.match(workerRequests(model)[0], /A rule of the repo/);
-      assert.deepEqual(failedCalls(folder, host).filter((text) => !text.includes("git gc")), []);
+      const failed = failedCalls(folder, host);
+      assert.equal(failed.length, 1, failed.join("\n"));
       assert.deepEqual(readJson(join(folder, "turns.jsonl")).denials.map(({ target }) => target), [
         "cd src && git gc -q",
       ]);

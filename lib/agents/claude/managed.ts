@@ -1,5 +1,6 @@
 // deno-lint-ignore-file no-explicit-any
 import type { ManagedRun, ManagedSource } from "../managed_settings.ts";
+import type { SettingsObject } from "../settings_file.ts";
 import { coversWholeTool } from "./permissions.ts";
 
 /** Without one of these, no worker can do a task or follow a pack. */
@@ -47,6 +48,6 @@ export const MANAGED: ManagedSource = {
 };
 
 /** The plugins that the administrator has switched on, which every config gets alike. */
-export function managedPlugins({ enabledPlugins = {} }: any): string[] {
-  return Object.keys(enabledPlugins).filter((id) => enabledPlugins[id]).map((id) => id.split("@")[0]);
+export function managedPlugins({ enabledPlugins }: SettingsObject): string[] {
+  return Object.entries(enabledPlugins ?? {}).filter(([, enabled]) => enabled).map(([id]) => id.split("@")[0]);
 }

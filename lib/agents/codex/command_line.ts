@@ -22,6 +22,7 @@ export function turnInvocation(spec: TurnSpec): Invocation {
       // Its own sandbox cannot nest in ours, and blocks `git commit`. Flags after `resume` would be dropped.
       ...["--model", model, "--sandbox", "danger-full-access"],
       ...settings(effort === null ? {} : { model_reasoning_effort: effort }),
+      ...wired.args,
       ...resume === null ? [] : ["resume", resume],
       "-",
     ],

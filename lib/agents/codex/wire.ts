@@ -6,6 +6,9 @@ import { copySkills, readPrompt, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { RULES_VARIABLE } from "./guard.ts";
 
+/** These reach the user's desktop, or go on after a turn. Codex has no list of the tools that are on. */
+const SWITCHED_OFF = ["browser_use", "browser_use_external", "computer_use", "goals", "in_app_local_automation"];
+
 /** Codex has no slash commands, so a command becomes a skill. Gives the skill's name. */
 function commandAsSkill(command: string, file: string, skills: string): string {
   const name = command.replaceAll(":", "-");
@@ -39,7 +42,7 @@ export function wire(request: WireRequest): Wired {
       ...converted,
     ]),
     knowsNoOthers: true,
-    args: [],
+    args: request.shell === "unrecorded" ? [] : SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),
     env: { [RULES_VARIABLE]: JSON.stringify(rules) },
     // Codex lists nothing as it starts. The parser checks that a typed skill reached the model.
     check: () => null,
