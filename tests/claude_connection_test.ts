@@ -11,13 +11,17 @@ const ELSEWHERE = "http://127.0.0.1:2";
 const PERSONAL = { ANTHROPIC_API_KEY: "dummy-personal-key" };
 
 /** What the CLI would be given. Test files share their variables, so this takes a process of its own. */
-async function connectWith(settings, { shell = {}, scripted = null } = {}) {
+async function connectWith(settings, { shell = {}, scripted = null, managed = {} } = {}) {
   const request = { place: { home: scratch(), tmp: scratch() }, scripted };
   const code = `
     const { claude } = await import(${JSON.stringify(join(ownPath(), "lib/agents/claude/claude.ts"))});
-    const { env } = await claude.connect({ ...${JSON.stringify(request)}, redactor: { add() {} } });
+    const { MANAGED } = await import(${JSON.stringify(join(ownPath(), "lib/agents/claude/managed.ts"))});
+    MANAGED.folders = [${JSON.stringify(writeFiles(scratch("managed"), managed))}];
+    const redacted = [];
+    const redactor = { add: (secrets) => redacted.push(...secrets) };
+    const { env } = await claude.connect({ ...${JSON.stringify(request)}, redactor });
     const models = ["sonnet", "Sonnet[1m]", "opus", "mine"].map(claude.modelBehind);
-    console.log(JSON.stringify({ env, login: claude.findLogin(), models }));`;
+    console.log(JSON.stringify({ env, redacted, login: claude.findLogin(), models }));`;
   const HOME = writeFiles(scratch("home"), { ".claude/settings.json": settings });
   const command = [Deno.execPath(), "eval", "--config", join(ownPath(), "deno.json")];
   const outcome = await expectExit(0, [code], { cwd: HOME, command, env: { HOME, ...shell } });
@@ -45,6 +49,15 @@ describe("Claude Code's connection", () => {
       const { env } = await connectWith({ env: GATEWAY, apiKeyHelper: "exit 1" }, options);
       assert.deepEqual([env.ANTHROPIC_BASE_URL, env.ANTHROPIC_AUTH_TOKEN], [ELSEWHERE, undefined]);
     }
+  });
+
+  it("redacts a login in managed settings, and gives their cloud the user's credentials", async () => {
+    const managed = {
+      "managed-settings.json": { env: { CLAUDE_CODE_USE_BEDROCK: "1", TEAM_TOKEN: "dummy-old-token" } },
+      "managed-settings.d/team.json": { env: { TEAM_TOKEN: "dummy-team-token" } },
+    };
+    const { env, redacted, login } = await connectWith({}, { managed, shell: { AWS_PROFILE: "work" } });
+    assert.deepEqual([env.AWS_PROFILE, redacted, login], ["work", ["dummy-team-token"], "the managed settings"]);
   });
 
   it("reads settings as people save them, and goes on without broken ones", async () => {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { dirname } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { claudeDialect } from "../lib/agents/claude/dialect.ts";
+import { walk } from "../lib/system/files.ts";
 import { expectExit, readJson } from "./support/flowbench.ts";
 import { editedStreams } from "./support/gateways.ts";
 import { act, assertDollars, say, scriptedModel, shell } from "./support/scripted_model.ts";
@@ -11,24 +13,25 @@ const COUNTS = { input: 100_000, output: 10_000 };
 async function run(cwd, cast, ...flags) {
   await using model = await scriptedModel(cast);
   const score = (await expectExit(0, ["run", "bare", "--json", ...flags], { cwd, model })).json();
-  const { stages } = readJson(cwd, "runs/bare-r1/stages.json");
-  return { score, stages: Object.fromEntries(stages.map(({ stage, usd }) => [stage, usd])) };
+  const folder = dirname(walk(cwd).find((path) => path.endsWith("/stages.json")));
+  const { stages } = readJson(cwd, folder, "stages.json");
+  return { score, folder, stages: Object.fromEntries(stages.map(({ stage, usd }) => [stage, usd])) };
 }
 
 describe("Claude Code's dollars", () => {
   it("come from the user's row for a model that the CLI does not know, and keep a budget by it", async () => {
     const row = { input: 0.2, output: 1, cache_read: 0, cache_write: 0, cache_write_1h: 0 };
     const prices = { date: "2030-01-01", models: { "house-model": row } };
-    const cwd = tinyBench({ "bench.jsonc": { name: "tiny", prices } });
+    const cwd = tinyBench({ "bench.jsonc": { name: "tiny", settings: { prices } } });
     const worker = [shell("ls"), SOLVE, say("Done.")].map((step) => ({ ...step, tokens: COUNTS, answeredBy: "glm-9" }));
     // At the CLI's guess, the first call alone would be over the budget.
-    const { score, stages } = await run(cwd, { worker }, "--model", "house-model", "--run-budget", "0.5");
+    const { score, folder, stages } = await run(cwd, { worker }, "--model", "house-model", "--run-budget", "0.5");
     assert.deepEqual([score.passed, score.caps, score.usd, score.usd_list], [true, [], 0.09, 0.09]);
     assert.deepEqual(stages, { "(none)": 0.03, "implementation (no skill)": 0.06 });
 
     writeFiles(cwd, { "bench.jsonc": { name: "tiny" } });
-    await expectExit(0, ["reaccount", "runs/bare-r1"], { cwd });
-    assert.equal(readJson(cwd, "runs/bare-r1/score.json").usd, null);
+    await expectExit(0, ["reaccount", folder], { cwd });
+    assert.equal(readJson(cwd, folder, "score.json").usd, null);
   });
 
   it("count each call's tier, under an alias and with a budget", async () => {

@@ -2,10 +2,11 @@ import { dirname, join } from "@std/path";
 import { type Environment, NETWORK_VARIABLES } from "../../system/environment.ts";
 import { exists, makeFolder } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
+import { secretsIn } from "../../system/secrets.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
 import { shareHelperKey, TTL_VARIABLE } from "./key_helper.ts";
 import { CREDENTIAL_VARIABLES, credentialsIn, shareLogin } from "./login.ts";
-import { userSettings, userVariables } from "./user_settings.ts";
+import { managedLogin, userSettings, userVariables } from "./user_settings.ts";
 
 const PASSED_ON = [
   ...CREDENTIAL_VARIABLES,
@@ -45,6 +46,8 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     DISABLE_AUTOUPDATER: "1",
   };
+  // The CLI hands all of these to the worker, whether or not we pass them on.
+  request.redactor.add(secretsIn(managedLogin().env));
   if (request.scripted !== null) {
     const offline = { ANTHROPIC_API_KEY: "rehearsal-dummy-key", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" };
     return { env: { ...own, ...offline, ANTHROPIC_BASE_URL: request.scripted }, paths: [] };

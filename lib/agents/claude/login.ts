@@ -8,7 +8,7 @@ import { cachePath, homeFolder, tempFolder } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
 import { sha256 } from "../../system/hash.ts";
 import type { ConnectRequest } from "../agent.ts";
-import { userFile, userSettings, userVariables } from "./user_settings.ts";
+import { managedLogin, userFile, userSettings, userVariables } from "./user_settings.ts";
 
 export const CREDENTIAL_VARIABLES = [
   "ANTHROPIC_API_KEY",
@@ -42,6 +42,8 @@ export function credentialsIn(env: Environment): string[] {
 export function findLogin(): string | null {
   const { env, apiKeyHelper } = userSettings();
   const [variable] = credentialsIn(userVariables(CREDENTIAL_VARIABLES));
+  const managed = managedLogin();
+  if (managed.apiKeyHelper || managed.env[variable]) return "the managed settings";
   if (variable) return env[variable] ? `${variable} in ${userFile("settings.json")}` : variable;
   if (apiKeyHelper) return `apiKeyHelper in ${userFile("settings.json")}`;
   if (exists(userFile(CREDENTIALS))) return userFile(CREDENTIALS);

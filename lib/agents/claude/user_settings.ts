@@ -1,9 +1,10 @@
 import { parse } from "@std/jsonc";
 import { join } from "@std/path";
 import { type Environment, pickVariables } from "../../system/environment.ts";
-import { exists, readUserText } from "../../system/files.ts";
+import { exists, readUserText, walk } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
+import { MANAGED } from "./managed.ts";
 
 /** All that we take from a settings file of Claude Code's. */
 export interface LoginSettings {
@@ -19,7 +20,7 @@ export function userFile(name: string): string {
 }
 
 /** As with the CLI, a file that cannot be read counts as empty. */
-export function readLoginSettings(path: string): LoginSettings {
+function readLoginSettings(path: string): LoginSettings {
   if (!exists(path)) return NOTHING;
   try {
     const { env, apiKeyHelper } = Object(parse(readUserText(path).trim() || "{}"));
@@ -35,6 +36,20 @@ export function readLoginSettings(path: string): LoginSettings {
   }
 }
 
+/** The login that an administrator set. The CLI reads it by itself, over all else. */
+export function managedLogin(): LoginSettings {
+  const layers = MANAGED.folders.flatMap((folder) =>
+    walk(folder).filter((name) => name.endsWith(".json") && MANAGED.files.test(name))
+      // The main file comes before the folder of additions.
+      .sort((a, b) => Number(a.includes("/")) - Number(b.includes("/")))
+      .map((name) => readLoginSettings(join(folder, name)))
+  );
+  return {
+    env: Object.assign({}, ...layers.map((layer) => layer.env)),
+    apiKeyHelper: layers.findLast((layer) => layer.apiKeyHelper)?.apiKeyHelper,
+  };
+}
+
 /** The user's settings, unless the shell names another endpoint: their login is not for that one. */
 export function userSettings(): LoginSettings {
   const settings = readLoginSettings(userFile("settings.json"));
@@ -42,7 +57,7 @@ export function userSettings(): LoginSettings {
   return theirs && typed && theirs.replace(/\/$/, "") !== typed.replace(/\/$/, "") ? NOTHING : settings;
 }
 
-/** The variables that match, as the user's own CLI has them: its settings go over the shell's. */
+/** The variables that match, as the user's own CLI has them: settings go over the shell's. */
 export function userVariables(patterns: readonly string[]): Environment {
-  return pickVariables(patterns, { ...Deno.env.toObject(), ...userSettings().env });
+  return pickVariables(patterns, { ...Deno.env.toObject(), ...userSettings().env, ...managedLogin().env });
 }
