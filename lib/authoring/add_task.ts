@@ -30,6 +30,8 @@ export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warn
   base: string;
   commit: string;
   toolchain: string;
+  left_out: Tried["leftOut"];
+  support_files: Tried["support"];
   /** Relative to the bench. */
   files: Record<"task" | "prompt" | "brief" | "tests" | "reference", string>;
 }
@@ -92,10 +94,9 @@ export async function addTask(
   const restore = [...testGlobs, ...toolchain.protect.filter((glob) => !protect.includes(glob))];
   const oracle = { overlay: files.tests, restore, remove: obsolete.length > 0 ? obsolete : undefined };
   const trial = { name, root, known: { repo, tools, env, protect }, oracle, toolchain, isolation, signal };
-  const { setup, suite, typecheck, test, requirements, guards, warnings } = await tryChange({
-    ...trial,
-    mayBeTap: request.format === undefined,
-  });
+  const isGiven = (path: string): boolean => layout.isTest(path) || edited.includes(path);
+  const tried = await tryChange({ ...trial, change, isGiven, mayBeTap: request.format === undefined });
+  const { setup, suite, typecheck, test, requirements, guards, warnings } = tried;
 
   writeText(join(root, files.brief), draftBrief(requirements));
   const file = {
@@ -105,7 +106,7 @@ export async function addTask(
     trust: {
       meantToChange: [...new Set(requirements.flatMap(testTitles))],
     },
-    oracle: { ...test, ...oracle, guards },
+    oracle: { ...test, ...tried.oracle, guards },
   };
   await keepDefaultTask(bench);
   copyFiles(root, bench.root);
@@ -120,6 +121,8 @@ export async function addTask(
     files,
     requirements,
     guards,
+    left_out: tried.leftOut,
+    support_files: tried.support,
     warnings,
   };
 }

@@ -10,10 +10,13 @@ import type { ShippedChange } from "./shipped_change.ts";
 const TEST_FOLDERS = ["**/{test,tests,spec,__tests__,__snapshots__,__mocks__,__fixtures__,testdata}/**", "t/**"];
 const USUAL_TESTS = [...TEST_FOLDERS, "**/*[._-]{test,spec,test-d}.*", "**/test_*", "{test,tests}.*", "**/conftest.py"];
 
+export const isUsualTest = globMatcher(USUAL_TESTS);
+
 const SIGN_OF_TESTS = /assert|expect|pytest|unittest|\btesting\b|\b(describe|it|test|ok)\s*[(.'"]|def test|@Test/;
 
 export interface Layout {
   testGlobs: string[];
+  isTest: (path: string) => boolean;
   /** The test files that the change adds or edits, and those that it deletes. */
   tests: string[];
   obsolete: string[];
@@ -51,6 +54,7 @@ export async function layoutOf(change: ShippedChange, testGlobs: string[] = USUA
   const isCovered = globMatcher(source);
   return {
     testGlobs,
+    isTest,
     tests,
     obsolete: change.deleted.filter(isTest),
     source: code.some(isCovered) ? source : [...new Set([...source, ...sourceGlobs(code)])],
@@ -81,12 +85,19 @@ export function splitProtected(
 
 /** Writes the change's diff, and the listed files as it leaves them. */
 export async function exportChange(
-  { gitDir, base, commit }: ShippedChange,
+  change: ShippedChange,
   to: { patch: string; overlay: string; files: readonly string[] },
 ): Promise<void> {
+  const { gitDir, base, commit } = change;
   makeFolder(join(to.patch, ".."));
   await git(gitDir, ["diff", "--binary", "--no-renames", `--output=${to.patch}`, base, commit]);
+  await exportFiles(change, to.files, to.overlay);
+}
+
+/** Writes files into a folder as the change leaves them. */
+export async function exportFiles(change: ShippedChange, files: readonly string[], folder: string): Promise<void> {
+  const { gitDir, commit } = change;
   await git(gitDir, ["read-tree", commit]);
-  const input = to.files.map((path) => `${path}\0`).join("");
-  await git(gitDir, [`--work-tree=${makeFolder(to.overlay)}`, "checkout-index", "-f", "-z", "--stdin"], { input });
+  const input = files.map((path) => `${path}\0`).join("");
+  await git(gitDir, [`--work-tree=${makeFolder(folder)}`, "checkout-index", "-f", "-z", "--stdin"], { input });
 }

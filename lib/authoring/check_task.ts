@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { Solution } from "../bench/task_schema.ts";
+import { outcomeFinder, passChecker } from "../finalize/test_identity.ts";
 import { scoreSolution, type SolutionScore } from "../pipeline/score_solution.ts";
 import { describeChecks } from "../runs/describe.ts";
 import { UsageError } from "../system/errors.ts";
@@ -9,6 +10,7 @@ import { lastLines } from "../system/shell.ts";
 import { unknownName } from "../system/suggest.ts";
 import type { Isolation } from "../workspace/isolation.ts";
 import { referencePatches, solutionPatches } from "../workspace/solutions.ts";
+import { openLab } from "./experiment.ts";
 import { absentTests, unknownTitles } from "./misspelt_tests.ts";
 import { unstatedWarning } from "./unstated_names.ts";
 
@@ -17,6 +19,11 @@ export interface Finding {
   result: "ok" | "warning" | "failed";
   subject: string;
   text: string;
+}
+
+interface Options {
+  isolation: Isolation;
+  signal?: AbortSignal;
 }
 
 type Scorer = (patches: readonly string[][], trust?: boolean) => Promise<SolutionScore>;
@@ -63,9 +70,25 @@ async function checkReference(task: Task, score: Scorer): Promise<Omit<Finding, 
   }
 }
 
-async function checkBase(score: Scorer): Promise<Omit<Finding, "subject">> {
-  const scored = await score([[]]);
-  const { requirements = {}, broken_guards: guards = [] } = scored.hidden ?? {};
+/** A hidden test file may need the change to load at all. Its old tests then answer in the base's own file. */
+async function guardsBrokenAtBase(task: Task, scored: SolutionScore, options: Options): Promise<string[]> {
+  const broken = scored.hidden?.broken_guards ?? [];
+  const hidden = outcomeFinder(scored.results.oracles[0].tests ?? []);
+  const [{ oracle }] = task.milestones;
+  if (!oracle.overlay || !broken.some((guard) => hidden(guard) === "absent")) return broken;
+  let own = task.suite?.command === oracle.command ? scored.results.suite?.tests : null;
+  if (!own) {
+    using lab = await openLab(task, options);
+    own = await lab.run({ side: "base", ownTests: true });
+  }
+  const passes = passChecker(own);
+  return broken.filter((guard) => hidden(guard) !== "absent" || !passes(guard));
+}
+
+async function checkBase(task: Task, options: Options): Promise<Omit<Finding, "subject">> {
+  const scored = await scoreSolution(task, { ...options, patches: [[]] });
+  const { requirements = {} } = scored.hidden ?? {};
+  const guards = await guardsBrokenAtBase(task, scored, options);
   const free = Object.keys(requirements).filter((id) => requirements[id]);
   if (failedIds(scored).length === 0) {
     return { result: "failed", text: "meets every requirement, so doing nothing scores" };
@@ -120,7 +143,7 @@ function unlistedPatches({ name, root, solutions, milestones }: Task): string[] 
 /** Tests the oracle itself, one finding at a time. */
 export async function* checkTask(
   task: Task,
-  options: { isolation: Isolation; signal?: AbortSignal },
+  options: Options,
 ): AsyncGenerator<Finding> {
   const score: Scorer = (patches, trust) => scoreSolution(task, { ...options, patches, trust });
   // A patch that no longer applies is a finding, and no reason to skip the rest.
@@ -133,7 +156,7 @@ export async function* checkTask(
   });
   const reference = await attempt("reference", checkReference(task, score));
   yield reference;
-  yield await attempt("base", checkBase(score));
+  yield await attempt("base", checkBase(task, options));
   for (const solution of task.solutions) yield await attempt(solution.patch, checkSolution(task, solution, score));
   for (const subject of unlistedPatches(task)) {
     yield { result: "warning", subject, text: `is not checked. List it under "solutions" in the task's file` };

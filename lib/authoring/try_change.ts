@@ -1,8 +1,10 @@
+import { join } from "@std/path";
 import { buildTask, type Task } from "../bench/task.ts";
 import { taskFileSchema } from "../bench/task_schema.ts";
 import type { CheckResult } from "../finalize/run_check.ts";
+import { passChecker, type TestResult } from "../finalize/test_identity.ts";
 import { parseTap } from "../finalize/test_report.ts";
-import { scoreSolution } from "../pipeline/score_solution.ts";
+import { scoreSolution, type SolutionScore } from "../pipeline/score_solution.ts";
 import { BlockedError, FlowbenchError } from "../system/errors.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines } from "../system/shell.ts";
@@ -10,8 +12,14 @@ import { dependenciesFor } from "../workspace/dependencies.ts";
 import type { Isolation } from "../workspace/isolation.ts";
 import { referencePatches } from "../workspace/solutions.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
+import { exportFiles, isUsualTest } from "./change_layout.ts";
 import type { TestRun, Toolchain } from "./detect/toolchain.ts";
-import { type Sorted, sortTests } from "./test_outcomes.ts";
+import { openLab, type Side, testsOf } from "./experiment.ts";
+import { privateTests } from "./private_tests.ts";
+import { repeatTests } from "./repeat_tests.ts";
+import type { ShippedChange } from "./shipped_change.ts";
+import { candidatesIn, findSupport, type Support } from "./support_files.ts";
+import { describeLeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
 
 export interface Trial {
   name: string;
@@ -19,7 +27,10 @@ export interface Trial {
   root: string;
   /** The keys of the task file that need no trying, and the same of its oracle. */
   known: Record<string, unknown>;
-  oracle: Record<string, unknown>;
+  oracle: { overlay: string; remove?: string[] };
+  change: ShippedChange;
+  /** Whether the oracle decides what a file holds, as it does for a test. */
+  isGiven: (path: string) => boolean;
   toolchain: Toolchain & { test: TestRun };
   /** The user did not say how results are read. */
   mayBeTap: boolean;
@@ -31,6 +42,9 @@ export interface Trial {
 export interface Tried extends Sorted {
   setup: Toolchain["setup"];
   test: TestRun & { timeoutSeconds: number };
+  oracle: Trial["oracle"];
+  /** The files beside its tests that the oracle takes from the change. */
+  support: string[];
   suite: (Tried["test"] & { minTests: number }) | undefined;
   typecheck: { command: string } | undefined;
   warnings: string[];
@@ -70,60 +84,114 @@ function noVerdict(cause: string, { log }: CheckResult): FlowbenchError {
   return new FlowbenchError(`${cause} Nothing was written.\n${log.split("\n")[0]}\n${lastLines(output, 20)}`);
 }
 
-function sortOutcomes(runs: Record<"before" | "after" | "again", CheckResult>): Sorted {
-  const { before, after, again } = runs;
-  const passesAfter = after.tests ? after.tests.some(({ outcome }) => outcome === "passed") : after.code === 0;
-  if (!after.reported || !passesAfter) {
-    throw noVerdict("the commit's tests do not pass on the commit itself. Check --test and --setup.", after);
-  }
-  const whole = {
-    requirements: [{ id: "R1", title: "The hidden tests pass", tests: [], facts: [] }],
-    guards: [],
-    leftOut: [],
-  };
-  const sorted = after.tests
-    ? sortTests({ before: before.tests ?? [], after: after.tests, again: again.tests ?? [] })
-    : { ...whole, ...before.code === 0 && { requirements: [] } };
-  if (sorted.requirements.length > 0) return sorted;
-  throw noVerdict("no test fails before this commit and passes after it. Give another commit, or check --test.", after);
+function scoreSide(trial: Trial, side: Side): Promise<SolutionScore> {
+  const task = draftTask(trial);
+  const patches = side === "base" ? [[]] : referencePatches(task);
+  return scoreSolution(task, { patches, isolation: trial.isolation, signal: trial.signal });
 }
 
-async function measure(trial: Trial): Promise<Tried> {
-  const { toolchain, isolation, signal } = trial;
-  const task = draftTask(trial);
+/** The hidden tests of a side, then its own. */
+function testsIn({ results }: SolutionScore, { toolchain }: Trial): TestResult[][] {
+  return [results.oracles[0], results.suite as CheckResult].map((result) => testsOf(result, toolchain.test.format));
+}
+
+/** Adds to the oracle the other files of the change that its tests need. */
+async function bringSupport(trial: Trial, reference: TestResult[][]): Promise<Support & { trial: Trial }> {
+  const { change, oracle } = trial;
+  const candidates = await candidatesIn(change, trial.isGiven);
+  if (candidates.length === 0) return { trial, files: [], withheld: [] };
+  announce("Finding which other files the tests need...");
+  using lab = await openLab(draftTask(trial), trial);
+  const steady = reference.map(passChecker);
+  const passing = namedTests(reference).map(({ id }) => id).filter((id) => steady.every((passes) => passes(id)));
+  const support = await findSupport(candidates, { lab, passing });
+
+  const written = support.files.filter((path) => change.written.includes(path));
+  await exportFiles(change, written, join(trial.root, oracle.overlay));
+  const remove = [...oracle.remove ?? [], ...support.files.filter((path) => !written.includes(path))];
+  const isGiven = (path: string): boolean => trial.isGiven(path) || support.files.includes(path);
+  return {
+    ...support,
+    trial: { ...trial, isGiven, oracle: { ...oracle, remove: remove.length > 0 ? remove : undefined } },
+  };
+}
+
+async function sortOutcomes(trial: Trial, first: Runs): Promise<Sorted> {
+  const { change, isGiven, toolchain: { test } } = trial;
+  const tests = namedTests(first.reference);
+  const isTest = (path: string): boolean => isGiven(path) || isUsualTest(path);
+  const unfair = await privateTests(tests, { change, isTest, before: first.base[0] });
+  const fair = tests.filter(({ id }) => !unfair.some(({ test }) => test === id));
+
+  announce("Running the new tests again, to find flaky ones...");
+  using lab = await openLab(draftTask(trial), trial);
+  const [written, deleted] = [change.written, change.deleted].map((paths) => paths.filter(isGiven));
+  const sorted = sortTests(await repeatTests(first, fair, { lab, test, written, deleted }), unfair);
+  if (test.format !== "exit") return sorted;
+  return { ...sorted, requirements: sorted.requirements.map((whole) => ({ ...whole, tests: [], facts: [] })) };
+}
+
+function supportWarnings({ files, withheld }: Support): string[] {
+  const list = (paths: string[]): string => `${paths.slice(0, 8).join(", ")}${paths.length > 8 ? " and more" : ""}`;
+  return [
+    files.length > 0 &&
+    `the hidden tests bring ${list(files)} from the commit, since they need it and it solves nothing.`,
+    withheld.length > 0 &&
+    `the hidden tests need ${list(withheld)}, which is left to the worker, since it makes tests pass. ` +
+      "If it only serves the tests, add the task again with --test-files GLOBS.",
+  ].filter((warning) => warning !== false);
+}
+
+async function measure(planned: Trial): Promise<Tried> {
+  const { toolchain } = planned;
   announce(`Running the tests after the change: ${toolchain.test.command}`);
   const startedAt = Date.now();
-  const after = await scoreSolution(task, { patches: referencePatches(task), isolation, signal });
+  const after = await scoreSide(planned, "reference");
   const test = { ...toolchain.test, timeoutSeconds: Math.max(300, Math.ceil((Date.now() - startedAt) / 1000) * 5) };
   const [oracle] = after.results.oracles;
-  if (trial.mayBeTap && test.format === "exit" && /^1\.\.[1-9]/m.test(oracle.log) && await parseTap(oracle.log)) {
-    return await measure({ ...trial, toolchain: { ...toolchain, test: { ...toolchain.test, format: "tap" } } });
+  if (planned.mayBeTap && test.format === "exit" && /^1\.\.[1-9]/m.test(oracle.log) && await parseTap(oracle.log)) {
+    return await measure({ ...planned, toolchain: { ...toolchain, test: { ...toolchain.test, format: "tap" } } });
   }
+  const reference = testsIn(after, planned);
+  if (!oracle.reported || !reference[0].some(({ outcome }) => outcome === "passed")) {
+    throw noVerdict("the commit's tests do not pass on the commit itself. Check --test and --setup.", oracle);
+  }
+
+  const { trial, ...support } = await bringSupport(planned, reference);
   announce("Running them before the change...");
-  const before = await scoreSolution(task, { patches: [[]], isolation, signal });
-  const sorted = sortOutcomes({
-    before: before.results.oracles[0],
-    after: oracle,
-    again: after.results.suite as CheckResult,
-  });
-  const suiteHolds = before.suite?.green && after.suite?.green;
+  const before = await scoreSide(trial, "base");
+  const [hidden, own] = testsIn(before, trial);
+  const sorted = await sortOutcomes(trial, { reference, base: [hidden], own });
+  const leftOut = describeLeftOut(sorted.leftOut);
+  if (sorted.requirements.length === 0) {
+    const but = leftOut.length > 0 ? `, but for those ${leftOut.join("; ")}` : "";
+    const cause = `no test fails before this commit and passes after it${but}.`;
+    throw noVerdict(`${cause} Give another commit, or check --test.`, oracle);
+  }
+
+  const isSteady = !sorted.leftOut.some(({ reason }) => reason === "flaky");
+  const suiteHolds = before.suite?.green && after.suite?.green && isSteady;
   const typecheckHolds = before.typecheck && after.typecheck;
   // A worker may merge tests, but not empty the suite.
   const minTests = Math.ceil(Math.min(before.suite?.passed ?? 1, after.suite?.passed ?? 1) / 2);
-  const { leftOut } = sorted;
   const warnings = [
-    leftOut.length > 0 &&
-    `left out, since they fail after the change too (${leftOut.length}): ${leftOut.slice(0, 3).join(", ")}`,
+    ...leftOut,
+    ...supportWarnings(support),
     !suiteHolds &&
-    "the suite is not green on both sides of the change, so the task has none. The guards stand in for it.",
+    "the suite is not always green on both sides of the change, so the task has none. The guards stand in for it.",
     toolchain.typecheck && !typecheckHolds && `\`${toolchain.typecheck}\` fails here, so the task has no typecheck.`,
     test.format === "exit" &&
     "only the tests' exit code is read. With TAP or JUnit XML each test would be a requirement.",
   ].filter((warning): warning is string => typeof warning === "string");
   return {
-    ...{ ...sorted, setup: toolchain.setup, test, warnings },
+    ...sorted,
+    setup: toolchain.setup,
+    test,
+    oracle: trial.oracle,
+    support: support.files,
     suite: suiteHolds ? { ...test, minTests } : undefined,
     typecheck: toolchain.typecheck && typecheckHolds ? { command: toolchain.typecheck } : undefined,
+    warnings,
   };
 }
 

@@ -2,8 +2,8 @@ import { basename, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import { walk } from "../system/files.ts";
 import { git, gitList, tryGit } from "../system/git.ts";
-import { isOtherCode, isScript } from "../trust/file_kinds.ts";
 import { patchedSubmission, referencePatches } from "../workspace/solutions.ts";
+import { isCode } from "./mentions.ts";
 
 /** A small repo may not have used these yet, and no worker needs to be told them. */
 const LANGUAGE_WORDS = new Set(
@@ -31,7 +31,6 @@ function usedBy(test: string): string[] {
 export async function unstatedNames(task: Task): Promise<string[]> {
   const [{ oracle: { overlay }, prompt, reference }] = task.milestones;
   if (!overlay || !reference) return [];
-  const isCode = (path: string): boolean => isScript(path) || isOtherCode(path);
   const hidden = walk(join(task.root, overlay));
   const tests = hidden.filter(isCode).map((path) => join(task.root, overlay, path)).filter((path) =>
     Deno.lstatSync(path).isFile
