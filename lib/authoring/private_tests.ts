@@ -1,5 +1,5 @@
 import { outcomeFinder, testId, type TestResult } from "../finalize/test_identity.ts";
-import { treeAt } from "./detect/toolchain.ts";
+import { treeAt } from "../system/git_tree.ts";
 import { isCode, mentionsOf, stemOf } from "./mentions.ts";
 import type { ShippedChange } from "./shipped_change.ts";
 import type { LeftOut, NamedTest } from "./test_outcomes.ts";

@@ -1,5 +1,6 @@
 import { outcomeFinder, type TestResult } from "../finalize/test_identity.ts";
-import { shellWord, type TestRun } from "./detect/toolchain.ts";
+import { shellWord } from "../system/text.ts";
+import type { TestRun } from "./detect/toolchain.ts";
 import type { Lab, Side } from "./experiment.ts";
 import { isCode } from "./mentions.ts";
 import { type NamedTest, type Runs, wavers } from "./test_outcomes.ts";
