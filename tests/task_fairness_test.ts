@@ -74,7 +74,8 @@ describe("what a task requires", () => {
     const start = {
       "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
       "shop/__init__.py": "",
-      "shop/core.py": 'def f(x):\n    """\n    >>> f(0)\n    0\n    """\n    return x\n\nunique = lambda xs: list(set(xs))\n',
+      "shop/core.py":
+        'def f(x):\n    """\n    >>> f(0)\n    0\n    """\n    return x\n\nunique = lambda xs: list(set(xs))\n',
       "tests/test_modules.py": `import importlib, pkgutil, pytest, shop
 
 @pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(shop.__path__)])
@@ -88,7 +89,9 @@ def test_has_a_core():
     const unique = "unique = lambda xs: list(dict.fromkeys(xs))\n";
     const task = await taskFrom(start, {
       "shop/scaling.py": 'def twice(x):\n    """\n    >>> twice(1)\n    2\n    """\n    return 2 * x\n',
-      "shop/core.py": `from .scaling import twice\n\n${start["shop/core.py"].replace("return x", "return twice(x)")}${unique}`,
+      "shop/core.py": `from .scaling import twice\n\n${
+        start["shop/core.py"].replace("return x", "return twice(x)")
+      }${unique}`,
       "tests/test_core.py": `import pytest
 from shop.core import f, unique
 
@@ -123,7 +126,8 @@ describe("what the oracle brings", () => {
       "fixtures/pairs.json": "[[1, 2], [3, 6]]",
       "cases/one.txt": null,
       "docs/pairs.md": "Doubled pairs.\n",
-      "kit/load.js": 'import fs from "node:fs";\nexport const pairs = JSON.parse(fs.readFileSync("fixtures/pairs.json"));\n',
+      "kit/load.js":
+        'import fs from "node:fs";\nexport const pairs = JSON.parse(fs.readFileSync("fixtures/pairs.json"));\n',
       "test/f.test.js": testFile(
         'import { f } from "../src/f.js";',
         'import { pairs } from "../kit/load.js";',
@@ -139,6 +143,15 @@ describe("what the oracle brings", () => {
     assert.deepEqual((await loadBench(task.cwd)).task().milestones[0].oracle.remove, ["cases/one.txt"]);
     const ownTests = NODE["test/f.test.js"].replace("f(1), 1", "f(1), 2");
     await check(task, [{ files: { ...DOUBLE, "test/f.test.js": ownTests } }]);
+  });
+
+  it("never brings source that is named like a test", async () => {
+    const task = await taskFrom(NODE, {
+      "src/scale-spec.js": "export const FACTOR = 2;\n",
+      "src/f.js": 'import { FACTOR } from "./scale-spec.js";\nexport const f = (x) => FACTOR * x;\n',
+      "test/f.test.js": NODE["test/f.test.js"].replace("f(1), 1", "f(1), 2"),
+    });
+    assert.deepEqual([task.hidden, task.required], [["test/f.test.js"], ["maps one"]]);
   });
 
   it("never brings the solution, though it is data or a program that only the tests name", async () => {

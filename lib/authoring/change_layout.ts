@@ -1,7 +1,10 @@
 import { join } from "@std/path";
+import { TestFiles } from "../finalize/test_files.ts";
+import { configGlobs, LANGUAGES } from "../languages/languages.ts";
 import { UsageError } from "../system/errors.ts";
 import { makeFolder, readTextIfAny } from "../system/files.ts";
 import { git, gitList } from "../system/git.ts";
+import { treeAt } from "../system/git_tree.ts";
 import { globMatcher } from "../system/globs.ts";
 import { isOtherCode, isScript } from "../trust/file_kinds.ts";
 import type { ShippedChange } from "./shipped_change.ts";
@@ -36,9 +39,26 @@ function sourceGlobs(paths: readonly string[]): string[] {
   return [...new Set(globs)].sort();
 }
 
+/** The files of a change that are named like tests, though they hold none and the product uses them. */
+async function misnamedSource(change: ShippedChange): Promise<string[]> {
+  const { gitDir } = change;
+  const base = { ...await treeAt(gitDir, change.base), id: change.base };
+  const result = { ...await treeAt(gitDir, change.commit), id: change.commit };
+  const overlay = { paths: change.written.filter(isUsualTest), read: result.read };
+  const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
+  const tests = new TestFiles({ gitDir, base, result, overlay, restore: USUAL_TESTS, isConfig });
+  const source = [];
+  for (const path of overlay.paths) {
+    if (await tests.hidesSource(path)) source.push(path);
+  }
+  return source;
+}
+
 /** Tells a change's tests from its code. */
 export async function layoutOf(change: ShippedChange, testGlobs: string[] = USUAL_TESTS): Promise<Layout> {
-  const isTest = globMatcher(testGlobs);
+  const isNamed = globMatcher(testGlobs);
+  const misnamed = testGlobs === USUAL_TESTS ? await misnamedSource(change) : [];
+  const isTest = (path: string): boolean => isNamed(path) && !misnamed.includes(path);
   const tests = change.written.filter(isTest);
   const short = change.commit.slice(0, 12);
   if (tests.length === 0) {

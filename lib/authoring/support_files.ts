@@ -33,7 +33,7 @@ function productFolders(code: readonly string[]): Set<string> {
 
 /** The ways in which code can name a file, the most exact first. */
 function namesOf(path: string): string[] {
-  const folders = dirname(path).split("/").filter((folder) => folder !== ".").reverse();
+  const folders = path.split("/").slice(0, -1).reverse();
   if (!isCode(path)) return [basename(path), stemOf(path), ...folders, `*${extname(path) || basename(path)}`];
   return ["index", "__init__"].includes(stemOf(path)) ? folders.slice(0, 1) : [stemOf(path)];
 }

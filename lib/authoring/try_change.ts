@@ -119,7 +119,7 @@ async function bringSupport(trial: Trial, reference: TestResult[][]): Promise<Su
 async function sortOutcomes(trial: Trial, first: Runs): Promise<Sorted> {
   const { change, isGiven, toolchain: { test } } = trial;
   const tests = namedTests(first.reference);
-  const isTest = (path: string): boolean => isGiven(path) || isUsualTest(path);
+  const isTest = (path: string): boolean => isGiven(path) || (isUsualTest(path) && !change.written.includes(path));
   const unfair = await privateTests(tests, { change, isTest, before: first.base[0] });
   const fair = tests.filter(({ id }) => !unfair.some(({ test }) => test === id));
 
