@@ -1,46 +1,7 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
-import { walk } from "../lib/system/files.ts";
-import { git } from "../lib/system/git.ts";
-import { expectExit, scratch } from "./support/flowbench.ts";
-import { repoWith } from "./support/repos.ts";
-import { writeFiles } from "./support/tiny_bench.ts";
-
-/** Adds the second commit as a task. */
-async function taskFrom(start, change, message = "Double it") {
-  const { path } = await repoWith({ "Start": start, [message]: change });
-  const cwd = writeFiles(scratch("bench"), { "bench.jsonc": "{}" });
-  const added = await expectExit(0, ["task", "add", "t", "--repo", path, "--commit", "HEAD", "--json"], { cwd });
-  const { requirements, guards, left_out: leftOut } = added.json();
-  const nameOf = (id) => id.split("::").at(-1);
-  return {
-    cwd,
-    start,
-    stderr: added.stderr,
-    required: requirements.flatMap(({ tests }) => tests).map(nameOf).sort(),
-    guards: guards.map(nameOf).sort(),
-    leftOut: Object.fromEntries(leftOut.map(({ test, reason }) => [nameOf(test), reason])),
-    hidden: walk(join(cwd, "hidden/t/files")).sort(),
-  };
-}
-
-/** Runs `task check` with more solutions: the files that each writes, and the requirements that it must fail. */
-async function check({ cwd, start }, solutions) {
-  const listed = [];
-  for (const [index, { files, fails }] of solutions.entries()) {
-    const { path } = await repoWith({ "Start": start, "Solve": files });
-    const patch = `reference/t/${index}.patch`;
-    writeFiles(cwd, { [patch]: `${await git(path, ["diff", "HEAD^", "HEAD"])}\n` });
-    listed.push({ patch, fails });
-  }
-  const file = join(cwd, "tasks/t.jsonc");
-  const text = Deno.readTextFileSync(file).replace('"solutions": []', `"solutions": ${JSON.stringify(listed)}`);
-  Deno.writeTextFileSync(file, text);
-  const { findings } = (await expectExit(0, ["task", "check", "--json"], { cwd })).json();
-  assert.equal(findings.filter(({ result }) => result === "ok").length, 2 + solutions.length);
-}
+import { checkWith, taskFrom } from "./support/added_task.ts";
 
 const testFile = (...lines) =>
   ['import assert from "node:assert";', 'import fs from "node:fs";', 'import test from "node:test";', ...lines, ""]
@@ -67,53 +28,7 @@ describe("what a task requires", () => {
     });
     assert.deepEqual([task.required, task.guards], [["adds one", "maps one"], ["keeps the sign", "keeps zero"]]);
     const stub = { "src/f.js": `${NODE["src/f.js"]}export const g = null;\n` };
-    await check(task, [{ files: stub, fails: ["R1", "R2"] }]);
-  });
-
-  it("leaves out doctests, cases made from the reference's modules, and luck", async () => {
-    const start = {
-      "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
-      "shop/__init__.py": "",
-      "shop/core.py":
-        'def f(x):\n    """\n    >>> f(0)\n    0\n    """\n    return x\n\nunique = lambda xs: list(set(xs))\n',
-      "tests/test_modules.py": `import importlib, pkgutil, pytest, shop
-
-@pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(shop.__path__)])
-def test_imports(name):
-    importlib.import_module("shop." + name)
-
-def test_has_a_core():
-    import shop.core
-`,
-    };
-    const unique = "unique = lambda xs: list(dict.fromkeys(xs))\n";
-    const task = await taskFrom(start, {
-      "shop/scaling.py": 'def twice(x):\n    """\n    >>> twice(1)\n    2\n    """\n    return 2 * x\n',
-      "shop/core.py": `from .scaling import twice\n\n${
-        start["shop/core.py"].replace("return x", "return twice(x)")
-      }${unique}`,
-      "tests/test_core.py": `import pytest
-from shop.core import f, unique
-
-def test_doubles():
-    assert f(2) == 4
-
-@pytest.mark.parametrize("text", ["ab", "ba"])
-def test_keeps_order(text):
-    assert unique(text) == list(text)
-`,
-    });
-    assert.deepEqual([task.required, task.guards], [["test_doubles"], ["test_has_a_core"]]);
-    assert.deepEqual(task.leftOut, {
-      "shop.core.f": "in_source",
-      "shop.scaling.twice": "in_source",
-      "test_imports[core]": "private_structure",
-      "test_imports[scaling]": "private_structure",
-      "test_keeps_order[ab]": "lucky",
-      "test_keeps_order[ba]": "lucky",
-    });
-    assert.match(task.stderr, /left out, since they pass only by luck before the change \(2\)/);
-    await check(task, [{ files: { "shop/core.py": `f = lambda x: x + x\n${unique}` } }]);
+    await checkWith(task, [{ files: stub, fails: ["R1", "R2"] }]);
   });
 });
 
@@ -142,7 +57,7 @@ describe("what the oracle brings", () => {
     assert.deepEqual(task.hidden, ["fixtures/pairs.json", "kit/load.js", "test/f.test.js"]);
     assert.deepEqual((await loadBench(task.cwd)).task().milestones[0].oracle.remove, ["cases/one.txt"]);
     const ownTests = NODE["test/f.test.js"].replace("f(1), 1", "f(1), 2");
-    await check(task, [{ files: { ...DOUBLE, "test/f.test.js": ownTests } }]);
+    await checkWith(task, [{ files: { ...DOUBLE, "test/f.test.js": ownTests } }]);
   });
 
   it("never brings source that is named like a test", async () => {
