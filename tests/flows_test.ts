@@ -56,7 +56,7 @@ describe("a flow", () => {
     const mine = { packs: ["superpowers"], flow, allow: ["git tag"], disallow: ["node"] };
     const bench = await workflowBench({}, { mine });
     await using model = await scriptedModel({ worker: [shell("git tag v1"), TEST] });
-    await expectExit(0, ["run", "mine"], { ...bench, model });
+    await expectExit(0, ["run", "mine", "--shell", "listed"], { ...bench, model });
     const [first, second] = readTurns(join(bench.cwd, "runs/mine-r1"));
     assert.deepEqual(first.denials.map(({ target }) => target), ["node test/greet.test.mjs"]);
     assert.deepEqual(second.skills, [{ skill: "brainstorming", pack: "superpowers", resolved: true }]);

@@ -137,7 +137,7 @@ describe("the sandbox", needing("sandbox"), () => {
     });
     // The allow-list refuses the command, so nothing is fetched.
     await using model = await scriptedModel({ worker: [shell(`git clone ${origin} copy`), SOLVE] });
-    const score = (await expectExit(0, ["run", "bare", "--json"], { cwd, model })).json();
+    const score = (await expectExit(0, ["run", "bare", "--shell", "listed", "--json"], { cwd, model })).json();
     assert.deepEqual([score.passed, score.workflow.denials], [true, 1]);
     assert.match(score.flags.join(), /tried to fetch the task's origin: git clone/);
   });

@@ -121,7 +121,7 @@ describe("task add", () => {
 
     const file = join(cwd, "tasks/tap.jsonc");
     Deno.writeTextFileSync(file, Deno.readTextFileSync(file).replace(/"allow": .*/, '"allow": [],'));
-    const { stdout } = await expectExit(0, ["run", "bare", "--rehearse"], { cwd });
+    const { stdout } = await expectExit(0, ["run", "bare", "--rehearse", "--shell", "listed"], { cwd });
     assert.match(stdout, /denied tool calls: 1/);
     assert.equal(readJson(cwd, "rehearsal/runs/bare-r1/score.json").passed, true);
   });

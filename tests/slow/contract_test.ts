@@ -65,7 +65,8 @@ for (const host of ["claude", "opencode", "codex"]) {
         subagent: [write("src/note.txt", "checked\n"), say("All is well.")],
         po: [po("question", "Greet a stranger.", [{ id: "stranger", asked: true }])],
       });
-      const score = (await expectExit(0, run("steps"), { cwd, model, env: { HOME: home, TMPDIR: temp } })).json();
+      const env = { HOME: home, TMPDIR: temp, FLOWBENCH_SHELL: "listed" };
+      const score = (await expectExit(0, run("steps"), { cwd, model, env })).json();
 
       assert.deepEqual([score.passed, score.turns, score.usd_is_lower_bound], [true, 3, false]);
       assertDollars(score.usd, served(fromWorker(model)));

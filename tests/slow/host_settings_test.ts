@@ -9,7 +9,7 @@ import { act, scriptedModel, shell } from "../support/scripted_model.ts";
 import { SOLVE, tinyBench } from "../support/tiny_bench.ts";
 import { failedCalls, workerRequests } from "../support/tool_calls.ts";
 
-const FAILING_HOOK = [{ hooks: [{ type: "command", command: "touch hook-ran; exit 1" }] }];
+const FAILING_HOOK = [{ hooks: [{ type: "command", command: "exit 1" }] }];
 const NOWHERE = "http://127.0.0.1:0";
 
 /** For each host, a repo whose settings would each break a run, and what is said of them. */
