@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
+import { readJsonObject } from "../packs/contents.ts";
 import type { Exchange } from "../rehearsal/model_server.ts";
 import { describeChecks, describeScore } from "../runs/describe.ts";
 import { readEvidence } from "../runs/evidence.ts";
@@ -102,9 +103,12 @@ export async function checkConfig(step: string, { campaign, task, signal }: Vali
     text: `${basename(folder)}: ${describeScore(score)}`,
   }];
   if (spec.packs.length === 0) {
+    // With no pack, the hooks that are wired are the repo's own.
+    const wired = readJsonObject(join(folder, "settings.json")).hooks ?? {};
+    const hasHooks = Object.keys({ ...wired, ...spec.managed?.settings.hooks ?? {} }).length > 0;
     findings.push({
-      ok: score.end_reason !== "setup" && turns.every((turn) => turn.hooks.length === 0),
-      text: "no hook fired, and no foreign plugin or skill loaded",
+      ok: score.end_reason !== "setup" && (hasHooks || turns.every((turn) => turn.hooks.length === 0)),
+      text: `${hasHooks ? "" : "no hook fired, and "}no foreign plugin or skill loaded`,
     });
   }
   if (spec.packs.some((pack) => pack.hooks.SessionStart)) {
