@@ -30,6 +30,7 @@ describe("Claude Code's endings", () => {
     status: "failed",
     summary: `Agent terminated early due to an API error: ${message} (error type ${details})`,
   });
+  const noSummary = { ...typed("invalid_request"), api_error_params: { context_full: "compaction_failed" } };
   const tooMany = failed({ api_error_status: 429 });
   const cap = "You have reached your specified workspace API usage limits.";
   const waiting = { type: "system", subtype: "api_retry", error_status: 429, usage_limit: { resets_at: RESET } };
@@ -48,6 +49,11 @@ describe("Claude Code's endings", () => {
     ["a limit that is only near", [limit({ status: "allowed_warning" }), tooMany], "provider_error"],
     ["a limit that extra usage covers", [limit({ isUsingOverage: true }), tooMany], "provider_error"],
     ["a limit that stops a compaction", [limit({}), failed({ terminal_reason: "prompt_too_long" })], `until ${RESET}`],
+    [
+      "an outage that stops a compaction",
+      [noSummary, failed({ terminal_reason: "prompt_too_long" })],
+      "provider_error",
+    ],
     ["a limit that the CLI sits out", [waiting, failed({ subtype: "error_during_execution" })], `until ${RESET}`],
     ["a subagent's refusal", [subagent("invalid_request"), done], "done"],
     ["a subagent's long reply", [subagent("max_output_tokens"), done], "done"],

@@ -29,8 +29,10 @@ const SUBAGENT_ERROR = /\(error type (\w+)(?:, HTTP (\d{3}))?[^()]*\)$/;
 
 /** Follows a turn's lines, to say why each of its results came. */
 export class EndingReader {
-  /** The type of the main thread's error since the last result. */
+  /** The type of the error that the main thread's last message stands for. */
   #errorType: string | undefined;
+  /** By that message, the call for a summary failed, which left the context full. */
+  #compactionFailed = false;
   /** When the usage limit that is in force ends. */
   #resetsAt: number | undefined;
   /** What spoils the turn even if the main thread goes on to an answer. */
@@ -39,7 +41,10 @@ export class EndingReader {
   /** Takes note of a line, and gives the events that only it knows of. */
   read(line: any): AgentEvent[] {
     if (line.type === "rate_limit_event") this.#noteLimit(line.rate_limit_info);
-    if (line.type === "assistant" && !line.parent_tool_use_id) this.#errorType = line.error;
+    if (line.type === "assistant" && !line.parent_tool_use_id) {
+      this.#errorType = line.error;
+      this.#compactionFailed = line.api_error_params?.context_full === "compaction_failed";
+    }
     if (line.type !== "system") return [];
     if (line.subtype === "task_notification" && line.status === "failed") this.#noteSubagent(line);
     if (line.subtype === "api_retry") return [this.#retry(line)];
@@ -57,8 +62,10 @@ export class EndingReader {
     const text = String(result.result ?? result.errors?.join("\n") ?? "");
     const status = result.api_error_status ?? null;
     const own = result.stop_reason === "refusal" ? "refusal" : OWN_REASONS.get(result.terminal_reason);
-    // A limit that stops the call for a summary leaves the context full, through no fault of the worker.
-    if (own && this.#resetsAt === undefined) return { ending: own, text, status };
+    // An outage or a limit that stops the call for a summary is no fault of the worker's.
+    const noSummary = own === "context_full" && (this.#compactionFailed || this.#resetsAt !== undefined);
+    if (noSummary) return sortFailure({ text, codes: [], resetsAt: this.#resetsAt });
+    if (own) return { ending: own, text, status };
     if (result.subtype === "error_max_turns") return { ending: "max_steps", text };
     if (result.subtype === "error_max_budget_usd") return { ending: "budget", text };
     if (result.subtype === "error_during_execution") return { ending: "interrupted", text };
