@@ -30,6 +30,18 @@ describe("what a task requires", () => {
     const stub = { "src/f.js": `${NODE["src/f.js"]}export const g = null;\n` };
     await checkWith(task, [{ files: stub, fails: ["R1", "R2"] }]);
   });
+
+  it("leaves out a test that the source declares and one that always fails, and lists them in the task's file", async () => {
+    const task = await taskFrom(NODE, {
+      "src/f.js": `import test from "node:test";\n${DOUBLE["src/f.js"]}test("checks itself", () => {});\n`,
+      "test/f.test.js": NODE["test/f.test.js"].replace("f(1), 1", "f(1), 2") +
+        'test("is a wish", () => assert.fail());\n',
+    });
+    assert.deepEqual(task.required, ["maps one"]);
+    assert.deepEqual(task.leftOut, { "checks itself": "in_source", "is a wish": "fails" });
+    const text = Deno.readTextFileSync(`${task.cwd}/tasks/t.jsonc`);
+    assert.match(text, /^\/\/ Left out, since they lie in the source.*\n\/\/ +\S*checks itself$/m);
+  });
 });
 
 describe("what the oracle brings", () => {

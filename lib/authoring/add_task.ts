@@ -12,7 +12,7 @@ import { doubtfulTests, exportChange, layoutOf, splitProtected } from "./change_
 import { chooseToolchain, type Stated } from "./detect/choose.ts";
 import { draftBrief, draftPrompt, taskFileText } from "./drafts.ts";
 import { fetchChange } from "./shipped_change.ts";
-import { testTitles } from "./test_outcomes.ts";
+import { listLeftOut, testTitles } from "./test_outcomes.ts";
 import { type Tried, tryChange } from "./try_change.ts";
 import { unstatedWarning } from "./unstated_names.ts";
 
@@ -110,7 +110,8 @@ export async function addTask(
   };
   await keepDefaultTask(bench);
   copyFiles(root, bench.root);
-  writeAtomic(join(bench.root, files.task), taskFileText(file, `Made from commit ${change.commit}.`));
+  const heading = [`Made from commit ${change.commit}.`, ...listLeftOut(tried.leftOut)];
+  writeAtomic(join(bench.root, files.task), taskFileText(file, heading));
   warnings.push(...doubtfulTests(layout, to.overlay));
   warnings.push(...await unstatedWarning(readTask(join(bench.root, files.task), bench.root)));
   return {

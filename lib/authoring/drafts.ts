@@ -53,9 +53,11 @@ function layOut(value: unknown, indent: string): string {
 }
 
 /** A task file, with a comment above each key that needs one. */
-export function taskFileText(file: Record<string, unknown>, heading: string): string {
+export function taskFileText(file: Record<string, unknown>, heading: readonly string[]): string {
   const entries = Object.entries(file).filter(([, value]) => value !== undefined).map(([key, value]) =>
     `${key in COMMENTS ? `  // ${COMMENTS[key]}\n` : ""}  "${key}": ${layOut(value, "  ")}`
   );
-  return `// ${heading}\n{\n${entries.join(",\n")}\n}\n`;
+  // A line break in a test's name would end the comment.
+  const comment = heading.map((line) => `// ${line.replace(/[\r\n\u2028\u2029]/g, " ")}\n`).join("");
+  return `${comment}{\n${entries.join(",\n")}\n}\n`;
 }

@@ -111,10 +111,23 @@ export function sortTests(runs: Runs, unfair: readonly LeftOut[] = []): Sorted {
   };
 }
 
+function byReason(leftOut: readonly LeftOut[]): { why: string; tests: string[] }[] {
+  return Object.entries(REASONS)
+    .map(([reason, why]) => ({
+      why,
+      tests: leftOut.filter((entry) => entry.reason === reason).map(({ test }) => test),
+    }))
+    .filter(({ tests }) => tests.length > 0);
+}
+
 /** A sentence for each reason, with its first few tests. */
 export function describeLeftOut(leftOut: readonly LeftOut[]): string[] {
-  return Object.entries(REASONS).flatMap(([reason, words]) => {
-    const tests = leftOut.filter((entry) => entry.reason === reason).map(({ test }) => test);
-    return tests.length > 0 ? [`left out, since ${words} (${tests.length}): ${tests.slice(0, 3).join(", ")}`] : [];
-  });
+  return byReason(leftOut)
+    .map(({ why, tests }) => `left out, since ${why} (${tests.length}): ${tests.slice(0, 3).join(", ")}`);
+}
+
+/** Every test on a line of its own, below its reason. */
+export function listLeftOut(leftOut: readonly LeftOut[]): string[] {
+  return byReason(leftOut)
+    .flatMap(({ why, tests }) => [`Left out, since ${why}:`, ...tests.map((test) => `  ${test}`)]);
 }

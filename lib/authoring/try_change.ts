@@ -8,6 +8,7 @@ import { scoreSolution, type SolutionScore } from "../pipeline/score_solution.ts
 import { BlockedError, FlowbenchError } from "../system/errors.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines } from "../system/shell.ts";
+import { isTestCode } from "../trust/file_kinds.ts";
 import { dependenciesFor } from "../workspace/dependencies.ts";
 import type { Isolation } from "../workspace/isolation.ts";
 import { referencePatches } from "../workspace/solutions.ts";
@@ -119,7 +120,10 @@ async function bringSupport(trial: Trial, reference: TestResult[][]): Promise<Su
 async function sortOutcomes(trial: Trial, first: Runs): Promise<Sorted> {
   const { change, isGiven, toolchain: { test } } = trial;
   const tests = namedTests(first.reference);
-  const isTest = (path: string): boolean => isGiven(path) || (isUsualTest(path) && !change.written.includes(path));
+  // The layout has sorted the files that the change writes. The others go by their names.
+  const isOldTest = (path: string): boolean =>
+    !change.written.includes(path) && (isUsualTest(path) || isTestCode(path));
+  const isTest = (path: string): boolean => isGiven(path) || isOldTest(path);
   const unfair = await privateTests(tests, { change, isTest, before: first.base[0] });
   const fair = tests.filter(({ id }) => !unfair.some(({ test }) => test === id));
 
