@@ -34,7 +34,7 @@ const COMMENTS: Record<string, string> = {
   repo: "The work copy starts at this commit, and holds nothing later.",
   setup: "Runs once, and what it makes is cached.",
   suite: "The tests as the worker leaves them. They must be green.",
-  allow: "The worker may run these, beside git and the basic file commands.",
+  allow: "With a listed shell the worker may run only these, git and the basic file commands.",
   source: "Editing these counts as coding.",
   protect: "What steers the hidden tests and the typecheck. A worker's changes to that do not reach them.",
   requirements: "Tests that fail before the change and pass after it. Merge, retitle or delete them as you see fit.",
