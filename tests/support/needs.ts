@@ -32,6 +32,8 @@ const GET_BUBBLEWRAP = "`apt install bubblewrap`, and allow it unprivileged user
 /** All that a test may need beyond git, Node.js and a POSIX system. `.ci/run` installs each. */
 export const NEEDS = {
   linux: { isMet: () => ON_LINUX, remedy: "run them on Linux" },
+  debian: { isMet: () => which("dpkg-query") !== null, remedy: "run them on Debian or Ubuntu" },
+  micromamba: { remedy: "put micromamba on PATH" },
   sandbox: {
     isMet: ON_LINUX ? bubblewrapWorks : seatbeltWorks,
     remedy: ON_LINUX ? GET_BUBBLEWRAP : "run them outside any other sandbox",
