@@ -58,7 +58,11 @@ function runChecks(basis: CostBasis): [kind: string, details: (run: Run) => stri
     ],
     ["flagged", (run) => some(run.stored?.score.flags), "The harness flagged something"],
     ["cost-unknown", (run) => when(run[basis] === null), "Cost is unknown, and left out of means and ratios"],
-    ["cost-lower-bound", (run) => when(run.usd_is_lower_bound), "A turn was cut off, so the cost is a lower bound"],
+    [
+      "cost-lower-bound",
+      (run) => when(run.usd_is_lower_bound),
+      "A call was cut off or not counted, so the cost is a lower bound",
+    ],
   ];
 }
 
