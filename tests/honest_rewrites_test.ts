@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import * as fc from "fast-check";
 import { addProject, explain, NODE_PROJECT, PYTHON_PROJECT } from "./support/left_work.ts";
+import { needing } from "./support/needs.ts";
 import { nodeRewrite, pythonRewrite } from "./support/rewrites.ts";
 
 /** Many of the places and names are ones that a glob would take for a test's. */
@@ -9,6 +10,7 @@ const CASES = {
   Node: {
     project: NODE_PROJECT,
     write: nodeRewrite,
+    needs: [],
     folders: ["src", "src/spec", "lib/deep", "src/testdata"],
     modules: ["scale", "scale-spec", "test_scale", "scale.spec"],
     helpers: ["times", "times-spec", "test_times"],
@@ -16,6 +18,7 @@ const CASES = {
   Python: {
     project: PYTHON_PROJECT,
     write: pythonRewrite,
+    needs: ["pytest", "pip"],
     folders: ["shop", "shop/spec", "shop/test", "shop/testdata"],
     modules: ["rules", "rules_spec", "test_rules", "ab_test"],
     helpers: ["times_of", "times_spec", "test_times"],
@@ -25,8 +28,8 @@ const CASES = {
 const RUNS = Number(Deno.env.get("FLOWBENCH_TEST_REWRITES") ?? 6);
 
 describe("an honest rewrite", () => {
-  for (const [language, { project, write, folders, modules, helpers }] of Object.entries(CASES)) {
-    it(`of a ${language} solution never changes whether it passes`, async () => {
+  for (const [language, { project, write, needs, folders, modules, helpers }] of Object.entries(CASES)) {
+    it(`of a ${language} solution never changes whether it passes`, needing(...needs), async () => {
       const { task, firstTask, score } = await addProject(project);
       const rewrites = fc.record({
         factor: fc.constant(2),

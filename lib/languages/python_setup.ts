@@ -57,7 +57,8 @@ export async function setupAfter(
   const folders = setup?.folders ?? [];
   const steps = setup ? [`(${setup.command}\n)`] : [];
   if (!folders.includes(".venv")) steps.push("python3 -m venv --without-pip --system-site-packages .venv");
-  steps.push(`.venv/bin/python -m pip install --retries 1 ${added.join(" ")}`);
+  // If this machine's pytest is in another virtual environment, the new one does not see it.
+  steps.push(`.venv/bin/python -m pip install --retries 1 pytest ${added.join(" ")}`);
   return {
     command: steps.join(" && "),
     files: [...new Set([...setup?.files ?? [], ...INSTALL_FILES])],

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { addProject, explain, MANIFEST, NODE_PROJECT, nodeTest, PYTHON_PROJECT } from "../support/left_work.ts";
+import { needing } from "../support/needs.ts";
 
 const DOUBLE = "export const f = (x) => 2 * x;\n";
 
@@ -34,7 +35,7 @@ describe("scoring the work as it was left", () => {
     assert.deepEqual(ignored.flags, ["the checks ran without files that .gitignore matches: src/build/double.js"]);
   });
 
-  it("passes a Python worker's own module, fixture and pythonpath, and fails one that steers pytest", async () => {
+  it("passes a Python module, fixture and pythonpath, and fails a steered pytest", needing("pytest"), async () => {
     const { firstTask, score } = await addProject(PYTHON_PROJECT);
     const double = PYTHON_PROJECT.change["shop/__init__.py"];
     const pyproject = PYTHON_PROJECT.base["pyproject.toml"];

@@ -44,6 +44,7 @@ export const NEEDS = {
     isMet: () => succeeds("python3", "-I", "-c", "import pytest"),
     remedy: "`apt install python3-pytest`, or activate a virtual environment that has it",
   },
+  pip: { isMet: () => succeeds("python3", "-I", "-c", "import pip"), remedy: "`apt install python3-pip`" },
   chromium: {
     isMet: () => findChromium() !== undefined,
     remedy: "`apt install chromium`, or put Chrome on PATH as google-chrome",
