@@ -14,7 +14,11 @@ const SETTINGS = "tasks/app/.claude/settings.json";
 
 /** A bench whose config `kit` has a pack with these hooks. */
 function kitBench(hooks, files) {
-  return tinyBench({ "variants/kit/skills/plan/SKILL.md": skill("plan"), "variants/kit/hooks/hooks.json": { hooks }, ...files });
+  return tinyBench({
+    "variants/kit/skills/plan/SKILL.md": skill("plan"),
+    "variants/kit/hooks/hooks.json": { hooks },
+    ...files,
+  });
 }
 
 describe("a repo's own Claude Code settings", () => {
@@ -32,12 +36,21 @@ describe("a repo's own Claude Code settings", () => {
         model: "claude-fable-5-1",
         enabledPlugins: { "lint@company": true },
         env: { APP_MODE: "testing", ANTHROPIC_BASE_URL: "http://127.0.0.1:0" },
-        permissions: { ask: ["Bash(git commit:*)"], deny: ["Write", "Bash(git gc:*)"], disableBypassPermissionsMode: "disable" },
+        permissions: {
+          ask: ["Bash(git commit:*)"],
+          deny: ["Write", "Bash(git gc:*)"],
+          disableBypassPermissionsMode: "disable",
+        },
       },
       "tasks/app/.claude/skills/old/skill.md": "A skill that the CLI ignores.\n",
       "tasks/app/.mcp.json": { mcpServers: {} },
     });
-    const worker = [SOLVE, shell("git commit -qam Greet"), shell("node -p process.env.APP_MODE.toUpperCase\\(\\)"), shell("git gc")];
+    const worker = [
+      SOLVE,
+      shell("git commit -qam Greet"),
+      shell("node -p process.env.APP_MODE.toUpperCase\\(\\)"),
+      shell("git gc"),
+    ];
     await using model = await scriptedModel({ worker });
     const outcome = await expectExit(0, ["run", "kit", "--json"], { cwd, model });
     const said = "sandbox, model, enabledPlugins, env.ANTHROPIC_BASE_URL, permissions.ask, permissions.deny Write, " +
@@ -82,10 +95,12 @@ describe("a repo's own Claude Code settings", () => {
 
 /** flowbench on a machine whose /etc has these files as well. The real /etc is not touched. */
 function managing(files: Record<string, unknown>): string[] {
-  const shown = [...Deno.readDirSync("/etc")].filter(({ name }) => name !== "claude-code").flatMap(({ name, isSymlink }) => {
-    const path = `/etc/${name}`;
-    return isSymlink ? ["--symlink", Deno.readLinkSync(path), path] : ["--ro-bind", path, path];
-  });
+  const shown = [...Deno.readDirSync("/etc")].filter(({ name }) => name !== "claude-code").flatMap(
+    ({ name, isSymlink }) => {
+      const path = `/etc/${name}`;
+      return isSymlink ? ["--symlink", Deno.readLinkSync(path), path] : ["--ro-bind", path, path];
+    },
+  );
   const managed = ["--ro-bind", writeFiles(scratch(), files), "/etc/claude-code"];
   return ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc", ...shown, ...managed, ...flowbenchCommand()];
 }

@@ -55,6 +55,6 @@ describe("a campaign that recorded no mode for its shell", () => {
   it("finds the flows of the built-in Superpowers configs as it registered them", async () => {
     const bench = await loadBench(ownPath());
     const flows = ["sp", "spd"].map((name) => flowHash(bench.config(name), [bench.pack("superpowers")]));
-    assert.deepEqual(flows, ["89dc5d39d2731cf8","7024e41eb47c5c6c"]);
+    assert.deepEqual(flows, ["89dc5d39d2731cf8", "7024e41eb47c5c6c"]);
   });
 });
