@@ -14,8 +14,9 @@ function flag(name: string, value: string | null | false): string {
   return value ? ` --${name} ${shellWord(value)}` : "";
 }
 
-function overrides({ arm, config, agent, model, effort }: Meta): string {
-  return arm === config ? "" : flag("agent", agent) + flag("model", model) + flag("effort", effort);
+function overrides({ arm, config, agent, model, effort, conditions }: Meta): string {
+  const ofArm = arm === config ? "" : flag("agent", agent) + flag("model", model) + flag("effort", effort);
+  return ofArm + flag("shell", conditions.shell === "listed" && "listed");
 }
 
 /** `1 2 3 5` as `1-3`, `5`. */
