@@ -77,8 +77,9 @@ export async function privateTests(tests: readonly NamedTest[], context: Context
     if (home && !isTest(home)) found.set(id, { test: id, reason: "in_source" });
     if (found.has(id) || !unseen.has(named) || testsSpell(titleOf(test))) continue;
 
+    // A runner may name no file, or the test file that imported the source.
     const source = mentions(titleOf(test)).find((path) => isCode(path) && change.written.includes(path));
-    if (!home && source && !sourceNames.has(test.name)) found.set(id, { test: id, reason: "in_source" });
+    if (source && !sourceNames.has(test.name)) found.set(id, { test: id, reason: "in_source" });
     for (const word of found.has(id) ? [] : coinedIn(test)) {
       // The same case for another module shows that the test goes through the modules.
       const isSibling = (other: TestResult): boolean =>
