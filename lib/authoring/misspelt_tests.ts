@@ -1,6 +1,6 @@
 import type { Milestone, Task } from "../bench/task.ts";
 import type { CheckResult } from "../finalize/run_check.ts";
-import { numberedIds, testId } from "../finalize/test_report.ts";
+import { identify, testFinder } from "../finalize/test_identity.ts";
 import { tryGit } from "../system/git.ts";
 import { nearest } from "../system/suggest.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
@@ -8,10 +8,12 @@ import { taskRepo } from "../workspace/task_repo.ts";
 /** A misspelt name fails its requirement above a log in which all is well. */
 export function absentTests({ requirements, oracle }: Milestone, { tests }: CheckResult): string[] {
   if (!tests) return [];
-  const known = new Set([...tests.map(({ name }) => name), ...tests.map(testId), ...numberedIds(tests)]);
-  const absent = [...requirements.flatMap(({ tests }) => tests), ...oracle.guards].filter((name) => !known.has(name));
+  const find = testFinder(tests);
+  const known = [...tests.map(({ name }) => name), ...identify(tests)];
+  const named = [...requirements.flatMap(({ tests }) => tests), ...oracle.guards];
+  const absent = named.filter((name) => find(name).length === 0);
   return absent.slice(0, 5).map((name) => {
-    const meant = nearest(name, [...known]);
+    const meant = nearest(name, known);
     return `No test named ${JSON.stringify(name)} ran.${meant ? ` Did you mean ${JSON.stringify(meant)}?` : ""}`;
   });
 }

@@ -2,7 +2,7 @@ import type { Milestone, Task } from "../bench/task.ts";
 import type { Requirement } from "../bench/task_schema.ts";
 import type { MilestoneScore } from "../runs/score.ts";
 import type { CheckResult } from "./run_check.ts";
-import { passChecker } from "./test_report.ts";
+import { passChecker } from "./test_identity.ts";
 
 export type Checks = Pick<MilestoneScore, "passed" | "hidden" | "suite" | "typecheck">;
 
@@ -28,8 +28,9 @@ function judgeSuite(result: CheckResult, task: Task): Checks["suite"] {
 
 function requirementChecker(oracle: CheckResult, suite: CheckResult | null): (requirement: Requirement) => boolean {
   const [inOracle, inSuite] = [passChecker(oracle.tests ?? []), passChecker(suite?.tests ?? [])];
-  const passingIn = (file: string): number =>
-    (suite?.tests ?? []).filter(({ group, outcome }) => group === file && outcome === "passed").length;
+  const passing = (suite?.tests ?? []).filter(({ outcome }) => outcome === "passed");
+  const passingIn = (place: string): number =>
+    passing.filter(({ file, group, className }) => [file, group, className].includes(place)).length;
   return ({ tests, suiteTests, suiteCounts }) =>
     (tests.length > 0 ? tests.every(inOracle) : succeeded(oracle)) && suiteTests.every(inSuite) &&
     Object.entries(suiteCounts).every(([file, least]) => passingIn(file) >= least);

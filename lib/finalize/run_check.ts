@@ -7,11 +7,15 @@ import { capture, type Captured } from "../system/capture.ts";
 import { copyFiles, exists, makeFolder, writeText } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
+import { clearWay } from "../workspace/checkout.ts";
 import type { Dependencies } from "../workspace/dependencies.ts";
 import { extendSite, type Site, taskSite } from "../workspace/site.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
+import { NODE_REPORTER } from "./node_reporter.ts";
+import type { PlantedFile } from "./plant.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "./scoring_copy.ts";
-import { readResults, type TestResult } from "./test_report.ts";
+import type { TestResult } from "./test_identity.ts";
+import { readResults } from "./test_report.ts";
 
 export interface CheckResult {
   code: number;
@@ -29,6 +33,8 @@ export interface CheckResult {
 export interface CheckTarget extends Scoring {
   snapshot: string;
   dependencies: Dependencies | null;
+  /** Takes the place of one of the oracle's files. */
+  planted?: PlantedFile;
 }
 
 /** False if the shell or the sandbox could not start the command, or a signal ended it. */
@@ -62,7 +68,10 @@ export async function scoringSite(spec: CheckSpec | OracleSpec, target: CheckTar
   const read = [join(root, "given"), ...objectFolders(submission)];
   const site = await taskSite(work, { task, dependencies, isolation, network: false, read });
   const report = join(makeFolder(join(site.tmp, crypto.randomUUID())), "report");
-  return extendSite(site, { env: { WORK: work, REPORT: report, BASE: submission.base, DIFF: diff, CI: "1" } });
+  const reporter = join(root, "given", "node_reporter.mjs");
+  writeText(reporter, NODE_REPORTER);
+  const env = { WORK: work, REPORT: report, BASE: submission.base, DIFF: diff, NODE_REPORTER: reporter, CI: "1" };
+  return extendSite(site, { env });
 }
 
 function giveOracle(oracle: OracleSpec, place: { bench: string; root: string; site: Site }): Site {
@@ -87,13 +96,15 @@ export async function runCheck(spec: CheckSpec | OracleSpec, target: CheckTarget
   const { work, env, confinement } = "files" in spec
     ? giveOracle(spec, { bench: target.task.root, root: root.path, site: plain })
     : plain;
+  const { planted } = target;
+  if (planted) writeText(clearWay(env[planted.folder], planted.path), planted.text);
   const ran = await capture(
     { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, confinement },
     { seconds: spec.timeoutSeconds, signal: target.signal },
   );
   const report = readReport(env.REPORT);
   const { code, stdout, output, timedOut } = ran;
-  const tests = await readResults(spec.format, { report, stdout, work });
+  const tests = await readResults(spec.format, { report, stdout, code, work });
   const reported = !timedOut && (spec.format === "exit" ? started(ran) : tests !== null);
   const log = [
     `$ ${spec.command}`,

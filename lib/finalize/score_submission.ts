@@ -1,6 +1,7 @@
 import type { CheckSpec } from "../bench/task_schema.ts";
 import { inLanes } from "../system/in_lanes.ts";
 import { confirmCheck, type Doubts, oracleDoubts, SUITE_DOUBTS, TYPECHECK_DOUBTS } from "./confirm.ts";
+import { crossCheck } from "./cross_check.ts";
 import { hintsAtFailure } from "./failure_hints.ts";
 import { type CheckResults, type Checks, judge } from "./judge.ts";
 import { ownConfigFlags } from "./overwrites.ts";
@@ -60,13 +61,19 @@ export async function scoreMilestone(scoring: Scoring, number: number, confirmin
   if (task.foreign?.image && oracles[0]?.verifier?.runner === "sandbox") {
     flags.push(`verified with this machine's tools, not in ${task.foreign.image}`);
   }
+  const crossChecked = await crossCheck(judge(results, { task, milestones }), {
+    target: { ...scoring, snapshot, dependencies },
+    milestones,
+    oracles: results.oracles,
+  });
+  const { checks } = crossChecked;
+  flags.push(...crossChecked.flags);
   const none = "This task has none.\n";
   const logs = {
     suite: suite?.log ?? none,
     typecheck: typecheck?.log ?? none,
-    hidden: results.oracles.map(({ log }) => log).join("\n"),
+    hidden: [...results.oracles.map(({ log }) => log), ...crossChecked.logs].join("\n"),
   };
-  const checks = judge(results, { task, milestones });
   if (!checks.passed && blocked) throw blocked;
   if (checks.passed) flags.push(...await ownConfigFlags({ task, submission, snapshot }));
   else flags.push(...await hintsAtFailure(scoring, { snapshot, logs: Object.values(logs) }));

@@ -15,20 +15,25 @@ export interface TestResult extends TestIdentity {
   outcome: Outcome;
 }
 
+/** For a test whose parent, hook or file failed. */
+export function failIfPassed(test: TestResult): TestResult {
+  return test.outcome === "passed" ? { ...test, outcome: "failed" } : test;
+}
+
 /** In an id, stands for a part that differs from run to run. */
 const ANY = "{*}";
 
-function joined(...parts: (string | undefined)[]): string {
-  return parts.filter(Boolean).join("::");
+function joined(places: (string | undefined)[], name: string): string {
+  return [...places.filter(Boolean), name].join("::");
 }
 
 /** `file::group::name`, less the parts that the runner does not give. Namesakes share it. */
 export function testId({ file, group, name }: TestIdentity): string {
-  return joined(file === group ? "" : file, group, name);
+  return joined([file === group ? "" : file, group], name);
 }
 
 function classId({ className, group, name }: TestIdentity): string {
-  return joined(className ?? group, name);
+  return joined([className ?? group], name);
 }
 
 function indexBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {

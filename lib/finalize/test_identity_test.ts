@@ -37,7 +37,7 @@ describe("a test's identity", () => {
     const test = fc.record({
       file: fc.constantFrom(undefined, "a.js", "b.js"),
       group: fc.constantFrom("A", "B"),
-      name: fc.constantFrom("works", "fixes #12", "a (b", "x[1]"),
+      name: fc.constantFrom("", "works", "fixes #12", "a (b", "x[1]"),
     });
     const findsEach = (run) => assert.deepEqual(identify(run).map(testFinder(run)), run.map((one) => [one]));
     fc.assert(fc.property(fc.array(test), findsEach), { seed: 13 });

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { passChecker, readResults, testId } from "./test_report.ts";
+import { passChecker, testId } from "./test_identity.ts";
+import { readResults } from "./test_report.ts";
 
-async function read(format: "junit" | "tap" | "jest", text: string): Promise<string[] | undefined> {
+async function read(format: "junit" | "tap" | "jest", text: string, code = 1): Promise<string[] | undefined> {
   const given = format === "tap" ? { report: null, stdout: text } : { report: text, stdout: "" };
-  return (await readResults(format, { ...given, work: "/w" }))?.map((test) => `${test.outcome} ${testId(test)}`);
+  return (await readResults(format, { ...given, code, work: "/w" }))?.map((test) => `${test.outcome} ${testId(test)}`);
 }
 
 describe("test reports", () => {
@@ -52,5 +53,83 @@ describe("test reports", () => {
       { group: "x", name: "b", outcome: "skipped" },
     ]);
     assert.deepEqual(["x::a", "a", "b", "c"].map(passed), [true, false, false, false]);
+  });
+});
+
+const suite = (cases: string, attributes = "") => `<testsuites><testsuite ${attributes}>${cases}</testsuite></testsuites>`;
+const failing = (attributes: string) => `<testcase ${attributes}><failure/></testcase>`;
+
+describe("a test that did not run", () => {
+  for (const spelling of ['status="notrun"', 'status="disabled"', 'status="run" result="suppressed"', 'status="?"']) {
+    it(`has not passed with ${spelling}`, async () => {
+      assert.deepEqual(await read("junit", suite(`<testcase name="a" ${spelling}/>`)), ["skipped a"]);
+    });
+  }
+
+  it("is told from one whose status says that it ran", async () => {
+    const cases = '<testcase name="a" status="run" result="completed"/><testcase name="b" status="fail"/>';
+    assert.deepEqual(await read("junit", suite(cases)), ["passed a", "failed b"]);
+  });
+
+  it("is a failure where TAP bails out", async () => {
+    assert.deepEqual(await read("tap", "ok 1 - a\nBail out!\n"), ["passed a", "failed the runner does not bail out"]);
+  });
+});
+
+describe("a failure around a test", () => {
+  const passing = async (format, text) => (await read(format, text))?.filter((line) => line.startsWith("passed"));
+
+  it("fails it: a parent in TAP", async () => {
+    const tap = "ok 1 - z\n# Subtest: a\n    ok 1 - b\n    1..1\nnot ok 2 - a\n1..2\n";
+    assert.deepEqual(await read("tap", tap), ["passed z", "failed a > b", "failed a"]);
+  });
+
+  it("fails it: a hook in Mocha", async () => {
+    const tests = ["A", "A in", "AB"].map((group) => `<testcase classname="${group}" name="works"/>`).join("");
+    const hook = failing('classname="A" name="&#x22;after all&#x22; hook for &#x22;works&#x22;"');
+    assert.deepEqual(await passing("junit", suite(tests + hook)), ["passed AB::works"]);
+  });
+
+  it("fails it: a block or a file in Vitest", async () => {
+    const tests = ["A &gt; works", "A &gt; in &gt; deep"].map((name) => `<testcase classname="a.js" name="${name}"/>`);
+    const beside = (name) => passing("junit", suite(tests.join("") + failing(`classname="a.js" name="${name}"`)));
+    assert.deepEqual(await beside("in"), ["passed a.js::A > works"]);
+    assert.deepEqual(await beside("a.js"), []);
+    assert.equal((await beside("works"))?.length, 2);
+  });
+
+  it("fails it: a file in Jest", async () => {
+    const file = { name: "/w/x.js", status: "failed", assertionResults: [{ fullName: "a", status: "passed" }] };
+    assert.deepEqual(await passing("jest", JSON.stringify({ testResults: [file] })), []);
+  });
+
+  it("fails it: a suite that holds an error, or only counts one", async () => {
+    assert.deepEqual(await passing("junit", suite('<testcase name="a"/><error/>')), []);
+    assert.deepEqual(await passing("junit", suite('<testcase name="a"/>', 'errors="1"')), []);
+  });
+});
+
+describe("what the runner allows", () => {
+  it("is no failure: a todo that fails", async () => {
+    const todo = '<testcase name="a"><skipped type="todo"/><failure/></testcase><testcase name="b"/>';
+    assert.deepEqual(await read("junit", suite(todo, 'failures="1"')), ["skipped a", "passed b"]);
+  });
+
+  it("is no failure: a rerun that passed", async () => {
+    const flaky = suite('<testcase name="a"><flakyFailure/></testcase>', 'failures="1"');
+    assert.deepEqual(await read("junit", flaky), ["passed a"]);
+    const attempts = suite(`${failing('name="a"')}<testcase name="a"/>`);
+    assert.deepEqual(await read("junit", attempts, 0), ["passed a"]);
+    assert.deepEqual(await read("junit", attempts, 1), ["failed a", "passed a"]);
+  });
+});
+
+describe("namesakes in JUnit XML", () => {
+  it("are told apart by their suites where the class says nothing, and keep their older names", async () => {
+    const report = `<testsuites><testsuite name="A">${failing('classname="test" name="works"')}</testsuite>
+      <testsuite name="B"><testcase classname="test" name="works" file="/w/b.js"/></testsuite></testsuites>`;
+    assert.deepEqual(await read("junit", report), ["failed A::works", "passed b.js::B::works"]);
+    const passed = passChecker(await readResults("junit", { report, stdout: "", work: "/w" }) ?? []);
+    assert.deepEqual(["test::works #1", "test::works #2"].map(passed), [false, true]);
   });
 });

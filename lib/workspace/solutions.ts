@@ -17,6 +17,8 @@ export interface Submission {
   snapshots: string[];
   /** Files that the worker left and git ignores. They are in no snapshot. */
   ignored?: string[];
+  /** It is the task's own reference solution, which other work is compared with. */
+  isReference?: boolean;
 }
 
 /** For each milestone, the patches of the reference solution. */
@@ -54,7 +56,8 @@ export async function patchedSubmission(task: Task, patches: readonly string[][]
       const tree = await git(gitDir, ["write-tree"]);
       snapshots.push(await git(gitDir, ["commit-tree", tree, "-p", snapshots.at(-1) ?? repo.commit, "-m", "Solution"]));
     }
-    return { gitDir, base: repo.commit, snapshots, [Symbol.dispose]: scratch[Symbol.dispose] };
+    const isReference = JSON.stringify(patches) === JSON.stringify(referencePatches(task));
+    return { gitDir, base: repo.commit, snapshots, isReference, [Symbol.dispose]: scratch[Symbol.dispose] };
   } catch (error) {
     scratch[Symbol.dispose]();
     throw error;

@@ -21,7 +21,7 @@ const RUNNERS: Runner[] = [
   { start: callOf("tape"), flags: "", format: "tap" },
   {
     start: /^node(?=.* --test( |$))/,
-    flags: '--test-reporter=junit --test-reporter-destination="$REPORT"',
+    flags: '--test-reporter="$NODE_REPORTER" --test-reporter-destination="$REPORT"',
     format: "junit",
   },
   {
