@@ -3,9 +3,7 @@ import type { CheckSpec } from "../bench/task_schema.ts";
 import { parseLine } from "../system/lines.ts";
 import { parseJunit, withoutRetried } from "./junit.ts";
 import { tapDocuments } from "./tap_documents.ts";
-import { failIfPassed, type Outcome, testId, type TestResult } from "./test_identity.ts";
-
-export { passChecker, testId, type TestResult } from "./test_identity.ts";
+import { failIfPassed, type Outcome, type TestResult } from "./test_identity.ts";
 
 /** Null for text that holds no test. */
 export async function parseTap(text: string): Promise<TestResult[] | null> {
@@ -80,10 +78,4 @@ export async function readResults(
   if (!listed) return null;
   const tests = format === "junit" && code === 0 ? withoutRetried(listed) : listed;
   return tests.map((test) => withLocalPaths(test, work));
-}
-
-/** Each test's id with its place among its namesakes, as in `works #2`. */
-export function numberedIds(results: readonly TestResult[]): string[] {
-  const seen = new Map<string, number>();
-  return results.map(testId).map((id) => `${id} #${seen.set(id, (seen.get(id) ?? 0) + 1).get(id)}`);
 }
