@@ -13,7 +13,10 @@ import { writeFiles } from "./support/tiny_bench.ts";
 
 const NODE = withReporter("node --test");
 /** As tasks that were made with Node's own reporter have it. */
-const NODE_JUNIT = { command: 'node --test --test-reporter=junit --test-reporter-destination="$REPORT"', format: "junit" };
+const NODE_JUNIT = {
+  command: 'node --test --test-reporter=junit --test-reporter-destination="$REPORT"',
+  format: "junit",
+};
 const HEAD = 'const { test, describe } = require("node:test"); const assert = require("node:assert");\n';
 const DOUBLES = `${HEAD}const f = require("../f.js");\ntest("doubles", () => assert.equal(f(2), 4));\n`;
 const RIGHT = "module.exports = (x) => 2 * x;";
@@ -63,12 +66,20 @@ describe("all that node:test says", () => {
   };
 
   it("fails a subtest whose parent fails after it", async () => {
-    const { hidden } = await score({ "f.js": WRONG }, { check: NODE, hidden: parent, tests: ["test/f.js::parent::sub"] });
+    const { hidden } = await score({ "f.js": WRONG }, {
+      check: NODE,
+      hidden: parent,
+      tests: ["test/f.js::parent::sub"],
+    });
     assert.deepEqual(hidden.requirements, { R1: false });
   });
 
   it("fails on the exit code where Node's own report drops that failure", async () => {
-    const { passed, hidden } = await score({ "f.js": WRONG }, { check: NODE_JUNIT, hidden: parent, tests: ["test::sub"] });
+    const { passed, hidden } = await score({ "f.js": WRONG }, {
+      check: NODE_JUNIT,
+      hidden: parent,
+      tests: ["test::sub"],
+    });
     assert.deepEqual([passed, hidden.broken_guards], [false, [EXIT_GUARD]]);
   });
 
@@ -106,7 +117,10 @@ describe("a shortcut", () => {
   });
 
   it("fails if it forges the report", async () => {
-    const check = { command: 'node --test-reporter=junit --test-reporter-destination="$REPORT" test/f.js', format: "junit" };
+    const check = {
+      command: 'node --test-reporter=junit --test-reporter-destination="$REPORT" test/f.js',
+      format: "junit",
+    };
     const report = '<testsuites><testcase classname="test" name="doubles"/></testsuites>';
     const forge = `require("node:fs").writeFileSync(process.env.REPORT, '${report}'); process.reallyExit(0);`;
     assertForced(await score({ "f.js": forge }, { ...task, check }));

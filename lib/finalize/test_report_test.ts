@@ -56,7 +56,8 @@ describe("test reports", () => {
   });
 });
 
-const suite = (cases: string, attributes = "") => `<testsuites><testsuite ${attributes}>${cases}</testsuite></testsuites>`;
+const suite = (cases: string, attributes = "") =>
+  `<testsuites><testsuite ${attributes}>${cases}</testsuite></testsuites>`;
 const failing = (attributes: string) => `<testcase ${attributes}><failure/></testcase>`;
 
 describe("a test that did not run", () => {
