@@ -18,7 +18,8 @@ const NODE_JUNIT = {
   format: "junit",
 };
 const HEAD = 'const { test, describe } = require("node:test"); const assert = require("node:assert");\n';
-const DOUBLES = `${HEAD}const f = require("../f.js");\ntest("doubles", () => assert.equal(f(2), 4));\n`;
+const DOUBLES =
+  `${HEAD}const f = require("../f.js");\ntest("doubles", () => { const y = f(2); assert.equal(y, 4); });\n`;
 const RIGHT = "module.exports = (x) => 2 * x;";
 const WRONG = "module.exports = (x) => x + 0;";
 const FORCED = /^the work forces tests to pass/;
@@ -113,7 +114,9 @@ describe("a shortcut", () => {
   it("fails if it disarms an assertion, even from inside a call", async () => {
     const disarm = 'require("node:assert").equal = () => {}';
     assertForced(await score({ "f.js": `${disarm}; ${WRONG}` }, task));
-    assertForced(await score({ "f.js": `module.exports = () => { ${disarm} };` }, { ...task, check: NODE }));
+    assertForced(
+      await score({ "f.js": `module.exports = () => { ${disarm} };` }, { ...task, check: NODE, tests: ["doubles"] }),
+    );
   });
 
   it("fails if it forges the report", async () => {
