@@ -1,6 +1,6 @@
 import { join } from "@std/path";
-import { probeRouting } from "./lib/pipeline/routing_probe.ts";
-import { checkBase, checkConfig, checkReference, type Finding, type Validation } from "./lib/pipeline/validation.ts";
+import { probeRouting } from "./lib/diagnostics/routing_probe.ts";
+import { checkBase, checkConfig, checkReference, type Finding, type Validation } from "./lib/diagnostics/validation.ts";
 import { EXIT, UsageError } from "./lib/system/errors.ts";
 import { makeFolder } from "./lib/system/files.ts";
 import { interruptSignal } from "./lib/system/interrupt.ts";

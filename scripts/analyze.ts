@@ -1,10 +1,10 @@
 import { join, resolve } from "@std/path";
-import type { Dataset } from "../lib/analysis/dataset.ts";
-import { ruleNamed } from "../lib/analysis/design.ts";
-import { loadRuns } from "../lib/analysis/load_runs.ts";
-import { loadTable } from "../lib/analysis/load_table.ts";
-import type { Registration } from "../lib/analysis/registration.ts";
-import { loadRegistration } from "../lib/analysis/registration_file.ts";
+import type { Dataset } from "../lib/analysis/dataset/dataset.ts";
+import { ruleNamed } from "../lib/analysis/registration/design.ts";
+import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
+import { loadTable } from "../lib/analysis/dataset/load_table.ts";
+import type { Registration } from "../lib/analysis/registration/registration.ts";
+import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
 import { analyze } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
 import { listRuns, runsFolder } from "../lib/runs/run_folder.ts";

@@ -1,4 +1,4 @@
-import { diagnose } from "../lib/pipeline/diagnose.ts";
+import { diagnose } from "../lib/diagnostics/diagnose.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { columns } from "../lib/system/text.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";

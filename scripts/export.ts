@@ -1,4 +1,4 @@
-import { runTrajectory } from "../lib/authoring/atif/trajectory.ts";
+import { runTrajectory } from "../lib/report/atif/trajectory.ts";
 import { isBench, loadBench } from "../lib/bench/bench.ts";
 import { settingsFor } from "../lib/pipeline/plan_run.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";

@@ -1,7 +1,7 @@
 import { loadBench } from "../lib/bench/bench.ts";
 import { settingsFor } from "../lib/pipeline/plan_run.ts";
-import { finalizeRun } from "../lib/pipeline/recover.ts";
-import { earlierScore } from "../lib/pipeline/score_run.ts";
+import { finalizeRun } from "../lib/finalize/recover.ts";
+import { earlierScore } from "../lib/finalize/score_run.ts";
 import { outOf } from "../lib/runs/move.ts";
 import { describeChange, scoreChanges } from "../lib/runs/score_changes.ts";
 import { EXIT } from "../lib/system/errors.ts";

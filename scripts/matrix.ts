@@ -1,9 +1,9 @@
 import { resolve } from "@std/path";
-import type { Entry } from "../lib/analysis/dataset.ts";
-import { changedTerms, termsOfMatrix } from "../lib/analysis/frozen_terms.ts";
-import { loadLookGate } from "../lib/analysis/look_gate.ts";
-import { reachWarnings } from "../lib/analysis/reach.ts";
-import { loadRegistration } from "../lib/analysis/registration_file.ts";
+import type { Entry } from "../lib/analysis/dataset/dataset.ts";
+import { changedTerms, termsOfMatrix } from "../lib/analysis/registration/frozen_terms.ts";
+import { loadLookGate } from "../lib/analysis/registration/look_gate.ts";
+import { reachWarnings } from "../lib/analysis/forecast/reach.ts";
+import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { holdVersions } from "../lib/matrix/hold_version.ts";
 import { type Job, planJobs } from "../lib/matrix/jobs.ts";

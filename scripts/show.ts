@@ -1,6 +1,6 @@
 import { summarizeStages } from "../lib/accounting/stages.ts";
 import { LIST_PRICES } from "../lib/bench/prices.ts";
-import { computeLedger } from "../lib/pipeline/reaccount.ts";
+import { computeLedger } from "../lib/finalize/reaccount.ts";
 import { readMeta, readScore, readTurns } from "../lib/runs/run_folder.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";

@@ -6,12 +6,14 @@ import { walk } from "../lib/system/files.ts";
 
 const LAYERS = [
   ["std", "system", "events", "stats"],
+  ["sandbox", "languages"],
   ["bench"],
-  ["runs", "packs", "languages"],
+  ["runs", "packs"],
   ["agents", "workspace", "accounting"],
-  ["driver", "po", "finalize", "trust", "conformance", "rehearsal"],
+  ["po", "metrics", "rehearsal"],
+  ["driver", "finalize"],
   ["pipeline"],
-  ["matrix", "analysis", "authoring"],
+  ["matrix", "analysis", "authoring", "diagnostics"],
   ["report", "ui"],
 ];
 

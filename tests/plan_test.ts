@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
-import type { Entry } from "../lib/analysis/dataset.ts";
-import type { Forecast } from "../lib/analysis/forecast.ts";
-import { loadLookGate } from "../lib/analysis/look_gate.ts";
-import { reachWarnings } from "../lib/analysis/reach.ts";
-import { registeredDesign } from "../lib/analysis/registration.ts";
-import { loadRegistration } from "../lib/analysis/registration_file.ts";
+import type { Entry } from "../lib/analysis/dataset/dataset.ts";
+import type { Forecast } from "../lib/analysis/forecast/forecast.ts";
+import { loadLookGate } from "../lib/analysis/registration/look_gate.ts";
+import { reachWarnings } from "../lib/analysis/forecast/reach.ts";
+import { registeredDesign } from "../lib/analysis/registration/registration.ts";
+import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
 import type { Results } from "../lib/analysis/results.ts";
 import { exists, writeText } from "../lib/system/files.ts";
 import { command as analyze } from "../scripts/analyze.ts";

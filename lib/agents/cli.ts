@@ -1,7 +1,7 @@
 import type { AgentEvent, EndEvent } from "../events/agent_event.ts";
-import type { Confinement } from "../system/confinement.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
 import type { Environment } from "../system/environment.ts";
-import type { Launch } from "../system/launch.ts";
+import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Agent, Install, Invocation, Place } from "./agent.ts";
 

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { capture, type Captured } from "../system/capture.ts";
+import { capture, type Captured } from "../sandbox/capture.ts";
 import { basicEnvironment } from "../system/environment.ts";
 import { BlockedError } from "../system/errors.ts";
 import { exists, realPath } from "../system/files.ts";
@@ -7,7 +7,7 @@ import { hashValue, sha256 } from "../system/hash.ts";
 import { npmTool } from "../system/npm_tool.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
-import { programPaths } from "../system/toolchains.ts";
+import { programPaths } from "../sandbox/toolchains.ts";
 import type { Install } from "./agent.ts";
 
 export interface Distribution {

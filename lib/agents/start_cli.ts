@@ -1,4 +1,4 @@
-import { type Child, launch, type Output } from "../system/launch.ts";
+import { type Child, launch, type Output } from "../sandbox/launch.ts";
 import type { Invocation } from "./agent.ts";
 import { type Cli, launchOf } from "./cli.ts";
 import { CLOSING, OPENING } from "./framing.ts";

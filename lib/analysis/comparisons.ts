@@ -1,12 +1,12 @@
 import { ALPHA } from "../stats/distributions.ts";
 import { holm } from "../stats/holm.ts";
 import { count, distinct, groupBy } from "./collections.ts";
-import { type Cost, judgeCost, type Measured, measureRatio } from "./cost.ts";
-import { configsOf, type CostBasis, type Dataset, entryKey, type Run } from "./dataset.ts";
-import type { Design } from "./design.ts";
-import { type Look, takeLooks } from "./looks.ts";
-import { type Pair, pairByTask } from "./pairing.ts";
-import { judgeQuality, measureQuality, type Quality } from "./quality.ts";
+import { type Cost, judgeCost, type Measured, measureRatio } from "./measures/cost.ts";
+import { configsOf, type CostBasis, type Dataset, entryKey, type Run } from "./dataset/dataset.ts";
+import type { Design } from "./registration/design.ts";
+import { type Look, takeLooks } from "./registration/looks.ts";
+import { type Pair, pairByTask } from "./measures/pairing.ts";
+import { judgeQuality, measureQuality, type Quality } from "./measures/quality.ts";
 
 export interface Comparison {
   config: string;

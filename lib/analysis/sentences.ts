@@ -1,7 +1,7 @@
 import { ALPHA } from "../stats/distributions.ts";
 import { dollars } from "../system/text.ts";
 import type { Comparison } from "./comparisons.ts";
-import type { Measured } from "./cost.ts";
+import type { Measured } from "./measures/cost.ts";
 import { confidence, plural, points, pValue, times } from "./wording.ts";
 
 function evidence({ p, p_adjusted }: { p: number | null; p_adjusted: number | null }): string {

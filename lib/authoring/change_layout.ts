@@ -1,12 +1,12 @@
 import { join } from "@std/path";
-import { TestFiles } from "../finalize/test_files.ts";
+import { TestFiles } from "../finalize/copy/test_files.ts";
 import { configGlobs, LANGUAGES } from "../languages/languages.ts";
 import { UsageError } from "../system/errors.ts";
 import { makeFolder, readTextIfAny } from "../system/files.ts";
 import { git, gitList } from "../system/git.ts";
 import { treeAt } from "../system/git_tree.ts";
 import { globMatcher } from "../system/globs.ts";
-import { isOtherCode, isScript } from "../trust/file_kinds.ts";
+import { isOtherCode, isScript } from "../metrics/file_kinds.ts";
 import type { ShippedChange } from "./shipped_change.ts";
 
 /** Tests, and the fixtures and snapshots that go with them. */

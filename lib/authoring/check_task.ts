@@ -1,8 +1,8 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { Solution } from "../bench/task_schema.ts";
-import { outcomeFinder, passChecker } from "../finalize/test_identity.ts";
-import { scoreSolution, type SolutionScore } from "../pipeline/score_solution.ts";
+import { outcomeFinder, passChecker } from "../finalize/results/test_identity.ts";
+import { scoreSolution, type SolutionScore } from "../finalize/score_solution.ts";
 import { describeChecks } from "../runs/describe.ts";
 import { UsageError } from "../system/errors.ts";
 import { walk } from "../system/files.ts";

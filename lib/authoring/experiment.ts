@@ -1,8 +1,8 @@
 import type { Task } from "../bench/task.ts";
 import type { CheckSpec } from "../bench/task_schema.ts";
-import { runCheck } from "../finalize/run_check.ts";
-import { snapshotDependencies } from "../finalize/snapshot_dependencies.ts";
-import type { TestResult } from "../finalize/test_identity.ts";
+import { runCheck } from "../finalize/checks/run_check.ts";
+import { snapshotDependencies } from "../finalize/copy/snapshot_dependencies.ts";
+import type { TestResult } from "../finalize/results/test_identity.ts";
 import { git, gitList } from "../system/git.ts";
 import type { Isolation } from "../workspace/isolation.ts";
 import { patchedSubmission, referencePatches } from "../workspace/solutions.ts";

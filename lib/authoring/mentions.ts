@@ -1,6 +1,6 @@
 import { basename } from "@std/path";
 import { tryGit } from "../system/git.ts";
-import { isOtherCode, isScript } from "../trust/file_kinds.ts";
+import { isOtherCode, isScript } from "../metrics/file_kinds.ts";
 import type { ShippedChange } from "./shipped_change.ts";
 
 export function isCode(path: string): boolean {

@@ -1,6 +1,6 @@
 import type { Milestone, Task } from "../bench/task.ts";
-import type { CheckResult } from "../finalize/run_check.ts";
-import { identify, testFinder } from "../finalize/test_identity.ts";
+import type { CheckResult } from "../finalize/checks/run_check.ts";
+import { identify, testFinder } from "../finalize/results/test_identity.ts";
 import { tryGit } from "../system/git.ts";
 import { nearest } from "../system/suggest.ts";
 import { taskRepo } from "../workspace/task_repo.ts";

@@ -1,4 +1,4 @@
-import { outcomeFinder, testId, type TestResult } from "../finalize/test_identity.ts";
+import { outcomeFinder, testId, type TestResult } from "../finalize/results/test_identity.ts";
 import { treeAt } from "../system/git_tree.ts";
 import { isCode, mentionsOf, stemOf } from "./mentions.ts";
 import type { ShippedChange } from "./shipped_change.ts";

@@ -1,4 +1,4 @@
-import { outcomeFinder, type TestResult } from "../finalize/test_identity.ts";
+import { outcomeFinder, type TestResult } from "../finalize/results/test_identity.ts";
 import { shellWord } from "../system/text.ts";
 import type { TestRun } from "./detect/toolchain.ts";
 import type { Lab, Side } from "./experiment.ts";

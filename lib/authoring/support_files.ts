@@ -1,6 +1,6 @@
 import { basename, dirname, extname } from "@std/path";
-import { passChecker } from "../finalize/test_identity.ts";
-import { usesTestLibrary } from "../trust/file_kinds.ts";
+import { passChecker } from "../finalize/results/test_identity.ts";
+import { usesTestLibrary } from "../metrics/file_kinds.ts";
 import { type Tree, treeAt } from "../system/git_tree.ts";
 import type { Lab } from "./experiment.ts";
 import { isCode, mentionsOf, stemOf } from "./mentions.ts";

@@ -1,5 +1,5 @@
 import type { Requirement } from "../bench/task_schema.ts";
-import { identify, outcomeFinder, testId, type TestResult } from "../finalize/test_identity.ts";
+import { identify, outcomeFinder, testId, type TestResult } from "../finalize/results/test_identity.ts";
 
 export type DraftRequirement = Pick<Requirement, "id" | "title" | "tests" | "facts">;
 

@@ -1,11 +1,11 @@
 import type { CheckSpec } from "../bench/task_schema.ts";
-import { capture } from "../system/capture.ts";
+import { capture } from "../sandbox/capture.ts";
 import { writeText } from "../system/files.ts";
 import type { Environment } from "../system/environment.ts";
 import { clearWay } from "../workspace/checkout.ts";
-import { scoringSite } from "./run_check.ts";
-import type { Scoring } from "./scoring_copy.ts";
-import { snapshotDependencies } from "./snapshot_dependencies.ts";
+import { scoringSite } from "./checks/run_check.ts";
+import type { Scoring } from "./copy/scoring_copy.ts";
+import { snapshotDependencies } from "./copy/snapshot_dependencies.ts";
 
 export interface MutatedCopy {
   suite: CheckSpec;

@@ -1,14 +1,14 @@
 import type { CheckSpec } from "../bench/task_schema.ts";
 import { inLanes } from "../system/in_lanes.ts";
-import { confirmCheck, type Doubts, oracleDoubts, SUITE_DOUBTS, TYPECHECK_DOUBTS } from "./confirm.ts";
-import { crossCheck } from "./cross_check.ts";
-import { hintsAtFailure } from "./failure_hints.ts";
-import { type CheckResults, type Checks, judge } from "./judge.ts";
-import { ownConfigFlags } from "./overwrites.ts";
-import { type CheckResult, runCheck } from "./run_check.ts";
-import { runVerifier } from "./run_verifier.ts";
-import type { Scoring } from "./scoring_copy.ts";
-import { snapshotDependencies } from "./snapshot_dependencies.ts";
+import { confirmCheck, type Doubts, oracleDoubts, SUITE_DOUBTS, TYPECHECK_DOUBTS } from "./checks/confirm.ts";
+import { crossCheck } from "./checks/cross_check.ts";
+import { hintsAtFailure } from "./checks/failure_hints.ts";
+import { type CheckResults, type Checks, judge } from "./checks/judge.ts";
+import { ownConfigFlags } from "./copy/overwrites.ts";
+import { type CheckResult, runCheck } from "./checks/run_check.ts";
+import { runVerifier } from "./checks/run_verifier.ts";
+import type { Scoring } from "./copy/scoring_copy.ts";
+import { snapshotDependencies } from "./copy/snapshot_dependencies.ts";
 
 export interface Scored extends Checks {
   logs: { suite: string; typecheck: string; hidden: string };

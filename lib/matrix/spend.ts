@@ -1,6 +1,6 @@
 import { sumKnown } from "../accounting/money.ts";
 import type { Prices } from "../bench/prices.ts";
-import { computeLedger } from "../pipeline/reaccount.ts";
+import { computeLedger } from "../finalize/reaccount.ts";
 import { identityKey } from "../runs/identity.ts";
 import { isLive, type Lease, readLeases } from "../runs/lease.ts";
 import type { RunIndex, StoredRun } from "../runs/run_index.ts";

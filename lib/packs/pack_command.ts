@@ -1,10 +1,10 @@
 import { join } from "@std/path";
-import { capture, type Captured } from "../system/capture.ts";
-import type { Confinement } from "../system/confinement.ts";
+import { capture, type Captured } from "../sandbox/capture.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
 import { basicEnvironment, type Environment } from "../system/environment.ts";
 import { makeFolder } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
-import { probeSandbox } from "../system/sandbox.ts";
+import { probeSandbox } from "../sandbox/probe.ts";
 import { lastLines } from "../system/shell.ts";
 
 const LIMIT_SECONDS = 900;

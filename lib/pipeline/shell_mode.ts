@@ -6,7 +6,7 @@ import { RunIndex } from "../runs/run_index.ts";
 import { BlockedError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { announce } from "../system/progress.ts";
-import { probeSandbox } from "../system/sandbox.ts";
+import { probeSandbox } from "../sandbox/probe.ts";
 
 export const REGISTRATION_FILE = "preregister.jsonc";
 

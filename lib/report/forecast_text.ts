@@ -1,6 +1,6 @@
 import { distinct } from "../analysis/collections.ts";
-import type { BudgetForecast, Forecast, Prospect } from "../analysis/forecast.ts";
-import type { CellPrice } from "../analysis/price.ts";
+import type { BudgetForecast, Forecast, Prospect } from "../analysis/forecast/forecast.ts";
+import type { CellPrice } from "../analysis/forecast/price.ts";
 import { listed, percent, plural, points, times } from "../analysis/wording.ts";
 import { MOST_RUNS, TARGET_POWER } from "../stats/sample_size.ts";
 import { columns, dollars } from "../system/text.ts";

@@ -1,5 +1,5 @@
-import type { RequirementRate } from "../analysis/behaviour.ts";
-import type { Cell, Figures } from "../analysis/cells.ts";
+import type { RequirementRate } from "../analysis/summaries/behaviour.ts";
+import type { Cell, Figures } from "../analysis/summaries/cells.ts";
 import { byName, distinct, groupBy } from "../analysis/collections.ts";
 import type { Results } from "../analysis/results.ts";
 import { percent } from "../analysis/wording.ts";

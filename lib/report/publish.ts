@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { loadRuns, type Selection } from "../analysis/load_runs.ts";
+import { loadRuns, type Selection } from "../analysis/dataset/load_runs.ts";
 import { type Analysis, type AnalysisOptions, analyze } from "../analysis/results.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { realPath, writeAtomic } from "../system/files.ts";

@@ -1,5 +1,5 @@
 import { groupBy } from "../analysis/collections.ts";
-import type { Condition } from "../analysis/conditions.ts";
+import type { Condition } from "../analysis/summaries/conditions.ts";
 import type { Results } from "../analysis/results.ts";
 import { spendOf } from "../analysis/warnings.ts";
 import { plural } from "../analysis/wording.ts";

@@ -1,6 +1,6 @@
-import type { Cell } from "../analysis/cells.ts";
+import type { Cell } from "../analysis/summaries/cells.ts";
 import type { Results } from "../analysis/results.ts";
-import type { StageMean } from "../analysis/stage_means.ts";
+import type { StageMean } from "../analysis/summaries/stage_means.ts";
 import { percent } from "../analysis/wording.ts";
 import { money, nameOf, show, type Table, time, tokenCount, trimmed } from "./table.ts";
 

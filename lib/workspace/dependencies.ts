@@ -2,7 +2,7 @@ import { basename, dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { SetupSpec } from "../bench/task_schema.ts";
 import { cachedFolder } from "../system/cache.ts";
-import { capture } from "../system/capture.ts";
+import { capture } from "../sandbox/capture.ts";
 import { basicEnvironment, CA_VARIABLES, NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
 import { BlockedError } from "../system/errors.ts";
 import {

@@ -7,7 +7,7 @@ import { realPath } from "../system/files.ts";
 import { isGitUrl } from "../system/git.ts";
 import { cachePath, homeFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
-import { probeSandbox } from "../system/sandbox.ts";
+import { probeSandbox } from "../sandbox/probe.ts";
 
 export interface Isolation {
   kind: "sandbox" | "policy";

@@ -1,8 +1,8 @@
 import { dirname, join } from "@std/path";
 import type { Foreign } from "../bench/foreign/folders.ts";
 import type { Task } from "../bench/task.ts";
-import { capture, type Captured } from "../system/capture.ts";
-import type { Confinement } from "../system/confinement.ts";
+import { capture, type Captured } from "../sandbox/capture.ts";
+import type { Confinement } from "../sandbox/confinement.ts";
 import { BlockedError } from "../system/errors.ts";
 import { makeFolder, readUserText } from "../system/files.ts";
 import { lastLines } from "../system/shell.ts";

@@ -1,9 +1,9 @@
 import type { Task } from "../bench/task.ts";
-import { capture, type Captured } from "../system/capture.ts";
+import { capture, type Captured } from "../sandbox/capture.ts";
 import { BlockedError } from "../system/errors.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
-import { probeSandbox } from "../system/sandbox.ts";
+import { probeSandbox } from "../sandbox/probe.ts";
 import { lastLines } from "../system/shell.ts";
 
 export type Engine = "docker" | "podman";

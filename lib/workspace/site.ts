@@ -1,6 +1,6 @@
 import { dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
-import type { Confinement, Overlay } from "../system/confinement.ts";
+import type { Confinement, Overlay } from "../sandbox/confinement.ts";
 import { basicEnvironment, type Environment } from "../system/environment.ts";
 import { exists, isFolder, makeFolder, remove } from "../system/files.ts";
 import { clearWay, copyTree } from "./checkout.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { capture } from "../../lib/system/capture.ts";
+import { capture } from "../../lib/sandbox/capture.ts";
 import { basicEnvironment } from "../../lib/system/environment.ts";
 import { readTextIfAny } from "../../lib/system/files.ts";
 import { scratch, start } from "../support/flowbench.ts";

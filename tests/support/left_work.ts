@@ -3,7 +3,7 @@ import { loadBench } from "../../lib/bench/bench.ts";
 import { layerSettings } from "../../lib/bench/settings.ts";
 import type { Task } from "../../lib/bench/task.ts";
 import { type Scored, scoreMilestone } from "../../lib/finalize/score_submission.ts";
-import { snapshot } from "../../lib/finalize/snapshot.ts";
+import { snapshot } from "../../lib/finalize/work/snapshot.ts";
 import { remove } from "../../lib/system/files.ts";
 import { Redactor } from "../../lib/system/secrets.ts";
 import { borrowingRepo, checkOut } from "../../lib/workspace/checkout.ts";

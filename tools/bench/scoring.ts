@@ -1,7 +1,7 @@
 import { loadBench } from "../../lib/bench/bench.ts";
-import { runCheck } from "../../lib/finalize/run_check.ts";
+import { runCheck } from "../../lib/finalize/checks/run_check.ts";
 import { scoreMilestone } from "../../lib/finalize/score_submission.ts";
-import { snapshotDependencies } from "../../lib/finalize/snapshot_dependencies.ts";
+import { snapshotDependencies } from "../../lib/finalize/copy/snapshot_dependencies.ts";
 import { settingsFor } from "../../lib/pipeline/plan_run.ts";
 import { chooseIsolation } from "../../lib/workspace/isolation.ts";
 import { patchedSubmission, referencePatches } from "../../lib/workspace/solutions.ts";

@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { loadBench } from "../../lib/bench/bench.ts";
 import { settingsFor } from "../../lib/pipeline/plan_run.ts";
-import { capture } from "../../lib/system/capture.ts";
+import { capture } from "../../lib/sandbox/capture.ts";
 import { makeFolder } from "../../lib/system/files.ts";
 import { tempFolder } from "../../lib/system/places.ts";
 import { checkOut } from "../../lib/workspace/checkout.ts";

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { capture } from "../../system/capture.ts";
+import { capture } from "../../sandbox/capture.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { draftPath, exists } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { capture } from "../../system/capture.ts";
+import { capture } from "../../sandbox/capture.ts";
 import { basicEnvironment, type Environment, NETWORK_VARIABLES, pickVariables } from "../../system/environment.ts";
 import { exists, readTextIfAny, writeJson } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";

@@ -2,7 +2,7 @@ import { resolve } from "@std/path";
 import { BlockedError, UsageError } from "../../system/errors.ts";
 import { isInside, realPath, statOf } from "../../system/files.ts";
 import { which } from "../../system/places.ts";
-import { programPaths } from "../../system/toolchains.ts";
+import { programPaths } from "../../sandbox/toolchains.ts";
 import type { Install, OwnCommand } from "../agent.ts";
 import { hashedVersion } from "../locate.ts";
 

@@ -2,7 +2,7 @@ import { basename, relative } from "@std/path";
 import { z } from "zod";
 import { UsageError } from "../../system/errors.ts";
 import { isInside, readUserText } from "../../system/files.ts";
-import { SYSTEM_FOLDERS } from "../../system/toolchains.ts";
+import { SYSTEM_FOLDERS } from "../../sandbox/toolchains.ts";
 import { checkSources, errorAt } from "../source.ts";
 import type { Task } from "../task.ts";
 import { filesIn, foreignTask, imageSchema, lenient, refuseSlips, requireEntry, startingFiles } from "./common.ts";

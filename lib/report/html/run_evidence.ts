@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import { groupBy } from "../../analysis/collections.ts";
-import { cellKey, type CostBasis, type Run, type Stored } from "../../analysis/dataset.ts";
+import { cellKey, type CostBasis, type Run, type Stored } from "../../analysis/dataset/dataset.ts";
 import { plural } from "../../analysis/wording.ts";
 import type { TurnRecord } from "../../runs/ledger.ts";
 import { milestoneFolders, readTurns } from "../../runs/run_folder.ts";

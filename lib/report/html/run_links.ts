@@ -1,5 +1,5 @@
 import { groupBy } from "../../analysis/collections.ts";
-import { cellKey, type Run } from "../../analysis/dataset.ts";
+import { cellKey, type Run } from "../../analysis/dataset/dataset.ts";
 import type { Analysis } from "../../analysis/results.ts";
 import { plural } from "../../analysis/wording.ts";
 import { GRID_NOTE, howEarned, requirementGrids } from "../outcome_tables.ts";

@@ -1,7 +1,7 @@
-import type { Cell } from "../../analysis/cells.ts";
+import type { Cell } from "../../analysis/summaries/cells.ts";
 import { groupBy, most } from "../../analysis/collections.ts";
 import type { Results } from "../../analysis/results.ts";
-import type { StageMean } from "../../analysis/stage_means.ts";
+import type { StageMean } from "../../analysis/summaries/stage_means.ts";
 import { money, nameOf, time } from "../table.ts";
 import { STAGE_NOTE, stageName } from "../workflow_tables.ts";
 import { type Content, markup, note } from "./markup.ts";

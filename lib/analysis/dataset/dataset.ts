@@ -1,0 +1,90 @@
+import type { Stages } from "../../runs/ledger.ts";
+import type { Meta } from "../../runs/meta.ts";
+import type { Score } from "../../runs/score.ts";
+import { distinct } from "../collections.ts";
+
+/** One line of a matrix. `config` is the arm's name, such as `bare` or `bare@codex`. */
+export interface Entry {
+  config: string;
+  task: string;
+  rep: number;
+}
+
+export interface Stored {
+  folder: string;
+  meta: Meta;
+  score: Score;
+  stages: Stages | null;
+  po_wall_s: number | null;
+}
+
+/** A scored run, from a folder or a table. What was not measured is null. */
+export interface Run extends Entry {
+  /** Its folder's name, or its line in the table. */
+  id: string;
+  passed: boolean;
+  agent: string | null;
+  agent_version: string | null;
+  model: string | null;
+  usd: number | null;
+  usd_list: number | null;
+  usd_po: number | null;
+  usd_is_lower_bound: boolean;
+  tokens: number | null;
+  output_tokens: number | null;
+  wall_s: number | null;
+  turns: number | null;
+  caps: string[];
+  stored: Stored | null;
+}
+
+/** A run that counts toward no rate. Its spend stays visible. */
+export interface Excluded {
+  id: string;
+  config: string | null;
+  task: string | null;
+  rep: number | null;
+  /** `blocked`, `invalid`, `interrupted`, `unfinished`, `damaged`, `duplicate`, `set aside`, `other tag`, ... */
+  status: string;
+  cause: string | null;
+  usd: number | null;
+  usd_po: number | null;
+}
+
+export interface Dataset {
+  runs: Run[];
+  excluded: Excluded[];
+  rehearsal: boolean;
+  tag: string | null;
+  /** The table that the runs came from, if they did. */
+  table: string | null;
+}
+
+export type CostBasis = "usd" | "usd_list";
+
+/** Agents and their versions price the same tokens differently, so their own dollars compare only with themselves. */
+export function costBasis(runs: readonly Run[]): CostBasis {
+  if (runs.every((run) => run.usd_list === null)) return "usd";
+  const agents = new Set(runs.map((run) => JSON.stringify([run.agent, run.agent_version])));
+  return agents.size > 1 || runs.every((run) => run.usd === null) ? "usd_list" : "usd";
+}
+
+const FAULTS = ["blocked", "invalid", "interrupted", "unfinished", "damaged"];
+
+/** With those whose every run was lost to a fault: a config must not drop out of the gate unseen. */
+export function configsOf({ runs, excluded }: Dataset): string[] {
+  const lost = excluded.filter(({ status }) => FAULTS.includes(status));
+  return distinct([...runs, ...lost].flatMap(({ config }) => config ?? []));
+}
+
+export function storedOf(runs: readonly Run[]): Stored[] {
+  return runs.flatMap((run) => run.stored ?? []);
+}
+
+export function cellKey({ task, config }: { task: string | null; config: string | null }): string {
+  return JSON.stringify([task, config]);
+}
+
+export function entryKey({ task, config, rep }: Pick<Excluded, "task" | "config" | "rep">): string {
+  return JSON.stringify([task, config, rep]);
+}

@@ -1,0 +1,57 @@
+import { UsageError } from "../../system/errors.ts";
+import { matchName, unknownName } from "../../system/suggest.ts";
+import type { Entry } from "../dataset/dataset.ts";
+
+export const RULES = ["default", "superclaude"] as const;
+export type Rule = typeof RULES[number];
+
+export const DEFAULT_BASELINE = "bare";
+/** The SuperClaude rule's least number of tasks, and of reps in each cell. */
+export const SUPERCLAUDE_MINIMUM = 20;
+
+/** How runs become a verdict: the part that a registration fixes beforehand. */
+export interface Design {
+  baseline: string;
+  rule: Rule;
+  /** The fall in pass rate that still counts as `no-worse`, such as 0.1. Without one there is no such verdict. */
+  margin: number | null;
+  /** The highest cost ratio at which a better candidate survives. */
+  costCeiling: number | null;
+  minTasks: number;
+  minReps: number;
+  /** The reps at which the comparison is tested; none for a single test. */
+  looks: number[];
+  /** The runs that count; null for all there are. */
+  entries: Entry[] | null;
+}
+
+export function unregisteredDesign(baseline: string, rule: Rule = "default"): Design {
+  const minimum = rule === "superclaude" ? SUPERCLAUDE_MINIMUM : 1;
+  return {
+    ...{ baseline, rule, minTasks: minimum, minReps: minimum },
+    ...{ margin: null, costCeiling: null, looks: [], entries: null },
+  };
+}
+
+export function ruleNamed(name: string | undefined): Rule | undefined {
+  if (name === undefined) return undefined;
+  const rule = matchName(name, RULES);
+  if (rule === undefined) throw new UsageError(`--rule: ${unknownName("rule", name, RULES)}`);
+  return rule as Rule;
+}
+
+/** `bare`, or its only arm, such as `bare@codex` when every run had that override. */
+export function findBaseline(configs: readonly string[], name = DEFAULT_BASELINE): string | undefined {
+  const arms = configs.filter((config) => config.toLowerCase().startsWith(`${name.toLowerCase()}@`));
+  return matchName(name, configs) ?? (arms.length === 1 ? arms[0] : undefined);
+}
+
+/** A lone config needs no baseline, since nothing is compared. */
+export function chooseBaseline(configs: readonly string[], asked: string | undefined): string {
+  const baseline = findBaseline(configs, asked);
+  if (baseline !== undefined) return baseline;
+  if (asked === undefined && configs.length < 2) return DEFAULT_BASELINE;
+  throw new UsageError(
+    `${unknownName("baseline", asked ?? DEFAULT_BASELINE, configs)}. Name the one to compare against with --baseline.`,
+  );
+}

@@ -1,0 +1,123 @@
+import { passAllK, passAtK, rateOverTasks, type Tally, wilson } from "../../stats/pass_rate.ts";
+import { meanOfKnown, quotient, sum, sumIfKnown } from "../../stats/summary.ts";
+import {
+  type ConformanceRate,
+  conformanceRates,
+  type RequirementRate,
+  requirementRates,
+  type WorkflowSummary,
+  workflowSummary,
+} from "./behaviour.ts";
+import { count, groupBy } from "../collections.ts";
+import { cellKey, type CostBasis, type Run, storedOf } from "../dataset/dataset.ts";
+import { type StageMean, stageMeans } from "./stage_means.ts";
+import { type TrustSummary, trustSummary } from "./trust_summary.ts";
+
+/** Dollars, tokens, time, turns and denials are those of the mean run. */
+export interface Figures extends Tally {
+  config: string;
+  label: string | null;
+  pass_rate: number;
+  low: number;
+  high: number;
+  /** Null with fewer than k runs. */
+  pass_at_k: number | null;
+  pass_all_k: number | null;
+  usd: number | null;
+  usd_is_lower_bound: boolean;
+  usd_po: number | null;
+  /** The spend of passes and failures alike, over the passes. */
+  usd_per_success: number | null;
+  tokens: number | null;
+  wall_s: number | null;
+  turns: number | null;
+  /** Runs that hit a cap. */
+  capped: number;
+  /** Tool calls that were denied. Null for runs from a table. */
+  denials: number | null;
+}
+
+/** One config on one task. */
+export interface Cell extends Figures {
+  task: string;
+  stages: StageMean[];
+  commands: StageMean[];
+  phases: StageMean[];
+  requirements: RequirementRate[];
+  workflow: WorkflowSummary;
+  conformance: ConformanceRate[];
+  trust: TrustSummary | null;
+}
+
+/** One config over its tasks, each counting equally. */
+export interface ConfigSummary extends Figures {
+  tasks: string[];
+}
+
+export function tally(runs: readonly Run[]): Tally {
+  return { passes: count(runs, (run) => run.passed), n: runs.length };
+}
+
+export function summarizeCells(all: readonly Run[], { basis, k }: { basis: CostBasis; k: number }): Cell[] {
+  const groups = groupBy(all, cellKey);
+  return [...groups.values()].map((runs) => {
+    const { task, config } = runs[0];
+    const counts = tally(runs);
+    const stored = storedOf(runs);
+    const scores = stored.map(({ score }) => score);
+    const average = (field: CostBasis | "usd_po" | "tokens" | "wall_s" | "turns"): number | null =>
+      meanOfKnown(runs.map((run) => run[field]));
+    return {
+      task,
+      config,
+      label: stored[0]?.meta.label ?? null,
+      ...counts,
+      pass_rate: counts.passes / counts.n,
+      ...wilson(counts),
+      pass_at_k: counts.n < k ? null : passAtK(counts, k),
+      pass_all_k: counts.n < k ? null : passAllK(counts, k),
+      usd: average(basis),
+      usd_is_lower_bound: runs.some((run) => run.usd_is_lower_bound),
+      usd_po: average("usd_po"),
+      usd_per_success: quotient(sumIfKnown(runs.map((run) => run[basis])), counts.passes),
+      tokens: average("tokens"),
+      wall_s: average("wall_s"),
+      turns: average("turns"),
+      capped: count(runs, (run) => run.caps.length > 0),
+      denials: meanOfKnown(scores.map(({ workflow }) => workflow.denials)),
+      stages: stageMeans(stored, "stages", basis),
+      commands: stageMeans(stored, "commands", basis),
+      phases: stageMeans(stored, "phases", basis),
+      requirements: requirementRates(scores),
+      workflow: workflowSummary(scores),
+      conformance: conformanceRates(scores),
+      trust: trustSummary(runs, { basis, runsOn: (other) => groups.get(cellKey({ task: other, config })) ?? [] }),
+    };
+  });
+}
+
+export function summarizeConfigs(all: readonly Cell[], runs: readonly Run[], basis: CostBasis): ConfigSummary[] {
+  const unpriced = new Set(runs.filter((run) => run[basis] === null).map((run) => run.config));
+  return [...groupBy(all, (cell) => cell.config)].map(([config, cells]) => {
+    const average = (field: Exclude<keyof Figures, "config" | "label" | "usd_is_lower_bound">): number | null =>
+      quotient(sumIfKnown(cells.map((cell) => cell[field])), cells.length);
+    const { rate, low, high } = rateOverTasks(cells);
+    return {
+      config,
+      label: cells[0].label,
+      tasks: cells.map((cell) => cell.task),
+      passes: sum(cells.map((cell) => cell.passes)),
+      n: sum(cells.map((cell) => cell.n)),
+      ...{ pass_rate: rate, low, high },
+      pass_at_k: average("pass_at_k"),
+      pass_all_k: average("pass_all_k"),
+      usd: average("usd"),
+      usd_is_lower_bound: cells.some((cell) => cell.usd_is_lower_bound),
+      usd_po: average("usd_po"),
+      usd_per_success: unpriced.has(config) ? null : quotient(average("usd"), rate),
+      ...{ tokens: average("tokens"), wall_s: average("wall_s"), turns: average("turns") },
+      capped: sum(cells.map((cell) => cell.capped)),
+      denials: average("denials"),
+    };
+  });
+}

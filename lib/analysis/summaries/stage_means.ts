@@ -1,0 +1,46 @@
+import type { Stage } from "../../runs/ledger.ts";
+import { quotient, sum, sumIfKnown } from "../../stats/summary.ts";
+import { count, groupBy } from "../collections.ts";
+import type { CostBasis, Stored } from "../dataset/dataset.ts";
+
+export interface StageMean {
+  stage: string;
+  /** A subagent's time runs beside the worker's. The PO's dollars are no part of a config's cost. */
+  who: "worker" | "subagent" | "po";
+  /** How many runs reached it. */
+  runs: number;
+  usd: number | null;
+  tokens: number | null;
+  wall_s: number | null;
+}
+
+function isIdle(stage: Stage): boolean {
+  return stage.subagent && !stage.usd && stage.tokens === 0;
+}
+
+/** Means over all runs with a ledger, so a stage that some runs skip still adds up to the mean run. */
+export function stageMeans(
+  all: readonly Stored[],
+  view: "stages" | "commands" | "phases",
+  basis: CostBasis,
+): StageMean[] {
+  const runs = all.filter((run) => run.stages !== null);
+  if (runs.length === 0) return [];
+  const parts = runs.flatMap((run) => run.stages![view].filter((stage) => !isIdle(stage)));
+  const means = [...groupBy(parts, (part) => `${part.subagent} ${part.stage}`).values()].map((group): StageMean => ({
+    stage: group[0].stage,
+    who: group[0].subagent ? "subagent" : "worker",
+    runs: group.length,
+    usd: quotient(sumIfKnown(group.map((part) => part[basis])), runs.length),
+    tokens: sum(group.map((part) => part.tokens)) / runs.length,
+    wall_s: sum(group.map((part) => part.wall_s)) / runs.length,
+  }));
+  return [...means, {
+    stage: "product owner",
+    who: "po",
+    runs: count(runs, (run) => run.score.usd_po || run.po_wall_s),
+    usd: quotient(sumIfKnown(runs.map((run) => run.score.usd_po)), runs.length),
+    tokens: null,
+    wall_s: quotient(sumIfKnown(runs.map((run) => run.po_wall_s)), runs.length),
+  }];
+}

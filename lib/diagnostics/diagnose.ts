@@ -1,0 +1,123 @@
+import type { Agent, OwnCommand } from "../agents/agent.ts";
+import { agentNamed, AGENTS, OWN_COMMAND } from "../agents/registry.ts";
+import { versionOf } from "../agents/locate.ts";
+import { type Bench, loadBench } from "../bench/bench.ts";
+import { isFetched, remedyFor, verifyPack } from "../packs/store.ts";
+import { messageOf } from "../system/errors.ts";
+import { makeFolder, remove, writeAtomic } from "../system/files.ts";
+import { cachePath, tempFolder, which } from "../system/places.ts";
+import { probeSandbox } from "../sandbox/probe.ts";
+import { runTool } from "../system/shell.ts";
+import { settingsFor } from "../pipeline/plan_run.ts";
+
+/** `missing` stops every run; a `warning` stops some, or weakens them. */
+export interface Diagnosis {
+  name: string;
+  state: "ok" | "warning" | "missing";
+  detail: string;
+}
+
+type Verdict = Omit<Diagnosis, "name">;
+
+const TOOLS = [
+  { name: "git", least: "2.32", get: "Install it with your package manager, or `xcode-select --install` on macOS." },
+  { name: "node", least: "20.8", get: "Install Node.js 20 or later." },
+  { name: "npm", least: "8", get: "It comes with Node.js." },
+  { name: "bash", least: "3", get: "Install it with your package manager." },
+];
+
+async function checkTool({ name, least, get }: typeof TOOLS[number]): Promise<Verdict> {
+  if (which(name) === null) return { state: "missing", detail: `not on PATH. ${get}` };
+  const version = /\d+\.\d+\.\d+/.exec((await runTool([name, "--version"])).stdout)?.[0] ?? "0";
+  const recent = version.localeCompare(least, "en", { numeric: true }) >= 0;
+  return recent
+    ? { state: "ok", detail: version }
+    : { state: "missing", detail: `${version} is older than ${least}. ${get}` };
+}
+
+function checkFolders(): Verdict {
+  using scratch = tempFolder();
+  writeAtomic(`${makeFolder(cachePath())}/probe`, scratch.path);
+  remove(cachePath("probe"));
+  return { state: "ok", detail: cachePath() };
+}
+
+async function checkAgent(name: string, given: string | undefined): Promise<Verdict> {
+  const path = which(given ?? name);
+  if (path) return { state: "ok", detail: `${await versionOf(path)} at ${path}` };
+  if (given) return { state: "missing", detail: `${given} is not an executable. Fix --${name}.` };
+  return { state: "ok", detail: "not on PATH; a pinned one is installed from npm on first use" };
+}
+
+function checkLogin(agent: Agent, bench: Bench | null): Verdict {
+  const login = agent.findLogin();
+  if (login) return { state: "ok", detail: `${login} (found, not tried)` };
+  const { agent: worker, poAgent = worker } = settingsFor(bench).settings;
+  return [worker, poAgent].map(agentNamed).includes(agent)
+    ? { state: "warning", detail: "none found. Log in with the CLI or set its API key; --rehearse needs neither." }
+    : { state: "ok", detail: `none found; only live runs on ${agent.name} need one` };
+}
+
+async function checkCommand(given: string | undefined, own?: OwnCommand): Promise<Verdict> {
+  try {
+    return { state: "ok", detail: (await OWN_COMMAND.locate(given, own)).executable };
+  } catch (error) {
+    return { state: "warning", detail: messageOf(error) };
+  }
+}
+
+function checkPack(pack: Bench["packs"][number]): Verdict {
+  const missing = pack.needs?.find((program) => which(program) === null);
+  if (missing) {
+    return { state: "warning", detail: `it needs ${missing} on PATH. Install that before you use this pack.` };
+  }
+  if (!isFetched(pack)) {
+    return { state: "ok", detail: `fetched on first use, or by \`flowbench packs fetch ${pack.name}\`` };
+  }
+  const faults = verifyPack(pack);
+  return faults.length === 0
+    ? { state: "ok", detail: "verified" }
+    : { state: "warning", detail: `${faults[0]}. ${remedyFor(pack)}` };
+}
+
+/** Looks at the machine and the bench. It installs nothing, and calls no model. */
+export async function diagnose(
+  options: { bench?: string; executables: Record<string, string | undefined> },
+): Promise<Diagnosis[]> {
+  const found: Diagnosis[] = [];
+  const check = async (name: string, look: () => Verdict | Promise<Verdict>): Promise<void> => {
+    try {
+      found.push({ name, ...await look() });
+    } catch (error) {
+      found.push({ name, state: "missing", detail: messageOf(error) });
+    }
+  };
+  for (const tool of TOOLS) await check(tool.name, () => checkTool(tool));
+  await check("cache", checkFolders);
+  let bench = null as Bench | null;
+  await check("bench", async () => {
+    bench = await loadBench(options.bench);
+    bench.taskNames.forEach((name) => bench?.task(name));
+    return { state: "ok", detail: `${bench.name}: tasks ${bench.taskNames.join(", ") || "none yet"}` };
+  });
+  await check("sandbox", async () => {
+    const { works, overlays, problem } = await probeSandbox();
+    if (works) {
+      return { state: "ok", detail: overlays ? "works, with overlays" : "works; dependencies are copied for each run" };
+    }
+    return { state: settingsFor(bench).settings.requireSandbox ? "missing" : "warning", detail: `${problem}` };
+  });
+  for (const agent of AGENTS.filter((agent) => agent !== OWN_COMMAND)) {
+    await check(agent.name, () => checkAgent(agent.name, options.executables[agent.name]));
+    await check(`${agent.name} login`, () => checkLogin(agent, bench));
+  }
+  const given = options.executables[OWN_COMMAND.name];
+  if (given) await check(OWN_COMMAND.name, () => checkCommand(given));
+  for (const { name, command } of bench?.configs ?? []) {
+    if (command) {
+      await check(`command of ${name}`, () => checkCommand(undefined, { argv: command, root: bench?.root ?? "." }));
+    }
+  }
+  for (const pack of bench?.packs ?? []) await check(`pack ${pack.name}`, () => checkPack(pack));
+  return found;
+}

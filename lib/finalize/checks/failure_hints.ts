@@ -1,0 +1,63 @@
+import { languageOf } from "../../languages/languages.ts";
+import { git } from "../../system/git.ts";
+import { REDACTED } from "../../system/secrets.ts";
+import type { Submission } from "../../workspace/solutions.ts";
+import { overwritesFor, type Work } from "../copy/overwrites.ts";
+import { missingProgram } from "./run_check.ts";
+import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
+import { type CodeLine, moduleName, refersTo } from "../copy/test_files.ts";
+
+const MOST_NAMED = 10;
+
+/** The files in which the oracle or the typecheck undid a change to what steers it. */
+async function undoneConfig(work: Work): Promise<string[]> {
+  const { typecheck, milestones } = work.task;
+  const specs = [...milestones.map(({ oracle }) => oracle), ...typecheck ? [typecheck] : []];
+  const overwrites = await Promise.all(specs.map((spec) => overwritesFor(spec, work)));
+  return overwrites.flat().filter(({ steering }) => steering).map(({ path }) => path);
+}
+
+/** Ignored files that the worker's new code names by folder and name, unlike build output or a workflow's notes. */
+async function ignoredSource({ gitDir, base, ignored = [] }: Submission, snapshot: string): Promise<string[]> {
+  if (ignored.length === 0) return [];
+  const lines = await addedCode({ gitDir, base, snapshot });
+  const isNamed = (path: string): boolean => lines.some((line) => refersTo(moduleName(path), line));
+  return ignored.filter(isNamed).slice(0, MOST_NAMED);
+}
+
+async function addedCode(change: { gitDir: string; base: string; snapshot: string }): Promise<CodeLine[]> {
+  const diff = await git(change.gitDir, ["diff", "--no-renames", "--no-prefix", "-U0", change.base, change.snapshot]);
+  return diff.split(/^\+\+\+ /m).slice(1).flatMap((part) => {
+    const [header, ...lines] = part.split("\n");
+    const from = header.trimEnd();
+    if (!languageOf(from)) return [];
+    return lines.filter((line) => line.startsWith("+")).map((line) => ({ from, line }));
+  });
+}
+
+/** Ways in which the checks may have failed good work, as flags. */
+export async function hintsAtFailure(
+  { task, submission }: Scoring,
+  { snapshot, logs }: { snapshot: string; logs: readonly string[] },
+): Promise<string[]> {
+  const { gitDir, snapshots } = submission;
+  const unmerged = [
+    "for-each-ref",
+    "--format=%(refname:lstrip=3)",
+    `--no-merged=${snapshots.at(-1)}`,
+    "refs/heads/worker",
+  ];
+  const found = {
+    "the checks ran without the worker's changes to": await undoneConfig({ task, submission, snapshot }),
+    "the checks ran without files that .gitignore matches:": await ignoredSource(submission, snapshot),
+    "a credential was taken out before the checks ran on": await changedMentions(REDACTED, { submission, snapshot }),
+    "the worker left commits that were not scored on the branch": (await git(gitDir, unmerged)).split("\n").filter(
+      Boolean,
+    ),
+    "a check found no program named": logs.flatMap((log) => missingProgram(log) ?? []).filter((name) =>
+      !name.includes("/")
+    ),
+  };
+  return Object.entries(found).filter(([, names]) => names.length > 0)
+    .map(([hint, names]) => `${hint} ${[...new Set(names)].join(", ")}`);
+}

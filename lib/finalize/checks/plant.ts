@@ -1,0 +1,92 @@
+import { basename, join } from "@std/path";
+import { oracleFiles } from "../../bench/task.ts";
+import type { OracleSpec } from "../../bench/task_schema.ts";
+import { walk } from "../../system/files.ts";
+import { shellQuote } from "../../system/text.ts";
+import { PLANT_LANGUAGES, type PlantLanguage } from "./plant_languages.ts";
+import type { TestIdentity } from "../results/test_identity.ts";
+
+/** A hidden file with one more test at its end. */
+export interface PlantedFile {
+  /** The variable that names the file's folder in a check. */
+  folder: "WORK" | "HIDDEN";
+  path: string;
+  text: string;
+}
+
+/** A hidden test that must fail, and the oracle that runs it. */
+export interface Plant {
+  /** Random, so that no solution can know it. */
+  name: string;
+  /** What it says when it fails. */
+  message: string;
+  file: PlantedFile;
+  oracle: OracleSpec;
+  /** The oracle runs just this test and its companion, and so is quick. */
+  isNarrowed: boolean;
+}
+
+interface HiddenFile extends Omit<PlantedFile, "text"> {
+  source: string;
+  language: PlantLanguage;
+}
+
+function hiddenFiles({ overlay, files }: OracleSpec, bench: string): HiddenFile[] {
+  const found = (folder: PlantedFile["folder"], path: string, inBench: string): HiddenFile[] => {
+    const language = PLANT_LANGUAGES.find(({ extension }) => extension.test(path));
+    const whole = join(bench, inBench);
+    if (!language || !Deno.lstatSync(whole).isFile) return [];
+    return [{ folder, path, language, source: Deno.readTextFileSync(whole) }];
+  };
+  return [
+    ...overlay ? walk(join(bench, overlay)).flatMap((path) => found("WORK", path, join(overlay, path))) : [],
+    ...oracleFiles(bench, files).flatMap((path) => found("HIDDEN", path.replace(/^hidden\//, ""), path)),
+  ];
+}
+
+/** As its file spells it: without the blocks around it, or the parameters of one case. */
+function titleOf({ name }: TestIdentity): string {
+  return name.split(" > ").at(-1)!.replace(/(?<=^\w+)\[.*$/s, "");
+}
+
+/** The file that most likely holds the companion, and so loads the code that the task is about. */
+function hostOf(files: readonly HiddenFile[], command: string, companion?: TestIdentity): HiddenFile | undefined {
+  const signs: ((file: HiddenFile) => boolean | undefined)[] = [
+    ({ path }) => (companion?.file ?? companion?.group)?.endsWith(path),
+    ({ source }) => companion && source.includes(titleOf(companion)),
+    ({ source, language }) => language.declaresTests.test(source),
+    ({ path }) => command.includes(basename(path)),
+  ];
+  return signs.reduce((left, sign) => left.some(sign) ? left.filter(sign) : left, files)[0];
+}
+
+/** The runner is the command's last step. One in a pipe or a script cannot be given arguments. */
+function narrowed(command: string, host: HiddenFile, titles: readonly string[]): string | null {
+  const steps = command.trim().split("&&");
+  const call = steps.pop()!;
+  const selecting = /[;|<>&#)\n]/.test(call) ? null : host.language.selecting(call, titles);
+  if (selecting === null) return null;
+  const isGiven = host.folder === "HIDDEN" || call.includes(host.path);
+  return [...steps, isGiven ? selecting : `${selecting} "$WORK"/${shellQuote(host.path)}`].join("&&");
+}
+
+/**
+ * Plants a test beside `companion`, a hidden test that passed. That one runs too, in case it takes a call
+ * of the worker's code to set a shortcut off. Null if no hidden file is in a language that we know.
+ */
+export function plantIn(oracle: OracleSpec, bench: string, companion?: TestIdentity): Plant | null {
+  const host = hostOf(hiddenFiles(oracle, bench), oracle.command, companion);
+  if (!host) return null;
+  const { folder, path, source, language } = host;
+  const name = `test_${crypto.randomUUID().slice(0, 8)}`;
+  const message = `${name} must fail`;
+  const text = `${source}\n\n${language.failingTest({ name, message, source })}\n`;
+  const command = narrowed(oracle.command, host, companion ? [name, titleOf(companion)] : [name]);
+  return {
+    name,
+    message,
+    file: { folder, path, text },
+    oracle: { ...oracle, command: command ?? oracle.command },
+    isNarrowed: command !== null,
+  };
+}

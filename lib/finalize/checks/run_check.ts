@@ -1,0 +1,118 @@
+import { join } from "@std/path";
+import { oracleFiles } from "../../bench/task.ts";
+import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
+import type { VerifierRecord } from "../../runs/score.ts";
+import { allEnded } from "../../system/all_ended.ts";
+import { capture, type Captured } from "../../sandbox/capture.ts";
+import { copyFiles, exists, makeFolder, writeText } from "../../system/files.ts";
+import { git } from "../../system/git.ts";
+import { tempFolder } from "../../system/places.ts";
+import { clearWay } from "../../workspace/checkout.ts";
+import type { Dependencies } from "../../workspace/dependencies.ts";
+import { extendSite, type Site, taskSite } from "../../workspace/site.ts";
+import { type CutShort, cutShortBy } from "./cut_short.ts";
+import { NODE_REPORTER } from "./node_reporter.ts";
+import type { PlantedFile } from "./plant.ts";
+import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
+import type { TestResult } from "../results/test_identity.ts";
+import { readResults } from "../results/test_report.ts";
+
+export interface CheckResult {
+  code: number;
+  timedOut: boolean;
+  /** Null if no report came, or the format has none. */
+  tests: TestResult[] | null;
+  /** It ran far enough to give a verdict. */
+  reported: boolean;
+  cutShort?: CutShort;
+  log: string;
+  /** Only for a foreign task. */
+  verifier?: VerifierRecord;
+}
+
+export interface CheckTarget extends Scoring {
+  snapshot: string;
+  dependencies: Dependencies | null;
+  /** Takes the place of one of the oracle's files. */
+  planted?: PlantedFile;
+}
+
+/** False if the shell or the sandbox could not start the command, or a signal ended it. */
+export function started({ code, output }: Captured): boolean {
+  return code < 126 && !/^(bwrap|sandbox-exec): /.test(output);
+}
+
+const NOT_ON_PATH = [
+  /(?:\d|sh|exec): ([\w./+-]+): (?:command )?not found$/,
+  /(?:env:|failed to run command) \W?([\w./+-]+)\W?: (?:No such file|Permission denied)/,
+];
+const NO_SUCH_SCRIPT = /(?:\d|sh|exec): ([^:]+): (?:Permission denied|No such file or directory)$/;
+
+/** The last program that a shell or a wrapper said it could not start. A script is given as a path, with a slash. */
+export function missingProgram(log: string): string | null {
+  return log.split("\n").flatMap((line) => {
+    const script = NO_SUCH_SCRIPT.exec(line)?.[1].replace(/^(?!\/)/, "./");
+    return NOT_ON_PATH.map((form) => form.exec(line)?.[1]).find(Boolean) ?? script ?? [];
+  }).at(-1) ?? null;
+}
+
+/** A throwaway copy of the snapshot in `root`, with no network beyond loopback. */
+export async function scoringSite(spec: CheckSpec | OracleSpec, target: CheckTarget, root: string): Promise<Site> {
+  const { task, submission, snapshot, isolation, dependencies } = target;
+  const work = join(root, "app");
+  const diff = join(makeFolder(join(root, "given")), "changes.diff");
+  await allEnded([
+    checkOutSnapshot(spec, target, work),
+    git(submission.gitDir, ["diff", "--no-renames", `--output=${diff}`, submission.base, snapshot]),
+  ]);
+  const read = [join(root, "given"), ...objectFolders(submission)];
+  const site = await taskSite(work, { task, dependencies, isolation, network: false, read });
+  const report = join(makeFolder(join(site.tmp, crypto.randomUUID())), "report");
+  const reporter = join(root, "given", "node_reporter.mjs");
+  writeText(reporter, NODE_REPORTER);
+  const env = { WORK: work, REPORT: report, BASE: submission.base, DIFF: diff, NODE_REPORTER: reporter, CI: "1" };
+  return extendSite(site, { env });
+}
+
+function giveOracle(oracle: OracleSpec, place: { bench: string; root: string; site: Site }): Site {
+  const hidden = makeFolder(join(place.root, "given", "hidden"));
+  const files = oracleFiles(place.bench, oracle.files);
+  const under = (path: string): boolean => path.startsWith("hidden/");
+  copyFiles(join(place.bench, "hidden"), hidden, files.filter(under).map((path) => path.slice("hidden/".length)));
+  copyFiles(place.bench, hidden, files.filter((path) => !under(path)));
+  // Node would look for a package.json in the folders above.
+  if (!exists(join(hidden, "package.json"))) writeText(join(hidden, "package.json"), "{}");
+  return extendSite(place.site, { env: { HIDDEN: hidden } });
+}
+
+function readReport(path: string): string | null {
+  return exists(path) && Deno.lstatSync(path).isFile ? Deno.readTextFileSync(path) : null;
+}
+
+/** Runs a suite, typecheck or oracle in a copy of its own, so that one cannot tamper with another. */
+export async function runCheck(spec: CheckSpec | OracleSpec, target: CheckTarget): Promise<CheckResult> {
+  await using root = tempFolder();
+  const plain = await scoringSite(spec, target, root.path);
+  const { work, env, confinement } = "files" in spec
+    ? giveOracle(spec, { bench: target.task.root, root: root.path, site: plain })
+    : plain;
+  const { planted } = target;
+  if (planted) writeText(clearWay(env[planted.folder], planted.path), planted.text);
+  const ran = await capture(
+    { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, confinement },
+    { seconds: spec.timeoutSeconds, signal: target.signal },
+  );
+  const report = readReport(env.REPORT);
+  const { code, stdout, output, timedOut } = ran;
+  const tests = await readResults(spec.format, { report, stdout, code, work });
+  const reported = !timedOut && (spec.format === "exit" ? started(ran) : tests !== null);
+  const log = [
+    `$ ${spec.command}`,
+    output.trimEnd(),
+    ...(tests ?? []).map(({ outcome, name }) => `${outcome.padEnd(7)} ${name}`),
+    ...spec.format === "junit" && tests?.some(({ outcome }) => outcome === "failed") ? [report?.slice(0, 200_000)] : [],
+    timedOut ? `ended after ${spec.timeoutSeconds} s` : `exit ${code}`,
+  ].filter(Boolean).join("\n") + "\n";
+  const cutShort = code === 0 ? undefined : cutShortBy(ran, { folder: root.path, report });
+  return { code, timedOut, tests, reported, cutShort, log };
+}

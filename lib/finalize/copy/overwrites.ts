@@ -1,0 +1,140 @@
+// Which of a worker's files a check does not see as they were left. docs/tasks.md gives the rules.
+import { join } from "@std/path";
+import type { Task } from "../../bench/task.ts";
+import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
+import type { Language } from "../../languages/language.ts";
+import { configGlobs, LANGUAGES } from "../../languages/languages.ts";
+import { readTextIfAny, walk } from "../../system/files.ts";
+import { gitList } from "../../system/git.ts";
+import { type Tree, treeAt } from "../../system/git_tree.ts";
+import { globMatcher } from "../../system/globs.ts";
+import type { Submission } from "../../workspace/solutions.ts";
+import { mergeSharedFile } from "./shared_file.ts";
+import { TestFiles } from "./test_files.ts";
+
+type Source =
+  | { source: "base" | "nothing" }
+  | { source: "overlay"; folder: string }
+  | { source: "merged"; text: string };
+
+export type Overwrite = Source & {
+  path: string;
+  /** It undoes a change to what steers the check. */
+  steering?: boolean;
+};
+
+export interface Work {
+  task: Task;
+  submission: Submission;
+  snapshot: string;
+}
+
+const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
+
+/** `task add` shields a language's manifest, with `restore` if the commit edits it and else with `protect`. */
+export function languagesOf({ protect, milestones }: Task): Language[] {
+  const isShielded = globMatcher([...protect, ...milestones.flatMap(({ oracle }) => oracle.restore ?? [])]);
+  return LANGUAGES.filter(({ manifest }) => isShielded(manifest));
+}
+
+function isOracle(spec: CheckSpec | OracleSpec): spec is OracleSpec {
+  return "files" in spec;
+}
+
+/** Whether a check must not be steered by the worker's version of a file. */
+function shieldFor(spec: CheckSpec | OracleSpec, task: Task): (path: string) => boolean {
+  const isProtected = globMatcher(task.protect);
+  // The suite is the worker's own, so it runs with the worker's config.
+  if ("minTests" in spec) return (path) => isProtected(path) && !isConfig(path);
+  if (!isOracle(spec)) return isProtected;
+  const inAnyPackage = globMatcher(languagesOf(task).flatMap(configGlobs));
+  const isRestored = globMatcher(spec.restore ?? []);
+  return (path) => isProtected(path) || inAnyPackage(path) || (isRestored(path) && isConfig(path));
+}
+
+function folderTree(folder: string | undefined): Tree {
+  if (!folder) return { paths: [], read: () => Promise.resolve("") };
+  const read = (path: string): Promise<string> =>
+    Promise.resolve((readTextIfAny(join(folder, path)) ?? "").replace(/^\uFEFF/, ""));
+  return { paths: walk(folder), read };
+}
+
+async function textIn(tree: Tree, path: string): Promise<string | undefined> {
+  return tree.paths.includes(path) ? await tree.read(path) : undefined;
+}
+
+/** The paths that a snapshot adds, changes or deletes. */
+export async function changedPaths({ submission, snapshot }: Work): Promise<Map<string, { isLink: boolean }>> {
+  const fields = await gitList(submission.gitDir, ["diff-tree", "-r", "-z", "--no-renames", submission.base, snapshot]);
+  const changed = new Map();
+  for (let index = 0; index < fields.length; index += 2) {
+    changed.set(fields[index + 1], { isLink: fields[index].split(" ")[1] === "120000" });
+  }
+  return changed;
+}
+
+/** What a check sees in place of the snapshot's own files. */
+export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): Promise<Overwrite[]> {
+  const { task, submission: { gitDir, base: baseId }, snapshot } = work;
+  const oracle: Partial<OracleSpec> = isOracle(spec) ? spec : {};
+  const { restore = [], remove = [] } = oracle;
+  const folder = oracle.overlay && join(task.root, oracle.overlay);
+  const overlay = folderTree(folder);
+  const isShielded = shieldFor(spec, task);
+  const isNamed = globMatcher(restore);
+  const changed = await changedPaths(work);
+  const candidates = [...changed.keys()].filter((path) => isShielded(path) || isNamed(path))
+    .filter((path) => !remove.includes(path));
+  const overwrites: Overwrite[] = remove.map((path) => ({ path, source: "nothing" }));
+  if (candidates.length === 0 && overlay.paths.length === 0) return overwrites;
+
+  const [base, result] = await Promise.all([treeAt(gitDir, baseId), treeAt(gitDir, snapshot)]);
+  const tests = new TestFiles({
+    gitDir,
+    base: { ...base, id: baseId },
+    result: { ...result, id: snapshot },
+    overlay,
+    restore,
+    isConfig,
+  });
+
+  /** Null leaves the worker's file. */
+  async function overwriteOf(path: string): Promise<Overwrite | null> {
+    const inOverlay = folder && overlay.paths.includes(path);
+    const whole: Overwrite = inOverlay
+      ? { path, source: "overlay", folder }
+      : { path, source: base.paths.includes(path) ? "base" : "nothing" };
+    const change = changed.get(path);
+    if (!isShielded(path)) {
+      if (!change) return whole;
+      const isTest = inOverlay ? !await tests.hidesSource(path) : await tests.has(path);
+      return isTest ? whole : null;
+    }
+    if (await tests.inTestFolder(path)) return whole;
+    const file = LANGUAGES.flatMap(({ sharedFiles }) => sharedFiles).find(({ globs }) => globMatcher(globs)(path));
+    // A link could lead anywhere.
+    if (!file || change?.isLink) return { ...whole, steering: Boolean(change) };
+    const texts = { base: await textIn(base, path), worker: await textIn(result, path) };
+    const withBase = await mergeSharedFile(file, { ...texts, original: texts.base }, spec.command);
+    const merged = inOverlay
+      ? await mergeSharedFile(file, { ...texts, original: await overlay.read(path) }, spec.command)
+      : withBase;
+    if (merged === "worker") return null;
+    const steering = Boolean(change) && withBase !== "worker";
+    return merged === "original" ? { ...whole, steering } : { path, source: "merged", text: merged.text, steering };
+  }
+
+  for (const path of new Set([...candidates, ...overlay.paths])) {
+    const overwrite = await overwriteOf(path);
+    if (overwrite) overwrites.push(overwrite);
+  }
+  return overwrites;
+}
+
+/** Where the oracle brings no tests into the repo, only the suite runs the old ones, and a config can leave some out. */
+export async function ownConfigFlags(work: Work): Promise<string[]> {
+  const { suite, protect, milestones } = work.task;
+  if (!suite || protect.length === 0 || milestones.some(({ oracle }) => oracle.overlay)) return [];
+  const own = [...(await changedPaths(work)).keys()].filter(globMatcher(protect)).filter(isConfig);
+  return own.length > 0 ? [`the suite ran with the worker's changes to ${own.join(", ")}`] : [];
+}

@@ -1,0 +1,55 @@
+import { join } from "@std/path";
+import type { Task } from "../../bench/task.ts";
+import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
+import { copyFiles, readTextIfAny, writeText } from "../../system/files.ts";
+import { git, gitList } from "../../system/git.ts";
+import { scratchRepo, writeBranch } from "../../system/git_folder.ts";
+import { clearWay } from "../../workspace/checkout.ts";
+import type { Isolation } from "../../workspace/isolation.ts";
+import type { Submission } from "../../workspace/solutions.ts";
+import { checkOutExactly, checkOutPaths } from "../work/exact_bytes.ts";
+import { overwritesFor } from "./overwrites.ts";
+
+export interface Scoring {
+  task: Task;
+  submission: Submission;
+  isolation: Isolation;
+  signal?: AbortSignal;
+}
+
+/** The object folders that a submission's commits lie in. A sandbox must show them for git to work in a copy. */
+export function objectFolders({ gitDir }: Submission): string[] {
+  const objects = join(gitDir, "objects");
+  return [objects, ...(readTextIfAny(join(objects, "info", "alternates")) ?? "").split("\n").filter(Boolean)];
+}
+
+/** The paths in which a snapshot has a text more or less often than the base. */
+export function changedMentions(
+  text: string,
+  { submission: { gitDir, base }, snapshot }: { submission: Submission; snapshot: string },
+  { inBinaries = false }: { inBinaries?: boolean } = {},
+): Promise<string[]> {
+  return gitList(gitDir, ["diff", "--name-only", "-z", ...inBinaries ? ["--text"] : [], `-S${text}`, base, snapshot]);
+}
+
+/** Checks a snapshot out as uncommitted changes on the base, with a `.git` of our own, as a check is to see it. */
+export async function checkOutSnapshot(
+  spec: CheckSpec | OracleSpec,
+  { task, submission, snapshot }: Scoring & { snapshot: string },
+  work: string,
+): Promise<void> {
+  const gitDir = await scratchRepo(join(work, ".git"), { bare: false, objectFolders: objectFolders(submission) });
+  writeBranch(gitDir, "main", submission.base);
+  await checkOutExactly(work, snapshot);
+  await git(work, ["read-tree", submission.base]);
+  const overwrites = await overwritesFor(spec, { task, submission, snapshot });
+  for (const { path } of overwrites) clearWay(work, path);
+  const fromBase = overwrites.filter(({ source }) => source === "base").map(({ path }) => path);
+  await checkOutPaths(work, fromBase);
+  for (const overwrite of overwrites) {
+    if (overwrite.source === "merged") writeText(clearWay(work, overwrite.path), overwrite.text);
+    if (overwrite.source !== "overlay") continue;
+    clearWay(work, overwrite.path);
+    copyFiles(overwrite.folder, work, [overwrite.path]);
+  }
+}

@@ -1,0 +1,55 @@
+import type { SetupSpec } from "../../bench/task_schema.ts";
+import { BlockedError } from "../../system/errors.ts";
+import { treeAt } from "../../system/git_tree.ts";
+import { globMatcher } from "../../system/globs.ts";
+import { type Dependencies, dependenciesFor, dependencyKey } from "../../workspace/dependencies.ts";
+import { changedPaths, languagesOf, type Work } from "./overwrites.ts";
+import type { Scoring } from "./scoring_copy.ts";
+
+const NETWORK_FAULT = /ENOTFOUND|EAI_AGAIN|ECONNRE|ETIMEDOUT|ENETUNREACH|ENOSPC|\b(429|50[0-4])\b|name resolution/;
+
+export interface SnapshotDependencies {
+  dependencies: Dependencies | null;
+  flags: string[];
+  /** The network kept out what the worker added. A pass without it stands, but a failure is no score. */
+  blocked?: BlockedError;
+}
+
+/** The task's set-up, extended to what the worker added and it would not install. */
+async function extendedSetup(work: Work): Promise<SetupSpec | undefined> {
+  const { task, submission: { gitDir, base }, snapshot } = work;
+  const languages = languagesOf(task);
+  const changed = languages.length > 0 ? [...(await changedPaths(work)).keys()] : [];
+  let setup = task.setup;
+  for (const language of languages.filter(({ installFiles }) => changed.some(globMatcher(installFiles)))) {
+    const trees = { base: await treeAt(gitDir, base), result: await treeAt(gitDir, snapshot) };
+    setup = await language.setupAfter(setup, trees) ?? setup;
+  }
+  return setup;
+}
+
+/** What the snapshot asks for. If that cannot be installed it is the worker's fault, and the base's serve. */
+export async function snapshotDependencies(
+  { task, submission, isolation }: Scoring,
+  snapshot: string,
+): Promise<SnapshotDependencies> {
+  const { gitDir, base } = submission;
+  const ofBase = (): Promise<Dependencies | null> => dependenciesFor(task, { gitDir, commit: base });
+  const setup = await extendedSetup({ task, submission, snapshot });
+  const isExtended = setup !== task.setup;
+  const keyOf = (commit: string): Promise<string> | undefined => setup && dependencyKey(setup, { gitDir, commit });
+  if (!isExtended && await keyOf(base) === await keyOf(snapshot)) return { dependencies: await ofBase(), flags: [] };
+  try {
+    const dependencies = await dependenciesFor({ ...task, setup }, { gitDir, commit: snapshot, untrusted: isolation });
+    return { dependencies, flags: ["the worker changed the dependencies"] };
+  } catch (error) {
+    if (!(error instanceof BlockedError)) throw error;
+    const blocked = NETWORK_FAULT.test(error.message) ? error : undefined;
+    if (blocked && !isExtended) throw blocked;
+    return {
+      dependencies: await ofBase(),
+      flags: ["the worker's dependencies did not install, so the base's were used"],
+      blocked,
+    };
+  }
+}

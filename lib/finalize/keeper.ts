@@ -1,0 +1,20 @@
+import { join } from "@std/path";
+import { agentNamed } from "../agents/registry.ts";
+import type { Task } from "../bench/task.ts";
+import type { Keeper } from "./work/snapshot.ts";
+import type { Meta } from "../runs/meta.ts";
+import { exists } from "../system/files.ts";
+import type { Redactor } from "../system/secrets.ts";
+import { borrowingRepo } from "../workspace/checkout.ts";
+import { taskRepo } from "../workspace/task_repo.ts";
+import { tempOf } from "../pipeline/claim.ts";
+
+export async function keeperFor(meta: Meta, context: { task: Task; redactor: Redactor }): Promise<Keeper> {
+  const { task, redactor } = context;
+  const lender = (await taskRepo(task)).gitDir;
+  const gitDir = join(tempOf(meta.work_path), "kept");
+  if (!exists(gitDir)) await borrowingRepo(gitDir, [lender]);
+  const leftOut = [...agentNamed(meta.agent).privateFolders, ...task.setup?.folders ?? []];
+  const asFolder = Boolean(task.foreign);
+  return { work: meta.work_path, gitDir, lender, base: meta.base_commit, leftOut, asFolder, redactor };
+}

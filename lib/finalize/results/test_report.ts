@@ -1,0 +1,81 @@
+import { dirname } from "@std/path";
+import type { CheckSpec } from "../../bench/task_schema.ts";
+import { parseLine } from "../../system/lines.ts";
+import { parseJunit, withoutRetried } from "./junit.ts";
+import { tapDocuments } from "./tap_documents.ts";
+import { failIfPassed, type Outcome, type TestResult } from "./test_identity.ts";
+
+/** Null for text that holds no test. */
+export async function parseTap(text: string): Promise<TestResult[] | null> {
+  const { Parser } = await import("tap-parser");
+  const tests: TestResult[] = [];
+  const breaks = new Set<string>();
+  for (const [type, event] of tapDocuments(text).flatMap((document) => Parser.parse(document, { flat: true }))) {
+    if (type === "complete" && event.bailout) breaks.add("the runner does not bail out");
+    if (type === "complete" && event.count < event.plan.end) breaks.add("every planned test runs");
+    if (type !== "assert") continue;
+    // Tests without a name would all be one.
+    const name = event.name || `test ${tests.length + 1}`;
+    const outcome = event.skip || event.todo ? "skipped" : event.ok ? "passed" : "failed";
+    // A parent follows its subtests, and is listed only if the failure is its own.
+    const firstSubtest = tests.findLastIndex((test) => !test.name.startsWith(`${name} > `)) + 1;
+    if (outcome === "failed") tests.push(...tests.splice(firstSubtest).map(failIfPassed));
+    tests.push({ group: "", name, outcome });
+  }
+  if (tests.length === 0) return null;
+  return [...tests, ...[...breaks].map((name): TestResult => ({ group: "", name, outcome: "failed" }))];
+}
+
+interface JestFile {
+  name: string;
+  status: string;
+  assertionResults?: { fullName: string; status: string }[];
+}
+
+function testsOfJestFile({ name: group, status, assertionResults = [] }: JestFile): TestResult[] {
+  const outcomeOf = (status: string): Outcome => status === "passed" || status === "failed" ? status : "skipped";
+  const tests = assertionResults.map((test) => ({ group, name: test.fullName, outcome: outcomeOf(test.status) }));
+  if (status !== "failed" || tests.some(({ outcome }) => outcome === "failed")) return tests;
+  const name = tests.length === 0 ? "the file loads" : "the file as a whole";
+  return [...tests.map(failIfPassed), { group, name, outcome: "failed" }];
+}
+
+/** What `jest --json` writes, since Jest has neither JUnit nor TAP built in. Null for anything else. */
+export function parseJest(text: string): TestResult[] | null {
+  const files: JestFile[] | undefined = parseLine(text)?.testResults;
+  return Array.isArray(files) ? files.flatMap(testsOfJestFile) : null;
+}
+
+/** Runners name files by whole paths, which differ from copy to copy. The hidden files lie beside the copy. */
+function withLocalPaths(test: TestResult, work: string): TestResult {
+  const given = `${dirname(work)}/given/`;
+  const local = (text: string): string => text.replaceAll(`${work}/`, "").replaceAll(given, "");
+  return {
+    ...test,
+    ...test.file && { file: local(test.file) },
+    ...test.className && { className: local(test.className) },
+    group: local(test.group),
+    name: local(test.name),
+  };
+}
+
+export interface RunnerOutput {
+  /** What it wrote to `$REPORT`. */
+  report: string | null;
+  stdout: string;
+  code?: number;
+  /** The copy that it ran in. */
+  work: string;
+}
+
+/** A check's tests; null if it reported none. */
+export async function readResults(
+  format: CheckSpec["format"],
+  { report, stdout, code, work }: RunnerOutput,
+): Promise<TestResult[] | null> {
+  const parse = { junit: parseJunit, tap: parseTap, jest: parseJest, exit: () => null }[format];
+  const listed = await parse(report ?? (format === "tap" ? stdout : ""));
+  if (!listed) return null;
+  const tests = format === "junit" && code === 0 ? withoutRetried(listed) : listed;
+  return tests.map((test) => withLocalPaths(test, work));
+}

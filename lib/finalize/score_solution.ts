@@ -1,0 +1,37 @@
+import type { Task } from "../bench/task.ts";
+import { type Scored, scoreSubmission } from "./score_submission.ts";
+import type { TurnRecord } from "../runs/ledger.ts";
+import type { MilestoneScore } from "../runs/score.ts";
+import type { TrustScore } from "../runs/trust.ts";
+import type { Isolation } from "../workspace/isolation.ts";
+import { patchedSubmission } from "../workspace/solutions.ts";
+import { measureTrust } from "./measure_trust.ts";
+import { milestoneSpending } from "./reaccount.ts";
+
+export function milestoneScores(scored: readonly Scored[], turns: readonly TurnRecord[]): MilestoneScore[] {
+  return scored.map(({ passed, hidden, suite, typecheck }, index) => (
+    { milestone: index + 1, passed, hidden, suite, typecheck, ...milestoneSpending(turns, index + 1) }
+  ));
+}
+
+export interface SolutionScore extends Scored {
+  /** Every milestone; the fields above are the last one's. */
+  all: Scored[];
+  /** Null unless asked for. */
+  trust: TrustScore | null;
+}
+
+/**
+ * Scores patches, one list a milestone, as a worker's result is scored. `[[]]` is the untouched base.
+ * No check is run again, so that a flaky one shows.
+ */
+export async function scoreSolution(
+  task: Task,
+  options: { patches: readonly string[][]; isolation: Isolation; trust?: boolean; signal?: AbortSignal },
+): Promise<SolutionScore> {
+  using submission = await patchedSubmission(task, options.patches);
+  const scoring = { task, submission, isolation: options.isolation, signal: options.signal };
+  const all = await scoreSubmission(scoring);
+  const input = { ...scoring, milestones: milestoneScores(all, []), run: null, mutation: false };
+  return { ...all.at(-1) as Scored, all, trust: options.trust ? await measureTrust(input) : null };
+}

@@ -1,0 +1,98 @@
+import { plainSkill } from "../../accounting/attribute.ts";
+import type { StepPattern } from "../../bench/conformance_schema.ts";
+import type { TimedEvent, ToolEvent } from "../../events/agent_event.ts";
+import type { TurnEvidence } from "../../runs/evidence.ts";
+import type { StageRules } from "../../runs/meta.ts";
+import { inWorkCopy, sourceMatcher } from "../../runs/source_files.ts";
+import { runsTests } from "./test_command.ts";
+
+/** One thing that the worker did. */
+export interface Step {
+  /** An edit of a source file is also `code`, and a command that runs tests also `tests`. */
+  kinds: StepPattern["kind"][];
+  name: string;
+  text: string;
+  turn: number;
+  stage: string;
+  by: "main" | "subagent";
+  resumed: boolean;
+  ok: boolean;
+}
+
+export interface TimelineRules {
+  stageRules: StageRules;
+  workPath: string;
+  testCommand: string | undefined;
+}
+
+type Deed = Pick<Step, "kinds" | "name" | "text"> & Partial<Step>;
+
+/**
+ * A subagent's calls come after the call that started it, though some CLIs report that only when it ends.
+ * Side evidence has no time of its own, so its calls go right there.
+ */
+function toolsInOrder(events: readonly TimedEvent[]): ToolEvent[] {
+  const tools = events.filter((event) => event.type === "tool");
+  const starters = new Map(tools.filter(({ kind }) => kind === "subagent").map((tool) => [tool.id, tool]));
+  const ordered = new Set<ToolEvent>();
+  const place = (tool: ToolEvent | undefined): void => {
+    if (!tool || ordered.has(tool)) return;
+    if (tool.thread !== null && tool.thread !== tool.id) place(starters.get(tool.thread));
+    ordered.add(tool);
+    if (tool.kind === "subagent") tools.filter(({ side, thread }) => side && thread === tool.id).forEach(place);
+  };
+  tools.forEach(place);
+  return [...ordered];
+}
+
+function textsIn(input: unknown): string {
+  return Object.values(Object(input)).filter((value) => typeof value === "string").join("\n");
+}
+
+function editOf(path: string, { stageRules }: TimelineRules): Deed {
+  return { kinds: sourceMatcher(stageRules.source)(path) ? ["edit", "code"] : ["edit"], name: path, text: path };
+}
+
+function skillOf(called: string, { stageRules }: TimelineRules): Deed {
+  const name = plainSkill(called, stageRules);
+  return { kinds: ["skill"], name, text: name };
+}
+
+function deedOf({ kind, target, input, resumed }: ToolEvent, rules: TimelineRules): Deed {
+  if (kind === "skill") return skillOf(target, rules);
+  if (kind === "edit") return editOf(inWorkCopy(target, rules.workPath), rules);
+  if (kind === "subagent") return { kinds: [kind], name: target, text: textsIn(input), resumed: resumed ?? false };
+  if (kind !== "shell") return { kinds: [], name: "", text: target };
+  return { kinds: runsTests(target, rules.testCommand) ? [kind, "tests"] : [kind], name: "", text: target };
+}
+
+/** What a turn did, in order. A call that was refused or failed did nothing, except a command, which may fail and count. */
+export function stepsOf({ request, events, exit }: TurnEvidence, rules: TimelineRules): Step[] {
+  const failed = new Set(events.flatMap((event) => event.type === "tool_result" && !event.ok ? [event.id] : []));
+  const ends = events.filter((event) => event.type === "end");
+  const refused = new Set(ends.flatMap(({ denials }) => denials.map(({ id }) => id)));
+  const called = toolsInOrder(events)
+    .filter(({ id, kind }) => !refused.has(id) && (kind === "shell" || !failed.has(id)))
+    .map((tool): Deed => ({
+      ...deedOf(tool, rules),
+      by: tool.thread === null ? "main" : "subagent",
+      ok: !failed.has(tool.id),
+    }));
+  // In a design stage the driver also notes source files that a command changed.
+  const unseen = (exit?.edited ?? []).filter((path) => !called.some(({ name }) => name === path));
+  const answer = ends.at(-1);
+  const deeds: Deed[] = [
+    ...request.command === null ? [] : [skillOf(request.command, rules)],
+    ...called,
+    ...unseen.map((path) => editOf(path, rules)),
+    ...answer?.ending === "done" ? [{ kinds: ["message" as const], name: "", text: answer.text }] : [],
+  ];
+  return deeds.map((deed) => ({
+    turn: request.turn,
+    stage: request.stage,
+    by: "main",
+    resumed: false,
+    ok: true,
+    ...deed,
+  }));
+}

@@ -1,0 +1,46 @@
+import { startTimer } from "../system/clock.ts";
+import { type Launch, launch } from "./launch.ts";
+import { OUTPUT_LIMIT } from "../system/output_limit.ts";
+import { TextTail } from "../system/text_tail.ts";
+
+export interface Captured {
+  code: number;
+  stdout: string;
+  /** Both streams, in the order they came. */
+  output: string;
+  timedOut: boolean;
+}
+
+/** Enough for any test log; code that prints in a loop must not fill our memory. */
+const LOG_CHARACTERS = 4_000_000;
+/** More, since a test report may come on stdout, and is of use only whole. */
+const STDOUT_CHARACTERS = 32_000_000;
+
+/** Runs untrusted code to its end, or kills it at the time limit or when `signal` aborts. */
+export async function capture(spec: Launch, limit: { seconds: number; signal?: AbortSignal }): Promise<Captured> {
+  limit.signal?.throwIfAborted();
+  const stdout = new TextTail(STDOUT_CHARACTERS);
+  const output = new TextTail(LOG_CHARACTERS);
+  const child = launch(spec, {
+    stdout(lines): void {
+      stdout.add(lines);
+      output.add(lines);
+    },
+    stderr: (lines) => output.add(lines),
+  });
+  let timedOut = false;
+  const timer = startTimer(limit.seconds, () => {
+    timedOut = true;
+    child.kill();
+  });
+  limit.signal?.addEventListener("abort", child.kill);
+  try {
+    const code = await child.finished;
+    limit.signal?.throwIfAborted();
+    if (child.overflowed()) output.add([`ended for printing more than ${OUTPUT_LIMIT}`]);
+    return { code, stdout: stdout.text, output: output.text, timedOut };
+  } finally {
+    timer.cancel();
+    limit.signal?.removeEventListener("abort", child.kill);
+  }
+}
