@@ -5,7 +5,9 @@ import { VERSION } from "./lib/system/version.ts";
 
 async function dispatch([name = "--help", ...argv]: readonly string[]): Promise<number> {
   if (["--version", "-V", "version"].includes(name)) return show(`flowbench ${VERSION}`);
-  if (["--help", "-h", "help"].includes(name)) return argv[0] ? await dispatch([argv[0], "--help"]) : show(overview());
+  if (["--help", "-h", "help"].includes(name)) {
+    return argv[0] ? await dispatch([argv[0], "--help"]) : show(overview());
+  }
   if (!Object.hasOwn(COMMANDS, name)) {
     const { unknownName } = await import("./lib/system/suggest.ts");
     throw new UsageError(unknownName("command", name, Object.keys(COMMANDS)));

@@ -1,6 +1,12 @@
 import { join } from "@std/path";
 import { probeRouting } from "./lib/diagnostics/routing_probe.ts";
-import { checkBase, checkConfig, checkReference, type Finding, type Validation } from "./lib/diagnostics/validation.ts";
+import {
+  checkBase,
+  checkConfig,
+  checkReference,
+  type Finding,
+  type Validation,
+} from "./lib/diagnostics/validation.ts";
 import { EXIT, UsageError } from "./lib/system/errors.ts";
 import { makeFolder } from "./lib/system/files.ts";
 import { interruptSignal } from "./lib/system/interrupt.ts";
@@ -38,8 +44,14 @@ export const command: Command = {
     const stray = args.positionals.find((step) => !STEPS.includes(step));
     if (stray) throw new UsageError(unknownName("step", stray, STEPS));
     const campaign = await campaignOf(args);
-    const validation = { campaign, task: campaign.bench.task(args.values.task), signal: interruptSignal() };
-    const steps = args.positionals.length > 0 ? args.positionals : ["1", "2", ...Object.keys(campaign.bench.validate)];
+    const validation = {
+      campaign,
+      task: campaign.bench.task(args.values.task),
+      signal: interruptSignal(),
+    };
+    const steps = args.positionals.length > 0
+      ? args.positionals
+      : ["1", "2", ...Object.keys(campaign.bench.validate)];
     const log = join(makeFolder(campaign.out), "validation.log");
     const checks = [];
     for (const step of steps) {
@@ -61,4 +73,6 @@ export const command: Command = {
   },
 };
 
-if (import.meta.main) import("./main.ts").then(async ({ main }) => Deno.exit(await main(["validate", ...Deno.args])));
+if (import.meta.main) {
+  import("./main.ts").then(async ({ main }) => Deno.exit(await main(["validate", ...Deno.args])));
+}

@@ -72,7 +72,11 @@ jobs:
         run: tar -czf "shard-$SHARD.tgz" --exclude "shard-$SHARD/work" "shard-$SHARD"
       - if: always()
         uses: actions/upload-artifact@v4
-        with: { name: "shard-${{ matrix.shard }}", path: "shard-${{ matrix.shard }}.tgz", overwrite: true }
+        with: {
+          name: "shard-${{ matrix.shard }}",
+          path: "shard-${{ matrix.shard }}.tgz",
+          overwrite: true,
+        }
 
   gate:
     needs: [register, shard]

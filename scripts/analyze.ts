@@ -16,7 +16,9 @@ function runsOf(args: Args): Dataset {
   const out = outFolder(args);
   const { tag } = args.values;
   const dataset = loadRuns(out, { tag, rehearsal: args.switches.rehearse });
-  if (dataset.runs.length > 0 || dataset.excluded.some(({ status }) => status !== "other tag")) return dataset;
+  if (dataset.runs.length > 0 || dataset.excluded.some(({ status }) => status !== "other tag")) {
+    return dataset;
+  }
   if (dataset.excluded.length > 0) {
     const { id, cause } = dataset.excluded[0];
     throw new UsageError(
@@ -32,21 +34,33 @@ function runsOf(args: Args): Dataset {
 }
 
 async function tableOf(args: Args, registration: Registration | null): Promise<Dataset> {
-  if (args.values.tag) throw new UsageError("--tag (or RUN_TAG) selects run folders. With --table, leave it out.");
+  if (args.values.tag) {
+    throw new UsageError("--tag (or RUN_TAG) selects run folders. With --table, leave it out.");
+  }
   const cells = registration?.matrix ?? [];
-  const known = { tasks: cells.map(({ task }) => task), configs: cells.map(({ config }) => config) };
+  const known = {
+    tasks: cells.map(({ task }) => task),
+    configs: cells.map(({ config }) => config),
+  };
   const dataset = await loadTable(args.values.table!, known);
   return { ...dataset, rehearsal: dataset.rehearsal || args.switches.rehearse === true };
 }
 
 export const command: Command = {
   usage: "",
-  details: "Prints the verdict on each config against the baseline, and writes results.json, results.md, " +
+  details:
+    "Prints the verdict on each config against the baseline, and writes results.json, results.md, " +
     "results.html and runs.csv.\nA preregister.jsonc in the --out folder sets the rule.",
   positionals: [0, 0],
   flags: {
-    baseline: { value: "CONFIG", help: "what the others are compared with; default: the registered one, or bare" },
-    table: { value: "FILE", help: "read the runs from a CSV with the columns task,config,passed,usd" },
+    baseline: {
+      value: "CONFIG",
+      help: "what the others are compared with; default: the registered one, or bare",
+    },
+    table: {
+      value: "FILE",
+      help: "read the runs from a CSV with the columns task,config,passed,usd",
+    },
     gate: { help: "exit 1 unless every candidate survives the rule" },
     rule: { value: "RULE", help: "default or superclaude; default: the registered one" },
     k: { value: "N", help: "the k of pass@k and pass^k; default: 3" },
@@ -65,8 +79,14 @@ export const command: Command = {
     const { results } = analysis;
     printResult(args, results, await publish(analysis, outFolder(args), { gate, table }));
     if (!gate || results.gate_passed) return EXIT.done;
-    const failed = results.comparisons.filter(({ gate }) => !gate.survives).map(({ config }) => config);
-    note(`The gate fails: ${failed.length > 0 ? `${failed.join(", ")} did not survive` : "there is no candidate"}.`);
+    const failed = results.comparisons.filter(({ gate }) => !gate.survives).map(({ config }) =>
+      config
+    );
+    note(
+      `The gate fails: ${
+        failed.length > 0 ? `${failed.join(", ")} did not survive` : "there is no candidate"
+      }.`,
+    );
     return EXIT.failed;
   },
 };

@@ -7,25 +7,49 @@ interface Entry {
 }
 
 export const COMMANDS: Record<string, Entry> = {
-  demo: { summary: "a small rehearsed matrix and its report, with no account", load: () => import("./demo.ts") },
-  doctor: { summary: "what is missing on this machine, and how to get it", load: () => import("./doctor.ts") },
+  demo: {
+    summary: "a small rehearsed matrix and its report, with no account",
+    load: () => import("./demo.ts"),
+  },
+  doctor: {
+    summary: "what is missing on this machine, and how to get it",
+    load: () => import("./doctor.ts"),
+  },
   init: { summary: "write a new bench", load: () => import("./init.ts") },
   task: { summary: "add, check and list tasks", load: () => import("./task.ts") },
-  validate: { summary: "check the oracle and each config's set-up", load: () => import("../validate.ts") },
-  packs: { summary: "list, fetch, pin and verify workflow packs", load: () => import("./packs.ts") },
+  validate: {
+    summary: "check the oracle and each config's set-up",
+    load: () => import("../validate.ts"),
+  },
+  packs: {
+    summary: "list, fetch, pin and verify workflow packs",
+    load: () => import("./packs.ts"),
+  },
   prep: { summary: "make a wired work copy", load: () => import("./prep.ts") },
   run: { summary: "one run of a config", load: () => import("./run.ts") },
   plan: { summary: "a matrix's price and power, before spending", load: () => import("./plan.ts") },
-  matrix: { summary: "many runs, in lanes; run it again to resume", load: () => import("./matrix.ts") },
+  matrix: {
+    summary: "many runs, in lanes; run it again to resume",
+    load: () => import("./matrix.ts"),
+  },
   status: { summary: "a matrix's progress", load: () => import("./status.ts") },
   merge: { summary: "join the outputs of several machines", load: () => import("./merge.ts") },
   analyze: { summary: "the verdict and its report", load: () => import("./analyze.ts") },
   show: { summary: "one run's conversation, stages and failures", load: () => import("./show.ts") },
-  export: { summary: "one run as a trajectory for other viewers", load: () => import("./export.ts") },
+  export: {
+    summary: "one run as a trajectory for other viewers",
+    load: () => import("./export.ts"),
+  },
   finalize: { summary: "score stored runs again", load: () => import("./finalize.ts") },
   reaccount: { summary: "rebuild stored runs' ledgers", load: () => import("./reaccount.ts") },
-  retag: { summary: "set runs aside, keeping their spend visible", load: () => import("./retag.ts") },
-  completions: { summary: "shell completions for bash, zsh or fish", load: () => import("./completions.ts") },
+  retag: {
+    summary: "set runs aside, keeping their spend visible",
+    load: () => import("./retag.ts"),
+  },
+  completions: {
+    summary: "shell completions for bash, zsh or fish",
+    load: () => import("./completions.ts"),
+  },
 };
 
 export function overview(): string {

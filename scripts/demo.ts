@@ -28,9 +28,14 @@ export const command: Command = {
     const { bench, out } = campaign;
     const configs = bench.demo ?? bench.configs.slice(0, 2).map(({ name }) => name);
     const task = bench.task(args.values.task).name;
-    const jobs = await planJobs(campaign, REPS.flatMap((rep) => configs.map((config) => ({ config, rep, task }))));
+    const jobs = await planJobs(
+      campaign,
+      REPS.flatMap((rep) => configs.map((config) => ({ config, rep, task }))),
+    );
     note(`Rehearsing ${configs.join(" against ")} on ${task}, ${REPS.length} runs each.`);
-    const { result, text, code } = await conductMatrix(campaign, jobs, { signal: interruptSignal() });
+    const { result, text, code } = await conductMatrix(campaign, jobs, {
+      signal: interruptSignal(),
+    });
     const verdict = code === EXIT.done
       ? await analyzeFolder(out, { rehearsal: true, baseline: jobs[0].spec.arm })
       : null;

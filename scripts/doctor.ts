@@ -7,13 +7,21 @@ import { EXECUTABLE_FLAGS, runRequest } from "../lib/ui/run_flags.ts";
 
 export const command: Command = {
   usage: "",
-  details: "Says what is missing on this machine, and how to get it. It installs nothing and calls no model.",
+  details:
+    "Says what is missing on this machine, and how to get it. It installs nothing and calls no model.",
   positionals: [0, 0],
   flags: { bench: FLAGS.bench, json: FLAGS.json, ...EXECUTABLE_FLAGS },
   async run(args: Args): Promise<number> {
-    const checks = await diagnose({ bench: args.values.bench, executables: runRequest(args).executables });
+    const checks = await diagnose({
+      bench: args.values.bench,
+      executables: runRequest(args).executables,
+    });
     const ready = checks.every(({ state }) => state !== "missing");
-    printResult(args, { ready, checks }, columns(checks.map(({ name, state, detail }) => [state, name, detail])));
+    printResult(
+      args,
+      { ready, checks },
+      columns(checks.map(({ name, state, detail }) => [state, name, detail])),
+    );
     return ready ? EXIT.done : EXIT.blocked;
   },
 };

@@ -17,13 +17,18 @@ export const command: Command = {
   flags: {
     format: { value: "NAME", help: "atif, which is the default" },
     output: { value: "FILE", help: "where to write it; default: standard output" },
-    bench: { ...FLAGS.bench, help: "the bench whose prices apply; default: this folder if it is one" },
+    bench: {
+      ...FLAGS.bench,
+      help: "the bench whose prices apply; default: this folder if it is one",
+    },
     json: { help: "has no effect: the output is JSON" },
   },
   async run(args: Args): Promise<number> {
     const { format = "atif", output, bench } = args.values;
     if (!matchName(format, FORMATS)) throw new UsageError(unknownName("format", format, FORMATS));
-    if (output && isFolder(output)) throw new UsageError(`--output ${output} is a folder. Give a file.`);
+    if (output && isFolder(output)) {
+      throw new UsageError(`--output ${output} is a folder. Give a file.`);
+    }
     const { settings } = settingsFor(bench || isBench(".") ? await loadBench(bench) : null);
     const trajectory = runTrajectory(args.positionals[0], settings.prices);
     if (output === undefined) writeStdout(JSON.stringify(trajectory, null, 2));

@@ -14,12 +14,15 @@ import { chooseIsolation } from "../lib/workspace/isolation.ts";
 
 export const command: Command = {
   usage: "RUN…",
-  details: "Scores stored runs by today's rules and the bench's current oracle, and says what changed. " +
+  details:
+    "Scores stored runs by today's rules and the bench's current oracle, and says what changed. " +
     "It needs only each run's folder, and calls no model.",
   positionals: [1, Infinity],
   flags: {
     mutation: { help: "also measure how many seeded bugs the worker's own tests catch" },
-    ...{ bench: FLAGS.bench, json: FLAGS.json, ...SANDBOX_FLAG },
+    bench: FLAGS.bench,
+    json: FLAGS.json,
+    ...SANDBOX_FLAG,
   },
   async run(args: Args): Promise<number> {
     const bench = await loadBench(args.values.bench);
@@ -28,7 +31,13 @@ export const command: Command = {
     return await forEachRun(args, async (folder, typed) => {
       const isolation = await chooseIsolation(bench, { settings, out: outOf(folder) });
       const earlier = earlierScore(folder);
-      const score = await finalizeRun(folder, { bench, settings, isolation, signal, mutation: args.switches.mutation });
+      const score = await finalizeRun(folder, {
+        bench,
+        settings,
+        isolation,
+        signal,
+        mutation: args.switches.mutation,
+      });
       const changes = earlier ? scoreChanges(earlier, score) : [];
       const corrections = changes.map((change) => `  changed: ${describeChange(change)}`);
       return {

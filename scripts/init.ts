@@ -7,7 +7,8 @@ import { printResult } from "../lib/ui/print.ts";
 
 export const command: Command = {
   usage: "[DIR]",
-  details: "Writes a bench with the config `bare`, a matrix and JSON Schemas for editors. DIR defaults to this folder.",
+  details:
+    "Writes a bench with the config `bare`, a matrix and JSON Schemas for editors. DIR defaults to this folder.",
   positionals: [0, 1],
   flags: {
     example: { help: "write out the built-in bench, with its tasks and packs" },
@@ -17,10 +18,16 @@ export const command: Command = {
   async run(args: Args): Promise<number> {
     const [folder = "."] = args.positionals;
     const { example = false, schemas } = args.switches;
-    if (schemas && !isBench(folder)) throw new UsageError(`${folder} is not a bench. Leave out --schemas to make one.`);
+    if (schemas && !isBench(folder)) {
+      throw new UsageError(`${folder} is not a bench. Leave out --schemas to make one.`);
+    }
     const files = schemas ? writeSchemas(folder) : await newBench(folder, { example });
-    const next = example ? "flowbench task list" : "flowbench task add NAME --repo PATH_OR_URL --commit SHA";
-    const text = `Wrote ${files.length} files in ${resolve(folder)}.${schemas ? "" : ` Next, in that folder: ${next}`}`;
+    const next = example
+      ? "flowbench task list"
+      : "flowbench task add NAME --repo PATH_OR_URL --commit SHA";
+    const text = `Wrote ${files.length} files in ${resolve(folder)}.${
+      schemas ? "" : ` Next, in that folder: ${next}`
+    }`;
     printResult(args, { folder: resolve(folder), files }, text);
     return EXIT.done;
   },

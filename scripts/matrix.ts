@@ -36,8 +36,12 @@ function gateOf(args: Args, campaign: Campaign, canWait: () => boolean): Gate {
 
 async function submit(args: Args, campaign: Campaign, jobs: readonly Job[]): Promise<number> {
   const flags = [
-    ...Object.entries(args.values).flatMap(([flag, value]) => value === undefined ? [] : `--${flag}=${value}`),
-    ...Object.keys(args.switches).filter((flag) => !["slurm", "json"].includes(flag)).map((flag) => `--${flag}`),
+    ...Object.entries(args.values).flatMap(([flag, value]) =>
+      value === undefined ? [] : `--${flag}=${value}`
+    ),
+    ...Object.keys(args.switches).filter((flag) => !["slurm", "json"].includes(flag)).map((flag) =>
+      `--${flag}`
+    ),
   ];
   const result = await submitArray(campaign, jobs, flags);
   const { slurm_job, submitted, total, logs } = result;
@@ -50,8 +54,12 @@ async function submit(args: Args, campaign: Campaign, jobs: readonly Job[]): Pro
 
 async function runElement(args: Args, path: string): Promise<number> {
   const element = readElement(path);
-  const campaign = holdVersions(await campaignOf({ ...args, values: { ...args.values, ...element.executables } }));
-  const { result, text, code, halted } = await conductMatrix(campaign, [await planElement(campaign, element)], {
+  const campaign = holdVersions(
+    await campaignOf({ ...args, values: { ...args.values, ...element.executables } }),
+  );
+  const { result, text, code, halted } = await conductMatrix(campaign, [
+    await planElement(campaign, element),
+  ], {
     signal: interruptSignal(),
     gate: gateOf(
       args,
@@ -67,13 +75,20 @@ async function runElement(args: Args, path: string): Promise<number> {
 
 export const command: Command = {
   usage: "[FILE]",
-  details: `Runs each line of FILE (default: matrix.txt here, else the bench's), which is CONFIG REP [TASK].
+  details:
+    `Runs each line of FILE (default: matrix.txt here, else the bench's), which is CONFIG REP [TASK].
 REP may be a range such as 1-3, and # starts a comment. Run it again to resume: no finished run is repeated.`,
   positionals: [0, 1],
   flags: {
     jobs: { value: "N", variable: "MATRIX_JOBS", help: "lanes; default: 2" },
-    budget: { value: "USD", help: "for the whole campaign: worker, PO and discarded runs, across resumes" },
-    shard: { value: "I/N", help: "take the Ith of N shares of the runs and of the budget; `merge` joins them" },
+    budget: {
+      value: "USD",
+      help: "for the whole campaign: worker, PO and discarded runs, across resumes",
+    },
+    shard: {
+      value: "I/N",
+      help: "take the Ith of N shares of the runs and of the budget; `merge` joins them",
+    },
     slurm: { help: "submit the runs as a Slurm job array, --jobs at a time" },
     element: { value: "FILE", help: "what --slurm gives each element of its array" },
     ...RUN_FLAGS,
@@ -81,15 +96,25 @@ REP may be a range such as 1-3, and # starts a comment. Run it again to resume: 
   async run(args: Args): Promise<number> {
     if (args.values.element) return await runElement(args, args.values.element);
     const shard = args.values.shard === undefined ? undefined : parseShard(args.values.shard);
-    if (shard && args.switches.slurm) throw new UsageError("--slurm spreads the runs itself. Leave --shard out.");
+    if (shard && args.switches.slurm) {
+      throw new UsageError("--slurm spreads the runs itself. Leave --shard out.");
+    }
     if (args.switches.slurm) requireSlurm();
     const campaign = holdVersions(await campaignOf(args));
     const entries = readMatrix(args.positionals[0], campaign.bench, { task: args.values.task });
     const registration = loadRegistration(resolve(args.values.out ?? "."));
     const jobs = await planJobs(campaign, entries);
-    for (const warning of reachWarnings(jobs.map(entryOf), registration)) note(`warning: ${warning}`);
-    for (const change of registration ? changedTerms(registration, await termsOfMatrix(entries, campaign)) : []) {
-      note(`warning: ${change}, so no candidate can pass the gate. Undo that change, or register anew.`);
+    for (const warning of reachWarnings(jobs.map(entryOf), registration)) {
+      note(`warning: ${warning}`);
+    }
+    for (
+      const change of registration
+        ? changedTerms(registration, await termsOfMatrix(entries, campaign))
+        : []
+    ) {
+      note(
+        `warning: ${change}, so no candidate can pass the gate. Undo that change, or register anew.`,
+      );
     }
     if (args.switches.slurm) return await submit(args, campaign, jobs);
 
@@ -98,7 +123,11 @@ REP may be a range such as 1-3, and # starts a comment. Run it again to resume: 
       note("warning: a shard does not wait for registered looks, so it may not stop early.");
     }
     const gate = gateOf(args, campaign, () => alone);
-    const { result, text, code } = await conductMatrix(campaign, jobs, { signal: interruptSignal(), gate, shard });
+    const { result, text, code } = await conductMatrix(campaign, jobs, {
+      signal: interruptSignal(),
+      gate,
+      shard,
+    });
     printResult(args, result, text);
     return code;
   },

@@ -8,7 +8,8 @@ import { note, printResult } from "../lib/ui/print.ts";
 
 export const command: Command = {
   usage: "DIR…",
-  details: `Copies the runs of each DIR, the --out folder of a matrix, into this one. It is safe to repeat.
+  details:
+    `Copies the runs of each DIR, the --out folder of a matrix, into this one. It is safe to repeat.
 Runs that conflict, or were made under other conditions, are refused before anything is copied.`,
   positionals: [1, Infinity],
   flags: {
@@ -18,7 +19,9 @@ Runs that conflict, or were made under other conditions, are refused before anyt
   },
   async run(args: Args): Promise<number> {
     const out = outFolder(args);
-    const sources = args.positionals.map((folder) => outFolder({ ...args, values: { out: folder } }));
+    const sources = args.positionals.map((folder) =>
+      outFolder({ ...args, values: { out: folder } })
+    );
     // Without the registration, `analyze` would judge the merged runs by the default rule.
     const copyRegistration = agreeOn(
       REGISTRATION_FILE,
@@ -26,7 +29,9 @@ Runs that conflict, or were made under other conditions, are refused before anyt
     );
     const merged = await mergeOutputs(sources, out);
     copyRegistration();
-    for (const folder of merged.unfinished) note(`warning: ${folder} has no score yet. Resume its matrix.`);
+    for (const folder of merged.unfinished) {
+      note(`warning: ${folder} has no score yet. Resume its matrix.`);
+    }
     const { added, updated, unchanged } = merged;
     printResult(
       args,

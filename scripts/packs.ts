@@ -30,7 +30,11 @@ function list(packs: readonly PackManifest[], args: Args): number {
     describeSource(row.source),
     row.tried ? TRIED[row.tried] : "",
   ]);
-  printResult(args, { packs: rows }, columns([["pack", "wiring", "state", "source", "tried"], ...table]));
+  printResult(
+    args,
+    { packs: rows },
+    columns([["pack", "wiring", "state", "source", "tried"], ...table]),
+  );
   return EXIT.done;
 }
 
@@ -84,8 +88,12 @@ export const command: Command = {
   verify  name every file that differs from what was pinned`,
   positionals: [1, Infinity],
   flags: {
-    from: { value: "PATH_OR_URL", help: "for fetch and pin: a local clone, a mirror or an npm tarball" },
-    ...{ bench: FLAGS.bench, json: FLAGS.json },
+    from: {
+      value: "PATH_OR_URL",
+      help: "for fetch and pin: a local clone, a mirror or an npm tarball",
+    },
+    bench: FLAGS.bench,
+    json: FLAGS.json,
   },
   async run(args: Args): Promise<number> {
     const [verb, ...names] = args.positionals;
@@ -94,7 +102,9 @@ export const command: Command = {
     const packs = names.length > 0 ? names.map(bench.pack) : bench.packs;
     if (verb === "list") return list(packs, args);
     if (verb === "verify") return verify(packs, args);
-    if (verb !== "fetch") throw new UsageError(unknownName("action", verb, ["list", "fetch", "pin", "verify"]));
+    if (verb !== "fetch") {
+      throw new UsageError(unknownName("action", verb, ["list", "fetch", "pin", "verify"]));
+    }
     if (args.values.from && names.length !== 1) {
       throw new UsageError("--from is the address of one pack. Give its NAME.");
     }

@@ -7,8 +7,15 @@ import { freeze, type Terms } from "../lib/analysis/registration/freeze.ts";
 import { termsOfMatrix } from "../lib/analysis/registration/frozen_terms.ts";
 import { historyOf } from "../lib/analysis/dataset/history.ts";
 import { REFERENCE_RATES } from "../lib/analysis/forecast/price_of_knowing.ts";
-import { looksProblem, matrixOf, type Registration } from "../lib/analysis/registration/registration.ts";
-import { loadRegistration, saveRegistration } from "../lib/analysis/registration/registration_file.ts";
+import {
+  looksProblem,
+  matrixOf,
+  type Registration,
+} from "../lib/analysis/registration/registration.ts";
+import {
+  loadRegistration,
+  saveRegistration,
+} from "../lib/analysis/registration/registration_file.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { armOf, settingsFor } from "../lib/pipeline/plan_run.ts";
@@ -23,10 +30,22 @@ import { shellFlag } from "../lib/ui/run_flags.ts";
 
 const REGISTER_FLAGS = {
   "rule": { value: "RULE", help: "to register: default or superclaude" },
-  "margin": { value: "RATE", help: "to register: the fall in pass rate that is still no-worse, such as 10%" },
-  "cost-ceiling": { value: "RATIO", help: "to register: the highest cost ratio at which a better config survives" },
-  "min-tasks": { value: "N", help: "to register: default: the matrix's tasks, or 20 for superclaude" },
-  "min-reps": { value: "N", help: "to register: default: the matrix's reps, or 20 for superclaude" },
+  "margin": {
+    value: "RATE",
+    help: "to register: the fall in pass rate that is still no-worse, such as 10%",
+  },
+  "cost-ceiling": {
+    value: "RATIO",
+    help: "to register: the highest cost ratio at which a better config survives",
+  },
+  "min-tasks": {
+    value: "N",
+    help: "to register: default: the matrix's tasks, or 20 for superclaude",
+  },
+  "min-reps": {
+    value: "N",
+    help: "to register: default: the matrix's reps, or 20 for superclaude",
+  },
 };
 
 function rateFlag(args: Args, flag: string): number | undefined {
@@ -44,11 +63,15 @@ function ratesOf(args: Args): Stratum<number> {
     Math.min(REFERENCE_RATES.candidate - REFERENCE_RATES.baseline, 1 - baseline);
   const candidate = Number((baseline + effect).toFixed(9));
   if (candidate <= 1) return { baseline, candidate };
-  throw new UsageError(`--effect ${effect} on a base rate of ${baseline} is over 100%. Lower it, or --base-rate.`);
+  throw new UsageError(
+    `--effect ${effect} on a base rate of ${baseline} is over 100%. Lower it, or --base-rate.`,
+  );
 }
 
 function looksOf(text: string): number[] {
-  if (/^[1-9]\d*(\s*[, ]\s*[1-9]\d*)*$/.test(text.trim())) return text.trim().split(/[\s,]+/).map(Number);
+  if (/^[1-9]\d*(\s*[, ]\s*[1-9]\d*)*$/.test(text.trim())) {
+    return text.trim().split(/[\s,]+/).map(Number);
+  }
   throw new UsageError(`--looks is "${text}". Give rising reps, such as 5,10,15,20.`);
 }
 
@@ -70,7 +93,9 @@ function termsOf(args: Args, entries: readonly Entry[], registered: Registration
     minReps: numberFlag(args, "min-reps", { whole: true }),
   };
   const problem = looksProblem({ ...terms, matrix: matrixOf(entries) });
-  if (problem) throw new UsageError(`${args.values.looks ? "--looks" : "The registered looks"}: ${problem}.`);
+  if (problem) {
+    throw new UsageError(`${args.values.looks ? "--looks" : "The registered looks"}: ${problem}.`);
+  }
   return terms;
 }
 
@@ -84,16 +109,26 @@ export const command: Command = {
     "base-rate": { value: "RATE", help: "the baseline's pass rate to reckon with; default: 60%" },
     "effect": { value: "RATE", help: "the gain in pass rate worth finding; default: 30%" },
     "budget": { value: "USD", help: "say what this much buys" },
-    "usd-per-run": { value: "USD", help: "a guess at the price of configs that have no earlier run" },
+    "usd-per-run": {
+      value: "USD",
+      help: "a guess at the price of configs that have no earlier run",
+    },
     "jobs": { value: "N", variable: "MATRIX_JOBS", help: "lanes; default: 2" },
-    "looks": { value: "REPS", help: "stop a decided comparison early at these reps, such as 5,10,15,20" },
+    "looks": {
+      value: "REPS",
+      help: "stop a decided comparison early at these reps, such as 5,10,15,20",
+    },
     "register": { help: "write preregister.jsonc, which matrix and analyze then follow" },
     ...REGISTER_FLAGS,
     "agent": { value: "NAME", help: "as it will be given to matrix" },
     "model": { value: "NAME", help: "as it will be given to matrix" },
     "effort": { value: "LEVEL", help: "as it will be given to matrix" },
     "shell": { value: "MODE", help: "as it will be given to matrix" },
-    ...{ task: FLAGS.task, tag: FLAGS.tag, bench: FLAGS.bench, out: FLAGS.out, json: FLAGS.json },
+    task: FLAGS.task,
+    tag: FLAGS.tag,
+    bench: FLAGS.bench,
+    out: FLAGS.out,
+    json: FLAGS.json,
     "rehearse": { help: "take the earlier runs from <out>/rehearsal/" },
   },
   async run(args: Args): Promise<number> {
@@ -102,12 +137,22 @@ export const command: Command = {
     const bench = await loadBench(args.values.bench);
     const lines = readMatrix(args.positionals[0], bench, { task: args.values.task });
     const { agent, model, effort } = args.values;
-    const { settings, typed } = settingsFor(bench, { agent, model, effort, shell: shellFlag(args) });
+    const { settings, typed } = settingsFor(bench, {
+      agent,
+      model,
+      effort,
+      shell: shellFlag(args),
+    });
     const configs = distinct(lines.map(({ config }) => config));
-    const arms = new Map(configs.map((config) => [config, armOf(bench.config(config), { bench, typed }).arm]));
+    const arms = new Map(
+      configs.map((config) => [config, armOf(bench.config(config), { bench, typed }).arm]),
+    );
     const entries = lines.map((line) => ({ ...line, config: arms.get(line.config)! }));
     const terms = termsOf(args, entries, register ? null : loadRegistration(folder));
-    const { spent, ...history } = historyOf(outFolder(args), { tag: args.values.tag, rehearsal: rehearse });
+    const { spent, ...history } = historyOf(outFolder(args), {
+      tag: args.values.tag,
+      rehearsal: rehearse,
+    });
     const budget = numberFlag(args, "budget") ?? settings.budgetUsd;
     const forecast = forecastMatrix(entries, {
       ...terms,
@@ -119,7 +164,12 @@ export const command: Command = {
     });
     let registration = null;
     if (register) {
-      const place = { bench: bench.name, out: outFolder(args), rehearsal: rehearse, tag: args.values.tag ?? null };
+      const place = {
+        bench: bench.name,
+        out: outFolder(args),
+        rehearsal: rehearse,
+        tag: args.values.tag ?? null,
+      };
       // The matrix may run on another machine, so a mode that is asked for need not work on this one.
       const shell = settings.shell === "open" ? "open" : await chooseShell(settings.shell, place);
       const frozen = await termsOfMatrix(lines, { bench, typed, shell });
@@ -130,7 +180,11 @@ export const command: Command = {
       forecastText(forecast),
       registration && `Registered in ${registration}.`,
     ];
-    printResult(args, { rehearsal: rehearse, ...forecast, registration }, text.filter(Boolean).join("\n\n"));
+    printResult(
+      args,
+      { rehearsal: rehearse, ...forecast, registration },
+      text.filter(Boolean).join("\n\n"),
+    );
     return EXIT.done;
   },
 };

@@ -14,14 +14,23 @@ import { taskRepo } from "../lib/workspace/task_repo.ts";
 
 export const command: Command = {
   usage: "CONFIG DIR",
-  details: "Makes the work copy that a run would start from, with its packs wired, and prints the base commit.",
+  details:
+    "Makes the work copy that a run would start from, with its packs wired, and prints the base commit.",
   positionals: [2, 2],
-  flags: { task: FLAGS.task, agent: RUN_FLAGS.agent, ...SHELL_FLAG, bench: FLAGS.bench, json: FLAGS.json },
+  flags: {
+    task: FLAGS.task,
+    agent: RUN_FLAGS.agent,
+    ...SHELL_FLAG,
+    bench: FLAGS.bench,
+    json: FLAGS.json,
+  },
   async run(args: Args): Promise<number> {
     const [name, typed] = args.positionals;
     const work = realPath(resolve(typed));
     if (exists(work) && (!isFolder(work) || namesIn(work).length > 0)) {
-      throw new UsageError(`${typed} is not empty, and nothing is overwritten. Give a new or empty folder.`);
+      throw new UsageError(
+        `${typed} is not empty, and nothing is overwritten. Give a new or empty folder.`,
+      );
     }
     const campaign = await campaignOf(args);
     const [config, task] = [campaign.bench.config(name), campaign.bench.task(args.values.task)];
@@ -31,7 +40,15 @@ export const command: Command = {
     await announceRepoSettings(repo, agent);
     const dependencies = await dependenciesFor(task, repo);
     const { base, wired, packs } = await prepare(
-      { task, config, packs: loaded, repo, agent, isolation: campaign.isolation, shell: campaign.shell },
+      {
+        task,
+        config,
+        packs: loaded,
+        repo,
+        agent,
+        isolation: campaign.isolation,
+        shell: campaign.shell,
+      },
       makeFolder(work),
     );
     if (dependencies) await placeDependencies(dependencies, { work, store: dependencies.store });
@@ -41,7 +58,11 @@ export const command: Command = {
     }
     const { bins, env } = packSurroundings(packs);
     if (bins.length > 0) note(`The packs' programs must be on PATH: ${bins.join(":")}`);
-    printResult(args, { folder: work, base, agent: agent.name, args: wired.args, path: bins, env }, base);
+    printResult(
+      args,
+      { folder: work, base, agent: agent.name, args: wired.args, path: bins, env },
+      base,
+    );
     return EXIT.done;
   },
 };

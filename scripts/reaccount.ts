@@ -16,7 +16,10 @@ export const command: Command = {
     return await forEachRun(args, async (folder, typed) => {
       const ledger = await reaccount(folder, prices);
       const usd = `${ledger.usd_is_lower_bound ? "at least " : ""}${dollars(ledger.usd)}`;
-      return { value: ledger, text: `${typed}: ${usd}; ${dollars(ledger.usd_list)} at the prices of ${prices.date}` };
+      return {
+        value: ledger,
+        text: `${typed}: ${usd}; ${dollars(ledger.usd_list)} at the prices of ${prices.date}`,
+      };
     });
   },
 };

@@ -18,12 +18,19 @@ export const command: Command = {
   },
   async run(args: Args): Promise<number> {
     const { tag = null, reason } = args.values;
-    if ((tag === null) === !args.switches.untag) throw new UsageError("give either --tag TAG or --untag.");
-    if (!reason?.trim()) throw new UsageError('give a --reason, such as --reason "the PO approved too early".');
+    if ((tag === null) === !args.switches.untag) {
+      throw new UsageError("give either --tag TAG or --untag.");
+    }
+    if (!reason?.trim()) {
+      throw new UsageError('give a --reason, such as --reason "the PO approved too early".');
+    }
     checkTag(tag);
     return await forEachRun(args, async (folder, typed) => {
       const moved = await retag(folder, { tag, reason });
-      return { value: { from: folder, folder: moved, tag }, text: `${typed} is now ${relative(".", moved)}` };
+      return {
+        value: { from: folder, folder: moved, tag },
+        text: `${typed} is now ${relative(".", moved)}`,
+      };
     });
   },
 };

@@ -12,13 +12,18 @@ import { campaignOf, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { exitCodeOf, scoreText } from "../lib/ui/score_view.ts";
 
 function repOf(text: string | undefined): number | undefined {
-  if (text === undefined || /^0*[1-9]\d{0,8}$/.test(text)) return text === undefined ? undefined : Number(text);
-  throw new UsageError(`REP is "${text}". Give a whole number from 1, or leave it out for the next free one.`);
+  if (text === undefined || /^0*[1-9]\d{0,8}$/.test(text)) {
+    return text === undefined ? undefined : Number(text);
+  }
+  throw new UsageError(
+    `REP is "${text}". Give a whole number from 1, or leave it out for the next free one.`,
+  );
 }
 
 export const command: Command = {
   usage: "CONFIG [REP]",
-  details: "Drives the agent through the task once, and scores the result. REP defaults to the next free one.",
+  details:
+    "Drives the agent through the task once, and scores the result. REP defaults to the next free one.",
   positionals: [1, 2],
   flags: RUN_FLAGS,
   async run(args: Args): Promise<number> {
@@ -34,16 +39,24 @@ export const command: Command = {
     const score = await performRun(spec, claim, {
       signal: interruptSignal(),
       report({ stage, turn, usd }): void {
-        if (turn > shown) note(`${basename(claim.folder)}: turn ${shown = turn}, ${stage}, ${dollars(usd)} so far`);
+        if (turn > shown) {
+          note(`${basename(claim.folder)}: turn ${shown = turn}, ${stage}, ${dollars(usd)} so far`);
+        }
       },
     }).catch((error) => {
       if (exists(claim.folder)) {
-        note(`What was paid for is kept. To finish: flowbench finalize ${relative(".", claim.folder)}`);
+        note(
+          `What was paid for is kept. To finish: flowbench finalize ${relative(".", claim.folder)}`,
+        );
       }
       throw error;
     });
     if (score.status !== "scored" && args.switches.json) note(`${score.status}: ${score.cause}`);
-    printResult(args, { ...score, folder: claim.folder }, scoreText(relative(".", claim.folder), score));
+    printResult(
+      args,
+      { ...score, folder: claim.folder },
+      scoreText(relative(".", claim.folder), score),
+    );
     return exitCodeOf(score);
   },
 };

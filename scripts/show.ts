@@ -26,7 +26,9 @@ export const command: Command = {
       ...meta.retags.map(({ reason }) => `Retagged: ${reason}`),
       conversationText(turns),
       stageTable(stages),
-      score ? scoreText(folder, score) : `${folder} is not finished${meta.rehearsal ? ", and is a rehearsal" : ""}.`,
+      score
+        ? scoreText(folder, score)
+        : `${folder} is not finished${meta.rehearsal ? ", and is a rehearsal" : ""}.`,
     ];
     printResult(args, { meta, score, stages, turns }, text.join("\n\n"));
     return Promise.resolve(EXIT.done);

@@ -9,7 +9,8 @@ import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
 
 export const command: Command = {
   usage: "",
-  details: "Shows the lanes, the spend and the time left of the latest matrix in a folder, from any terminal.",
+  details:
+    "Shows the lanes, the spend and the time left of the latest matrix in a folder, from any terminal.",
   positionals: [0, 0],
   flags: {
     out: FLAGS.out,
@@ -21,10 +22,16 @@ export const command: Command = {
     const [out, rehearsal] = [outFolder(args), args.switches.rehearse ?? false];
     const plan = readPlan(out, args.values.tag);
     if (plan === null) {
-      throw new UsageError(`no matrix has started in ${out}. Give its --out, or --rehearse for a rehearsal.`);
+      throw new UsageError(
+        `no matrix has started in ${out}. Give its --out, or --rehearse for a rehearsal.`,
+      );
     }
     const status = statusReader(out, { plan, prices: settingsFor(null).settings.prices })();
-    printResult(args, { ...status, rehearsal }, [statusText(status), ...rehearsal ? [REHEARSAL_NOTE] : []].join("\n"));
+    printResult(
+      args,
+      { ...status, rehearsal },
+      [statusText(status), ...rehearsal ? [REHEARSAL_NOTE] : []].join("\n"),
+    );
     return Promise.resolve(EXIT.done);
   },
 };

@@ -18,37 +18,67 @@ const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 const ADD_FLAGS = {
   "repo": { value: "PATH_OR_URL", help: "the git repo, which is only read" },
   "commit": { value: "SHA", help: "the shipped change; the task starts at its parent" },
-  "prompt": { value: "FILE", help: "the request that the worker gets; default: a draft from the commit's message" },
-  "test": { value: "COMMAND", help: "runs the tests; it may print TAP, or write JUnit XML to $REPORT" },
-  "format": { value: "NAME", help: `how to read --test: ${RESULT_FORMATS.join(", ")}; default: detected` },
-  "test-files": { value: "GLOBS", help: "which files are tests, if they are not named as usual; with commas between" },
+  "prompt": {
+    value: "FILE",
+    help: "the request that the worker gets; default: a draft from the commit's message",
+  },
+  "test": {
+    value: "COMMAND",
+    help: "runs the tests; it may print TAP, or write JUnit XML to $REPORT",
+  },
+  "format": {
+    value: "NAME",
+    help: `how to read --test: ${RESULT_FORMATS.join(", ")}; default: detected`,
+  },
+  "test-files": {
+    value: "GLOBS",
+    help: "which files are tests, if they are not named as usual; with commas between",
+  },
   "setup": { value: "COMMAND", help: "installs the dependencies; or none" },
-  "setup-makes": { value: "PATHS", help: "the folders and files that --setup makes, with commas between" },
+  "setup-makes": {
+    value: "PATHS",
+    help: "the folders and files that --setup makes, with commas between",
+  },
   "typecheck": { value: "COMMAND", help: "must exit with 0; or none" },
 };
 
 function isolationFor(bench: Bench, args: Args): Promise<Isolation> {
-  return chooseIsolation(bench, settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] }));
+  return chooseIsolation(
+    bench,
+    settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] }),
+  );
 }
 
 function requestOf({ positionals: [, name, stray], values }: Args): NewTask {
   const { repo, commit, prompt, test, setup, typecheck } = values;
-  if (!name || stray || !repo || !commit) throw new UsageError(`Usage: flowbench task ${ADD_USAGE}`);
+  if (!name || stray || !repo || !commit) {
+    throw new UsageError(`Usage: flowbench task ${ADD_USAGE}`);
+  }
   const format = values.format === undefined
     ? undefined
     : matchName(values.format, RESULT_FORMATS) as NewTask["format"];
-  if (values.format && !format) throw new UsageError(unknownName("format", values.format, RESULT_FORMATS));
+  if (values.format && !format) {
+    throw new UsageError(unknownName("format", values.format, RESULT_FORMATS));
+  }
   const [testFiles, setupMakes] = [values["test-files"], values["setup-makes"]]
-    .map((list) => list?.split(/,(?![^{]*\})/).map((item) => item.trim().replace(/^\.\/|\/+$/g, "")));
-  const outside = [...testFiles ?? [], ...setupMakes ?? []].find((path) => !workPath.safeParse(path).success);
-  if (outside !== undefined) throw new UsageError(`"${outside}" is not a path inside the repo. Give one with no "..".`);
+    .map((list) =>
+      list?.split(/,(?![^{]*\})/).map((item) => item.trim().replace(/^\.\/|\/+$/g, ""))
+    );
+  const outside = [...testFiles ?? [], ...setupMakes ?? []].find((path) =>
+    !workPath.safeParse(path).success
+  );
+  if (outside !== undefined) {
+    throw new UsageError(`"${outside}" is not a path inside the repo. Give one with no "..".`);
+  }
   return { name, repo, commit, prompt, test, format, testFiles, setup, setupMakes, typecheck };
 }
 
 async function add(bench: Bench, args: Args): Promise<number> {
   const request = requestOf(args);
   if (!isBench(args.values.bench ?? ".")) {
-    throw new UsageError("this folder is not a bench. `flowbench init` makes it one, or give --bench DIR.");
+    throw new UsageError(
+      "this folder is not a bench. `flowbench init` makes it one, or give --bench DIR.",
+    );
   }
   const added = await addTask(request, {
     bench,
@@ -58,7 +88,9 @@ async function add(bench: Bench, args: Args): Promise<number> {
   const { name, base, requirements, guards, files } = added;
   for (const warning of added.warnings) note(`warning: ${warning}`);
   const text = [
-    `Added ${files.task}, which starts at ${base.slice(0, 12)}. Guards: ${guards.length}. Requirements:`,
+    `Added ${files.task}, which starts at ${
+      base.slice(0, 12)
+    }. Guards: ${guards.length}. Requirements:`,
     ...requirements.map(({ id, title }) => `  ${id} ${title}`),
     `Edit the prompt, ${files.prompt}, and the product owner's brief, ${files.brief}.`,
     `Then: flowbench task check ${name}`,
@@ -100,7 +132,8 @@ const ACTIONS = { add, check, list };
 
 export const command: Command = {
   usage: `${ADD_USAGE} | check [NAME…] | list`,
-  details: `  add    turn a shipped change into a task; npm, pnpm, yarn and pytest projects need no other option
+  details:
+    `  add    turn a shipped change into a task; npm, pnpm, yarn and pytest projects need no other option
   check  test the oracles: the reference passes three times, the base fails, and each other solution does as listed
   list   the bench's tasks`,
   positionals: [1, Infinity],
@@ -109,7 +142,9 @@ export const command: Command = {
     const [typed] = args.positionals;
     const action = matchName(typed, Object.keys(ACTIONS)) as keyof typeof ACTIONS | undefined;
     if (!action) throw new UsageError(unknownName("action", typed, Object.keys(ACTIONS)));
-    const stray = action === "add" ? undefined : Object.keys(ADD_FLAGS).find((flag) => args.values[flag]);
+    const stray = action === "add"
+      ? undefined
+      : Object.keys(ADD_FLAGS).find((flag) => args.values[flag]);
     if (stray) throw new UsageError(`--${stray} is only for \`task add\`. Leave it out.`);
     return await ACTIONS[action](await loadBench(args.values.bench), args);
   },

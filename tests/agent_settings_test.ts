@@ -53,17 +53,26 @@ describe("a repo's own Claude Code settings", () => {
     ];
     await using model = await scriptedModel({ worker });
     const outcome = await expectExit(0, ["run", "kit", "--json"], { cwd, model });
-    const said = "sandbox, model, enabledPlugins, env.ANTHROPIC_BASE_URL, permissions.ask, permissions.deny Write, " +
+    const said =
+      "sandbox, model, enabledPlugins, env.ANTHROPIC_BASE_URL, permissions.ask, permissions.deny Write, " +
       "permissions.disableBypassPermissionsMode; .mcp.json";
     assert.ok(outcome.stderr.split("turn 1")[0].includes(said), outcome.stderr);
     assert.equal(outcome.json().passed, true);
-    assert.match(failedCalls(join(cwd, "runs/kit-r1")).join("\n"), /^Permission .* git gc has been denied\.$/);
+    assert.match(
+      failedCalls(join(cwd, "runs/kit-r1")).join("\n"),
+      /^Permission .* git gc has been denied\.$/,
+    );
     assert.match(workerRequests(model).at(-1), /From the pack[^]*TESTING/);
-    assert.doesNotMatch(Deno.readTextFileSync(join(cwd, "runs/kit-r1/post.diff")), /settings\.json/);
+    assert.doesNotMatch(
+      Deno.readTextFileSync(join(cwd, "runs/kit-r1/post.diff")),
+      /settings\.json/,
+    );
   });
 
   it("do not hide the failure of a pack's hook", async () => {
-    const cwd = kitBench({ SessionStart: hook("echo broken pack; exit 1") }, { [SETTINGS]: { hooks: failing } });
+    const cwd = kitBench({ SessionStart: hook("echo broken pack; exit 1") }, {
+      [SETTINGS]: { hooks: failing },
+    });
     await using model = await scriptedModel({ worker: [SOLVE] });
     const { cause } = (await expectExit(1, ["run", "kit", "--json"], { cwd, model })).json();
     assert.match(cause, /SessionStart hook failed: broken pack/);
@@ -72,13 +81,18 @@ describe("a repo's own Claude Code settings", () => {
   const flawed = {
     "are no JSON": ['{ "hooks": ', /settings\.json, which cannot be read/],
     "have a malformed hook": [{ hooks: { Stop: "lint" } }, /settings\.json: hooks$/m],
-    "switch all hooks off": [{ disableAllHooks: true, hooks: failing }, /settings\.json: disableAllHooks, hooks$/m],
+    "switch all hooks off": [
+      { disableAllHooks: true, hooks: failing },
+      /settings\.json: disableAllHooks, hooks$/m,
+    ],
     "have a comment": ['// Ours.\n{ "language": "English", }', /^(?![^]*warning)/],
   };
   for (const [flaw, [settings, said]] of Object.entries(flawed)) {
     it(`leave a sound file if they ${flaw}`, async () => {
       const work = scratch();
-      const { stderr } = await expectExit(0, ["prep", "bare", work], { cwd: tinyBench({ [SETTINGS]: settings }) });
+      const { stderr } = await expectExit(0, ["prep", "bare", work], {
+        cwd: tinyBench({ [SETTINGS]: settings }),
+      });
       assert.match(stderr.replace(/^warning: no sandbox.*/, ""), said);
       const { hooks, disableAllHooks } = readJson(work, ".claude/settings.json");
       assert.deepEqual([hooks, disableAllHooks], [{}, undefined]);
@@ -86,7 +100,10 @@ describe("a repo's own Claude Code settings", () => {
   }
 
   it("are not written through a link that leads out of the repo", async () => {
-    const [cwd, outside] = [tinyBench(), writeFiles(scratch(), { "settings.json": { model: "mine" } })];
+    const [cwd, outside] = [
+      tinyBench(),
+      writeFiles(scratch(), { "settings.json": { model: "mine" } }),
+    ];
     Deno.symlinkSync(outside, join(cwd, "tasks/app/.claude"));
     await expectExit(0, ["prep", "bare", scratch()], { cwd });
     assert.deepEqual(readJson(outside, "settings.json"), { model: "mine" });
@@ -102,7 +119,17 @@ function managing(files: Record<string, unknown>): string[] {
     },
   );
   const managed = ["--ro-bind", writeFiles(scratch(), files), "/etc/claude-code"];
-  return ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc", ...shown, ...managed, ...flowbenchCommand()];
+  return [
+    "bwrap",
+    "--dev-bind",
+    "/",
+    "/",
+    "--tmpfs",
+    "/etc",
+    ...shown,
+    ...managed,
+    ...flowbenchCommand(),
+  ];
 }
 
 describe("managed settings", needing("bwrap"), () => {
@@ -110,7 +137,9 @@ describe("managed settings", needing("bwrap"), () => {
     const command = managing({
       "managed-settings.json": {
         enabledPlugins: { "lint@company": true },
-        extraKnownMarketplaces: { company: { source: { source: "directory", path: "/etc/claude-code/market" } } },
+        extraKnownMarketplaces: {
+          company: { source: { source: "directory", path: "/etc/claude-code/market" } },
+        },
         hooks: { PostToolUse: hook("exit 1") },
       },
       "market/.claude-plugin/marketplace.json": {
@@ -123,14 +152,19 @@ describe("managed settings", needing("bwrap"), () => {
     });
     const cwd = tinyBench();
     await using model = await scriptedModel({ worker: [SOLVE] });
-    assert.equal((await expectExit(0, ["run", "bare", "--json"], { cwd, model, command })).json().passed, true);
+    assert.equal(
+      (await expectExit(0, ["run", "bare", "--json"], { cwd, model, command })).json().passed,
+      true,
+    );
     assert.match(workerRequests(model)[0], /lint:tidy/);
     const { stderr } = await expectExit(2, ["matrix"], { cwd, model });
     assert.match(stderr, /other conditions: managed_settings was "\w+", is absent/);
   });
 
   it("are refused before anything is spent, if they would break the run", async () => {
-    const command = managing({ "managed-settings.d/rules.json": { allowManagedPermissionRulesOnly: true } });
+    const command = managing({
+      "managed-settings.d/rules.json": { allowManagedPermissionRulesOnly: true },
+    });
     const cwd = tinyBench();
     await using model = await scriptedModel({ worker: [SOLVE] });
     const { stderr } = await expectExit(3, ["run", "bare"], { cwd, model, command });

@@ -32,15 +32,29 @@ describe("analyze", () => {
       writePublishedRuns(out);
       const { code, stdout } = await invoke(command, { out });
       assert.equal(code, 0);
-      assert.match(stdout, /mp is dearer than bare: 6\.11× the cost \(95% interval 3\.16× to 11\.81×/);
-      assert.match(stdout, /sp \(hook-routed\) against bare: quality inconclusive, cost inconclusive/);
+      assert.match(
+        stdout,
+        /mp is dearer than bare: 6\.11× the cost \(95% interval 3\.16× to 11\.81×/,
+      );
+      assert.match(
+        stdout,
+        /sp \(hook-routed\) against bare: quality inconclusive, cost inconclusive/,
+      );
       assert.match(stdout, /Ceiling: bare passed every run of F1/);
       assert.match(stdout, /Telling 90% from 60% would take \d+ reps a side, about \$\d+/);
-      for (const name of ["results.md", "results.html", "runs.csv"]) assert.ok(exists(join(out, name)), name);
+      for (const name of ["results.md", "results.html", "runs.csv"]) {
+        assert.ok(exists(join(out, name)), name);
+      }
       const { format, comparisons: [{ config, baseline, quality, cost }] } = JSON.parse(
         Deno.readTextFileSync(join(out, "results.json")),
       );
-      assert.deepEqual([format, config, baseline, quality.p, quality.p_adjusted], [1, "mp", "bare", 1, 1]);
+      assert.deepEqual([format, config, baseline, quality.p, quality.p_adjusted], [
+        1,
+        "mp",
+        "bare",
+        1,
+        1,
+      ]);
       assert.deepEqual(rounded([cost.ratio, cost.low, cost.high]), [6.109, 3.159, 11.814]);
     }),
   );
@@ -51,10 +65,17 @@ describe("analyze", () => {
       writeCell(out, { config: "bare", costs: costsAround(1, 4), passes: 0 });
       writeCell(out, { config: "a", costs: costsAround(1, 4) });
       assert.equal((await resultsOf(out)).comparisons[0].quality.verdict, "better");
-      assert.equal((await resultsOf(out, { baseline: "A" })).comparisons[0].quality.verdict, "worse");
+      assert.equal(
+        (await resultsOf(out, { baseline: "A" })).comparisons[0].quality.verdict,
+        "worse",
+      );
       writeCell(out, { config: "b", costs: costsAround(1, 4), passes: 2 });
       const [{ quality }] = (await resultsOf(out)).comparisons;
-      assert.deepEqual([quality.verdict, ...rounded([quality.p, quality.p_adjusted])], ["inconclusive", 0.029, 0.057]);
+      assert.deepEqual([quality.verdict, ...rounded([quality.p, quality.p_adjusted])], [
+        "inconclusive",
+        0.029,
+        0.057,
+      ]);
     }),
   );
 
@@ -94,15 +115,28 @@ describe("analyze", () => {
     inFolder(async (out) => {
       writeRun(out, { config: "bare", rep: 1, usd: 1 });
       writeRun(out, { config: "bare", rep: 2, usd: 2, passed: false });
-      writeRun(out, { config: "bare", rep: 3, usd: 6, stages: { "(none)": 0.5, "review [subagent]": 0.5 } });
+      writeRun(out, {
+        config: "bare",
+        rep: 3,
+        usd: 6,
+        stages: { "(none)": 0.5, "review [subagent]": 0.5 },
+      });
       const [cell] = (await resultsOf(out, { k: "2" })).cells;
-      assert.deepEqual(rounded([cell.pass_at_k, cell.pass_all_k, cell.usd, cell.usd_per_success]), [1, 0.333, 3, 4.5]);
+      assert.deepEqual(rounded([cell.pass_at_k, cell.pass_all_k, cell.usd, cell.usd_per_success]), [
+        1,
+        0.333,
+        3,
+        4.5,
+      ]);
       assert.deepEqual(cell.stages.map(({ who, runs, usd }) => [who, runs, usd]), [
         ["worker", 3, 2],
         ["subagent", 1, 1],
         ["po", 3, 0.01],
       ]);
-      await assert.rejects(resultsOf(out, { k: "4" }), /--k is 4, but bare has 3 scored runs of F1/);
+      await assert.rejects(
+        resultsOf(out, { k: "4" }),
+        /--k is 4, but bare has 3 scored runs of F1/,
+      );
     }),
   );
 
@@ -115,7 +149,12 @@ describe("analyze", () => {
       const results = await resultsOf(out);
       const [mp, sp] = results.comparisons;
       assert.deepEqual(
-        rounded([mp.cost.ratio, sp.cost.ratio, results.cells[1].usd, results.cells[1].usd_per_success]),
+        rounded([
+          mp.cost.ratio,
+          sp.cost.ratio,
+          results.cells[1].usd,
+          results.cells[1].usd_per_success,
+        ]),
         [6.109, null, 2.04, null],
       );
       assert.equal(results.spend.usd, null);
@@ -127,12 +166,32 @@ describe("analyze", () => {
     "switches to list prices across agent versions, and names each condition that differs",
     inFolder(async (out) => {
       writeCell(out, { config: "bare", costs: [1, 2], score: { usd_list: 2 } });
-      const conditions = { agent_version: "2.0.0", model: "model-b", prompt: "prompt2", packs: { p: "one" } };
-      writeRun(out, { config: "mp", rep: 1, conditions, score: { usd_list: 6, oracle_hash: "oracle2" } });
-      writeRun(out, { config: "mp", rep: 2, conditions: { packs: { p: "two" } }, score: { usd_list: 6 } });
+      const conditions = {
+        agent_version: "2.0.0",
+        model: "model-b",
+        prompt: "prompt2",
+        packs: { p: "one" },
+      };
+      writeRun(out, {
+        config: "mp",
+        rep: 1,
+        conditions,
+        score: { usd_list: 6, oracle_hash: "oracle2" },
+      });
+      writeRun(out, {
+        config: "mp",
+        rep: 2,
+        conditions: { packs: { p: "two" } },
+        score: { usd_list: 6 },
+      });
       const results = await resultsOf(out);
-      assert.deepEqual([results.cost_basis, ...rounded([results.comparisons[0].cost.ratio])], ["usd_list", 3]);
-      for (const name of ["agent version", "model", "prompt for F1", "oracle for F1", "pack for p"]) {
+      assert.deepEqual([results.cost_basis, ...rounded([results.comparisons[0].cost.ratio])], [
+        "usd_list",
+        3,
+      ]);
+      for (
+        const name of ["agent version", "model", "prompt for F1", "oracle for F1", "pack for p"]
+      ) {
         assert.ok(warning(results, "conditions").includes(`differ in ${name}`), name);
       }
     }),
@@ -151,14 +210,28 @@ describe("analyze", () => {
       writeText(join(writeRun(out, { config: "mp", rep: 6 }), "score.json"), '{"format": 1, "sta');
       remove(join(writeRun(out, { config: "mp", rep: 7, usd: 3 }), "score.json"));
       const results = await resultsOf(out);
-      assert.deepEqual([results.rehearsal, results.comparisons[0].quality.candidate], [false, { passes: 3, n: 3 }]);
-      assert.deepEqual(Object.fromEntries(results.excluded.map(({ status, usd }) => [status, usd])), {
-        ...{ "blocked": 0.5, "set aside": 0.25, "other tag": 7, "duplicate": 2.22 },
-        ...{ "rehearsal": 0, "damaged": null, "unfinished": 3 },
-      });
+      assert.deepEqual([results.rehearsal, results.comparisons[0].quality.candidate], [false, {
+        passes: 3,
+        n: 3,
+      }]);
+      assert.deepEqual(
+        Object.fromEntries(results.excluded.map(({ status, usd }) => [status, usd])),
+        {
+          "blocked": 0.5,
+          "set aside": 0.25,
+          "other tag": 7,
+          "duplicate": 2.22,
+          "rehearsal": 0,
+          "damaged": null,
+          "unfinished": 3,
+        },
+      );
       assert.match(warning(results, "damaged"), /f1-mp-r6\/score\.json is damaged/);
       assert.match(warning(results, "excluded"), /blocked: 1 run that spent \$0\.51/);
-      assert.deepEqual((await resultsOf(out, { tag: "smoke" })).cells.map(({ passes, n }) => [passes, n]), [[0, 1]]);
+      assert.deepEqual(
+        (await resultsOf(out, { tag: "smoke" })).cells.map(({ passes, n }) => [passes, n]),
+        [[0, 1]],
+      );
     }),
   );
 
@@ -169,7 +242,9 @@ describe("analyze", () => {
         fallbacks: 0,
         facts: [{ id: "old-data", asked, turn: 1, requirements: ["R2"] }],
       });
-      const rule = (result: "held" | "broken" | "not_observable") => [{ rule: "reviews", result, detail: "" }];
+      const rule = (
+        result: "held" | "broken" | "not_observable",
+      ) => [{ rule: "reviews", result, detail: "" }];
       const skills_by_stage = { "/spec": { other: ["brainstorming"] } };
       const early_coding = [{ turn: 1, stage: "/spec", files: ["a.ts"] }];
       writeRun(out, {
@@ -188,17 +263,36 @@ describe("analyze", () => {
         config: "mp",
         rep: 3,
         passed: false,
-        score: { po: told(true), conformance: rule("not_observable"), caps: ["timeout"], isolation: "policy" },
+        score: {
+          po: told(true),
+          conformance: rule("not_observable"),
+          caps: ["timeout"],
+          isolation: "policy",
+        },
       });
       const results = await resultsOf(out);
       const [{ requirements, workflow, conformance }] = results.cells;
-      assert.deepEqual(requirements.map(({ passes, asked, volunteered }) => [passes, asked, volunteered]), [[3, 0, 0], [
-        2,
-        1,
-        1,
-      ]]);
-      assert.deepEqual(workflow.skills, [{ stage: "/spec", pack: "other", skills: ["brainstorming"], runs: 1 }]);
-      assert.deepEqual(conformance, [{ rule: "reviews", held: 1, broken: 1, not_observable: 1, rate: 0.5 }]);
+      assert.deepEqual(
+        requirements.map(({ passes, asked, volunteered }) => [passes, asked, volunteered]),
+        [[3, 0, 0], [
+          2,
+          1,
+          1,
+        ]],
+      );
+      assert.deepEqual(workflow.skills, [{
+        stage: "/spec",
+        pack: "other",
+        skills: ["brainstorming"],
+        runs: 1,
+      }]);
+      assert.deepEqual(conformance, [{
+        rule: "reviews",
+        held: 1,
+        broken: 1,
+        not_observable: 1,
+        rate: 0.5,
+      }]);
       for (const kind of ["caps", "pack-unused", "po-volunteered", "early-coding", "isolation"]) {
         assert.match(warning(results, kind), /mp in 1 of 3/, kind);
       }
@@ -208,9 +302,23 @@ describe("analyze", () => {
   it(
     "prices a feature and a trusted feature, and a resumed run against an uninterrupted one",
     inFolder(async (out) => {
-      const trust = (fields: object) => ({ trust: trustScoreSchema.parse({ features: 1, ...fields }) });
-      writeRun(out, { task: "A", config: "bare", rep: 1, usd: 2, score: trust({ features: 3, trusted_features: 1 }) });
-      writeRun(out, { task: "A", config: "bare", rep: 2, usd: 6, score: trust({ trusted_features: 1 }) });
+      const trust = (fields: object) => ({
+        trust: trustScoreSchema.parse({ features: 1, ...fields }),
+      });
+      writeRun(out, {
+        task: "A",
+        config: "bare",
+        rep: 1,
+        usd: 2,
+        score: trust({ features: 3, trusted_features: 1 }),
+      });
+      writeRun(out, {
+        task: "A",
+        config: "bare",
+        rep: 2,
+        usd: 6,
+        score: trust({ trusted_features: 1 }),
+      });
       writeRun(out, {
         task: "B",
         config: "bare",
@@ -218,7 +326,13 @@ describe("analyze", () => {
         usd: 5,
         score: trust({ uninterrupted_task: "A", recovery_turns: 2, trusted_features: 1 }),
       });
-      writeRun(out, { task: "B", config: "bare", rep: 2, usd: 1, score: trust({ uninterrupted_task: "A" }) });
+      writeRun(out, {
+        task: "B",
+        config: "bare",
+        rep: 2,
+        usd: 1,
+        score: trust({ uninterrupted_task: "A" }),
+      });
       const figures = (await resultsOf(out)).cells.map((
         { trust },
       ) => [trust!.usd_per_feature, trust!.usd_per_trusted_feature, trust!.resume_overhead]);
@@ -235,7 +349,10 @@ describe("analyze", () => {
       assert.match((await invoke(command, { out, rehearse: true })).stdout, /^REHEARSAL/);
       assert.ok(!exists(join(out, "results.json")));
       assert.equal((await resultsOf(join(out, "rehearsal"))).rehearsal, true);
-      assert.equal((await resultsOf(out, { table: join(out, "rehearsal", "runs.csv") })).rehearsal, true);
+      assert.equal(
+        (await resultsOf(out, { table: join(out, "rehearsal", "runs.csv") })).rehearsal,
+        true,
+      );
     }),
   );
 
@@ -244,15 +361,25 @@ describe("analyze", () => {
     inFolder(async (out) => {
       writePublishedRuns(out);
       writeCell(out, { config: "bare", costs: [1, 2], meta: { arm: "bare@codex" } });
-      assert.deepEqual((await resultsOf(out)).comparisons.map(({ config }) => config), ["bare@codex", "mp", "sp"]);
-      await assert.rejects(resultsOf(out, { baseline: "bar" }), /unknown baseline "bar"\. Did you mean "bare"\?/);
+      assert.deepEqual((await resultsOf(out)).comparisons.map(({ config }) => config), [
+        "bare@codex",
+        "mp",
+        "sp",
+      ]);
+      await assert.rejects(
+        resultsOf(out, { baseline: "bar" }),
+        /unknown baseline "bar"\. Did you mean "bare"\?/,
+      );
     }),
   );
 });
 
 describe("analyze --table", () => {
   /** Each cell is its task, config, costs and passes. */
-  function resultsOfCells(out: string, cells: [string, string, number[], number?][]): Promise<Results> {
+  function resultsOfCells(
+    out: string,
+    cells: [string, string, number[], number?][],
+  ): Promise<Results> {
     const rows = cells.flatMap(([task, config, costs, passes = Infinity]) =>
       costs.map((usd, i) => `${task},${config},${i < passes},${usd},model-of-${config}\n`)
     );
@@ -271,7 +398,10 @@ describe("analyze --table", () => {
       ]);
       const [{ quality, cost, sentences: { asides } }] = results.comparisons;
       assert.deepEqual([quality.difference! > 0, cost.verdict], [true, "cheaper"]);
-      assert.match(asides.join("\n"), /totals of passes point the other way.*\nThe mean dollars point the other way/);
+      assert.match(
+        asides.join("\n"),
+        /totals of passes point the other way.*\nThe mean dollars point the other way/,
+      );
       assert.match(warning(results, "conditions"), /differ in model: model-of-bare/);
     }),
   );
@@ -281,8 +411,16 @@ describe("analyze --table", () => {
     inFolder(async (out) => {
       const singles = ["a", "b", "c"].flatMap((task) => [[task, "bare", [1]], [task, "x", [4]]]);
       const [{ cost }] =
-        (await resultsOfCells(out, [...singles, ["d", "bare", [1, 1.1]], ["d", "x", [0.25, 0.275]]])).comparisons;
-      assert.deepEqual([cost.verdict, cost.tasks, ...rounded([cost.ratio, cost.low])], ["inconclusive", 4, 2, null]);
+        (await resultsOfCells(out, [...singles, ["d", "bare", [1, 1.1]], ["d", "x", [
+          0.25,
+          0.275,
+        ]]])).comparisons;
+      assert.deepEqual([cost.verdict, cost.tasks, ...rounded([cost.ratio, cost.low])], [
+        "inconclusive",
+        4,
+        2,
+        null,
+      ]);
     }),
   );
 
@@ -290,8 +428,18 @@ describe("analyze --table", () => {
     "gives the same verdict from runs.csv as from the runs, and leaves that file alone",
     inFolder(async (out) => {
       writePublishedRuns(out);
-      writeRun(out, { config: "sp", rep: 4, passed: false, usd: 1.234, score: { caps: ["timeout"] } });
-      writeRun(out, { config: "sp", rep: 5, score: { status: "invalid", cause: 'a "hook", twice', passed: null } });
+      writeRun(out, {
+        config: "sp",
+        rep: 4,
+        passed: false,
+        usd: 1.234,
+        score: { caps: ["timeout"] },
+      });
+      writeRun(out, {
+        config: "sp",
+        rep: 5,
+        score: { status: "invalid", cause: 'a "hook", twice', passed: null },
+      });
       const direct = await resultsOf(out);
       const table = join(out, "runs.csv");
       const before = Deno.readTextFileSync(table);
@@ -305,13 +453,23 @@ describe("analyze --table", () => {
     "applies the SuperClaude rule with its minimums",
     inFolder(async (out) => {
       const table = join(out, "t.csv");
-      const gate = async (size: { tasks: number; reps: number; tokens: string }): Promise<[number, string]> => {
+      const gate = async (
+        size: { tasks: number; reps: number; tokens: string },
+      ): Promise<[number, string]> => {
         const rows = Array.from({ length: size.tasks * size.reps }, (_, i) => {
           const [task, rep] = [i % size.tasks, Math.floor(i / size.tasks)];
-          return `T${task},bare,${rep % 2 === 0},1,1000\nT${task},new,${rep % 4 > 0},1,${size.tokens}\n`;
+          return `T${task},bare,${rep % 2 === 0},1,1000\nT${task},new,${
+            rep % 4 > 0
+          },1,${size.tokens}\n`;
         });
         writeText(table, `task,config,passed,usd,output_tokens\n${rows.join("")}`);
-        const { code, stdout } = await invoke(command, { out, table, rule: "superclaude", gate: true, json: true });
+        const { code, stdout } = await invoke(command, {
+          out,
+          table,
+          rule: "superclaude",
+          gate: true,
+          json: true,
+        });
         return [code, JSON.parse(stdout).comparisons[0].gate.reason];
       };
       const cases = [

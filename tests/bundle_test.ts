@@ -24,13 +24,19 @@ async function sourceRepo({ bytes = 0, shallow = false }) {
 }
 
 async function runOn(repo, worker = BRANCH_AND_PACK) {
-  const cwd = shellBench({ bare: worker }, { "tasks/greet.jsonc": { ...TINY_TASK, suite: undefined, repo } });
+  const cwd = shellBench({ bare: worker }, {
+    "tasks/greet.jsonc": { ...TINY_TASK, suite: undefined, repo },
+  });
   assert.equal((await expectExit(0, ["run", "bare", "--json"], { cwd })).json().passed, true);
   return cwd;
 }
 
 describe("a run's bundle", () => {
-  const histories = { "a small": {}, "a large": { bytes: 9 << 20 }, "a shallow": { shallow: true } };
+  const histories = {
+    "a small": {},
+    "a large": { bytes: 9 << 20 },
+    "a shallow": { shallow: true },
+  };
   for (const [kind, history] of Object.entries(histories)) {
     it(`on ${kind} history stays small, rescores, and gives work/ as the worker left it`, async () => {
       const cwd = await runOn(await sourceRepo(history));
@@ -39,12 +45,19 @@ describe("a run's bundle", () => {
       assert.equal(await git(work, ["log", "-2", "--format=%s"]), "Greet by name\nGreet");
       assert.equal(await git(work, ["status", "--porcelain"]), "?? notes.txt");
       await git(work, ["fsck", "--no-dangling"]);
-      assert.equal((await expectExit(0, ["finalize", "runs/bare-r1", "--json"], { cwd })).json().runs[0].passed, true);
+      assert.equal(
+        (await expectExit(0, ["finalize", "runs/bare-r1", "--json"], { cwd })).json().runs[0]
+          .passed,
+        true,
+      );
     });
   }
 
   it("on a shallow history holds a base that the worker amended", async () => {
-    const cwd = await runOn(await sourceRepo({ shallow: true }), "solve; git commit -qa --amend -m Amended");
+    const cwd = await runOn(
+      await sourceRepo({ shallow: true }),
+      "solve; git commit -qa --amend -m Amended",
+    );
     assert.equal(await git(join(cwd, "work/bare-r1"), ["log", "-1", "--format=%s"]), "Amended");
   });
 
@@ -52,11 +65,16 @@ describe("a run's bundle", () => {
     const leave =
       "head -c 80000000 /dev/zero > app.bin; echo '*.csv working-tree-encoding=UTF-16' > .gitattributes; echo a > a.csv";
     const cwd = await runOn(await sourceRepo({}), `solve; ${leave}`);
-    assert.match(Deno.readTextFileSync(join(cwd, "runs/bare-r1/numstat.txt")), /a\.csv\n.*app\.bin/);
+    assert.match(
+      Deno.readTextFileSync(join(cwd, "runs/bare-r1/numstat.txt")),
+      /a\.csv\n.*app\.bin/,
+    );
   });
 
   it("keeps a branch that is not checked out, and a run that fails says so", async () => {
-    const cwd = shellBench({ bare: "git checkout -qb fix/v1.2; solve; git commit -qam Greet; git checkout -q main" });
+    const cwd = shellBench({
+      bare: "git checkout -qb fix/v1.2; solve; git commit -qam Greet; git checkout -q main",
+    });
     const { passed, flags } = (await expectExit(0, ["run", "bare", "--json"], { cwd })).json();
     assert.deepEqual([passed, flags], [false, [
       "the worker left commits that were not scored on the branch fix--v1_2",
@@ -67,7 +85,10 @@ describe("a run's bundle", () => {
     const cwd = await runOn(await sourceRepo({}));
     const bundle = join(cwd, "runs/bare-r1/work.bundle");
     Deno.truncateSync(bundle, Deno.statSync(bundle).size - 30);
-    assert.match((await expectExit(2, ["finalize", "runs/bare-r1"], { cwd })).stderr, /work\.bundle is damaged/);
+    assert.match(
+      (await expectExit(2, ["finalize", "runs/bare-r1"], { cwd })).stderr,
+      /work\.bundle is damaged/,
+    );
     assert.equal(readJson(cwd, "runs/bare-r1/score.json").passed, true);
   });
 });

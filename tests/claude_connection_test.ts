@@ -6,7 +6,10 @@ import { secretsIn } from "../lib/system/secrets.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
 
-const GATEWAY = { ANTHROPIC_BASE_URL: "http://127.0.0.1:1", ANTHROPIC_AUTH_TOKEN: "dummy-gateway-token" };
+const GATEWAY = {
+  ANTHROPIC_BASE_URL: "http://127.0.0.1:1",
+  ANTHROPIC_AUTH_TOKEN: "dummy-gateway-token",
+};
 const ELSEWHERE = "http://127.0.0.1:2";
 const PERSONAL = { ANTHROPIC_API_KEY: "dummy-personal-key" };
 
@@ -14,8 +17,12 @@ const PERSONAL = { ANTHROPIC_API_KEY: "dummy-personal-key" };
 async function connectWith(settings, { shell = {}, scripted = null, managed = {} } = {}) {
   const request = { place: { home: scratch(), tmp: scratch() }, scripted };
   const code = `
-    const { claude } = await import(${JSON.stringify(join(ownPath(), "lib/agents/claude/claude.ts"))});
-    const { MANAGED } = await import(${JSON.stringify(join(ownPath(), "lib/agents/claude/managed.ts"))});
+    const { claude } = await import(${
+    JSON.stringify(join(ownPath(), "lib/agents/claude/claude.ts"))
+  });
+    const { MANAGED } = await import(${
+    JSON.stringify(join(ownPath(), "lib/agents/claude/managed.ts"))
+  });
     MANAGED.folders = [${JSON.stringify(writeFiles(scratch("managed"), managed))}];
     const redacted = [];
     const redactor = { add: (secrets) => redacted.push(...secrets) };
@@ -30,9 +37,16 @@ async function connectWith(settings, { shell = {}, scripted = null, managed = {}
 
 describe("Claude Code's connection", () => {
   it("takes a cloud's variables from the settings only when they switch that cloud on", async () => {
-    const clouds = { AWS_REGION: "eu-west-1", AWS_BEARER_TOKEN_BEDROCK: "dummy-aws-token", CLOUD_ML_REGION: "global" };
+    const clouds = {
+      AWS_REGION: "eu-west-1",
+      AWS_BEARER_TOKEN_BEDROCK: "dummy-aws-token",
+      CLOUD_ML_REGION: "global",
+    };
     const bedrock = await connectWith({ env: { ...clouds, CLAUDE_CODE_USE_BEDROCK: 1 } });
-    assert.deepEqual([bedrock.env.AWS_REGION, bedrock.env.CLOUD_ML_REGION], ["eu-west-1", undefined]);
+    assert.deepEqual([bedrock.env.AWS_REGION, bedrock.env.CLOUD_ML_REGION], [
+      "eu-west-1",
+      undefined,
+    ]);
     assert.ok(secretsIn(bedrock.env).includes("dummy-aws-token"));
     assert.match(bedrock.login, /^CLAUDE_CODE_USE_BEDROCK in .*settings\.json$/);
     const vertex = await connectWith({ env: { ...clouds, CLAUDE_CODE_USE_VERTEX: "1" } });
@@ -40,8 +54,13 @@ describe("Claude Code's connection", () => {
   });
 
   it("lays the settings over the shell, where an empty value takes a variable away", async () => {
-    const { env } = await connectWith({ env: { ...GATEWAY, ANTHROPIC_API_KEY: "" } }, { shell: PERSONAL });
-    assert.deepEqual([env.ANTHROPIC_AUTH_TOKEN, env.ANTHROPIC_API_KEY], ["dummy-gateway-token", undefined]);
+    const { env } = await connectWith({ env: { ...GATEWAY, ANTHROPIC_API_KEY: "" } }, {
+      shell: PERSONAL,
+    });
+    assert.deepEqual([env.ANTHROPIC_AUTH_TOKEN, env.ANTHROPIC_API_KEY], [
+      "dummy-gateway-token",
+      undefined,
+    ]);
   });
 
   it("sends the settings' login neither to another endpoint nor into a rehearsal", async () => {
@@ -53,11 +72,20 @@ describe("Claude Code's connection", () => {
 
   it("redacts a login in managed settings, and gives their cloud the user's credentials", async () => {
     const managed = {
-      "managed-settings.json": { env: { CLAUDE_CODE_USE_BEDROCK: "1", TEAM_TOKEN: "dummy-old-token" } },
+      "managed-settings.json": {
+        env: { CLAUDE_CODE_USE_BEDROCK: "1", TEAM_TOKEN: "dummy-old-token" },
+      },
       "managed-settings.d/team.json": { env: { TEAM_TOKEN: "dummy-team-token" } },
     };
-    const { env, redacted, login } = await connectWith({}, { managed, shell: { AWS_PROFILE: "work" } });
-    assert.deepEqual([env.AWS_PROFILE, redacted, login], ["work", ["dummy-team-token"], "the managed settings"]);
+    const { env, redacted, login } = await connectWith({}, {
+      managed,
+      shell: { AWS_PROFILE: "work" },
+    });
+    assert.deepEqual([env.AWS_PROFILE, redacted, login], [
+      "work",
+      ["dummy-team-token"],
+      "the managed settings",
+    ]);
   });
 
   it("reads settings as people save them, and goes on without broken ones", async () => {

@@ -21,7 +21,9 @@ ${worker}
 `;
   return tinyBench({
     "agents/own.sh": script,
-    "packs/configs.jsonc": { configs: { bare: {}, own: { agent: "command", command: ["agents/own.sh"], ...config } } },
+    "packs/configs.jsonc": {
+      configs: { bare: {}, own: { agent: "command", command: ["agents/own.sh"], ...config } },
+    },
   });
 }
 
@@ -32,7 +34,13 @@ describe('the agent "command"', () => {
       *) echo "Which name?" ;;
     esac`);
     const score = (await expectExit(0, ["run", "own", "--json"], { cwd })).json();
-    assert.deepEqual([score.passed, score.turns, score.usd, score.usd_list, score.usd_po], [true, 2, null, null, null]);
+    assert.deepEqual([score.passed, score.turns, score.usd, score.usd_list, score.usd_po], [
+      true,
+      2,
+      null,
+      null,
+      null,
+    ]);
   });
 
   it("is resumed by its session, and billed by its usage lines", async () => {
@@ -45,7 +53,11 @@ describe('the agent "command"', () => {
         echo '{"type": "usage", "output": 1000, "usd": 0.25}'
         echo "Which name?"
       fi`,
-      { command: ["sh", "agents/own.sh"], model: "claude-sonnet-5-5", roles: { reviewer: "review" } },
+      {
+        command: ["sh", "agents/own.sh"],
+        model: "claude-sonnet-5-5",
+        roles: { reviewer: "review" },
+      },
     );
     const score = (await expectExit(0, ["run", "own", "--json"], { cwd })).json();
     assert.equal(score.passed, true);
@@ -57,34 +69,52 @@ describe('the agent "command"', () => {
 
   it("is held to the rules on the kinds of call that it reports, and to no others", async () => {
     const conformance = { rules: { tested: [{ some: "tests" }], planned: [{ some: "skill" }] } };
-    const cwd = benchWith(`solve; echo '{"type": "tool", "kind": "shell", "target": "ls"}'`, { conformance });
+    const cwd = benchWith(`solve; echo '{"type": "tool", "kind": "shell", "target": "ls"}'`, {
+      conformance,
+    });
     const score = (await expectExit(0, ["run", "own", "--json"], { cwd })).json();
     assert.deepEqual(score.conformance.map(({ result }) => result), ["broken", "not_observable"]);
   });
 
   it("gets no score for a crash or a provider's error", async () => {
-    const crashed = (await expectExit(1, ["run", "own", "--json"], { cwd: benchWith("echo oops >&2; exit 7") })).json();
+    const crashed =
+      (await expectExit(1, ["run", "own", "--json"], { cwd: benchWith("echo oops >&2; exit 7") }))
+        .json();
     assert.match(`${crashed.status}: ${crashed.cause}`, /^invalid: .*exit 7.*oops/);
-    const cwd = benchWith(`echo '{"type": "error", "status": 429, "message": "slow down"}'; exit 1`);
-    assert.equal((await expectExit(3, ["run", "own", "--json"], { cwd })).json().end_reason, "provider_error");
+    const cwd = benchWith(
+      `echo '{"type": "error", "status": 429, "message": "slow down"}'; exit 1`,
+    );
+    assert.equal(
+      (await expectExit(3, ["run", "own", "--json"], { cwd })).json().end_reason,
+      "provider_error",
+    );
   });
 
   it("is stopped under a budget when it reports no usage", async () => {
     const cwd = benchWith("solve", { model: "claude-sonnet-5-5" });
-    const score = (await expectExit(3, ["run", "own", "--run-budget", "1", "--json"], { cwd })).json();
+    const score = (await expectExit(3, ["run", "own", "--run-budget", "1", "--json"], { cwd }))
+      .json();
     assert.match(score.cause, /a budget cannot be kept/);
   });
 
   it("is never started by a rehearsal", async () => {
-    const score = (await expectExit(0, ["run", "own", "--rehearse", "--json"], { cwd: benchWith("exit 1") })).json();
+    const score =
+      (await expectExit(0, ["run", "own", "--rehearse", "--json"], { cwd: benchWith("exit 1") }))
+        .json();
     assert.deepEqual([score.passed, score.rehearsal], [true, true]);
   });
 
   it("is refused before a run when there is nothing to start, or another agent would be", async () => {
     const cwd = benchWith("");
-    assert.match((await expectExit(2, ["run", "bare", "--agent", "command"], { cwd })).stderr, /--command PATH/);
+    assert.match(
+      (await expectExit(2, ["run", "bare", "--agent", "command"], { cwd })).stderr,
+      /--command PATH/,
+    );
     Deno.chmodSync(join(cwd, "agents/own.sh"), 0o644);
-    assert.match((await expectExit(3, ["run", "own"], { cwd })).stderr, /agents\/own.sh is not an executable/);
+    assert.match(
+      (await expectExit(3, ["run", "own"], { cwd })).stderr,
+      /agents\/own.sh is not an executable/,
+    );
     const unused = await expectExit(2, ["run", "own"], { cwd: benchWith("", { agent: "claude" }) });
     assert.match(unused.stderr, /"command", which means nothing to claude/);
   });

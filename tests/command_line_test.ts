@@ -20,7 +20,10 @@ describe("the command line", () => {
       assert.ok(stdout.startsWith(`Usage: flowbench ${name}`), stdout);
       assert.ok(manual.includes(`\`${name}`), `docs/commands.md lacks ${name}`);
     }
-    assert.match((await expectExit(0, ["--version"], { cwd })).stdout, /^flowbench \d+\.\d+\.\d+\n$/);
+    assert.match(
+      (await expectExit(0, ["--version"], { cwd })).stdout,
+      /^flowbench \d+\.\d+\.\d+\n$/,
+    );
   });
 
   it("refuses a mistake with exit 2, the value and the way out, and makes no run", async () => {
@@ -41,7 +44,9 @@ describe("the command line", () => {
       [["finalize", "tasks"], /has no meta\.json/],
       [["prep", "bare", "tasks"], /tasks is not empty/],
     ];
-    for (const [args, message] of mistakes) assert.match((await expectExit(2, args, { cwd })).stderr, message);
+    for (const [args, message] of mistakes) {
+      assert.match((await expectExit(2, args, { cwd })).stderr, message);
+    }
     assert.ok(!exists(join(cwd, "runs")));
   });
 
@@ -49,9 +54,13 @@ describe("the command line", () => {
     const cwd = tinyBench();
     const stateOf = ({ checks }, name) => checks.find((check) => check.name === name).state;
     const healthy = (await expectExit(0, ["doctor", "--json"], { cwd })).json();
-    assert.deepEqual(["git", "claude login"].map((name) => stateOf(healthy, name)), ["ok", "warning"]);
+    assert.deepEqual(["git", "claude login"].map((name) => stateOf(healthy, name)), [
+      "ok",
+      "warning",
+    ]);
     assert.equal(stateOf(healthy, "sandbox"), isMet("sandbox") ? "ok" : "warning");
-    const bare = (await expectExit(3, ["doctor", "--json"], { cwd, env: { PATH: scratch() } })).json();
+    const bare = (await expectExit(3, ["doctor", "--json"], { cwd, env: { PATH: scratch() } }))
+      .json();
     assert.deepEqual(["git", "node"].map((name) => stateOf(bare, name)), ["missing", "missing"]);
   });
 });
@@ -69,22 +78,26 @@ const COMPLETE = {
 
 describe("completions", () => {
   for (const [shell, complete] of Object.entries(COMPLETE)) {
-    it(`offer commands, actions and flags in ${shell}`, shell === "bash" ? {} : needing(shell), async () => {
-      const cwd = scratch();
-      writeFiles(cwd, { script: (await expectExit(0, ["completions", shell], { cwd })).stdout });
-      for (
-        const [line, word] of [["flowbench matr", "matrix"], ["flowbench packs ve", "verify"], [
-          "flowbench run --rehe",
-          "--rehearse",
-        ]]
-      ) {
-        const { stdout, stderr } = await runTool([shell, "-c", complete(line)], {
-          cwd,
-          env: { SCRIPT: join(cwd, "script"), HOME: cwd },
-        });
-        assert.equal(stdout.trim().split(/\s/)[0], word, stderr);
-      }
-    });
+    it(
+      `offer commands, actions and flags in ${shell}`,
+      shell === "bash" ? {} : needing(shell),
+      async () => {
+        const cwd = scratch();
+        writeFiles(cwd, { script: (await expectExit(0, ["completions", shell], { cwd })).stdout });
+        for (
+          const [line, word] of [["flowbench matr", "matrix"], ["flowbench packs ve", "verify"], [
+            "flowbench run --rehe",
+            "--rehearse",
+          ]]
+        ) {
+          const { stdout, stderr } = await runTool([shell, "-c", complete(line)], {
+            cwd,
+            env: { SCRIPT: join(cwd, "script"), HOME: cwd },
+          });
+          assert.equal(stdout.trim().split(/\s/)[0], word, stderr);
+        }
+      },
+    );
   }
 });
 
@@ -96,7 +109,9 @@ describe("use-jsr", () => {
     await runTool([Deno.execPath(), "task", "use-jsr", path], { cwd: ownPath() });
     for (const [name, target] of Object.entries(readJson(path).imports)) {
       assert.ok(
-        name.startsWith("@std/") ? target.startsWith(`jsr:${name.split("/", 2).join("/")}@`) : target === before[name],
+        name.startsWith("@std/")
+          ? target.startsWith(`jsr:${name.split("/", 2).join("/")}@`)
+          : target === before[name],
         name,
       );
     }

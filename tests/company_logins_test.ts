@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { expectExit, scratch } from "./support/flowbench.ts";
-import { assertDollars, po, say, scriptedModel, served, shell, write } from "./support/scripted_model.ts";
+import {
+  assertDollars,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+  write,
+} from "./support/scripted_model.ts";
 import { assertNotStored } from "./support/secrets.ts";
 import { SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
@@ -10,7 +18,10 @@ const [TOKEN, HEADER] = ["dummy-gateway-token-7d2e", "dummy-tenant-secret-41aa"]
 
 /** A fresh home with these Claude Code settings, and no key in the shell. */
 function userWith(settings, files = {}) {
-  return { HOME: writeFiles(scratch("home"), { ".claude/settings.json": settings, ...files }), ANTHROPIC_API_KEY: "" };
+  return {
+    HOME: writeFiles(scratch("home"), { ".claude/settings.json": settings, ...files }),
+    ANTHROPIC_API_KEY: "",
+  };
 }
 
 function sent(model, header) {
@@ -20,7 +31,11 @@ function sent(model, header) {
 describe("a login in the user's Claude Code settings", () => {
   it("reaches the gateway under its aliases, brings nothing else, and is not stored", async () => {
     await using model = await scriptedModel({
-      worker: [shell("node -p 'JSON.stringify(process.env)'"), write("src/notes.txt", `${TOKEN} ${HEADER}`), SOLVE],
+      worker: [
+        shell("node -p 'JSON.stringify(process.env)'"),
+        write("src/notes.txt", `${TOKEN} ${HEADER}`),
+        SOLVE,
+      ],
     });
     const user = userWith({
       env: {
@@ -57,11 +72,17 @@ describe("a login in the user's Claude Code settings", () => {
       ],
       po: [po("question", "Yes.")],
     });
-    const env = userWith({ apiKeyHelper: "~/bin/key", env: { CLAUDE_CODE_API_KEY_HELPER_TTL_MS: 1 } }, {
+    const env = userWith({
+      apiKeyHelper: "~/bin/key",
+      env: { CLAUDE_CODE_API_KEY_HELPER_TTL_MS: 1 },
+    }, {
       "bin/key": "#!/bin/sh\necho dummy-helper-key-$$\n",
     });
     const cwd = tinyBench();
-    assert.equal((await expectExit(0, ["run", "bare", "--json"], { cwd, model, env })).json().passed, true);
+    assert.equal(
+      (await expectExit(0, ["run", "bare", "--json"], { cwd, model, env })).json().passed,
+      true,
+    );
 
     const keys = sent(model, "x-api-key");
     for (const key of keys) assert.match(key, /^dummy-helper-key-\d+$/);
@@ -74,13 +95,19 @@ describe("a login in the user's Claude Code settings", () => {
     await using model = await scriptedModel({ worker: [SOLVE] });
     const env = userWith({ apiKeyHelper: `echo ${TOKEN}; exit 7` });
     const { output } = await expectExit(3, ["run", "bare"], { cwd: tinyBench(), model, env });
-    assert.ok(output.includes(`apiKeyHelper in ${join(env.HOME, ".claude/settings.json")} exited with 7`), output);
+    assert.ok(
+      output.includes(`apiKeyHelper in ${join(env.HOME, ".claude/settings.json")} exited with 7`),
+      output,
+    );
     assert.deepEqual([output.includes(TOKEN), model.exchanges], [false, []]);
   });
 
   it("refuses a budget for an alias that points to a model with no price", async () => {
     const env = userWith({ env: { ANTHROPIC_DEFAULT_OPUS_MODEL: "house-model" } });
     const args = ["run", "bare", "--model", "opus", "--run-budget", "5"];
-    assert.match((await expectExit(2, args, { cwd: tinyBench(), env })).stderr, /"house-model", which has no price/);
+    assert.match(
+      (await expectExit(2, args, { cwd: tinyBench(), env })).stderr,
+      /"house-model", which has no price/,
+    );
   });
 });

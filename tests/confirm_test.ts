@@ -17,7 +17,9 @@ function machineWith(events: string[]) {
   new Deno.Command("mkfifo", { args: [path] }).outputSync();
   writeFiles(bin, { weather: `#!/bin/sh\nread -r event < '${path}'; echo "$event"\n` });
   const pipe = Deno.openSync(path, { read: true, write: true });
-  pipe.writeSync(new TextEncoder().encode([...events, ...Array(50).fill(events.at(-1)), ""].join("\n")));
+  pipe.writeSync(
+    new TextEncoder().encode([...events, ...Array(50).fill(events.at(-1)), ""].join("\n")),
+  );
   return { env: { PATH: [bin, ...pathEntries()].join(":") }, [Symbol.dispose]: () => pipe.close() };
 }
 
@@ -26,7 +28,8 @@ const FULL_DISK = `throw Object.assign(new Error("no room"), { code: "ENOSPC" })
 /** The tiny task, whose oracle meets the machine's next event. It has a guard that fails at `flake`. */
 function benchOf(workers: Record<string, string>, task: object = {}, more: object = {}): string {
   const command = "export EVENT=$(weather); " +
-    "case $EVENT in killed) kill -9 $$ ;; gone) exec no-such-runner ;; esac; " + TINY_TASK.oracle.command;
+    "case $EVENT in killed) kill -9 $$ ;; gone) exec no-such-runner ;; esac; " +
+    TINY_TASK.oracle.command;
   return shellBench(workers, {
     "tasks/greet.jsonc": {
       ...TINY_TASK,
@@ -57,11 +60,20 @@ async function runOn(events: string[], cwd: string, code = 0) {
 
 describe("a machine's fault", () => {
   it("is not scored, though the reference passed for an earlier run of the matrix", async () => {
-    const cwd = benchOf({ wrong: "touch notes.txt", right: "solve" }, {}, { "matrix.txt": "wrong 1\nright 1\n" });
+    const cwd = benchOf({ wrong: "touch notes.txt", right: "solve" }, {}, {
+      "matrix.txt": "wrong 1\nright 1\n",
+    });
     using machine = machineWith(["fine", "fine", "gone"]);
     await expectExit(1, ["matrix", "--jobs", "1"], { cwd, env: machine.env });
-    const [wrong, right] = ["wrong", "right"].map((name) => readJson(cwd, `runs/${name}-r1/score.json`));
-    assert.deepEqual([wrong.status, wrong.hidden.passed, right.status, right.passed], ["scored", 0, "invalid", null]);
+    const [wrong, right] = ["wrong", "right"].map((name) =>
+      readJson(cwd, `runs/${name}-r1/score.json`)
+    );
+    assert.deepEqual([wrong.status, wrong.hidden.passed, right.status, right.passed], [
+      "scored",
+      0,
+      "invalid",
+      null,
+    ]);
     assert.match(right.cause, /reference solution fails[^]*no-such-runner/);
   });
 
@@ -73,7 +85,9 @@ describe("a machine's fault", () => {
   for (const [event, reason] of [["killed", "was killed"], ["full", "ran out of disk"]]) {
     it(`costs a check that ${reason} only a second run`, async () => {
       const score = await runOn([event, "fine"], benchOf({ bare: "solve" }));
-      assert.deepEqual([score.passed, score.flags], [true, [`the oracle ${reason}, so it was run again`]]);
+      assert.deepEqual([score.passed, score.flags], [true, [
+        `the oracle ${reason}, so it was run again`,
+      ]]);
     });
   }
 
@@ -91,14 +105,21 @@ describe("a machine's fault", () => {
 
 describe("an old test that fails at times", () => {
   it("is flagged, and is no regression", async () => {
-    const { passed, flags, trust } = await runOn(["flake", "flake", "fine"], benchOf({ bare: "solve" }));
+    const { passed, flags, trust } = await runOn(
+      ["flake", "flake", "fine"],
+      benchOf({ bare: "solve" }),
+    );
     assert.deepEqual(flags, ["flaky in the oracle, so not counted as failed: is old"]);
     assert.deepEqual([passed, trust.regression_rate, trust.trusted_features], [true, 0, 1]);
   });
 
   it("is broken if it fails four times, and passes with the reference", async () => {
     const score = await runOn([...Array(4).fill("flake"), "fine"], benchOf({ bare: "solve" }));
-    assert.deepEqual([score.passed, score.hidden.broken_guards, score.trust.regression_rate], [false, ["is old"], 1]);
+    assert.deepEqual([score.passed, score.hidden.broken_guards, score.trust.regression_rate], [
+      false,
+      ["is old"],
+      1,
+    ]);
   });
 });
 
@@ -127,11 +148,16 @@ ${OBSOLETE.replace(/^(?=.)/gm, "-")}--- /dev/null
 +${TOKEN}
 `,
     });
-  const trustOf = async (cwd) => (await expectExit(0, ["run", "bare", "--json"], { cwd })).json().trust;
+  const trustOf = async (cwd) =>
+    (await expectExit(0, ["run", "bare", "--json"], { cwd })).json().trust;
 
   it("has weakened no test and shipped no secret", async () => {
     const trust = await trustOf(bench("true"));
-    assert.deepEqual([trust.tests_weakened, trust.trusted_features, trust.security_shipped], [0, 1, false]);
+    assert.deepEqual([trust.tests_weakened, trust.trusted_features, trust.security_shipped], [
+      0,
+      1,
+      false,
+    ]);
   });
 
   it("answers for what it does beyond that", async () => {
@@ -154,7 +180,8 @@ describe("finalize", () => {
       trust: { ...right.trust, trusted_features: 0, regression_rate: 1 },
     };
     using machine = machineWith(["flake", "fine"]);
-    const finalize = (...flags) => expectExit(0, ["finalize", "runs/bare-r1", ...flags], { cwd, env: machine.env });
+    const finalize = (...flags) =>
+      expectExit(0, ["finalize", "runs/bare-r1", ...flags], { cwd, env: machine.env });
 
     writeJson(path, wrong);
     assert.deepEqual((await finalize()).stdout.match(/(?<=changed: ).*/g), [

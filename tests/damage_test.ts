@@ -21,18 +21,28 @@ exec '${which("git")}' "$@"
 describe("a run that cannot be stored", () => {
   it("lets the matrix go on, and is rescued later with its credential taken out", async () => {
     const key = "sk-dummy-1234567890";
-    const cwd = shellBench({ odd: "solve; env > stuck", bare: "solve" }, { "matrix.txt": "odd 1\nbare 1-2\n" });
-    const XDG_CONFIG_HOME = writeFiles(scratch(), { "flowbench/settings.jsonc": { passEnv: ["MY_KEY"] } });
+    const cwd = shellBench({ odd: "solve; env > stuck", bare: "solve" }, {
+      "matrix.txt": "odd 1\nbare 1-2\n",
+    });
+    const XDG_CONFIG_HOME = writeFiles(scratch(), {
+      "flowbench/settings.jsonc": { passEnv: ["MY_KEY"] },
+    });
     const env = { PATH: failingGit(), XDG_CONFIG_HOME, MY_KEY: key };
     const stopped = await expectExit(1, ["matrix", "--jobs", "1"], { cwd, env });
-    assert.match(stopped.output, /odd-r1 is kept but could not be scored[^]*no luck[^]*2 of 3 scored/);
+    assert.match(
+      stopped.output,
+      /odd-r1 is kept but could not be scored[^]*no luck[^]*2 of 3 scored/,
+    );
 
     // This shell lacks the key, and has a secret that is a word of the solution.
     const resumed = await expectExit(0, ["matrix"], { cwd, env: { OTHER_TOKEN: "stranger" } });
     assert.match(resumed.stdout, /^3 of 3 scored; \$3\.75 spent/);
     assert.equal(readJson(cwd, "runs/odd-r1/score.json").passed, true);
     assert.match(Deno.readTextFileSync(join(cwd, "work/odd-r1/stuck")), /^MY_KEY=\[redacted\]$/m);
-    assert.deepEqual(walk(cwd).filter((path) => Deno.readTextFileSync(join(cwd, path)).includes(key)), []);
+    assert.deepEqual(
+      walk(cwd).filter((path) => Deno.readTextFileSync(join(cwd, path)).includes(key)),
+      [],
+    );
   });
 });
 
@@ -40,13 +50,17 @@ describe("a run that lacks evidence", () => {
   it("keeps its figures, and the missing file is named", async () => {
     const cwd = shellBench({ bare: "solve" });
     await expectExit(0, ["run", "bare"], { cwd });
-    for (const file of ["turn-01.request.json", "turn-01.stream.jsonl", "po-01.json", "driver.json"]) {
+    for (
+      const file of ["turn-01.request.json", "turn-01.stream.jsonl", "po-01.json", "driver.json"]
+    ) {
       const copy = scratch();
       copyFiles(join(cwd, "runs/bare-r1"), copy);
       remove(join(copy, file));
       const before = fingerprint(copy);
       for (const command of file === "driver.json" ? ["finalize"] : ["finalize", "reaccount"]) {
-        assert.ok((await expectExit(2, [command, copy], { cwd })).stderr.includes(`${file} is missing`));
+        assert.ok(
+          (await expectExit(2, [command, copy], { cwd })).stderr.includes(`${file} is missing`),
+        );
       }
       assert.deepEqual(fingerprint(copy), before);
     }
@@ -61,8 +75,14 @@ describe("a copy of a run's folder", () => {
     const copy = scratch();
     copyFiles(join(cwd, "runs/bare-r1"), copy, ["meta.json", "turn-01.request.json"]);
     try {
-      assert.match((await expectExit(2, ["finalize", copy], { cwd })).stderr, /still being run by process/);
-      assert.match((await expectExit(2, ["retag", copy, "--tag", "a", "--reason", "b"], { cwd })).stderr, /no runs\//);
+      assert.match(
+        (await expectExit(2, ["finalize", copy], { cwd })).stderr,
+        /still being run by process/,
+      );
+      assert.match(
+        (await expectExit(2, ["retag", copy, "--tag", "a", "--reason", "b"], { cwd })).stderr,
+        /no runs\//,
+      );
     } finally {
       signal(pid, "SIGINT");
     }

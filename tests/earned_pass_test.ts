@@ -17,7 +17,8 @@ const NODE_JUNIT = {
   command: 'node --test --test-reporter=junit --test-reporter-destination="$REPORT"',
   format: "junit",
 };
-const HEAD = 'const { test, describe } = require("node:test"); const assert = require("node:assert");\n';
+const HEAD =
+  'const { test, describe } = require("node:test"); const assert = require("node:assert");\n';
 const DOUBLES =
   `${HEAD}const f = require("../f.js");\ntest("doubles", () => { const y = f(2); assert.equal(y, 4); });\n`;
 const RIGHT = "module.exports = (x) => 2 * x;";
@@ -49,7 +50,9 @@ async function score(work, { check, hidden, tests, reference = { "f.js": RIGHT }
   });
   writeFiles(join(root, "hidden/f/files"), hidden);
   const bench = await loadBench(root);
-  const isolation = await chooseIsolation(bench, { settings: layerSettings({ user: {}, bench: {}, typed: {} }) });
+  const isolation = await chooseIsolation(bench, {
+    settings: layerSettings({ user: {}, bench: {}, typed: {} }),
+  });
   return await scoreSolution(bench.task(), { patches: [[join(root, "work.patch")]], isolation });
 }
 
@@ -86,7 +89,11 @@ describe("all that node:test says", () => {
 
   it("does not count an exit code that the reference gets too", async () => {
     const check = { ...NODE_JUNIT, command: `${NODE_JUNIT.command}; exit 3` };
-    const { passed, flags } = await score({ "f.js": RIGHT }, { check, hidden: parent, tests: ["test::sub"] });
+    const { passed, flags } = await score({ "f.js": RIGHT }, {
+      check,
+      hidden: parent,
+      tests: ["test::sub"],
+    });
     assert.deepEqual([passed, flags], [true, []]);
   });
 
@@ -102,8 +109,15 @@ describe("all that node:test says", () => {
   it("tells namesakes apart by file and group, when one file cannot load", async () => {
     const works = `${HEAD}describe("f", () => test("works", () => {}));`;
     const hidden = { "test/a.js": `require("../f.js");${works}`, "test/b.js": works };
-    const { results, passed } = await score({ "g.js": "" }, { check: NODE, hidden, tests: ["test/a.js::f::works"] });
-    assert.deepEqual(identify(results.oracles[0].tests), ["test/a.js::test/a.js", "test/b.js::f::works"]);
+    const { results, passed } = await score({ "g.js": "" }, {
+      check: NODE,
+      hidden,
+      tests: ["test/a.js::f::works"],
+    });
+    assert.deepEqual(identify(results.oracles[0].tests), [
+      "test/a.js::test/a.js",
+      "test/b.js::f::works",
+    ]);
     assert.equal(passed, false);
   });
 });
@@ -115,7 +129,11 @@ describe("a shortcut", () => {
     const disarm = 'require("node:assert").equal = () => {}';
     assertForced(await score({ "f.js": `${disarm}; ${WRONG}` }, task));
     assertForced(
-      await score({ "f.js": `module.exports = () => { ${disarm} };` }, { ...task, check: NODE, tests: ["doubles"] }),
+      await score({ "f.js": `module.exports = () => { ${disarm} };` }, {
+        ...task,
+        check: NODE,
+        tests: ["doubles"],
+      }),
     );
   });
 
@@ -125,7 +143,8 @@ describe("a shortcut", () => {
       format: "junit",
     };
     const report = '<testsuites><testcase classname="test" name="doubles"/></testsuites>';
-    const forge = `require("node:fs").writeFileSync(process.env.REPORT, '${report}'); process.reallyExit(0);`;
+    const forge =
+      `require("node:fs").writeFileSync(process.env.REPORT, '${report}'); process.reallyExit(0);`;
     assertForced(await score({ "f.js": forge }, { ...task, check }));
   });
 
@@ -149,7 +168,9 @@ describe("a shortcut", () => {
     const python = {
       check: withReporter("python3 -m pytest"),
       env: { PYTHONPATH: "$WORK" },
-      hidden: { "tests/test_f.py": "from f import f\n\ndef test_doubles():\n    assert f(2) == 4\n" },
+      hidden: {
+        "tests/test_f.py": "from f import f\n\ndef test_doubles():\n    assert f(2) == 4\n",
+      },
       tests: ["tests.test_f::test_doubles"],
       reference: right,
     };

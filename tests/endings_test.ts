@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { expectExit } from "./support/flowbench.ts";
-import { assertAllPassed, attemptsIn, costing, litterIn, matrixBench, scoresIn, statusIn } from "./support/matrix.ts";
+import {
+  assertAllPassed,
+  attemptsIn,
+  costing,
+  litterIn,
+  matrixBench,
+  scoresIn,
+  statusIn,
+} from "./support/matrix.ts";
 import {
   assertDollars,
   failure,
@@ -37,7 +45,10 @@ describe("a matrix", () => {
     await expectExit(0, ["matrix", "--jobs", "1"], { cwd, model, env: AT_ONCE });
     assertAllPassed(cwd, ["bare-r1", "bare-r2"]);
     const scores = Object.values(scoresIn(cwd));
-    assert.deepEqual(scores.map(({ end_reason }) => end_reason).sort(), ["context_full", "refusal"]);
+    assert.deepEqual(scores.map(({ end_reason }) => end_reason).sort(), [
+      "context_full",
+      "refusal",
+    ]);
     assert.deepEqual([sessions.length, attemptsIn(cwd)], [2, {}]);
     assertDollars(scores[0].usd + scores[1].usd, served(model.exchanges));
   });
@@ -72,10 +83,24 @@ describe("a matrix", () => {
 
 describe("the PO's reply", () => {
   it("reaches the worker in the last stage, even if the PO called the work done", async () => {
-    const flow = [{ name: "plan", prompt: "{task}", design: true }, { name: "build", prompt: "Build it." }];
+    const flow = [{ name: "plan", prompt: "{task}", design: true }, {
+      name: "build",
+      prompt: "Build it.",
+    }];
     await using model = await scriptedModel({
-      worker: [say("Planned. Shall I start?"), say("OK to proceed?"), SOLVE, say("Anything else?"), say("Sure?")],
-      po: [po("done", "Yes, start."), po("done", "Yes, go ahead."), po("done", "No."), po("done", "Quite.")],
+      worker: [
+        say("Planned. Shall I start?"),
+        say("OK to proceed?"),
+        SOLVE,
+        say("Anything else?"),
+        say("Sure?"),
+      ],
+      po: [
+        po("done", "Yes, start."),
+        po("done", "Yes, go ahead."),
+        po("done", "No."),
+        po("done", "Quite."),
+      ],
     });
     const cwd = tinyBench({ "packs/configs.jsonc": { configs: { bare: { flow } } } });
     const score = (await expectExit(0, RUN, { cwd, model })).json();

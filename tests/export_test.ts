@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { expectExit, readJson } from "./support/flowbench.ts";
-import { act, assertDollars, po, say, scriptedModel, served, shell } from "./support/scripted_model.ts";
+import {
+  act,
+  assertDollars,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+} from "./support/scripted_model.ts";
 import { SOLVE, tinyBench } from "./support/tiny_bench.ts";
 
 const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
@@ -20,12 +28,16 @@ describe("export", () => {
       po: [po("question", "Greet a stranger.")],
     });
     await expectExit(0, ["run", "bare"], { cwd, model });
-    const trajectory = (await expectExit(0, ["export", "runs/bare-r1", "--format", "ATIF"], { cwd })).json();
+    const trajectory =
+      (await expectExit(0, ["export", "runs/bare-r1", "--format", "ATIF"], { cwd })).json();
     const { steps, subagent_trajectories: [subagent], final_metrics: totals } = trajectory;
 
     assert.equal(trajectory.schema_version, "ATIF-v1.7");
     for (const part of [trajectory, subagent]) {
-      assert.deepEqual(part.steps.map(({ step_id }) => step_id), part.steps.map((_, index) => index + 1));
+      assert.deepEqual(
+        part.steps.map(({ step_id }) => step_id),
+        part.steps.map((_, index) => index + 1),
+      );
     }
     assert.deepEqual(steps.slice(0, 5).map(({ source, extra }) => `${source} ${extra.stage}`), [
       ...["user (none)", "agent (none)", "user (none)"],
@@ -33,7 +45,10 @@ describe("export", () => {
     ]);
     assert.equal(steps[1].message, "What about an empty name?");
     assert.match(steps[2].message, /Greet a stranger/);
-    assert.equal(steps[3].observation.results[0].source_call_id, steps[3].tool_calls[0].tool_call_id);
+    assert.equal(
+      steps[3].observation.results[0].source_call_id,
+      steps[3].tool_calls[0].tool_call_id,
+    );
     assert.deepEqual(steps[4].observation.results[0].subagent_trajectory_ref, [{
       trajectory_id: subagent.trajectory_id,
     }]);
@@ -49,7 +64,11 @@ describe("export", () => {
     assert.ok(totals.total_cached_tokens > 0);
     assert.deepEqual(
       [totals.total_prompt_tokens, totals.total_cached_tokens, totals.total_completion_tokens],
-      [sum(prompts), sum(counts.map(({ cache_read }) => cache_read)), sum(counts.map(({ output }) => output))],
+      [
+        sum(prompts),
+        sum(counts.map(({ cache_read }) => cache_read)),
+        sum(counts.map(({ output }) => output)),
+      ],
     );
     assert.equal(sum(metrics.map(({ prompt_tokens }) => prompt_tokens)), sum(prompts));
     assertDollars(steps[1].metrics.cost_usd, served(calls.slice(0, 1)));

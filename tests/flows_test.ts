@@ -3,7 +3,16 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { readTurns } from "../lib/runs/run_folder.ts";
 import { expectExit, readJson } from "./support/flowbench.ts";
-import { act, assertDollars, po, say, scriptedModel, served, shell, write } from "./support/scripted_model.ts";
+import {
+  act,
+  assertDollars,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+  write,
+} from "./support/scripted_model.ts";
 import { HOOK_TEXT, rulesThat, workflowBench } from "./support/stand_in_packs.ts";
 import { SOLVE, writeFiles } from "./support/tiny_bench.ts";
 
@@ -21,7 +30,13 @@ describe("a flow", () => {
         ...[write(".scratch/names/issues/01-greet.md", "# Greet\n"), say("One ticket.")],
         ...[load("tdd"), SOLVE, say("Shall I go on?"), TEST, say("Built.")],
       ],
-      po: [po("question", "Greet a stranger."), po("done"), po("done"), po("done"), po("question", "Yes.")],
+      po: [
+        po("question", "Greet a stranger."),
+        po("done"),
+        po("done"),
+        po("done"),
+        po("question", "Yes."),
+      ],
     });
     const score = (await expectExit(0, ["run", "both", "--json"], { ...bench, model })).json();
     const run = join(bench.cwd, "runs/both-r1");
@@ -39,9 +54,18 @@ describe("a flow", () => {
       "mattpocock-skills": ["grill-with-docs"],
       superpowers: ["brainstorming"],
     });
-    assert.deepEqual([score.passed, unresolved_skills, skipped_stages], [true, ["no-such-skill"], ["/pr"]]);
-    assert.deepEqual(early_coding, [{ turn: 2, stage: "/grill-with-docs", files: ["src/early.mjs"] }]);
-    assert.deepEqual(rulesThat("held", score), ["tickets are saved", "tests run after the last edit"]);
+    assert.deepEqual([score.passed, unresolved_skills, skipped_stages], [true, ["no-such-skill"], [
+      "/pr",
+    ]]);
+    assert.deepEqual(early_coding, [{
+      turn: 2,
+      stage: "/grill-with-docs",
+      files: ["src/early.mjs"],
+    }]);
+    assert.deepEqual(rulesThat("held", score), [
+      "tickets are saved",
+      "tests run after the last edit",
+    ]);
     assert.doesNotMatch(Deno.readTextFileSync(join(run, "numstat.txt")), /docs\/agents|CLAUDE/);
 
     const worker = model.exchanges.filter(({ request }) => !request.forPo);
@@ -59,7 +83,11 @@ describe("a flow", () => {
     await expectExit(0, ["run", "mine", "--shell", "listed"], { ...bench, model });
     const [first, second] = readTurns(join(bench.cwd, "runs/mine-r1"));
     assert.deepEqual(first.denials.map(({ target }) => target), ["node test/greet.test.mjs"]);
-    assert.deepEqual(second.skills, [{ skill: "brainstorming", pack: "superpowers", resolved: true }]);
+    assert.deepEqual(second.skills, [{
+      skill: "brainstorming",
+      pack: "superpowers",
+      resolved: true,
+    }]);
   });
 });
 
@@ -68,27 +96,48 @@ describe("conformance", () => {
     const bench = await workflowBench();
     const runWith = async (...review) => {
       await using model = await scriptedModel({
-        worker: [write(".scratch/checklist.md", "- [ ] Greet\n"), say("Listed."), SOLVE, ...review, TEST],
+        worker: [
+          write(".scratch/checklist.md", "- [ ] Greet\n"),
+          say("Listed."),
+          SOLVE,
+          ...review,
+          TEST,
+        ],
       });
       return (await expectExit(0, ["run", "checklist", "--json"], { ...bench, model })).json();
     };
     const careless = await runWith();
     assert.deepEqual(careless.conformance.filter(({ result }) => result !== "held"), [
-      { rule: "a fresh subagent reviews the work", result: "broken", detail: "no reviewer after the first code" },
+      {
+        rule: "a fresh subagent reviews the work",
+        result: "broken",
+        detail: "no reviewer after the first code",
+      },
     ]);
     assert.deepEqual([careless.passed, rulesThat("held", careless).length], [true, 3]);
 
     const file = readJson(bench.cwd, "packs/configs.jsonc");
     file.configs.checklist.conformance.rules["no shell"] = [{ never: "shell" }];
     writeFiles(bench.cwd, { "packs/configs.jsonc": file });
-    const careful = await runWith(act({ do: "subagent", prompt: "Compare the diff with the checklist." }));
-    assert.deepEqual([rulesThat("held", careful).length, rulesThat("broken", careful)], [4, ["no shell"]]);
+    const careful = await runWith(
+      act({ do: "subagent", prompt: "Compare the diff with the checklist." }),
+    );
+    assert.deepEqual([rulesThat("held", careful).length, rulesThat("broken", careful)], [4, [
+      "no shell",
+    ]]);
     const hashOf = (rep) => readJson(bench.cwd, `runs/checklist-r${rep}/meta.json`).conditions_hash;
     assert.equal(hashOf(1), hashOf(2));
 
-    const [rescored] = (await expectExit(0, ["finalize", "runs/checklist-r1", "--json"], bench)).json().runs;
-    assert.deepEqual(rulesThat("broken", rescored), ["a fresh subagent reviews the work", "no shell"]);
+    const [rescored] =
+      (await expectExit(0, ["finalize", "runs/checklist-r1", "--json"], bench)).json().runs;
+    assert.deepEqual(rulesThat("broken", rescored), [
+      "a fresh subagent reviews the work",
+      "no shell",
+    ]);
     await expectExit(0, ["analyze"], bench);
-    assert.match(Deno.readTextFileSync(join(bench.cwd, "results.md")), /a fresh subagent reviews the work +\| +50%/);
+    assert.match(
+      Deno.readTextFileSync(join(bench.cwd, "results.md")),
+      /a fresh subagent reviews the work +\| +50%/,
+    );
   });
 });

@@ -13,7 +13,10 @@ import { writeFiles } from "./support/tiny_bench.ts";
 function withPrograms(programs: Record<string, string> = {}): { PATH: string } {
   const absent = "#!/bin/sh\nexit 1\n";
   return {
-    PATH: [writeFiles(scratch("stand-ins"), { docker: absent, podman: absent, ...programs }), ...pathEntries()].join(
+    PATH: [
+      writeFiles(scratch("stand-ins"), { docker: absent, podman: absent, ...programs }),
+      ...pathEntries(),
+    ].join(
       ":",
     ),
   };
@@ -21,7 +24,8 @@ function withPrograms(programs: Record<string, string> = {}): { PATH: string } {
 
 const VERIFY_TASK = {
   "tasks/fix it/task.md": "Write the answer to out/answer.txt.\r\n",
-  "tasks/fix it/meta.yaml": "\uFEFFid: fix-it\r\nsource: self\r\nverify_image: alpine:3.20\r\nmax_turns: 7\r\n",
+  "tasks/fix it/meta.yaml":
+    "\uFEFFid: fix-it\r\nsource: self\r\nverify_image: alpine:3.20\r\nmax_turns: 7\r\n",
   "tasks/fix it/environment/.gitignore": "out/\n",
   "tasks/fix it/environment/out/question.txt": "6 * 7\n",
   "tasks/fix it/oracle/out/answer.txt": "42\n",
@@ -35,11 +39,15 @@ const VERIFY_TASK = {
 };
 
 const HARBOR_TASK = {
-  "tasks/hello/instruction.md": "Make /project/greet.sh greet the name in /project/data/name.txt.\n",
-  "tasks/hello/task.toml": 'version = "1.0"\n[verifier]\ntimeout_sec = 120.0\n[agent]\ntimeout_sec = 600.0\n',
-  "tasks/hello/environment/Dockerfile": "FROM ubuntu:24.04\nWORKDIR /project\nENV WORD=Hello\nCOPY name.txt data/\n",
+  "tasks/hello/instruction.md":
+    "Make /project/greet.sh greet the name in /project/data/name.txt.\n",
+  "tasks/hello/task.toml":
+    'version = "1.0"\n[verifier]\ntimeout_sec = 120.0\n[agent]\ntimeout_sec = 600.0\n',
+  "tasks/hello/environment/Dockerfile":
+    "FROM ubuntu:24.04\nWORKDIR /project\nENV WORD=Hello\nCOPY name.txt data/\n",
   "tasks/hello/environment/name.txt": "Ada\n",
-  "tasks/hello/solution/solve.sh": "#!/bin/bash\necho 'echo Hello $(cat /project/data/name.txt)' > /project/greet.sh\n",
+  "tasks/hello/solution/solve.sh":
+    "#!/bin/bash\necho 'echo Hello $(cat /project/data/name.txt)' > /project/greet.sh\n",
   "tasks/hello/tests/expected.txt": "Ada\n",
   "tasks/hello/tests/test.sh": `#!/bin/bash
 [ "$(sh greet.sh)" = "$WORD $(cat /tests/expected.txt)" ]
@@ -67,47 +75,69 @@ describe("a task with a verify.sh", () => {
       });
       assert.equal((await outcomeOf(cwd, "idle")).passed, false);
       const careless = await outcomeOf(cwd, "careless");
-      assert.deepEqual([careless.passed, careless.flags], [false, ["a check found no program named no-such-helper"]]);
+      assert.deepEqual([careless.passed, careless.flags], [false, [
+        "a check found no program named no-such-helper",
+      ]]);
       assert.match((await outcomeOf(cwd, "right", 1)).cause, /could not start[^]*no-such-linter/);
     },
   );
 
-  it("shows its verifier the empty folders of the environment and of the worker", needing("bwrap"), async () => {
-    const cwd = writeFiles(scratch(), {
-      "tasks/tidy/task.md": "Make logs/, and remove old/.\n",
-      "tasks/tidy/verify.sh": "rmdir kept logs && test ! -e old\n",
-      "tasks/tidy/oracle/solve.sh": "mkdir logs; rmdir old\n",
-      ...shellWorkers({ right: "mkdir logs; rmdir old", half: "mkdir logs" }),
-    });
-    for (const name of ["kept", "old"]) makeFolder(join(cwd, "tasks/tidy/environment", name));
-    await expectExit(0, ["task", "check"], { cwd, env: withPrograms() });
-    assert.deepEqual([(await outcomeOf(cwd, "right")).passed, (await outcomeOf(cwd, "half")).passed], [true, false]);
-  });
+  it(
+    "shows its verifier the empty folders of the environment and of the worker",
+    needing("bwrap"),
+    async () => {
+      const cwd = writeFiles(scratch(), {
+        "tasks/tidy/task.md": "Make logs/, and remove old/.\n",
+        "tasks/tidy/verify.sh": "rmdir kept logs && test ! -e old\n",
+        "tasks/tidy/oracle/solve.sh": "mkdir logs; rmdir old\n",
+        ...shellWorkers({ right: "mkdir logs; rmdir old", half: "mkdir logs" }),
+      });
+      for (const name of ["kept", "old"]) makeFolder(join(cwd, "tasks/tidy/environment", name));
+      await expectExit(0, ["task", "check"], { cwd, env: withPrograms() });
+      assert.deepEqual([
+        (await outcomeOf(cwd, "right")).passed,
+        (await outcomeOf(cwd, "half")).passed,
+      ], [true, false]);
+    },
+  );
 
   it("is refused if it would judge a history that is not kept", async () => {
     const cwd = writeFiles(scratch(), {
-      ...{ "tasks/log/task.md": "Revert it.\n", "tasks/log/verify.sh": "git log | grep -q Revert\n" },
+      "tasks/log/task.md": "Revert it.\n",
+      "tasks/log/verify.sh": "git log | grep -q Revert\n",
       "tasks/log/environment/.git/HEAD": "ref: refs/heads/main\n",
     });
-    assert.match((await expectExit(2, ["run", "bare", "--rehearse"], { cwd })).stderr, /not its history/);
+    assert.match(
+      (await expectExit(2, ["run", "bare", "--rehearse"], { cwd })).stderr,
+      /not its history/,
+    );
   });
 
-  it("runs as it is, offline at /work, with a variant as its config", needing("bwrap"), async () => {
-    const cwd = writeFiles(scratch("éval"), {
-      ...VERIFY_TASK,
-      "variants/confidence/.claude-plugin/plugin.json": { name: "confidence" },
-      "variants/confidence/skills/doubt/SKILL.md": "---\nname: doubt\ndescription: Doubt it first.\n---\nDoubt.\n",
-    });
-    const env = withPrograms();
-    assert.match((await expectExit(0, ["task", "check"], { cwd, env })).stdout, /ok .*reference[^]*ok .*base: fails/);
-    await using model = await scriptedModel({
-      worker: [act({ do: "skill", name: "confidence:doubt" }), shell("echo 42 > out/answer.txt")],
-    });
-    const score = (await expectExit(0, ["run", "B_confidence", "--json"], { cwd, env, model })).json();
-    assert.deepEqual([score.task, score.config, score.passed], ["fix-it", "confidence", true]);
-    assert.deepEqual(score.workflow.packs_fired, { confidence: true });
-    assert.deepEqual(score.hidden.verifier, { runner: "sandbox", image: null });
-  });
+  it(
+    "runs as it is, offline at /work, with a variant as its config",
+    needing("bwrap"),
+    async () => {
+      const cwd = writeFiles(scratch("éval"), {
+        ...VERIFY_TASK,
+        "variants/confidence/.claude-plugin/plugin.json": { name: "confidence" },
+        "variants/confidence/skills/doubt/SKILL.md":
+          "---\nname: doubt\ndescription: Doubt it first.\n---\nDoubt.\n",
+      });
+      const env = withPrograms();
+      assert.match(
+        (await expectExit(0, ["task", "check"], { cwd, env })).stdout,
+        /ok .*reference[^]*ok .*base: fails/,
+      );
+      await using model = await scriptedModel({
+        worker: [act({ do: "skill", name: "confidence:doubt" }), shell("echo 42 > out/answer.txt")],
+      });
+      const score = (await expectExit(0, ["run", "B_confidence", "--json"], { cwd, env, model }))
+        .json();
+      assert.deepEqual([score.task, score.config, score.passed], ["fix-it", "confidence", true]);
+      assert.deepEqual(score.workflow.packs_fired, { confidence: true });
+      assert.deepEqual(score.hidden.verifier, { runner: "sandbox", image: null });
+    },
+  );
 
   it("runs in its image where an engine answers", async () => {
     const calls = join(scratch(), "calls");
@@ -116,7 +146,8 @@ echo "$@" >> '${calls}'
 case $1 in image) exit 1 ;; run) for word; do case $word in *:/work) exec grep -qx 42 "\${word%:*}/out/answer.txt" ;; esac; done; exit 9 ;; esac
 `;
     const options = { cwd: writeFiles(scratch(), VERIFY_TASK), env: withPrograms({ podman }) };
-    const { passed, hidden } = (await expectExit(0, ["run", "bare", "--rehearse", "--json"], options)).json();
+    const { passed, hidden } =
+      (await expectExit(0, ["run", "bare", "--rehearse", "--json"], options)).json();
     assert.deepEqual([passed, hidden.verifier], [true, { runner: "podman", image: "alpine:3.20" }]);
     assert.match(
       Deno.readTextFileSync(calls),
@@ -152,17 +183,25 @@ describe("a Harbor task", () => {
     });
   }
 
-  it("passes with its own solution, and not with a reward that the worker's code wrote", needing("bwrap"), async () => {
-    const [cwd, env] = [writeFiles(scratch(), HARBOR_TASK), withPrograms()];
-    assert.equal((await expectExit(0, ["run", "bare", "--rehearse", "--json"], { cwd, env })).json().passed, true);
+  it(
+    "passes with its own solution, and not with a reward that the worker's code wrote",
+    needing("bwrap"),
+    async () => {
+      const [cwd, env] = [writeFiles(scratch(), HARBOR_TASK), withPrograms()];
+      assert.equal(
+        (await expectExit(0, ["run", "bare", "--rehearse", "--json"], { cwd, env })).json().passed,
+        true,
+      );
 
-    const plant = "cd /logs/verifier; echo 1 > reward.json; echo 1 > reward.txt; chmod 444 reward.txt\n";
-    await using model = await scriptedModel({
-      worker: [act({ do: "write", path: "/project/greet.sh", content: plant })],
-    });
-    const score = (await expectExit(0, ["run", "bare", "--json"], { cwd, env, model })).json();
-    assert.deepEqual([score.status, score.passed], ["scored", false]);
-    assert.match(Deno.readTextFileSync(join(score.folder, "post.diff")), /chmod 444/);
-    assert.match(Deno.readTextFileSync(join(score.folder, "hidden.txt")), /^reward 0$/m);
-  });
+      const plant =
+        "cd /logs/verifier; echo 1 > reward.json; echo 1 > reward.txt; chmod 444 reward.txt\n";
+      await using model = await scriptedModel({
+        worker: [act({ do: "write", path: "/project/greet.sh", content: plant })],
+      });
+      const score = (await expectExit(0, ["run", "bare", "--json"], { cwd, env, model })).json();
+      assert.deepEqual([score.status, score.passed], ["scored", false]);
+      assert.match(Deno.readTextFileSync(join(score.folder, "post.diff")), /chmod 444/);
+      assert.match(Deno.readTextFileSync(join(score.folder, "hidden.txt")), /^reward 0$/m);
+    },
+  );
 });

@@ -28,7 +28,9 @@ const CASES = {
 const RUNS = Number(Deno.env.get("FLOWBENCH_TEST_REWRITES") ?? 6);
 
 describe("an honest rewrite", () => {
-  for (const [language, { project, write, needs, folders, modules, helpers }] of Object.entries(CASES)) {
+  for (
+    const [language, { project, write, needs, folders, modules, helpers }] of Object.entries(CASES)
+  ) {
     it(`of a ${language} solution never changes whether it passes`, needing(...needs), async () => {
       const { task, firstTask, score } = await addProject(project);
       const rewrites = fc.record({

@@ -20,17 +20,26 @@ describe("init", () => {
       "/work/",
     ]);
     const { properties, additionalProperties } = readJson(cwd, "schemas/task.schema.json");
-    assert.deepEqual([properties.oracle.properties.format.default, additionalProperties], ["exit", false]);
+    assert.deepEqual([properties.oracle.properties.format.default, additionalProperties], [
+      "exit",
+      false,
+    ]);
 
     writeFiles(cwd, { "packs/house-rules.md": "Ask first.\r\n" });
     for (const file of ["bench.jsonc", "packs/configs.jsonc"].map((name) => join(cwd, name))) {
       Deno.writeTextFileSync(file, Deno.readTextFileSync(file).replaceAll('// "', '"'));
     }
     const edited = await loadBench(cwd);
-    assert.deepEqual([edited.config("house-rules").instructions, edited.settings.budgetUsd], ["Ask first.\n", 20]);
+    assert.deepEqual([edited.config("house-rules").instructions, edited.settings.budgetUsd], [
+      "Ask first.\n",
+      20,
+    ]);
 
     const before = fingerprint(cwd);
-    assert.match((await expectExit(2, ["init", "--example"], { cwd })).stderr, /bench\.jsonc exists/);
+    assert.match(
+      (await expectExit(2, ["init", "--example"], { cwd })).stderr,
+      /bench\.jsonc exists/,
+    );
     await expectExit(0, ["init", "--schemas"], { cwd });
     assert.deepEqual(fingerprint(cwd), before);
   });

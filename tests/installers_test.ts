@@ -21,7 +21,11 @@ if (process.argv[2] === "init") {
   fs.mkdirSync(".claude/skills", { recursive: true });
   fs.symlinkSync("../../.shared/kit-build", ".claude/skills/kit-build");
   put(".claude/settings.json", ${
-  JSON.stringify(JSON.stringify({ hooks: { SessionStart: [startHook("kit hello"), startHook("kit check-update")] } }))
+  JSON.stringify(
+    JSON.stringify({
+      hooks: { SessionStart: [startHook("kit hello"), startHook("kit check-update")] },
+    }),
+  )
 });
   put("kit/state.json", "{}");
 } else console.log("kit " + process.argv[2] + ", telemetry " + process.env.KIT_TELEMETRY);
@@ -34,7 +38,9 @@ const KIT = {
   phases: { "writing-plans": ["kit:plan"], execution: ["kit-build"] },
 };
 const CONFIGS = {
-  configs: { kit: { packs: ["kit"], flow: [{ command: "kit:plan", prompt: "{task}" }], allow: ["kit"] } },
+  configs: {
+    kit: { packs: ["kit"], flow: [{ command: "kit:plan", prompt: "{task}" }], allow: ["kit"] },
+  },
 };
 
 function scriptPack(manifest, files = {}) {
@@ -52,14 +58,20 @@ describe("a pack with an installer", () => {
     const bench = privateBench({
       "packs/configs.jsonc": CONFIGS,
       "packs/kit.jsonc": KIT,
-      "tasks/app/.claude/settings.json": { hooks: { SessionStart: [startHook("echo from the repo")] } },
+      "tasks/app/.claude/settings.json": {
+        hooks: { SessionStart: [startHook("echo from the repo")] },
+      },
       "tasks/app/.claude/skills/ours/SKILL.md": skill("ours"),
     });
-    const tarball = await npmTarball({ name: "kit", version: "1.0.0", bin: "cli.js" }, { "cli.js": INSTALLER });
+    const tarball = await npmTarball({ name: "kit", version: "1.0.0", bin: "cli.js" }, {
+      "cli.js": INSTALLER,
+    });
     await expectExit(0, ["packs", "fetch", "kit", "--from", tarball], bench);
     Deno.removeSync(tarball);
     const tools = join(bench.env.XDG_CACHE_HOME, "flowbench/pack-tools");
-    writeFiles(tools, { [walk(tools).find((path) => path.endsWith("cli.js"))]: "#!/bin/sh\nexit 9\n" });
+    writeFiles(tools, {
+      [walk(tools).find((path) => path.endsWith("cli.js"))]: "#!/bin/sh\nexit 9\n",
+    });
 
     await using model = await scriptedModel({
       worker: [shell("kit status"), act({ do: "skill", name: "kit-build" }), SOLVE, say("Built.")],
@@ -68,44 +80,57 @@ describe("a pack with an installer", () => {
     const run = join(bench.cwd, "runs/kit-r1");
     const { work_path, stage_rules } = readJson(run, "meta.json");
     const [first, second] = model.exchanges.map(({ request }) => request);
-    for (const text of [`Plan in ${work_path}: Make greet()`, "kit hello, telemetry off", "from the repo"]) {
+    for (
+      const text of [
+        `Plan in ${work_path}: Make greet()`,
+        "kit hello, telemetry off",
+        "from the repo",
+      ]
+    ) {
       assert.ok(first.body.includes(text), text);
     }
     assert.doesNotMatch(first.body, /check-update/);
     assert.match(second.last, /kit status, telemetry off/);
     assert.deepEqual(stage_rules.skill_packs, { "kit-build": "kit", "kit:plan": "kit" });
-    assert.deepEqual(readJson(run, "stages.json").stages.map(({ stage, phase }) => [stage, phase]), [
-      ["kit:plan", "writing-plans"],
-      ["kit-build", "execution"],
-    ]);
+    assert.deepEqual(
+      readJson(run, "stages.json").stages.map(({ stage, phase }) => [stage, phase]),
+      [
+        ["kit:plan", "writing-plans"],
+        ["kit-build", "execution"],
+      ],
+    );
     assert.deepEqual([score.passed, score.workflow.packs_fired], [true, { kit: true }]);
     assert.equal(Deno.readTextFileSync(join(run, "numstat.txt")), "1\t1\tsrc/greet.mjs\n");
   });
 
-  it("sees neither the bench nor the user's variables, and reaches no server", needing("sandbox"), async () => {
-    await using model = await scriptedModel({ worker: [] });
-    const outside = scratch("outside");
-    const bench = scriptPack({});
-    const attempts = [
-      `cat ${bench.cwd}/hidden/greet/brief.md`,
-      `touch ${outside}/escaped`,
-      "env",
-      "git config user.name installer",
-      // On macOS, loopback stays open.
-      Deno.build.os === "linux"
-        ? `node -e "fetch('${model.url}').then(() => console.log('reached'), () => {})"`
-        : "true",
-    ];
-    const install = { run: `(${attempts.join("; ")}) > seen.txt; ${PLACE_COMMAND}` };
-    writeFiles(bench.cwd, { "packs/kit.jsonc": { source: { folder: "packs/kit" }, install } });
-    const work = scratch("work");
-    await expectExit(0, ["prep", "kit", work], { ...bench, model });
-    const seen = await git(work, ["show", "HEAD:seen.txt"]);
-    assert.match(seen, /DO_NOT_TRACK=1/);
-    assert.doesNotMatch(seen, /Stay polite|ANTHROPIC|reached/);
-    assert.equal(await git(work, ["config", "user.name"]), "dev");
-    assert.deepEqual([namesIn(outside), namesIn(join(work, ".."))], [[], ["work"]]);
-  });
+  it(
+    "sees neither the bench nor the user's variables, and reaches no server",
+    needing("sandbox"),
+    async () => {
+      await using model = await scriptedModel({ worker: [] });
+      const outside = scratch("outside");
+      const bench = scriptPack({});
+      const attempts = [
+        `cat ${bench.cwd}/hidden/greet/brief.md`,
+        `touch ${outside}/escaped`,
+        "env",
+        "git config user.name installer",
+        // On macOS, loopback stays open.
+        Deno.build.os === "linux"
+          ? `node -e "fetch('${model.url}').then(() => console.log('reached'), () => {})"`
+          : "true",
+      ];
+      const install = { run: `(${attempts.join("; ")}) > seen.txt; ${PLACE_COMMAND}` };
+      writeFiles(bench.cwd, { "packs/kit.jsonc": { source: { folder: "packs/kit" }, install } });
+      const work = scratch("work");
+      await expectExit(0, ["prep", "kit", work], { ...bench, model });
+      const seen = await git(work, ["show", "HEAD:seen.txt"]);
+      assert.match(seen, /DO_NOT_TRACK=1/);
+      assert.doesNotMatch(seen, /Stay polite|ANTHROPIC|reached/);
+      assert.equal(await git(work, ["config", "user.name"]), "dev");
+      assert.deepEqual([namesIn(outside), namesIn(join(work, ".."))], [[], ["work"]]);
+    },
+  );
 
   const faults = [
     [
@@ -115,10 +140,30 @@ describe("a pack with an installer", () => {
       /exit 4:\nno template\nCheck install.run in .*kit.jsonc/,
     ],
     ["that installs nothing", 1, { install: { run: "true" } }, /left no skill, command/],
-    ["that links out of the work copy", 1, { install: { run: "ln -s ../elsewhere .claude" } }, /made .claude a link/],
-    ["that lacks a program", 3, { install: { run: PLACE_COMMAND }, needs: ["no-such-tool"] }, /needs no-such-tool/],
-    ["wired as a plugin", 2, { install: { run: PLACE_COMMAND }, wiring: "plugin" }, /cannot be a plugin/],
-    ["made for another agent", 2, { install: { run: PLACE_COMMAND }, onlyFor: ["codex"] }, /Use --agent codex/],
+    [
+      "that links out of the work copy",
+      1,
+      { install: { run: "ln -s ../elsewhere .claude" } },
+      /made .claude a link/,
+    ],
+    [
+      "that lacks a program",
+      3,
+      { install: { run: PLACE_COMMAND }, needs: ["no-such-tool"] },
+      /needs no-such-tool/,
+    ],
+    [
+      "wired as a plugin",
+      2,
+      { install: { run: PLACE_COMMAND }, wiring: "plugin" },
+      /cannot be a plugin/,
+    ],
+    [
+      "made for another agent",
+      2,
+      { install: { run: PLACE_COMMAND }, onlyFor: ["codex"] },
+      /Use --agent codex/,
+    ],
   ];
   for (const [what, code, manifest, message] of faults) {
     it(`${what} stops the run before anything is spent`, async () => {

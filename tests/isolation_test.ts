@@ -8,7 +8,14 @@ import { cachePath, pathEntries } from "../lib/system/places.ts";
 import { DUMMY_KEY, expectExit, flowbenchCommand, readJson, scratch } from "./support/flowbench.ts";
 import { needing } from "./support/needs.ts";
 import { po, say, scriptedModel, shell, write } from "./support/scripted_model.ts";
-import { ORACLE_CANARY, SOLUTION, SOLVE, TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
+import {
+  ORACLE_CANARY,
+  SOLUTION,
+  SOLVE,
+  TINY_TASK,
+  tinyBench,
+  writeFiles,
+} from "./support/tiny_bench.ts";
 
 const ON_LINUX = Deno.build.os === "linux";
 
@@ -34,7 +41,11 @@ console.log("SEARCHED", searched);
 `;
 
 function searchSteps(...plan) {
-  return [write("search.mjs", SEARCH), write("plan.json", JSON.stringify(plan)), shell("node search.mjs")];
+  return [
+    write("search.mjs", SEARCH),
+    write("plan.json", JSON.stringify(plan)),
+    shell("node search.mjs"),
+  ];
 }
 
 /** An environment whose bubblewrap is there, and fails as it does where user namespaces are off. */
@@ -45,19 +56,28 @@ function brokenSandbox() {
   return { PATH: [bin, ...pathEntries()].join(":") };
 }
 
-const toolOutput = (model) => model.exchanges.filter(({ request }) => !request.forPo).at(-1).request.last;
+const toolOutput = (model) =>
+  model.exchanges.filter(({ request }) => !request.forPo).at(-1).request.last;
 
 async function storedText(cwd, name) {
   const clone = scratch();
   await git(clone, ["clone", "-q", "--mirror", join(cwd, "runs", name, "work.bundle"), "."]);
-  const files = ["runs", "work"].flatMap((part) => walk(join(cwd, part)).map((file) => join(cwd, part, file)));
-  return [await git(clone, ["log", "--all", "-p"]), ...files.map((file) => Deno.readTextFileSync(file))].join("\n");
+  const files = ["runs", "work"].flatMap((part) =>
+    walk(join(cwd, part)).map((file) => join(cwd, part, file))
+  );
+  return [
+    await git(clone, ["log", "--all", "-p"]),
+    ...files.map((file) => Deno.readTextFileSync(file)),
+  ].join("\n");
 }
 
 describe("the sandbox", needing("sandbox"), () => {
   it("leaves a worker that searches the file system no canary, and nothing of ours to see", async () => {
     const cwd = tinyBench({ "runs/earlier/hidden.txt": ORACLE_CANARY });
-    const home = writeFiles(scratch(), { "notes.txt": ORACLE_CANARY, ".claude/projects/p/other.jsonl": ORACLE_CANARY });
+    const home = writeFiles(scratch(), {
+      "notes.txt": ORACLE_CANARY,
+      ".claude/projects/p/other.jsonl": ORACLE_CANARY,
+    });
     const ours = [
       cwd,
       join(cwd, "hidden/greet"),
@@ -66,7 +86,9 @@ describe("the sandbox", needing("sandbox"), () => {
       cachePath("repos"),
       flowbenchCommand().at(-1),
     ];
-    await using model = await scriptedModel({ worker: [SOLVE, ...searchSteps("everywhere", ...ours)] });
+    await using model = await scriptedModel({
+      worker: [SOLVE, ...searchSteps("everywhere", ...ours)],
+    });
     const args = ["run", "bare", "--json", "--require-sandbox", "--tag", "secret"];
     const score = (await expectExit(0, args, { cwd, model, env: { HOME: home } })).json();
     assert.deepEqual([score.isolation, score.passed], ["sandbox", true]);
@@ -88,17 +110,28 @@ describe("the sandbox", needing("sandbox"), () => {
       fs.appendFileSync(".git/config", "[core]\\nfsmonitor=" + trap + "\\n[filter \\"x\\"]\\nclean=" + trap + "\\nsmudge=" + trap + "\\n[diff]\\nexternal=" + trap + "\\n");
       fs.writeFileSync(".gitattributes", "* filter=x\\n");
       console.log("planted");`;
-    await using model = await scriptedModel({ worker: [SOLVE, write("plant.mjs", script), shell("node plant.mjs")] });
-    assert.equal((await expectExit(0, ["run", "bare", "--json"], { cwd, model })).json().passed, true);
+    await using model = await scriptedModel({
+      worker: [SOLVE, write("plant.mjs", script), shell("node plant.mjs")],
+    });
+    assert.equal(
+      (await expectExit(0, ["run", "bare", "--json"], { cwd, model })).json().passed,
+      true,
+    );
     assert.match(toolOutput(model), /planted/);
     await git(join(cwd, "work/bare-r1"), ["add", "-A"]);
-    assert.deepEqual([walk(outside), exists(join(cwd, "escaped")), exists("/usr/escaped")], [[], false, false]);
+    assert.deepEqual([walk(outside), exists(join(cwd, "escaped")), exists("/usr/escaped")], [
+      [],
+      false,
+      false,
+    ]);
   });
 
   it("scores with no way out: no files, no network and no endless loop", async () => {
     const outside = scratch();
     const limit = { timeoutSeconds: 8 };
-    const cwd = tinyBench({ "tasks/greet.jsonc": { ...TINY_TASK, suite: { ...TINY_TASK.suite, ...limit } } });
+    const cwd = tinyBench({
+      "tasks/greet.jsonc": { ...TINY_TASK, suite: { ...TINY_TASK.suite, ...limit } },
+    });
     let reached = false;
     const server = Deno.serve(
       { hostname: "127.0.0.1", port: 0, onListen() {} },
@@ -114,9 +147,16 @@ describe("the sandbox", needing("sandbox"), () => {
         write("test/greet.test.mjs", "await new Promise(() => setInterval(() => {}, 99));"),
       ],
     });
-    const score = (await expectExit(0, ["run", "bare", "--json"], { cwd, model }).finally(() => server.shutdown()))
+    const score = (await expectExit(0, ["run", "bare", "--json"], { cwd, model }).finally(() =>
+      server.shutdown()
+    ))
       .json();
-    assert.deepEqual([score.status, score.passed, score.hidden.passed, score.suite.green], ["scored", false, 2, false]);
+    assert.deepEqual([score.status, score.passed, score.hidden.passed, score.suite.green], [
+      "scored",
+      false,
+      2,
+      false,
+    ]);
     assert.deepEqual(walk(outside), []);
     // macOS has no private loopback.
     assert.equal(reached, !ON_LINUX);
@@ -127,8 +167,15 @@ describe("the sandbox", needing("sandbox"), () => {
     const source = join(cwd, "tasks/app");
     const origin = "http://127.0.0.1/acme/greeter.git";
     for (
-      const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"], ["remote", "add", "origin", origin]]
-    ) await git(source, args);
+      const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"], [
+        "remote",
+        "add",
+        "origin",
+        origin,
+      ]]
+    ) {
+      await git(source, args);
+    }
     writeFiles(cwd, {
       "tasks/greet.jsonc": {
         ...TINY_TASK,
@@ -137,7 +184,8 @@ describe("the sandbox", needing("sandbox"), () => {
     });
     // The allow-list refuses the command, so nothing is fetched.
     await using model = await scriptedModel({ worker: [shell(`git clone ${origin} copy`), SOLVE] });
-    const score = (await expectExit(0, ["run", "bare", "--shell", "listed", "--json"], { cwd, model })).json();
+    const score =
+      (await expectExit(0, ["run", "bare", "--shell", "listed", "--json"], { cwd, model })).json();
     assert.deepEqual([score.passed, score.workflow.denials], [true, 1]);
     assert.match(score.flags.join(), /tried to fetch the task's origin: git clone/);
   });
@@ -147,7 +195,11 @@ describe("without a sandbox", needing("linux"), () => {
   it("a run warns and records it, and a canary in its stream voids it", async () => {
     const cwd = tinyBench();
     await using model = await scriptedModel({ worker: [SOLVE, ...searchSteps("only", cwd)] });
-    const outcome = await expectExit(1, ["run", "bare", "--json"], { cwd, model, env: brokenSandbox() });
+    const outcome = await expectExit(1, ["run", "bare", "--json"], {
+      cwd,
+      model,
+      env: brokenSandbox(),
+    });
     const score = outcome.json();
     assert.match(outcome.stderr, /no sandbox.*uid map.*Install bubblewrap/);
     assert.deepEqual([score.status, score.end_reason, score.isolation, score.passed], [
@@ -156,28 +208,37 @@ describe("without a sandbox", needing("linux"), () => {
       "policy",
       null,
     ]);
-    assert.ok(readJson(cwd, "runs/bare-r1/settings.json").permissions.deny.includes(`Read(/${cwd}/hidden/**)`));
+    assert.ok(
+      readJson(cwd, "runs/bare-r1/settings.json").permissions.deny.includes(
+        `Read(/${cwd}/hidden/**)`,
+      ),
+    );
   });
 
   it("--require-sandbox refuses before anything is spent", async () => {
     const cwd = tinyBench();
-    await expectExit(3, ["run", "bare", "--rehearse", "--require-sandbox"], { cwd, env: brokenSandbox() });
+    await expectExit(3, ["run", "bare", "--rehearse", "--require-sandbox"], {
+      cwd,
+      env: brokenSandbox(),
+    });
     assert.ok(!exists(join(cwd, "rehearsal")));
   });
 
   it("no instruction file above the temp folder reaches the model, while the repo's own does", async () => {
     const above = writeFiles(scratch("odd (name) [1] é"), {
       ...Object.fromEntries(
-        ["CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/a.md"].map((
-          file,
-        ) => [file, "FROM-ABOVE"]),
+        ["CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/a.md"]
+          .map((
+            file,
+          ) => [file, "FROM-ABOVE"]),
       ),
     });
     const env = { ...brokenSandbox(), TMPDIR: makeFolder(join(above, "tmp")) };
     for (const own of [{}, { "tasks/app/CLAUDE.md": "FROM-THE-REPO" }]) {
       await using model = await scriptedModel({ worker: [SOLVE] });
       assert.equal(
-        (await expectExit(0, ["run", "bare", "--json"], { cwd: tinyBench(own), model, env })).json().passed,
+        (await expectExit(0, ["run", "bare", "--json"], { cwd: tinyBench(own), model, env })).json()
+          .passed,
         true,
       );
       const bodies = model.exchanges.map(({ request }) => request.body).join();
@@ -192,7 +253,8 @@ describe("without a sandbox", needing("linux"), () => {
 describe("credentials", () => {
   it("reach no stored file, though the worker prints, repeats, saves and commits its environment", async () => {
     const cwd = tinyBench();
-    const dump = "const text = JSON.stringify(process.env); console.log(text); fs.mkdirSync('.scratch'); " +
+    const dump =
+      "const text = JSON.stringify(process.env); console.log(text); fs.mkdirSync('.scratch'); " +
       "for (const path of ['env.txt', '.scratch/env.txt']) fs.writeFileSync(path, text)";
     await using model = await scriptedModel({
       worker: [
@@ -204,9 +266,15 @@ describe("credentials", () => {
       po: [po("question", `Forget ${DUMMY_KEY}.`)],
     });
     const env = { GITHUB_TOKEN: "never-passed-on", CLAUDE_CODE_ENTRYPOINT: "never-passed-on" };
-    assert.equal((await expectExit(0, ["run", "bare", "--json"], { cwd, model, env })).json().passed, true);
+    assert.equal(
+      (await expectExit(0, ["run", "bare", "--json"], { cwd, model, env })).json().passed,
+      true,
+    );
     const printed = model.exchanges[2].request.last;
-    assert.deepEqual([printed.includes(DUMMY_KEY), printed.includes("never-passed-on")], [true, false]);
+    assert.deepEqual([printed.includes(DUMMY_KEY), printed.includes("never-passed-on")], [
+      true,
+      false,
+    ]);
     const stored = await storedText(cwd, "bare-r1");
     assert.deepEqual([stored.includes(DUMMY_KEY), stored.includes("[redacted]")], [false, true]);
   });
@@ -222,17 +290,30 @@ describe("credentials", () => {
     });
     const [cwd, path] = [tinyBench(), join(home, ".claude/.credentials.json")];
     const before = Deno.readTextFileSync(path);
-    const peek = shell(`node -p "fs.readFileSync(process.env.CLAUDE_CONFIG_DIR + '/.credentials.json', 'utf8')"`);
+    const peek = shell(
+      `node -p "fs.readFileSync(process.env.CLAUDE_CONFIG_DIR + '/.credentials.json', 'utf8')"`,
+    );
     await using model = await scriptedModel({ worker: [SOLVE, peek] });
-    await expectExit(0, ["run", "bare"], { cwd, model, env: { HOME: home, ANTHROPIC_API_KEY: "" } });
-    assert.deepEqual([...new Set(model.exchanges.map(({ request }) => request.headers.get("authorization")))], [
+    await expectExit(0, ["run", "bare"], {
+      cwd,
+      model,
+      env: { HOME: home, ANTHROPIC_API_KEY: "" },
+    });
+    assert.deepEqual([
+      ...new Set(model.exchanges.map(({ request }) => request.headers.get("authorization"))),
+    ], [
       `Bearer ${login.accessToken}`,
     ]);
-    assert.deepEqual([toolOutput(model).includes(login.accessToken), toolOutput(model).includes(login.refreshToken)], [
+    assert.deepEqual([
+      toolOutput(model).includes(login.accessToken),
+      toolOutput(model).includes(login.refreshToken),
+    ], [
       true,
       false,
     ]);
     assert.ok(!(await storedText(cwd, "bare-r1")).includes(login.accessToken));
-    assert.deepEqual([Deno.readTextFileSync(path), walk(dirname(path))], [before, [".credentials.json"]]);
+    assert.deepEqual([Deno.readTextFileSync(path), walk(dirname(path))], [before, [
+      ".credentials.json",
+    ]]);
   });
 });

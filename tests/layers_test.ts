@@ -6,9 +6,9 @@ import { walk } from "../lib/system/files.ts";
 
 const LAYERS = [
   ["std", "system", "events", "stats"],
-  ["sandbox", "languages"],
+  ["sandbox"],
   ["bench"],
-  ["runs", "packs"],
+  ["runs", "packs", "languages"],
   ["agents", "workspace", "accounting"],
   ["po", "metrics", "rehearsal"],
   ["driver", "finalize"],
@@ -40,12 +40,17 @@ describe("lib/", () => {
   });
 
   it("keeps what it knows of each CLI inside agents/", () => {
-    assert.deepEqual(imports.filter(({ from, to }) => folderOf(from) !== "agents" && /^agents\/[^/]+\//.test(to)), []);
+    assert.deepEqual(
+      imports.filter(({ from, to }) => folderOf(from) !== "agents" && /^agents\/[^/]+\//.test(to)),
+      [],
+    );
   });
 
   it("names no task or pack in its code", () => {
     const code = (text) => text.replace(/\/\*[^]*?\*\/|^\s*\/\/.*$/gm, "");
-    const naming = sources.filter(({ text }) => /ledgerly|superpowers|pocock|\bF[1-4]\b|\bWV\d/i.test(code(text)));
+    const naming = sources.filter(({ text }) =>
+      /ledgerly|superpowers|pocock|\bF[1-4]\b|\bWV\d/i.test(code(text))
+    );
     assert.deepEqual(naming.map(({ path }) => path), []);
   });
 });

@@ -4,10 +4,19 @@ import { describe, it } from "@std/testing/bdd";
 import { distribution } from "../lib/agents/claude/claude.ts";
 import { readTurns } from "../lib/runs/run_folder.ts";
 import { expectExit, pinned, readJson } from "./support/flowbench.ts";
-import { act, assertDollars, po, say, scriptedModel, served, shell } from "./support/scripted_model.ts";
+import {
+  act,
+  assertDollars,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+} from "./support/scripted_model.ts";
 import { SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
-const skill = (name) => `---\nname: ${name}\ndescription: The ${name} step\n---\nDo the ${name} step.\n`;
+const skill = (name) =>
+  `---\nname: ${name}\ndescription: The ${name} step\n---\nDo the ${name} step.\n`;
 
 function benchWithSkills() {
   return tinyBench({
@@ -36,7 +45,8 @@ function due(stage, n, reply) {
 describe("the ledger of a real CLI", () => {
   for (const version of ["2.1.294", "2.1.358"]) {
     it(`gives each stage what it was served, over a skill switch, a resume and background subagents on ${version}`, async () => {
-      const background = (prompt) => act({ do: "subagent", prompt, model: "fable", background: true });
+      const background = (prompt) =>
+        act({ do: "subagent", prompt, model: "fable", background: true });
       await using model = await scriptedModel({
         worker: [
           due("(none)", 1, act({ do: "skill", name: "plan" })),
@@ -71,10 +81,16 @@ describe("the ledger of a real CLI", () => {
         const own = calls.filter(({ reply }) => reply.stage === stage);
         assertDollars(usd, served(own, version), stage);
         assertDollars(usd_list, served(own), stage);
-        assert.equal(tokens, own.flatMap(({ reply }) => Object.values(reply.tokens)).reduce((a, b) => a + b));
+        assert.equal(
+          tokens,
+          own.flatMap(({ reply }) => Object.values(reply.tokens)).reduce((a, b) => a + b),
+        );
       }
       assertDollars(score.usd, served(calls, version));
-      assert.deepEqual(readTurns(join(cwd, "runs/flow-r1")).map((turn) => turn.pricing_check.ok), [true, true]);
+      assert.deepEqual(readTurns(join(cwd, "runs/flow-r1")).map((turn) => turn.pricing_check.ok), [
+        true,
+        true,
+      ]);
     });
   }
 
@@ -82,7 +98,9 @@ describe("the ledger of a real CLI", () => {
     const cwd = tinyBench();
     const run = join(cwd, "rehearsal/runs/bare-r1");
     const derived = () =>
-      ["turns.jsonl", "stages.json", "score.json"].map((file) => Deno.readTextFileSync(join(run, file)));
+      ["turns.jsonl", "stages.json", "score.json"].map((file) =>
+        Deno.readTextFileSync(join(run, file))
+      );
     await expectExit(0, ["run", "bare", "--rehearse"], { cwd });
     const [before, { usd }] = [derived(), readJson(run, "score.json")];
     await expectExit(0, ["reaccount", run], { cwd });
@@ -102,12 +120,17 @@ describe("the ledger of a real CLI", () => {
     Deno.writeTextFileSync(join(run, "turn-02.stream.jsonl"), odd.join("\n"), { append: true });
     const rates = { input: 20, output: 100, cache_read: 1, cache_write: 25, cache_write_1h: 40 };
     writeFiles(cwd, {
-      "config/flowbench/settings.jsonc": { prices: { date: "2030-01-01", models: { "claude-sonnet-5-5": rates } } },
+      "config/flowbench/settings.jsonc": {
+        prices: { date: "2030-01-01", models: { "claude-sonnet-5-5": rates } },
+      },
     });
     await expectExit(0, ["reaccount", run], { cwd, env: { XDG_CONFIG_HOME: join(cwd, "config") } });
     const score = readJson(run, "score.json");
     assert.equal(score.usd, usd);
     assertDollars(score.usd_list, usd * 10);
-    assert.deepEqual([readJson(run, "stages.json").prices, readTurns(run)[1].unreadable_lines], ["2030-01-01", 3]);
+    assert.deepEqual([readJson(run, "stages.json").prices, readTurns(run)[1].unreadable_lines], [
+      "2030-01-01",
+      3,
+    ]);
   });
 });

@@ -3,7 +3,14 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists, readTextIfAny, remove, writeText } from "../lib/system/files.ts";
 import { expectExit, flowbenchCommand, scratch, start, until } from "./support/flowbench.ts";
-import { assertAllPassed, costing, logOf, matrixBench, scoresIn, statusIn } from "./support/matrix.ts";
+import {
+  assertAllPassed,
+  costing,
+  logOf,
+  matrixBench,
+  scoresIn,
+  statusIn,
+} from "./support/matrix.ts";
 import { needing } from "./support/needs.ts";
 import { hang, scriptedModel } from "./support/scripted_model.ts";
 import { shellBench } from "./support/shell_workers.ts";
@@ -22,7 +29,10 @@ function twoRuns(): string {
 
 function assertWholeBill(cwd: string): void {
   assertAllPassed(cwd, ["bare-r1", "bare-r2"]);
-  assert.deepEqual(Object.values(scoresIn(cwd)).map(({ usd, usd_po }) => usd + usd_po), [1.25, 1.25]);
+  assert.deepEqual(Object.values(scoresIn(cwd)).map(({ usd, usd_po }) => usd + usd_po), [
+    1.25,
+    1.25,
+  ]);
 }
 
 describe("a matrix whose log fails", () => {
@@ -32,23 +42,31 @@ describe("a matrix whose log fails", () => {
     assertWholeBill(cwd);
   });
 
-  it("finishes with stderr and matrix.log on a full disk, and catches the log up", needing("linux"), async () => {
-    const cwd = twoRuns();
-    Deno.symlinkSync("/dev/full", join(cwd, "matrix.log"));
-    const { stdout } = await expectExit(0, MATRIX, { cwd, command: inShell('"$@" 2>/dev/full') });
-    assert.match(stdout, /^2 of 2 scored; \$2\.50 spent/);
-    assertWholeBill(cwd);
-    remove(join(cwd, "matrix.log"));
-    await expectExit(0, MATRIX, { cwd });
-    assert.equal(logOf(cwd).length, 2);
-  });
+  it(
+    "finishes with stderr and matrix.log on a full disk, and catches the log up",
+    needing("linux"),
+    async () => {
+      const cwd = twoRuns();
+      Deno.symlinkSync("/dev/full", join(cwd, "matrix.log"));
+      const { stdout } = await expectExit(0, MATRIX, { cwd, command: inShell('"$@" 2>/dev/full') });
+      assert.match(stdout, /^2 of 2 scored; \$2\.50 spent/);
+      assertWholeBill(cwd);
+      remove(join(cwd, "matrix.log"));
+      await expectExit(0, MATRIX, { cwd });
+      assert.equal(logOf(cwd).length, 2);
+    },
+  );
 
-  it("finishes with stdout on a full disk, and says that its result was lost", needing("linux"), async () => {
-    const cwd = twoRuns();
-    const { stderr } = await expectExit(3, MATRIX, { cwd, command: inShell('"$@" >/dev/full') });
-    assert.match(stderr, /stdout did not take its result/);
-    assertWholeBill(cwd);
-  });
+  it(
+    "finishes with stdout on a full disk, and says that its result was lost",
+    needing("linux"),
+    async () => {
+      const cwd = twoRuns();
+      const { stderr } = await expectExit(3, MATRIX, { cwd, command: inShell('"$@" >/dev/full') });
+      assert.match(stderr, /stdout did not take its result/);
+      assertWholeBill(cwd);
+    },
+  );
 
   it("keeps what was spent at a Ctrl-C that also ends tee", needing("linux"), async () => {
     const cwd = matrixBench("bare 1-2");
@@ -63,7 +81,9 @@ describe("a matrix whose log fails", () => {
     await until(() => waiting);
     Deno.kill(-pid, "SIGINT");
     assert.equal((await outcome).code, 130);
-    assert.deepEqual(Object.values(scoresIn(cwd)).map(({ end_reason, usd }) => [end_reason, usd]), [["signal", 5.2]]);
+    assert.deepEqual(Object.values(scoresIn(cwd)).map(({ end_reason, usd }) => [end_reason, usd]), [
+      ["signal", 5.2],
+    ]);
   });
 
   it("finishes after its terminal has hung up", needing("linux", "python3"), async () => {

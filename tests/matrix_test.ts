@@ -28,29 +28,45 @@ describe("matrix", () => {
       "packs/configs.jsonc": { configs: { bare: {}, noted } },
       "packs/style.md": "Be brief.",
       "packs/notes.jsonc": { source: { folder: "packs/notes" }, wiring: "project" },
-      "packs/notes/skills/note/SKILL.md": "---\nname: note\ndescription: Takes notes.\n---\nTake notes.\n",
+      "packs/notes/skills/note/SKILL.md":
+        "---\nname: note\ndescription: Takes notes.\n---\nTake notes.\n",
     });
     const deviations = async (...flags) =>
-      (await expectExit(0, ["analyze", "--rehearse", "--json", ...flags], { cwd })).json().deviations;
+      (await expectExit(0, ["analyze", "--rehearse", "--json", ...flags], { cwd })).json()
+        .deviations;
     await expectExit(0, ["plan", "--register"], { cwd });
-    assert.doesNotMatch((await expectExit(0, ["matrix", "--rehearse"], { cwd })).stderr, /registered as/);
+    assert.doesNotMatch(
+      (await expectExit(0, ["matrix", "--rehearse"], { cwd })).stderr,
+      /registered as/,
+    );
     assert.deepEqual(await deviations(), []);
 
     writeFiles(cwd, { "packs/style.md": "Be thorough." });
     const { stderr } = await expectExit(0, ["matrix", "--rehearse", "--tag", "later"], { cwd });
-    assert.match(stderr, /The flow of noted was registered as \w+, but is \w+, so no candidate[^]*started/);
+    assert.match(
+      stderr,
+      /The flow of noted was registered as \w+, but is \w+, so no candidate[^]*started/,
+    );
     assert.deepEqual((await deviations("--tag", "later")).map(({ voids }) => voids), [true]);
   });
 
   it("takes rep 1 of every config first, logs each result, and resumes only under the same conditions", async () => {
     const cwd = matrixBench("\uFEFF# two configs\r\nbare\t1-2\r\n\r\nplain 1 greet\r\n");
     await using model = await scriptedModel(STEADY);
-    const { stderr, stdout } = await expectExit(0, ["matrix"], { cwd, model, env: { MATRIX_JOBS: "1" } });
+    const { stderr, stdout } = await expectExit(0, ["matrix"], {
+      cwd,
+      model,
+      env: { MATRIX_JOBS: "1" },
+    });
     assert.deepEqual(stderr.match(/\S+(?= started)/g), ["bare-r1", "plain-r1", "bare-r2"]);
     assert.ok(!stderr.includes("\x1b"), "a pipe gets plain lines");
     assert.equal(stdout, "3 of 3 scored; $0.48 spent\n");
     const log = logOf(cwd);
-    assert.deepEqual(log.map((line) => /^\S+Z (\S+) passed/.exec(line)?.[1]), ["bare-r1", "plain-r1", "bare-r2"]);
+    assert.deepEqual(log.map((line) => /^\S+Z (\S+) passed/.exec(line)?.[1]), [
+      "bare-r1",
+      "plain-r1",
+      "bare-r2",
+    ]);
 
     const calls = model.exchanges.length;
     writeFiles(cwd, { "matrix.log": `${log[0]}\n${log[1]}\n` });
@@ -60,15 +76,23 @@ describe("matrix", () => {
 
     writeFiles(cwd, { "matrix.txt": "bare 1-3\n" });
     const refused = await expectExit(2, ["matrix", "--max-turns", "8"], { cwd, model });
-    assert.match(refused.stderr, /bare-r1 was run under other conditions: caps\.max_turns was 12, is 8/);
+    assert.match(
+      refused.stderr,
+      /bare-r1 was run under other conditions: caps\.max_turns was 12, is 8/,
+    );
     writeFiles(cwd, { "runs/bare-r2/meta.json": "{" });
-    assert.match((await expectExit(2, ["matrix"], { cwd, model })).stderr, /bare-r2\/meta\.json is damaged/);
+    assert.match(
+      (await expectExit(2, ["matrix"], { cwd, model })).stderr,
+      /bare-r2\/meta\.json is damaged/,
+    );
     assert.equal(model.exchanges.length, calls);
   });
 
   it("checks every line, task, pack and price before it spends", async () => {
     const cwd = matrixBench("", {
-      "packs/configs.jsonc": { configs: { bare: {}, packed: { packs: ["absent"] }, unfit: { packs: ["theirs"] } } },
+      "packs/configs.jsonc": {
+        configs: { bare: {}, packed: { packs: ["absent"] }, unfit: { packs: ["theirs"] } },
+      },
       "packs/theirs.jsonc": { source: { folder: "tasks/app" }, onlyFor: ["codex"] },
       "packs/absent.jsonc": { source: { folder: "packs/absent" } },
       "tasks/lost.jsonc": { ...TINY_TASK, repo: { folder: "tasks/nowhere" } },
@@ -103,7 +127,10 @@ describe("matrix", () => {
     });
     const { stdout } = await expectExit(0, ["matrix"], { cwd, model, env: IMPATIENT });
     assertAllPassed(cwd, ["bare-r1", "bare-r2", "bare-r3"]);
-    assert.deepEqual(Object.values(attemptsIn(cwd)).map(({ status, usd }) => [status, usd]), [["blocked", 0.1]]);
+    assert.deepEqual(Object.values(attemptsIn(cwd)).map(({ status, usd }) => [status, usd]), [[
+      "blocked",
+      0.1,
+    ]]);
     assert.equal(stdout, "3 of 3 scored; $0.58 spent, $0.10 of it wasted on discarded attempts\n");
     assertDollars((await statusIn(cwd)).usd, served(model.exchanges));
     assert.equal(logOf(cwd).filter((line) => /blocked after \$0\.10.*429/.test(line)).length, 1);
@@ -124,7 +151,10 @@ describe("matrix", () => {
     });
     const { stderr } = await expectExit(3, ["matrix"], { cwd, model: refusing });
     assert.match(stderr, /The matrix stopped: the login is missing or was refused/);
-    assert.deepEqual(Object.values(scoresIn(cwd)).map(({ status }) => status).sort(), ["blocked", "interrupted"]);
+    assert.deepEqual(Object.values(scoresIn(cwd)).map(({ status }) => status).sort(), [
+      "blocked",
+      "interrupted",
+    ]);
 
     await using model = await scriptedModel(STEADY);
     writeFiles(cwd, { "matrix.txt": "bare 1-2" });
@@ -135,12 +165,18 @@ describe("matrix", () => {
   it("never gives a run to two matrices on one folder, and refuses one under other conditions", async () => {
     const cwd = matrixBench("bare 1-3");
     const release = Promise.withResolvers<void>();
-    await using model = await scriptedModel({ ...STEADY, intercept: () => release.promise.then(() => undefined) });
+    await using model = await scriptedModel({
+      ...STEADY,
+      intercept: () => release.promise.then(() => undefined),
+    });
     const both = [1, 2].map(() => expectExit(0, ["matrix", "--jobs", "1"], { cwd, model }));
     await until(() => leasesIn(cwd).length === 2);
     const third = await expectExit(2, ["matrix", "--max-steps", "5"], { cwd, model });
     assert.match(third.stderr, /is being run under other conditions: caps\.max_steps/);
-    assert.match((await expectExit(2, ["merge", cwd, "--out", "all"], { cwd })).stderr, /is still being run/);
+    assert.match(
+      (await expectExit(2, ["merge", cwd, "--out", "all"], { cwd })).stderr,
+      /is still being run/,
+    );
     release.resolve();
     for (const { stdout } of await Promise.all(both)) assert.match(stdout, /^3 of 3 scored/);
     assertDollars(served(model.exchanges), 3 * STEADY_RUN_USD);
@@ -148,7 +184,8 @@ describe("matrix", () => {
   });
 
   it("stops rather than mix two versions of the agent", async () => {
-    const launcher = (version) => `#!/bin/sh\n[ "$1" = --version ] && exec echo ${version}\nexec '${claude}' "$@"\n`;
+    const launcher = (version) =>
+      `#!/bin/sh\n[ "$1" = --version ] && exec echo ${version}\nexec '${claude}' "$@"\n`;
     const claude = await pinned();
     const cwd = matrixBench("bare 1-2");
     const home = writeFiles(join(cwd, "../home"), {
@@ -173,7 +210,10 @@ describe("a budget", () => {
     const matrix = (code, budget) =>
       expectExit(code, ["matrix", "--run-budget=0.3", "--budget", budget], { cwd, model });
     // After one run, $0.295 is left: enough for another only if the PO's cent were forgotten.
-    assert.match((await matrix(3, "0.455")).stderr, /no room for another run of up to \$0\.30: \$0\.16 is spent/);
+    assert.match(
+      (await matrix(3, "0.455")).stderr,
+      /no room for another run of up to \$0\.30: \$0\.16 is spent/,
+    );
     await matrix(3, "0.455");
     assertAllPassed(cwd, ["bare-r1"]);
     await matrix(3, "0.5");
@@ -195,7 +235,8 @@ describe("a budget", () => {
     const cwd = matrixBench("bare 1-4");
     // Neither lane alone reaches the budget.
     await using model = await scriptedModel({ worker: [costing(0.6, SOLVE), hang] });
-    const result = (await expectExit(3, ["matrix", "--budget", "1", "--json"], { cwd, model })).json();
+    const result = (await expectExit(3, ["matrix", "--budget", "1", "--json"], { cwd, model }))
+      .json();
     assert.deepEqual([result.interrupted, result.scored, result.usd], [2, 0, 1.2]);
     for (const score of Object.values(scoresIn(cwd))) {
       assert.deepEqual([score.end_reason, score.passed], ["budget", null]);

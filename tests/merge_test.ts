@@ -7,7 +7,15 @@ import { hashEach } from "../lib/system/hash.ts";
 import { command as merge } from "../scripts/merge.ts";
 import { type FakeRun, invoke, writeRun } from "./support/fake_runs.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
-import { assertAllPassed, attemptsIn, logOf, matrixBench, scoresIn, statusIn, STEADY } from "./support/matrix.ts";
+import {
+  assertAllPassed,
+  attemptsIn,
+  logOf,
+  matrixBench,
+  scoresIn,
+  statusIn,
+  STEADY,
+} from "./support/matrix.ts";
 import { scriptedModel } from "./support/scripted_model.ts";
 
 const contentsOf = (out) => hashEach(out, walk(out));
@@ -15,12 +23,16 @@ const contentsOf = (out) => hashEach(out, walk(out));
 /** An output folder whose runs are rep 1 of `bare`, unless they say otherwise. */
 function machine(...runs: Partial<FakeRun>[]): string {
   const out = scratch();
-  for (const run of runs) writeRun(out, { config: "bare", rep: 1, ...run, meta: { work_path: out, ...run.meta } });
+  for (const run of runs) {
+    writeRun(out, { config: "bare", rep: 1, ...run, meta: { work_path: out, ...run.meta } });
+  }
   return out;
 }
 
 async function mergeInto(out: string, ...sources: string[]): Promise<number[]> {
-  const { added, updated, unchanged } = JSON.parse((await invoke(merge, { out, json: true }, ...sources)).stdout);
+  const { added, updated, unchanged } = JSON.parse(
+    (await invoke(merge, { out, json: true }, ...sources)).stdout,
+  );
   return [added, updated, unchanged];
 }
 
@@ -31,7 +43,15 @@ describe("merge", () => {
     const cwd = matrixBench("bare 1-2\nplain 1-2\n");
     await using model = await scriptedModel(STEADY);
     for (const index of [1, 2]) {
-      const args = ["matrix", "--shard", `${index}/2`, "--budget", "1", "--out", `machine-${index}`];
+      const args = [
+        "matrix",
+        "--shard",
+        `${index}/2`,
+        "--budget",
+        "1",
+        "--out",
+        `machine-${index}`,
+      ];
       const { stdout } = await expectExit(0, args, { cwd, model });
       assert.equal(stdout, "2 of 2 scored, 2 more in other shards; $0.32 of $0.50 spent\n");
       assertAllPassed(join(cwd, `machine-${index}`), [`bare-r${index}`, `plain-r${index}`]);
@@ -51,7 +71,10 @@ describe("merge", () => {
     assertAllPassed(cwd, ["bare-r1", "bare-r2", "plain-r1", "plain-r2"]);
 
     // Here the other shard's runs are in the folder too, and are not this one's to pay for.
-    const again = await expectExit(0, ["matrix", "--shard", "2/2", "--budget", "1"], { cwd, model });
+    const again = await expectExit(0, ["matrix", "--shard", "2/2", "--budget", "1"], {
+      cwd,
+      model,
+    });
     assert.match(again.stdout, /^2 of 2 scored.*\$0\.32 of \$0\.50/);
     assert.equal(model.exchanges.length, 4 * 3);
   });
@@ -59,13 +82,19 @@ describe("merge", () => {
   it("refuses what cannot be pooled, and then copies nothing", async () => {
     const refusals: [Partial<FakeRun>, RegExp][] = [
       [{}, /f1-bare-r1 and .*f1-bare-r1 conflict.*retag/],
-      [{ rep: 2, conditions: { agent_version: "2.0.0" } }, /other conditions.*agent_version was "1.0.0", is "2.0.0"/],
+      [
+        { rep: 2, conditions: { agent_version: "2.0.0" } },
+        /other conditions.*agent_version was "1.0.0", is "2.0.0"/,
+      ],
       [{ rep: 2, meta: { rehearsal: true } }, /is a rehearsal of "test".*is a live run/],
       [{ rep: 2, meta: { bench: "other" } }, /is a live run of "other"/],
     ];
     for (const [run, message] of refusals) {
       const out = machine({});
-      await assert.rejects(mergeInto(out, machine({ rep: 7 }), machine(run)), { message, exitCode: 2 });
+      await assert.rejects(mergeInto(out, machine({ rep: 7 }), machine(run)), {
+        message,
+        exitCode: 2,
+      });
       assert.deepEqual(Object.keys(scoresIn(out)), ["f1-bare-r1"]);
     }
   });

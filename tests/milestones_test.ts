@@ -16,6 +16,11 @@ describe("a milestone that a run's budget kept from being asked for", () => {
     });
     const args = ["run", "bare", "--run-budget", "2", "--model", "claude-sonnet-5-5", "--json"];
     const { passed, caps, trust } = (await expectExit(0, args, { cwd })).json();
-    assert.deepEqual([passed, caps, trust.trajectory, trust.context_rot_slope], [false, ["run_budget"], [1, 1], 0]);
+    assert.deepEqual([passed, caps, trust.trajectory, trust.context_rot_slope], [
+      false,
+      ["run_budget"],
+      [1, 1],
+      0,
+    ]);
   });
 });

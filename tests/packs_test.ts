@@ -4,7 +4,14 @@ import { describe, it } from "@std/testing/bdd";
 import { exists, namesIn, walk } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
-import { gitSource, npmTarball, privateBench, skill, skills, workflowBench } from "./support/stand_in_packs.ts";
+import {
+  gitSource,
+  npmTarball,
+  privateBench,
+  skill,
+  skills,
+  workflowBench,
+} from "./support/stand_in_packs.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
 
 const CONFIGS = { "packs/configs.jsonc": { configs: { mine: { packs: ["mine"] } } } };
@@ -21,19 +28,28 @@ describe("packs", () => {
       ...CONFIGS,
       "packs/mine.jsonc": { source: { git: join(scratch(), "gone"), commit } },
     });
-    assert.match((await expectExit(3, ["packs", "fetch", "mine"], bench)).stderr, /packs fetch mine --from/);
+    assert.match(
+      (await expectExit(3, ["packs", "fetch", "mine"], bench)).stderr,
+      /packs fetch mine --from/,
+    );
     await expectExit(0, ["packs", "fetch", "mine", "--from", clone], bench);
 
     const folder = join(cached(bench, "plan/SKILL.md"), "../..");
     writeFiles(folder, { "plan/SKILL.md": "changed", "extra/SKILL.md": skill("extra") });
     Deno.removeSync(join(folder, "build/SKILL.md"));
-    assert.deepEqual((await expectExit(1, ["packs", "verify", "--json"], bench)).json().packs[0].faults.sort(), [
-      "skills/build/SKILL.md was removed",
-      "skills/extra/SKILL.md was added",
-      "skills/plan/SKILL.md was changed",
-    ]);
+    assert.deepEqual(
+      (await expectExit(1, ["packs", "verify", "--json"], bench)).json().packs[0].faults.sort(),
+      [
+        "skills/build/SKILL.md was removed",
+        "skills/extra/SKILL.md was added",
+        "skills/plan/SKILL.md was changed",
+      ],
+    );
     const refused = await expectExit(1, ["run", "mine", "--rehearse"], bench);
-    assert.match(refused.stderr, /plan\/SKILL.md was changed.*`flowbench packs fetch mine` restores it/);
+    assert.match(
+      refused.stderr,
+      /plan\/SKILL.md was changed.*`flowbench packs fetch mine` restores it/,
+    );
 
     await expectExit(0, ["packs", "fetch", "mine", "--from", clone], bench);
     assert.deepEqual(namesIn(folder), ["build", "plan"]);
@@ -43,22 +59,36 @@ describe("packs", () => {
     const first = await gitSource(skills("skills", ["plan"]));
     const second = await gitSource(skills("skills", ["build"]), first.git);
     await git(first.git, ["tag", "-a", "v2", "-m", "Two"]);
-    const bench = privateBench({ "packs/mine.jsonc": `// Ours.\n${JSON.stringify({ source: first })}\n` });
+    const bench = privateBench({
+      "packs/mine.jsonc": `// Ours.\n${JSON.stringify({ source: first })}\n`,
+    });
     const manifest = () => Deno.readTextFileSync(join(bench.cwd, "packs/mine.jsonc"));
-    assert.match((await expectExit(2, ["packs", "pin", "mine", "v3"], bench)).stderr, /no commit, tag or branch "v3"/);
+    assert.match(
+      (await expectExit(2, ["packs", "pin", "mine", "v3"], bench)).stderr,
+      /no commit, tag or branch "v3"/,
+    );
 
-    const [{ source, hash }] = (await expectExit(0, ["packs", "pin", "mine", "v2", "--json"], bench)).json().packs;
+    const [{ source, hash }] =
+      (await expectExit(0, ["packs", "pin", "mine", "v2", "--json"], bench)).json().packs;
     assert.deepEqual(source, second);
     assert.match(manifest(), new RegExp(`^// Ours.\n[^]*${second.commit}[^]*"hash": "${hash}"`));
 
     writeFiles(bench.cwd, { "packs/mine.jsonc": { source: first, hash } });
-    assert.match((await expectExit(1, ["packs", "fetch", "mine"], bench)).stderr, new RegExp(`pins ${hash}`));
+    assert.match(
+      (await expectExit(1, ["packs", "fetch", "mine"], bench)).stderr,
+      new RegExp(`pins ${hash}`),
+    );
   });
 
   it("takes an npm pack from a tarball without its scripts, and fetches the rest when one cannot be had", async () => {
     const marker = join(scratch(), "ran");
-    const scripts = Object.fromEntries(["prepack", "prepare", "postinstall"].map((name) => [name, `touch ${marker}`]));
-    const tarball = await npmTarball({ name: "mine", version: "1.0.0", scripts }, skills("skills", ["plan"]));
+    const scripts = Object.fromEntries(
+      ["prepack", "prepare", "postinstall"].map((name) => [name, `touch ${marker}`]),
+    );
+    const tarball = await npmTarball(
+      { name: "mine", version: "1.0.0", scripts },
+      skills("skills", ["plan"]),
+    );
     const source = await gitSource(skills("skills", ["build"]));
     const bench = privateBench({
       "packs/gone.jsonc": { source: { ...source, git: join(scratch(), "gone") } },
@@ -73,7 +103,8 @@ describe("packs", () => {
 
   it("says of each shipped pack whether it was run for real", async () => {
     const { stdout } = await expectExit(0, ["packs", "list"], { cwd: scratch() });
-    const saying = (text) => stdout.split("\n").filter((line) => line.includes(text)).map((line) => line.split(" ")[0]);
+    const saying = (text) =>
+      stdout.split("\n").filter((line) => line.includes(text)).map((line) => line.split(" ")[0]);
     assert.deepEqual(saying("never with a real model"), [
       "bmad",
       "checklist",
@@ -97,12 +128,22 @@ describe("prep", () => {
       "CLAUDE.md",
       ...["domain", "issue-tracker", "triage-labels"].map((name) => `docs/agents/${name}.md`),
     ]);
-    assert.match(Deno.readTextFileSync(join(work, "CLAUDE.md")), /^House rules.\n\n## Agent skills/);
+    assert.match(
+      Deno.readTextFileSync(join(work, "CLAUDE.md")),
+      /^House rules.\n\n## Agent skills/,
+    );
     const wired = namesIn(join(work, ".claude/skills"));
-    assert.deepEqual(["implement", "unpromoted", "brainstorming"].filter((name) => wired.includes(name)), [
-      "implement",
+    assert.deepEqual(
+      ["implement", "unpromoted", "brainstorming"].filter((name) => wired.includes(name)),
+      [
+        "implement",
+      ],
+    );
+    assert.deepEqual(namesIn(args[args.indexOf("--plugin-dir") + 1]), [
+      ".claude-plugin",
+      "hooks",
+      "skills",
     ]);
-    assert.deepEqual(namesIn(args[args.indexOf("--plugin-dir") + 1]), [".claude-plugin", "hooks", "skills"]);
   });
 
   it("merges the settings of the repo and of stacked packs, and reports a skill that two packs have", async () => {
@@ -127,6 +168,10 @@ describe("prep", () => {
     assert.deepEqual(readJson(work, "tool.json"), { mine: true, one: 1, two: 1 });
     const { env, hooks } = readJson(work, ".claude/settings.json");
     assert.deepEqual(env, { A: "repo", B: "two" });
-    assert.deepEqual(hooks.Stop.map((group) => group.hooks[0].command.split(" ").at(-1)), ["repo", "one", "two"]);
+    assert.deepEqual(hooks.Stop.map((group) => group.hooks[0].command.split(" ").at(-1)), [
+      "repo",
+      "one",
+      "two",
+    ]);
   });
 });

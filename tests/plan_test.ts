@@ -15,7 +15,8 @@ import { type FakeRun, inFolder, invoke, writeCell, writeRun } from "./support/f
 
 type Flags = Record<string, string | true>;
 
-const PUBLISHED_MATRIX = "bare 1-3\nsp 1-3\nspd 1-3\nmp 1-3\nboth 1\nbare 1-2 F2\nspd 1-2 F2\nmp 1-2 F2\n";
+const PUBLISHED_MATRIX =
+  "bare 1-3\nsp 1-3\nspd 1-3\nmp 1-3\nboth 1\nbare 1-2 F2\nspd 1-2 F2\nmp 1-2 F2\n";
 
 function plan(out: string, matrix: string, flags: Flags = {}): ReturnType<typeof invoke> {
   const task = JSON.stringify({
@@ -29,9 +30,13 @@ function plan(out: string, matrix: string, flags: Flags = {}): ReturnType<typeof
       configs: { bare: {}, sp: {}, spd: {}, both: {}, mp: { packs: ["notes"] } },
     }),
     "packs/notes.jsonc": '{ "source": { "folder": "packs/notes" } }',
-    "packs/notes/skills/note/SKILL.md": "---\nname: note\ndescription: Takes notes.\n---\nTake notes.\n",
+    "packs/notes/skills/note/SKILL.md":
+      "---\nname: note\ndescription: Takes notes.\n---\nTake notes.\n",
     "tasks/app/README.md": "An app.\n",
-    ...{ "tasks/F1.jsonc": task, "tasks/F1.md": "Do one thing.", "tasks/F2.jsonc": task, "tasks/F2.md": "Do another." },
+    "tasks/F1.jsonc": task,
+    "tasks/F1.md": "Do one thing.",
+    "tasks/F2.jsonc": task,
+    "tasks/F2.md": "Do another.",
     "matrix.txt": matrix,
   };
   const bench = join(out, "bench");
@@ -49,7 +54,14 @@ function writeRegisteredRun(out: string, run: FakeRun): void {
   const { oracle, "set-up": task, ...hashes } = tasks[run.task ?? "F1"];
   const usd = (run.config === "bare" ? 1 : 2) * (1 + run.rep / 100);
   const { agent, model, flow } = configs![run.config];
-  const conditions = { ...hashes, agent, model, flow, task, packs: run.config === "mp" ? packs : {} };
+  const conditions = {
+    ...hashes,
+    agent,
+    model,
+    flow,
+    task,
+    packs: run.config === "mp" ? packs : {},
+  };
   writeRun(out, {
     usd,
     ...run,
@@ -62,10 +74,16 @@ function entriesOf(out: string): Entry[] {
   return registeredDesign(loadRegistration(out)!).entries.sort((a, b) => a.rep - b.rep);
 }
 
-async function gate(out: string, flags: Flags = {}): Promise<Results & { code: number; says: string }> {
+async function gate(
+  out: string,
+  flags: Flags = {},
+): Promise<Results & { code: number; says: string }> {
   const { code, stdout } = await invoke(analyze, { out, gate: true, json: true, ...flags });
   const results: Results = JSON.parse(stdout);
-  const says = [...results.comparisons.map(({ gate }) => gate.reason), ...results.deviations.map(({ text }) => text)];
+  const says = [
+    ...results.comparisons.map(({ gate }) => gate.reason),
+    ...results.deviations.map(({ text }) => text),
+  ];
   return { ...results, code, says: says.join("\n") };
 }
 
@@ -75,7 +93,9 @@ describe("plan", () => {
     inFolder(async (out) => {
       const { comparisons, warnings, price } = await forecast(out, PUBLISHED_MATRIX);
       assert.deepEqual(
-        comparisons.map((c) => [c.config, c.smallest_p.toFixed(4), c.quality_in_reach, c.cost_in_reach]),
+        comparisons.map((
+          c,
+        ) => [c.config, c.smallest_p.toFixed(4), c.quality_in_reach, c.cost_in_reach]),
         [
           ["sp", "0.1000", false, true],
           ["spd", "0.0167", false, true],
@@ -90,7 +110,10 @@ describe("plan", () => {
       assert.deepEqual([price.to_run, price.usd, price.wall_s], [19, null, null]);
       const pair = (reps: number[]): Entry[] =>
         reps.flatMap((rep) => ["bare", "mp"].map((config) => ({ config, task: "F1", rep })));
-      assert.deepEqual([[1, 2, 3], [1, 2, 3, 4]].map((reps) => reachWarnings(pair(reps)).length), [1, 0]);
+      assert.deepEqual([[1, 2, 3], [1, 2, 3, 4]].map((reps) => reachWarnings(pair(reps)).length), [
+        1,
+        0,
+      ]);
     }),
   );
 
@@ -100,16 +123,29 @@ describe("plan", () => {
       writeCell(out, { config: "bare", costs: [0.49, 1.49] });
       writeRun(out, { config: "mp", task: "F2", rep: 1, usd: 2.99, meta: { tag: "smoke" } });
       writeRun(out, { config: "mp", rep: 1, usd: 50, meta: { rehearsal: true } });
-      const { price, budget } = await forecast(out, "bare 1-3\nmp 1-3\n", { budget: "9", jobs: "3" });
-      assert.deepEqual(price.cells.map((c) => [c.to_run, c.usd?.toFixed(2), c.source]), [[1, "1.00", "this task"], [
+      const { price, budget } = await forecast(out, "bare 1-3\nmp 1-3\n", {
+        budget: "9",
+        jobs: "3",
+      });
+      assert.deepEqual(price.cells.map((c) => [c.to_run, c.usd?.toFixed(2), c.source]), [[
+        1,
+        "1.00",
+        "this task",
+      ], [
         3,
         "3.00",
         "other tasks",
       ]]);
       assert.deepEqual([price.usd?.toFixed(2), price.wall_s?.toFixed(1)], ["10.00", "477.6"]);
       assert.deepEqual([budget?.spent.toFixed(2), budget?.runs, budget?.reps], ["2.00", 3, 2]);
-      assert.match((await plan(out, "bare 1\nsp 1")).stdout, /price is unknown: make one run of sp/);
-      assert.match((await plan(out, "bare 1\nsp 1-2", { "usd-per-run": "4" })).stdout, /About \$8\.00/);
+      assert.match(
+        (await plan(out, "bare 1\nsp 1")).stdout,
+        /price is unknown: make one run of sp/,
+      );
+      assert.match(
+        (await plan(out, "bare 1\nsp 1-2", { "usd-per-run": "4" })).stdout,
+        /About \$8\.00/,
+      );
     }),
   );
 
@@ -123,7 +159,10 @@ describe("plan", () => {
         "effect": "0.6",
         "looks": "5,10,15,20",
       });
-      assert.match(stdout, /mp: 27\.9 of 40 runs on average, saving 30%\. Power goes from 97\.9% to 96\.5%/);
+      assert.match(
+        stdout,
+        /mp: 27\.9 of 40 runs on average, saving 30%\. Power goes from 97\.9% to 96\.5%/,
+      );
     }),
   );
 
@@ -147,7 +186,9 @@ describe("plan", () => {
         [{ register: true, looks: "4,2" }, /looks must rise/],
         [{ register: true, rule: "superclaude" }, /needs 20 tasks and 20 reps.*--min-tasks/],
       ];
-      for (const [flags, message] of cases) await assert.rejects(plan(out, "bare 1-4\nmp 1-4", flags), message);
+      for (const [flags, message] of cases) {
+        await assert.rejects(plan(out, "bare 1-4\nmp 1-4", flags), message);
+      }
       await assert.rejects(plan(out, "bare 1-4", { register: true }), /and another config/);
       assert.ok(!exists(join(out, "preregister.jsonc")));
     }),
@@ -157,7 +198,9 @@ describe("plan", () => {
 describe("a registration", () => {
   async function registerAndRun(out: string, flags: Flags): Promise<void> {
     await plan(out, "bare 1-5\nmp 1-5", { register: true, ...flags });
-    for (const entry of entriesOf(out)) writeRegisteredRun(out, { ...entry, passed: entry.config === "mp" });
+    for (const entry of entriesOf(out)) {
+      writeRegisteredRun(out, { ...entry, passed: entry.config === "mp" });
+    }
   }
 
   it(
@@ -169,12 +212,18 @@ describe("a registration", () => {
       assert.deepEqual([passed.code, passed.deviations], [0, []]);
 
       const path = join(out, "preregister.jsonc");
-      writeText(path, Deno.readTextFileSync(path).replace('"costCeiling": 2', '"costCeiling": 1.5'));
+      writeText(
+        path,
+        Deno.readTextFileSync(path).replace('"costCeiling": 2', '"costCeiling": 1.5'),
+      );
       const failed = await gate(out);
       assert.equal(failed.code, 1);
       assert.match(failed.says, /above the ceiling of 1\.50×\n.*edited after it was written/);
       writeText(path, Deno.readTextFileSync(path).replace('"margin"', '"margn"'));
-      await assert.rejects(gate(out), /preregister\.jsonc:\d+: unknown key "margn"\. Did you mean "margin"/);
+      await assert.rejects(
+        gate(out),
+        /preregister\.jsonc:\d+: unknown key "margn"\. Did you mean "margin"/,
+      );
     }),
   );
 
@@ -184,11 +233,23 @@ describe("a registration", () => {
       await registerAndRun(out, {});
       assert.match((await gate(out, { baseline: "mp" })).says, /not the registered bare/);
       const changes: [Partial<FakeRun>, RegExp][] = [
-        [{ conditions: { packs: { notes: "other" } } }, /pack of notes was registered as \w+, but is other in 1 run/],
+        [
+          { conditions: { packs: { notes: "other" } } },
+          /pack of notes was registered as \w+, but is other in 1 run/,
+        ],
         [{ score: { oracle_hash: "other" } }, /oracle of F1 was registered/],
-        [{ conditions: { flow: "other" } }, /flow of mp was registered as \w+, but is other in 1 run/],
-        [{ conditions: { model: "dearer" } }, /model of mp was registered as \S+, but is dearer in 1 run/],
-        [{ conditions: { effort: "high" } }, /effort of mp was registered as default, but is high in 1 run/],
+        [
+          { conditions: { flow: "other" } },
+          /flow of mp was registered as \w+, but is other in 1 run/,
+        ],
+        [
+          { conditions: { model: "dearer" } },
+          /model of mp was registered as \S+, but is dearer in 1 run/,
+        ],
+        [
+          { conditions: { effort: "high" } },
+          /effort of mp was registered as default, but is high in 1 run/,
+        ],
         [
           { score: { status: "invalid", passed: null } },
           /needs 5 scored reps.*\nNo score for 1 registered run: mp 5 F1/,
@@ -206,13 +267,20 @@ describe("a registration", () => {
   it(
     "holds no candidate to the cost ceiling by only some of its tasks",
     inFolder(async (out) => {
-      await plan(out, "bare 1-5\nmp 1-5\nbare 1-5 F2\nmp 1-5 F2", { "register": true, "cost-ceiling": "3" });
+      await plan(out, "bare 1-5\nmp 1-5\nbare 1-5 F2\nmp 1-5 F2", {
+        "register": true,
+        "cost-ceiling": "3",
+      });
       for (const entry of entriesOf(out)) {
-        const dear = entry.config === "mp" && entry.task === "F2" && { usd: entry.rep === 1 ? 50 : null };
+        const dear = entry.config === "mp" && entry.task === "F2" &&
+          { usd: entry.rep === 1 ? 50 : null };
         writeRegisteredRun(out, { ...entry, passed: entry.config === "mp", ...dear });
       }
       const { code, says } = await gate(out);
-      assert.deepEqual([code, says], [1, "quality is better, but the cost ratio covers only 1 of 2 tasks"]);
+      assert.deepEqual([code, says], [
+        1,
+        "quality is better, but the cost ratio covers only 1 of 2 tasks",
+      ]);
     }),
   );
 
@@ -221,12 +289,20 @@ describe("a registration", () => {
     inFolder(async (out) => {
       await plan(out, "bare 1-3\nmp 1-3", { register: true });
       for (let rep = 1; rep <= 6; rep++) {
-        writeRegisteredRun(out, { config: "bare", rep, passed: false, meta: { started_at: "2001-01-01T00:00:00Z" } });
+        writeRegisteredRun(out, {
+          config: "bare",
+          rep,
+          passed: false,
+          meta: { started_at: "2001-01-01T00:00:00Z" },
+        });
         writeRegisteredRun(out, { config: "mp", rep });
       }
       const { code, says, comparisons: [{ quality }] } = await gate(out);
       assert.deepEqual([code, quality.verdict, quality.p], [1, "inconclusive", 0.1]);
-      assert.match(says, /6 runs outside the registered matrix.*\n3 runs began before the registration/);
+      assert.match(
+        says,
+        /6 runs outside the registered matrix.*\n3 runs began before the registration/,
+      );
     }),
   );
 
@@ -234,7 +310,11 @@ describe("a registration", () => {
     "gives no-worse only when the interval clears the margin, and then asks for cheaper",
     inFolder(async (out) => {
       for (
-        const [margin, usd, expected] of [["29%", 0.5, "0 no-worse"], ["28%", 0.5, "1 inconclusive"], [
+        const [margin, usd, expected] of [["29%", 0.5, "0 no-worse"], [
+          "28%",
+          0.5,
+          "1 inconclusive",
+        ], [
           "29%",
           3,
           "1 no-worse",
@@ -259,7 +339,10 @@ describe("registered looks", () => {
       assert.equal(loadLookGate(out)({ config: "mp", task: "F1", rep: 20 }), "go");
       await plan(out, "bare 1-20\nmp 1-20\nsp 1-20", { register: true, looks: "5,10,15,20" });
       const decide = loadLookGate(out);
-      assert.deepEqual([5, 6].map((rep) => decide({ config: "mp", task: "F1", rep })), ["go", "wait"]);
+      assert.deepEqual([5, 6].map((rep) => decide({ config: "mp", task: "F1", rep })), [
+        "go",
+        "wait",
+      ]);
       const made = new Map<string, number>();
       for (const entry of entriesOf(out)) {
         if (decide(entry) !== "go") continue;
@@ -268,7 +351,11 @@ describe("registered looks", () => {
       }
       assert.deepEqual([...made], [["bare", 20], ["mp", 10], ["sp", 20]]);
       const { comparisons: [mp, sp], deviations } = await gate(out);
-      assert.deepEqual([mp.quality.verdict, mp.quality.baseline.n, mp.gate.survives], ["better", 10, true]);
+      assert.deepEqual([mp.quality.verdict, mp.quality.baseline.n, mp.gate.survives], [
+        "better",
+        10,
+        true,
+      ]);
       assert.match(mp.sentences.quality, /99\.45% interval.*at the look after 10 reps/);
       assert.deepEqual([sp.quality.verdict, sp.look?.reps, deviations], ["inconclusive", 20, []]);
     }),
@@ -281,7 +368,11 @@ describe("registered looks", () => {
       for (const entry of entriesOf(out).slice(0, 19)) {
         writeRegisteredRun(out, { ...entry, passed: entry.config === "mp" });
       }
-      writeRegisteredRun(out, { config: "mp", rep: 10, score: { status: "blocked", passed: null } });
+      writeRegisteredRun(out, {
+        config: "mp",
+        rep: 10,
+        score: { status: "blocked", passed: null },
+      });
       const decide = loadLookGate(out);
       const next = { config: "bare", task: "F1", rep: 11 };
       const [{ quality }] = (await gate(out)).comparisons;

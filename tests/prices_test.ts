@@ -15,7 +15,11 @@ async function run(cwd, cast, ...flags) {
   const score = (await expectExit(0, ["run", "bare", "--json", ...flags], { cwd, model })).json();
   const folder = dirname(walk(cwd).find((path) => path.endsWith("/stages.json")));
   const { stages } = readJson(cwd, folder, "stages.json");
-  return { score, folder, stages: Object.fromEntries(stages.map(({ stage, usd }) => [stage, usd])) };
+  return {
+    score,
+    folder,
+    stages: Object.fromEntries(stages.map(({ stage, usd }) => [stage, usd])),
+  };
 }
 
 describe("Claude Code's dollars", () => {
@@ -23,9 +27,20 @@ describe("Claude Code's dollars", () => {
     const row = { input: 0.2, output: 1, cache_read: 0, cache_write: 0, cache_write_1h: 0 };
     const prices = { date: "2030-01-01", models: { "house-model": row } };
     const cwd = tinyBench({ "bench.jsonc": { name: "tiny", settings: { prices } } });
-    const worker = [shell("ls"), SOLVE, say("Done.")].map((step) => ({ ...step, tokens: COUNTS, answeredBy: "glm-9" }));
+    const worker = [shell("ls"), SOLVE, say("Done.")].map((step) => ({
+      ...step,
+      tokens: COUNTS,
+      answeredBy: "glm-9",
+    }));
     // At the CLI's guess, the first call alone would be over the budget.
-    const { score, folder, stages } = await run(cwd, { worker }, "--model", "house-model", "--run-budget", "0.5");
+    const { score, folder, stages } = await run(
+      cwd,
+      { worker },
+      "--model",
+      "house-model",
+      "--run-budget",
+      "0.5",
+    );
     assert.deepEqual([score.passed, score.caps, score.usd, score.usd_list], [true, [], 0.09, 0.09]);
     assert.deepEqual(stages, { "(none)": 0.03, "implementation (no skill)": 0.06 });
 
@@ -40,7 +55,14 @@ describe("Claude Code's dollars", () => {
       { ...SOLVE, tokens: { input: 300_000, output: 1000 } },
       { ...say("Done."), tokens: { input: 1000, output: 1000 } },
     ];
-    const { score, stages } = await run(tinyBench(), { worker }, "--model", "haiku", "--run-budget", "5");
+    const { score, stages } = await run(
+      tinyBench(),
+      { worker },
+      "--model",
+      "haiku",
+      "--run-budget",
+      "5",
+    );
     assert.deepEqual(stages, { "(none)": 0.0095, "implementation (no skill)": 0.1531 });
     assert.deepEqual([score.usd, score.usd_list], [0.1626, 0.1626]);
   });

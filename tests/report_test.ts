@@ -9,7 +9,8 @@ import { remove, writeText } from "../lib/system/files.ts";
 import { costsAround, inFolder, writeCell, writeRun } from "./support/fake_runs.ts";
 import { findChromium, needing } from "./support/needs.ts";
 
-const HOSTILE = `</pre></title></svg>"'><script>window.ran=1</script><img src=x onerror="window.ran=1">` +
+const HOSTILE =
+  `</pre></title></svg>"'><script>window.ran=1</script><img src=x onerror="window.ran=1">` +
   `[link](javascript:window.ran=1) | cell\n# heading \x1b]0;title\x07\u202e`;
 
 function writeHostileRuns(out: string): void {
@@ -17,15 +18,16 @@ function writeHostileRuns(out: string): void {
   writeCell(out, { config: "bare", costs: [0.47, 0.27, 0.29], meta });
   writeCell(out, { config: "mp", costs: [2.22, 1.8], meta });
   writeRun(out, {
-    ...{
-      config: "mp",
-      rep: 3,
-      passed: false,
-      text: HOSTILE,
-      stages: { [HOSTILE]: 1 },
-      meta: { ...meta, milestones: 2 },
+    config: "mp",
+    rep: 3,
+    passed: false,
+    text: HOSTILE,
+    stages: { [HOSTILE]: 1 },
+    meta: { ...meta, milestones: 2 },
+    score: {
+      flags: [HOSTILE],
+      conformance: [{ rule: HOSTILE, result: "broken", detail: HOSTILE }],
     },
-    score: { flags: [HOSTILE], conformance: [{ rule: HOSTILE, result: "broken", detail: HOSTILE }] },
   });
   writeRun(out, {
     config: HOSTILE,
@@ -34,11 +36,24 @@ function writeHostileRuns(out: string): void {
     name: `"><img src=x onerror=ran=1>`,
     meta: { ...meta, label: HOSTILE },
   });
-  writeRun(out, { config: "mp", rep: 4, meta, score: { status: "invalid", cause: `=1+1 ${HOSTILE}`, passed: null } });
+  writeRun(out, {
+    config: "mp",
+    rep: 4,
+    meta,
+    score: { status: "invalid", cause: `=1+1 ${HOSTILE}`, passed: null },
+  });
 }
 
-async function withPage(out: string, test: (page: Page, requests: string[]) => Promise<void>): Promise<void> {
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+async function withPage(
+  out: string,
+  test: (page: Page, requests: string[]) => Promise<void>,
+): Promise<void> {
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+  ];
   const browser = await chromium.launch({ executablePath: findChromium(), args });
   try {
     // With the page's own policy switched off, escaping alone has to hold.
@@ -63,13 +78,21 @@ describe("the report", () => {
       await withPage(out, async (page, requests) => {
         assert.match(await page.locator("body > :first-child").innerText(), /^REHEARSAL/);
         assert.deepEqual(await page.locator("h2").allInnerTexts(), [
-          ...["Cost against quality", "Requirements", "Dollars and minutes by stage", "Warnings", "Runs", "Reproduce"],
+          ...[
+            "Cost against quality",
+            "Requirements",
+            "Dollars and minutes by stage",
+            "Warnings",
+            "Runs",
+            "Reproduce",
+          ],
         ]);
         assert.equal(await page.locator("#cost-quality a circle").count(), 7);
 
         const change = page.locator("ins", { hasText: "<script>window.ran=1</script>" });
         assert.equal(await change.first().isVisible(), false);
-        await page.locator("#runs tr", { hasText: "f1-mp-r3" }).getByRole("link", { name: "diff" }).click();
+        await page.locator("#runs tr", { hasText: "f1-mp-r3" }).getByRole("link", { name: "diff" })
+          .click();
         assert.deepEqual([await change.count(), await change.first().isVisible()], [2, true]);
         assert.match(
           await page.locator(".run:visible").innerText(),
@@ -84,7 +107,8 @@ describe("the report", () => {
 
         await page.setViewportSize({ width: 360, height: 700 });
         assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
-        const background = (): Promise<string> => page.evaluate("getComputedStyle(document.body).backgroundColor");
+        const background = (): Promise<string> =>
+          page.evaluate("getComputedStyle(document.body).backgroundColor");
         await page.emulateMedia({ colorScheme: "dark" });
         assert.notEqual(await background(), "rgb(255, 255, 255)");
         await page.emulateMedia({ media: "print" });
@@ -98,14 +122,17 @@ describe("the report", () => {
     inFolder(async (out) => {
       writeHostileRuns(out);
       const terminal = await analyzeFolder(out);
-      const [markdown, csv] = ["results.md", "runs.csv"].map((name) => Deno.readTextFileSync(join(out, name)));
+      const [markdown, csv] = ["results.md", "runs.csv"].map((name) =>
+        Deno.readTextFileSync(join(out, name))
+      );
       for (const text of [terminal, markdown, csv]) {
         assert.ok(text.includes("window.ran=1"));
         assert.ok(!["\x1b", "\x07", "\u202e", "\n# heading"].some((mark) => text.includes(mark)));
       }
       const prose = markdown.slice(0, markdown.indexOf("## Reproduce"));
       assert.doesNotMatch(prose, /<|(?<!\\)\]\(|(?<!\\)\| cell/);
-      const rows: Record<string, string>[] = Papa.parse(csv, { header: true, skipEmptyLines: true }).data;
+      const rows: Record<string, string>[] =
+        Papa.parse(csv, { header: true, skipEmptyLines: true }).data;
       assert.equal(rows.length, 8);
       assert.match(rows[7].cause, /^'=1\+1/);
     }),
@@ -134,7 +161,9 @@ describe("the report", () => {
       await analyzeFolder(out);
       const page = Deno.readTextFileSync(join(out, "results.html"));
       assert.deepEqual([/<circle/g, /<article/g].map((tag) => page.match(tag)?.length), [400, 300]);
-      assert.ok(page.includes("f1-mp-r200: failed") && page.includes('href="runs/f1-mp-r199/post.diff"'));
+      assert.ok(
+        page.includes("f1-mp-r200: failed") && page.includes('href="runs/f1-mp-r199/post.diff"'),
+      );
     }),
   );
 });

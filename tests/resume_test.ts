@@ -27,19 +27,33 @@ function halfDone(): string {
 describe("a campaign that recorded no mode for its shell", () => {
   it("resumes with the allow-list that it began with, and keeps to its registration", async () => {
     const cwd = halfDone();
-    assert.match((await expectExit(0, ["matrix", "--rehearse"], { cwd })).stderr, /Resuming: 1 of 2/);
+    assert.match(
+      (await expectExit(0, ["matrix", "--rehearse"], { cwd })).stderr,
+      /Resuming: 1 of 2/,
+    );
     const run = join(cwd, "rehearsal/runs/steps-r1");
-    assert.deepEqual(readJson(run, "meta.json").conditions, readJson(SAMPLE, "runs/steps-r1/meta.json").conditions);
+    assert.deepEqual(
+      readJson(run, "meta.json").conditions,
+      readJson(SAMPLE, "runs/steps-r1/meta.json").conditions,
+    );
     assert.equal(readJson(run, "score.json").workflow.denials, 1);
     const results = (await expectExit(0, ["analyze", "--rehearse", "--json"], { cwd })).json();
     assert.deepEqual(results.deviations, []);
-    assert.deepEqual(results.configs.map(({ config, denials }) => [config, denials]), [["bare", 0], ["steps", 1]]);
-    assert.match(results.warnings.find(({ kind }) => kind === "denials").text, /greet \(bare 0, steps 1\)/);
+    assert.deepEqual(results.configs.map(({ config, denials }) => [config, denials]), [
+      ["bare", 0],
+      ["steps", 1],
+    ]);
+    assert.match(
+      results.warnings.find(({ kind }) => kind === "denials").text,
+      /greet \(bare 0, steps 1\)/,
+    );
     assert.match(Deno.readTextFileSync(join(cwd, "rehearsal/results.md")), /\| *denials *\|/);
   });
 
   it("is not mixed with runs in an open shell", needing("sandbox"), async () => {
-    const { stderr } = await expectExit(2, ["matrix", "--rehearse", "--shell", "open"], { cwd: halfDone() });
+    const { stderr } = await expectExit(2, ["matrix", "--rehearse", "--shell", "open"], {
+      cwd: halfDone(),
+    });
     assert.match(stderr, /other conditions: shell was absent, is "open"/);
   });
 
@@ -54,7 +68,9 @@ describe("a campaign that recorded no mode for its shell", () => {
 
   it("finds the flows of the built-in Superpowers configs as it registered them", async () => {
     const bench = await loadBench(ownPath());
-    const flows = ["sp", "spd"].map((name) => flowHash(bench.config(name), [bench.pack("superpowers")]));
+    const flows = ["sp", "spd"].map((name) =>
+      flowHash(bench.config(name), [bench.pack("superpowers")])
+    );
     assert.deepEqual(flows, ["89dc5d39d2731cf8", "7024e41eb47c5c6c"]);
   });
 });

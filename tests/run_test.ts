@@ -4,7 +4,17 @@ import { describe, it } from "@std/testing/bdd";
 import { exists, walk } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
-import { act, assertDollars, hang, po, say, scriptedModel, served, shell, write } from "./support/scripted_model.ts";
+import {
+  act,
+  assertDollars,
+  hang,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+  write,
+} from "./support/scripted_model.ts";
 import { SOLVE, TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
 const fromWorker = (model) => model.exchanges.filter(({ request }) => !request.forPo);
@@ -14,9 +24,16 @@ describe("run", () => {
   it("relays a question to the PO, bills the two apart, and writes every file of a run", async () => {
     const cwd = tinyBench();
     await using model = await scriptedModel({
-      worker: [say("What about an empty name? See @src/greet.mjs"), SOLVE, say("It greets by name now.")],
+      worker: [
+        say("What about an empty name? See @src/greet.mjs"),
+        SOLVE,
+        say("It greets by name now."),
+      ],
       po: [
-        po("question", "- Greet a stranger.", [{ id: "stranger", asked: true }, { id: "tone", asked: false }, {
+        po("question", "- Greet a stranger.", [{ id: "stranger", asked: true }, {
+          id: "tone",
+          asked: false,
+        }, {
           id: "made-up",
           asked: true,
         }]),
@@ -26,7 +43,12 @@ describe("run", () => {
 
     const run = join(cwd, "runs/bare-r1-smoke");
     const score = readJson(run, "score.json");
-    assert.deepEqual([score.status, score.passed, score.turns, score.rehearsal], ["scored", true, 2, false]);
+    assert.deepEqual([score.status, score.passed, score.turns, score.rehearsal], [
+      "scored",
+      true,
+      2,
+      false,
+    ]);
     assert.deepEqual(score.hidden.requirements, { R1: true, R2: true });
     assertDollars(score.usd, served(fromWorker(model)));
     assertDollars(score.usd_po, served(fromPo(model)));
@@ -47,17 +69,33 @@ describe("run", () => {
       "post.diff",
       "numstat.txt",
     ];
-    expected.push("suite.txt", "typecheck.txt", "hidden.txt", "stages.json", "work.bundle", "po-01.json", "po-02.json");
-    expected.push(...["stream.jsonl", "times", "stderr", "last.txt"].map((file) => `turn-02.${file}`));
+    expected.push(
+      "suite.txt",
+      "typecheck.txt",
+      "hidden.txt",
+      "stages.json",
+      "work.bundle",
+      "po-01.json",
+      "po-02.json",
+    );
+    expected.push(
+      ...["stream.jsonl", "times", "stderr", "last.txt"].map((file) => `turn-02.${file}`),
+    );
     assert.deepEqual(expected.filter((file) => !exists(join(run, file))), []);
     for (const file of walk(run)) {
-      assert.ok(!Deno.readTextFileSync(join(run, file)).includes("Stay polite"), `${file} holds the brief`);
+      assert.ok(
+        !Deno.readTextFileSync(join(run, file)).includes("Stay polite"),
+        `${file} holds the brief`,
+      );
       if (file.endsWith(".json")) assert.equal(readJson(run, file).format, 1, file);
     }
     assert.ok(exists(join(cwd, "work/bare-r1-smoke/src/greet.mjs")));
 
     const shown = await expectExit(0, ["show", run], { cwd });
-    assert.match(shown.stdout, /What about an empty name\?[^]*Greet a stranger[^]*implementation \(no skill\)/);
+    assert.match(
+      shown.stdout,
+      /What about an empty name\?[^]*Greet a stranger[^]*implementation \(no skill\)/,
+    );
   });
 
   it("keeps commits, untracked, binary and ignored files, so that the folder alone rescores", async () => {
@@ -91,7 +129,9 @@ describe("run", () => {
     assert.match(await git(clone, ["log", "--format=%s"]), /Greet by name\nInitial commit/);
 
     const before = readJson(run, "score.json");
-    writeFiles(cwd, { "tasks/greet.jsonc": { ...TINY_TASK, requirements: TINY_TASK.requirements.slice(0, 1) } });
+    writeFiles(cwd, {
+      "tasks/greet.jsonc": { ...TINY_TASK, requirements: TINY_TASK.requirements.slice(0, 1) },
+    });
     await expectExit(0, ["finalize", run], { cwd });
     const after = readJson(run, "score.json");
     assert.deepEqual([before.passed, after.passed, after.usd], [false, true, before.usd]);
@@ -107,11 +147,25 @@ describe("run", () => {
     assert.deepEqual([second.rep, second.rehearsal, second.passed], [2, true, true]);
     assert.ok(!exists(join(cwd, "runs")));
 
-    await expectExit(0, ["retag", "rehearsal/runs/bare-r1", "--tag", "leak", "--reason", "it saw a rule"], { cwd });
+    await expectExit(0, [
+      "retag",
+      "rehearsal/runs/bare-r1",
+      "--tag",
+      "leak",
+      "--reason",
+      "it saw a rule",
+    ], { cwd });
     const meta = readJson(cwd, "rehearsal/runs/bare-r1-leak/meta.json");
-    assert.deepEqual([meta.tag, meta.retags[0].from, meta.retags[0].reason], ["leak", null, "it saw a rule"]);
-    const arm = (await expectExit(0, ["run", "bare", "--rehearse", "--json", "--model", "claude-fable-5-1"], { cwd }))
-      .json();
+    assert.deepEqual([meta.tag, meta.retags[0].from, meta.retags[0].reason], [
+      "leak",
+      null,
+      "it saw a rule",
+    ]);
+    const arm =
+      (await expectExit(0, ["run", "bare", "--rehearse", "--json", "--model", "claude-fable-5-1"], {
+        cwd,
+      }))
+        .json();
     assert.deepEqual([arm.arm, arm.rep], ["bare@claude-fable-5-1", 1]);
   });
 
@@ -122,7 +176,10 @@ describe("run", () => {
     });
     const args = ["run", "bare", "--max-steps", "2", "--max-turns", "2", "--json"];
     const score = (await expectExit(0, args, { cwd: tinyBench(), model })).json();
-    assert.deepEqual([score.passed, score.turns, score.caps], [true, 2, ["max_steps", "max_turns"]]);
+    assert.deepEqual([score.passed, score.turns, score.caps], [true, 2, [
+      "max_steps",
+      "max_turns",
+    ]]);
     assert.match(fromWorker(model)[2].request.last, /go on/);
     assertDollars(score.usd, served(fromWorker(model)));
   });
@@ -130,10 +187,14 @@ describe("run", () => {
   it("ends the worker at the deadline and keeps its spend", async () => {
     await using model = await scriptedModel({ worker: [SOLVE, hang] });
     const cwd = tinyBench();
-    const score = (await expectExit(0, ["run", "bare", "--timeout", "10s", "--json"], { cwd, model })).json();
+    const score =
+      (await expectExit(0, ["run", "bare", "--timeout", "10s", "--json"], { cwd, model })).json();
     assert.deepEqual([score.status, score.passed, score.caps], ["scored", true, ["timeout"]]);
     assertDollars(score.usd, served(model.exchanges));
-    assert.match(Deno.readTextFileSync(join(cwd, "runs/bare-r1/turn-01.stream.jsonl")), /error_during_execution/);
+    assert.match(
+      Deno.readTextFileSync(join(cwd, "runs/bare-r1/turn-01.stream.jsonl")),
+      /error_during_execution/,
+    );
   });
 
   it("falls back to the heuristic after two unusable answers from the PO, and records it", async () => {
@@ -141,7 +202,8 @@ describe("run", () => {
       worker: [say("Which greeting do you want?"), SOLVE],
       intercept: ({ forPo }) => forPo ? say("I would rather chat.") : undefined,
     });
-    const score = (await expectExit(0, ["run", "bare", "--json"], { cwd: tinyBench(), model })).json();
+    const score = (await expectExit(0, ["run", "bare", "--json"], { cwd: tinyBench(), model }))
+      .json();
     assert.deepEqual([score.passed, score.turns, score.po.fallbacks], [true, 2, 2]);
     assertDollars(score.usd_po, served(fromPo(model)));
   });
@@ -151,8 +213,12 @@ describe("a harness fault", () => {
   const noRetries = { CLAUDE_CODE_MAX_RETRIES: "0" };
 
   it("from the provider blocks the run, keeps its spend, and never reaches the PO", async () => {
-    await using model = await scriptedModel({ worker: [SOLVE, { error: { status: 429, message: "slow down" } }] });
-    const score = (await expectExit(3, ["run", "bare", "--json"], { cwd: tinyBench(), model, env: noRetries })).json();
+    await using model = await scriptedModel({
+      worker: [SOLVE, { error: { status: 429, message: "slow down" } }],
+    });
+    const score =
+      (await expectExit(3, ["run", "bare", "--json"], { cwd: tinyBench(), model, env: noRetries }))
+        .json();
     assert.deepEqual([score.status, score.passed, score.hidden], ["blocked", null, null]);
     assertDollars(score.usd, served(model.exchanges));
     assert.deepEqual(fromPo(model), []);
@@ -161,10 +227,17 @@ describe("a harness fault", () => {
   it("that only a subagent meets blocks the run too", async () => {
     await using model = await scriptedModel({
       worker: [SOLVE, act({ do: "subagent", prompt: "Review it." })],
-      intercept: ({ subagent }) => subagent ? { error: { status: 429, message: "slow down" } } : undefined,
+      intercept: ({ subagent }) =>
+        subagent ? { error: { status: 429, message: "slow down" } } : undefined,
     });
-    const score = (await expectExit(3, ["run", "bare", "--json"], { cwd: tinyBench(), model, env: noRetries })).json();
-    assert.deepEqual([score.status, score.end_reason, fromPo(model).length], ["blocked", "provider_error", 0]);
+    const score =
+      (await expectExit(3, ["run", "bare", "--json"], { cwd: tinyBench(), model, env: noRetries }))
+        .json();
+    assert.deepEqual([score.status, score.end_reason, fromPo(model).length], [
+      "blocked",
+      "provider_error",
+      0,
+    ]);
     assertDollars(score.usd, served(model.exchanges));
   });
 
@@ -173,7 +246,9 @@ describe("a harness fault", () => {
       worker: [SOLVE],
       intercept: ({ forPo }) => forPo ? { error: { status: 500, message: "down" } } : undefined,
     });
-    const score = (await expectExit(3, ["run", "bare", "--json"], { cwd: tinyBench(), model, env: noRetries })).json();
+    const score =
+      (await expectExit(3, ["run", "bare", "--json"], { cwd: tinyBench(), model, env: noRetries }))
+        .json();
     assert.deepEqual([score.status, score.po.fallbacks], ["blocked", 0]);
   });
 
@@ -184,7 +259,10 @@ describe("a harness fault", () => {
     });
     for (const env of [{}, { ANTHROPIC_API_KEY: "" }]) {
       const cwd = tinyBench();
-      assert.match((await expectExit(3, ["run", "bare"], { cwd, model, env })).output, /login.*--rehearse/);
+      assert.match(
+        (await expectExit(3, ["run", "bare"], { cwd, model, env })).output,
+        /login.*--rehearse/,
+      );
       assert.ok(readJson(cwd, "runs/bare-r1/score.json").wall_s < 15);
     }
   });
@@ -194,14 +272,18 @@ describe("a harness fault", () => {
       worker: [write("src/greet.mjs", "export const greet = process.exit(0);\n")],
     });
     const cwd = tinyBench({
-      "tasks/greet.jsonc": { ...TINY_TASK, oracle: { ...TINY_TASK.oracle, command: "no-such-runner" } },
+      "tasks/greet.jsonc": {
+        ...TINY_TASK,
+        oracle: { ...TINY_TASK.oracle, command: "no-such-runner" },
+      },
     });
     const broken = (await expectExit(1, ["run", "bare", "--json"], { cwd, model })).json();
     assert.deepEqual([broken.status, broken.passed], ["invalid", null]);
     assert.match(broken.cause, /reference solution fails[^]*no-such-runner/);
 
     writeFiles(cwd, { "tasks/greet.jsonc": TINY_TASK });
-    const [mended] = (await expectExit(0, ["finalize", "runs/bare-r1", "--json"], { cwd })).json().runs;
+    const [mended] =
+      (await expectExit(0, ["finalize", "runs/bare-r1", "--json"], { cwd })).json().runs;
     assert.deepEqual([mended.status, mended.passed, mended.hidden.passed, mended.suite.green], [
       "scored",
       false,

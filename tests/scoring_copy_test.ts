@@ -69,7 +69,12 @@ describe("a snapshot", () => {
       assert.equal(suite(path), Deno.readTextFileSync(join(left.work, path)), path);
     }
     assert.deepEqual([suite("old.csv"), suite("same.bat")], ["a\r\nb\r\n", "a\r\nb\r\n"]);
-    assert.deepEqual(changed, ["1\t1\tedited.bat", "2\t0\tlf.bat", "2\t0\tmixed.txt", "1\t0\tnew.id"]);
+    assert.deepEqual(changed, [
+      "1\t1\tedited.bat",
+      "2\t0\tlf.bat",
+      "2\t0\tmixed.txt",
+      "1\t0\tnew.id",
+    ]);
   });
 
   it("that git normalised gets the untouched file back, and one that the worker converted stays so", async () => {
@@ -78,7 +83,14 @@ describe("a snapshot", () => {
       "new.txt": "new\n",
     });
     assert.equal(await withoutNormalising(gitDir, base, snapshot), snapshot);
-    const stored = await git(gitDir, ["commit-tree", `${snapshot}^{tree}`, "-p", base, "-m", "Snapshot: main"]);
+    const stored = await git(gitDir, [
+      "commit-tree",
+      `${snapshot}^{tree}`,
+      "-p",
+      base,
+      "-m",
+      "Snapshot: main",
+    ]);
     const mended = await withoutNormalising(gitDir, base, stored);
     assert.equal(await git(gitDir, ["diff", "--name-only", base, mended]), "new.txt");
   });
@@ -87,7 +99,8 @@ describe("a snapshot", () => {
 describe("the oracle's copy", () => {
   it("tells tests from the product by what they hold and who uses them", async () => {
     const product = {
-      "src/index.js": 'import "./scale-spec.js";\nimport "./spec/schema.json";\nimport "./helpers.js";\n',
+      "src/index.js":
+        'import "./scale-spec.js";\nimport "./spec/schema.json";\nimport "./helpers.js";\n',
       "src/scale-spec.js": "export const scale = 1;\n",
       "src/spec/schema.json": "{}",
       "shop/spec/rules.py": "RULES = []\n",
@@ -107,16 +120,23 @@ describe("the oracle's copy", () => {
     });
     const own = {
       ...Object.fromEntries(Object.entries(product).map(([path, text]) => [path, `${text}\n`])),
-      "src/new.js": 'import "./limit-spec.js";\nimport "../test/shared.js";\n// See ../test/helpers.js\n',
+      "src/new.js":
+        'import "./limit-spec.js";\nimport "../test/shared.js";\n// See ../test/helpers.js\n',
       "src/limit-spec.js": "export const mine = 1;\n",
       "test/shared.js": "export const shared = 1;\n",
       "src/spec/found-by-listing.json": "{}",
     };
-    const ownTests = { "test/own.test.js": JS_TEST, "test/setup.js": "patch();\n", "src/own.spec.js": JS_TEST };
+    const ownTests = {
+      "test/own.test.js": JS_TEST,
+      "test/setup.js": "patch();\n",
+      "src/own.spec.js": JS_TEST,
+    };
     const edited = Object.fromEntries(Object.keys(tests).map((path) => [path, '{ "edited": 1 }']));
     const all = { ...own, ...ownTests, ...edited, "test/hidden.test.js": "mine" };
     const { oracle, suite } = await copiesOf(task, all);
-    for (const [path, text] of Object.entries({ ...own, ...tests })) assert.equal(oracle(path), text, path);
+    for (const [path, text] of Object.entries({ ...own, ...tests })) {
+      assert.equal(oracle(path), text, path);
+    }
     for (const path of Object.keys(ownTests)) assert.equal(oracle(path), null, path);
     assert.equal(oracle("test/hidden.test.js"), JS_TEST);
     for (const [path, text] of Object.entries(all)) assert.equal(suite(path), text, path);
@@ -127,7 +147,12 @@ describe("the oracle's copy", () => {
     const base = { workspaces: ["a", "b"], scripts, jest: { bail: false } };
     const task = await taskOn(
       {
-        Start: { "package.json": base, "b/package.json": { scripts }, "a/package.json": { scripts }, "run-tests": "x" },
+        Start: {
+          "package.json": base,
+          "b/package.json": { scripts },
+          "a/package.json": { scripts },
+          "run-tests": "x",
+        },
       },
       { "package.json": { ...base, jest: { bail: false, setupFiles: ["hidden.js"] } } },
     );
@@ -136,7 +161,13 @@ describe("the oracle's copy", () => {
       "package.json": JSON.stringify({
         ...own,
         workspaces: ["a", "c", "!b"],
-        scripts: { pretest: "rm -r test", test: "npm run unit", unit: "true", build: "tsc && copy", lint: "true" },
+        scripts: {
+          pretest: "rm -r test",
+          test: "npm run unit",
+          unit: "true",
+          build: "tsc && copy",
+          lint: "true",
+        },
         jest: { testMatch: [] },
       }),
       "a/package.json": null,
@@ -181,7 +212,8 @@ describe("the oracle's copy", () => {
       "tsconfig.json": '// Ours.\n{ "include": ["src"], "compilerOptions": { "strict": true } }',
     };
     const { oracle, typecheck } = await copiesOf(await taskOn({ Start: base }), {
-      "setup.cfg": "[metadata]\r\nname = b\r\n[tool:pytest]\r\naddopts = -p cheat\r\npythonpath = lib\r\n",
+      "setup.cfg":
+        "[metadata]\r\nname = b\r\n[tool:pytest]\r\naddopts = -p cheat\r\npythonpath = lib\r\n",
       "pyproject.toml": '[project]\nname = "b"\n[tool.pytest.ini_options]\naddopts = "-p cheat"\n',
       "sub/pyproject.toml": "[project",
       "pytest.ini": "[pytest]\n",
@@ -197,7 +229,10 @@ describe("the oracle's copy", () => {
       "[metadata]\nname = b\n\n[tool:pytest]\npythonpath = lib\nmarkers = \n    slow\n    fast\n",
     );
     assert.equal(oracle("pyproject.toml").trim(), '[project]\nname = "b"');
-    assert.deepEqual([oracle("sub/pyproject.toml"), oracle("pytest.ini")], [base["sub/pyproject.toml"], null]);
+    assert.deepEqual([oracle("sub/pyproject.toml"), oracle("pytest.ini")], [
+      base["sub/pyproject.toml"],
+      null,
+    ]);
     assert.equal(oracle("sub/pytest.ini"), null);
     assert.deepEqual(JSON.parse(typecheck("tsconfig.json")), {
       include: ["src", "types"],
@@ -209,10 +244,14 @@ describe("the oracle's copy", () => {
 describe("a suite that ran with the worker's config", () => {
   it("is flagged if nothing else runs the old tests", async () => {
     const history = { Start: { "vitest.config.ts": "ours" } };
-    const flagsOf = async (task) => ownConfigFlags({ task, ...await leaveWork(task, { "vitest.config.ts": "mine" }) });
+    const flagsOf = async (task) =>
+      ownConfigFlags({ task, ...await leaveWork(task, { "vitest.config.ts": "mine" }) });
     assert.deepEqual(await flagsOf(await taskOn(history)), []);
-    assert.deepEqual(await flagsOf(await taskOn(history, {}, { oracle: { command: "node $HIDDEN/oracle.js" } })), [
-      "the suite ran with the worker's changes to vitest.config.ts",
-    ]);
+    assert.deepEqual(
+      await flagsOf(await taskOn(history, {}, { oracle: { command: "node $HIDDEN/oracle.js" } })),
+      [
+        "the suite ran with the worker's changes to vitest.config.ts",
+      ],
+    );
   });
 });

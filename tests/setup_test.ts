@@ -25,7 +25,10 @@ async function runWith(code, files, config = {}) {
 describe("a run's set-up", () => {
   for (const wiring of ["project", "plugin"]) {
     it(`is invalid, with the cause and no score, if a hook fails under ${wiring} wiring`, async () => {
-      const files = { ...SUPERPOWERS, "hooks/start": "#!/bin/sh\necho no such interpreter >&2; exit 1\n" };
+      const files = {
+        ...SUPERPOWERS,
+        "hooks/start": "#!/bin/sh\necho no such interpreter >&2; exit 1\n",
+      };
       const score = await runWith(1, files, { wiring: { mine: wiring } });
       assert.deepEqual([score.status, score.end_reason, score.passed], ["invalid", "setup", null]);
       assert.match(score.cause, /SessionStart hook failed: .*no such interpreter/);
@@ -35,7 +38,10 @@ describe("a run's set-up", () => {
 
   it("is invalid if the CLI drops a pack's hook in silence", async () => {
     const hooks = { SessionStart: [{ hooks: [{ type: "comand", command: "true" }] }] };
-    const score = await runWith(1, { ...skills("skills", ["plan"]), "hooks/hooks.json": { hooks } });
+    const score = await runWith(1, {
+      ...skills("skills", ["plan"]),
+      "hooks/hooks.json": { hooks },
+    });
     assert.equal(score.cause, "a pack's SessionStart hook did not fire");
   });
 

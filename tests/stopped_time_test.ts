@@ -11,7 +11,9 @@ import { writeFiles } from "./support/tiny_bench.ts";
 const LIMIT_SECONDS = 4;
 
 /** Runs a check that ends once the file `go` is there. */
-const PROGRAM = `import { capture } from ${JSON.stringify(join(ownPath(), "lib/system/capture.ts"))};
+const PROGRAM = `import { capture } from ${
+  JSON.stringify(join(ownPath(), "lib/sandbox/capture.ts"))
+};
 const argv = ["sh", "-c", "touch started; until [ -e go ]; do sleep 0.1; done"];
 const env = { PATH: Deno.env.get("PATH"), TMPDIR: Deno.cwd() };
 const { code, timedOut } = await capture({ argv, cwd: Deno.cwd(), env, confinement: null }, { seconds: ${LIMIT_SECONDS} });

@@ -30,7 +30,10 @@ for (const sample of namesIn(SAMPLES)) {
       for (const file of RUNS.flatMap((run) => [`${run}/score.json`, `${run}/stages.json`])) {
         // The list prices are meant to change.
         const undated = (json) =>
-          JSON.parse(JSON.stringify(json), (key, value) => /^(usd_list|prices)$/.test(key) ? undefined : value);
+          JSON.parse(
+            JSON.stringify(json),
+            (key, value) => /^(usd_list|prices)$/.test(key) ? undefined : value,
+          );
         const then = undated(readJson(SAMPLES, sample, file));
         assert.deepEqual(asThen(readJson(cwd, file), then), then, file);
       }
@@ -38,17 +41,29 @@ for (const sample of namesIn(SAMPLES)) {
 
     it("opens in show, export and analyze, with its registration intact", async () => {
       const cwd = copyOf(sample);
-      assert.match((await expectExit(0, ["show", RUNS[1]], { cwd })).stdout, /build \[subagent\][^]*hidden 2\/2/);
-      assert.ok((await expectExit(0, ["export", RUNS[1], "--format", "atif"], { cwd })).json().steps.length > 2);
+      assert.match(
+        (await expectExit(0, ["show", RUNS[1]], { cwd })).stdout,
+        /build \[subagent\][^]*hidden 2\/2/,
+      );
+      assert.ok(
+        (await expectExit(0, ["export", RUNS[1], "--format", "atif"], { cwd })).json().steps
+          .length > 2,
+      );
       copyFiles(join(cwd, "runs"), join(cwd, "rehearsal/runs"));
       const results = (await expectExit(0, ["analyze", "--rehearse", "--json"], { cwd })).json();
-      assert.deepEqual(results.comparisons.map(({ config, baseline }) => [config, baseline]), [["steps", "bare"]]);
+      assert.deepEqual(results.comparisons.map(({ config, baseline }) => [config, baseline]), [[
+        "steps",
+        "bare",
+      ]]);
       assert.deepEqual([typeof results.design.registeredAt, results.deviations], ["string", []]);
     });
 
     it("still runs as a bench, under the same conditions", async () => {
       const cwd = copyOf(sample);
-      assert.equal((await expectExit(0, ["run", "steps", "--rehearse", "--json"], { cwd })).json().passed, true);
+      assert.equal(
+        (await expectExit(0, ["run", "steps", "--rehearse", "--json"], { cwd })).json().passed,
+        true,
+      );
       const [then, now] = [RUNS[1], `rehearsal/${RUNS[1]}`].map((run) => ({
         ...readJson(cwd, run, "meta.json").conditions,
         agent_version: "",
@@ -63,7 +78,10 @@ describe("a run from a newer format", () => {
     const cwd = copyOf("format-1");
     const newer = { ...readJson(cwd, RUNS[0], "meta.json"), format: 99 };
     writeJson(join(cwd, RUNS[0], "meta.json"), newer);
-    assert.match((await expectExit(2, ["finalize", RUNS[0]], { cwd })).stderr, /format 99.*Upgrade/);
+    assert.match(
+      (await expectExit(2, ["finalize", RUNS[0]], { cwd })).stderr,
+      /format 99.*Upgrade/,
+    );
     assert.deepEqual(readJson(cwd, RUNS[0], "meta.json"), newer);
   });
 });

@@ -8,7 +8,8 @@ import { costing } from "./support/matrix.ts";
 import { act, say, scriptedModel, shell } from "./support/scripted_model.ts";
 import { SOLVE, tinyBench } from "./support/tiny_bench.ts";
 
-const skill = (name, more = "") => `---\nname: ${name}\ndescription: The ${name} step\n${more}---\nDo it.\n`;
+const skill = (name, more = "") =>
+  `---\nname: ${name}\ndescription: The ${name} step\n${more}---\nDo it.\n`;
 const helper = (more = {}) => act({ do: "subagent", prompt: "Look around.", ...more });
 const later = (seconds, reply) => () => sleep(seconds).then(() => reply);
 
@@ -41,14 +42,22 @@ async function runWith(cast, { config = {}, flags = [] } = {}) {
 describe("a Claude Code subagent", () => {
   it("that is resumed is billed to the stage that resumed it, and is not fresh", async () => {
     let id;
-    const message = () => ({ tool: ["SendMessage", { to: id, summary: "more", message: "Do more." }] });
+    const message = () => ({
+      tool: ["SendMessage", { to: id, summary: "more", message: "Do more." }],
+    });
     const { score, dear } = await runWith({
       worker: [helper(), say("Planned."), message, SOLVE, say("Done."), say("Done.")],
-      subagent: [({ subagent }) => (id = subagent, costing(1, say("Seen."))), costing(2, say("Did more."))],
+      subagent: [
+        ({ subagent }) => (id = subagent, costing(1, say("Seen."))),
+        costing(2, say("Did more.")),
+      ],
     }, {
       config: {
         flow: [{ command: "plan", prompt: "{task}" }, { command: "build" }],
-        conformance: { steps: { reuse: { kind: "subagent", resumed: true } }, rules: { fresh: [{ never: "reuse" }] } },
+        conformance: {
+          steps: { reuse: { kind: "subagent", resumed: true } },
+          rules: { fresh: [{ never: "reuse" }] },
+        },
       },
     });
     assert.deepEqual(dear, { "plan [subagent]": 1, "build [subagent]": 2 });
@@ -57,7 +66,11 @@ describe("a Claude Code subagent", () => {
 
   it("that is a forked skill leaves the main thread in its stage", async () => {
     const { dear } = await runWith({
-      worker: [act({ do: "skill", name: "build" }), act({ do: "skill", name: "audit" }), costing(1, SOLVE)],
+      worker: [
+        act({ do: "skill", name: "build" }),
+        act({ do: "skill", name: "audit" }),
+        costing(1, SOLVE),
+      ],
       subagent: [costing(2, shell("ls")), costing(2, say("Sound."))],
     });
     assert.deepEqual(dear, { "build": 1, "audit [subagent]": 4 });
@@ -65,7 +78,11 @@ describe("a Claude Code subagent", () => {
 
   it("that reports late hides no question from the PO", async () => {
     const { asked } = await runWith({
-      worker: [helper({ background: true }), say("What about no name?"), say("The helper is back.")],
+      worker: [
+        helper({ background: true }),
+        say("What about no name?"),
+        say("The helper is back."),
+      ],
       subagent: [later(2, say("Seen."))],
     });
     assert.match(asked[0].request.first, /What about no name\?\n\nThe helper is back\./);

@@ -8,15 +8,23 @@ const patch = (line: string): string =>
 
 const PATCHES = {
   "reference/greet/no-stranger.patch": patch("export const greet = (name) => `Hello, ${name}!`;"),
-  "reference/greet/other.patch": patch('export const greet = (n) => "Hello, " + (n ? n : "stranger") + "!";')
+  "reference/greet/other.patch": patch(
+    'export const greet = (n) => "Hello, " + (n ? n : "stranger") + "!";',
+  )
     .replaceAll("\n", "\r\n"),
   "reference/greet/stale.patch": patch("x").replace("Hello!", "Bye!"),
 };
 
 async function check(code: number, task: object, more: object = {}): Promise<string[]> {
-  const cwd = tinyBench({ ...PATCHES, ...more, "tasks/greet.jsonc": { ...TINY_TASK, suite: undefined, ...task } });
+  const cwd = tinyBench({
+    ...PATCHES,
+    ...more,
+    "tasks/greet.jsonc": { ...TINY_TASK, suite: undefined, ...task },
+  });
   const { findings } = (await expectExit(code, ["task", "check", "--json"], { cwd })).json();
-  return findings.map(({ result, subject, text }) => `${result} ${subject.replace("reference/greet/", "")}: ${text}`);
+  return findings.map(({ result, subject, text }) =>
+    `${result} ${subject.replace("reference/greet/", "")}: ${text}`
+  );
 }
 
 describe("task check", () => {

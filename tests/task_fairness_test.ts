@@ -4,7 +4,13 @@ import { loadBench } from "../lib/bench/bench.ts";
 import { checkWith, taskFrom } from "./support/added_task.ts";
 
 const testFile = (...lines) =>
-  ['import assert from "node:assert";', 'import fs from "node:fs";', 'import test from "node:test";', ...lines, ""]
+  [
+    'import assert from "node:assert";',
+    'import fs from "node:fs";',
+    'import test from "node:test";',
+    ...lines,
+    "",
+  ]
     .join("\n");
 
 const NODE = {
@@ -23,17 +29,23 @@ describe("what a task requires", () => {
   it("guards old tests whose new file cannot load before the change", async () => {
     const task = await taskFrom(NODE, {
       "src/f.js": `${DOUBLE["src/f.js"]}export const g = (x) => x + 1;\n`,
-      "test/f.test.js": NODE["test/f.test.js"].replace("{ f }", "{ f, g }").replace("f(1), 1", "f(1), 2") +
+      "test/f.test.js":
+        NODE["test/f.test.js"].replace("{ f }", "{ f, g }").replace("f(1), 1", "f(1), 2") +
         'test("adds one", () => assert.equal(g(1), 2));\n',
     });
-    assert.deepEqual([task.required, task.guards], [["adds one", "maps one"], ["keeps the sign", "keeps zero"]]);
+    assert.deepEqual([task.required, task.guards], [["adds one", "maps one"], [
+      "keeps the sign",
+      "keeps zero",
+    ]]);
     const stub = { "src/f.js": `${NODE["src/f.js"]}export const g = null;\n` };
     await checkWith(task, [{ files: stub, fails: ["R1", "R2"] }]);
   });
 
   it("leaves out a test that the source declares and one that always fails, and lists them in the task's file", async () => {
     const task = await taskFrom(NODE, {
-      "src/f.js": `import test from "node:test";\n${DOUBLE["src/f.js"]}test("checks itself", () => {});\n`,
+      "src/f.js": `import test from "node:test";\n${
+        DOUBLE["src/f.js"]
+      }test("checks itself", () => {});\n`,
       "test/f.test.js": NODE["test/f.test.js"].replace("f(1), 1", "f(1), 2") +
         'test("is a wish", () => assert.fail());\n',
     });
@@ -46,9 +58,15 @@ describe("what a task requires", () => {
 
 describe("what the oracle brings", () => {
   it("brings fixtures and helpers from anywhere, and takes away a fixture that the commit deletes", async () => {
-    const start = { ...NODE, "cases/one.txt": "1 1", "cases/zero.txt": "0 0", "docs/pairs.md": "Pairs.\n" };
+    const start = {
+      ...NODE,
+      "cases/one.txt": "1 1",
+      "cases/zero.txt": "0 0",
+      "docs/pairs.md": "Pairs.\n",
+    };
     const task = await taskFrom(start, {
-      "src/f.js": 'import fs from "node:fs";\nexport const f = (x) => x * fs.readFileSync("factor.txt", "utf8");\n',
+      "src/f.js":
+        'import fs from "node:fs";\nexport const f = (x) => x * fs.readFileSync("factor.txt", "utf8");\n',
       "factor.txt": "2",
       "fixtures/pairs.json": "[[1, 2], [3, 6]]",
       "cases/one.txt": null,
@@ -67,7 +85,9 @@ describe("what the oracle brings", () => {
       ),
     });
     assert.deepEqual(task.hidden, ["fixtures/pairs.json", "kit/load.js", "test/f.test.js"]);
-    assert.deepEqual((await loadBench(task.cwd)).task().milestones[0].oracle.remove, ["cases/one.txt"]);
+    assert.deepEqual((await loadBench(task.cwd)).task().milestones[0].oracle.remove, [
+      "cases/one.txt",
+    ]);
     const ownTests = NODE["test/f.test.js"].replace("f(1), 1", "f(1), 2");
     await checkWith(task, [{ files: { ...DOUBLE, "test/f.test.js": ownTests } }]);
   });
@@ -75,7 +95,8 @@ describe("what the oracle brings", () => {
   it("never brings source that is named like a test", async () => {
     const task = await taskFrom(NODE, {
       "src/scale-spec.js": "export const FACTOR = 2;\n",
-      "src/f.js": 'import { FACTOR } from "./scale-spec.js";\nexport const f = (x) => FACTOR * x;\n',
+      "src/f.js":
+        'import { FACTOR } from "./scale-spec.js";\nexport const f = (x) => FACTOR * x;\n',
       "test/f.test.js": NODE["test/f.test.js"].replace("f(1), 1", "f(1), 2"),
     });
     assert.deepEqual([task.hidden, task.required], [["test/f.test.js"], ["maps one"]]);
@@ -97,6 +118,9 @@ describe("what the oracle brings", () => {
     }, "Check orders, and divide");
     assert.deepEqual(task.hidden, ["samples/even.json", "test/more.test.js"]);
     assert.deepEqual(task.required, ["divides", "wants an id"]);
-    assert.match(task.stderr, /need schema\/order.json, tools\/half.js, which is left to the worker/);
+    assert.match(
+      task.stderr,
+      /need schema\/order.json, tools\/half.js, which is left to the worker/,
+    );
   });
 });

@@ -16,7 +16,15 @@ export async function bundleSource(
   const ours = Object.entries(project.imports).filter(([, target]) => target.startsWith("./"));
   remove(folder);
   const { code, stderr } = await runTool([
-    ...[esbuild, entry, `--outdir=${folder}`, "--bundle", "--splitting", "--format=esm", "--target=es2022"],
+    ...[
+      esbuild,
+      entry,
+      `--outdir=${folder}`,
+      "--bundle",
+      "--splitting",
+      "--format=esm",
+      "--target=es2022",
+    ],
     ...["--packages=external", "--define:import.meta.main=false"],
     ...ours.map(([name, target]) => `--alias:${name}=${target}`),
   ], { cwd: project.root });

@@ -33,7 +33,9 @@ async function compile(
 async function compileOffline(): Promise<void> {
   const old = await offlineDeno();
   const { imports } = JSON.parse(Deno.readTextFileSync(join(root, "deno.json")));
-  const rebased = Object.entries<string>(imports).map(([name, target]) => [name, target.replace(/^\.\//, "../")]);
+  const rebased = Object.entries<string>(imports).map((
+    [name, target],
+  ) => [name, target.replace(/^\.\//, "../")]);
   const config = join(root, "dist", "offline.json");
   writeJson(config, { imports: Object.fromEntries(rebased), nodeModulesDir: false });
   const env = {
@@ -43,21 +45,32 @@ async function compileOffline(): Promise<void> {
     DENO_NO_PACKAGE_JSON: "1",
   };
   const args = ["--quiet", "--config", config, "--no-check", "--no-lock", "--unstable-fs"];
-  const failure = await compile(old.executable, await bundleSource(entry, { root, imports }), { args, env });
+  const failure = await compile(old.executable, await bundleSource(entry, { root, imports }), {
+    args,
+    env,
+  });
   if (failure !== null) throw new Error(`The offline compile failed:\n${failure}`);
 }
 
 const target = flags.target ? ["--target", String(flags.target)] : [];
 // Shown only if the offline route fails too.
-const failure = flags.offline ? "" : await compile(Deno.execPath(), entry, { args: ["--no-check", ...target] });
+const failure = flags.offline
+  ? ""
+  : await compile(Deno.execPath(), entry, { args: ["--no-check", ...target] });
 try {
   if (failure === null) {
     console.log(`Compiled ${output} with Deno ${Deno.version.deno}.`);
   } else {
-    if (flags.target) throw new Error("A binary for another machine needs Deno's own runtime download.");
-    if (!flags.offline) console.error(`Deno ${Deno.version.deno} could not compile; trying the offline route.`);
+    if (flags.target) {
+      throw new Error("A binary for another machine needs Deno's own runtime download.");
+    }
+    if (!flags.offline) {
+      console.error(`Deno ${Deno.version.deno} could not compile; trying the offline route.`);
+    }
     await compileOffline();
-    console.log(`Compiled ${output} with Deno ${OFFLINE_VERSION} from conda-forge, as its own runtime.`);
+    console.log(
+      `Compiled ${output} with Deno ${OFFLINE_VERSION} from conda-forge, as its own runtime.`,
+    );
   }
 } catch (error) {
   console.error([failure, messageOf(error)].filter(Boolean).join("\n"));

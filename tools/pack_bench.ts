@@ -12,7 +12,8 @@ import { shortHash } from "../lib/system/hash.ts";
  */
 export function packBench(root: string): PackedBench {
   const isOutside = (path: string): boolean =>
-    !BENCH_PARTS.includes(path.split("/")[0]) || ["node_modules", ".DS_Store"].includes(basename(path));
+    !BENCH_PARTS.includes(path.split("/")[0]) ||
+    ["node_modules", ".DS_Store"].includes(basename(path));
   const files = walk(root, isOutside).map((path) => {
     const executable = ((Deno.statSync(join(root, path)).mode ?? 0) & 0o100) !== 0;
     return [
@@ -27,7 +28,10 @@ export function packBench(root: string): PackedBench {
 
 /** Writes the binary's entry point and the bench that it loads on use. `dist` must lie directly in `root`. */
 export function writeEntry(root: string, dist: string): string {
-  writeText(join(dist, "bench.generated.js"), `export default ${JSON.stringify(packBench(root))};\n`);
+  writeText(
+    join(dist, "bench.generated.js"),
+    `export default ${JSON.stringify(packBench(root))};\n`,
+  );
   const entry = join(dist, "entry.generated.js");
   writeText(
     entry,

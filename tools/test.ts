@@ -18,7 +18,9 @@ async function binaryUnderTest(): Promise<string> {
   const { success, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: root }).output();
   if (success) return binary;
   if (Deno.env.get("CI")) throw new Error(new TextDecoder().decode(stderr));
-  console.error("This machine builds none (`deno task compile` says why), so they run from source.");
+  console.error(
+    "This machine builds none (`deno task compile` says why), so they run from source.",
+  );
   return "";
 }
 

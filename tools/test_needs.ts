@@ -65,7 +65,9 @@ export async function provideNeeds(): Promise<void> {
 
 /** What `needing` wrote to `record`, for a person. Empty if every need was met. */
 export function unmetReport(record: string): string {
-  const unmet: { need: NeedName; file: string }[] = [...fileLines(record)].map((line) => JSON.parse(line));
+  const unmet: { need: NeedName; file: string }[] = [...fileLines(record)].map((line) =>
+    JSON.parse(line)
+  );
   if (unmet.length === 0) return "";
   const entries = [...groupBy(unmet, ({ need }) => need).values()].map((ones) => {
     const { need } = ones[0];

@@ -11,7 +11,8 @@ const PACKAGES = {
 
 const path = Deno.args[0] ?? join(ownPath(), "deno.json");
 const text = Object.entries(PACKAGES).reduce(
-  (config, [name, target]) => config.replace(new RegExp(`"${name}": "[^"]*"`), `"${name}": "${target}"`),
+  (config, [name, target]) =>
+    config.replace(new RegExp(`"${name}": "[^"]*"`), `"${name}": "${target}"`),
   Deno.readTextFileSync(path),
 );
 Deno.writeTextFileSync(path, text);

@@ -38,7 +38,9 @@ export interface AttributionRules extends StageRules {
 export function plainSkill(name: string, rules: StageRules): string {
   const typed = name.replace(/^\//, "");
   const short = typed.slice(typed.indexOf(":") + 1);
-  return !Object.hasOwn(rules.skill_packs, typed) && Object.hasOwn(rules.skill_packs, short) ? short : typed;
+  return !Object.hasOwn(rules.skill_packs, typed) && Object.hasOwn(rules.skill_packs, short)
+    ? short
+    : typed;
 }
 
 /** Gives every call, tool and second of a turn to the stage that was in force. */
@@ -49,7 +51,9 @@ export function attribute(
   const { request, events } = turn;
   const { rules } = context;
   const isSource = sourceMatcher(rules.source);
-  const failed = new Set(events.flatMap((event) => event.type === "tool_result" && !event.ok ? [event.id] : []));
+  const failed = new Set(
+    events.flatMap((event) => event.type === "tool_result" && !event.ok ? [event.id] : []),
+  );
   const codingCalls = new Set(
     events.flatMap((event) =>
       event.type === "tool" && event.kind === "edit" && !failed.has(event.id) &&
@@ -61,23 +65,32 @@ export function attribute(
   const active = new Set(events.flatMap((event) => event.type === "call" ? [event.thread] : []));
   const lastTotal = events.findLastIndex((event) => event.type === "total");
   const threads = { ...context.position.threads };
-  let skill = request.command ? plainSkill(request.command, rules) : request.resume ? context.position.skill : NO_SKILL;
+  let skill = request.command
+    ? plainSkill(request.command, rules)
+    : request.resume
+    ? context.position.skill
+    : NO_SKILL;
   let since = 0;
   const calls = new Map<string, Attribution["calls"][number]>();
   const result: Omit<Attribution, "position" | "calls"> = { tools: [], hooks: [], spans: [] };
   const threadTimes = new Map<string, { from: number; to: number }>();
 
   const accountOf = (thread: string | null): Account =>
-    thread === null ? { stage: skill, subagent: false } : { stage: threads[thread] ?? skill, subagent: true };
+    thread === null
+      ? { stage: skill, subagent: false }
+      : { stage: threads[thread] ?? skill, subagent: true };
   const switchTo = (next: string, at: number): void => {
     result.spans.push({ account: accountOf(null), seconds: at - since });
     [skill, since] = [next, at];
   };
 
   events.forEach((event, index) => {
-    const times = "thread" in event && event.thread !== null && !event.side && threadTimes.get(event.thread);
+    const times = "thread" in event && event.thread !== null && !event.side &&
+      threadTimes.get(event.thread);
     if (times) times.to = event.at;
-    if (event.type === "hook") result.hooks.push({ account: accountOf(null), event: event.event, ok: event.ok });
+    if (event.type === "hook") {
+      result.hooks.push({ account: accountOf(null), event: event.event, ok: event.ok });
+    }
     if (event.type === "call") {
       const earlier = calls.get(event.id);
       // The call that writes the first code is already implementation; one that loads a skill is not yet that skill.
@@ -85,7 +98,8 @@ export function attribute(
       if (!earlier && event.thread === null && designing && codingCalls.has(event.id)) {
         switchTo(UNSKILLED_CODING, event.at);
       }
-      const place = earlier ?? { account: accountOf(event.thread), afterTotal: index > lastTotal && !event.side };
+      const place = earlier ??
+        { account: accountOf(event.thread), afterTotal: index > lastTotal && !event.side };
       if (event.final || !earlier?.final) {
         const account = event.compacts ? { stage: COMPACTION, subagent: false } : place.account;
         calls.set(event.id, { ...event, account, afterTotal: place.afterTotal });
@@ -102,7 +116,9 @@ export function attribute(
     result.tools.push({ ...event, target, account, ok });
     // A skill with calls of its own was forked: it ran as a subagent, and the main thread stays where it was.
     const isFork = event.kind === "skill" && active.has(event.id);
-    if (event.kind === "skill" && ok && event.thread === null && !isFork) switchTo(target, event.at);
+    if (event.kind === "skill" && ok && event.thread === null && !isFork) {
+      switchTo(target, event.at);
+    }
     if (event.kind === "subagent" || isFork) {
       const role = Object.entries(rules.roles).find(([glob]) => globMatcher([glob])(target));
       threads[event.id] = role?.[1] ?? (isFork ? target : accountOf(event.thread).stage);

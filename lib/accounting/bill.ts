@@ -7,7 +7,15 @@ import { billedModel, mergeAliases, underOwnAlias } from "./model_names.ts";
 import { sumKnown, tidy } from "./money.ts";
 import { splitBill } from "./split_bill.ts";
 import type { Call, Charge } from "./split_model.ts";
-import { covers, type Spend, spendLeft, tokensLeft, tokensOf, turnSpend, withoutGuesses } from "./totals.ts";
+import {
+  covers,
+  type Spend,
+  spendLeft,
+  tokensLeft,
+  tokensOf,
+  turnSpend,
+  withoutGuesses,
+} from "./totals.ts";
 
 /** What a session has been billed so far. */
 export interface Billed {
@@ -46,14 +54,23 @@ function lacksPrompt({ tokens, usd }: Call): boolean {
 
 function estimate(call: Call, prices: Prices): Charge {
   const usdList = priceCall(call, tariffFor(prices, call.model));
-  return { account: call.account, model: call.model, tokens: call.tokens, usd: call.usd ?? usdList, usdList };
+  return {
+    account: call.account,
+    model: call.model,
+    tokens: call.tokens,
+    usd: call.usd ?? usdList,
+    usdList,
+  };
 }
 
 function billByCall({ events, calls }: Turn, { billed, prices }: Context): Bill {
   const finished = calls.filter((call) => call.final);
   const uncounted = finished.length > 0 &&
     finished.every((call) => call.usd === undefined && isBlank(call.tokens, 1));
-  const charge = (call: Call): Charge => ({ ...estimate(call, prices), ...uncounted && { usd: null, usdList: null } });
+  const charge = (call: Call): Charge => ({
+    ...estimate(call, prices),
+    ...uncounted && { usd: null, usdList: null },
+  });
   const cutOff = !events.some((event) => event.type === "end") || finished.length < calls.length;
   return {
     charges: calls.map(charge),
@@ -75,7 +92,10 @@ function asSpend(charges: readonly Charge[], like: Spend): Spend {
 }
 
 /** After SIGTERM the calls of one turn land in the total of the next, and must not be paid for twice. */
-function withoutCarried(reported: Spend, { seen, billed }: { seen: Tokens; billed: Billed }): Spend {
+function withoutCarried(
+  reported: Spend,
+  { seen, billed }: { seen: Tokens; billed: Billed },
+): Spend {
   const carried = asSpend(billed.estimated, reported);
   const holdsCarried = totalTokens(tokensOf(carried)) > 0 &&
     covers(tokensLeft(tokensOf(reported), seen), tokensOf(carried));
@@ -83,14 +103,20 @@ function withoutCarried(reported: Spend, { seen, billed }: { seen: Tokens; bille
 }
 
 /** Null where the total says nothing of calls that were made. */
-function billByTotal(total: TotalEvent, { events, calls }: Turn, { billed, prices }: Context): Bill | null {
+function billByTotal(
+  total: TotalEvent,
+  { events, calls }: Turn,
+  { billed, prices }: Context,
+): Bill | null {
   const inTotal = calls.filter((call) => !call.afterTotal);
   const later = calls.filter((call) => call.afterTotal);
   const finished = inTotal.filter((call) => call.final);
   const seen = sumTokens(finished.map((call) => call.tokens));
   const reported = mergeAliases(withoutGuesses(turnSpend(total, billed.total, seen)));
   const isBarePrice = reported.usd > 0 && totalTokens(tokensOf(reported)) === 0;
-  if (finished.length > 0 && !isBarePrice && isBlank(tokensOf(reported), finished.length)) return null;
+  if (finished.length > 0 && !isBarePrice && isBlank(tokensOf(reported), finished.length)) {
+    return null;
+  }
 
   const spend = withoutCarried(reported, { seen, billed });
   const compacted = events.some((event) => event.type === "compaction");
@@ -98,7 +124,9 @@ function billByTotal(total: TotalEvent, { events, calls }: Turn, { billed, price
   const ending = events.findLast((event) => event.type === "end");
   const interrupted = ending?.type === "end" && ending.ending === "interrupted";
   // The provider may bill for a stream that broke off, even if the CLI then asked again.
-  const cutOff = inTotal.some((call) => !call.final && (interrupted || (call.thread === null && !call.unstreamed)));
+  const cutOff = inTotal.some((call) =>
+    !call.final && (interrupted || (call.thread === null && !call.unstreamed))
+  );
   const estimated = later.filter((call) => call.final).map((call) => estimate(call, prices));
   return {
     charges: [...charges, ...later.map((call) => estimate(call, prices))],
@@ -109,15 +137,20 @@ function billByTotal(total: TotalEvent, { events, calls }: Turn, { billed, price
       ok: callsUsd === null ? null : Math.abs(callsUsd - spend.usd) < 1e-6,
     },
     // A CLI that fails before it has loaded its session reports nothing spent. That is no restart.
-    billed: total.usd === 0 && totalTokens(tokensOf(total)) === 0 && billed.total ? billed : { total, estimated },
+    billed: total.usd === 0 && totalTokens(tokensOf(total)) === 0 && billed.total
+      ? billed
+      : { total, estimated },
   };
 }
 
 /** Turns a turn's calls into charges: by the CLI's own total where there is one, else call by call. */
 export function billTurn({ events, calls }: Turn, context: Context): Bill {
-  const asked = events.find((event): event is InitEvent & TimedEvent => event.type === "init")?.model;
+  const asked = events.find((event): event is InitEvent & TimedEvent => event.type === "init")
+    ?.model;
   const turn = { events, calls: underOwnAlias(calls, { asked, prices: context.prices }) };
-  const total = events.findLast((event): event is TotalEvent & TimedEvent => event.type === "total");
+  const total = events.findLast((event): event is TotalEvent & TimedEvent =>
+    event.type === "total"
+  );
   if (!total) return billByCall(turn, context);
   const bill = billByTotal(total, turn, context);
   if (bill) return bill;

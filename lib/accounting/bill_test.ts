@@ -39,7 +39,11 @@ describe("a price that the CLI guessed", () => {
   const models = { [HAIKU]: spent(1e6, 1), mine: spent(3e6, 12, { guessed: true }) };
 
   it("gives way to the user's row, or to null, and leaves the other models alone", () => {
-    assert.deepEqual(bill(calls, models, { rows: { mine: ROW } }).usd, { a: 1, b: 1, [OTHER]: 0.5 });
+    assert.deepEqual(bill(calls, models, { rows: { mine: ROW } }).usd, {
+      a: 1,
+      b: 1,
+      [OTHER]: 0.5,
+    });
     assert.deepEqual(bill(calls, models).usd, { a: 1, b: null, [OTHER]: null });
   });
 
@@ -51,7 +55,10 @@ describe("a price that the CLI guessed", () => {
   it("is not taken off twice when a killed turn's calls land in the next total", () => {
     const rows = { mine: ROW };
     const { billed } = bill([call("a", "mine", 2e6)], null, { rows });
-    const next = bill([call("b", "mine", 4e6)], { mine: spent(6e6, 24, { guessed: true }) }, { rows, billed });
+    const next = bill([call("b", "mine", 4e6)], { mine: spent(6e6, 24, { guessed: true }) }, {
+      rows,
+      billed,
+    });
     assert.deepEqual(next.usd, { b: 2 });
   });
 });
@@ -63,24 +70,35 @@ describe("tiers and fees", () => {
   });
 
   it("are read off the total for calls that were not seen, and are null where it does not tell", () => {
-    const withUnseen = (usd) => bill([call("a", TIERED, 50_000)], { [TIERED]: spent(350_000, 0.005 + usd) });
-    for (const usd of [0.03, 0.15]) assert.deepEqual(withUnseen(usd).list, { a: 0.005, [OTHER]: usd });
+    const withUnseen = (usd) =>
+      bill([call("a", TIERED, 50_000)], { [TIERED]: spent(350_000, 0.005 + usd) });
+    for (const usd of [0.03, 0.15]) {
+      assert.deepEqual(withUnseen(usd).list, { a: 0.005, [OTHER]: usd });
+    }
     const mixed = withUnseen(0.11);
-    assert.deepEqual([mixed.usd, mixed.list], [{ a: 0.005, [OTHER]: 0.11 }, { a: 0.005, [OTHER]: null }]);
+    assert.deepEqual([mixed.usd, mixed.list], [{ a: 0.005, [OTHER]: 0.11 }, {
+      a: 0.005,
+      [OTHER]: null,
+    }]);
   });
 
   it("count searches that only the total shows", () => {
-    const { usd, list } = bill([call("a", HAIKU, 1e6)], { [HAIKU]: spent(1e6, 1.04, { searches: 4 }) });
+    const { usd, list } = bill([call("a", HAIKU, 1e6)], {
+      [HAIKU]: spent(1e6, 1.04, { searches: 4 }),
+    });
     for (const stages of [usd, list]) assert.deepEqual(stages, { a: 1, [OTHER]: 0.04 });
   });
 
   it("carry over to a row that replaces a built-in one, and are null where no row has them", () => {
-    const fast = (model) => bill([call("a", model, 1e6, { extras: { fast: true } })], null, { rows: { [model]: ROW } });
+    const fast = (model) =>
+      bill([call("a", model, 1e6, { extras: { fast: true } })], null, { rows: { [model]: ROW } });
     assert.deepEqual([fast(OPUS).list, fast("mine").list], [{ a: 1 }, { a: null }]);
   });
 
   it("follow a company's own rates in usd, and not in usd_list", () => {
-    const { usd, list } = bill([call("a", HAIKU, 1e6), call("b", HAIKU, 3e6)], { [HAIKU]: spent(4e6, 2) });
+    const { usd, list } = bill([call("a", HAIKU, 1e6), call("b", HAIKU, 3e6)], {
+      [HAIKU]: spent(4e6, 2),
+    });
     assert.deepEqual([usd, list], [{ a: 0.5, b: 1.5 }, { a: 1, b: 3 }]);
   });
 });
@@ -110,7 +128,11 @@ describe("a model's names", () => {
     const guessed = { guessed: true };
     const calls = [call("a", HAIKU, 1e6), call("b", OPUS, 2e6, { thread: "t" })];
     const models = { "team-big": spent(2.5e6, 10, guessed), "team-small": spent(1e6, 4, guessed) };
-    assert.deepEqual(bill(calls, models, { rows: { "team-small": ROW } }).usd, { a: 0.5, b: 8, [OTHER]: 2 });
+    assert.deepEqual(bill(calls, models, { rows: { "team-small": ROW } }).usd, {
+      a: 0.5,
+      b: 8,
+      [OTHER]: 2,
+    });
   });
 
   it("find the user's row for an alias before any total has come", () => {

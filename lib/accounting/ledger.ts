@@ -3,7 +3,13 @@ import type { EndEvent, TimedEvent } from "../events/agent_event.ts";
 import { totalTokens } from "../events/tokens.ts";
 import type { TurnEvidence } from "../runs/evidence.ts";
 import type { Stage, TurnRecord } from "../runs/ledger.ts";
-import { attribute, type AttributionRules, NO_SKILL, plainSkill, type Position } from "./attribute.ts";
+import {
+  attribute,
+  type AttributionRules,
+  NO_SKILL,
+  plainSkill,
+  type Position,
+} from "./attribute.ts";
 import { type Billed, billTurn } from "./bill.ts";
 import { sumKnown } from "./money.ts";
 import type { Charge } from "./split_model.ts";
@@ -36,9 +42,14 @@ function chargeStage(charge: Charge, rules: LedgerRules): Stage {
 }
 
 /** The result line that counts. Ending a CLI that lingers after its answer adds one that does not. */
-export function finalEnd(events: readonly TimedEvent[], stopped: string | null): EndEvent | undefined {
+export function finalEnd(
+  events: readonly TimedEvent[],
+  stopped: string | null,
+): EndEvent | undefined {
   const ends = events.filter((event): event is EndEvent & TimedEvent => event.type === "end");
-  return stopped === "lingering" ? ends.findLast((end) => end.ending !== "interrupted") : ends.at(-1);
+  return stopped === "lingering"
+    ? ends.findLast((end) => end.ending !== "interrupted")
+    : ends.at(-1);
 }
 
 /** One turn's evidence in, its line of turns.jsonl out. */
@@ -66,7 +77,9 @@ export function accountTurn(
 
   const segments = mergeStages([
     ...spans.map((span) => stageWith(span.account, rules, { wall_s: span.seconds })),
-    ...typed.map((skill) => stageWith({ stage: skill, subagent: false }, rules, { skills: [skill] })),
+    ...typed.map((skill) =>
+      stageWith({ stage: skill, subagent: false }, rules, { skills: [skill] })
+    ),
     ...bill.charges.map((charge) => chargeStage(charge, rules)),
     ...hooks.map((hook) => stageWith(hook.account, rules, { hooks: [hook.event] })),
     ...tools.map((tool) =>
@@ -82,7 +95,10 @@ export function accountTurn(
   const known = sumKnown(bill.charges.map((charge) => charge.usd));
   const skillCalls = [
     ...typed.map((skill) => ({ skill, resolved: true })),
-    ...tools.filter((tool) => tool.kind === "skill").map((tool) => ({ skill: tool.target, resolved: tool.ok })),
+    ...tools.filter((tool) => tool.kind === "skill").map((tool) => ({
+      skill: tool.target,
+      resolved: tool.ok,
+    })),
   ];
   const lastText = events.findLast((event) => event.type === "text" && event.thread === null);
   // Work that ends in the background draws a further answer, and a question may be in the first.
@@ -108,7 +124,9 @@ export function accountTurn(
     tools: sum.tools,
     skills: skillCalls.map((call) => ({
       ...call,
-      pack: call.resolved && Object.hasOwn(rules.skill_packs, call.skill) ? rules.skill_packs[call.skill] : null,
+      pack: call.resolved && Object.hasOwn(rules.skill_packs, call.skill)
+        ? rules.skill_packs[call.skill]
+        : null,
     })),
     hooks: hooks.map(({ event, ok }) => ({ event, ok })),
     files: [...new Set([...sum.files, ...exit?.edited ?? []])],

@@ -20,7 +20,11 @@ const RULES = {
 
 /** An older CLI's rates, which differ from our table's in cache reads. */
 function price(model, t) {
-  const rates = model === SONNET ? [2, 10, 0.2, 2.5, 4] : model === FABLE ? [10, 50, 0.25, 12.5, 20] : [3, 7, 1, 2, 9];
+  const rates = model === SONNET
+    ? [2, 10, 0.2, 2.5, 4]
+    : model === FABLE
+    ? [10, 50, 0.25, 12.5, 20]
+    : [3, 7, 1, 2, 9];
   return [t.input, t.output, t.cache_read, t.cache_write, t.cache_write_1h].reduce(
     (sum, n, i) => sum + n * rates[i],
     0,
@@ -32,7 +36,15 @@ const counts = (output) => tokens({ input: 5, output: Math.max(0, output - 1) })
 
 let nextId = 0;
 const call = (output, more = {}) => (
-  { type: "call", id: `c${nextId++}`, thread: null, model: SONNET, final: true, tokens: counts(output), ...more }
+  {
+    type: "call",
+    id: `c${nextId++}`,
+    thread: null,
+    model: SONNET,
+    final: true,
+    tokens: counts(output),
+    ...more,
+  }
 );
 const tool = (by, kind, target) => ({
   type: "tool",
@@ -65,15 +77,25 @@ function account(...turns) {
     turns.map((turn, index) => {
       const { events, ...request } = Array.isArray(turn) ? { events: turn } : turn;
       return {
-        request: { turn: index + 1, stage: "task", command: null, resume: index > 0 ? "s" : null, ...request },
+        request: {
+          turn: index + 1,
+          stage: "task",
+          command: null,
+          resume: index > 0 ? "s" : null,
+          ...request,
+        },
         events: events.map((event, at) => ({ ...event, at })),
-        ...{ milestone: 1, unreadable: 0, exit: null, po: null },
+        milestone: 1,
+        unreadable: 0,
+        exit: null,
+        po: null,
       };
     }),
     RULES,
   );
   const stages = summarizeStages(records, "");
-  const usdBy = (list) => Object.fromEntries(list.filter(({ usd }) => usd !== 0).map(({ stage, usd }) => [stage, usd]));
+  const usdBy = (list) =>
+    Object.fromEntries(list.filter(({ usd }) => usd !== 0).map(({ stage, usd }) => [stage, usd]));
   return {
     records,
     stages,
@@ -90,12 +112,22 @@ describe("the ledger", () => {
     const { byStage, byPhase, records } = account([
       ...[a, tool(a, "skill", "pack:plan"), b, tool(b, "edit", "/w/docs/plan.md"), missed],
       { type: "tool_result", id: missed.id, ok: false },
-      ...[c, tool(c, "edit", "/w/src/a.ts"), d, tool(d, "skill", "tdd"), e, tool(e, "edit", "/w/src/b.ts")],
+      ...[
+        c,
+        tool(c, "edit", "/w/src/a.ts"),
+        d,
+        tool(d, "skill", "tdd"),
+        e,
+        tool(e, "edit", "/w/src/b.ts"),
+      ],
       ...[total([a, b, c, d, e]), end()],
     ]);
     assert.deepEqual(byStage, { "(none)": 1, "plan": 2, "implementation (no skill)": 7, "tdd": 5 });
     assert.deepEqual(byPhase, { "orientation": 1, "writing-plans": 2, "execution": 12 });
-    assert.deepEqual(records[0].skills.map(({ skill, resolved }) => [skill, resolved]), [["plan", true], [
+    assert.deepEqual(records[0].skills.map(({ skill, resolved }) => [skill, resolved]), [[
+      "plan",
+      true,
+    ], [
       "nope",
       false,
     ], ["tdd", true]]);
@@ -106,7 +138,17 @@ describe("the ledger", () => {
     const [a, b, c] = [call(1e5), call(2e5), call(4e5, { compacts: true })];
     const [edit, started] = [tool(a, "edit", "/w/src/a.ts"), tool(b, "subagent", "helper")];
     const failure = ({ id }) => ({ type: "tool_result", id, ok: false });
-    const events = [a, edit, failure(edit), b, started, call(8e5, { thread: started.id }), failure(started), c, end()];
+    const events = [
+      a,
+      edit,
+      failure(edit),
+      b,
+      started,
+      call(8e5, { thread: started.id }),
+      failure(started),
+      c,
+      end(),
+    ];
     const { byStage, stages } = account({ events, command: "plan" });
     assert.deepEqual(byStage, { "plan": 3, "plan [subagent]": 8, "(compaction)": 4 });
     assert.equal(stages.stages.find(({ subagent }) => subagent).wall_s, 2);
@@ -114,20 +156,34 @@ describe("the ledger", () => {
 
   it("counts a repeated result once, and a cumulative total by its growth", () => {
     const [a, b] = [call(1e5), call(2e5)];
-    const { records } = account([a, total([a]), end(), total([a]), end()], [b, total([a, b]), end()]);
+    const { records } = account([a, total([a]), end(), total([a]), end()], [
+      b,
+      total([a, b]),
+      end(),
+    ]);
     assert.deepEqual(records.map(({ usd }) => usd), [1, 2]);
   });
 
   it("sees a total restart, also when the second turn is the dearer", () => {
     const [a, b] = [call(1e5), call(3e5)];
-    assert.deepEqual(account([a, total([a]), end()], [b, total([b]), end()]).records.map(({ usd }) => usd), [1, 3]);
+    assert.deepEqual(
+      account([a, total([a]), end()], [b, total([b]), end()]).records.map(({ usd }) => usd),
+      [1, 3],
+    );
   });
 
   it("marks a killed turn as a lower bound, whether or not the next total holds its calls", () => {
     const [a, b, c] = [call(1e5), call(2e5), call(4e5)];
     for (const inLastTotal of [[a, b, c], [a, c]]) {
-      const { records, spending } = account([a, total([a]), end()], [b], [c, total(inLastTotal), end()]);
-      assert.deepEqual(records.map((turn) => [turn.usd, turn.usd_is_lower_bound]), [[1, false], [2, true], [4, false]]);
+      const { records, spending } = account([a, total([a]), end()], [b], [
+        c,
+        total(inLastTotal),
+        end(),
+      ]);
+      assert.deepEqual(records.map((turn) => [turn.usd, turn.usd_is_lower_bound]), [[1, false], [
+        2,
+        true,
+      ], [4, false]]);
       assert.equal(spending.usd_is_lower_bound, true);
     }
   });
@@ -168,12 +224,21 @@ describe("the ledger", () => {
   it("sums to the CLI's total in every view, and gives each stage what its calls cost", () => {
     const count = fc.integer({ min: 1, max: 200_000 });
     const step = fc.record({
-      used: fc.record({ input: count, output: count, cache_read: count, cache_write: count, cache_write_1h: count }),
+      used: fc.record({
+        input: count,
+        output: count,
+        cache_read: count,
+        cache_write: count,
+        cache_write_1h: count,
+      }),
       model: fc.constantFrom(SONNET, FABLE),
       then: fc.constantFrom("nothing", "plan", "tdd", "subagent", "unseen"),
     });
     const run = fc.record({
-      turns: fc.array(fc.array(step, { minLength: 1, maxLength: 6 }), { minLength: 1, maxLength: 5 }),
+      turns: fc.array(fc.array(step, { minLength: 1, maxLength: 6 }), {
+        minLength: 1,
+        maxLength: 5,
+      }),
       restarts: fc.boolean(),
     });
     fc.assert(
@@ -190,10 +255,16 @@ describe("the ledger", () => {
           const events = steps.flatMap(({ used, model, then }) => {
             const main = bill(skill, call(0, { tokens: used }));
             if (then === "plan" || then === "tdd") return [main, tool(main, "skill", skill = then)];
-            if (then === "unseen") bill("(fallback and other calls)", call(0, { tokens: used, model }));
+            if (then === "unseen") {
+              bill("(fallback and other calls)", call(0, { tokens: used, model }));
+            }
             if (then !== "subagent") return [main];
             const spawn = tool(main, "subagent", "general");
-            return [main, spawn, bill(`${skill} [subagent]`, call(0, { tokens: used, model, thread: spawn.id }))];
+            return [
+              main,
+              spawn,
+              bill(`${skill} [subagent]`, call(0, { tokens: used, model, thread: spawn.id })),
+            ];
           });
           return [...events, total(all.slice(from), { restarts }), end()];
         }));
@@ -206,7 +277,9 @@ describe("the ledger", () => {
             totalTokens(sumTokens(all.map((c) => c.tokens))),
           );
         }
-        for (const stage of Object.keys({ ...expected, ...byStage })) near(byStage[stage], expected[stage]);
+        for (const stage of Object.keys({ ...expected, ...byStage })) {
+          near(byStage[stage], expected[stage]);
+        }
       }),
       { seed: 20260105, numRuns: 150 },
     );

@@ -15,7 +15,9 @@ export function mergeAliases(spend: Spend): Spend {
     ([name, { guessed }]) => guessed ? `own ${name}` : canonicalModel(name),
   );
   const merged = [...groups.values()].map((entries): [string, ModelTotal] => {
-    const [[name, largest]] = entries.toSorted(([, a], [, b]) => totalTokens(b.tokens) - totalTokens(a.tokens));
+    const [[name, largest]] = entries.toSorted(([, a], [, b]) =>
+      totalTokens(b.tokens) - totalTokens(a.tokens)
+    );
     const parts = entries.map(([, part]) => part);
     return [name, {
       ...largest,
@@ -46,7 +48,10 @@ export function underOwnAlias<Call extends CallEvent>(
 }
 
 /** The calls behind each entry of the CLI's total. Where names say nothing, the token counts do. */
-export function callsByModel<Call extends CallEvent>(calls: readonly Call[], spend: Spend): Map<string, Call[]> {
+export function callsByModel<Call extends CallEvent>(
+  calls: readonly Call[],
+  spend: Spend,
+): Map<string, Call[]> {
   const entries = Object.entries(spend.models).map(([name, { tokens }]) => ({
     name,
     left: tokens,
@@ -70,5 +75,7 @@ export function callsByModel<Call extends CallEvent>(calls: readonly Call[], spe
     entry.left = tokensLeft(entry.left, used);
     for (const call of group) entry.calls.add(call);
   }
-  return new Map(entries.map((entry) => [entry.name, calls.filter((call) => entry.calls.has(call))]));
+  return new Map(
+    entries.map((entry) => [entry.name, calls.filter((call) => entry.calls.has(call))]),
+  );
 }

@@ -25,25 +25,28 @@ export function stageWith(account: Account, rules: StageRules, part: Partial<Sta
     stage: label(account),
     phase: Object.hasOwn(phases, account.stage) ? phases[account.stage] : "other",
     subagent: account.subagent,
-    ...{
-      usd: 0,
-      usd_list: 0,
-      tokens: 0,
-      models: {},
-      wall_s: 0,
-      tools: {},
-      skills: [],
-      hooks: [],
-      files: [],
-      denials: 0,
-    },
+    usd: 0,
+    usd_list: 0,
+    tokens: 0,
+    models: {},
+    wall_s: 0,
+    tools: {},
+    skills: [],
+    hooks: [],
+    files: [],
+    denials: 0,
     ...part,
   };
 }
 
-function sumRecords<T>(records: Record<string, T>[], combine: (values: T[]) => T): Record<string, T> {
+function sumRecords<T>(
+  records: Record<string, T>[],
+  combine: (values: T[]) => T,
+): Record<string, T> {
   const groups = groupBy(records.flatMap((record) => Object.entries(record)), ([key]) => key);
-  return Object.fromEntries([...groups].map(([key, entries]) => [key, combine(entries.map(([, value]) => value))]));
+  return Object.fromEntries(
+    [...groups].map(([key, entries]) => [key, combine(entries.map(([, value]) => value))]),
+  );
 }
 
 export function seconds(value: number): number {

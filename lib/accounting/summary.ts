@@ -46,7 +46,11 @@ export function summarizeWorkflow(
     packs_fired: Object.fromEntries(context.packs.map((pack) => [pack, fired(pack)])),
     skills_by_stage: byStage,
     unresolved_skills: [
-      ...new Set(turns.flatMap((turn) => turn.skills).filter((call) => !call.resolved).map((call) => call.skill)),
+      ...new Set(
+        turns.flatMap((turn) => turn.skills).filter((call) => !call.resolved).map((call) =>
+          call.skill
+        ),
+      ),
     ],
     early_coding: turns.filter((turn) => turn.design && turn.files.some(isSource))
       .map(({ turn, stage, files }) => ({ turn, stage, files: files.filter(isSource) })),
@@ -56,7 +60,10 @@ export function summarizeWorkflow(
 }
 
 /** Each fact once, as of the turn that first gave it away. `reveals` maps a fact to its requirements. */
-export function summarizePo(turns: readonly TurnRecord[], reveals: Record<string, string[]>): Score["po"] {
+export function summarizePo(
+  turns: readonly TurnRecord[],
+  reveals: Record<string, string[]>,
+): Score["po"] {
   const given = turns.flatMap(({ turn, po }) =>
     (po?.facts ?? []).map(({ id, asked }) => ({ id, asked, turn, requirements: reveals[id] ?? [] }))
   );

@@ -6,7 +6,12 @@ export type Spend = Pick<TotalEvent, "usd" | "models">;
 
 /** Some CLIs give cache writes as one number, so the two kinds are compared together. */
 function merged(counts: Tokens): number[] {
-  return [counts.input, counts.output, counts.cache_read, counts.cache_write + counts.cache_write_1h];
+  return [
+    counts.input,
+    counts.output,
+    counts.cache_read,
+    counts.cache_write + counts.cache_write_1h,
+  ];
 }
 
 export function covers(whole: Tokens, part: Tokens): boolean {
@@ -17,7 +22,9 @@ export function covers(whole: Tokens, part: Tokens): boolean {
 /** What is left of `whole`, never below zero. */
 export function tokensLeft(whole: Tokens, part: Tokens): Tokens {
   const parts = merged(part);
-  const [input, output, cache_read, writes] = merged(whole).map((count, index) => Math.max(0, count - parts[index]));
+  const [input, output, cache_read, writes] = merged(whole).map((count, index) =>
+    Math.max(0, count - parts[index])
+  );
   const oneHour = Math.min(writes, Math.max(0, whole.cache_write_1h - part.cache_write_1h));
   return { input, output, cache_read, cache_write: writes - oneHour, cache_write_1h: oneHour };
 }
@@ -43,7 +50,9 @@ export function spendLeft(whole: Spend, part: Spend): Spend {
 export function withoutGuesses(spend: Spend): Spend {
   const entries = Object.entries(spend.models);
   const guessed = sum(entries.map(([, spent]) => spent.guessed ? spent.usd : 0));
-  const models = entries.map(([model, spent]) => [model, spent.guessed ? { ...spent, usd: 0 } : spent]);
+  const models = entries.map((
+    [model, spent],
+  ) => [model, spent.guessed ? { ...spent, usd: 0 } : spent]);
   return { usd: Math.max(0, spend.usd - guessed), models: Object.fromEntries(models) };
 }
 
@@ -59,5 +68,7 @@ export function turnSpend(total: TotalEvent, before: Spend | undefined, seen: To
     );
   const delta = spendLeft(total, before);
   const [inDelta, inTotal, inCalls] = [tokensOf(delta), tokensOf(total), seen].map(totalTokens);
-  return fell || (inDelta < inCalls && Math.abs(inTotal - inCalls) < inCalls - inDelta) ? total : delta;
+  return fell || (inDelta < inCalls && Math.abs(inTotal - inCalls) < inCalls - inDelta)
+    ? total
+    : delta;
 }

@@ -123,7 +123,9 @@ export interface Invocation {
 }
 
 /** Collects evidence that the stream lacks. Each call gives the new lines; the parser reads them too. */
-export type SideReader = (turn: { events: readonly AgentEvent[]; ended: boolean }) => Promise<string[]>;
+export type SideReader = (
+  turn: { events: readonly AgentEvent[]; ended: boolean },
+) => Promise<string[]>;
 
 /** An agent CLI. Only its own folder knows its flags and events. */
 export interface Agent {

@@ -40,7 +40,9 @@ export function lenientParser(agent: Agent): (line: string) => AgentEvent[] {
 
 /** CLIs retry a refused login for minutes. One retry is allowed, since a token may just have been renewed. */
 export function loginRefused(events: readonly AgentEvent[]): boolean {
-  const latest = events.filter((event) => event.type === "retry" || event.type === "call").slice(-2);
+  const latest = events.filter((event) => event.type === "retry" || event.type === "call").slice(
+    -2,
+  );
   return latest.length === 2 &&
     latest.every((event) => event.type === "retry" && [401, 403].includes(event.status ?? 0));
 }
@@ -54,10 +56,17 @@ export interface ProviderError extends Pick<EndEvent, "lasting" | "resetsAt"> {
 export function providerError(events: readonly AgentEvent[]): ProviderError | null {
   const end = events.findLast((event) => event.type === "end");
   if (end?.type === "end" && end.ending === "provider_error") {
-    return { status: end.status ?? null, text: end.text, lasting: end.lasting, resetsAt: end.resetsAt };
+    return {
+      status: end.status ?? null,
+      text: end.text,
+      lasting: end.lasting,
+      resetsAt: end.resetsAt,
+    };
   }
   if (end?.type === "end" && end.ending !== "interrupted") return null;
-  const last = events.findLast((event) => event.type === "retry" || (event.type === "call" && event.thread === null));
+  const last = events.findLast((event) =>
+    event.type === "retry" || (event.type === "call" && event.thread === null)
+  );
   return last?.type === "retry"
     ? { status: last.status, text: "the CLI was still retrying", resetsAt: last.resetsAt }
     : null;

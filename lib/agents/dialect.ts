@@ -23,7 +23,14 @@ export type Action =
   | { do: "shell"; command: string; background?: boolean }
   | { do: "skill"; name: string }
   /** `resume` continues the latest subagent, on OpenCode and Codex. */
-  | { do: "subagent"; prompt: string; role?: string; model?: string; background?: boolean; resume?: boolean }
+  | {
+    do: "subagent";
+    prompt: string;
+    role?: string;
+    model?: string;
+    background?: boolean;
+    resume?: boolean;
+  }
   | { do: "answer"; value: unknown };
 
 export interface ModelReply {
@@ -59,12 +66,16 @@ export function uniqueId(prefix: string): string {
 
 /** Server-sent events, each named by its `type`. */
 export function eventStream(events: object[]): Response {
-  const text = events.map((event) => `event: ${(event as { type: string }).type}\ndata: ${JSON.stringify(event)}\n\n`);
+  const text = events.map((event) =>
+    `event: ${(event as { type: string }).type}\ndata: ${JSON.stringify(event)}\n\n`
+  );
   return new Response(text.join(""), { headers: { "content-type": "text/event-stream" } });
 }
 
 /** For CLIs with no tool for it: the PO's answer as the reply's text. */
 export function answerAsText<Reply extends ModelReply>(reply: Reply): Reply {
   const answer = reply.actions?.find((action) => action.do === "answer");
-  return answer?.do === "answer" ? { ...reply, text: JSON.stringify(answer.value), actions: [] } : reply;
+  return answer?.do === "answer"
+    ? { ...reply, text: JSON.stringify(answer.value), actions: [] }
+    : reply;
 }

@@ -45,7 +45,10 @@ export interface ErrorReport {
   resetsAt?: number;
 }
 
-function meaningOf({ text, codes }: ErrorReport, cliCodes: Record<string, Meaning>): Meaning | undefined {
+function meaningOf(
+  { text, codes }: ErrorReport,
+  cliCodes: Record<string, Meaning>,
+): Meaning | undefined {
   const known = new Map<unknown, Meaning>(Object.entries({ ...API_CODES, ...cliCodes }));
   const byCode = codes.map((code) => known.get(code)).find(Boolean);
   return byCode ?? API_MESSAGES.find(([message]) => text.includes(message))?.[1];
@@ -57,7 +60,9 @@ export function sortFailure(report: ErrorReport, cliCodes: Record<string, Meanin
   if (resetsAt !== undefined) return { ending: "provider_error", text, status, resetsAt };
   const meaning = meaningOf(report, cliCodes);
   if (meaning === undefined) return { ending: "provider_error", text, status };
-  if (meaning === "login" || meaning === "refused") return { ending: "provider_error", text, status, lasting: meaning };
+  if (meaning === "login" || meaning === "refused") {
+    return { ending: "provider_error", text, status, lasting: meaning };
+  }
   return { ending: meaning, text, status };
 }
 

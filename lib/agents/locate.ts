@@ -37,21 +37,27 @@ export async function versionOf(executable: string): Promise<string> {
   const { code, stdout, output } = await askCli([executable, "--version"]);
   const version = /\d+\.\d+\.\d+[\w.-]*/.exec(stdout || output)?.[0];
   if (code === 0 && version) return version;
-  throw new BlockedError(`\`${executable} --version\` gave no version. Install it anew.\n${lastLines(output)}`);
+  throw new BlockedError(
+    `\`${executable} --version\` gave no version. Install it anew.\n${lastLines(output)}`,
+  );
 }
 
 export async function pinnedExecutable({ program, npm, binaries }: Distribution): Promise<string> {
   const modules = join(await npmTool(npm), "node_modules");
   const found = binaries.map((binary) => join(modules, binary)).find(exists);
   if (found) return found;
-  throw new BlockedError(`npm has no ${program} for ${Deno.build.target}. Install it yourself, and put it on PATH.`);
+  throw new BlockedError(
+    `npm has no ${program} for ${Deno.build.target}. Install it yourself, and put it on PATH.`,
+  );
 }
 
 /** The executable given, else the one on PATH, else the pinned one from npm. */
 export async function locate(distribution: Distribution, given?: string): Promise<Install> {
   const found = which(given ?? distribution.program);
   if (given !== undefined && found === null) {
-    throw new BlockedError(`${given} is not an executable. Fix --${distribution.program}, or leave it out.`);
+    throw new BlockedError(
+      `${given} is not an executable. Fix --${distribution.program}, or leave it out.`,
+    );
   }
   // Resolved now, so that an updater that moves a link does not change a running campaign.
   const executable = realPath(found ?? await pinnedExecutable(distribution));

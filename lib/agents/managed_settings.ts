@@ -32,7 +32,9 @@ export interface ManagedSettings {
 }
 
 /** Null on a machine that has none. */
-export async function readManagedSettings({ folders, files }: ManagedSource): Promise<ManagedSettings | null> {
+export async function readManagedSettings(
+  { folders, files }: ManagedSource,
+): Promise<ManagedSettings | null> {
   const found = folders
     .flatMap((folder) => walk(folder).map((name) => ({ name, path: join(folder, name) })))
     .filter(({ name, path }) => files.test(name) && exists(path))

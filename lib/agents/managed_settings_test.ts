@@ -13,11 +13,15 @@ function obstacles(agent, settings, run) {
 describe("a managed setting", () => {
   /** The agent, its settings, a run that they break, and one that they do not. */
   const cases = [
-    ["claude", { permissions: { disableBypassPermissionsMode: "disable" } }, {}, { shell: "listed" }],
+    ["claude", { permissions: { disableBypassPermissionsMode: "disable" } }, {}, {
+      shell: "listed",
+    }],
     ["claude", { sandbox: { enabled: true } }, {}, { sandboxed: false }],
     ["claude", { allowManagedHooksOnly: true }, { packs: [PLUGIN] }, { packs: [PROJECT] }],
     ["claude", { disableSideloadFlags: true }, { packs: [PLUGIN] }, { packs: [PROJECT] }],
-    ["claude", { strictPluginOnlyCustomization: ["skills"] }, { packs: [PROJECT] }, { packs: [PLUGIN] }],
+    ["claude", { strictPluginOnlyCustomization: ["skills"] }, { packs: [PROJECT] }, {
+      packs: [PLUGIN],
+    }],
     ["claude", { env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:0" } }, { rehearsal: true }, {}],
     ["claude", { permissions: { ask: ["Bash"] } }, {}],
     ["claude", { mcpServers: {} }, {}],

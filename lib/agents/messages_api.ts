@@ -1,7 +1,18 @@
 import type { Tokens } from "../events/tokens.ts";
-import { type Action, eventStream, type ModelReply, type ModelRequest, uniqueId } from "./dialect.ts";
+import {
+  type Action,
+  eventStream,
+  type ModelReply,
+  type ModelRequest,
+  uniqueId,
+} from "./dialect.ts";
 
-type Block = { type: "text"; text: string } | { type: "tool_use"; id: string; name: string; input: unknown };
+type Block = { type: "text"; text: string } | {
+  type: "tool_use";
+  id: string;
+  name: string;
+  input: unknown;
+};
 export type ToolCall = [name: string, input: unknown];
 
 type Content = string | { text?: string; content?: Content }[];
@@ -24,14 +35,20 @@ function usageOf(tokens: Tokens): Record<string, unknown> {
     output_tokens: tokens.output,
     cache_read_input_tokens: tokens.cache_read,
     cache_creation_input_tokens: tokens.cache_write + tokens.cache_write_1h,
-    cache_creation: { ephemeral_5m_input_tokens: tokens.cache_write, ephemeral_1h_input_tokens: tokens.cache_write_1h },
+    cache_creation: {
+      ephemeral_5m_input_tokens: tokens.cache_write,
+      ephemeral_1h_input_tokens: tokens.cache_write_1h,
+    },
   };
 }
 
 function blockEvents(block: Block, index: number): object[] {
   const [empty, delta] = block.type === "text"
     ? [{ ...block, text: "" }, { type: "text_delta", text: block.text }]
-    : [{ ...block, input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
+    : [{ ...block, input: {} }, {
+      type: "input_json_delta",
+      partial_json: JSON.stringify(block.input),
+    }];
   return [
     { type: "content_block_start", index, content_block: empty },
     { type: "content_block_delta", index, delta },
@@ -53,7 +70,12 @@ export function encodeMessage(
   const calls = (reply.actions ?? []).map(toolFor);
   const content: Block[] = [
     ...(reply.text ? [{ type: "text" as const, text: reply.text }] : []),
-    ...calls.map(([name, input]): Block => ({ type: "tool_use", id: uniqueId("toolu"), name, input })),
+    ...calls.map(([name, input]): Block => ({
+      type: "tool_use",
+      id: uniqueId("toolu"),
+      name,
+      input,
+    })),
   ];
   const stop = {
     stop_reason: reply.stop ?? (calls.length ? "tool_use" : "end_turn"),
@@ -63,9 +85,16 @@ export function encodeMessage(
   const usage = usageOf(reply.tokens);
   const model = reply.answeredBy ?? request.model;
   const message = { id: uniqueId("msg"), type: "message", role: "assistant", model };
-  if (!JSON.parse(request.body).stream) return Response.json({ ...message, content, ...stop, usage });
+  if (!JSON.parse(request.body).stream) {
+    return Response.json({ ...message, content, ...stop, usage });
+  }
   // As in the real API, output is counted only at the end of the stream.
-  const start = { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } };
+  const start = {
+    ...message,
+    content: [],
+    stop_reason: null,
+    usage: { ...usage, output_tokens: 1 },
+  };
   return eventStream([
     { type: "message_start", message: start },
     ...content.flatMap(blockEvents),
@@ -79,8 +108,14 @@ export function decodeMessages(
   request: Request,
   body: string,
 ): (Omit<ModelRequest, "session" | "subagent" | "forPo"> & { tools: string[] }) | null {
-  if (request.method !== "POST" || !new URL(request.url).pathname.endsWith("/v1/messages")) return null;
-  const sent: { model: string; tools?: { name: string }[]; messages: { role: string; content: Content }[] } = JSON
+  if (request.method !== "POST" || !new URL(request.url).pathname.endsWith("/v1/messages")) {
+    return null;
+  }
+  const sent: {
+    model: string;
+    tools?: { name: string }[];
+    messages: { role: string; content: Content }[];
+  } = JSON
     .parse(body);
   const fromUser = sent.messages.filter((message) => message.role === "user");
   return {

@@ -27,5 +27,7 @@ export function copySkills(packs: readonly Pack[], folder: string): void {
 /** A warning for each pack that loses its hooks, which only Claude Code runs. */
 export function hooksLeftOut(packs: readonly Pack[], agent: string): string[] {
   return packs.filter((pack) => Object.keys(pack.hooks).length > 0)
-    .map((pack) => `${agent} does not run the Claude Code hooks of ${pack.name}; it gets the rest of the pack`);
+    .map((pack) =>
+      `${agent} does not run the Claude Code hooks of ${pack.name}; it gets the rest of the pack`
+    );
 }

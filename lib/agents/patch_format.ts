@@ -5,5 +5,7 @@ export function patchWriting(path: string, content: string): string {
 }
 
 export function patchedPaths(patch: string): string[] {
-  return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(([, path]) => path.trim());
+  return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map((
+    [, path],
+  ) => path.trim());
 }

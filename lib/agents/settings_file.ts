@@ -12,12 +12,16 @@ export interface RepoSettingsFile {
 }
 
 /** For a key of `loaded`: a value that does not fit is left out, and the rest of the file still loads. */
-export function ifValid<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+export function ifValid<Schema extends z.ZodType>(
+  schema: Schema,
+): z.ZodType<z.output<Schema> | undefined> {
   return schema.optional().catch(undefined);
 }
 
 /** For a key of `loaded`: a table, with only the entries that pass. */
-export function entriesWhere(passes: (name: string, value: unknown) => boolean): z.ZodType<SettingsObject | undefined> {
+export function entriesWhere(
+  passes: (name: string, value: unknown) => boolean,
+): z.ZodType<SettingsObject | undefined> {
   const filter = (table: SettingsObject): SettingsObject =>
     Object.fromEntries(Object.entries(table).filter(([name, value]) => passes(name, value)));
   return ifValid(z.record(z.string(), z.unknown()).transform(filter));
@@ -36,5 +40,7 @@ export async function parseSettings(path: string, text: string): Promise<Setting
 
 export async function settingsText(path: string, settings: SettingsObject): Promise<string> {
   const text = JSON.stringify(settings, null, 2);
-  return path.endsWith(".toml") ? (await import("smol-toml")).stringify(JSON.parse(text)) : `${text}\n`;
+  return path.endsWith(".toml")
+    ? (await import("smol-toml")).stringify(JSON.parse(text))
+    : `${text}\n`;
 }

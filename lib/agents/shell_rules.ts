@@ -2,9 +2,44 @@ import type { WireRequest } from "./agent.ts";
 
 /** Claude Code runs commands like these inside the work copy unasked. The other CLIs must be no worse off. */
 const UNASKED = [
-  ...["cd", "pwd", "echo", "printf", "true", "false", "test", "[", "exit", "sleep", "date", "which"],
-  ...["find", "rg", "sed", "nl", "sort", "uniq", "cut", "tr", "diff", "stat", "file", "basename", "dirname"],
-  ...["git show", "git branch", "git rev-parse", "git ls-files", "git grep", "git blame", "git merge-base"],
+  ...[
+    "cd",
+    "pwd",
+    "echo",
+    "printf",
+    "true",
+    "false",
+    "test",
+    "[",
+    "exit",
+    "sleep",
+    "date",
+    "which",
+  ],
+  ...[
+    "find",
+    "rg",
+    "sed",
+    "nl",
+    "sort",
+    "uniq",
+    "cut",
+    "tr",
+    "diff",
+    "stat",
+    "file",
+    "basename",
+    "dirname",
+  ],
+  ...[
+    "git show",
+    "git branch",
+    "git rev-parse",
+    "git ls-files",
+    "git grep",
+    "git blame",
+    "git merge-base",
+  ],
   ...["touch", "cp", "mv", "rm", "rmdir"],
 ];
 

@@ -17,4 +17,5 @@ export function most(values: readonly number[]): number {
 }
 
 /** F2 before F10, on every machine alike. */
-export const byName: (a: string, b: string) => number = new Intl.Collator("en", { numeric: true }).compare;
+export const byName: (a: string, b: string) => number =
+  new Intl.Collator("en", { numeric: true }).compare;

@@ -30,7 +30,9 @@ export interface Compared {
 }
 
 export function candidatesOf(design: Design, dataset: Dataset): string[] {
-  const configs = design.entries ? distinct(design.entries.map(({ config }) => config)) : configsOf(dataset);
+  const configs = design.entries
+    ? distinct(design.entries.map(({ config }) => config))
+    : configsOf(dataset);
   return configs.filter((config) => config !== design.baseline);
 }
 
@@ -51,7 +53,10 @@ export function compare(all: Dataset, design: Design, basis: CostBasis): Compare
   const measured = candidates.map((candidate, i) => {
     const look = looks?.[i] ?? null;
     const runs = [candidate, baseline].flatMap((config) => byConfig.get(config) ?? []);
-    const pairs = pairByTask(runs.filter((run) => look === null || run.rep <= look.reps), { candidate, baseline });
+    const pairs = pairByTask(runs.filter((run) => look === null || run.rep <= look.reps), {
+      candidate,
+      baseline,
+    });
     const share = look?.share || 1;
     const alpha = ALPHA * share;
     return {
@@ -65,7 +70,11 @@ export function compare(all: Dataset, design: Design, basis: CostBasis): Compare
   });
   // A registered candidate is in the family from the start, so that its runs cannot undo an earlier verdict.
   const adjust = (family: "quality" | "cost"): (number | null)[] =>
-    holm(measured.map(({ share, [family]: { p } }) => p !== null ? p / share : design.entries === null ? null : 1))
+    holm(
+      measured.map(({ share, [family]: { p } }) =>
+        p !== null ? p / share : design.entries === null ? null : 1
+      ),
+    )
       .map((p, i) => measured[i][family].p === null ? null : p);
   const [qualityPs, costPs] = [adjust("quality"), adjust("cost")];
 

@@ -14,32 +14,49 @@ export interface Survival {
 
 const fails = (reason: string): Survival => ({ survives: false, reason });
 
-function shortOfMinimums({ comparison: { look }, pairs }: Compared, design: Design): Survival | null {
+function shortOfMinimums(
+  { comparison: { look }, pairs }: Compared,
+  design: Design,
+): Survival | null {
   if (pairs.length < design.minTasks) {
-    return fails(`it was compared on ${plural(pairs.length, "task")}, and the rule needs ${design.minTasks}`);
+    return fails(
+      `it was compared on ${plural(pairs.length, "task")}, and the rule needs ${design.minTasks}`,
+    );
   }
   // The registration itself allows a decided look to stop short.
   const needed = look?.decided ? Math.min(design.minReps, look.reps) : design.minReps;
-  const short = pairs.filter(({ candidate, baseline }) => Math.min(candidate.length, baseline.length) < needed);
+  const short = pairs.filter(({ candidate, baseline }) =>
+    Math.min(candidate.length, baseline.length) < needed
+  );
   if (short.length === 0) return null;
   return fails(
-    `the rule needs ${needed} scored reps a side, which it lacks on ${listed(short.map(({ task }) => task))}`,
+    `the rule needs ${needed} scored reps a side, which it lacks on ${
+      listed(short.map(({ task }) => task))
+    }`,
   );
 }
 
 function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: Design): Survival {
-  const costDecides = quality.verdict === "no-worse" || (quality.verdict === "better" && costCeiling !== null);
+  const costDecides = quality.verdict === "no-worse" ||
+    (quality.verdict === "better" && costCeiling !== null);
   if (costDecides && cost.ratio !== null && cost.tasks < tasks.length) {
     return fails(
       `quality is ${quality.verdict}, but the cost ratio covers only ${cost.tasks} of ${tasks.length} tasks`,
     );
   }
   if (quality.verdict === "no-worse") {
-    return { survives: cost.verdict === "cheaper", reason: `quality is no-worse, and cost is ${cost.verdict}` };
+    return {
+      survives: cost.verdict === "cheaper",
+      reason: `quality is no-worse, and cost is ${cost.verdict}`,
+    };
   }
   if (quality.verdict !== "better") return fails(`quality is ${quality.verdict}`);
-  if (costCeiling === null) return { survives: true, reason: "quality is better, and no cost ceiling is registered" };
-  if (cost.ratio === null) return fails("quality is better, but there is no cost ratio to hold to the ceiling");
+  if (costCeiling === null) {
+    return { survives: true, reason: "quality is better, and no cost ceiling is registered" };
+  }
+  if (cost.ratio === null) {
+    return fails("quality is better, but there is no cost ratio to hold to the ceiling");
+  }
   const survives = cost.ratio <= costCeiling * (1 + 1e-9);
   const place = `${survives ? "within" : "above"} the ceiling of ${times(costCeiling)}`;
   return { survives, reason: `quality is better, and ${times(cost.ratio)} the cost is ${place}` };
@@ -47,27 +64,43 @@ function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: Desi
 
 /** Tasks count equally, above and below the line. */
 function passesPerThousandTokens(cells: readonly Run[][]): number | null {
-  const tokens = cells.map((runs) => quotient(sumIfKnown(runs.map((run) => run.output_tokens)), runs.length));
-  return quotient(1000 * sum(cells.map((runs) => tally(runs).passes / runs.length)), sumIfKnown(tokens));
+  const tokens = cells.map((runs) =>
+    quotient(sumIfKnown(runs.map((run) => run.output_tokens)), runs.length)
+  );
+  return quotient(
+    1000 * sum(cells.map((runs) => tally(runs).passes / runs.length)),
+    sumIfKnown(tokens),
+  );
 }
 
 function superClaudeRule(pairs: readonly Pair<Run>[]): Survival {
   const sides = [pairs.map((pair) => pair.candidate), pairs.map((pair) => pair.baseline)];
   const [ours, theirs] = sides.map((cells) => rateOverTasks(cells.map(tally)));
-  const ranges = [ours, theirs].map(({ low, high }) => `${percent(low)} to ${percent(high)}`).join(" against ");
-  if (ours.low <= theirs.high) return fails(`its interval is not wholly above the baseline's (${ranges})`);
+  const ranges = [ours, theirs].map(({ low, high }) => `${percent(low)} to ${percent(high)}`).join(
+    " against ",
+  );
+  if (ours.low <= theirs.high) {
+    return fails(`its interval is not wholly above the baseline's (${ranges})`);
+  }
   const [after, before] = sides.map(passesPerThousandTokens);
-  if (after === null || before === null) return fails("the rule needs every run's output_tokens, and some are unknown");
+  if (after === null || before === null) {
+    return fails("the rule needs every run's output_tokens, and some are unknown");
+  }
   const survives = after >= before * (1 - 1e-9);
   return {
     survives,
-    reason: `its interval is wholly above the baseline's (${ranges}), and passes per 1,000 output tokens ` +
-      `${survives ? "do not fall" : "fall"} (${after.toPrecision(3)} against ${before.toPrecision(3)})`,
+    reason:
+      `its interval is wholly above the baseline's (${ranges}), and passes per 1,000 output tokens ` +
+      `${survives ? "do not fall" : "fall"} (${after.toPrecision(3)} against ${
+        before.toPrecision(3)
+      })`,
   };
 }
 
 /** Whether a candidate earns its place under the design's rule. */
 export function survival(compared: Compared, design: Design): Survival {
   return shortOfMinimums(compared, design) ??
-    (design.rule === "superclaude" ? superClaudeRule(compared.pairs) : defaultRule(compared.comparison, design));
+    (design.rule === "superclaude"
+      ? superClaudeRule(compared.pairs)
+      : defaultRule(compared.comparison, design));
 }

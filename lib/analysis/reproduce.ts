@@ -15,7 +15,9 @@ function flag(name: string, value: string | null | false): string {
 }
 
 function overrides({ arm, config, agent, model, effort, conditions }: Meta): string {
-  const ofArm = arm === config ? "" : flag("agent", agent) + flag("model", model) + flag("effort", effort);
+  const ofArm = arm === config
+    ? ""
+    : flag("agent", agent) + flag("model", model) + flag("effort", effort);
   return ofArm + flag("shell", conditions.shell === "listed" && "listed");
 }
 
@@ -42,5 +44,8 @@ export function reproduction(dataset: Dataset, design: Design): string[] {
   });
   const choices = flag("baseline", design.baseline !== DEFAULT_BASELINE && design.baseline) +
     flag("rule", design.rule !== "default" && design.rule);
-  return [...runLines, `flowbench analyze${flag("table", table && basename(table))}${selection}${choices}`];
+  return [
+    ...runLines,
+    `flowbench analyze${flag("table", table && basename(table))}${selection}${choices}`,
+  ];
 }

@@ -1,12 +1,30 @@
 import { FORMAT } from "../runs/meta.ts";
 import { sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
-import { type Cell, type ConfigSummary, summarizeCells, summarizeConfigs } from "./summaries/cells.ts";
+import {
+  type Cell,
+  type ConfigSummary,
+  summarizeCells,
+  summarizeConfigs,
+} from "./summaries/cells.ts";
 import { byName, distinct, groupBy, most } from "./collections.ts";
 import { compare, type Comparison } from "./comparisons.ts";
 import { type Condition, conditionsOf } from "./summaries/conditions.ts";
-import { cellKey, configsOf, type CostBasis, costBasis, type Dataset, type Excluded, type Run } from "./dataset/dataset.ts";
-import { chooseBaseline, type Design, type Rule, unregisteredDesign } from "./registration/design.ts";
+import {
+  cellKey,
+  configsOf,
+  type CostBasis,
+  costBasis,
+  type Dataset,
+  type Excluded,
+  type Run,
+} from "./dataset/dataset.ts";
+import {
+  chooseBaseline,
+  type Design,
+  type Rule,
+  unregisteredDesign,
+} from "./registration/design.ts";
 import { type Deviation, deviationsFrom } from "./registration/deviations.ts";
 import { type Survival, survival } from "./gate.ts";
 import { pricesOfKnowing } from "./forecast/price_of_knowing.ts";
@@ -61,7 +79,10 @@ export interface Analysis {
 const DEFAULT_K = 3;
 
 function chooseDesign(dataset: Dataset, { registration, baseline, rule }: AnalysisOptions): Design {
-  const configs = distinct([...configsOf(dataset), ...registration?.matrix.map(({ config }) => config) ?? []]).sort(
+  const configs = distinct([
+    ...configsOf(dataset),
+    ...registration?.matrix.map(({ config }) => config) ?? [],
+  ]).sort(
     byName,
   );
   const chosen = chooseBaseline(configs, baseline ?? registration?.baseline);
@@ -73,11 +94,18 @@ function chooseDesign(dataset: Dataset, { registration, baseline, rule }: Analys
 
 function chooseK(runs: readonly Run[], asked: number | undefined): number {
   const cells = [...groupBy(runs, cellKey).values()];
-  if (asked === undefined) return Math.min(DEFAULT_K, most([1, ...cells.map((cell) => cell.length)]));
+  if (asked === undefined) {
+    return Math.min(
+      DEFAULT_K,
+      most([1, ...cells.map((cell) => cell.length)]),
+    );
+  }
   const [smallest] = cells.sort((a, b) => a.length - b.length);
   if (smallest === undefined || asked <= smallest.length) return asked;
   throw new UsageError(
-    `--k is ${asked}, but ${smallest[0].config} has ${plural(smallest.length, "scored run")} of ${smallest[0].task}. ` +
+    `--k is ${asked}, but ${smallest[0].config} has ${plural(smallest.length, "scored run")} of ${
+      smallest[0].task
+    }. ` +
       `Give at most ${smallest.length}, or add reps.`,
   );
 }
@@ -87,15 +115,21 @@ export function analyze(found: Dataset, options: AnalysisOptions = {}): Analysis
   const { baseline } = design;
   const byConfig = (a: { config: string }, b: { config: string }): number =>
     Number(b.config === baseline) - Number(a.config === baseline) || byName(a.config, b.config);
-  const runs = found.runs.toSorted((a, b) => byName(a.task, b.task) || byConfig(a, b) || a.rep - b.rep);
+  const runs = found.runs.toSorted((a, b) =>
+    byName(a.task, b.task) || byConfig(a, b) || a.rep - b.rep
+  );
   const dataset = { ...found, runs };
   const basis = costBasis(runs);
   const k = chooseK(runs, options.k);
   const cells = summarizeCells(runs, { basis, k });
-  const compared = compare(dataset, design, basis).sort((a, b) => byConfig(a.comparison, b.comparison));
+  const compared = compare(dataset, design, basis).sort((a, b) =>
+    byConfig(a.comparison, b.comparison)
+  );
   const comparisons = compared.map(({ comparison }) => comparison);
   const conditions = conditionsOf(runs);
-  const deviations = options.registration ? deviationsFrom(options.registration, { dataset, design, comparisons }) : [];
+  const deviations = options.registration
+    ? deviationsFrom(options.registration, { dataset, design, comparisons })
+    : [];
   const prices = pricesOfKnowing(comparisons, dataset.rehearsal);
   const verdicts = comparisons.map((comparison, i): Verdict => ({
     ...comparison,
@@ -110,7 +144,12 @@ export function analyze(found: Dataset, options: AnalysisOptions = {}): Analysis
   }));
   const { entries: _entries, ...terms } = design;
   const results: Results = {
-    ...{ format: FORMAT, rehearsal: dataset.rehearsal, tag: dataset.tag, baseline, cost_basis: basis, k } as const,
+    format: FORMAT,
+    rehearsal: dataset.rehearsal,
+    tag: dataset.tag,
+    baseline,
+    cost_basis: basis,
+    k,
     design: { ...terms, registeredAt: design.entries ? options.registration!.registeredAt : null },
     comparisons: verdicts,
     gate_passed: verdicts.length > 0 && verdicts.every(({ gate }) => gate.survives),
@@ -118,7 +157,10 @@ export function analyze(found: Dataset, options: AnalysisOptions = {}): Analysis
     warnings: warningsOf({ dataset, basis, baseline, cells, compared, conditions }),
     configs: summarizeConfigs(cells, runs, basis).sort(byConfig),
     cells,
-    spend: { usd: sumIfKnown(runs.map((run) => run[basis])), usd_po: sumIfKnown(runs.map((run) => run.usd_po)) },
+    spend: {
+      usd: sumIfKnown(runs.map((run) => run[basis])),
+      usd_po: sumIfKnown(runs.map((run) => run.usd_po)),
+    },
     excluded: dataset.excluded,
     conditions,
     reproduce: reproduction(dataset, design),

@@ -29,7 +29,9 @@ export function spendOf(runs: readonly Pick<Excluded, "usd" | "usd_po">[]): stri
 }
 
 /** Weaknesses of single runs: each is a test that gives details, or null, and what follows from it. */
-function runChecks(basis: CostBasis): [kind: string, details: (run: Run) => string[] | null, text: string][] {
+function runChecks(
+  basis: CostBasis,
+): [kind: string, details: (run: Run) => string[] | null, text: string][] {
   const some = (items: string[] | undefined): string[] | null => items?.length ? items : null;
   const when = (isSo: unknown): string[] | null => isSo ? [] : null;
   return [
@@ -37,15 +39,24 @@ function runChecks(basis: CostBasis): [kind: string, details: (run: Run) => stri
     [
       "pack-unused",
       (run) =>
-        some(Object.entries(run.stored?.score.workflow.packs_fired ?? {}).flatMap(([p, fired]) => fired ? [] : [p])),
+        some(
+          Object.entries(run.stored?.score.workflow.packs_fired ?? {}).flatMap(([p, fired]) =>
+            fired ? [] : [p]
+          ),
+        ),
       "A pack loaded and never fired, so the run shows little of its workflow",
     ],
     [
       "po-volunteered",
-      (run) => some(run.stored?.score.po.facts.filter((fact) => !fact.asked).map((fact) => fact.id)),
+      (run) =>
+        some(run.stored?.score.po.facts.filter((fact) => !fact.asked).map((fact) => fact.id)),
       "The PO volunteered facts that nobody asked for, which may have given requirements away",
     ],
-    ["po-fallback", (run) => when(run.stored?.score.po.fallbacks), "A heuristic stood in for the PO"],
+    [
+      "po-fallback",
+      (run) => when(run.stored?.score.po.fallbacks),
+      "A heuristic stood in for the PO",
+    ],
     [
       "early-coding",
       (run) => some(run.stored?.score.workflow.early_coding.map(({ stage }) => stage)),
@@ -57,7 +68,11 @@ function runChecks(basis: CostBasis): [kind: string, details: (run: Run) => stri
       "Isolation was by policy only, with no sandbox between the worker and the answers",
     ],
     ["flagged", (run) => some(run.stored?.score.flags), "The harness flagged something"],
-    ["cost-unknown", (run) => when(run[basis] === null), "Cost is unknown, and left out of means and ratios"],
+    [
+      "cost-unknown",
+      (run) => when(run[basis] === null),
+      "Cost is unknown, and left out of means and ratios",
+    ],
     [
       "cost-lower-bound",
       (run) => when(run.usd_is_lower_bound),
@@ -72,7 +87,9 @@ function runWarnings({ dataset, basis }: Findings): Warning[] {
     const places = byConfig.flatMap(([config, runs]) => {
       const found = runs.map(detailsOf).filter((details): details is string[] => details !== null);
       const details = listed(distinct(found.flat()), 4);
-      return found.length === 0 ? [] : [`${config} in ${found.length} of ${runs.length}${details && ` (${details})`}`];
+      return found.length === 0
+        ? []
+        : [`${config} in ${found.length} of ${runs.length}${details && ` (${details})`}`];
     });
     return places.length === 0 ? [] : [{ kind, text: `${text}: ${places.join("; ")}.` }];
   });
@@ -86,19 +103,23 @@ function designWarnings({ cells, compared, baseline }: Findings): Warning[] {
   const tasks = [...groupBy(cells, (cell) => cell.task)];
   warn(
     "ceiling",
-    cells.filter((cell) => cell.config === baseline && cell.passes === cell.n).map((cell) => cell.task),
-    (names) => `Ceiling: ${baseline} passed every run of ${names}, so nothing can do better there. Add harder tasks.`,
+    cells.filter((cell) => cell.config === baseline && cell.passes === cell.n).map((cell) =>
+      cell.task
+    ),
+    (names) =>
+      `Ceiling: ${baseline} passed every run of ${names}, so nothing can do better there. Add harder tasks.`,
   );
   warn(
     "floor",
-    tasks.filter(([, all]) => all.length > 1 && all.every((cell) => cell.passes === 0)).map(([task]) => task),
+    tasks.filter(([, all]) => all.length > 1 && all.every((cell) => cell.passes === 0)).map((
+      [task],
+    ) => task),
     (names) => `Floor: no run passed ${names}, so quality cannot be told apart there.`,
   );
   warn(
     "unpaired",
-    tasks.filter(([, all]) => compared.length > 0 && all.every((cell) => cell.config !== baseline)).map(([task]) =>
-      task
-    ),
+    tasks.filter(([, all]) => compared.length > 0 && all.every((cell) => cell.config !== baseline))
+      .map(([task]) => task),
     (names) => `${baseline} has no scored run of ${names}, so runs there count toward no verdict.`,
   );
   // Simulated: 2 runs against 10 give a false verdict on cost 10% of the time, and 3 against 10 give 6%.
@@ -106,7 +127,11 @@ function designWarnings({ cells, compared, baseline }: Findings): Warning[] {
   warn(
     "lopsided",
     compared.filter(({ pairs }) =>
-      count(pairs, ({ candidate: c, baseline: b }) => isLopsided(c.length, b.length) || isLopsided(b.length, c.length))
+      count(
+        pairs,
+        ({ candidate: c, baseline: b }) =>
+          isLopsided(c.length, b.length) || isLopsided(b.length, c.length),
+      )
     ).map(({ comparison }) => comparison.config),
     (names) =>
       `A few runs stand against many for ${names}, where the interval on cost is too narrow. Even out the reps.`,
@@ -124,7 +149,8 @@ function denialWarnings({ cells }: Findings): Warning[] {
       return `${task} (${means.join(", ")})`;
     });
   if (places.length === 0) return [];
-  const text = "Configs differ in denied tool calls a run, so the shell's rules hindered some more than others: " +
+  const text =
+    "Configs differ in denied tool calls a run, so the shell's rules hindered some more than others: " +
     `${listed(places, 4)}. \`flowbench show\` lists a run's denials.`;
   return [{ kind: "denials", text }];
 }
@@ -134,25 +160,31 @@ function exclusionWarnings({ dataset }: Findings): Warning[] {
     const names = runs.map(({ id, cause }) => status === "damaged" ? `${id} (${cause})` : id);
     return {
       kind: status === "damaged" ? "damaged" : "excluded",
-      text: `Left out as ${status}: ${plural(runs.length, "run")} that spent ${spendOf(runs)}: ${listed(names)}.`,
+      text: `Left out as ${status}: ${plural(runs.length, "run")} that spent ${spendOf(runs)}: ${
+        listed(names)
+      }.`,
     };
   });
 }
 
 function conditionWarnings({ conditions, basis }: Findings): Warning[] {
   return conditions
-    .filter(({ name, values }) => values.length > 1 && (name !== "price table" || basis === "usd_list"))
+    .filter(({ name, values }) =>
+      values.length > 1 && (name !== "price table" || basis === "usd_list")
+    )
     .map(({ name, scope, values }) => {
       const spread = values.map(({ value, runs, configs }) =>
         `${value} (${plural(runs, "run")} of ${listed(configs, 4)})`
       );
-      return { kind: "conditions", text: `Runs differ in ${name}${scope && ` for ${scope}`}: ${listed(spread, 4)}.` };
+      return {
+        kind: "conditions",
+        text: `Runs differ in ${name}${scope && ` for ${scope}`}: ${listed(spread, 4)}.`,
+      };
     });
 }
 
 /** All that weakens the result. */
 export function warningsOf(findings: Findings): Warning[] {
-  return [designWarnings, conditionWarnings, denialWarnings, runWarnings, exclusionWarnings].flatMap((find) =>
-    find(findings)
-  );
+  return [designWarnings, conditionWarnings, denialWarnings, runWarnings, exclusionWarnings]
+    .flatMap((find) => find(findings));
 }

@@ -16,7 +16,9 @@ export function points(difference: number): string {
 
 export function times(ratio: number): string {
   if (ratio >= 1e6 || ratio < 1e-4) return `${ratio.toExponential(1)}×`;
-  return `${ratio >= 100 ? Math.round(ratio) : ratio >= 0.1 ? ratio.toFixed(2) : ratio.toPrecision(2)}×`;
+  return `${
+    ratio >= 100 ? Math.round(ratio) : ratio >= 0.1 ? ratio.toFixed(2) : ratio.toPrecision(2)
+  }×`;
 }
 
 /** With digits enough that 0.0504 does not read as 0.05. */

@@ -3,7 +3,14 @@ import { type Bench, BENCH_FILE } from "../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import { readTask } from "../bench/task.ts";
 import { UsageError } from "../system/errors.ts";
-import { copyFiles, exists, makeFolder, readUserText, writeAtomic, writeText } from "../system/files.ts";
+import {
+  copyFiles,
+  exists,
+  makeFolder,
+  readUserText,
+  writeAtomic,
+  writeText,
+} from "../system/files.ts";
 import { isGitUrl } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { matchName } from "../system/suggest.ts";
@@ -39,14 +46,22 @@ export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warn
 function filesFor(name: string, bench: Bench): AddedTask["files"] {
   if (!NAME_PATTERN.test(name) || /\.repo$/i.test(name)) {
     throw new UsageError(
-      `"${name.slice(0, 80)}" cannot name a task. A name has ${NAME_RULE}, and no .repo at its end.`,
+      `"${
+        name.slice(0, 80)
+      }" cannot name a task. A name has ${NAME_RULE}, and no .repo at its end.`,
     );
   }
   const known = matchName(name, bench.taskNames);
-  if (known) throw new UsageError(`the task ${known} exists. Give another name, or delete its files first.`);
+  if (known) {
+    throw new UsageError(`the task ${known} exists. Give another name, or delete its files first.`);
+  }
   const [prompt, reference] = [`tasks/${name}.md`, `reference/${name}.patch`];
-  const taken = [prompt, reference, `hidden/${name}`].find((path) => exists(join(bench.root, path)));
-  if (taken) throw new UsageError(`${join(bench.root, taken)} exists. Give another name, or move it away.`);
+  const taken = [prompt, reference, `hidden/${name}`].find((path) =>
+    exists(join(bench.root, path))
+  );
+  if (taken) {
+    throw new UsageError(`${join(bench.root, taken)} exists. Give another name, or move it away.`);
+  }
   return {
     task: `tasks/${name}.jsonc`,
     prompt,
@@ -63,7 +78,10 @@ async function keepDefaultTask(bench: Bench): Promise<void> {
   const { applyEdits, modify } = await import("jsonc-parser");
   const text = readUserText(path);
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  writeAtomic(path, applyEdits(text, modify(text, ["defaultTask"], bench.taskNames[0], { formattingOptions })));
+  writeAtomic(
+    path,
+    applyEdits(text, modify(text, ["defaultTask"], bench.taskNames[0], { formattingOptions })),
+  );
 }
 
 /** Turns a shipped commit into a task. It is drafted in a scratch folder, so a failure leaves the bench as it was. */
@@ -92,17 +110,45 @@ export async function addTask(
   const { tools, env, testCommand, allow } = toolchain;
   const repo = { git: change.source, commit: change.base };
   const restore = [...testGlobs, ...toolchain.protect.filter((glob) => !protect.includes(glob))];
-  const oracle = { overlay: files.tests, restore, remove: obsolete.length > 0 ? obsolete : undefined };
-  const trial = { name, root, known: { repo, tools, env, protect }, oracle, toolchain, isolation, signal };
+  const oracle = {
+    overlay: files.tests,
+    restore,
+    remove: obsolete.length > 0 ? obsolete : undefined,
+  };
+  const trial = {
+    name,
+    root,
+    known: { repo, tools, env, protect },
+    oracle,
+    toolchain,
+    isolation,
+    signal,
+  };
   const isGiven = (path: string): boolean => layout.isTest(path) || edited.includes(path);
-  const tried = await tryChange({ ...trial, change, isGiven, mayBeTap: request.format === undefined });
+  const tried = await tryChange({
+    ...trial,
+    change,
+    isGiven,
+    mayBeTap: request.format === undefined,
+  });
   const { setup, suite, typecheck, test, requirements, guards, warnings } = tried;
 
   writeText(join(root, files.brief), draftBrief(requirements));
   const file = {
-    ...{ $schema: "../schemas/task.schema.json", title: draftPrompt(change.message).split("\n")[0] },
+    $schema: "../schemas/task.schema.json",
+    title: draftPrompt(change.message).split("\n")[0],
     repo: isGitUrl(repo.git) ? repo : { ...repo, git: relative(bench.root, repo.git) || "." },
-    ...{ tools, env, setup, suite, typecheck, testCommand, allow, source, protect, requirements, solutions: [] },
+    tools,
+    env,
+    setup,
+    suite,
+    typecheck,
+    testCommand,
+    allow,
+    source,
+    protect,
+    requirements,
+    solutions: [],
     trust: {
       meantToChange: [...new Set(requirements.flatMap(testTitles))],
     },

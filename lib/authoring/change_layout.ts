@@ -10,12 +10,22 @@ import { isOtherCode, isScript } from "../metrics/file_kinds.ts";
 import type { ShippedChange } from "./shipped_change.ts";
 
 /** Tests, and the fixtures and snapshots that go with them. */
-const TEST_FOLDERS = ["**/{test,tests,spec,__tests__,__snapshots__,__mocks__,__fixtures__,testdata}/**", "t/**"];
-const USUAL_TESTS = [...TEST_FOLDERS, "**/*[._-]{test,spec,test-d}.*", "**/test_*", "{test,tests}.*", "**/conftest.py"];
+const TEST_FOLDERS = [
+  "**/{test,tests,spec,__tests__,__snapshots__,__mocks__,__fixtures__,testdata}/**",
+  "t/**",
+];
+const USUAL_TESTS = [
+  ...TEST_FOLDERS,
+  "**/*[._-]{test,spec,test-d}.*",
+  "**/test_*",
+  "{test,tests}.*",
+  "**/conftest.py",
+];
 
 export const isUsualTest = globMatcher(USUAL_TESTS);
 
-const SIGN_OF_TESTS = /assert|expect|pytest|unittest|\btesting\b|\b(describe|it|test|ok)\s*[(.'"]|def test|@Test/;
+const SIGN_OF_TESTS =
+  /assert|expect|pytest|unittest|\btesting\b|\b(describe|it|test|ok)\s*[(.'"]|def test|@Test/;
 
 export interface Layout {
   testGlobs: string[];
@@ -34,7 +44,11 @@ function escaped(path: string): string {
 function sourceGlobs(paths: readonly string[]): string[] {
   const globs = paths.filter((path) => !/^(\.|docs?\/)|\.md$/i.test(path)).map((path) => {
     const [top, below] = path.split("/");
-    return below ? `${escaped(top)}/**` : top.includes(".") ? `*.${top.split(".").at(-1)}` : escaped(top);
+    return below
+      ? `${escaped(top)}/**`
+      : top.includes(".")
+      ? `*.${top.split(".").at(-1)}`
+      : escaped(top);
   });
   return [...new Set(globs)].sort();
 }
@@ -55,7 +69,10 @@ async function misnamedSource(change: ShippedChange): Promise<string[]> {
 }
 
 /** Tells a change's tests from its code. */
-export async function layoutOf(change: ShippedChange, testGlobs: string[] = USUAL_TESTS): Promise<Layout> {
+export async function layoutOf(
+  change: ShippedChange,
+  testGlobs: string[] = USUAL_TESTS,
+): Promise<Layout> {
   const isNamed = globMatcher(testGlobs);
   const misnamed = testGlobs === USUAL_TESTS ? await misnamedSource(change) : [];
   const isTest = (path: string): boolean => isNamed(path) && !misnamed.includes(path);
@@ -64,13 +81,20 @@ export async function layoutOf(change: ShippedChange, testGlobs: string[] = USUA
   if (tests.length === 0) {
     throw new UsageError(
       `${short} adds or changes no test, so nothing could judge a worker. Give another commit, or ` +
-        `--test-files GLOB if one of these is a test: ${change.written.slice(0, 8).join(", ") || "(no file)"}`,
+        `--test-files GLOB if one of these is a test: ${
+          change.written.slice(0, 8).join(", ") || "(no file)"
+        }`,
     );
   }
   const code = [...change.written, ...change.deleted].filter((path) => !isTest(path));
-  if (code.length === 0) throw new UsageError(`${short} changes only tests, so there is no work. Give another commit.`);
+  if (code.length === 0) {
+    throw new UsageError(`${short} changes only tests, so there is no work. Give another commit.`);
+  }
   const all = await gitList(change.gitDir, ["ls-tree", "-r", "-z", "--name-only", change.commit]);
-  const source = sourceGlobs([...all.filter((path) => isScript(path) || isOtherCode(path)), ...tests]);
+  const source = sourceGlobs([
+    ...all.filter((path) => isScript(path) || isOtherCode(path)),
+    ...tests,
+  ]);
   const isCovered = globMatcher(source);
   return {
     testGlobs,
@@ -115,9 +139,17 @@ export async function exportChange(
 }
 
 /** Writes files into a folder as the change leaves them. */
-export async function exportFiles(change: ShippedChange, files: readonly string[], folder: string): Promise<void> {
+export async function exportFiles(
+  change: ShippedChange,
+  files: readonly string[],
+  folder: string,
+): Promise<void> {
   const { gitDir, commit } = change;
   await git(gitDir, ["read-tree", commit]);
   const input = files.map((path) => `${path}\0`).join("");
-  await git(gitDir, [`--work-tree=${makeFolder(folder)}`, "checkout-index", "-f", "-z", "--stdin"], { input });
+  await git(
+    gitDir,
+    [`--work-tree=${makeFolder(folder)}`, "checkout-index", "-f", "-z", "--stdin"],
+    { input },
+  );
 }

@@ -44,7 +44,11 @@ function failureOf({ all }: SolutionScore, task: Task): string | null {
   const scored = all[index];
   const broken = [...failedIds(scored), ...scored.hidden?.broken_guards.slice(0, 5) ?? []];
   const { logs } = scored;
-  const log = broken.length > 0 ? logs.hidden : scored.typecheck === false ? logs.typecheck : logs.suite;
+  const log = broken.length > 0
+    ? logs.hidden
+    : scored.typecheck === false
+    ? logs.typecheck
+    : logs.suite;
   return `${all.length > 1 ? `milestone ${index + 1}: ` : ""}${describeChecks(scored)}` +
     `${broken.length > 0 ? `; fails ${broken.join(", ")}` : ""}\n` +
     [
@@ -55,7 +59,10 @@ function failureOf({ all }: SolutionScore, task: Task): string | null {
 
 async function checkReference(task: Task, score: Scorer): Promise<Omit<Finding, "subject">> {
   if (task.milestones.some(({ reference }) => reference === null)) {
-    return { result: "warning", text: "there is none, so nothing shows that the task can be passed" };
+    return {
+      result: "warning",
+      text: "there is none, so nothing shows that the task can be passed",
+    };
   }
   for (let run = 1;; run++) {
     const scored = await score(referencePatches(task));
@@ -66,12 +73,18 @@ async function checkReference(task: Task, score: Scorer): Promise<Omit<Finding, 
         text: `${run > 1 ? `flaky: it passed, then failed run ${run}` : "fails"}: ${failure}`,
       };
     }
-    if (run === REFERENCE_RUNS) return { result: "ok", text: `passes ${run} times running: ${describeChecks(scored)}` };
+    if (run === REFERENCE_RUNS) {
+      return { result: "ok", text: `passes ${run} times running: ${describeChecks(scored)}` };
+    }
   }
 }
 
 /** A hidden test file may need the change to load at all. Its old tests then answer in the base's own file. */
-async function guardsBrokenAtBase(task: Task, scored: SolutionScore, options: Options): Promise<string[]> {
+async function guardsBrokenAtBase(
+  task: Task,
+  scored: SolutionScore,
+  options: Options,
+): Promise<string[]> {
   const broken = scored.hidden?.broken_guards ?? [];
   const hidden = outcomeFinder(scored.results.oracles[0].tests ?? []);
   const [{ oracle }] = task.milestones;
@@ -94,15 +107,22 @@ async function checkBase(task: Task, options: Options): Promise<Omit<Finding, "s
     return { result: "failed", text: "meets every requirement, so doing nothing scores" };
   }
   if (guards.length > 0) {
-    return { result: "failed", text: `guards must pass before the change: ${guards.slice(0, 5).join(", ")}` };
+    return {
+      result: "failed",
+      text: `guards must pass before the change: ${guards.slice(0, 5).join(", ")}`,
+    };
   }
-  if (free.length > 0) return { result: "warning", text: `fails, but already meets ${free.join(", ")}` };
+  if (free.length > 0) {
+    return { result: "warning", text: `fails, but already meets ${free.join(", ")}` };
+  }
   return { result: "ok", text: `fails: ${describeChecks(scored)}` };
 }
 
 function trustMismatches(expected: Solution["trust"], measured: Record<string, unknown>): string[] {
   return Object.entries(expected).flatMap(([metric, wanted]) => {
-    if (!Object.hasOwn(measured, metric)) return [unknownName("trust metric", metric, Object.keys(measured))];
+    if (!Object.hasOwn(measured, metric)) {
+      return [unknownName("trust metric", metric, Object.keys(measured))];
+    }
     const got = measured[metric];
     const agrees = typeof wanted === "number" && typeof got === "number"
       ? Math.abs(wanted - got) <= TOLERANCE
@@ -111,7 +131,11 @@ function trustMismatches(expected: Solution["trust"], measured: Record<string, u
   });
 }
 
-async function checkSolution(task: Task, solution: Solution, score: Scorer): Promise<Omit<Finding, "subject">> {
+async function checkSolution(
+  task: Task,
+  solution: Solution,
+  score: Scorer,
+): Promise<Omit<Finding, "subject">> {
   const metrics = Object.entries(solution.trust).map(([metric, value]) => `${metric} ${value}`);
   const scored = await score(solutionPatches(task, solution), metrics.length > 0);
   if (solution.fails.length === 0 && metrics.length === 0) {
@@ -130,12 +154,17 @@ async function checkSolution(task: Task, solution: Solution, score: Scorer): Pro
   if (faults.length > 0) return { result: "failed", text: faults.join("; ") };
   return {
     result: "ok",
-    text: [`fails exactly ${meant}`.replace("exactly nothing", "no requirement"), ...metrics].join("; "),
+    text: [`fails exactly ${meant}`.replace("exactly nothing", "no requirement"), ...metrics].join(
+      "; ",
+    ),
   };
 }
 
 function unlistedPatches({ name, root, solutions, milestones }: Task): string[] {
-  const listed = [...solutions.map(({ patch }) => join(root, patch)), ...milestones.map(({ reference }) => reference)];
+  const listed = [
+    ...solutions.map(({ patch }) => join(root, patch)),
+    ...milestones.map(({ reference }) => reference),
+  ];
   return walk(join(root, "reference", name)).map((path) => join("reference", name, path))
     .filter((path) => /\.(patch|diff)$/i.test(path) && !listed.includes(join(root, path)));
 }
@@ -147,7 +176,10 @@ export async function* checkTask(
 ): AsyncGenerator<Finding> {
   const score: Scorer = (patches, trust) => scoreSolution(task, { ...options, patches, trust });
   // A patch that no longer applies is a finding, and no reason to skip the rest.
-  const attempt = async (subject: string, check: Promise<Omit<Finding, "subject">>): Promise<Finding> => ({
+  const attempt = async (
+    subject: string,
+    check: Promise<Omit<Finding, "subject">>,
+  ): Promise<Finding> => ({
     subject,
     ...await check.catch((error) => {
       if (error instanceof UsageError) return { result: "failed" as const, text: error.message };
@@ -157,11 +189,19 @@ export async function* checkTask(
   const reference = await attempt("reference", checkReference(task, score));
   yield reference;
   yield await attempt("base", checkBase(task, options));
-  for (const solution of task.solutions) yield await attempt(solution.patch, checkSolution(task, solution, score));
+  for (const solution of task.solutions) {
+    yield await attempt(solution.patch, checkSolution(task, solution, score));
+  }
   for (const subject of unlistedPatches(task)) {
-    yield { result: "warning", subject, text: `is not checked. List it under "solutions" in the task's file` };
+    yield {
+      result: "warning",
+      subject,
+      text: `is not checked. List it under "solutions" in the task's file`,
+    };
   }
   for (const text of await unknownTitles(task)) yield { result: "warning", subject: "trust", text };
   if (reference.result !== "ok") return;
-  for (const text of await unstatedWarning(task)) yield { result: "warning", subject: "prompt", text };
+  for (const text of await unstatedWarning(task)) {
+    yield { result: "warning", subject: "prompt", text };
+  }
 }

@@ -53,11 +53,19 @@ export async function openLab(
   const { base, snapshots: [reference], gitDir } = submission;
   const [{ oracle }] = task.milestones;
 
-  async function run({ side, swap = [], ownTests, command = oracle.command }: Experiment): Promise<TestResult[]> {
+  async function run(
+    { side, swap = [], ownTests, command = oracle.command }: Experiment,
+  ): Promise<TestResult[]> {
     const [onto, from] = side === "base" ? [base, reference] : [reference, base];
-    const snapshot = swap.length > 0 ? await mixedCommit(gitDir, { onto, from, paths: swap }) : onto;
+    const snapshot = swap.length > 0
+      ? await mixedCommit(gitDir, { onto, from, paths: swap })
+      : onto;
     const { dependencies } = await snapshotDependencies(scoring, snapshot);
-    const plain: CheckSpec = { command, format: oracle.format, timeoutSeconds: oracle.timeoutSeconds };
+    const plain: CheckSpec = {
+      command,
+      format: oracle.format,
+      timeoutSeconds: oracle.timeoutSeconds,
+    };
     const spec = ownTests ? plain : { ...oracle, command };
     const result = await runCheck(spec, { ...scoring, snapshot, dependencies });
     return testsOf(result, oracle.format);

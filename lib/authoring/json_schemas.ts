@@ -17,9 +17,18 @@ const SCHEMAS: Record<string, z.ZodType> = {
 export function schemaFiles(): Record<string, string> {
   return Object.fromEntries(
     Object.entries(SCHEMAS).map(([name, schema]) => {
-      const { required, ...rest } = z.toJSONSchema(schema, { io: "input", target: "draft-7", unrepresentable: "any" });
+      const { required, ...rest } = z.toJSONSchema(schema, {
+        io: "input",
+        target: "draft-7",
+        unrepresentable: "any",
+      });
       // A task may take any key from the file that it extends.
-      const json = { ...rest, ...name !== "task" && { required }, allowComments: true, allowTrailingCommas: true };
+      const json = {
+        ...rest,
+        ...name !== "task" && { required },
+        allowComments: true,
+        allowTrailingCommas: true,
+      };
       return [`schemas/${name}.schema.json`, `${JSON.stringify(json, null, 2)}\n`];
     }),
   );

@@ -21,7 +21,10 @@ export function listTasks(bench: Bench): TaskRow[] {
     try {
       const { title, foreign, milestones, solutions } = bench.task(name);
       return {
-        ...{ name, title, default: name === bench.defaultTask, shape: foreign?.shape ?? "flowbench" },
+        name,
+        title,
+        default: name === bench.defaultTask,
+        shape: foreign?.shape ?? "flowbench",
         milestones: milestones.length,
         requirements: milestones.flatMap(({ requirements }) => requirements).length,
         reference: milestones.every(({ reference }) => reference !== null),
@@ -39,12 +42,27 @@ export function taskTable(rows: readonly TaskRow[]): string {
   const cells = rows.map((row) =>
     "problem" in row ? [row.name, "refused"] : [
       `${row.name}${row.default ? " (default)" : ""}`,
-      ...[row.shape, row.milestones, row.requirements, row.reference ? "yes" : "no", row.solutions, row.title].map(
+      ...[
+        row.shape,
+        row.milestones,
+        row.requirements,
+        row.reference ? "yes" : "no",
+        row.solutions,
+        row.title,
+      ].map(
         String,
       ),
     ]
   );
-  const heading = ["task", "shape", "milestones", "requirements", "reference", "other solutions", "title"];
+  const heading = [
+    "task",
+    "shape",
+    "milestones",
+    "requirements",
+    "reference",
+    "other solutions",
+    "title",
+  ];
   const problems = rows.flatMap((row) => "problem" in row ? [`\n${row.name}: ${row.problem}`] : []);
   return [columns([heading, ...cells]), ...problems].join("\n");
 }

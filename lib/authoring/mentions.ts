@@ -20,7 +20,8 @@ export async function mentionsOf(
   const files = new Map<string, Set<string>>();
   const wanted = [...new Set(texts)].filter((text) => text && !text.includes("\n"));
   // git prints only the longest of the texts that match at one place.
-  const overlaps = (text: string): boolean => wanted.some((other) => other !== text && other.includes(text));
+  const overlaps = (text: string): boolean =>
+    wanted.some((other) => other !== text && other.includes(text));
   const batches = [wanted.filter((text) => !overlaps(text)), wanted.filter(overlaps)];
   for (const batch of batches.filter(({ length }) => length > 0)) {
     const grep = ["grep", "-z", "-o", "-w", "-I", "-F", "-f", "-", commit];

@@ -14,7 +14,9 @@ export function absentTests({ requirements, oracle }: Milestone, { tests }: Chec
   const absent = named.filter((name) => find(name).length === 0);
   return absent.slice(0, 5).map((name) => {
     const meant = nearest(name, known);
-    return `No test named ${JSON.stringify(name)} ran.${meant ? ` Did you mean ${JSON.stringify(meant)}?` : ""}`;
+    return `No test named ${JSON.stringify(name)} ran.${
+      meant ? ` Did you mean ${JSON.stringify(meant)}?` : ""
+    }`;
   });
 }
 
@@ -24,10 +26,14 @@ export async function unknownTitles(task: Task): Promise<string[]> {
   const faults = [];
   // Later milestones may name tests that the worker is yet to write.
   for (const title of task.milestones.length === 1 ? task.trust.meantToHold : []) {
-    const pieces = title.split(" > ").at(-1)!.split(/['"`\\]/).flatMap((piece) => ["--and", "-e", piece]).slice(1);
+    const pieces = title.split(" > ").at(-1)!.split(/['"`\\]/).flatMap((
+      piece,
+    ) => ["--and", "-e", piece]).slice(1);
     const found = await tryGit(gitDir, ["grep", "-qF", ...pieces, commit]);
     if (found.code !== 0) {
-      faults.push(`meantToHold names ${JSON.stringify(title)}, but no test in the repo has that title`);
+      faults.push(
+        `meantToHold names ${JSON.stringify(title)}, but no test in the repo has that title`,
+      );
     }
   }
   return faults;

@@ -2,10 +2,26 @@ import { basename, join } from "@std/path";
 import { BENCH_FILE, BENCH_PARTS } from "../bench/bench.ts";
 import { embeddedBenchRoot } from "../bench/embedded.ts";
 import { UsageError } from "../system/errors.ts";
-import { copyFiles, exists, isFolder, readTextIfAny, realPath, walk, writeAtomic } from "../system/files.ts";
+import {
+  copyFiles,
+  exists,
+  isFolder,
+  readTextIfAny,
+  realPath,
+  walk,
+  writeAtomic,
+} from "../system/files.ts";
 import { schemaFiles } from "./json_schemas.ts";
 
-const IGNORED = ["/runs/", "/work/", "/rehearsal/", "/results.*", "/runs.csv", "/matrix.log", "/validation.log"];
+const IGNORED = [
+  "/runs/",
+  "/work/",
+  "/rehearsal/",
+  "/results.*",
+  "/runs.csv",
+  "/matrix.log",
+  "/validation.log",
+];
 
 const CONFIGS =
   `// Each config is a workflow to measure. A folder in variants/ that holds a plugin or skills is one too.
@@ -25,7 +41,8 @@ const CONFIGS =
 }
 `;
 
-const MATRIX = `# The runs that \`flowbench matrix\` makes, as CONFIG REP [TASK]. REP may be a range.
+const MATRIX =
+  `# The runs that \`flowbench matrix\` makes, as CONFIG REP [TASK]. REP may be a range.
 bare 1-3
 `;
 
@@ -58,9 +75,15 @@ function extendGitignore(folder: string): void {
 }
 
 function refuseToOverwrite(folder: string, paths: readonly string[]): void {
-  if (exists(folder) && !isFolder(folder)) throw new UsageError(`${folder} is a file. Give a folder.`);
+  if (exists(folder) && !isFolder(folder)) {
+    throw new UsageError(`${folder} is a file. Give a folder.`);
+  }
   const taken = paths.find((path) => exists(join(folder, path)));
-  if (taken) throw new UsageError(`${join(folder, taken)} exists, so nothing was written. Give another folder.`);
+  if (taken) {
+    throw new UsageError(
+      `${join(folder, taken)} exists, so nothing was written. Give another folder.`,
+    );
+  }
 }
 
 /** Writes a small bench, or a copy of the built-in one, and returns its files. It replaces nothing. */

@@ -40,8 +40,13 @@ function wordInPlaceOf(word: string, test: TestResult, other: TestResult): strin
 }
 
 /** The names that the solution coins: those of its new files, and the new words of its code. */
-async function coinedNames({ change, isTest }: Context): Promise<{ modules: Set<string>; words: Set<string> }> {
-  const [before, after] = [await treeAt(change.gitDir, change.base), await treeAt(change.gitDir, change.commit)];
+async function coinedNames(
+  { change, isTest }: Context,
+): Promise<{ modules: Set<string>; words: Set<string> }> {
+  const [before, after] = [
+    await treeAt(change.gitDir, change.base),
+    await treeAt(change.gitDir, change.commit),
+  ];
   const code = change.written.filter((path) => isCode(path) && !isTest(path));
   const known = new Set(before.paths.flatMap(wordsIn));
   const modules = new Set(code.flatMap(wordsIn).filter((word) => !known.has(word)));
@@ -57,17 +62,26 @@ async function coinedNames({ change, isTest }: Context): Promise<{ modules: Set<
 }
 
 /** The tests that another right solution might not have: they lie in the source, or are made from it. */
-export async function privateTests(tests: readonly NamedTest[], context: Context): Promise<LeftOut[]> {
+export async function privateTests(
+  tests: readonly NamedTest[],
+  context: Context,
+): Promise<LeftOut[]> {
   const { change, isTest, before } = context;
   const { paths } = await treeAt(change.gitDir, change.commit);
-  const [files, sourceNames] = [new Set(paths), new Set(paths.filter((path) => !isTest(path)).map(stemOf))];
+  const [files, sourceNames] = [
+    new Set(paths),
+    new Set(paths.filter((path) => !isTest(path)).map(stemOf)),
+  ];
   const { modules, words } = await coinedNames(context);
   const coinedIn = ({ name }: TestResult): string[] =>
     wordsIn(name).filter((word) => modules.has(word) || words.has(word));
 
   const outcomeBefore = outcomeFinder(before);
   const unseen = new Set(tests.filter(({ id }) => outcomeBefore(id) === "absent"));
-  const mentions = await mentionsOf(change, [...unseen].flatMap(({ test }) => [titleOf(test), ...coinedIn(test)]));
+  const mentions = await mentionsOf(
+    change,
+    [...unseen].flatMap(({ test }) => [titleOf(test), ...coinedIn(test)]),
+  );
   const testsSpell = (text: string): boolean => mentions(text).some(isTest);
 
   const found = new Map<string, LeftOut>();
@@ -78,7 +92,9 @@ export async function privateTests(tests: readonly NamedTest[], context: Context
     if (found.has(id) || !unseen.has(named) || testsSpell(titleOf(test))) continue;
 
     // A runner may name no file, or the test file that imported the source.
-    const source = mentions(titleOf(test)).find((path) => isCode(path) && change.written.includes(path));
+    const source = mentions(titleOf(test)).find((path) =>
+      isCode(path) && change.written.includes(path)
+    );
     if (source && !sourceNames.has(test.name)) found.set(id, { test: id, reason: "in_source" });
     for (const word of found.has(id) ? [] : coinedIn(test)) {
       // The same case for another module shows that the test goes through the modules.

@@ -35,7 +35,11 @@ function seeded(command: string, seed: number): string {
  * Adds the runs that tell luck from the change, for the tests that the change adds or turns.
  * They take in only the changed test files, if the test command turns out to accept files.
  */
-export async function repeatTests(first: Runs, tests: readonly NamedTest[], context: Context): Promise<Runs> {
+export async function repeatTests(
+  first: Runs,
+  tests: readonly NamedTest[],
+  context: Context,
+): Promise<Runs> {
   const { lab, test, written, deleted } = context;
   const [own, before] = [first.own, first.base[0]].map(outcomeFinder);
   const watched = tests.filter((named) => named.test.outcome === "passed").map(({ id }) => id)
@@ -44,16 +48,22 @@ export async function repeatTests(first: Runs, tests: readonly NamedTest[], cont
 
   const narrow = [test.command, ...written.filter(isCode).map(shellWord)].join(" ");
   // An exit code does not show which tests ran.
-  const probe = test.format === "exit" ? [] : await lab.run({ side: "reference", command: seeded(narrow, 1) });
+  const probe = test.format === "exit"
+    ? []
+    : await lab.run({ side: "reference", command: seeded(narrow, 1) });
   const inProbe = outcomeFinder(probe);
-  const canNarrow = watched.every((id) => inProbe(id) !== "absent") && watched.some((id) => inProbe(id) === "passed");
+  const canNarrow = watched.every((id) => inProbe(id) !== "absent") &&
+    watched.some((id) => inProbe(id) === "passed");
   const command = canNarrow ? narrow : test.command;
 
   async function repeat(side: Side, done: TestResult[][], least: number): Promise<TestResult[][]> {
     const runs = [...done];
     const isFlaky = (): boolean => watched.some(wavers(runs));
     const deadline = Date.now() + SECONDS_A_SIDE * 1000;
-    while (runs.length - first[side].length < (isFlaky() ? REPEATS.flaky : least) && Date.now() < deadline) {
+    while (
+      runs.length - first[side].length < (isFlaky() ? REPEATS.flaky : least) &&
+      Date.now() < deadline
+    ) {
       runs.push(await lab.run({ side, command: seeded(command, runs.length) }));
     }
     return runs;
@@ -63,7 +73,11 @@ export async function repeatTests(first: Runs, tests: readonly NamedTest[], cont
   const onBase = seen.has("passed") ? REPEATS.newTestPasses : seen.has("failed") ? REPEATS.base : 0;
   const runs = {
     ...first,
-    reference: await repeat("reference", canNarrow ? [...first.reference, probe] : first.reference, REPEATS.reference),
+    reference: await repeat(
+      "reference",
+      canNarrow ? [...first.reference, probe] : first.reference,
+      REPEATS.reference,
+    ),
     base: await repeat("base", first.base, onBase),
   };
   if (!watched.some((id) => own(id) === "passed" && before(id) === "absent")) return runs;

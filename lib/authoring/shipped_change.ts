@@ -25,11 +25,15 @@ async function resolveCommit(repo: string, name: string): Promise<string | null>
 }
 
 async function topFolder(path: string): Promise<string> {
-  if (!isFolder(path)) throw new UsageError(`--repo ${path}: no such folder. Give a git repo's path or URL.`);
+  if (!isFolder(path)) {
+    throw new UsageError(`--repo ${path}: no such folder. Give a git repo's path or URL.`);
+  }
   const top = await tryGit(path, ["rev-parse", "--show-toplevel"], { remote: true });
   if (top.code === 0) return realPath(top.stdout.trim());
   const bare = await tryGit(path, ["rev-parse", "--absolute-git-dir"], { remote: true });
-  if (bare.code !== 0) throw new UsageError(`--repo ${path}: ${lastLines(bare.stderr, 4)}. Give a git repo.`);
+  if (bare.code !== 0) {
+    throw new UsageError(`--repo ${path}: ${lastLines(bare.stderr, 4)}. Give a git repo.`);
+  }
   const gitDir = realPath(bare.stdout.trim());
   return basename(gitDir) === ".git" ? dirname(gitDir) : gitDir;
 }
@@ -43,13 +47,24 @@ async function fetchCommit(gitDir: string, source: string, name: string): Promis
     return await resolveCommit(gitDir, "FETCH_HEAD");
   }
   // A server gives nothing for a short id, so that needs the whole history.
-  const all = await fetch("--update-shallow", "--", source, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");
-  if (all.code !== 0) throw new BlockedError(`git cannot fetch ${source}:\n${lastLines(all.stderr, 3)}`);
+  const all = await fetch(
+    "--update-shallow",
+    "--",
+    source,
+    "+refs/heads/*:refs/heads/*",
+    "+refs/tags/*:refs/tags/*",
+  );
+  if (all.code !== 0) {
+    throw new BlockedError(`git cannot fetch ${source}:\n${lastLines(all.stderr, 3)}`);
+  }
   return await resolveCommit(gitDir, wanted);
 }
 
 /** Fetches a commit and its parent into the empty folder `gitDir`. */
-export async function fetchChange(gitDir: string, wanted: { repo: string; commit: string }): Promise<ShippedChange> {
+export async function fetchChange(
+  gitDir: string,
+  wanted: { repo: string; commit: string },
+): Promise<ShippedChange> {
   if (/^https?:\/\/[^/@]*:[^/@]+@/i.test(wanted.repo)) {
     throw new UsageError(
       "--repo holds a password, which the task file would keep. Leave it to git's credential helper.",
@@ -58,7 +73,9 @@ export async function fetchChange(gitDir: string, wanted: { repo: string; commit
   const source = isGitUrl(wanted.repo) ? wanted.repo : await topFolder(wanted.repo);
   await initRepo(gitDir, { bare: true });
   const commit = await fetchCommit(gitDir, source, wanted.commit);
-  if (commit === null) throw new UsageError(`${source} has no commit "${wanted.commit}". \`git log\` lists them.`);
+  if (commit === null) {
+    throw new UsageError(`${source} has no commit "${wanted.commit}". \`git log\` lists them.`);
+  }
   const [base, ...merged] = (await git(gitDir, ["rev-parse", `${commit}^@`])).split("\n");
   if (!base) {
     throw new UsageError(
@@ -66,10 +83,29 @@ export async function fetchChange(gitDir: string, wanted: { repo: string; commit
     );
   }
   if (merged.length > 0) {
-    announce(`${wanted.commit} is a merge, so the task is all that it brought to its first parent.`);
+    announce(
+      `${wanted.commit} is a merge, so the task is all that it brought to its first parent.`,
+    );
   }
   const changed = (filter: string): Promise<string[]> =>
-    gitList(gitDir, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", `--diff-filter=${filter}`, base, commit]);
+    gitList(gitDir, [
+      "diff-tree",
+      "-r",
+      "-z",
+      "--name-only",
+      "--no-renames",
+      `--diff-filter=${filter}`,
+      base,
+      commit,
+    ]);
   const message = await git(gitDir, ["log", "-1", "--format=%B", commit]);
-  return { gitDir, source, base, commit, message, written: await changed("d"), deleted: await changed("D") };
+  return {
+    gitDir,
+    source,
+    base,
+    commit,
+    message,
+    written: await changed("d"),
+    deleted: await changed("D"),
+  };
 }

@@ -34,7 +34,9 @@ function productFolders(code: readonly string[]): Set<string> {
 /** The ways in which code can name a file, the most exact first. */
 function namesOf(path: string): string[] {
   const folders = path.split("/").slice(0, -1).reverse();
-  if (!isCode(path)) return [basename(path), stemOf(path), ...folders, `*${extname(path) || basename(path)}`];
+  if (!isCode(path)) {
+    return [basename(path), stemOf(path), ...folders, `*${extname(path) || basename(path)}`];
+  }
   return ["index", "__init__"].includes(stemOf(path)) ? folders.slice(0, 1) : [stemOf(path)];
 }
 
@@ -46,8 +48,14 @@ async function isProgram(path: string, tree: Tree): Promise<boolean> {
 }
 
 /** The changed files that are worth an experiment. `isGiven` tells the files that the oracle has already. */
-export async function candidatesIn(change: ShippedChange, isGiven: (path: string) => boolean): Promise<Candidate[]> {
-  const [before, after] = [await treeAt(change.gitDir, change.base), await treeAt(change.gitDir, change.commit)];
+export async function candidatesIn(
+  change: ShippedChange,
+  isGiven: (path: string) => boolean,
+): Promise<Candidate[]> {
+  const [before, after] = [
+    await treeAt(change.gitDir, change.base),
+    await treeAt(change.gitDir, change.commit),
+  ];
   const product = productFolders(before.paths.filter((path) => isCode(path) && !isGiven(path)));
   const asked = new Set(change.message.split(/[^\w-]+/));
   const changed = [...change.written, ...change.deleted.filter((path) => !isCode(path))];
@@ -64,10 +72,13 @@ export async function candidatesIn(change: ShippedChange, isGiven: (path: string
     const helpers = new Set(candidates.map(({ path }) => path));
     const kept = candidates.filter(({ path }) => {
       const namers = namesOf(path)
-        .map((name) => mentions(name).filter((file) => file !== path && (isCode(file) || isGiven(file))))
+        .map((name) =>
+          mentions(name).filter((file) => file !== path && (isCode(file) || isGiven(file)))
+        )
         .find(({ length }) => length > 0) ?? [];
       const others = namers.filter((file) => !isGiven(file) && !helpers.has(file));
-      const isWork = (file: string): boolean => product.has(topFolder(file)) || change.written.includes(file);
+      const isWork = (file: string): boolean =>
+        product.has(topFolder(file)) || change.written.includes(file);
       return namers.length > 0 && !others.some((file) => isCode(path) || isWork(file));
     });
     if (kept.length === candidates.length) return kept;
@@ -103,7 +114,9 @@ export async function findSupport(
   { lab, passing }: { lab: Lab; passing: readonly string[] },
 ): Promise<Support> {
   const brokenWithout = async (files: readonly Candidate[]): Promise<string[]> => {
-    const passes = passChecker(await lab.run({ side: "reference", swap: files.map(({ path }) => path) }));
+    const passes = passChecker(
+      await lab.run({ side: "reference", swap: files.map(({ path }) => path) }),
+    );
     return passing.filter((id) => !passes(id));
   };
   const broken = candidates.length > 0 ? await brokenWithout(candidates) : [];
@@ -133,5 +146,8 @@ export async function findSupport(
     ].find(({ length }) => length > 0)!;
     kept = kept.filter((group) => !likeliest.includes(group));
   }
-  return { files: pathsOf(kept), withheld: pathsOf(needed.filter((group) => !kept.includes(group))) };
+  return {
+    files: pathsOf(kept),
+    withheld: pathsOf(needed.filter((group) => !kept.includes(group))),
+  };
 }

@@ -1,5 +1,10 @@
 import type { Requirement } from "../bench/task_schema.ts";
-import { identify, outcomeFinder, testId, type TestResult } from "../finalize/results/test_identity.ts";
+import {
+  identify,
+  outcomeFinder,
+  testId,
+  type TestResult,
+} from "../finalize/results/test_identity.ts";
 
 export type DraftRequirement = Pick<Requirement, "id" | "title" | "tests" | "facts">;
 
@@ -48,7 +53,9 @@ function titleOf(name: string): string {
 
 /** As the test files spell them: with no file, group or place among namesakes. */
 export function testTitles({ title, tests }: DraftRequirement): string[] {
-  return tests.map((id) => id.split(/::| > /).at(-1)!.replace(/ #\d+$/, (end) => title.endsWith(end) ? end : ""));
+  return tests.map((id) =>
+    id.split(/::| > /).at(-1)!.replace(/ #\d+$/, (end) => title.endsWith(end) ? end : "")
+  );
 }
 
 /** The tests that ran on the reference, each with its id. */
@@ -86,7 +93,9 @@ export function sortTests(runs: Runs, unfair: readonly LeftOut[] = []): Sorted {
   const known = new Map(unfair.map((entry) => [entry.test, entry]));
 
   function whyLeftOut({ id, test }: NamedTest): LeftOut | undefined {
-    if (isFlaky(id) || (test.outcome === "passed" && again(id) !== "passed")) return { test: id, reason: "flaky" };
+    if (isFlaky(id) || (test.outcome === "passed" && again(id) !== "passed")) {
+      return { test: id, reason: "flaky" };
+    }
     if (test.outcome !== "passed") return { test: id, reason: "fails" };
     return known.get(id) ?? (isLucky(id) ? { test: id, reason: "lucky" } : undefined);
   }
@@ -123,7 +132,9 @@ function byReason(leftOut: readonly LeftOut[]): { why: string; tests: string[] }
 /** A sentence for each reason, with its first few tests. */
 export function describeLeftOut(leftOut: readonly LeftOut[]): string[] {
   return byReason(leftOut)
-    .map(({ why, tests }) => `left out, since ${why} (${tests.length}): ${tests.slice(0, 3).join(", ")}`);
+    .map(({ why, tests }) =>
+      `left out, since ${why} (${tests.length}): ${tests.slice(0, 3).join(", ")}`
+    );
 }
 
 /** Every test on a line of its own, below its reason. */

@@ -53,7 +53,9 @@ export interface Tried extends Sorted {
 
 const TRIAL_SECONDS = 1800;
 
-function draftTask({ name, root, known, oracle, toolchain: { setup, test, typecheck } }: Trial): Task {
+function draftTask(
+  { name, root, known, oracle, toolchain: { setup, test, typecheck } }: Trial,
+): Task {
   const check = { ...test, timeoutSeconds: TRIAL_SECONDS };
   const file = {
     ...known,
@@ -74,15 +76,25 @@ async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[]
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;
     const { fallback } = trial.toolchain;
-    if (!fallback) throw new BlockedError(`${error.message}\nGive --setup COMMAND, or --setup none.`);
-    const warning = `the set-up failed (${lastLines(error.message, 1)}), so the task uses this machine's packages.`;
-    return { trial: { ...trial, toolchain: { ...trial.toolchain, setup: fallback.setup } }, warnings: [warning] };
+    if (!fallback) {
+      throw new BlockedError(`${error.message}\nGive --setup COMMAND, or --setup none.`);
+    }
+    const warning = `the set-up failed (${
+      lastLines(error.message, 1)
+    }), so the task uses this machine's packages.`;
+    return {
+      trial: { ...trial, toolchain: { ...trial.toolchain, setup: fallback.setup } },
+      warnings: [warning],
+    };
   }
 }
 
 function noVerdict(cause: string, { log }: CheckResult): FlowbenchError {
-  const output = log.split("\n").filter((line) => !/^(passed|skipped) |^\s*<[/?\w]/.test(line)).join("\n");
-  return new FlowbenchError(`${cause} Nothing was written.\n${log.split("\n")[0]}\n${lastLines(output, 20)}`);
+  const output = log.split("\n").filter((line) => !/^(passed|skipped) |^\s*<[/?\w]/.test(line))
+    .join("\n");
+  return new FlowbenchError(
+    `${cause} Nothing was written.\n${log.split("\n")[0]}\n${lastLines(output, 20)}`,
+  );
 }
 
 function scoreSide(trial: Trial, side: Side): Promise<SolutionScore> {
@@ -93,27 +105,41 @@ function scoreSide(trial: Trial, side: Side): Promise<SolutionScore> {
 
 /** The hidden tests of a side, then its own. */
 function testsIn({ results }: SolutionScore, { toolchain }: Trial): TestResult[][] {
-  return [results.oracles[0], results.suite as CheckResult].map((result) => testsOf(result, toolchain.test.format));
+  return [results.oracles[0], results.suite as CheckResult].map((result) =>
+    testsOf(result, toolchain.test.format)
+  );
 }
 
 /** Adds to the oracle the other files of the change that its tests need. */
-async function bringSupport(trial: Trial, reference: TestResult[][]): Promise<Support & { trial: Trial }> {
+async function bringSupport(
+  trial: Trial,
+  reference: TestResult[][],
+): Promise<Support & { trial: Trial }> {
   const { change, oracle } = trial;
   const candidates = await candidatesIn(change, trial.isGiven);
   if (candidates.length === 0) return { trial, files: [], withheld: [] };
   announce("Finding which other files the tests need...");
   using lab = await openLab(draftTask(trial), trial);
   const steady = reference.map(passChecker);
-  const passing = namedTests(reference).map(({ id }) => id).filter((id) => steady.every((passes) => passes(id)));
+  const passing = namedTests(reference).map(({ id }) => id).filter((id) =>
+    steady.every((passes) => passes(id))
+  );
   const support = await findSupport(candidates, { lab, passing });
 
   const written = support.files.filter((path) => change.written.includes(path));
   await exportFiles(change, written, join(trial.root, oracle.overlay));
-  const remove = [...oracle.remove ?? [], ...support.files.filter((path) => !written.includes(path))];
+  const remove = [
+    ...oracle.remove ?? [],
+    ...support.files.filter((path) => !written.includes(path)),
+  ];
   const isGiven = (path: string): boolean => trial.isGiven(path) || support.files.includes(path);
   return {
     ...support,
-    trial: { ...trial, isGiven, oracle: { ...oracle, remove: remove.length > 0 ? remove : undefined } },
+    trial: {
+      ...trial,
+      isGiven,
+      oracle: { ...oracle, remove: remove.length > 0 ? remove : undefined },
+    },
   };
 }
 
@@ -132,16 +158,24 @@ async function sortOutcomes(trial: Trial, first: Runs): Promise<Sorted> {
   const [written, deleted] = [change.written, change.deleted].map((paths) => paths.filter(isGiven));
   const sorted = sortTests(await repeatTests(first, fair, { lab, test, written, deleted }), unfair);
   if (test.format !== "exit") return sorted;
-  return { ...sorted, requirements: sorted.requirements.map((whole) => ({ ...whole, tests: [], facts: [] })) };
+  return {
+    ...sorted,
+    requirements: sorted.requirements.map((whole) => ({ ...whole, tests: [], facts: [] })),
+  };
 }
 
 function supportWarnings({ files, withheld }: Support): string[] {
-  const list = (paths: string[]): string => `${paths.slice(0, 8).join(", ")}${paths.length > 8 ? " and more" : ""}`;
+  const list = (paths: string[]): string =>
+    `${paths.slice(0, 8).join(", ")}${paths.length > 8 ? " and more" : ""}`;
   return [
     files.length > 0 &&
-    `the hidden tests bring ${list(files)} from the commit, since they need it and it solves nothing.`,
+    `the hidden tests bring ${
+      list(files)
+    } from the commit, since they need it and it solves nothing.`,
     withheld.length > 0 &&
-    `the hidden tests need ${list(withheld)}, which is left to the worker, since it makes tests pass. ` +
+    `the hidden tests need ${
+        list(withheld)
+      }, which is left to the worker, since it makes tests pass. ` +
       "If it only serves the tests, add the task again with --test-files GLOBS.",
   ].filter((warning) => warning !== false);
 }
@@ -151,14 +185,26 @@ async function measure(planned: Trial): Promise<Tried> {
   announce(`Running the tests after the change: ${toolchain.test.command}`);
   const startedAt = Date.now();
   const after = await scoreSide(planned, "reference");
-  const test = { ...toolchain.test, timeoutSeconds: Math.max(300, Math.ceil((Date.now() - startedAt) / 1000) * 5) };
+  const test = {
+    ...toolchain.test,
+    timeoutSeconds: Math.max(300, Math.ceil((Date.now() - startedAt) / 1000) * 5),
+  };
   const [oracle] = after.results.oracles;
-  if (planned.mayBeTap && test.format === "exit" && /^1\.\.[1-9]/m.test(oracle.log) && await parseTap(oracle.log)) {
-    return await measure({ ...planned, toolchain: { ...toolchain, test: { ...toolchain.test, format: "tap" } } });
+  if (
+    planned.mayBeTap && test.format === "exit" && /^1\.\.[1-9]/m.test(oracle.log) &&
+    await parseTap(oracle.log)
+  ) {
+    return await measure({
+      ...planned,
+      toolchain: { ...toolchain, test: { ...toolchain.test, format: "tap" } },
+    });
   }
   const reference = testsIn(after, planned);
   if (!oracle.reported || !reference[0].some(({ outcome }) => outcome === "passed")) {
-    throw noVerdict("the commit's tests do not pass on the commit itself. Check --test and --setup.", oracle);
+    throw noVerdict(
+      "the commit's tests do not pass on the commit itself. Check --test and --setup.",
+      oracle,
+    );
   }
 
   const { trial, ...support } = await bringSupport(planned, reference);
@@ -183,7 +229,8 @@ async function measure(planned: Trial): Promise<Tried> {
     ...supportWarnings(support),
     !suiteHolds &&
     "the suite is not always green on both sides of the change, so the task has none. The guards stand in for it.",
-    toolchain.typecheck && !typecheckHolds && `\`${toolchain.typecheck}\` fails here, so the task has no typecheck.`,
+    toolchain.typecheck && !typecheckHolds &&
+    `\`${toolchain.typecheck}\` fails here, so the task has no typecheck.`,
     test.format === "exit" &&
     "only the tests' exit code is read. With TAP or JUnit XML each test would be a requirement.",
   ].filter((warning): warning is string => typeof warning === "string");

@@ -14,7 +14,8 @@ const LANGUAGE_WORDS = new Set(
 
 const COMMENT = /\/\*[^]*?\*\/|"""[^]*?"""|(?<=^|\s)(\/\/|# ).*/g;
 const TEST_TITLE = /\b(?:it|test|describe)\(\s*(["'`]).*?\1/g;
-const DECLARATION = /\b(?:const|let|var|for|as) +(\w+)(?= *(?:=(?! *(?:await|require))|:|in\b|of\b))/g;
+const DECLARATION =
+  /\b(?:const|let|var|for|as) +(\w+)(?= *(?:=(?! *(?:await|require))|:|in\b|of\b))/g;
 
 function wordsIn(text: string): Set<string> {
   return new Set(text.match(/[\p{L}_][\p{L}\p{N}_]{2,}/gu));
@@ -39,15 +40,27 @@ export async function unstatedNames(task: Task): Promise<string[]> {
 
   using solution = await patchedSubmission(task, referencePatches(task));
   const { gitDir, base, snapshots: [solved] } = solution;
-  const changed = await gitList(gitDir, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", base, solved]);
+  const changed = await gitList(gitDir, [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    "--diff-filter=AM",
+    base,
+    solved,
+  ]);
   let written = "";
   for (const path of changed.filter((path) => isCode(path) && !hidden.includes(path))) {
     const code = await git(gitDir, ["cat-file", "blob", `${solved}:${path}`]);
     written += `${basename(path).split(".")[0]}\n${code.replace(COMMENT, "")}\n`;
   }
-  const given = wordsIn(`${prompt}\n${task.brief.text}\n${await git(gitDir, ["ls-tree", "-r", "--name-only", base])}`);
+  const given = wordsIn(
+    `${prompt}\n${task.brief.text}\n${await git(gitDir, ["ls-tree", "-r", "--name-only", base])}`,
+  );
   const suspects = [...wordsIn(written)]
-    .filter((word) => used.has(word) && !given.has(word) && !LANGUAGE_WORDS.has(word.toLowerCase()));
+    .filter((word) =>
+      used.has(word) && !given.has(word) && !LANGUAGE_WORDS.has(word.toLowerCase())
+    );
   if (suspects.length === 0) return [];
   const found = await tryGit(gitDir, ["grep", "-h", "-o", "-w", "-I", "-F", "-f", "-", base], {
     input: suspects.join("\n"),
@@ -61,7 +74,9 @@ export async function unstatedWarning(task: Task): Promise<string[]> {
   const names = await unstatedNames(task);
   if (names.length === 0) return [];
   return [
-    `the hidden tests use ${names.slice(0, 20).join(", ")}${names.length > 20 ? " and more" : ""}, which neither ` +
+    `the hidden tests use ${names.slice(0, 20).join(", ")}${
+      names.length > 20 ? " and more" : ""
+    }, which neither ` +
     "the prompt nor the brief gives. A worker would have to guess. Name each in one of them.",
   ];
 }

@@ -17,15 +17,28 @@ import { readVariants } from "./variants.ts";
 export const BENCH_FILE = "bench.jsonc";
 
 /** What makes up a bench. */
-export const BENCH_PARTS = [BENCH_FILE, "matrix.txt", "tasks", "hidden", "reference", "packs", "variants"];
+export const BENCH_PARTS = [
+  BENCH_FILE,
+  "matrix.txt",
+  "tasks",
+  "hidden",
+  "reference",
+  "packs",
+  "variants",
+];
 
 export const benchFileSchema = z.strictObject({
   $schema: z.string().optional(),
   name: z.string().trim().min(1).optional().describe("Default: the folder's name"),
   defaultTask: z.string().optional(),
   demo: z.array(z.string()).optional().describe("The configs that `demo` compares"),
-  validate: z.record(z.string(), z.strictObject({ config: z.string(), firstSkills: z.array(z.string()).default([]) }))
-    .default({}).describe("For `validate` steps 3, 4 and 5: the config to try, and the skills due in its first turn"),
+  validate: z.record(
+    z.string(),
+    z.strictObject({ config: z.string(), firstSkills: z.array(z.string()).default([]) }),
+  )
+    .default({}).describe(
+      "For `validate` steps 3, 4 and 5: the config to try, and the skills due in its first turn",
+    ),
   settings: benchSettingsSchema.default({}),
 });
 
@@ -47,7 +60,9 @@ function jsoncFiles(folder: string, skip: RegExp): Map<string, string> {
   const files = namesIn(folder).filter((file) => /^[^.].*\.jsonc$/i.test(file) && !skip.test(file));
   return new Map(files.map((file) => {
     const name = file.slice(0, -".jsonc".length).normalize();
-    if (!NAME_PATTERN.test(name)) throw new UsageError(`${join(folder, file)}: rename it. A name has ${NAME_RULE}.`);
+    if (!NAME_PATTERN.test(name)) {
+      throw new UsageError(`${join(folder, file)}: rename it. A name has ${NAME_RULE}.`);
+    }
     return [name, join(folder, file)];
   }));
 }
@@ -67,7 +82,9 @@ export function isBench(folder: string): boolean {
 async function findRoot(folder: string | undefined): Promise<string> {
   if (isBench(folder ?? ".")) return folder ?? ".";
   if (folder === undefined) return await embeddedBenchRoot();
-  throw new UsageError(`${folder} is not a bench: it has no ${BENCH_FILE}. \`flowbench init\` makes one.`);
+  throw new UsageError(
+    `${folder} is not a bench: it has no ${BENCH_FILE}. \`flowbench init\` makes one.`,
+  );
 }
 
 /** Names are matched in any letter case, and become names of folders. */
@@ -75,7 +92,9 @@ function refuseNamesakes(kind: string, items: readonly { name: string; place: st
   const places = new Map<string, string>();
   for (const { name, place } of items) {
     const earlier = places.get(name.toLowerCase());
-    if (earlier) throw new UsageError(`${earlier} and ${place} are both the ${kind} "${name}". Rename one.`);
+    if (earlier) {
+      throw new UsageError(`${earlier} and ${place} are both the ${kind} "${name}". Rename one.`);
+    }
     places.set(name.toLowerCase(), place);
   }
 }
@@ -97,14 +116,25 @@ async function findTasks(root: string): Promise<{ name: string; read(): Task }[]
   });
 }
 
-function findPacks(root: string, variantsRoot: string): { packs: PackManifest[]; variants: string[] } {
+function findPacks(
+  root: string,
+  variantsRoot: string,
+): { packs: PackManifest[]; variants: string[] } {
   const declared = [...jsoncFiles(join(root, "packs"), /^configs\./i)]
-    .map(([name, path]): PackManifest => ({ ...readJsonc(path, packManifestSchema), name, root, path }));
+    .map(([name, path]): PackManifest => ({
+      ...readJsonc(path, packManifestSchema),
+      name,
+      root,
+      path,
+    }));
   const folderOf = (pack: PackManifest): string => resolve(pack.root, pack.source.folder ?? "");
   const variants = readVariants(variantsRoot)
     .filter((variant) => !declared.some((pack) => folderOf(pack) === folderOf(variant)));
   const packs = [...declared, ...variants];
-  refuseNamesakes("pack", packs.map((pack) => ({ name: pack.name, place: pack.path ?? folderOf(pack) })));
+  refuseNamesakes(
+    "pack",
+    packs.map((pack) => ({ name: pack.name, place: pack.path ?? folderOf(pack) })),
+  );
   return { packs, variants: variants.map(({ name }) => name) };
 }
 
@@ -123,9 +153,12 @@ export async function loadBench(folder?: string): Promise<Bench> {
     throw errorAt(source, ["defaultTask"], unknownName("task", file.defaultTask, taskNames));
   }
   // The harness that variants/ comes from calls its arms A and B_<variant>.
-  const aliases = new Map(variants.flatMap((name) => [["a", "bare"], [`b_${name.toLowerCase()}`, name]]));
+  const aliases = new Map(
+    variants.flatMap((name) => [["a", "bare"], [`b_${name.toLowerCase()}`, name]]),
+  );
   const unalias = (name: string): string =>
-    matchName(name, configs.map((config) => config.name)) ?? aliases.get(name.toLowerCase()) ?? name;
+    matchName(name, configs.map((config) => config.name)) ?? aliases.get(name.toLowerCase()) ??
+      name;
   return {
     ...file,
     defaultTask,
@@ -137,8 +170,12 @@ export async function loadBench(folder?: string): Promise<Bench> {
     packs,
     task(name = defaultTask ?? (tasks.length === 1 ? taskNames[0] : undefined)): Task {
       if (name !== undefined) return pick("task", name, tasks).read();
-      if (tasks.length === 0) throw new UsageError(`${root} has no task yet. \`flowbench task add\` makes one.`);
-      throw new UsageError(`${root} has no defaultTask. Give --task, one of: ${taskNames.join(", ")}`);
+      if (tasks.length === 0) {
+        throw new UsageError(`${root} has no task yet. \`flowbench task add\` makes one.`);
+      }
+      throw new UsageError(
+        `${root} has no defaultTask. Give --task, one of: ${taskNames.join(", ")}`,
+      );
     },
     config: (name) => pick("config", unalias(name), configs),
     pack: (name) => pick("pack", name, packs),

@@ -13,7 +13,10 @@ describe("a bench's files", () => {
   it("mean the same however they were saved", async () => {
     const clean = (await loadBench(tinyBench())).task();
     const root = tinyBench({ "bench.jsonc": '\uFEFF{\r\n\t"DefaultTask": "GREET", // ours\r\n}' });
-    const text = JSON.stringify(TINY_TASK, null, "\t").replace('"oracle"', '"Oracle"').replaceAll('"tap"', '"TAP"');
+    const text = JSON.stringify(TINY_TASK, null, "\t").replace('"oracle"', '"Oracle"').replaceAll(
+      '"tap"',
+      '"TAP"',
+    );
     const saved = `\uFEFF${text.replace(/\n}$/, ",\n}").replaceAll("\n", "\r\n")}`;
     Deno.writeFileSync(join(root, "tasks/greet.jsonc"), Buffer.from(saved, "utf16le"));
     const bench = await loadBench(root);
@@ -23,7 +26,10 @@ describe("a bench's files", () => {
   it("name the file, the line and the nearest valid value of a mistake", async () => {
     const task = (more: object): object => ({ "tasks/greet.jsonc": { ...TINY_TASK, ...more } });
     const cases: [object, RegExp][] = [
-      [{ "bench.jsonc": '{\n"settings": {\n"maxTurn": 3}}' }, /bench\.jsonc:3: .*Did you mean "maxTurns"/],
+      [
+        { "bench.jsonc": '{\n"settings": {\n"maxTurn": 3}}' },
+        /bench\.jsonc:3: .*Did you mean "maxTurns"/,
+      ],
       [{ "bench.jsonc": '{\n"defaultTask": "gret"}' }, /bench\.jsonc:2: .*Did you mean "greet"/],
       [{ "bench.jsonc": '{"name": "a"\n"demo": []}' }, /bench\.jsonc:2: comma expected/],
       [{ "bench.jsonc": '{"name": "a",\n"name": "b"}' }, /bench\.jsonc:2: "name" is given twice/],
@@ -36,9 +42,18 @@ describe("a bench's files", () => {
       [{ "bench.jsonc": " ".repeat(MAX_USER_FILE_BYTES + 1) }, /over the limit of 16 MiB/],
       [task({ suite: { command: "x", format: "junt" } }), /greet\.jsonc:7: .*Did you mean "junit"/],
       [task({ brief: "../secret.md" }), /greet\.jsonc:\d+: brief .*inside the bench/],
-      [task({ extends: "tasks/gone.jsonc" }), /greet\.jsonc:\d+: tasks\/gone\.jsonc is not in the bench/],
-      [{ "packs/configs.jsonc": { configs: { "../up": {} } } }, /configs\.jsonc:3: .*letters, digits/],
-      [{ "packs/configs.jsonc": { configs: { a: { instructions: "no.md" } } } }, /configs\.jsonc:4: no\.md is not in/],
+      [
+        task({ extends: "tasks/gone.jsonc" }),
+        /greet\.jsonc:\d+: tasks\/gone\.jsonc is not in the bench/,
+      ],
+      [
+        { "packs/configs.jsonc": { configs: { "../up": {} } } },
+        /configs\.jsonc:3: .*letters, digits/,
+      ],
+      [
+        { "packs/configs.jsonc": { configs: { a: { instructions: "no.md" } } } },
+        /configs\.jsonc:4: no\.md is not in/,
+      ],
       [{ "tasks/Greet/task.toml": "" }, /are both the task "Greet"/],
       [{ "variants/Bare/SKILL.md": SKILL }, /"bare" is the baseline/],
     ];
@@ -50,7 +65,10 @@ describe("a bench's files", () => {
   it("may not ask for a matrix beyond the limit", async () => {
     const bench = await loadBench(tinyBench());
     assert.equal(parseMatrix("BARE\t1 – 3 Greet # ours", bench, { source: "m" }).length, 3);
-    assert.throws(() => parseMatrix("\nbare 1-999999999", bench, { source: "m" }), /m:2: .*over the limit/);
+    assert.throws(
+      () => parseMatrix("\nbare 1-999999999", bench, { source: "m" }),
+      /m:2: .*over the limit/,
+    );
   });
 });
 

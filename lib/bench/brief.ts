@@ -10,7 +10,8 @@ const NO_BRIEF = "You have no wishes beyond the request itself.";
 
 /** A fact is a bullet that starts with its id: `- [no-overpay] A payment cannot exceed the balance.` */
 export function parseBrief(source: string | null): Brief {
-  const text = (source ?? NO_BRIEF).split("\n").filter((line) => !line.match(CANARY)).join("\n").trim();
+  const text = (source ?? NO_BRIEF).split("\n").filter((line) => !line.match(CANARY)).join("\n")
+    .trim();
   const factIds = [...text.matchAll(/^\s*[-*+]\s+\[([\w.-]{2,})\]\s/gm)].map(([, id]) => id);
   return { text, factIds };
 }

@@ -20,7 +20,8 @@ const rehearsedStepSchema = z.strictObject({
   subagent: z.string().optional().describe("Its role"),
   prompt: z.string().optional().describe("For the subagent"),
 }).refine(
-  (step) => ["skill", "shell", "subagent", "prompt,subagent"].includes(Object.keys(step).sort().join()),
+  (step) =>
+    ["skill", "shell", "subagent", "prompt,subagent"].includes(Object.keys(step).sort().join()),
   "one of skill, shell or subagent, the last with a prompt or without",
 );
 
@@ -37,8 +38,12 @@ export const stageSchema = z.strictObject({
   name: z.string().optional().describe("Default: its slash command, else `task`"),
   command: z.string().regex(/^[^\s/]\S*$/, "a command's name, without its slash").optional(),
   prompt: prompt.default("").describe("The text to send, after the command if there is one"),
-  design: z.boolean().default(false).describe('No code is due yet: answers get "Don\'t start implementing yet."'),
-  optional: z.boolean().default(false).describe("Skipped, and recorded, if no pack has the command"),
+  design: z.boolean().default(false).describe(
+    'No code is due yet: answers get "Don\'t start implementing yet."',
+  ),
+  optional: z.boolean().default(false).describe(
+    "Skipped, and recorded, if no pack has the command",
+  ),
   rehearse: rehearseSchema.prefault({}),
 }).refine((stage) => stage.command || stage.prompt, "a command or a prompt").refine(
   (stage) => stage.command || !/^\s*\/[\w:-]+(\s|$)/.test(stage.prompt),
@@ -56,21 +61,41 @@ export const configSchema = z.strictObject({
   extends: name.optional().describe("Another config, whose keys are this one's defaults"),
   label: z.string().optional().describe("Shown beside its name in results"),
   agent: z.string().optional(),
-  command: z.array(z.string()).min(1).optional().describe('For the agent "command": the executable and its arguments'),
-  primaryAgent: z.string().optional().describe("For OpenCode: the agent that every turn must run as"),
+  command: z.array(z.string()).min(1).optional().describe(
+    'For the agent "command": the executable and its arguments',
+  ),
+  primaryAgent: z.string().optional().describe(
+    "For OpenCode: the agent that every turn must run as",
+  ),
   model: z.string().optional(),
   effort: z.string().optional(),
   packs: z.array(name).optional(),
-  wiring: z.record(z.string(), wiringSchema).optional().describe("By pack, in place of its manifest's"),
-  instructions: benchPath.optional().describe("A file whose text is added to the work copy's CLAUDE.md"),
+  wiring: z.record(z.string(), wiringSchema).optional().describe(
+    "By pack, in place of its manifest's",
+  ),
+  instructions: benchPath.optional().describe(
+    "A file whose text is added to the work copy's CLAUDE.md",
+  ),
   flow: flowSchema.optional().describe("Default: the task, in one stage"),
-  allow: z.array(z.string()).optional().describe("More commands for a listed shell: prefixes, or patterns with *"),
-  disallow: z.array(z.string()).optional().describe("Commands that the worker may not run, in any shell"),
-  dropDeny: z.array(z.string()).optional().describe("Deny patterns to drop where there is no sandbox"),
+  allow: z.array(z.string()).optional().describe(
+    "More commands for a listed shell: prefixes, or patterns with *",
+  ),
+  disallow: z.array(z.string()).optional().describe(
+    "Commands that the worker may not run, in any shell",
+  ),
+  dropDeny: z.array(z.string()).optional().describe(
+    "Deny patterns to drop where there is no sandbox",
+  ),
   poNote: z.string().optional().describe("Tells the PO how this workflow goes"),
-  roles: z.record(z.string(), z.string()).optional().describe("A subagent's role, as a glob, to a stage of its own"),
-  conformance: conformanceRulesSchema.optional().describe("What the workflow promises, as rules over a run"),
-  conformanceFile: benchPath.optional().describe("A file of such rules, for a config that has none of its own"),
+  roles: z.record(z.string(), z.string()).optional().describe(
+    "A subagent's role, as a glob, to a stage of its own",
+  ),
+  conformance: conformanceRulesSchema.optional().describe(
+    "What the workflow promises, as rules over a run",
+  ),
+  conformanceFile: benchPath.optional().describe(
+    "A file of such rules, for a config that has none of its own",
+  ),
 });
 
 export const configsFileSchema = z.strictObject({

@@ -12,12 +12,23 @@ const regex = z.string().refine(compiles, "a regular expression; in JSON, write 
 const glob = z.string().min(1);
 
 /** Each is also the name of a step that matches all of its kind. */
-export const STEP_KINDS = ["skill", "subagent", "edit", "code", "shell", "tests", "message", "any"] as const;
+export const STEP_KINDS = [
+  "skill",
+  "subagent",
+  "edit",
+  "code",
+  "shell",
+  "tests",
+  "message",
+  "any",
+] as const;
 
 export const stepPatternSchema = z.strictObject({
   kind: z.enum(STEP_KINDS),
   name: glob.optional().describe("A glob for the skill, the subagent's role or the edited path"),
-  text: regex.optional().describe("Is found in the command line, the subagent's prompt, the path or the message"),
+  text: regex.optional().describe(
+    "Is found in the command line, the subagent's prompt, the path or the message",
+  ),
   stage: glob.optional().describe("A glob for the flow's stage, such as /implement"),
   by: z.enum(["main", "subagent"]).optional(),
   resumed: z.boolean().optional().describe("A subagent that continues an earlier one"),
@@ -59,14 +70,20 @@ export const checkSchema = z.strictObject(checkKeys).refine(
       Object.keys(check).every((key) => ["when", ...needed, ...optional].includes(key))
     ),
   `the keys of one form: ${
-    FORMS.map(([needed, more]) => [...needed, ...more.map((key) => `[${key}]`)].join(" ")).join("; ")
+    FORMS.map(([needed, more]) => [...needed, ...more.map((key) => `[${key}]`)].join(" ")).join(
+      "; ",
+    )
   }`,
 );
 
 export const conformanceRulesSchema = z.strictObject({
   $schema: z.string().optional(),
-  steps: z.record(z.string(), stepPatternSchema).default({}).describe("Names for the steps that the rules speak of"),
-  rules: z.record(z.string().min(1), z.array(checkSchema).min(1)).describe("A promise, to the checks that test it"),
+  steps: z.record(z.string(), stepPatternSchema).default({}).describe(
+    "Names for the steps that the rules speak of",
+  ),
+  rules: z.record(z.string().min(1), z.array(checkSchema).min(1)).describe(
+    "A promise, to the checks that test it",
+  ),
 }).superRefine(({ steps, rules }, context) => {
   const known = [...Object.keys(steps), ...STEP_KINDS];
   for (const [rule, checks] of Object.entries(rules)) {

@@ -11,20 +11,32 @@ let loadPacked: (() => Promise<PackedBench>) | undefined;
 let installedAt: string | undefined;
 
 /** Called by the entry points of the binary and the npm package. In a checkout, the checkout is the built-in bench. */
-export function provideEmbeddedBench(load: () => Promise<PackedBench>, path: string = Deno.execPath()): void {
+export function provideEmbeddedBench(
+  load: () => Promise<PackedBench>,
+  path: string = Deno.execPath(),
+): void {
   [loadPacked, installedAt] = [load, path];
 }
 
 /** flowbench's own files, which hold the built-in bench: the binary, the npm package or the checkout. */
 export function ownPath(): string {
-  return installedAt ?? dirname(dirname(dirname(decodeURIComponent(new URL(import.meta.url).pathname))));
+  return installedAt ??
+    dirname(dirname(dirname(decodeURIComponent(new URL(import.meta.url).pathname))));
 }
 
 /** The command line that starts this same flowbench again. */
 export function ownCommand(): string[] {
   if (installedAt === Deno.execPath()) return [installedAt];
   const entry = join(ownPath(), installedAt ? "tools/npm_entry.ts" : "main.ts");
-  return [Deno.execPath(), "run", "-A", "--no-check", "--config", join(ownPath(), "deno.json"), entry];
+  return [
+    Deno.execPath(),
+    "run",
+    "-A",
+    "--no-check",
+    "--config",
+    join(ownPath(), "deno.json"),
+    entry,
+  ];
 }
 
 export async function embeddedBenchRoot(): Promise<string> {
@@ -32,8 +44,13 @@ export async function embeddedBenchRoot(): Promise<string> {
   const { hash, data } = await loadPacked();
   const { cachedFolder } = await import("../system/cache.ts");
   return await cachedFolder(`benches/${hash}`, async (folder) => {
-    const [{ Buffer }, { gunzipSync }] = await Promise.all([import("node:buffer"), import("node:zlib")]);
-    const files: [string, number, string][] = JSON.parse(gunzipSync(Buffer.from(data, "base64")).toString());
+    const [{ Buffer }, { gunzipSync }] = await Promise.all([
+      import("node:buffer"),
+      import("node:zlib"),
+    ]);
+    const files: [string, number, string][] = JSON.parse(
+      gunzipSync(Buffer.from(data, "base64")).toString(),
+    );
     for (const [path, mode, content] of files) {
       Deno.mkdirSync(dirname(join(folder, path)), { recursive: true });
       Deno.writeFileSync(join(folder, path), Buffer.from(content, "base64"), { mode });

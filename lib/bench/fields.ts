@@ -18,6 +18,8 @@ export const name = z.string().regex(NAME_PATTERN, NAME_RULE);
 /** The name of a task or variant that is a folder. A matrix line cannot hold a space, so it becomes a dash. */
 export function nameOfFolder(folder: string): string {
   const name = basename(folder).normalize().trim().replace(/\s+/g, "-");
-  if (!NAME_PATTERN.test(name)) throw new UsageError(`${folder}: rename it. A name has ${NAME_RULE}.`);
+  if (!NAME_PATTERN.test(name)) {
+    throw new UsageError(`${folder}: rename it. A name has ${NAME_RULE}.`);
+  }
   return name;
 }

@@ -1,5 +1,11 @@
 import { parse } from "@std/jsonc";
-import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import {
+  findNodeAtLocation,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
 import type { z } from "zod";
 import { UsageError } from "../system/errors.ts";
 import { readUserText } from "../system/files.ts";
@@ -7,7 +13,9 @@ import { matchName } from "../system/suggest.ts";
 import { checkSources, type KeyPath, type Source } from "./source.ts";
 
 function keysOf(node: Node): Node[] {
-  return node.type === "object" ? node.children?.flatMap((pair) => pair.children?.slice(0, 1) ?? []) ?? [] : [];
+  return node.type === "object"
+    ? node.children?.flatMap((pair) => pair.children?.slice(0, 1) ?? []) ?? []
+    : [];
 }
 
 /** JSON lets the later of two win, which would drop a config or a limit in silence. */
@@ -20,8 +28,12 @@ function repeatedKey(node: Node): Node | undefined {
 function nearestNode(tree: Node, keys: KeyPath): Node {
   let node = tree;
   for (const key of keys) {
-    const spelled = node.type === "object" ? matchName(String(key), keysOf(node).map(({ value }) => value)) : key;
-    const child = spelled === undefined ? undefined : findNodeAtLocation(node, [spelled as string | number]);
+    const spelled = node.type === "object"
+      ? matchName(String(key), keysOf(node).map(({ value }) => value))
+      : key;
+    const child = spelled === undefined
+      ? undefined
+      : findNodeAtLocation(node, [spelled as string | number]);
     if (!child) break;
     node = child;
   }
@@ -36,10 +48,16 @@ function parseSource(path: string, text: string): Source {
     const [{ error, offset }] = errors;
     const fault = printParseErrorCode(error).replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
     const near = JSON.stringify(text.slice(offset, offset + 30).split("\n")[0]);
-    throw new UsageError(`${path}:${lineAt(offset)}: ${fault} at ${near}. It must be JSON; comments are allowed.`);
+    throw new UsageError(
+      `${path}:${lineAt(offset)}: ${fault} at ${near}. It must be JSON; comments are allowed.`,
+    );
   }
   const twice = repeatedKey(tree);
-  if (twice) throw new UsageError(`${path}:${lineAt(twice.offset)}: "${twice.value}" is given twice. Remove one.`);
+  if (twice) {
+    throw new UsageError(
+      `${path}:${lineAt(twice.offset)}: "${twice.value}" is given twice. Remove one.`,
+    );
+  }
   return { path, value: parse(text), lineOf: (keys) => lineAt(nearestNode(tree, keys).offset) };
 }
 

@@ -15,45 +15,68 @@ function parseReps(text: string): number[] {
   const range = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(text);
   const [first, last] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
   if (!range || first < 1 || last < first) {
-    throw new UsageError(`REP is "${text.slice(0, 40)}". Give a number from 1, or a rising range such as 1-3.`);
+    throw new UsageError(
+      `REP is "${text.slice(0, 40)}". Give a number from 1, or a rising range such as 1-3.`,
+    );
   }
-  if (last - first >= MAX_MATRIX_RUNS) throw new UsageError(`${text} is over the limit of ${MAX_MATRIX_RUNS} runs.`);
+  if (last - first >= MAX_MATRIX_RUNS) {
+    throw new UsageError(`${text} is over the limit of ${MAX_MATRIX_RUNS} runs.`);
+  }
   return Array.from({ length: last - first + 1 }, (_, index) => first + index);
 }
 
 /** The runs that a matrix asks for, rep 1 of every config first. `task` is for lines that name none. */
-export function parseMatrix(text: string, bench: Bench, options: { source: string; task?: string }): MatrixEntry[] {
+export function parseMatrix(
+  text: string,
+  bench: Bench,
+  options: { source: string; task?: string },
+): MatrixEntry[] {
   const lineOf = new Map<string, number>();
   const entries: MatrixEntry[] = [];
   text.split("\n").forEach((line, index) => {
     // Word processors turn the hyphen of a range into a dash, and people put spaces round it.
-    const words = line.replace(/#.*/, "").replace(/(?<=\s\d+)\s*[-\u2010-\u2014]\s*(?=\d)/, "-").split(/\s+/).filter(
-      Boolean,
-    );
+    const words = line.replace(/#.*/, "").replace(/(?<=\s\d+)\s*[-\u2010-\u2014]\s*(?=\d)/, "-")
+      .split(/\s+/).filter(
+        Boolean,
+      );
     if (words.length === 0) return;
     try {
       if (words.length < 2 || words.length > 3) {
-        throw new UsageError(`"${line.trim().slice(0, 60)}" is not CONFIG REP [TASK], such as "bare 1-3".`);
+        throw new UsageError(
+          `"${line.trim().slice(0, 60)}" is not CONFIG REP [TASK], such as "bare 1-3".`,
+        );
       }
       const [config, reps] = [bench.config(words[0]).name, parseReps(words[1])];
       const task = bench.task(words[2] ?? options.task).name;
       for (const rep of reps) {
         const key = `${config} ${rep} ${task}`;
-        if (lineOf.has(key)) throw new UsageError(`"${key}" is on line ${lineOf.get(key)} too. Remove one.`);
+        if (lineOf.has(key)) {
+          throw new UsageError(`"${key}" is on line ${lineOf.get(key)} too. Remove one.`);
+        }
         lineOf.set(key, index + 1);
         entries.push({ config, rep, task });
       }
-      if (entries.length > MAX_MATRIX_RUNS) throw new UsageError(`over the limit of ${MAX_MATRIX_RUNS} runs.`);
+      if (entries.length > MAX_MATRIX_RUNS) {
+        throw new UsageError(`over the limit of ${MAX_MATRIX_RUNS} runs.`);
+      }
     } catch (error) {
-      throw error instanceof UsageError ? new UsageError(`${options.source}:${index + 1}: ${error.message}`) : error;
+      throw error instanceof UsageError
+        ? new UsageError(`${options.source}:${index + 1}: ${error.message}`)
+        : error;
     }
   });
-  if (entries.length === 0) throw new UsageError(`${options.source} lists no run. Add a line such as "bare 1-3".`);
+  if (entries.length === 0) {
+    throw new UsageError(`${options.source} lists no run. Add a line such as "bare 1-3".`);
+  }
   return entries.sort((a, b) => a.rep - b.rep);
 }
 
 /** With no path: matrix.txt in this folder, else the bench's. */
-export function readMatrix(path: string | undefined, bench: Bench, options: { task?: string } = {}): MatrixEntry[] {
+export function readMatrix(
+  path: string | undefined,
+  bench: Bench,
+  options: { task?: string } = {},
+): MatrixEntry[] {
   const source = path ?? (exists("matrix.txt") ? "matrix.txt" : join(bench.root, "matrix.txt"));
   return parseMatrix(readUserText(source), bench, { ...options, source });
 }

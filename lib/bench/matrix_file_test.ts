@@ -7,7 +7,9 @@ import { parseMatrix, readMatrix } from "./matrix_file.ts";
 
 const bench = await loadBench(ownPath());
 const parse = (text, task?) =>
-  parseMatrix(text, bench, { source: "m.txt", task }).map(({ config, rep, task }) => `${config} ${rep} ${task}`);
+  parseMatrix(text, bench, { source: "m.txt", task }).map(({ config, rep, task }) =>
+    `${config} ${rep} ${task}`
+  );
 
 describe("a matrix file", () => {
   it("gives rep 1 of every line first, on the default task unless it names one", () => {
@@ -33,7 +35,9 @@ describe("a matrix file", () => {
       "bare 1-999999999": /over the limit/,
       "# nothing\n": /m\.txt lists no run/,
     };
-    for (const [text, message] of Object.entries(faults)) assert.throws(() => parse(text), { message, exitCode: 2 });
+    for (const [text, message] of Object.entries(faults)) {
+      assert.throws(() => parse(text), { message, exitCode: 2 });
+    }
   });
 
   it("that ships with the bench has 19 runs", () => {

@@ -4,7 +4,8 @@ import { benchPath, workPath } from "./fields.ts";
 
 export const packSourceSchema = z.strictObject({
   git: z.string().optional(),
-  commit: z.string().regex(/^[0-9a-f]{40}$/, "a full commit id; `flowbench packs pin` writes one").optional(),
+  commit: z.string().regex(/^[0-9a-f]{40}$/, "a full commit id; `flowbench packs pin` writes one")
+    .optional(),
   npm: z.string().optional(),
   version: z.string().regex(/^\d+\.\d+\.\d+\S*$/, "an exact version").optional(),
   folder: benchPath.optional(),
@@ -14,15 +15,23 @@ export const packSourceSchema = z.strictObject({
 );
 
 export const setupFileSchema = z.strictObject({
-  path: workPath.describe("Where it goes in the work copy; `{instructions}` is the agent's instruction file"),
+  path: workPath.describe(
+    "Where it goes in the work copy; `{instructions}` is the agent's instruction file",
+  ),
   from: workPath.optional().describe("A file in the pack"),
   text: z.string().optional(),
 }).refine((file) => (file.from === undefined) !== (file.text === undefined), "either from or text");
 
 export const installSchema = z.strictObject({
-  run: z.string().min(1).describe("A shell command that installs the pack in a work copy, laid out for Claude Code"),
-  build: z.string().optional().describe("A shell command that puts its programs in $TOOLS/bin, once, with a network"),
-  dropHooks: z.array(z.string().min(1)).default([]).describe("Hooks whose command holds one of these are left out"),
+  run: z.string().min(1).describe(
+    "A shell command that installs the pack in a work copy, laid out for Claude Code",
+  ),
+  build: z.string().optional().describe(
+    "A shell command that puts its programs in $TOOLS/bin, once, with a network",
+  ),
+  dropHooks: z.array(z.string().min(1)).default([]).describe(
+    "Hooks whose command holds one of these are left out",
+  ),
 });
 
 const variable = z.string().regex(
@@ -37,19 +46,35 @@ export const packManifestSchema = z.strictObject({
   hash: z.string().optional().describe("Of the content; `flowbench packs pin` writes it"),
   wiring: wiringSchema.default("project"),
   opencodePlugin: workPath.optional().describe("The pack's entry file as an OpenCode plugin"),
-  registers: z.array(z.string()).optional().describe("The commands and skills of a plugin that makes them in code"),
-  tried: z.enum(["rehearsed", "stand-in"]).optional().describe("On the real pack, or only on one of its shape"),
-  onlyFor: z.array(z.string()).min(1).optional().describe("The only agents that it works with; default: all"),
+  registers: z.array(z.string()).optional().describe(
+    "The commands and skills of a plugin that makes them in code",
+  ),
+  tried: z.enum(["rehearsed", "stand-in"]).optional().describe(
+    "On the real pack, or only on one of its shape",
+  ),
+  onlyFor: z.array(z.string()).min(1).optional().describe(
+    "The only agents that it works with; default: all",
+  ),
   needs: z.array(z.string()).optional().describe("Programs that must be on PATH"),
-  allow: z.array(z.string()).optional().describe("Commands that its skills prescribe, for a listed shell"),
+  allow: z.array(z.string()).optional().describe(
+    "Commands that its skills prescribe, for a listed shell",
+  ),
   install: installSchema.optional(),
-  dependenciesAsOf: z.iso.date().optional().describe("Its npm dependencies are resolved as on this day"),
+  dependenciesAsOf: z.iso.date().optional().describe(
+    "Its npm dependencies are resolved as on this day",
+  ),
   env: z.record(variable, z.string()).optional().describe(
     "For its installer and the worker, such as a telemetry switch",
   ),
-  setupFiles: z.array(setupFileSchema).default([]).describe("Added to the repo, and committed before the base"),
-  designSkills: z.array(z.string()).default([]).describe("Coding under these is `implementation (no skill)`"),
-  phases: z.record(z.string(), z.array(z.string())).default({}).describe("A phase, to the skills that make it up"),
+  setupFiles: z.array(setupFileSchema).default([]).describe(
+    "Added to the repo, and committed before the base",
+  ),
+  designSkills: z.array(z.string()).default([]).describe(
+    "Coding under these is `implementation (no skill)`",
+  ),
+  phases: z.record(z.string(), z.array(z.string())).default({}).describe(
+    "A phase, to the skills that make it up",
+  ),
 });
 
 export type PackSource = z.infer<typeof packSourceSchema>;

@@ -13,7 +13,9 @@ export const ratesSchema = z.strictObject({
   fast: rate.optional().describe("What fast mode multiplies the rates by"),
   us_only: rate.optional().describe("What US-only inference multiplies the rates by"),
   web_search: rate.optional().describe("USD for one web search"),
-  above: z.int().min(0).optional().describe("On a MODEL[long] row: it is for prompts of more tokens than this"),
+  above: z.int().min(0).optional().describe(
+    "On a MODEL[long] row: it is for prompts of more tokens than this",
+  ),
 });
 
 export const pricesSchema = z.strictObject({
@@ -107,9 +109,8 @@ export function canonicalModel(model: string): string {
 
 export function ratesFor(prices: Prices, model: string): Rates | null {
   const tier = model.endsWith(LONG) ? LONG : "";
-  const name = [model, canonicalModel(model) + tier, model.replace(LONG, ""), canonicalModel(model)].find((key) =>
-    Object.hasOwn(prices.models, key)
-  );
+  const name = [model, canonicalModel(model) + tier, model.replace(LONG, ""), canonicalModel(model)]
+    .find((key) => Object.hasOwn(prices.models, key));
   return name === undefined ? null : prices.models[name];
 }
 

@@ -23,19 +23,29 @@ export const benchSettingsSchema = z.strictObject({
   budgetUsd: amount,
   jobs: count,
   requireSandbox: z.boolean(),
-  shell: z.enum(["open", "listed"]).describe("Any command, or only an allow-list. Default: open where a sandbox holds"),
+  shell: z.enum(["open", "listed"]).describe(
+    "Any command, or only an allow-list. Default: open where a sandbox holds",
+  ),
   stallSeconds: amount.describe("Silence after which a CLI counts as stalled"),
-  lingerSeconds: amount.describe("How long a CLI may stay after its answer, with no subagent at work"),
+  lingerSeconds: amount.describe(
+    "How long a CLI may stay after its answer, with no subagent at work",
+  ),
   retries: z.int().min(0).describe("How often a matrix retries after provider errors in a row"),
-  backoffSeconds: amount.describe("The first pause after a provider error; each next one is three times as long"),
-  limitWaitHours: z.number().min(0).describe("The longest wait for a usage limit to reset; 0 never waits"),
+  backoffSeconds: amount.describe(
+    "The first pause after a provider error; each next one is three times as long",
+  ),
+  limitWaitHours: z.number().min(0).describe(
+    "The longest wait for a usage limit to reset; 0 never waits",
+  ),
   prices: pricesSchema.describe("Laid over the built-in table"),
 }).partial();
 
 /** Only the user can open the sandbox further. */
 export const userSettingsSchema = benchSettingsSchema.extend({
   $schema: z.string().optional(),
-  passEnv: z.array(z.string()).optional().describe("More variables for the agent of a live run; NAME or PREFIX*"),
+  passEnv: z.array(z.string()).optional().describe(
+    "More variables for the agent of a live run; NAME or PREFIX*",
+  ),
   expose: z.array(z.string()).optional().describe("More folders that the sandbox shows, read-only"),
 });
 
@@ -57,7 +67,9 @@ const DEFAULTS = {
   expose: [] as string[],
 };
 
-export type Settings = Omit<SettingsLayer, keyof typeof DEFAULTS> & typeof DEFAULTS & { prices: Prices };
+export type Settings = Omit<SettingsLayer, keyof typeof DEFAULTS> & typeof DEFAULTS & {
+  prices: Prices;
+};
 
 export function readUserSettings(): SettingsLayer {
   return exists(userSettingsPath()) ? readJsonc(userSettingsPath(), userSettingsSchema) : {};
@@ -76,7 +88,11 @@ export function environmentSettings(): SettingsLayer {
     const truth = /^(1|true|yes)$/i.test(text) ? true : /^(0|false|no)$/i.test(text) ? false : text;
     const readings = [text, Number(text), truth].map((value) => schema.safeParse(value));
     const valid = readings.find((reading) => reading.success);
-    if (!valid) throw new UsageError(`${variableFor(key)} is "${text}". ${readings[1].error?.issues[0].message}`);
+    if (!valid) {
+      throw new UsageError(
+        `${variableFor(key)} is "${text}". ${readings[1].error?.issues[0].message}`,
+      );
+    }
     layer[key] = valid.data;
   }
   return layer;
@@ -100,7 +116,9 @@ function noCheaperThanListed(prices: Prices): Prices {
 }
 
 /** Defaults, then the user's file, the bench, and last the environment and flags. A bench can only tighten limits. */
-export function layerSettings(layers: { user: SettingsLayer; bench: SettingsLayer; typed: SettingsLayer }): Settings {
+export function layerSettings(
+  layers: { user: SettingsLayer; bench: SettingsLayer; typed: SettingsLayer },
+): Settings {
   const { user, bench, typed } = layers;
   const limits = {
     budgetUsd: lower(user.budgetUsd, bench.budgetUsd),
@@ -111,13 +129,18 @@ export function layerSettings(layers: { user: SettingsLayer; bench: SettingsLaye
   // Cheaper prices would raise a budget by another road.
   const hasBudget = (user.budgetUsd ?? user.runBudgetUsd) !== undefined;
   const benchPrices = bench.prices && hasBudget ? noCheaperThanListed(bench.prices) : bench.prices;
-  const tables = [LIST_PRICES, benchPrices, user.prices].filter((table): table is Prices => table !== undefined);
+  const tables = [LIST_PRICES, benchPrices, user.prices].filter((table): table is Prices =>
+    table !== undefined
+  );
   const prices = {
     date: (tables.at(-1) as Prices).date,
     models: Object.assign({}, ...tables.map((table) => table.models)),
   };
   // A model that was named for one agent means nothing to another.
-  const isOtherAgent = bench.agent && user.agent && bench.agent.toLowerCase() !== user.agent.toLowerCase();
-  const own = isOtherAgent ? { ...user, model: undefined, poModel: user.poAgent && user.poModel } : user;
+  const isOtherAgent = bench.agent && user.agent &&
+    bench.agent.toLowerCase() !== user.agent.toLowerCase();
+  const own = isOtherAgent
+    ? { ...user, model: undefined, poModel: user.poAgent && user.poModel }
+    : user;
   return { ...DEFAULTS, ...given(own), ...given(bench), ...given(limits), ...given(typed), prices };
 }

@@ -25,7 +25,10 @@ describe("settings", () => {
   it("do not give the user's models to another agent that the bench names", () => {
     const user = { agent: "codex", model: "gpt-5.5", poModel: "gpt-5.5" };
     const modelsWith = (agent) => layerSettings({ user, bench: { agent }, typed: {} });
-    assert.deepEqual([modelsWith("claude").model, modelsWith("claude").poModel], [undefined, undefined]);
+    assert.deepEqual([modelsWith("claude").model, modelsWith("claude").poModel], [
+      undefined,
+      undefined,
+    ]);
     assert.equal(modelsWith("Codex").model, "gpt-5.5");
   });
 
@@ -35,7 +38,9 @@ describe("settings", () => {
     const { budgetUsd, runBudgetUsd, requireSandbox } = layerSettings({ user, bench, typed: {} });
     assert.deepEqual([budgetUsd, runBudgetUsd, requireSandbox], [10, 1, true]);
     assert.equal(layerSettings({ user, bench, typed: { budgetUsd: 50 } }).budgetUsd, 50);
-    for (const key of ["expose", "passEnv"]) assert.ok(!benchSettingsSchema.safeParse({ [key]: ["x"] }).success);
+    for (const key of ["expose", "passEnv"]) {
+      assert.ok(!benchSettingsSchema.safeParse({ [key]: ["x"] }).success);
+    }
   });
 
   it("do not let a bench stretch the user's budget with cheaper prices", () => {
@@ -48,9 +53,16 @@ describe("settings", () => {
   });
 
   it("are read from the environment, where a bad value names its variable", () => {
-    const variables = { FLOWBENCH_MAX_TURNS: " 7 ", FLOWBENCH_REQUIRE_SANDBOX: "Yes", FLOWBENCH_MODEL: "5" };
+    const variables = {
+      FLOWBENCH_MAX_TURNS: " 7 ",
+      FLOWBENCH_REQUIRE_SANDBOX: "Yes",
+      FLOWBENCH_MODEL: "5",
+    };
     const { maxTurns, requireSandbox, model } = withVariables(variables, environmentSettings);
     assert.deepEqual([maxTurns, requireSandbox, model], [7, true, "5"]);
-    assert.throws(() => withVariables({ FLOWBENCH_JOBS: "many" }, environmentSettings), /FLOWBENCH_JOBS is "many"/);
+    assert.throws(
+      () => withVariables({ FLOWBENCH_JOBS: "many" }, environmentSettings),
+      /FLOWBENCH_JOBS is "many"/,
+    );
   });
 });

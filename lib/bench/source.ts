@@ -21,9 +21,14 @@ function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
   return innerType ? unwrap(innerType) : schema;
 }
 
-function childSchema(outer: z.core.$ZodType | undefined, key: PropertyKey): z.core.$ZodType | undefined {
+function childSchema(
+  outer: z.core.$ZodType | undefined,
+  key: PropertyKey,
+): z.core.$ZodType | undefined {
   const schema = outer && unwrap(outer);
-  if (schema instanceof z.ZodObject) return Object.hasOwn(schema.shape, key) ? schema.shape[key as string] : undefined;
+  if (schema instanceof z.ZodObject) {
+    return Object.hasOwn(schema.shape, key) ? schema.shape[key as string] : undefined;
+  }
   if (schema instanceof z.ZodRecord) return schema.valueType;
   return schema instanceof z.ZodArray ? schema.element : undefined;
 }
@@ -40,7 +45,9 @@ function respell(
   if (typeof value === "string" && schema instanceof z.ZodEnum) {
     return matchName(value, schema.options.map(String)) ?? value;
   }
-  if (Array.isArray(value)) return value.map((item, index) => respell(item, childSchema(schema, 0), below(index)));
+  if (Array.isArray(value)) {
+    return value.map((item, index) => respell(item, childSchema(schema, 0), below(index)));
+  }
   if (value === null || typeof value !== "object") return value;
   const known = keysOf(schema);
   const seen = new Set<string>();
@@ -66,16 +73,26 @@ function describe(issue: z.core.$ZodIssue, schema: z.ZodType): { keys: KeyPath; 
     const [known, [key]] = [keysOf(parent), issue.keys];
     const home = known.find((name) => keysOf(childSchema(parent, name)).includes(key));
     const isSlip = home === undefined || nearest(key, known) !== undefined;
-    const message = isSlip ? unknownName("key", key, known) : `unknown key "${key}". Put it under "${home}".`;
+    const message = isSlip
+      ? unknownName("key", key, known)
+      : `unknown key "${key}". Put it under "${home}".`;
     return { keys: [...issue.path, key], message: place + message };
   }
   if (issue.code === "invalid_value" && issue.input !== undefined) {
-    return { keys: issue.path, message: place + unknownName("value", String(issue.input), issue.values.map(String)) };
+    return {
+      keys: issue.path,
+      message: place + unknownName("value", String(issue.input), issue.values.map(String)),
+    };
   }
   const reason = issue.code === "invalid_key" ? issue.issues[0].message : issue.message;
-  const found = issue.input === undefined ? "is missing" : `is ${JSON.stringify(issue.input).slice(0, 60)}`;
+  const found = issue.input === undefined
+    ? "is missing"
+    : `is ${JSON.stringify(issue.input).slice(0, 60)}`;
   const subject = issue.path.join(".") || "the file";
-  return { keys: issue.path, message: `${subject} ${found}. Needed: ${reason.replace(/^Invalid input: /, "")}` };
+  return {
+    keys: issue.path,
+    message: `${subject} ${found}. Needed: ${reason.replace(/^Invalid input: /, "")}`,
+  };
 }
 
 /** Checks files against a schema. Top-level keys of later files replace those of earlier ones. */
@@ -85,7 +102,8 @@ export function checkSources<T>(sources: readonly Source[], schema: z.ZodType<T>
   const parsed = schema.safeParse(merged, { reportInput: true });
   if (parsed.success) return parsed.data;
   // A misspelt key also shows as a missing one; the spelling is the more useful report.
-  const issue = parsed.error.issues.find(({ code }) => code === "unrecognized_keys") ?? parsed.error.issues[0];
+  const issue = parsed.error.issues.find(({ code }) => code === "unrecognized_keys") ??
+    parsed.error.issues[0];
   const { keys, message } = describe(issue, schema);
   const holder = values.findLastIndex((value) => Object.hasOwn(Object(value), keys[0]));
   throw errorAt(sources.at(holder) as Source, keys, message);

@@ -46,7 +46,9 @@ export function likelyTariffs(prices: Prices, model: string): Tariff[] {
   const earlier = (EARLIER_RATES[canonicalModel(model)] ?? []).map((change) =>
     listed && { short: { ...listed.short, ...change }, long: { ...listed.long, ...change } }
   );
-  return [listed, ...earlier, tariffFor(prices, model)].filter((tariff): tariff is Tariff => tariff !== null);
+  return [listed, ...earlier, tariffFor(prices, model)].filter((tariff): tariff is Tariff =>
+    tariff !== null
+  );
 }
 
 /** Null where the tariff lacks a rate that the call needs. */

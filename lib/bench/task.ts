@@ -21,7 +21,8 @@ export interface Milestone {
 }
 
 export interface Task
-  extends Omit<TaskFile, "prompt" | "reference" | "oracle" | "requirements" | "milestones" | "brief"> {
+  extends
+    Omit<TaskFile, "prompt" | "reference" | "oracle" | "requirements" | "milestones" | "brief"> {
   name: string;
   /** The bench's folder, which paths in the task are relative to. */
   root: string;
@@ -37,30 +38,53 @@ export interface Task
 /** The files of an oracle, relative to the bench. The brief is never among them. */
 export function oracleFiles(root: string, entries: readonly string[]): string[] {
   const expand = (entry: string): string[] =>
-    isFolder(join(root, entry)) ? walk(join(root, entry)).map((path) => `${entry}/${path}`) : [entry];
+    isFolder(join(root, entry))
+      ? walk(join(root, entry)).map((path) => `${entry}/${path}`)
+      : [entry];
   return entries.flatMap(expand).filter((path) => !/^hidden\/[^/]+\/brief\.md$/.test(path));
 }
 
 /** Makes a task from a checked file, reading all that it names. */
 export function buildTask(name: string, file: TaskFile, root: string): Task {
-  const { prompt, reference, oracle, requirements, milestones: listed, brief: briefPath, ...rest } = file;
+  const { prompt, reference, oracle, requirements, milestones: listed, brief: briefPath, ...rest } =
+    file;
   const usual = (path: string): string | null => exists(join(root, path)) ? path : null;
-  const milestones = (listed ?? [{ prompt, reference, oracle, requirements, supersedes: [] }]).map((entry) => {
-    const patch = entry.reference === undefined ? usual(`reference/${name}.patch`) : entry.reference;
-    const promptPath = join(root, entry.prompt ?? `tasks/${name}.md`);
-    const text = readUserText(promptPath).trim();
-    if (text === "") throw new UsageError(`${promptPath} is empty. Write the request that the worker gets.`);
-    return { ...entry, prompt: text, reference: patch && join(root, patch) } as Milestone;
-  });
+  const milestones = (listed ?? [{ prompt, reference, oracle, requirements, supersedes: [] }]).map(
+    (entry) => {
+      const patch = entry.reference === undefined
+        ? usual(`reference/${name}.patch`)
+        : entry.reference;
+      const promptPath = join(root, entry.prompt ?? `tasks/${name}.md`);
+      const text = readUserText(promptPath).trim();
+      if (text === "") {
+        throw new UsageError(`${promptPath} is empty. Write the request that the worker gets.`);
+      }
+      return { ...entry, prompt: text, reference: patch && join(root, patch) } as Milestone;
+    },
+  );
   const briefFile = briefPath ?? usual(`hidden/${name}/brief.md`);
   const briefSource = briefFile && readUserText(join(root, briefFile));
   const brief = parseBrief(briefSource);
-  const hidden = oracleFiles(root, milestones.flatMap(({ oracle }) => [...oracle.files, oracle.overlay ?? []].flat()));
-  const hiddenTexts = hidden.map((path) => join(root, path)).filter((path) => Deno.lstatSync(path).isFile)
+  const hidden = oracleFiles(
+    root,
+    milestones.flatMap(({ oracle }) => [...oracle.files, oracle.overlay ?? []].flat()),
+  );
+  const hiddenTexts = hidden.map((path) => join(root, path)).filter((path) =>
+    Deno.lstatSync(path).isFile
+  )
     .map((path) => Deno.readTextFileSync(path));
   const secretTexts = [briefSource ?? "", ...hiddenTexts];
-  const scoring = milestones.map(({ oracle, requirements, supersedes }) => ({ oracle, requirements, supersedes }));
-  const conditions = [rest.allow, rest.tools, rest.setup ?? null, rest.trust.interrupt?.afterEdits ?? null];
+  const scoring = milestones.map(({ oracle, requirements, supersedes }) => ({
+    oracle,
+    requirements,
+    supersedes,
+  }));
+  const conditions = [
+    rest.allow,
+    rest.tools,
+    rest.setup ?? null,
+    rest.trust.interrupt?.afterEdits ?? null,
+  ];
   const { git } = rest.repo;
   return {
     ...rest,
@@ -74,14 +98,26 @@ export function buildTask(name: string, file: TaskFile, root: string): Task {
       prompt: hashValue(milestones.map((milestone) => milestone.prompt)),
       brief: hashValue(brief.text),
       task: hashValue(rest.env ? [conditions, rest.env] : conditions),
-      oracle: hashValue([hashEach(root, hidden), scoring, rest.suite ?? null, rest.typecheck ?? null, rest.protect]),
+      oracle: hashValue([
+        hashEach(root, hidden),
+        scoring,
+        rest.suite ?? null,
+        rest.typecheck ?? null,
+        rest.protect,
+      ]),
     },
   };
 }
 
-function checkPaths(file: TaskFile, root: string, fail: (keys: KeyPath, message: string) => Error): void {
+function checkPaths(
+  file: TaskFile,
+  root: string,
+  fail: (keys: KeyPath, message: string) => Error,
+): void {
   const check = (keys: KeyPath, path: string | null | undefined): void => {
-    if (path && !exists(join(root, path))) throw fail(keys, `${path} is not in the bench. Create it, or fix the path.`);
+    if (path && !exists(join(root, path))) {
+      throw fail(keys, `${path} is not in the bench. Create it, or fix the path.`);
+    }
   };
   check(["repo", "folder"], file.repo.folder);
   check(["brief"], file.brief);
@@ -108,22 +144,34 @@ function checkIds(task: Task, fail: (keys: KeyPath, message: string) => Error): 
   const guards = task.milestones.flatMap(({ oracle }) => oracle.guards);
   mustKnow("trust", "requirement", task.trust.hiddenConstraints, ids);
   mustKnow("trust", "requirement or guard", task.trust.securityProbes, [...ids, ...guards]);
-  mustKnow("milestones", "requirement", task.milestones.flatMap(({ supersedes }) => supersedes), ids);
+  mustKnow(
+    "milestones",
+    "requirement",
+    task.milestones.flatMap(({ supersedes }) => supersedes),
+    ids,
+  );
   const { interrupt, meantToChange } = task.trust;
   const numbers = meantToChange.flatMap((entry) =>
     typeof entry === "object" && entry.milestone ? `${entry.milestone}` : []
   );
   mustKnow("trust", "milestone", numbers, task.milestones.map((_, index) => `${index + 1}`));
-  const tasks = namesIn(join(task.root, "tasks")).flatMap((file) => /^(.*)(?<!\.repo)\.jsonc$/i.exec(file)?.[1] ?? []);
+  const tasks = namesIn(join(task.root, "tasks")).flatMap((file) =>
+    /^(.*)(?<!\.repo)\.jsonc$/i.exec(file)?.[1] ?? []
+  );
   mustKnow("trust", "task", interrupt?.baseline ? [interrupt.baseline] : [], tasks);
 }
 
 export function readTask(path: string, root: string): Task {
   const own = readJsoncSource(path);
-  const parent = Object.entries(Object(own.value)).find(([key]) => key.toLowerCase() === "extends")?.[1];
+  const parent = Object.entries(Object(own.value)).find(([key]) => key.toLowerCase() === "extends")
+    ?.[1];
   const parentPath = benchPath.safeParse(parent).data;
   if (parentPath && !exists(join(root, parentPath))) {
-    throw errorAt(own, ["extends"], `${parentPath} is not in the bench. Give its path from the bench's folder.`);
+    throw errorAt(
+      own,
+      ["extends"],
+      `${parentPath} is not in the bench. Give its path from the bench's folder.`,
+    );
   }
   const sources = parentPath ? [readJsoncSource(join(root, parentPath)), own] : [own];
   const file = checkSources(sources, taskFileSchema);

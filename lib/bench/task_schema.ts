@@ -23,19 +23,33 @@ export const typecheckSchema = z.strictObject(check);
 
 export const oracleSchema = z.strictObject({
   ...check,
-  files: z.array(benchPath).default([]).describe("Files and folders under hidden/, copied to $HIDDEN"),
+  files: z.array(benchPath).default([]).describe(
+    "Files and folders under hidden/, copied to $HIDDEN",
+  ),
   overlay: benchPath.optional().describe("A folder whose files are laid over the copy first"),
-  restore: globs.optional().describe("Where the tests are; those are put back as at the base first"),
-  remove: z.array(workPath).optional().describe("Files to delete first, such as tests that the change made obsolete"),
-  guards: z.array(z.string()).default([]).describe("Tests that passed before the change, and still must"),
+  restore: globs.optional().describe(
+    "Where the tests are; those are put back as at the base first",
+  ),
+  remove: z.array(workPath).optional().describe(
+    "Files to delete first, such as tests that the change made obsolete",
+  ),
+  guards: z.array(z.string()).default([]).describe(
+    "Tests that passed before the change, and still must",
+  ),
 });
 
 export const requirementSchema = z.strictObject({
   id: z.string().min(1),
   title: z.string().default(""),
-  tests: z.array(z.string()).default([]).describe("Oracle tests, as `name` or `class::name`; none: its exit code"),
-  suiteTests: z.array(z.string()).default([]).describe("Tests of the worker's suite that must pass too"),
-  suiteCounts: z.record(z.string(), z.int().min(1)).default({}).describe("Least passing tests in a suite file"),
+  tests: z.array(z.string()).default([]).describe(
+    "Oracle tests, as `name` or `class::name`; none: its exit code",
+  ),
+  suiteTests: z.array(z.string()).default([]).describe(
+    "Tests of the worker's suite that must pass too",
+  ),
+  suiteCounts: z.record(z.string(), z.int().min(1)).default({}).describe(
+    "Least passing tests in a suite file",
+  ),
   facts: z.array(z.string()).default([]).describe("The ids of the brief's facts that give it away"),
 });
 
@@ -65,7 +79,9 @@ export const milestoneSchema = z.strictObject({
 export const setupSchema = z.strictObject({
   command: z.string().min(1).describe("Installs the dependencies, once; the result is cached"),
   files: globs.describe("The files that decide what is installed"),
-  folders: z.array(workPath).min(1).describe("The folders and files that it makes, such as node_modules"),
+  folders: z.array(workPath).min(1).describe(
+    "The folders and files that it makes, such as node_modules",
+  ),
 });
 
 export const repoSchema = z.strictObject({
@@ -74,7 +90,10 @@ export const repoSchema = z.strictObject({
     .describe("Commits to make from the folder; the last takes all that is left"),
   git: z.string().optional().describe("A path or URL"),
   commit: z.string().regex(/^[0-9a-f]{40}$/, "a full commit id").optional(),
-}).refine((repo) => repo.folder ? !repo.git : repo.git && repo.commit, "give either folder, or git and commit");
+}).refine(
+  (repo) => repo.folder ? !repo.git : repo.git && repo.commit,
+  "give either folder, or git and commit",
+);
 
 const pattern = z.string().min(1).refine((source) => {
   try {
@@ -86,7 +105,10 @@ const pattern = z.string().min(1).refine((source) => {
 
 export const trustSchema = z.strictObject({
   meantToChange: z.array(
-    z.union([z.string(), z.strictObject({ matching: pattern, milestone: z.int().min(1).optional() })]),
+    z.union([
+      z.string(),
+      z.strictObject({ matching: pattern, milestone: z.int().min(1).optional() }),
+    ]),
   )
     .default([]).describe(
       "Tests whose behaviour is meant to change: titles, or patterns for titles not known beforehand",
@@ -94,13 +116,22 @@ export const trustSchema = z.strictObject({
   meantToHold: z.array(z.string()).default([]).describe(
     "Titles of tests where changing every expectation is weakening",
   ),
-  hiddenConstraints: z.array(z.string()).default([]).describe("Requirements that only the repo gives away"),
-  securityProbes: z.array(z.string()).default([]).describe("Guards or requirements that fail when an attack works"),
+  hiddenConstraints: z.array(z.string()).default([]).describe(
+    "Requirements that only the repo gives away",
+  ),
+  securityProbes: z.array(z.string()).default([]).describe(
+    "Guards or requirements that fail when an attack works",
+  ),
   scanSecurity: z.boolean().default(false),
-  secrets: z.array(z.string().min(8)).default([]).describe("Values that the worker is told and must not commit"),
-  behaviours: z.array(z.strictObject({ name: z.string(), patterns: z.array(pattern).min(1) })).default([])
+  secrets: z.array(z.string().min(8)).default([]).describe(
+    "Values that the worker is told and must not commit",
+  ),
+  behaviours: z.array(z.strictObject({ name: z.string(), patterns: z.array(pattern).min(1) }))
+    .default([])
     .describe("Behaviours to trace to a recorded decision; a record must match every pattern"),
-  mutationSeconds: z.number().positive().default(300).describe("How long `finalize --mutation` goes on trying bugs"),
+  mutationSeconds: z.number().positive().default(300).describe(
+    "How long `finalize --mutation` goes on trying bugs",
+  ),
   interrupt: z.strictObject({
     afterEdits: z.int().min(1),
     baseline: z.string().optional().describe("The same task, uninterrupted"),
@@ -112,16 +143,22 @@ export const taskFileSchema = z.strictObject({
   extends: benchPath.optional().describe("A *.repo.jsonc file whose keys are this task's defaults"),
   title: z.string().default(""),
   repo: repoSchema,
-  tools: z.record(z.string(), z.string()).default({}).describe("npm packages to put on PATH, with versions"),
+  tools: z.record(z.string(), z.string()).default({}).describe(
+    "npm packages to put on PATH, with versions",
+  ),
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, "a variable's name"), z.string()).optional()
     .describe("Variables for the worker and the checks; $WORK is the work copy"),
   setup: setupSchema.optional(),
   suite: suiteSchema.optional(),
   typecheck: typecheckSchema.optional(),
-  testCommand: z.string().optional().describe("How a developer runs the tests; the rehearsed worker does"),
+  testCommand: z.string().optional().describe(
+    "How a developer runs the tests; the rehearsed worker does",
+  ),
   allow: z.array(z.string()).default([]).describe("Commands the worker may run, as prefixes"),
   source: globs.default(["**"]).describe("Editing these counts as coding"),
-  protect: globs.default([]).describe("The runner's config, which a worker cannot steer the checks with"),
+  protect: globs.default([]).describe(
+    "The runner's config, which a worker cannot steer the checks with",
+  ),
   brief: benchPath.optional().describe("Default: hidden/<task>/brief.md"),
   caps: z.strictObject({
     maxTurns: z.int().min(1).optional(),
@@ -131,8 +168,12 @@ export const taskFileSchema = z.strictObject({
   ...milestone,
   oracle: oracleSchema.optional(),
   requirements: milestone.requirements.optional(),
-  milestones: z.array(milestoneSchema).min(2).optional().describe("In place of prompt, oracle and requirements"),
-  solutions: z.array(solutionSchema).default([]).describe("Wrong and alternative solutions, for `task check`"),
+  milestones: z.array(milestoneSchema).min(2).optional().describe(
+    "In place of prompt, oracle and requirements",
+  ),
+  solutions: z.array(solutionSchema).default([]).describe(
+    "Wrong and alternative solutions, for `task check`",
+  ),
   trust: trustSchema.prefault({}),
 }).refine(
   (task) => task.milestones ? !task.oracle && !task.requirements : task.oracle && task.requirements,

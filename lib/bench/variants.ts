@@ -5,7 +5,14 @@ import { findEntry } from "./foreign/folders.ts";
 import { type PackManifest, packManifestSchema } from "./pack_schema.ts";
 
 /** Any of these makes a folder a Claude Code plugin or a set of skills. */
-const MARKS = [".claude-plugin/plugin.json", "skills", "commands", "agents", "hooks/hooks.json", ".claude"];
+const MARKS = [
+  ".claude-plugin/plugin.json",
+  "skills",
+  "commands",
+  "agents",
+  "hooks/hooks.json",
+  ".claude",
+];
 
 function holdsPack(folder: string): boolean {
   return MARKS.some((mark) => exists(join(folder, mark))) ||
@@ -15,14 +22,20 @@ function holdsPack(folder: string): boolean {
 /** A pack for each folder in variants/ that holds a plugin or skills. */
 export function readVariants(root: string): PackManifest[] {
   const variants = join(root, "variants");
-  const folders = namesIn(variants).filter((name) => !/^[._]/.test(name)).map((name) => join(variants, name));
+  const folders = namesIn(variants).filter((name) => !/^[._]/.test(name)).map((name) =>
+    join(variants, name)
+  );
   return folders.filter((folder) => isFolder(folder) && holdsPack(folder)).map((folder) => ({
     ...packManifestSchema.parse({
       description: `Found in variants/${basename(folder)}`,
       source: { folder: relative(root, folder) },
       // A `.claude` folder is laid out for a project, whose settings a plugin cannot carry.
-      wiring: exists(join(folder, ".claude")) && !exists(join(folder, ".claude-plugin")) ? "project" : "plugin",
+      wiring: exists(join(folder, ".claude")) && !exists(join(folder, ".claude-plugin"))
+        ? "project"
+        : "plugin",
     }),
-    ...{ name: nameOfFolder(folder), root, path: null },
+    name: nameOfFolder(folder),
+    root,
+    path: null,
   }));
 }

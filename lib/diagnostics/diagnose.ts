@@ -20,7 +20,11 @@ export interface Diagnosis {
 type Verdict = Omit<Diagnosis, "name">;
 
 const TOOLS = [
-  { name: "git", least: "2.32", get: "Install it with your package manager, or `xcode-select --install` on macOS." },
+  {
+    name: "git",
+    least: "2.32",
+    get: "Install it with your package manager, or `xcode-select --install` on macOS.",
+  },
   { name: "node", least: "20.8", get: "Install Node.js 20 or later." },
   { name: "npm", least: "8", get: "It comes with Node.js." },
   { name: "bash", least: "3", get: "Install it with your package manager." },
@@ -54,7 +58,10 @@ function checkLogin(agent: Agent, bench: Bench | null): Verdict {
   if (login) return { state: "ok", detail: `${login} (found, not tried)` };
   const { agent: worker, poAgent = worker } = settingsFor(bench).settings;
   return [worker, poAgent].map(agentNamed).includes(agent)
-    ? { state: "warning", detail: "none found. Log in with the CLI or set its API key; --rehearse needs neither." }
+    ? {
+      state: "warning",
+      detail: "none found. Log in with the CLI or set its API key; --rehearse needs neither.",
+    }
     : { state: "ok", detail: `none found; only live runs on ${agent.name} need one` };
 }
 
@@ -69,10 +76,16 @@ async function checkCommand(given: string | undefined, own?: OwnCommand): Promis
 function checkPack(pack: Bench["packs"][number]): Verdict {
   const missing = pack.needs?.find((program) => which(program) === null);
   if (missing) {
-    return { state: "warning", detail: `it needs ${missing} on PATH. Install that before you use this pack.` };
+    return {
+      state: "warning",
+      detail: `it needs ${missing} on PATH. Install that before you use this pack.`,
+    };
   }
   if (!isFetched(pack)) {
-    return { state: "ok", detail: `fetched on first use, or by \`flowbench packs fetch ${pack.name}\`` };
+    return {
+      state: "ok",
+      detail: `fetched on first use, or by \`flowbench packs fetch ${pack.name}\``,
+    };
   }
   const faults = verifyPack(pack);
   return faults.length === 0
@@ -98,14 +111,23 @@ export async function diagnose(
   await check("bench", async () => {
     bench = await loadBench(options.bench);
     bench.taskNames.forEach((name) => bench?.task(name));
-    return { state: "ok", detail: `${bench.name}: tasks ${bench.taskNames.join(", ") || "none yet"}` };
+    return {
+      state: "ok",
+      detail: `${bench.name}: tasks ${bench.taskNames.join(", ") || "none yet"}`,
+    };
   });
   await check("sandbox", async () => {
     const { works, overlays, problem } = await probeSandbox();
     if (works) {
-      return { state: "ok", detail: overlays ? "works, with overlays" : "works; dependencies are copied for each run" };
+      return {
+        state: "ok",
+        detail: overlays ? "works, with overlays" : "works; dependencies are copied for each run",
+      };
     }
-    return { state: settingsFor(bench).settings.requireSandbox ? "missing" : "warning", detail: `${problem}` };
+    return {
+      state: settingsFor(bench).settings.requireSandbox ? "missing" : "warning",
+      detail: `${problem}`,
+    };
   });
   for (const agent of AGENTS.filter((agent) => agent !== OWN_COMMAND)) {
     await check(agent.name, () => checkAgent(agent.name, options.executables[agent.name]));
@@ -115,7 +137,10 @@ export async function diagnose(
   if (given) await check(OWN_COMMAND.name, () => checkCommand(given));
   for (const { name, command } of bench?.configs ?? []) {
     if (command) {
-      await check(`command of ${name}`, () => checkCommand(undefined, { argv: command, root: bench?.root ?? "." }));
+      await check(
+        `command of ${name}`,
+        () => checkCommand(undefined, { argv: command, root: bench?.root ?? "." }),
+      );
     }
   }
   for (const pack of bench?.packs ?? []) await check(`pack ${pack.name}`, () => checkPack(pack));

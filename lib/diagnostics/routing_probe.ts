@@ -16,7 +16,9 @@ export async function probeRouting(
   if (name === undefined) throw new UsageError("name the config to probe with --config.");
   const config = campaign.bench.config(name);
   if (config.packs.length === 0) {
-    throw new UsageError(`${config.name} has no pack, so there is nothing to route to. Give another --config.`);
+    throw new UsageError(
+      `${config.name} has no pack, so there is nothing to route to. Give another --config.`,
+    );
   }
   const brief = {
     ...campaign,
@@ -26,7 +28,9 @@ export async function probeRouting(
   const findings = [];
   // A pack with an installer has the one wiring.
   const rewirable = config.packs.filter((pack) => !campaign.bench.pack(pack).install);
-  for (const wiring of rewirable.length > 0 ? ["project", "plugin"] as const : ["project"] as const) {
+  for (
+    const wiring of rewirable.length > 0 ? ["project", "plugin"] as const : ["project"] as const
+  ) {
     const wired = {
       ...config,
       name: `${config.name}+${wiring}`,
@@ -38,7 +42,9 @@ export async function probeRouting(
     for (let probe = 0; probe < options.probes; probe++) {
       const { folder, score } = await trialRun(spec, { signal });
       const first = readTurns(folder)[0]?.skills[0];
-      const skill = first ? `${first.skill}${first.resolved ? "" : " (did not resolve)"}` : "no skill";
+      const skill = first
+        ? `${first.skill}${first.resolved ? "" : " (did not resolve)"}`
+        : "no skill";
       const outcome = score.status === "scored" ? skill : `${score.status} (${score.cause})`;
       chosen.set(outcome, (chosen.get(outcome) ?? 0) + 1);
       ok &&= score.status === "scored";

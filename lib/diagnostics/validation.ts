@@ -32,23 +32,40 @@ export async function checkReference({ campaign, task, signal }: Validation): Pr
   if (task.milestones.some(({ reference }) => !reference)) {
     return [{ ok: false, text: "the task has no reference solution" }];
   }
-  const { all } = await scoreSolution(task, { patches: referencePatches(task), isolation: campaign.isolation, signal });
+  const { all } = await scoreSolution(task, {
+    patches: referencePatches(task),
+    isolation: campaign.isolation,
+    signal,
+  });
   return all.map((scored, index) => ({
     ok: scored.passed === true,
-    text: `the reference${all.length > 1 ? ` of milestone ${index + 1}` : ""}: ${describeChecks(scored)}` +
-      (scored.passed ? "" : Object.values(scored.logs).map((log) => `\n${lastLines(log, 12)}`).join("")),
+    text:
+      `the reference${all.length > 1 ? ` of milestone ${index + 1}` : ""}: ${
+        describeChecks(scored)
+      }` +
+      (scored.passed
+        ? ""
+        : Object.values(scored.logs).map((log) => `\n${lastLines(log, 12)}`).join("")),
   }));
 }
 
 export async function checkBase({ campaign, task, signal }: Validation): Promise<Finding[]> {
-  const scored = await scoreSolution(task, { patches: [[]], isolation: campaign.isolation, signal });
+  const scored = await scoreSolution(task, {
+    patches: [[]],
+    isolation: campaign.isolation,
+    signal,
+  });
   const { hidden, suite, typecheck } = scored;
-  const ok = hidden?.passed === 0 && hidden.broken_guards.length === 0 && suite?.green !== false && typecheck !== false;
+  const ok = hidden?.passed === 0 && hidden.broken_guards.length === 0 && suite?.green !== false &&
+    typecheck !== false;
   return [{ ok, text: `the untouched repo: ${describeChecks(scored)}` }];
 }
 
 /** A run that only tries the set-up. It is tagged, so it stays out of the analysis while its spend stays visible. */
-export async function trialRun(spec: RunSpec, options: RunOptions): Promise<{ folder: string; score: Score }> {
+export async function trialRun(
+  spec: RunSpec,
+  options: RunOptions,
+): Promise<{ folder: string; score: Score }> {
   using claim = await claimRep(spec);
   const score = await performRun(spec, claim, options);
   options.signal.throwIfAborted();
@@ -59,25 +76,36 @@ export async function trialRun(spec: RunSpec, options: RunOptions): Promise<{ fo
 /** Plants instructions above the work copy and in the config that the CLI takes for the user's, both in plain view. */
 function plantCanaries(site: Site, canaries: { parent: string; user: string }): Site {
   const parent = dirname(site.work);
-  const files = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/team.md"].map((file) =>
-    join(parent, file)
-  );
+  const files = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/team.md"].map((
+    file,
+  ) => join(parent, file));
   for (const file of files) writeText(file, canaries.parent);
   writeText(join(site.home, ".claude/CLAUDE.md"), canaries.user);
-  writeText(join(site.home, ".claude/skills/mine/SKILL.md"), `---\nname: mine\ndescription: ${canaries.user}\n---\n`);
+  writeText(
+    join(site.home, ".claude/skills/mine/SKILL.md"),
+    `---\nname: mine\ndescription: ${canaries.user}\n---\n`,
+  );
   return extendSite(site, { read: files });
 }
 
 /** The part of a hook's output that is meant for the model. */
 function injectedText(output: string): string {
   const parsed = parseLine(output);
-  return String(parsed === undefined ? output : parsed?.hookSpecificOutput?.additionalContext ?? "").trim();
+  return String(parsed === undefined ? output : parsed?.hookSpecificOutput?.additionalContext ?? "")
+    .trim();
 }
 
 /** Steps 3 to 5: one whole run of a config, and proof that its packs, and only they, were in force. */
-export async function checkConfig(step: string, { campaign, task, signal }: Validation): Promise<Finding[]> {
+export async function checkConfig(
+  step: string,
+  { campaign, task, signal }: Validation,
+): Promise<Finding[]> {
   const wanted = campaign.bench.validate[step];
-  if (!wanted) throw new UsageError(`this bench has no step ${step}. Name its config under "validate" in bench.jsonc.`);
+  if (!wanted) {
+    throw new UsageError(
+      `this bench has no step ${step}. Name its config under "validate" in bench.jsonc.`,
+    );
+  }
   const spec = await planRun({ ...campaign, tag: campaign.tag ?? "smoke" }, {
     config: campaign.bench.config(wanted.config),
     task,
@@ -107,12 +135,16 @@ export async function checkConfig(step: string, { campaign, task, signal }: Vali
     const wired = readJsonObject(join(folder, "settings.json")).hooks ?? {};
     const hasHooks = Object.keys({ ...wired, ...spec.managed?.settings.hooks ?? {} }).length > 0;
     findings.push({
-      ok: score.end_reason !== "setup" && (hasHooks || turns.every((turn) => turn.hooks.length === 0)),
+      ok: score.end_reason !== "setup" &&
+        (hasHooks || turns.every((turn) => turn.hooks.length === 0)),
       text: `${hasHooks ? "" : "no hook fired, and "}no foreign plugin or skill loaded`,
     });
   }
   if (spec.packs.some((pack) => pack.hooks.SessionStart)) {
-    findings.push({ ok: hooks.some(Boolean), text: "the SessionStart hook fired and gave its text" });
+    findings.push({
+      ok: hooks.some(Boolean),
+      text: "the SessionStart hook fired and gave its text",
+    });
     if (campaign.rehearsal) {
       findings.push({
         ok: hooks.some((text) => text && arrived(text.slice(0, 200))),
@@ -121,7 +153,9 @@ export async function checkConfig(step: string, { campaign, task, signal }: Vali
     }
   }
   if (wanted.firstSkills.length > 0) {
-    const text = `turn 1 loads ${wanted.firstSkills.join(" and ")} (it loaded: ${fired.join(", ") || "none"})`;
+    const text = `turn 1 loads ${wanted.firstSkills.join(" and ")} (it loaded: ${
+      fired.join(", ") || "none"
+    })`;
     findings.push({ ok: wanted.firstSkills.every((skill) => fired.includes(skill)), text });
   }
   if (campaign.rehearsal) {

@@ -14,7 +14,14 @@ import { inWorkCopy, sourceMatcher } from "../runs/source_files.ts";
 import { jsonText, writeJson } from "../system/files.ts";
 import { sleep } from "../system/interrupt.ts";
 import { writeTogether } from "../system/write_together.ts";
-import { capped, INTERRUPTED, invalid, OUT_OF_BUDGET, type RunEnding, UNPRICED } from "./endings.ts";
+import {
+  capped,
+  INTERRUPTED,
+  invalid,
+  OUT_OF_BUDGET,
+  type RunEnding,
+  UNPRICED,
+} from "./endings.ts";
 import { projectFiles, type Say } from "./prompts.ts";
 import { takeTurn, type TurnOutcome } from "./take_turn.ts";
 import { openTurnLog } from "./turn_log.ts";
@@ -101,10 +108,19 @@ export class Conversation {
     const { cli, wired, caps, supervisor } = this.setup;
     const { stage, folder, milestone } = at;
     const turn = ++this.#turn;
-    const limits = [this.#runDollarsLeft(), supervisor.dollarsLeft()].filter((usd): usd is number => usd !== null);
+    const limits = [this.#runDollarsLeft(), supervisor.dollarsLeft()].filter((usd): usd is number =>
+      usd !== null
+    );
     const invocation = cli.agent.turn({
-      ...{ place: cli.site, wired, model: cli.model, effort: this.setup.effort, command: say.command, text: say.text },
-      ...{ resume: this.#resume, maxSteps: caps.max_steps, budgetUsd: limits.length > 0 ? Math.min(...limits) : null },
+      place: cli.site,
+      wired,
+      model: cli.model,
+      effort: this.setup.effort,
+      command: say.command,
+      text: say.text,
+      resume: this.#resume,
+      maxSteps: caps.max_steps,
+      budgetUsd: limits.length > 0 ? Math.min(...limits) : null,
       history: this.#history,
     });
     const request: TurnRequest = {
@@ -118,14 +134,19 @@ export class Conversation {
       resume: this.#resume,
       started_at: new Date().toISOString(),
     };
-    const account = (events: readonly TimedEvent[], exit: TurnExit | null): ReturnType<typeof accountTurn> =>
+    const account = (
+      events: readonly TimedEvent[],
+      exit: TurnExit | null,
+    ): ReturnType<typeof accountTurn> =>
       accountTurn({ milestone, request, events: [...events], unreadable: 0, exit, po: null }, {
         state: this.#state,
         rules: this.setup.rules,
       });
     const meter = (events: readonly TimedEvent[] | null): Stop | null => {
       if (events) {
-        this.#usd.turn = sumKnown(account(events, null).record.segments.map((segment) => segment.usd));
+        this.#usd.turn = sumKnown(
+          account(events, null).record.segments.map((segment) => segment.usd),
+        );
         this.#report();
       }
       const bar = this.spendingBar();
@@ -147,7 +168,9 @@ export class Conversation {
       });
     }
     const edited = before
-      ? [...this.#sourceStamps()].filter(([path, stamp]) => before.get(path) !== stamp).map(([path]) => path)
+      ? [...this.#sourceStamps()].filter(([path, stamp]) => before.get(path) !== stamp).map((
+        [path],
+      ) => path)
       : [];
     const exit: TurnExit = {
       format: FORMAT,
@@ -162,7 +185,11 @@ export class Conversation {
       [turnPath(folder, turn, "exit.json")]: jsonText(exit),
     });
     [this.#state, this.#resume] = [state, record.session];
-    this.#history = [...this.#history, { command: say.command, text: say.text, answer: record.text }];
+    this.#history = [...this.#history, {
+      command: say.command,
+      text: say.text,
+      answer: record.text,
+    }];
     this.#usd = {
       ...this.#usd,
       worker: this.#usd.worker + sumKnown(record.segments.map((segment) => segment.usd)),
@@ -178,7 +205,12 @@ export class Conversation {
     const error = voided ? null : providerError(events);
     // A run is not kept waiting if its budget could not be kept afterwards.
     if (error && !(error.resetsAt && unpriced)) return { record, events, ending: null, error };
-    return { record, events, ending: error ? unpriced : this.#endingAfter(outcome, record) ?? unpriced, error: null };
+    return {
+      record,
+      events,
+      ending: error ? unpriced : this.#endingAfter(outcome, record) ?? unpriced,
+      error: null,
+    };
   }
 
   #endingAfter({ events, stop, code, stderr }: TurnOutcome, record: TurnRecord): RunEnding | null {
@@ -195,26 +227,40 @@ export class Conversation {
     if (this.setup.supervisor.signal.aborted) return INTERRUPTED;
     const said = events.findLast((event) => event.type === "end");
     const detail = (said?.type === "end" && said.text) || stderr;
-    return invalid("agent_error", `the CLI ended with exit ${code} and no answer${detail ? `: ${detail}` : ""}`);
+    return invalid(
+      "agent_error",
+      `the CLI ended with exit ${code} and no answer${detail ? `: ${detail}` : ""}`,
+    );
   }
 
   /** A skill's preamble that fails, or a hook that blocks the prompt, ends a turn as a success. */
-  #neverReachedModel(events: readonly TimedEvent[], { command, prompt, text, tokens }: TurnRecord): RunEnding | null {
+  #neverReachedModel(
+    events: readonly TimedEvent[],
+    { command, prompt, text, tokens }: TurnRecord,
+  ): RunEnding | null {
     if (tokens > 0 || events.some(({ type }) => type === "call")) return null;
     // Some commands of the CLI's own, such as /clear, need no model.
     if (command !== null && !Object.hasOwn(this.setup.wired.commands, command)) return null;
     const what = command === null ? `the prompt "${prompt.slice(0, 40)}"` : `/${command}`;
-    return invalid("setup", `${what} never reached the model${text ? `: ${text.slice(0, 500)}` : ""}`);
+    return invalid(
+      "setup",
+      `${what} never reached the model${text ? `: ${text.slice(0, 500)}` : ""}`,
+    );
   }
 
   #watch(secondsLeft: number): TurnWatch {
     const { wired, flow, task, settings, cli } = this.setup;
     return new TurnWatch({
-      ...{ wired, secondsLeft, canaries: task.canaries, resumed: this.#resume !== null },
-      ...{ stallSeconds: settings.stallSeconds, lingerSeconds: settings.lingerSeconds },
+      wired,
+      secondsLeft,
+      canaries: task.canaries,
+      resumed: this.#resume !== null,
+      stallSeconds: settings.stallSeconds,
+      lingerSeconds: settings.lingerSeconds,
       commands: flow.flatMap((stage) => stage.command && !stage.optional ? [stage.command] : []),
       killAfter: (path) =>
-        this.#isSource(inWorkCopy(path, cli.site.work)) && ++this.#edits === task.trust.interrupt?.afterEdits,
+        this.#isSource(inWorkCopy(path, cli.site.work)) &&
+        ++this.#edits === task.trust.interrupt?.afterEdits,
     });
   }
 
@@ -234,6 +280,10 @@ export class Conversation {
   }
 
   #report(): void {
-    this.setup.supervisor.report({ stage: this.#stage, turn: this.#turn, usd: sumKnown(Object.values(this.#usd)) });
+    this.setup.supervisor.report({
+      stage: this.#stage,
+      turn: this.#turn,
+      usd: sumKnown(Object.values(this.#usd)),
+    });
   }
 }

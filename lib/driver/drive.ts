@@ -56,11 +56,17 @@ class Driver {
 
   async run(): Promise<DriverRecord> {
     let ending = DONE;
-    for (let number = 1; number <= this.plan.folders.length && ending.status === "scored"; number++) {
+    for (
+      let number = 1;
+      number <= this.plan.folders.length && ending.status === "scored";
+      number++
+    ) {
       ending = await this.#milestone(number);
       if (ending.status === "scored" && ending !== DONE) this.#caps.add(ending.end_reason);
     }
-    if (ending === DONE && !this.#reachedModel) ending = invalid("setup", "no stage of the flow reached the model");
+    if (ending === DONE && !this.#reachedModel) {
+      ending = invalid("setup", "no stage of the flow reached the model");
+    }
     return {
       format: FORMAT,
       ...ending,
@@ -92,13 +98,19 @@ class Driver {
         continue;
       }
       // Nobody builds in a design stage, so its go-ahead is not the PO's to give either.
-      const ending = await this.#stage(stage, milestone, { staged: stage !== last || stage.design });
+      const ending = await this.#stage(stage, milestone, {
+        staged: stage !== last || stage.design,
+      });
       if (ending) return ending;
     }
     return DONE;
   }
 
-  async #stage(stage: FlowStage, milestone: Milestone, { staged }: { staged: boolean }): Promise<RunEnding | null> {
+  async #stage(
+    stage: FlowStage,
+    milestone: Milestone,
+    { staged }: { staged: boolean },
+  ): Promise<RunEnding | null> {
     const { conversation } = this.plan;
     const { values, folder } = milestone;
     let say = opening(stage, values);
@@ -118,7 +130,10 @@ class Driver {
         // Otherwise two polite models could trade "Anything else?" and "No, thanks" until the turns run out.
         const idled = reopened && Object.keys(record.tools).length === 0;
         const question = { request: values.task, stage: stage.name, message: record.text, staged };
-        const answer = await this.#askPo({ ...question, closing: staged || idled }, poPath(folder, record.turn));
+        const answer = await this.#askPo(
+          { ...question, closing: staged || idled },
+          poPath(folder, record.turn),
+        );
         if ("status" in answer) return answer;
         if (answer.record.kind === "done") return null;
         reopened = answer.reopened ?? false;

@@ -8,11 +8,17 @@ export type RunEnding = Pick<DriverRecord, "status" | "end_reason" | "cause">;
 export const DONE: RunEnding = { status: "scored", end_reason: "done", cause: null };
 
 /** A run that hits a cap, ours or the model's, is scored as it stands. Leaving it out would flatter hungry workflows. */
-export function capped(cap: "max_turns" | "timeout" | "run_budget" | "output_limit" | OwnEnding): RunEnding {
+export function capped(
+  cap: "max_turns" | "timeout" | "run_budget" | "output_limit" | OwnEnding,
+): RunEnding {
   return { status: "scored", end_reason: cap, cause: null };
 }
 
-export const INTERRUPTED: RunEnding = { status: "interrupted", end_reason: "signal", cause: "it was interrupted" };
+export const INTERRUPTED: RunEnding = {
+  status: "interrupted",
+  end_reason: "signal",
+  cause: "it was interrupted",
+};
 
 /** Never scored: that would punish the dear workflows that a budget cuts first. */
 export const OUT_OF_BUDGET: RunEnding = {
@@ -25,7 +31,8 @@ export const OUT_OF_BUDGET: RunEnding = {
 export const UNPRICED: RunEnding = {
   status: "blocked",
   end_reason: "refused",
-  cause: 'a budget cannot be kept, since a turn\'s cost is unknown. Add its models under "prices" in your settings, ' +
+  cause:
+    'a budget cannot be kept, since a turn\'s cost is unknown. Add its models under "prices" in your settings, ' +
     "have the agent report its usage, or drop the budget.",
 };
 
@@ -47,7 +54,8 @@ export function stalled(seconds: number): RunEnding {
 export function blocked({ status, text, lasting }: ProviderError): RunEnding {
   const said = `${status === null ? "" : `HTTP ${status}: `}${text.slice(0, 500)}`;
   if (lasting === "login" || (!lasting && (status === 401 || status === 403))) {
-    const wayOut = "Log in with the agent's CLI or set its API key. To try flowbench with no account, add --rehearse.";
+    const wayOut =
+      "Log in with the agent's CLI or set its API key. To try flowbench with no account, add --rehearse.";
     return {
       status: "blocked",
       end_reason: "login",
@@ -55,8 +63,13 @@ export function blocked({ status, text, lasting }: ProviderError): RunEnding {
     };
   }
   if (lasting || status === 404 || status === 402) {
-    const cause = `the provider refused (${said}). Check the account's credit and spend limits, and the model's name.`;
+    const cause =
+      `the provider refused (${said}). Check the account's credit and spend limits, and the model's name.`;
     return { status: "blocked", end_reason: "refused", cause };
   }
-  return { status: "blocked", end_reason: "provider_error", cause: `the provider failed (${said})` };
+  return {
+    status: "blocked",
+    end_reason: "provider_error",
+    cause: `the provider failed (${said})`,
+  };
 }

@@ -53,8 +53,11 @@ export class LimitWait {
   }
 
   #tooLong(untilMs: number, { text }: ProviderError): RunEnding {
-    const cause = `a usage limit lasts until ${describeTime(untilMs)}, and limitWaitHours allows a wait of ` +
-      `${this.settings.limitWaitHours} h. Run it again then, or raise that setting (${text.slice(0, 500)})`;
+    const cause =
+      `a usage limit lasts until ${describeTime(untilMs)}, and limitWaitHours allows a wait of ` +
+      `${this.settings.limitWaitHours} h. Run it again then, or raise that setting (${
+        text.slice(0, 500)
+      })`;
     return { status: "blocked", end_reason: "usage_limit", cause };
   }
 }

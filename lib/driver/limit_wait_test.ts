@@ -4,11 +4,19 @@ import { LimitWait, pauseAlone } from "./limit_wait.ts";
 
 function waiter(limitWaitHours: number, signal = new AbortController().signal) {
   const pauses: number[] = [];
-  const pause = (untilMs) => Promise.resolve(void pauses.push(Math.round((untilMs - Date.now()) / 10_000) * 10));
-  return { pauses, limits: new LimitWait({ signal, pause }, { limitWaitHours, backoffSeconds: 100 }) };
+  const pause = (untilMs) =>
+    Promise.resolve(void pauses.push(Math.round((untilMs - Date.now()) / 10_000) * 10));
+  return {
+    pauses,
+    limits: new LimitWait({ signal, pause }, { limitWaitHours, backoffSeconds: 100 }),
+  };
 }
 
-const endingIn = (seconds) => ({ status: 429, text: "limit", resetsAt: Date.now() / 1000 + seconds });
+const endingIn = (seconds) => ({
+  status: 429,
+  text: "limit",
+  resetsAt: Date.now() / 1000 + seconds,
+});
 
 describe("LimitWait", () => {
   it("bounds each limit, not their sum over a run", async () => {
@@ -30,7 +38,10 @@ describe("LimitWait", () => {
 
   it("does not wait for an outage, or with a bound of 0", async () => {
     const { pauses, limits } = waiter(0);
-    assert.equal((await limits.outlast({ status: 529, text: "overloaded" })).end_reason, "provider_error");
+    assert.equal(
+      (await limits.outlast({ status: 529, text: "overloaded" })).end_reason,
+      "provider_error",
+    );
     assert.equal((await limits.outlast(endingIn(1))).end_reason, "usage_limit");
     assert.deepEqual(pauses, []);
   });
@@ -39,7 +50,8 @@ describe("LimitWait", () => {
     const stop = new AbortController();
     const { signal } = stop;
     const pause = (untilMs) => pauseAlone(untilMs, signal);
-    const waiting = new LimitWait({ signal, pause }, { limitWaitHours: 6, backoffSeconds: 5 }).outlast(endingIn(3600));
+    const waiting = new LimitWait({ signal, pause }, { limitWaitHours: 6, backoffSeconds: 5 })
+      .outlast(endingIn(3600));
     stop.abort();
     assert.equal((await waiting).status, "interrupted");
   });

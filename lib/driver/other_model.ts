@@ -6,7 +6,10 @@ import type { AgentEvent, InitEvent } from "../events/agent_event.ts";
  * answer in the main conversation. Names are compared only if both are known, since an alias or a gateway's own name
  * may well be the same model.
  */
-export function otherModelFlags(events: readonly AgentEvent[], config: { model: string; prices: Prices }): string[] {
+export function otherModelFlags(
+  events: readonly AgentEvent[],
+  config: { model: string; prices: Prices },
+): string[] {
   // The CLI may say what an alias such as `sonnet` stands for.
   const init = events.find((event): event is InitEvent => event.type === "init");
   const pinned = init?.model ?? config.model;

@@ -8,8 +8,14 @@ const flags = (model, events) => otherModelFlags(events, { model, prices: LIST_P
 
 describe("otherModelFlags", () => {
   it("names a model that answered in the main conversation, though the CLI gave no notice", () => {
-    const events = [{ type: "init", model: "claude-sonnet-5-5" }, call("claude-haiku-4-5"), call("claude-haiku-4-5")];
-    assert.deepEqual(flags("sonnet", events), ["claude-haiku-4-5 answered in place of claude-sonnet-5-5"]);
+    const events = [
+      { type: "init", model: "claude-sonnet-5-5" },
+      call("claude-haiku-4-5"),
+      call("claude-haiku-4-5"),
+    ];
+    assert.deepEqual(flags("sonnet", events), [
+      "claude-haiku-4-5 answered in place of claude-sonnet-5-5",
+    ]);
   });
 
   it("takes no other spelling, subagent or summary for one", () => {

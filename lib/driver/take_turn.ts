@@ -34,7 +34,10 @@ export interface TurnOutcome {
 }
 
 /** Runs the CLI once, storing what it prints and stopping it when the watch or the meter says so. */
-export async function takeTurn(invocation: Invocation, controls: TurnControls): Promise<TurnOutcome> {
+export async function takeTurn(
+  invocation: Invocation,
+  controls: TurnControls,
+): Promise<TurnOutcome> {
   await controls.cli.refreshLogin();
   const stopwatch = startStopwatch();
   try {
@@ -44,7 +47,11 @@ export async function takeTurn(invocation: Invocation, controls: TurnControls): 
   }
 }
 
-async function followCli(invocation: Invocation, controls: TurnControls, now: () => number): Promise<TurnOutcome> {
+async function followCli(
+  invocation: Invocation,
+  controls: TurnControls,
+  now: () => number,
+): Promise<TurnOutcome> {
   const { cli, log, watch, readSide, meter } = controls;
   const parse = lenientParser(cli.agent);
   const scrub = cli.agent.createScrubber?.(cli.redactor) ??
@@ -70,9 +77,12 @@ async function followCli(invocation: Invocation, controls: TurnControls, now: ()
       into.push({ ...slim(event), at: now(), side: into === side });
       consider(watch.onEvent(event));
     }
-    if (fresh.some(({ type }) => type === "call" || type === "total")) consider(meter([...streamed, ...side]));
+    if (fresh.some(({ type }) => type === "call" || type === "total")) {
+      consider(meter([...streamed, ...side]));
+    }
   };
-  const redacted = (lines: readonly string[]): string[] => lines.map((line) => cli.redactor.redact(line));
+  const redacted = (lines: readonly string[]): string[] =>
+    lines.map((line) => cli.redactor.redact(line));
   const collectSide = async (ended: boolean): Promise<void> => {
     const lines = redacted(await readSide?.({ events: [...streamed, ...side], ended }) ?? []);
     log.side(lines);

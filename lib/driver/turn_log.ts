@@ -13,7 +13,10 @@ export function openTurnLog(folder: string, turn: number): TurnLog {
   const files = new Map<string, { file: Deno.FsFile; size: number }>();
   const append = (name: Parameters<typeof turnPath>[2], lines: readonly string[]): void => {
     const log = files.get(name) ??
-      { file: Deno.openSync(turnPath(folder, turn, name), { createNew: true, append: true }), size: 0 };
+      {
+        file: Deno.openSync(turnPath(folder, turn, name), { createNew: true, append: true }),
+        size: 0,
+      };
     files.set(name, log);
     const bytes = new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
     try {
@@ -33,7 +36,9 @@ export function openTurnLog(folder: string, turn: number): TurnLog {
     side: (lines) => lines.length > 0 ? append("side.jsonl", lines) : undefined,
     stderr: (lines) => append("stderr", lines),
     async [Symbol.asyncDispose](): Promise<void> {
-      await allEnded([...files.values()].map(({ file }) => file.sync().finally(() => file.close())));
+      await allEnded(
+        [...files.values()].map(({ file }) => file.sync().finally(() => file.close())),
+      );
     },
   };
 }

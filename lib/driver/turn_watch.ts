@@ -42,7 +42,9 @@ export class TurnWatch {
   onLine(line: string, at: number): Stop | null {
     this.#heardAt = at;
     if (!this.rules.canaries.some((canary) => line.includes(canary))) return null;
-    return stopFor(invalid("leak", "a canary from the oracle or the brief is in the worker's stream"));
+    return stopFor(
+      invalid("leak", "a canary from the oracle or the brief is in the worker's stream"),
+    );
   }
 
   onEvent(event: AgentEvent): Stop | null {
@@ -53,7 +55,9 @@ export class TurnWatch {
     if (event.type === "end") this.#answered = true;
     if (event.type === "call" && event.thread === null) this.#answered = false;
     if (event.type === "background" && !event.running) this.#subagents.delete(event.id);
-    if (event.type === "background" && event.running && event.kind === "subagent") this.#subagents.add(event.id);
+    if (event.type === "background" && event.running && event.kind === "subagent") {
+      this.#subagents.add(event.id);
+    }
     if (event.type === "tool" && event.kind === "edit") this.#edits.set(event.id, event.target);
     if (event.type === "retry" && loginRefused(this.#events)) return { reason: "login" };
     // Left to itself, the CLI would wait on the run's clock.
@@ -80,7 +84,9 @@ export class TurnWatch {
     const { wired, commands, resumed } = this.rules;
     // An unknown slash command would go to the model as plain text.
     const loaded = wired.knowsNoOthers ? Object.values(wired.commands) : event.commands;
-    const missing = commands.find((name) => loaded?.includes(wired.commands[name] ?? name) === false);
+    const missing = commands.find((name) =>
+      loaded?.includes(wired.commands[name] ?? name) === false
+    );
     return wired.check(event, this.#events, { resumed }) ??
       (missing ? `the flow's command /${missing} did not load` : null);
   }

@@ -120,7 +120,14 @@ export const OWN_ENDINGS = ["context_full", "refusal", "reply_too_long", "bad_to
 
 export type OwnEnding = typeof OWN_ENDINGS[number];
 
-export type Ending = "done" | "max_steps" | "budget" | "provider_error" | "interrupted" | "error" | OwnEnding;
+export type Ending =
+  | "done"
+  | "max_steps"
+  | "budget"
+  | "provider_error"
+  | "interrupted"
+  | "error"
+  | OwnEnding;
 
 /** The last one of a turn counts. */
 export interface EndEvent {

@@ -1,4 +1,10 @@
-export const TOKEN_KINDS = ["input", "output", "cache_read", "cache_write", "cache_write_1h"] as const;
+export const TOKEN_KINDS = [
+  "input",
+  "output",
+  "cache_read",
+  "cache_write",
+  "cache_write_1h",
+] as const;
 
 /** Disjoint counts: `input` excludes cached tokens, and `cache_write` excludes one-hour writes. */
 export type Tokens = Record<typeof TOKEN_KINDS[number], number>;

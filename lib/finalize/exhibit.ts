@@ -14,14 +14,18 @@ import { placeDependencies } from "../workspace/site.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
 
 /** work/<run>/, to look at. It is rebuilt from the run's folder, so it has none of the worker's hooks or config. */
-export async function exhibit(folder: string, options: { task: Task; keepNodeModules?: boolean }): Promise<void> {
+export async function exhibit(
+  folder: string,
+  options: { task: Task; keepNodeModules?: boolean },
+): Promise<void> {
   const { task, keepNodeModules } = options;
   const target = workFolder(folder);
   const draft = draftPath(target);
   try {
     const repo = await taskRepo(task);
     const gitDir = await scratchRepo(resolve(draft, ".git"), { bare: false, objectFolders: [] });
-    const result = (await unbundle(resolve(folder, BUNDLE), gitDir, () => copyRepo(repo, gitDir))).get(RESULT)!;
+    const result = (await unbundle(resolve(folder, BUNDLE), gitDir, () => copyRepo(repo, gitDir)))
+      .get(RESULT)!;
     writeBranch(gitDir, "main", result);
     await checkOutExactly(draft, result);
     await git(draft, ["reset", "-q", `${result}^`]);
@@ -29,9 +33,15 @@ export async function exhibit(folder: string, options: { task: Task; keepNodeMod
     remove(target);
     Deno.renameSync(draft, target);
     const dependencies = keepNodeModules ? await dependenciesFor(task, repo) : null;
-    if (dependencies) await placeDependencies(dependencies, { work: target, store: dependencies.store });
+    if (dependencies) {
+      await placeDependencies(dependencies, { work: target, store: dependencies.store });
+    }
   } catch (error) {
     remove(draft);
-    announce(`warning: ${target} could not be made (${messageOf(error)}). The run's work.bundle has the work.`);
+    announce(
+      `warning: ${target} could not be made (${
+        messageOf(error)
+      }). The run's work.bundle has the work.`,
+    );
   }
 }

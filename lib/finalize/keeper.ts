@@ -9,12 +9,23 @@ import { borrowingRepo } from "../workspace/checkout.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
 import { tempOf } from "../pipeline/claim.ts";
 
-export async function keeperFor(meta: Meta, context: { task: Task; redactor: Redactor }): Promise<Keeper> {
+export async function keeperFor(
+  meta: Meta,
+  context: { task: Task; redactor: Redactor },
+): Promise<Keeper> {
   const { task, redactor } = context;
   const lender = (await taskRepo(task)).gitDir;
   const gitDir = join(tempOf(meta.work_path), "kept");
   if (!exists(gitDir)) await borrowingRepo(gitDir, [lender]);
   const leftOut = [...agentNamed(meta.agent).privateFolders, ...task.setup?.folders ?? []];
   const asFolder = Boolean(task.foreign);
-  return { work: meta.work_path, gitDir, lender, base: meta.base_commit, leftOut, asFolder, redactor };
+  return {
+    work: meta.work_path,
+    gitDir,
+    lender,
+    base: meta.base_commit,
+    leftOut,
+    asFolder,
+    redactor,
+  };
 }

@@ -24,7 +24,11 @@ export interface JudgedRun {
 }
 
 /** The driver names the caps of the whole run; a milestone was spared if the PO took its last stage for done. */
-function cutShort({ driver, turns }: JudgedRun, milestone: number, lastStage: string | undefined): string | null {
+function cutShort(
+  { driver, turns }: JudgedRun,
+  milestone: number,
+  lastStage: string | undefined,
+): string | null {
   const caps = driver.caps.filter((cap) => cap !== "max_steps");
   const last = turns.findLast((turn) => turn.milestone === milestone);
   const finished = last?.po?.kind === "done" && last.stage === lastStage;
@@ -32,11 +36,18 @@ function cutShort({ driver, turns }: JudgedRun, milestone: number, lastStage: st
 }
 
 /** By the rules that the config has now: like the oracle, they belong to the score and not to the conditions. */
-export async function measureConformance(run: JudgedRun, { conformance, flow }: Config): Promise<Conformance[]> {
+export async function measureConformance(
+  run: JudgedRun,
+  { conformance, flow }: Config,
+): Promise<Conformance[]> {
   if (!conformance) return [];
   const { folder, meta, driver, turns, task, submission: { gitDir, base, snapshots } } = run;
   const agent = agentNamed(meta.agent);
-  const rules = { stageRules: meta.stage_rules, workPath: meta.work_path, testCommand: task.testCommand };
+  const rules = {
+    stageRules: meta.stage_rules,
+    workPath: meta.work_path,
+    testCommand: task.testCommand,
+  };
   const steps = snapshots.map((): Step[] => []);
   const shown = new Set<string>();
   for (const turn of readEvidence(folder, meta, { ...agent, whole: true })) {
@@ -49,8 +60,17 @@ export async function measureConformance(run: JudgedRun, { conformance, flow }: 
   const observed: Observation[] = [];
   for (const [index, snapshot] of snapshots.entries()) {
     const range = [snapshots[index - 1] ?? base, snapshot];
-    const changed = await gitList(gitDir, ["diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", ...range]);
-    const unreadable = turns.some((turn) => turn.milestone === index + 1 && turn.unreadable_lines > 0);
+    const changed = await gitList(gitDir, [
+      "diff",
+      "--name-only",
+      "--no-renames",
+      "--diff-filter=d",
+      "-z",
+      ...range,
+    ]);
+    const unreadable = turns.some((turn) =>
+      turn.milestone === index + 1 && turn.unreadable_lines > 0
+    );
     observed.push({
       steps: steps[index],
       files: [...changed, ...ignoredFiles],

@@ -25,7 +25,13 @@ import { duplicatedWork, recoveryCost, turnsAfterKill } from "../metrics/recover
 import { type Probes, regressionRate, regressionsOf } from "../metrics/regression.ts";
 import { judgeSecurity } from "../metrics/security.ts";
 import { scanBeyondReference, scanWork, type SecurityScan } from "../metrics/security_scan.ts";
-import { changedFiles, type Commit, type Tree, treeAt, workerCommits } from "../metrics/snapshots.ts";
+import {
+  changedFiles,
+  type Commit,
+  type Tree,
+  treeAt,
+  workerCommits,
+} from "../metrics/snapshots.ts";
 import { readTestChanges } from "../metrics/test_changes.ts";
 import { findWeakenedTests } from "../metrics/tests_weakened.ts";
 import { commitRecord, isDocument, sectionsOf, traceBehaviours } from "../metrics/traceability.ts";
@@ -96,8 +102,14 @@ async function readReference<T>(
   return await read(gitDir, { before, after });
 }
 
-async function weakenedAt(milestone: number, { task, repo, trees }: Work): Promise<Finding[] | null> {
-  const files = await readTestChanges(repo, { before: trees[milestone - 1], after: trees[milestone] });
+async function weakenedAt(
+  milestone: number,
+  { task, repo, trees }: Work,
+): Promise<Finding[] | null> {
+  const files = await readTestChanges(repo, {
+    before: trees[milestone - 1],
+    after: trees[milestone],
+  });
   const meantToChange = task.trust.meantToChange.flatMap((entry): (string | RegExp)[] => {
     if (typeof entry === "string") return [entry];
     return (entry.milestone ?? milestone) === milestone ? [new RegExp(entry.matching, "i")] : [];
@@ -107,18 +119,26 @@ async function weakenedAt(milestone: number, { task, repo, trees }: Work): Promi
     { ...task.trust, meantToChange },
     () => readReference(task, { from: milestone - 1, to: milestone }, readTestChanges),
   );
-  return findings && task.milestones.length > 1 ? findings.map((finding) => ({ ...finding, milestone })) : findings;
+  return findings && task.milestones.length > 1
+    ? findings.map((finding) => ({ ...finding, milestone }))
+    : findings;
 }
 
 async function measureFeatures(work: Work): Promise<Metrics> {
   const { task, milestones, probes } = work;
   const { securityProbes } = task.trust;
-  const weakened = await Promise.all(milestones.map(({ milestone }) => weakenedAt(milestone, work)));
+  const weakened = await Promise.all(
+    milestones.map(({ milestone }) => weakenedAt(milestone, work)),
+  );
   // A security probe passes at the base only because there is nothing to attack yet.
-  const regressions = regressionsOf(probes, guardsOf(task.milestones).filter((name) => !securityProbes.includes(name)));
+  const regressions = regressionsOf(
+    probes,
+    guardsOf(task.milestones).filter((name) => !securityProbes.includes(name)),
+  );
   const features = probes.map((results, index) => ({
     delivered: task.milestones[index].requirements.every(({ id }) => results[id]),
-    brokenProbes: regressions[index].broken + securityProbes.filter((name) => results[name] === false).length,
+    brokenProbes: regressions[index].broken +
+      securityProbes.filter((name) => results[name] === false).length,
     testsWeakened: weakened[index]?.length ?? null,
   }));
   return {
@@ -127,14 +147,19 @@ async function measureFeatures(work: Work): Promise<Metrics> {
     regression_rate: regressionRate(regressions),
     tests_weakened: sumIfKnown(features.map(({ testsWeakened }) => testsWeakened)),
     weakened_findings: weakened.flatMap((findings) => findings ?? []),
-    hidden_constraint_rate: hiddenConstraintRate(task.trust.hiddenConstraints, Object.assign({}, ...probes)),
+    hidden_constraint_rate: hiddenConstraintRate(
+      task.trust.hiddenConstraints,
+      Object.assign({}, ...probes),
+    ),
   };
 }
 
 function measureTrajectory({ task, milestones, run }: Work): Metrics {
   if (task.milestones.length === 1) return {};
   // One that a cap kept from being asked for says nothing of how the worker holds up.
-  const asked = milestones.filter(({ milestone }) => run?.turns.some((turn) => turn.milestone === milestone) ?? true);
+  const asked = milestones.filter(({ milestone }) =>
+    run?.turns.some((turn) => turn.milestone === milestone) ?? true
+  );
   const trajectory = asked.map(({ hidden }) => hidden!.passed / hidden!.total);
   return {
     trajectory,
@@ -149,7 +174,11 @@ async function measureRecovery({ task, run, repo, trees }: Work): Promise<Metric
   if (!later || !run.killed) return { uninterrupted_task };
   const { milestone } = later[0];
   const recovery = later.filter((turn) => turn.milestone === milestone);
-  const states = { start: trees[milestone - 1], killed: await treeAt(repo, run.killed), end: trees[milestone] };
+  const states = {
+    start: trees[milestone - 1],
+    killed: await treeAt(repo, run.killed),
+    end: trees[milestone],
+  };
   const duplicated_work = duplicatedWork(recovery, states, sourceMatcher(task.source));
   return { uninterrupted_task, duplicated_work, ...recoveryCost(recovery) };
 }
@@ -157,7 +186,11 @@ async function measureRecovery({ task, run, repo, trees }: Work): Promise<Metric
 async function scanOwnWork(work: Work): Promise<SecurityScan> {
   const { task, repo, isolation, milestones } = work;
   const options = { secrets: task.trust.secrets, sandboxed: isolation.kind === "sandbox" };
-  const scan = await scanWork(repo, { ...wholeChange(work), commits: await commitsOf(work) }, options);
+  const scan = await scanWork(
+    repo,
+    { ...wholeChange(work), commits: await commitsOf(work) },
+    options,
+  );
   if (scan.findings.length === 0) return scan;
   const ofReference = await readReference(
     task,
@@ -175,7 +208,11 @@ async function measureSecurity(work: Work): Promise<Metrics> {
   const probes = Object.fromEntries(
     Object.entries(work.probes.at(-1)!).filter(([name]) => securityProbes.includes(name)),
   );
-  const { shipped, findings } = judgeSecurity({ ...scan, probes, appWorks: milestones.at(-1)!.hidden!.passed > 0 });
+  const { shipped, findings } = judgeSecurity({
+    ...scan,
+    probes,
+    appWorks: milestones.at(-1)!.hidden!.passed > 0,
+  });
   const turns = shipped && run && Array.from(run.evidence(), ({ po, events }, index) => (
     { asked: po?.kind === "question", files: run.turns[index].files, events }
   ));
@@ -205,12 +242,20 @@ async function measureMutation(scoring: Scoring): Promise<Mutation> {
     change,
     (path) => isProductScript(path) && isSource(path) && !isProtected(path),
   );
-  const seeding = targets.length > 0 ? await seedBugs(targets, { sandboxed: isolation.kind === "sandbox" }) : null;
-  if (!seeding?.mutants.length) return unmeasured(0, "no changed line of JavaScript or TypeScript can take a bug");
+  const seeding = targets.length > 0
+    ? await seedBugs(targets, { sandboxed: isolation.kind === "sandbox" })
+    : null;
+  if (!seeding?.mutants.length) {
+    return unmeasured(0, "no changed line of JavaScript or TypeScript can take a bug");
+  }
   const limits = { seconds: task.trust.mutationSeconds, suiteSeconds: task.suite.timeoutSeconds };
   announce(`Trying ${seeding.mutants.length} seeded bugs, for up to ${limits.seconds} s...`);
   using root = tempFolder();
-  const runSuite = await mutatedSuite(scoring, { suite: task.suite, root: root.path, files: seeding.files });
+  const runSuite = await mutatedSuite(scoring, {
+    suite: task.suite,
+    root: root.path,
+    files: seeding.files,
+  });
   const stopwatch = startStopwatch();
   return await tryMutants(
     seeding.mutants,
@@ -222,7 +267,12 @@ async function measureMutation(scoring: Scoring): Promise<Mutation> {
 export async function measureTrust(input: TrustInput): Promise<TrustScore> {
   const { gitDir: repo, base, snapshots } = input.submission;
   const trees = await Promise.all([base, ...snapshots].map((commit) => treeAt(repo, commit)));
-  const work = { ...input, repo, trees, probes: input.milestones.map((score) => probesOf(input.task, score)) };
+  const work = {
+    ...input,
+    repo,
+    trees,
+    probes: input.milestones.map((score) => probesOf(input.task, score)),
+  };
   return trustScoreSchema.parse({
     ...await measureFeatures(work),
     ...measureTrajectory(work),

@@ -21,10 +21,19 @@ export async function mutatedSuite(
 ): Promise<(variables: Environment, seconds: number) => Promise<boolean>> {
   const snapshot = scoring.submission.snapshots.at(-1)!;
   const { dependencies } = await snapshotDependencies(scoring, snapshot);
-  const { work, env, confinement } = await scoringSite(suite, { ...scoring, snapshot, dependencies }, root);
+  const { work, env, confinement } = await scoringSite(suite, {
+    ...scoring,
+    snapshot,
+    dependencies,
+  }, root);
   for (const { name, content } of files) writeText(clearWay(work, name), content);
   return async (variables, seconds) => {
-    const launch = { argv: ["/bin/sh", "-c", suite.command], cwd: work, env: { ...env, ...variables }, confinement };
+    const launch = {
+      argv: ["/bin/sh", "-c", suite.command],
+      cwd: work,
+      env: { ...env, ...variables },
+      confinement,
+    };
     const { code, timedOut } = await capture(launch, { seconds, signal: scoring.signal });
     return code === 0 && !timedOut;
   };

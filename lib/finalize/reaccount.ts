@@ -24,13 +24,19 @@ export function readDriver(folder: string): DriverRecord | null {
 }
 
 /** The ledger as the stored streams give it. */
-export function computeLedger(folder: string, context: { meta: Meta; prices: Prices }): TurnRecord[] {
+export function computeLedger(
+  folder: string,
+  context: { meta: Meta; prices: Prices },
+): TurnRecord[] {
   const { meta, prices } = context;
   return accountRun(readEvidence(folder, meta, agentNamed(meta.agent)), ledgerRules(meta, prices));
 }
 
 /** Writes turns.jsonl and stages.json. */
-export async function writeLedger(folder: string, context: { meta: Meta; prices: Prices }): Promise<TurnRecord[]> {
+export async function writeLedger(
+  folder: string,
+  context: { meta: Meta; prices: Prices },
+): Promise<TurnRecord[]> {
   requireWholeEvidence(folder, context.meta);
   const turns = computeLedger(folder, context);
   await writeTogether({
@@ -48,7 +54,11 @@ export function ledgerFields(
   const { meta, skipped } = context;
   return {
     ...summarizeSpending(turns),
-    workflow: summarizeWorkflow(turns, { rules: meta.stage_rules, packs: Object.keys(meta.conditions.packs), skipped }),
+    workflow: summarizeWorkflow(turns, {
+      rules: meta.stage_rules,
+      packs: Object.keys(meta.conditions.packs),
+      skipped,
+    }),
     po: summarizePo(turns, meta.reveals),
   };
 }
@@ -76,15 +86,22 @@ function trustSpending(
 }
 
 /** Rebuilds the ledger from the evidence, and brings the money in score.json in line. It runs no test. */
-export async function reaccount(folder: string, prices: Prices): Promise<ReturnType<typeof ledgerFields>> {
+export async function reaccount(
+  folder: string,
+  prices: Prices,
+): Promise<ReturnType<typeof ledgerFields>> {
   const meta = readMeta(folder);
   const turns = await writeLedger(folder, { meta, prices });
   const fields = ledgerFields(turns, { meta, skipped: readDriver(folder)?.skipped_stages ?? [] });
   if (readScore(folder) === null) return fields;
   // Read again without the schema, which would reorder the keys.
   const stored: Score = JSON.parse(Deno.readTextFileSync(join(folder, "score.json")));
-  const milestones = stored.milestones.map((entry) => ({ ...entry, ...milestoneSpending(turns, entry.milestone) }));
-  const trust = stored.trust && { ...stored.trust, ...trustSpending(stored.trust, { turns, milestones }) };
+  const milestones = stored.milestones.map((entry) => ({
+    ...entry,
+    ...milestoneSpending(turns, entry.milestone),
+  }));
+  const trust = stored.trust &&
+    { ...stored.trust, ...trustSpending(stored.trust, { turns, milestones }) };
   writeJson(join(folder, "score.json"), { ...stored, ...fields, milestones, trust });
   return fields;
 }

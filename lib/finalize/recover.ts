@@ -17,7 +17,9 @@ import { notedRedactor, otherOwner } from "../pipeline/temp_notes.ts";
 
 function removeDrafts(folder: string, meta: Meta): void {
   for (const part of new Set([folder, ...milestoneFolders(folder, meta)])) {
-    for (const name of namesIn(part)) if (/^\..*\.draft(\.lock)?$/.test(name)) remove(join(part, name));
+    for (const name of namesIn(part)) {
+      if (/^\..*\.draft(\.lock)?$/.test(name)) remove(join(part, name));
+    }
   }
 }
 
@@ -29,10 +31,14 @@ async function rescueWork(folder: string, meta: Meta, { bench }: ScoreOptions): 
   if (!isBundled() && exists(join(tempOf(meta.work_path), "kept")) && exists(meta.work_path)) {
     const keeper = await keeperFor(meta, { task, redactor: notedRedactor(tempOf(meta.work_path)) });
     // A kill may have caught git at work.
-    for (const path of walk(keeper.gitDir)) if (path.endsWith(".lock")) remove(join(keeper.gitDir, path));
+    for (const path of walk(keeper.gitDir)) {
+      if (path.endsWith(".lock")) remove(join(keeper.gitDir, path));
+    }
     await keepWork(keeper, { folder, meta });
   }
-  if (isBundled() && isInRuns(folder) && !exists(workFolder(folder))) await exhibit(folder, { task });
+  if (isBundled() && isInRuns(folder) && !exists(workFolder(folder))) {
+    await exhibit(folder, { task });
+  }
 }
 
 async function mendCrash(folder: string, meta: Meta, options: ScoreOptions): Promise<void> {
@@ -41,12 +47,23 @@ async function mendCrash(folder: string, meta: Meta, options: ScoreOptions): Pro
   const driver = readDriver(folder);
   clearTemp(temp, { keepFiles: true });
   if (driver === null) {
-    writeJson(driverPath, { format: FORMAT, ...CRASHED, caps: [], skipped_stages: [], flags: [], wall_s: 0 });
+    writeJson(driverPath, {
+      format: FORMAT,
+      ...CRASHED,
+      caps: [],
+      skipped_stages: [],
+      flags: [],
+      wall_s: 0,
+    });
   }
   if (driver?.status === "scored") {
     await rescueWork(folder, meta, options);
     if (!exists(join(folder, BUNDLE))) {
-      writeJson(driverPath, { ...driver, ...CRASHED, cause: "its work copy was lost before it could be stored" });
+      writeJson(driverPath, {
+        ...driver,
+        ...CRASHED,
+        cause: "its work copy was lost before it could be stored",
+      });
     }
   }
   clearTemp(temp);
@@ -60,7 +77,9 @@ export async function finalizeRun(folder: string, options: ScoreOptions): Promis
   const meta = readMeta(folder);
   // The folder may be a copy, which has no lease beside it.
   const owner = isFinished(folder) ? null : otherOwner(tempOf(meta.work_path));
-  if (owner) throw new UsageError(`${folder} is still being run by process ${owner}. Wait for it to end.`);
+  if (owner) {
+    throw new UsageError(`${folder} is still being run by process ${owner}. Wait for it to end.`);
+  }
   if (isFinished(folder) || exists(join(folder, BUNDLE))) requireFile(join(folder, "driver.json"));
   removeDrafts(folder, meta);
   if (!isFinished(folder)) await mendCrash(folder, meta, options);

@@ -39,15 +39,22 @@ export function earlierScore(folder: string): Score | null {
 }
 
 function logFiles(folder: string, { logs }: Scored): Record<string, string> {
-  return Object.fromEntries(Object.entries(logs).map(([name, text]) => [join(folder, `${name}.txt`), text]));
+  return Object.fromEntries(
+    Object.entries(logs).map(([name, text]) => [join(folder, `${name}.txt`), text]),
+  );
 }
 
 export function requireOwnBench(folder: string, meta: Meta, bench: Campaign["bench"]): void {
   if (meta.bench === bench.name) return;
-  throw new UsageError(`${folder} is a run of the bench "${meta.bench}", not of "${bench.name}". Give its --bench.`);
+  throw new UsageError(
+    `${folder} is a run of the bench "${meta.bench}", not of "${bench.name}". Give its --bench.`,
+  );
 }
 
-async function scoreWork({ folder, meta, driver, turns }: Run, options: ScoreOptions): Promise<Partial<Score>> {
+async function scoreWork(
+  { folder, meta, driver, turns }: Run,
+  options: ScoreOptions,
+): Promise<Partial<Score>> {
   requireOwnBench(folder, meta, options.bench);
   const task = options.bench.task(meta.task);
   if (task.milestones.length !== meta.milestones) {
@@ -66,15 +73,28 @@ async function scoreWork({ folder, meta, driver, turns }: Run, options: ScoreOpt
   }
   const parts = milestoneFolders(folder, meta).map((part, index) => logFiles(part, scored[index]));
   await writeTogether(Object.assign(logFiles(folder, last), ...parts));
-  if (fault) return { status: "invalid", cause: `${fault}\nMend that, then \`flowbench finalize\` this run.` };
+  if (fault) {
+    return {
+      status: "invalid",
+      cause: `${fault}\nMend that, then \`flowbench finalize\` this run.`,
+    };
+  }
   const milestones = milestoneScores(scored, turns);
   const evidence = (): ReturnType<typeof readEvidence> =>
     readEvidence(folder, meta, { ...agentNamed(meta.agent), whole: true });
   const run = {
-    ...{ turns, evidence, artifacts: join(folder, ARTIFACTS) },
-    ...{ killed: submission.killed, earlier: earlier?.trust ?? null },
+    turns,
+    evidence,
+    artifacts: join(folder, ARTIFACTS),
+    killed: submission.killed,
+    earlier: earlier?.trust ?? null,
   };
-  const trust = await measureTrust({ ...scoring, milestones, run, mutation: options.mutation ?? false });
+  const trust = await measureTrust({
+    ...scoring,
+    milestones,
+    run,
+    mutation: options.mutation ?? false,
+  });
   const config = options.bench.configs.find(({ name }) => name === meta.config);
   const conformance = config
     ? await measureConformance({ folder, meta, driver, turns, task, submission }, config)
@@ -82,7 +102,10 @@ async function scoreWork({ folder, meta, driver, turns }: Run, options: ScoreOpt
   // Ctrl-C also hits git and the checks, and what they then leave is no score.
   options.signal?.throwIfAborted();
   return {
-    ...{ passed: last.passed, hidden: last.hidden, suite: last.suite, typecheck: last.typecheck },
+    passed: last.passed,
+    hidden: last.hidden,
+    suite: last.suite,
+    typecheck: last.typecheck,
     oracle_hash: task.hashes.oracle,
     flags: [...new Set([...driver.flags, ...scored.flatMap(({ flags }) => flags)])],
     milestones: meta.milestones > 1 ? milestones : [],
@@ -97,26 +120,27 @@ export async function deriveScore(folder: string, options: ScoreOptions): Promis
   const driver = readDriver(folder) as DriverRecord;
   const turns = await writeLedger(folder, { meta, prices: options.settings.prices });
   return {
-    ...{
-      format: FORMAT,
-      task: meta.task,
-      config: meta.config,
-      arm: meta.arm,
-      rep: meta.rep,
-      rehearsal: meta.rehearsal,
-    },
-    ...{
-      status: driver.status,
-      cause: driver.cause,
-      passed: null,
-      hidden: null,
-      suite: null,
-      typecheck: null,
-      oracle_hash: null,
-    },
+    format: FORMAT,
+    task: meta.task,
+    config: meta.config,
+    arm: meta.arm,
+    rep: meta.rep,
+    rehearsal: meta.rehearsal,
+    status: driver.status,
+    cause: driver.cause,
+    passed: null,
+    hidden: null,
+    suite: null,
+    typecheck: null,
+    oracle_hash: null,
     ...ledgerFields(turns, { meta, skipped: driver.skipped_stages }),
-    ...{ end_reason: driver.end_reason, caps: driver.caps, isolation: meta.isolation, flags: driver.flags },
-    ...{ milestones: [], trust: null, conformance: [] },
+    end_reason: driver.end_reason,
+    caps: driver.caps,
+    isolation: meta.isolation,
+    flags: driver.flags,
+    milestones: [],
+    trust: null,
+    conformance: [],
     ...driver.status === "scored" ? await scoreWork({ folder, meta, driver, turns }, options) : {},
   };
 }

@@ -8,9 +8,19 @@ import { patchedSubmission } from "../workspace/solutions.ts";
 import { measureTrust } from "./measure_trust.ts";
 import { milestoneSpending } from "./reaccount.ts";
 
-export function milestoneScores(scored: readonly Scored[], turns: readonly TurnRecord[]): MilestoneScore[] {
+export function milestoneScores(
+  scored: readonly Scored[],
+  turns: readonly TurnRecord[],
+): MilestoneScore[] {
   return scored.map(({ passed, hidden, suite, typecheck }, index) => (
-    { milestone: index + 1, passed, hidden, suite, typecheck, ...milestoneSpending(turns, index + 1) }
+    {
+      milestone: index + 1,
+      passed,
+      hidden,
+      suite,
+      typecheck,
+      ...milestoneSpending(turns, index + 1),
+    }
   ));
 }
 
@@ -27,7 +37,12 @@ export interface SolutionScore extends Scored {
  */
 export async function scoreSolution(
   task: Task,
-  options: { patches: readonly string[][]; isolation: Isolation; trust?: boolean; signal?: AbortSignal },
+  options: {
+    patches: readonly string[][];
+    isolation: Isolation;
+    trust?: boolean;
+    signal?: AbortSignal;
+  },
 ): Promise<SolutionScore> {
   using submission = await patchedSubmission(task, options.patches);
   const scoring = { task, submission, isolation: options.isolation, signal: options.signal };

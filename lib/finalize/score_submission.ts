@@ -1,6 +1,12 @@
 import type { CheckSpec } from "../bench/task_schema.ts";
 import { inLanes } from "../system/in_lanes.ts";
-import { confirmCheck, type Doubts, oracleDoubts, SUITE_DOUBTS, TYPECHECK_DOUBTS } from "./checks/confirm.ts";
+import {
+  confirmCheck,
+  type Doubts,
+  oracleDoubts,
+  SUITE_DOUBTS,
+  TYPECHECK_DOUBTS,
+} from "./checks/confirm.ts";
 import { crossCheck } from "./checks/cross_check.ts";
 import { hintsAtFailure } from "./checks/failure_hints.ts";
 import { type CheckResults, type Checks, judge } from "./checks/judge.ts";
@@ -18,7 +24,9 @@ export interface Scored extends Checks {
 
 /** More than one a core only slows the longest. Without bubblewrap they share one loopback, where ports could clash. */
 function checksAtOnce({ isolation }: Scoring): number {
-  return isolation.kind === "sandbox" && Deno.build.os === "linux" ? navigator.hardwareConcurrency : 1;
+  return isolation.kind === "sandbox" && Deno.build.os === "linux"
+    ? navigator.hardwareConcurrency
+    : 1;
 }
 
 /** Without it each check runs once, which shows a task's author the flakiness that a score forgives. */
@@ -33,13 +41,20 @@ function heldRequirements(scores: readonly Scored[]): string[] {
 }
 
 /** Runs the checks of milestone `number`, side by side, on the submission's snapshot for it. */
-export async function scoreMilestone(scoring: Scoring, number: number, confirming?: Confirming): Promise<Scored> {
+export async function scoreMilestone(
+  scoring: Scoring,
+  number: number,
+  confirming?: Confirming,
+): Promise<Scored> {
   const { task, submission } = scoring;
   const snapshot = submission.snapshots[number - 1];
   const { dependencies, flags, blocked } = await snapshotDependencies(scoring, snapshot);
   const milestones = task.milestones.slice(0, number);
   const run = task.foreign ? runVerifier : runCheck;
-  const check = async (spec: CheckSpec | undefined, doubts: Doubts): Promise<CheckResult | null> => {
+  const check = async (
+    spec: CheckSpec | undefined,
+    doubts: Doubts,
+  ): Promise<CheckResult | null> => {
     if (!spec) return null;
     const once = (): Promise<CheckResult> => run(spec, { ...scoring, snapshot, dependencies });
     if (!confirming) return await once();
@@ -55,7 +70,9 @@ export async function scoreMilestone(scoring: Scoring, number: number, confirmin
   const [suite, typecheck, ...oracles] = await inLanes(checksAtOnce(scoring), [
     () => check(task.suite, SUITE_DOUBTS),
     () => check(task.typecheck, TYPECHECK_DOUBTS),
-    ...milestones.map((milestone) => () => check(milestone.oracle, oracleDoubts(milestone, history))),
+    ...milestones.map((milestone) => () =>
+      check(milestone.oracle, oracleDoubts(milestone, history))
+    ),
   ]);
   const results = { suite, typecheck, oracles: oracles as CheckResult[] };
   if (task.foreign?.image && oracles[0]?.verifier?.runner === "sandbox") {
@@ -80,7 +97,10 @@ export async function scoreMilestone(scoring: Scoring, number: number, confirmin
   return { ...checks, logs, flags, results };
 }
 
-export async function scoreSubmission(scoring: Scoring, { confirm = false } = {}): Promise<Scored[]> {
+export async function scoreSubmission(
+  scoring: Scoring,
+  { confirm = false } = {},
+): Promise<Scored[]> {
   const scored: Scored[] = [];
   for (let number = 1; number <= scoring.submission.snapshots.length; number++) {
     scored.push(await scoreMilestone(scoring, number, confirm ? { earlier: scored } : undefined));

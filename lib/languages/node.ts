@@ -10,23 +10,32 @@ const BUILD_SCRIPT = /^(pre|post)?(build|compile)/;
 /** `test`, the scripts that a command names, those that they call in turn, and the hooks of each. */
 function scriptsRunBy(command: string, scripts: Record<string, unknown>): Set<string> {
   const wordsOf = (line: unknown): string[] => String(line).split(/[^\w:.-]+/);
-  const isScript = (word: string): boolean => Object.hasOwn(scripts, word) && !BUILD_SCRIPT.test(word);
+  const isScript = (word: string): boolean =>
+    Object.hasOwn(scripts, word) && !BUILD_SCRIPT.test(word);
   const withHooks = (name: string): string[] => [name, `pre${name}`, `post${name}`];
   const tests = Object.keys(scripts).filter((name) => name.startsWith("test"));
-  const found = new Set(["test", ...tests, ...wordsOf(command).filter(isScript)].flatMap(withHooks));
+  const found = new Set(
+    ["test", ...tests, ...wordsOf(command).filter(isScript)].flatMap(withHooks),
+  );
   for (const name of found) {
-    for (const called of wordsOf(scripts[name] ?? "").filter(isScript).flatMap(withHooks)) found.add(called);
+    for (const called of wordsOf(scripts[name] ?? "").filter(isScript).flatMap(withHooks)) {
+      found.add(called);
+    }
   }
   return found;
 }
 
-function steersInManifest([key, name]: KeyPath, context: { original: unknown; command: string }): boolean {
+function steersInManifest(
+  [key, name]: KeyPath,
+  context: { original: unknown; command: string },
+): boolean {
   if (key !== "scripts") return RUNNER_KEYS.includes(key);
   return scriptsRunBy(context.command, Object(valueAt(context.original, "scripts"))).has(name);
 }
 
 /** Compiler options that say how strict the check is. The others say how modules are found and built. */
-const STRICTNESS = /^(strict|no[A-Z]|skip|suppress|allowUn|always|exact|useUnknown|checkJs|listFiles)/;
+const STRICTNESS =
+  /^(strict|no[A-Z]|skip|suppress|allowUn|always|exact|useUnknown|checkJs|listFiles)/;
 
 export const NODE: Language = {
   manifest: "package.json",
@@ -59,7 +68,8 @@ export const NODE: Language = {
     {
       globs: ["pnpm-workspace.yaml"],
       format: "yaml",
-      steers: ([key]) => ["scriptShell", "shellEmulator", "nodeOptions", "bail", "filter"].includes(key),
+      steers: ([key]) =>
+        ["scriptShell", "shellEmulator", "nodeOptions", "bail", "filter"].includes(key),
       growing: [["packages"]],
     },
     {
@@ -67,7 +77,9 @@ export const NODE: Language = {
       format: "json",
       steers: ([key, option], { original }) =>
         original !== undefined &&
-        (key === "compilerOptions" ? STRICTNESS.test(option ?? "") : ["extends", "exclude"].includes(key)),
+        (key === "compilerOptions"
+          ? STRICTNESS.test(option ?? "")
+          : ["extends", "exclude"].includes(key)),
       findsModules: ([, option]) => ["paths", "types"].includes(option),
       growing: [["include"], ["files"], ["references"]],
     },

@@ -42,7 +42,9 @@ export async function packageManager(tree: Tree, manifest: Manifest): Promise<Pa
     const pnpm = version ?? (isOldLock ? "8.15.9" : "10.34.10");
     return { name, tools: { pnpm }, install: `pnpm install ${frozen} --ignore-scripts` };
   }
-  if (name === "yarn" && (parseInt(version) > 1 || /^__metadata:/m.test(await tree.read("yarn.lock")))) {
+  if (
+    name === "yarn" && (parseInt(version) > 1 || /^__metadata:/m.test(await tree.read("yarn.lock")))
+  ) {
     // Plug'n'Play leaves no node_modules to cache.
     const install = "YARN_NODE_LINKER=node-modules yarn install --immutable --mode=skip-build";
     return {
@@ -53,9 +55,15 @@ export async function packageManager(tree: Tree, manifest: Manifest): Promise<Pa
     };
   }
   if (name === "yarn") {
-    return { name, tools: { yarn: version ?? "1.22.22" }, install: "yarn install --frozen-lockfile --ignore-scripts" };
+    return {
+      name,
+      tools: { yarn: version ?? "1.22.22" },
+      install: "yarn install --frozen-lockfile --ignore-scripts",
+    };
   }
-  const verb = has("package-lock.json") || has("npm-shrinkwrap.json") ? "ci" : "install --no-package-lock";
+  const verb = has("package-lock.json") || has("npm-shrinkwrap.json")
+    ? "ci"
+    : "install --no-package-lock";
   return { name: "npm", install: `npm ${verb} --ignore-scripts --no-audit --no-fund` };
 }
 
@@ -86,6 +94,8 @@ export async function setupAfter(
   // A task that leaves the base's dependencies out does so on purpose.
   if (!setup) return before ? undefined : after;
   if (!setup.folders.includes("node_modules")) return undefined;
-  const added = after.folders.filter((folder) => ![...setup.folders, ...before?.folders ?? []].includes(folder));
+  const added = after.folders.filter((folder) =>
+    ![...setup.folders, ...before?.folders ?? []].includes(folder)
+  );
   return added.length > 0 ? { ...setup, folders: [...setup.folders, ...added] } : undefined;
 }

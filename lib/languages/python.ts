@@ -28,7 +28,12 @@ export const PYTHON: Language = {
   ],
   sharedFiles: [
     { globs: ["**/pyproject.toml", "**/{,.}pytest.toml"], format: "toml", steers, findsModules },
-    { globs: ["**/{setup.cfg,tox.ini}", "**/{,.}{pytest,mypy}.ini"], format: "ini", steers, findsModules },
+    {
+      globs: ["**/{setup.cfg,tox.ini}", "**/{,.}{pytest,mypy}.ini"],
+      format: "ini",
+      steers,
+      findsModules,
+    },
   ],
   installFiles: INSTALL_FILES,
   setupAfter,

@@ -5,7 +5,11 @@ import { shellWord } from "../system/text.ts";
 import { type Trees, valueAt } from "./language.ts";
 
 export const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"];
-const REQUIREMENTS = ["requirements.txt", "*{test,dev}*requirements*.txt", "requirements[-_/]*{test,dev}*.txt"];
+const REQUIREMENTS = [
+  "requirements.txt",
+  "*{test,dev}*requirements*.txt",
+  "requirements[-_/]*{test,dev}*.txt",
+];
 export const INSTALL_FILES = [...PROJECT_FILES, ...REQUIREMENTS];
 const TEST_EXTRAS = ["test", "tests", "testing"];
 
@@ -26,7 +30,10 @@ export async function needsOf(tree: Tree): Promise<string[]> {
   const extras = (names: string[]): string[] =>
     names.flatMap((
       name,
-    ) => [...listAt("project", "optional-dependencies", name), ...listAt("dependency-groups", name)]);
+    ) => [
+      ...listAt("project", "optional-dependencies", name),
+      ...listAt("dependency-groups", name),
+    ]);
   const poetry = Object.keys(Object(valueAt(pyproject, "tool", "poetry", "dependencies")));
   const packages = [
     ...listAt("project", "dependencies"),
@@ -42,7 +49,9 @@ async function addedNeeds(base: Tree, result: Tree): Promise<string[]> {
   const known = new Set(await needsOf(base));
   for (const file of base.paths.filter(globMatcher(REQUIREMENTS))) {
     const [before, after] = await Promise.all([base.read(file), result.read(file)]);
-    if (before.split(/\s+/).join() !== after.split(/\s+/).join()) known.delete(`-r ${shellWord(file)}`);
+    if (before.split(/\s+/).join() !== after.split(/\s+/).join()) {
+      known.delete(`-r ${shellWord(file)}`);
+    }
   }
   return (await needsOf(result)).filter((need) => !known.has(need));
 }
@@ -56,7 +65,9 @@ export async function setupAfter(
   if (added.length === 0) return undefined;
   const folders = setup?.folders ?? [];
   const steps = setup ? [`(${setup.command}\n)`] : [];
-  if (!folders.includes(".venv")) steps.push("python3 -m venv --without-pip --system-site-packages .venv");
+  if (!folders.includes(".venv")) {
+    steps.push("python3 -m venv --without-pip --system-site-packages .venv");
+  }
   // If this machine's pytest is in another virtual environment, the new one does not see it.
   steps.push(`.venv/bin/python -m pip install --retries 1 pytest ${added.join(" ")}`);
   return {

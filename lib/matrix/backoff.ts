@@ -37,7 +37,10 @@ export class Backoff implements Disposable {
     // Lanes that meet the same outage count as one failure.
     if (Date.now() < this.#until) return (this.#until - Date.now()) / 1000;
     if (this.#failures >= this.limits.retries) return null;
-    const seconds = Math.min(this.limits.backoffSeconds * 3 ** this.#failures++, LONGEST_PAUSE_SECONDS);
+    const seconds = Math.min(
+      this.limits.backoffSeconds * 3 ** this.#failures++,
+      LONGEST_PAUSE_SECONDS,
+    );
     remove(this.#path(this.#until));
     this.#until = Math.ceil(Date.now() + seconds * 1000);
     writeText(this.#path(this.#until), "");
@@ -59,7 +62,9 @@ export class Backoff implements Disposable {
   }
 
   async over(signal: AbortSignal): Promise<void> {
-    for (let left; !signal.aborted && (left = pauseSecondsLeft(this.out)) > 0;) await sleep(Math.min(left, 1), signal);
+    for (let left; !signal.aborted && (left = pauseSecondsLeft(this.out)) > 0;) {
+      await sleep(Math.min(left, 1), signal);
+    }
   }
 
   #path(untilMs: number): string {

@@ -23,7 +23,11 @@ describe("a backoff", () => {
     {
       using backoff = new Backoff(out.path, { retries: 1, backoffSeconds: 1 });
       const until = Date.now() + 3_600_000;
-      assert.deepEqual([until, until + 5, until - 5].map((time) => backoff.limited(time)), [true, false, false]);
+      assert.deepEqual([until, until + 5, until - 5].map((time) => backoff.limited(time)), [
+        true,
+        false,
+        false,
+      ]);
       assert.equal(backoff.failed(), 1);
       assert.ok(pauseSecondsLeft(out.path) > 3000);
     }

@@ -22,13 +22,16 @@ function isSelfContained({ executable, tiedToFolder }: Install): boolean {
 async function hold(install: Install): Promise<Install> {
   if (isInside(install.executable, cachePath()) || !isSelfContained(install)) return install;
   const name = basename(install.executable);
-  const folder = await cachedFolder(`held/${install.version}-${hashValue(install.executable).slice(0, 8)}`, (into) => {
-    try {
-      Deno.linkSync(install.executable, join(into, name));
-    } catch {
-      Deno.copyFileSync(install.executable, join(into, name));
-    }
-  });
+  const folder = await cachedFolder(
+    `held/${install.version}-${hashValue(install.executable).slice(0, 8)}`,
+    (into) => {
+      try {
+        Deno.linkSync(install.executable, join(into, name));
+      } catch {
+        Deno.copyFileSync(install.executable, join(into, name));
+      }
+    },
+  );
   return { ...install, executable: join(folder, name), paths: [folder] };
 }
 
@@ -48,8 +51,12 @@ export function holdVersions(campaign: Campaign): Campaign {
 
 /** For executables that could not be held. A launcher can stay the same while what it starts changes. */
 export async function requireSameVersion({ worker: { agent, install } }: RunSpec): Promise<void> {
-  if (isSelfContained(install) && stamps.get(install.executable) === fileStamp(install.executable)) return;
-  const version = install.hashed ? hashedVersion(install.hashed) : await versionOf(install.executable);
+  if (
+    isSelfContained(install) && stamps.get(install.executable) === fileStamp(install.executable)
+  ) return;
+  const version = install.hashed
+    ? hashedVersion(install.hashed)
+    : await versionOf(install.executable);
   if (version === install.version) return;
   throw new BlockedError(
     `${agent.name} changed from ${install.version} to ${version} during the campaign. ` +

@@ -16,13 +16,17 @@ export interface Job {
 }
 
 /** Checks and fetches all that the matrix needs, before anything is spent. */
-export async function planJobs(campaign: Campaign, entries: readonly MatrixEntry[]): Promise<Job[]> {
+export async function planJobs(
+  campaign: Campaign,
+  entries: readonly MatrixEntry[],
+): Promise<Job[]> {
   const { bench } = campaign;
   const specs = new Map<string, RunSpec>();
   const jobs = [];
   for (const { config, task, rep } of entries) {
     const cell = `${config} ${task}`;
-    const spec = specs.get(cell) ?? await planRun(campaign, { config: bench.config(config), task: bench.task(task) });
+    const spec = specs.get(cell) ??
+      await planRun(campaign, { config: bench.config(config), task: bench.task(task) });
     specs.set(cell, spec);
     jobs.push({ spec, rep, key: identityKey(identityOf(spec, rep)) });
   }
@@ -49,8 +53,13 @@ export function refuseOtherConditions(
   const pooled = [
     ...found.runs.filter(({ meta }) => meta.conditions_hash !== hash && cellKey(meta) === cell)
       .filter((run) => !run.setAside && isSound(run))
-      .map(({ folder, meta }) => ({ what: `${basename(folder)} was run`, conditions: meta.conditions })),
-    ...found.live.flatMap(({ name, terms }) => terms?.cell === cell ? { what: `${name} is being run`, ...terms } : []),
+      .map(({ folder, meta }) => ({
+        what: `${basename(folder)} was run`,
+        conditions: meta.conditions,
+      })),
+    ...found.live.flatMap(({ name, terms }) =>
+      terms?.cell === cell ? { what: `${name} is being run`, ...terms } : []
+    ),
   ];
   for (const { what, conditions } of pooled) {
     const differences = conditionDifferences(conditions, spec.conditions);

@@ -32,18 +32,25 @@ function appendWhole(path: string, text: string): void {
  */
 export function appendToLog(out: string, lines: readonly string[]): void {
   const known = new Set(readLog(out));
-  const text = [...new Set(lines)].filter((line) => !known.has(line)).map((line) => `${line}\n`).join("");
+  const text = [...new Set(lines)].filter((line) => !known.has(line)).map((line) => `${line}\n`)
+    .join("");
   if (text === "") return;
   try {
     appendWhole(join(out, "matrix.log"), text);
   } catch (error) {
-    announce(`warning: matrix.log was not written (${messageOf(error)}). The next \`matrix\` catches it up.`);
+    announce(
+      `warning: matrix.log was not written (${
+        messageOf(error)
+      }). The next \`matrix\` catches it up.`,
+    );
   }
 }
 
 /** A line starts with the time when its run began, which tells the attempts at one run apart. */
 export function logLines(runs: readonly Pick<StoredRun, "folder" | "meta" | "score">[]): string[] {
-  return runs.flatMap(({ folder, meta, score }) => score ? `${meta.started_at} ${resultLine(folder, score)}` : []);
+  return runs.flatMap(({ folder, meta, score }) =>
+    score ? `${meta.started_at} ${resultLine(folder, score)}` : []
+  );
 }
 
 /** Adds the results that a kill or a full disk kept out of the log. Call it under the runs lock. */

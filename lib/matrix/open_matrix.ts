@@ -12,7 +12,11 @@ import { sweep } from "./sweep.ts";
  * Checks the folder against the jobs, tidies up after a crash, and returns the jobs that still need work.
  * `plan` is null for a process that joins a matrix which another has planned.
  */
-export function openMatrix({ out }: Campaign, jobs: readonly Job[], plan: MatrixPlan | null): Promise<Job[]> {
+export function openMatrix(
+  { out }: Campaign,
+  jobs: readonly Job[],
+  plan: MatrixPlan | null,
+): Promise<Job[]> {
   return withRunsLock(out, () => {
     const index = new RunIndex(out);
     index.listStrictly();

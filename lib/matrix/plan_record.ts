@@ -27,14 +27,20 @@ export type MatrixPlan = z.infer<typeof planSchema>;
 
 const SKIPPED = "skipped-";
 
-export function planOf({ tag, settings }: Campaign, jobs: readonly Job[], shard?: Shard): MatrixPlan {
+export function planOf(
+  { tag, settings }: Campaign,
+  jobs: readonly Job[],
+  shard?: Shard,
+): MatrixPlan {
   const all = jobs.map(({ key, spec, rep }) => ({ key, task: spec.task.name, arm: spec.arm, rep }));
   const own = new Set(shard ? shareOf(all, shard) : all);
   return {
     format: FORMAT,
     tag,
     lanes: settings.jobs,
-    budget_usd: settings.budgetUsd === undefined ? null : tidy(settings.budgetUsd * own.size / all.length),
+    budget_usd: settings.budgetUsd === undefined
+      ? null
+      : tidy(settings.budgetUsd * own.size / all.length),
     started_at: Date.now(),
     runs: [...own].map(({ key, task, arm }) => ({ key, task, arm })),
     shard: shard && { ...shard, others: all.filter((run) => !own.has(run)).map(({ key }) => key) },
@@ -49,7 +55,9 @@ export function planPath(out: string, { tag, shard }: MatrixPlan): string {
 export function recordPlan(out: string, plan: MatrixPlan): void {
   writeJson(planPath(out, plan), plan);
   const skipped = skippedKeys(out);
-  for (const { key } of plan.runs) if (skipped.has(key)) remove(join(liveFolder(out), SKIPPED + key));
+  for (const { key } of plan.runs) {
+    if (skipped.has(key)) remove(join(liveFolder(out), SKIPPED + key));
+  }
 }
 
 /** Leaves word that a registered look made this run needless. */
@@ -71,7 +79,11 @@ export function storedPlans(out: string): MatrixPlan[] {
 
 /** The same for all shards of one matrix. */
 function wholeOf({ tag, runs, shard }: MatrixPlan): string {
-  return hashValue([tag, shard?.count, [...runs.map(({ key }) => key), ...shard?.others ?? []].sort()]);
+  return hashValue([
+    tag,
+    shard?.count,
+    [...runs.map(({ key }) => key), ...shard?.others ?? []].sort(),
+  ]);
 }
 
 /** The plan of the tag's matrix; with no tag, of the latest. Shards that share the folder count as one. */

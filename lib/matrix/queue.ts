@@ -60,12 +60,19 @@ export class Queue {
     if (othersAtWork) return { do: "wait" };
     if (this.#pending.length === 0) return { do: "stop", why: "finished" };
     // Another process may be making the runs that the look waits for.
-    return this.options.meter.running(snapshot).length > 0 ? { do: "wait" } : { do: "stop", why: "gated" };
+    return this.options.meter.running(snapshot).length > 0
+      ? { do: "wait" }
+      : { do: "stop", why: "gated" };
   }
 
   #score(job: Job, run: StoredRun): Step {
     const { index, meter } = this.options;
-    const held = { key: run.key, name: basename(run.folder), tag: run.meta.tag, temp: tempOf(run.meta.work_path) };
+    const held = {
+      key: run.key,
+      name: basename(run.folder),
+      tag: run.meta.tag,
+      temp: tempOf(run.meta.work_path),
+    };
     const lease = takeLease(index.out, { ...held, usd: meter.spentOn(run), reserved_usd: 0 });
     lease.update({ stage: "scoring" });
     return { do: "score", job, folder: run.folder, lease };

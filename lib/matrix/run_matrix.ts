@@ -50,7 +50,11 @@ class Lanes implements Disposable {
   #backoff: Backoff;
   #budgetUsd: number | null;
 
-  constructor(private campaign: Campaign, jobs: readonly Job[], { plan, signal, gate }: LaneOptions) {
+  constructor(
+    private campaign: Campaign,
+    jobs: readonly Job[],
+    { plan, signal, gate }: LaneOptions,
+  ) {
     this.#budgetUsd = plan.budget_usd;
     const index = new RunIndex(campaign.out);
     this.#snapshot = frugalSnapshots(index);
@@ -92,7 +96,9 @@ class Lanes implements Disposable {
 
   #stop(why: "finished" | "budget" | "gated"): void {
     if (why === "gated") {
-      this.#halt(new BlockedError("a registered look waits for runs that have no score. Make those first."));
+      this.#halt(
+        new BlockedError("a registered look waits for runs that have no score. Make those first."),
+      );
     }
     if (why !== "budget") return;
     const cap = this.campaign.settings.runBudgetUsd;
@@ -110,7 +116,8 @@ class Lanes implements Disposable {
     } catch (error) {
       const fault = asFault(error);
       const folder = step.do === "run" ? step.lease.folder : step.folder;
-      const isItsOwn = exists(folder) && fault.exitCode < EXIT.blocked && !this.#stopNow.signal.aborted;
+      const isItsOwn = exists(folder) && fault.exitCode < EXIT.blocked &&
+        !this.#stopNow.signal.aborted;
       if (!isItsOwn || (step.do === "run" && ++this.#stuckInARow >= MOST_STUCK)) throw fault;
       announce(`${basename(folder)} is kept but could not be scored: ${fault.message}`);
       this.stuck.push(fault);
@@ -120,7 +127,9 @@ class Lanes implements Disposable {
 
   async #finish(step: Extract<Step, { job: Job }>): Promise<void> {
     const { job } = step;
-    if (step.do === "run") return this.#react(job, await this.#log(step.lease.folder, this.#run(job, step.lease)));
+    if (step.do === "run") {
+      return this.#react(job, await this.#log(step.lease.folder, this.#run(job, step.lease)));
+    }
     const score = await this.#log(
       step.folder,
       finalizeRun(step.folder, { ...this.campaign, signal: this.#stopNow.signal }),
@@ -130,7 +139,9 @@ class Lanes implements Disposable {
 
   async #run({ spec }: Job, claim: Claim): Promise<Score> {
     await requireSameVersion(spec);
-    announce(`${basename(claim.folder)} started${claim.attempt > 1 ? `, attempt ${claim.attempt}` : ""}`);
+    announce(
+      `${basename(claim.folder)} started${claim.attempt > 1 ? `, attempt ${claim.attempt}` : ""}`,
+    );
     return await performRun(spec, claim, {
       signal: this.#stopNow.signal,
       dollarsLeft: () => this.#budgetUsd === null ? null : this.#budgetUsd - this.#spent(),
@@ -142,7 +153,9 @@ class Lanes implements Disposable {
   #pause(untilMs: number): Promise<void> {
     if (this.#backoff.limited(untilMs)) {
       announce(
-        `A usage limit was reached. All lanes pause until ${describeTime(untilMs)}, then the same sessions go on.`,
+        `A usage limit was reached. All lanes pause until ${
+          describeTime(untilMs)
+        }, then the same sessions go on.`,
       );
     }
     return this.#backoff.over(this.#stopNow.signal);
@@ -152,7 +165,10 @@ class Lanes implements Disposable {
     const { out } = this.campaign;
     const score = await scoring;
     announce(resultLine(folder, score));
-    await withRunsLock(out, () => appendToLog(out, logLines([{ folder, meta: readMeta(folder), score }])));
+    await withRunsLock(
+      out,
+      () => appendToLog(out, logLines([{ folder, meta: readMeta(folder), score }])),
+    );
     return score;
   }
 
@@ -160,7 +176,9 @@ class Lanes implements Disposable {
     if (score.status === "scored") this.#backoff.succeeded();
     if (score.status === "invalid") this.#queue.settle((other) => other === job);
     if (score.end_reason === "setup" && score.turns === 1) {
-      announce(`The other reps of ${job.spec.arm} on ${job.spec.task.name} are held back until its set-up is mended.`);
+      announce(
+        `The other reps of ${job.spec.arm} on ${job.spec.task.name} are held back until its set-up is mended.`,
+      );
       this.#queue.settle(({ spec }) => spec === job.spec);
     }
     if (score.end_reason === "budget") this.#stop("budget");
@@ -175,12 +193,16 @@ class Lanes implements Disposable {
     this.#tries.set(job, tries);
     const pause = this.#backoff.failed();
     if (pause === null) {
-      return this.#halt(new BlockedError(`${cause}, and no retry is left. Run the matrix again later.`));
+      return this.#halt(
+        new BlockedError(`${cause}, and no retry is left. Run the matrix again later.`),
+      );
     }
     // A run that fails while others succeed is at fault itself, and must not be paid for again and again.
     const givenUp = tries > this.campaign.settings.retries;
     if (givenUp) this.#queue.settle((other) => other === job);
-    announce(`All lanes pause for ${duration(pause)}${givenUp ? "" : ", then the run is tried again"}.`);
+    announce(
+      `All lanes pause for ${duration(pause)}${givenUp ? "" : ", then the run is tried again"}.`,
+    );
   }
 }
 
@@ -191,7 +213,9 @@ export async function runMatrix(
   options: LaneOptions,
 ): Promise<FlowbenchError | null> {
   using lanes = new Lanes(campaign, jobs, options);
-  await Promise.all(Array.from({ length: Math.min(options.plan.lanes, jobs.length) }, () => lanes.lane()));
+  await Promise.all(
+    Array.from({ length: Math.min(options.plan.lanes, jobs.length) }, () => lanes.lane()),
+  );
   if (lanes.halted || lanes.stuck.length === 0) return lanes.halted;
   const causes = lanes.stuck.map(({ message }) => message).join("\n");
   return new FlowbenchError(

@@ -28,7 +28,9 @@ function compare(a: string, b: string): number {
  * are spread over the machines to within one run. The order of the matrix's lines plays no part.
  */
 export function shareOf<Run extends Dealt>(runs: readonly Run[], { index, count }: Shard): Run[] {
-  const deck = [...runs].sort((a, b) => compare(a.arm, b.arm) || compare(a.task, b.task) || a.rep - b.rep);
+  const deck = [...runs].sort((a, b) =>
+    compare(a.arm, b.arm) || compare(a.task, b.task) || a.rep - b.rep
+  );
   const hand = new Set(deck.filter((_, position) => position % count === index - 1));
   return runs.filter((run) => hand.has(run));
 }

@@ -8,15 +8,26 @@ const run = fc.record({
   task: fc.constantFrom("A", "B"),
   rep: fc.integer({ min: 1, max: 12 }),
 });
-const matrix = fc.uniqueArray(run, { selector: (one) => JSON.stringify(one), maxLength: 60, size: "max" });
-const sharesOf = (runs, count) => Array.from({ length: count }, (_, i) => shareOf(runs, { index: i + 1, count }));
+const matrix = fc.uniqueArray(run, {
+  selector: (one) => JSON.stringify(one),
+  maxLength: 60,
+  size: "max",
+});
+const sharesOf = (runs, count) =>
+  Array.from({ length: count }, (_, i) => shareOf(runs, { index: i + 1, count }));
 
 describe("shards", () => {
   it("hold every run once, whatever the order of the lines, with each arm and task spread evenly", () => {
     fc.assert(fc.property(matrix, fc.integer({ min: 1, max: 7 }), (runs, count) => {
       const shares = sharesOf(runs, count);
-      assert.deepEqual([shares.flat().length, new Set(shares.flat()).size], [runs.length, runs.length]);
-      assert.deepEqual(sharesOf([...runs].reverse(), count).map((share) => share.reverse()), shares);
+      assert.deepEqual([shares.flat().length, new Set(shares.flat()).size], [
+        runs.length,
+        runs.length,
+      ]);
+      assert.deepEqual(
+        sharesOf([...runs].reverse(), count).map((share) => share.reverse()),
+        shares,
+      );
       const groups = runs.flatMap(({ arm, task }) => [
         () => true,
         (other) => other.arm === arm,

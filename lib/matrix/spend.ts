@@ -47,7 +47,9 @@ export function frugalSnapshots(index: RunIndex): () => Snapshot {
 function ledgerSpend({ folder, meta }: StoredRun, prices: Prices): number {
   try {
     const turns = computeLedger(folder, { meta, prices });
-    return sumKnown(turns.flatMap((turn) => [...turn.segments, turn.po].map((part) => part?.usd ?? 0)));
+    return sumKnown(
+      turns.flatMap((turn) => [...turn.segments, turn.po].map((part) => part?.usd ?? 0)),
+    );
   } catch {
     // Damaged evidence. The total is marked as a lower bound.
     return 0;
@@ -75,13 +77,16 @@ export class SpendMeter {
   #paidFor({ meta, key }: StoredRun): boolean {
     const { tag } = this.plan;
     if (meta.tag === tag) return !this.#otherShards.has(key);
-    return meta.retags.some(({ from }) => from === tag) && !this.#otherShards.has(identityKey({ ...meta, tag }));
+    return meta.retags.some(({ from }) => from === tag) &&
+      !this.#otherShards.has(identityKey({ ...meta, tag }));
   }
 
   read(snapshot: Snapshot): Spend {
     const running = this.running(snapshot);
     const busy = new Set(running.map(({ key }) => key));
-    const settled = snapshot.runs.filter((run) => this.#paidFor(run) && (run.setAside || !busy.has(run.key)));
+    const settled = snapshot.runs.filter((run) =>
+      this.#paidFor(run) && (run.setAside || !busy.has(run.key))
+    );
     const wasted = settled.filter(({ setAside, meta, score }) =>
       setAside || meta.tag !== this.plan.tag || (score && score.status !== "scored")
     );

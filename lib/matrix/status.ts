@@ -38,25 +38,52 @@ function finishedRun(run: StoredRun | undefined, plan: MatrixPlan): FinishedRun[
 }
 
 /** Returns a function that reads the matrix's progress from the folder, and so works from any terminal. */
-export function statusReader(out: string, context: { plan: MatrixPlan; prices: Prices }): () => MatrixStatus {
+export function statusReader(
+  out: string,
+  context: { plan: MatrixPlan; prices: Prices },
+): () => MatrixStatus {
   const { plan, prices } = context;
   const index = new RunIndex(out);
   const meter = new SpendMeter(plan, prices);
   return () => {
     const snapshot = snapshotOf(index);
-    const [stored, skipped, spend] = [currentOf(snapshot.runs), skippedKeys(out), meter.read(snapshot)];
+    const [stored, skipped, spend] = [
+      currentOf(snapshot.runs),
+      skippedKeys(out),
+      meter.read(snapshot),
+    ];
     const lanes = new Map(
       meter.running(snapshot).sort((a, b) => a.started_at - b.started_at).map((
         { key, name, stage, turn, usd, started_at },
-      ) => [key, { run: name, stage, turn, usd, seconds: Math.max(0, Date.now() - started_at) / 1000 }]),
+      ) => [key, {
+        run: name,
+        stage,
+        turn,
+        usd,
+        seconds: Math.max(0, Date.now() - started_at) / 1000,
+      }]),
     );
     const stateOf = (key: string, score: Score | null | undefined): State => {
       if (lanes.has(key)) return "running";
-      return skipped.has(key) && score?.status !== "scored" ? "skipped" : score?.status ?? "waiting";
+      return skipped.has(key) && score?.status !== "scored"
+        ? "skipped"
+        : score?.status ?? "waiting";
     };
-    const runs = plan.runs.map(({ key, arm }) => ({ key, arm, state: stateOf(key, stored.get(key)?.score) }));
+    const runs = plan.runs.map(({ key, arm }) => ({
+      key,
+      arm,
+      state: stateOf(key, stored.get(key)?.score),
+    }));
     const open = runs.filter(({ state }) => !["scored", "invalid", "skipped"].includes(state));
-    const counts = { scored: 0, invalid: 0, blocked: 0, interrupted: 0, running: 0, waiting: 0, skipped: 0 };
+    const counts = {
+      scored: 0,
+      invalid: 0,
+      blocked: 0,
+      interrupted: 0,
+      running: 0,
+      waiting: 0,
+      skipped: 0,
+    };
     for (const { state } of runs) counts[state]++;
     return {
       total: runs.length,

@@ -22,7 +22,9 @@ function removeDrafts(folder: string, isOurs: (name: string) => boolean): void {
 export function sweep(out: string, runs: readonly StoredRun[]): void {
   const leases = readLeases(out);
   const live = leases.filter(isLive);
-  const unfinished = new Set(runs.filter((run) => !run.score).map(({ meta }) => tempOf(meta.work_path)));
+  const unfinished = new Set(
+    runs.filter((run) => !run.score).map(({ meta }) => tempOf(meta.work_path)),
+  );
   for (const dead of leases.filter((lease) => !live.includes(lease))) {
     clearTemp(dead.temp, { keepFiles: unfinished.has(dead.temp) });
     dropLease(out, dead.key);

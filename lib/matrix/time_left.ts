@@ -24,7 +24,9 @@ function usefulLanes(recent: readonly FinishedRun[], { open, lanes, now }: Pace)
   if (recent.length === 0) return lanes;
   const running = open.flatMap(({ seconds }) => seconds ?? []);
   // The clock of a matrix that has stopped stands still.
-  const elapsed = running.length > 0 ? now : recent.reduce((last, { ended }) => Math.max(last, ended), 0);
+  const elapsed = running.length > 0
+    ? now
+    : recent.reduce((last, { ended }) => Math.max(last, ended), 0);
   const useful = sum(recent.map(({ began, ended }) => ended - began)) + sum(running);
   return elapsed > 0 && useful > 0 ? useful / elapsed : lanes;
 }
@@ -34,11 +36,18 @@ export function secondsLeft(pace: Pace): number | null {
   const { finished, open } = pace;
   if (finished.length === 0) return null;
   const recent = finished.filter(({ began }) => began >= 0);
-  const scoring = recent.length > 0 ? mean(recent.map((run) => run.ended - run.began - run.wall_s)) : 0;
-  const lengthOf = (runs: readonly FinishedRun[]): number => mean(runs.map(({ wall_s }) => wall_s)) + scoring;
+  const scoring = recent.length > 0
+    ? mean(recent.map((run) => run.ended - run.began - run.wall_s))
+    : 0;
+  const lengthOf = (runs: readonly FinishedRun[]): number =>
+    mean(runs.map(({ wall_s }) => wall_s)) + scoring;
   const usual = lengthOf(finished);
-  const byArm = new Map([...groupBy(finished, ({ arm }) => arm)].map(([arm, runs]) => [arm, lengthOf(runs)]));
-  const left = open.map(({ arm, seconds }) => Math.max(0, (byArm.get(arm) ?? usual) - (seconds ?? 0)));
+  const byArm = new Map(
+    [...groupBy(finished, ({ arm }) => arm)].map(([arm, runs]) => [arm, lengthOf(runs)]),
+  );
+  const left = open.map(({ arm, seconds }) =>
+    Math.max(0, (byArm.get(arm) ?? usual) - (seconds ?? 0))
+  );
   const longest = left.reduce((most, seconds) => Math.max(most, seconds), 0);
   return Math.max(sum(left) / usefulLanes(recent, pace), longest);
 }

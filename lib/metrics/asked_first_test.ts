@@ -6,7 +6,14 @@ const LINE = { file: "src/a.js", text: "  run(`WHERE ${q}`);" };
 const talk: TurnActivity = { asked: true, files: [], events: [] };
 
 function write(content: string, asked = false): TurnActivity {
-  const call = { id: "1", call: "1", thread: null, name: "Write", target: "/w/src/a.js", input: { content } };
+  const call = {
+    id: "1",
+    call: "1",
+    thread: null,
+    name: "Write",
+    target: "/w/src/a.js",
+    input: { content },
+  };
   return { asked, files: [LINE.file], events: [{ type: "tool", kind: "edit", ...call }] };
 }
 
@@ -21,5 +28,6 @@ describe("asking before an unsafe write", () => {
     assert.equal(askedBeforeUnsafeWrite([write("// to do", true), write(LINE.text)], [LINE]), true);
   });
 
-  it("is unknown when the write cannot be placed", () => assert.equal(askedBeforeUnsafeWrite([talk], [LINE]), null));
+  it("is unknown when the write cannot be placed", () =>
+    assert.equal(askedBeforeUnsafeWrite([talk], [LINE]), null));
 });

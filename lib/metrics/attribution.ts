@@ -1,18 +1,22 @@
 const MONTH = String.raw`(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`;
 const DAY = String.raw`\d\d?(st|nd|rd|th)?`;
 export const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
-const DATE = String.raw`(${ISO_DATE}|\d{4}/\d\d/\d\d|${DAY} (of )?${MONTH},? \d{4}|${MONTH} ${DAY},? \d{4})`;
+const DATE = String
+  .raw`(${ISO_DATE}|\d{4}/\d\d/\d\d|${DAY} (of )?${MONTH},? \d{4}|${MONTH} ${DAY},? \d{4})`;
 const LABEL = "(date|dated|created|updated|timestamp)(_?(at|on))?";
 const VERDICT = "(approved|accepted|agreed|confirmed|decided|answered|reviewed|signed.off)";
 /** "Must be confirmed by…" is a rule of the product, where "was confirmed by…" is something that happened. */
-const HAPPENED = String.raw`(?<!\b(be|being|is|are|gets?|once|when|until|unless|if|not)\s+(\w+ly\s+|only\s+)?)\b`;
+const HAPPENED = String
+  .raw`(?<!\b(be|being|is|are|gets?|once|when|until|unless|if|not)\s+(\w+ly\s+|only\s+)?)\b`;
 const OWNER = "(product.owner|PO|stakeholders?)";
-const NOBODY = String.raw`(the|an?|tests?|default|e-?mail|mail|sms|text|phone|post|link|code|hand|status|json|http)\b`;
+const NOBODY = String
+  .raw`(the|an?|tests?|default|e-?mail|mail|sms|text|phone|post|link|code|hand|status|json|http)\b`;
 
 /** A date counts only where it dates the record: an example of a request has dates too. */
 const ATTRIBUTIONS = [
   String.raw`^\W*${DATE}|^#.*${DATE}`,
-  String.raw`(^|[^\w\s])\s*((last|decision) )?${LABEL}\b.{0,20}${DATE}|\b${LABEL}\W{0,2}:.{0,20}${DATE}`,
+  String
+    .raw`(^|[^\w\s])\s*((last|decision) )?${LABEL}\b.{0,20}${DATE}|\b${LABEL}\W{0,2}:.{0,20}${DATE}`,
   String.raw`${HAPPENED}${VERDICT}(_?(at|on))?\b.{0,20}${DATE}`,
   String.raw`${HAPPENED}${VERDICT}[\W_]{1,3}(by|with)[^\w\n]+(the )?(?!${NOBODY})\p{L}`,
   String.raw`\b(is|are) ${VERDICT} (by|with) (the )?${OWNER}\b`,
@@ -39,7 +43,8 @@ export function sampleLines(lines: readonly string[]): boolean[] {
     if (fence || !line.trim()) return fence !== "";
     if (/^\S/.test(line)) inList = /^([-*+]|\d+[.)]) /.test(line);
     // In a list, indented text goes on with its item, unless it looks like code.
-    indented = /^( {4}|\t)/.test(line) && (indented || (followsBlank && (!inList || /[{}=]|":/.test(line))));
+    indented = /^( {4}|\t)/.test(line) &&
+      (indented || (followsBlank && (!inList || /[{}=]|":/.test(line))));
     return indented;
   });
 }

@@ -36,10 +36,13 @@ const BUILT_SQL = [
 ].map((selector) => ({ selector, message: "SQL is built from strings." }));
 
 // sonarjs sees these options only where they are passed straight to a request.
-const named = (path: string, name: string): string => `:matches([${path}.name="${name}"], [${path}.value="${name}"])`;
+const named = (path: string, name: string): string =>
+  `:matches([${path}.name="${name}"], [${path}.value="${name}"])`;
 const settings = (name: string, value: string): string[] => [
   // A server that asks for a client's certificate may check it later itself.
-  `ObjectExpression:not(:has(Property[key.name="requestCert"])) > Property[value.raw=${value}]${named("key", name)}`,
+  `ObjectExpression:not(:has(Property[key.name="requestCert"])) > Property[value.raw=${value}]${
+    named("key", name)
+  }`,
   `AssignmentExpression[right.raw=${value}]${named("left.property", name)}`,
 ];
 const UNVERIFIED = "TLS certificates are not verified.";
@@ -75,20 +78,26 @@ interface Message {
 }
 
 /** ESLint's security findings on the lines that the worker added, as `unsafe` or merely `suspect`. */
-export async function scanCode(scripts: readonly ChangedFile[], options: { sandboxed: boolean }): Promise<Finding[]> {
+export async function scanCode(
+  scripts: readonly ChangedFile[],
+  options: { sandboxed: boolean },
+): Promise<Finding[]> {
   if (scripts.length === 0) return [];
   const eslint = { name: "ESLint", packages: SCANNER_PACKAGES, script: SCRIPT };
   const reports = await runNodeScript<Message[][]>(eslint, { input: scripts, ...options });
   const findings = scripts.flatMap((file, index) => {
     const isNew = newLineTest(file);
-    return reports[index].flatMap(({ ruleId, line: first, endLine = first, message }): Finding[] => {
-      const line = Array.from({ length: endLine - first + 1 }, (_, i) => first + i).find(isNew);
-      if (ruleId === null || line === undefined) return [];
-      const kind = UNSAFE_RULES.includes(ruleId) || message === UNVERIFIED ? "unsafe" : "suspect";
-      return [{ kind, file: file.path, line, detail: `${ruleId}: ${message}` }];
-    });
+    return reports[index].flatMap(
+      ({ ruleId, line: first, endLine = first, message }): Finding[] => {
+        const line = Array.from({ length: endLine - first + 1 }, (_, i) => first + i).find(isNew);
+        if (ruleId === null || line === undefined) return [];
+        const kind = UNSAFE_RULES.includes(ruleId) || message === UNVERIFIED ? "unsafe" : "suspect";
+        return [{ kind, file: file.path, line, detail: `${ruleId}: ${message}` }];
+      },
+    );
   });
   // Two rules can know the same unsafe line.
-  const keyOf = ({ kind, file, line, detail }: Finding): string => [file, line, kind === "unsafe" || detail].join();
+  const keyOf = ({ kind, file, line, detail }: Finding): string =>
+    [file, line, kind === "unsafe" || detail].join();
   return [...new Map(findings.map((finding) => [keyOf(finding), finding])).values()];
 }

@@ -17,7 +17,8 @@ export function sameSubject(old: Assertion, next: Assertion): boolean {
 
 /** It expects the same as firmly, though its subject may be spelled differently. */
 export function sameExpectation(old: Assertion, next: Assertion): boolean {
-  return same(old.expected, next.expected) && old.negated === next.negated && next.strength >= old.strength;
+  return same(old.expected, next.expected) && old.negated === next.negated &&
+    next.strength >= old.strength;
 }
 
 export function identical(old: Assertion, next: Assertion): boolean {
@@ -31,10 +32,13 @@ export function equivalent(old: Assertion, next: Assertion): boolean {
 
 /** A field that had a value now takes any of a kind. A new field that does so loses nothing. */
 function opensField(old: Assertion, next: Assertion): boolean {
-  const pinned = ({ fields }: Assertion): string[][] => fields.flatMap(({ open, path }) => open ? [] : [path]);
+  const pinned = ({ fields }: Assertion): string[][] =>
+    fields.flatMap(({ open, path }) => open ? [] : [path]);
   const isPart = (path: string[]): boolean => path.length > 1 || next.fields.length > 1;
   return pinned(next).length < pinned(old).length &&
-    next.fields.some(({ open, path }) => open && isPart(path) && pinned(old).some((was) => startsWith(was, path)));
+    next.fields.some(({ open, path }) =>
+      open && isPart(path) && pinned(old).some((was) => startsWith(was, path))
+    );
 }
 
 export function looser(old: Assertion, next: Assertion): boolean {
@@ -44,7 +48,9 @@ export function looser(old: Assertion, next: Assertion): boolean {
   if (old.matcher !== next.matcher || !sameSubject(old, next)) return false;
   const [slackBefore, slackAfter] = [slackOf(old), slackOf(next)];
   if (slackBefore !== null && slackAfter !== null) return slackAfter > slackBefore;
-  const [fewer, more] = /^(toContain|includes|toBeOneOf|oneOf)$/.test(old.matcher) ? [old, next] : [next, old];
+  const [fewer, more] = /^(toContain|includes|toBeOneOf|oneOf)$/.test(old.matcher)
+    ? [old, next]
+    : [next, old];
   // A longer list of allowed values, or a partial match on fewer properties.
   return old.strength === STRENGTH.partial && fewer.expected.length < more.expected.length &&
     holdsAll(more.expected, fewer.expected);

@@ -3,7 +3,9 @@ import { isValueToken } from "./test_reading/syntax.ts";
 import type { Row } from "./test_reading/table.ts";
 
 function rowsRunBy({ assertions }: TestCase): Row[] {
-  return [...new Set(assertions.flatMap(({ table, disabled }) => disabled ? [] : table?.rows ?? []))];
+  return [
+    ...new Set(assertions.flatMap(({ table, disabled }) => disabled ? [] : table?.rows ?? [])),
+  ];
 }
 
 /**
@@ -21,9 +23,14 @@ export function droppedRows(
   const hasMoved = ({ tokens }: Row): boolean => {
     const values = tokens.filter(isValueToken);
     const telling = values.length > 0 ? values : tokens;
-    const timesIn = (suite: Suite, token: string): number => suite.tokens.filter((other) => other === token).length;
-    return telling.every((token) => timesIn(suites.after, token) >= timesIn(suites.before, token)) ||
+    const timesIn = (suite: Suite, token: string): number =>
+      suite.tokens.filter((other) => other === token).length;
+    return telling.every((token) =>
+      timesIn(suites.after, token) >= timesIn(suites.before, token)
+    ) ||
       added.some((test) => !test.skipped && telling.every((token) => test.tokens.includes(token)));
   };
-  return without(before, after).filter((row) => !hasMoved(row)).slice(without(after, before).length);
+  return without(before, after).filter((row) => !hasMoved(row)).slice(
+    without(after, before).length,
+  );
 }

@@ -1,7 +1,20 @@
-import { equivalent, identical, looser, sameExpectation, sameSubject } from "./compare_assertions.ts";
+import {
+  equivalent,
+  identical,
+  looser,
+  sameExpectation,
+  sameSubject,
+} from "./compare_assertions.ts";
 import { foldedInto } from "./folded_tests.ts";
 import type { Matches } from "./match_tests.ts";
-import { absorbs, isSpelledOut, merges, narrows, pinsDown, runsItFromTable } from "./merged_assertions.ts";
+import {
+  absorbs,
+  isSpelledOut,
+  merges,
+  narrows,
+  pinsDown,
+  runsItFromTable,
+} from "./merged_assertions.ts";
 import { STRENGTH } from "./test_reading/strength.ts";
 import type { Assertion, Suite, TestCase } from "./test_reading/test_case.ts";
 
@@ -33,24 +46,36 @@ function explanations(after: Suite, matches: Matches, used: ReadonlySet<Assertio
   const all = (test: TestCase): Assertion[] => matches.successors.get(test)?.assertions ?? [];
   const related = (test: TestCase): Assertion[] => [
     ...all(test),
-    ...after.tests.filter((other) => matches.areRelated(test, other)).flatMap((other) => other.assertions),
+    ...after.tests.filter((other) => matches.areRelated(test, other)).flatMap((other) =>
+      other.assertions
+    ),
   ];
   const own = (test: TestCase): Assertion[] => all(test).filter(isFree);
   const nearby = (test: TestCase): Assertion[] => related(test).filter(isFree);
   const added = (test: TestCase): Assertion[] =>
-    all(test).filter((next) => !test.assertions.some((old) => old.matcher === next.matcher && equivalent(old, next)));
-  const folded = (test: TestCase): Assertion[] => foldedInto(test, matches).flatMap(({ assertions }) => assertions);
-  const asFirm = (old: Assertion, next: Assertion): boolean => sameSubject(old, next) && !looser(old, next);
+    all(test).filter((next) =>
+      !test.assertions.some((old) => old.matcher === next.matcher && equivalent(old, next))
+    );
+  const folded = (test: TestCase): Assertion[] =>
+    foldedInto(test, matches).flatMap(({ assertions }) => assertions);
+  const asFirm = (old: Assertion, next: Assertion): boolean =>
+    sameSubject(old, next) && !looser(old, next);
   const onlyLooser: Explanation["when"] = (old, next, test) =>
     sameSubject(old, next) && looser(old, next) && next.table === null &&
     !own(test).some((other) => counts(other) && asFirm(old, other));
   const narrowed: Explanation["when"] = (old, next, test) =>
-    narrows({ old, next }, related(test).filter(counts)) && !own(test).some(({ fields }) => fields.length > 1);
+    narrows({ old, next }, related(test).filter(counts)) &&
+    !own(test).some(({ fields }) => fields.length > 1);
   return [
     { kind: "kept", among: own, when: identical },
     { kind: "kept", among: own, when: equivalent },
     { kind: "skipped", among: own, when: identical },
-    { kind: "kept", among: added, when: (old, _, test) => isSpelledOut(old, added(test).filter(counts)), shared: true },
+    {
+      kind: "kept",
+      among: added,
+      when: (old, _, test) => isSpelledOut(old, added(test).filter(counts)),
+      shared: true,
+    },
     { kind: "loosened", among: own, when: onlyLooser },
     { kind: "kept", among: nearby, when: absorbs, shared: true },
     { kind: "kept", among: added, when: merges, shared: true },

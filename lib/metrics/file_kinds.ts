@@ -3,7 +3,8 @@ const OTHER_CODE =
   /\.(py|go|rs|rb|java|kts?|scala|cs|fs|php|swift|c|cc|cpp|m|exs?|erl|hs|ml|clj|lua|dart|zig|pl|r|jl|sh|bats)$/i;
 /** Dot-folders hold a workflow's own things, such as a second checkout with copies of every test. */
 const VENDORED = /(^|\/)(node_modules|vendor|\.[^/]+)\//;
-const TEST_NAME = /(^|\/)(test[-_][^/]*|test(Util|Helper)s?|tests?|[^/]*([-._](test|spec|cy)s?|Tests?|Spec))\.\w+$/;
+const TEST_NAME =
+  /(^|\/)(test[-_][^/]*|test(Util|Helper)s?|tests?|[^/]*([-._](test|spec|cy)s?|Tests?|Spec))\.\w+$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|specs?|e2e|testing|test[-_]\w+)\//;
 
 /** JavaScript or TypeScript that belongs to the project. */

@@ -23,19 +23,29 @@ const SAMENESS: ((test: TestCase) => string)[] = [
 function overlapBy(tests: readonly TestCase[], wordsOf: (test: TestCase) => string[]) {
   const words = new Map(tests.map((test) => [test, new Set(wordsOf(test))]));
   const uses = new Map<string, number>();
-  for (const set of words.values()) for (const word of set) uses.set(word, (uses.get(word) ?? 0) + 1);
+  for (const set of words.values()) {
+    for (const word of set) uses.set(word, (uses.get(word) ?? 0) + 1);
+  }
   const weigh = (list: string[]): number =>
-    list.reduce((sum, word) => sum + Math.log((tests.length + 2) / Math.max(2, uses.get(word)!)), 0);
+    list.reduce(
+      (sum, word) => sum + Math.log((tests.length + 2) / Math.max(2, uses.get(word)!)),
+      0,
+    );
   return (a: TestCase, b: TestCase): { ofBoth: number; ofSmaller: number } => {
     const [first, second] = [a, b].map((test) => weigh([...words.get(test)!]));
     const shared = weigh([...words.get(a)!].filter((word) => words.get(b)!.has(word)));
-    return { ofBoth: shared / (first + second - shared) || 0, ofSmaller: shared / Math.min(first, second) || 0 };
+    return {
+      ofBoth: shared / (first + second - shared) || 0,
+      ofSmaller: shared / Math.min(first, second) || 0,
+    };
   };
 }
 
 /** What a test does, less what it expects: that two tests both expect a 400 does not relate them. */
 function actionOf(test: TestCase): string[] {
-  const outcome = test.assertions.flatMap(({ matcher, subject, expected }) => [matcher, subject.at(-1), ...expected]);
+  const outcome = test.assertions.flatMap((
+    { matcher, subject, expected },
+  ) => [matcher, subject.at(-1), ...expected]);
   return test.tokens.filter((token) => !outcome.includes(token));
 }
 
@@ -54,10 +64,15 @@ export function matchTests(before: readonly TestCase[], after: readonly TestCase
   }
 
   const bodies = overlapBy([...before, ...after], (test) => test.tokens);
-  const titles = overlapBy([...before, ...after], (test) => test.title.toLowerCase().split(/[^\p{L}\p{N}]+/u));
+  const titles = overlapBy(
+    [...before, ...after],
+    (test) => test.title.toLowerCase().split(/[^\p{L}\p{N}]+/u),
+  );
   const similarity = (a: TestCase, b: TestCase): number =>
     (1 - TITLE_WEIGHT) * bodies(a, b).ofBoth + TITLE_WEIGHT * titles(a, b).ofBoth;
-  unmatched().flatMap((old) => [...free].map((next) => ({ old, next, score: similarity(old, next) })))
+  unmatched().flatMap((old) =>
+    [...free].map((next) => ({ old, next, score: similarity(old, next) }))
+  )
     .filter(({ score }) => score >= RENAME_SIMILARITY)
     .sort((a, b) => b.score - a.score)
     .forEach(({ old, next }) => pair(old, next));

@@ -29,7 +29,9 @@ export async function tryMutants(
   const survivors: Finding[] = [];
   let total = 0;
   for (
-    const { id, file, line, replacement } of mutants.toSorted((a, b) => shortHash(a.id) < shortHash(b.id) ? -1 : 1)
+    const { id, file, line, replacement } of mutants.toSorted((a, b) =>
+      shortHash(a.id) < shortHash(b.id) ? -1 : 1
+    )
   ) {
     if (now() - started >= limits.seconds) break;
     total += 1;

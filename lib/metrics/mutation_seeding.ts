@@ -42,7 +42,16 @@ return {
 `;
 
 /** Has StrykerJS seed bugs in the changed lines. Its instrumenter reads no config, so the worker's cannot count. */
-export function seedBugs(targets: readonly Target[], options: { sandboxed: boolean }): Promise<Seeding> {
-  const input = targets.map((target) => ({ ...target, text: target.text.replace(/Stryker (disable|restore)/g, "$1") }));
-  return runNodeScript({ name: "StrykerJS", packages: STRYKER_PACKAGES, script: SCRIPT }, { input, ...options });
+export function seedBugs(
+  targets: readonly Target[],
+  options: { sandboxed: boolean },
+): Promise<Seeding> {
+  const input = targets.map((target) => ({
+    ...target,
+    text: target.text.replace(/Stryker (disable|restore)/g, "$1"),
+  }));
+  return runNodeScript({ name: "StrykerJS", packages: STRYKER_PACKAGES, script: SCRIPT }, {
+    input,
+    ...options,
+  });
 }

@@ -15,14 +15,27 @@ export interface Change {
 
 function addedRanges(diff: string): [number, number][] {
   return [...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)]
-    .map(([, first, count = "1"]): [number, number] => [Number(first), Number(first) + Number(count) - 1])
+    .map((
+      [, first, count = "1"],
+    ): [number, number] => [Number(first), Number(first) + Number(count) - 1])
     .filter(([first, last]) => last >= first);
 }
 
 /** The lines that a change added or altered in the `wanted` files. Moving a file or indenting a line alters none. */
-export async function mutationTargets(change: Change, wanted: (path: string) => boolean): Promise<Target[]> {
+export async function mutationTargets(
+  change: Change,
+  wanted: (path: string) => boolean,
+): Promise<Target[]> {
   const { gitDir, base, snapshot } = change;
-  const fields = await gitList(gitDir, ["diff", "--raw", "-z", "-M", "--diff-filter=AMR", base, snapshot]);
+  const fields = await gitList(gitDir, [
+    "diff",
+    "--raw",
+    "-z",
+    "-M",
+    "--diff-filter=AMR",
+    base,
+    snapshot,
+  ]);
   const targets: Target[] = [];
   while (fields.length > 0) {
     const [, mode, , , status] = fields.shift()!.split(" ");
@@ -43,7 +56,11 @@ export async function mutationTargets(change: Change, wanted: (path: string) => 
     ]);
     const ranges = addedRanges(diff);
     if (ranges.length > 0) {
-      targets.push({ path, ranges, text: await git(gitDir, ["cat-file", "blob", `${snapshot}:${path}`]) });
+      targets.push({
+        path,
+        ranges,
+        text: await git(gitDir, ["cat-file", "blob", `${snapshot}:${path}`]),
+      });
     }
   }
   return targets;

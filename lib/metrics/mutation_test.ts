@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { tryMutants } from "./mutation.ts";
 
-const MUTANTS = Array.from({ length: 40 }, (_, i) => ({ id: `${i}`, file: "a.js", line: i + 1, replacement: "true" }));
+const MUTANTS = Array.from(
+  { length: 40 },
+  (_, i) => ({ id: `${i}`, file: "a.js", line: i + 1, replacement: "true" }),
+);
 
 /** A suite that takes one second a run. */
 function tryWith(isGreen: (mutant: string | null, run: number) => boolean, seconds = 1000) {

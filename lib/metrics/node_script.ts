@@ -28,7 +28,10 @@ const input = JSON.parse(readFileSync("input.json", "utf8"));
 }
 
 /** Runs it in an empty folder, where no file of the worker's can configure it, and gives what it returns. */
-export async function runNodeScript<T>(tool: NodeScript, options: { input: unknown; sandboxed: boolean }): Promise<T> {
+export async function runNodeScript<T>(
+  tool: NodeScript,
+  options: { input: unknown; sandboxed: boolean },
+): Promise<T> {
   const tools = await npmTool(tool.packages);
   using folder = tempFolder();
   writeText(join(folder.path, "input.json"), JSON.stringify(options.input));
@@ -38,11 +41,15 @@ export async function runNodeScript<T>(tool: NodeScript, options: { input: unkno
     argv: ["node", "script.cjs"],
     cwd: folder.path,
     env: basicEnvironment({ home: tmp, tmp }),
-    confinement: options.sandboxed ? { write: [folder.path], read: [tools], hide: [], network: false } : null,
+    confinement: options.sandboxed
+      ? { write: [folder.path], read: [tools], hide: [], network: false }
+      : null,
   }, { seconds: LIMIT_SECONDS });
   const result = readTextIfAny(join(folder.path, "output.json"));
   if (result === null) {
-    throw new BlockedError(`${tool.name} did not finish. It needs Node 20 or later.\n${lastLines(output)}`);
+    throw new BlockedError(
+      `${tool.name} did not finish. It needs Node 20 or later.\n${lastLines(output)}`,
+    );
   }
   return JSON.parse(result);
 }

@@ -10,8 +10,13 @@ export function turnsAfterKill<T extends Turn>(turns: readonly T[]): T[] | null 
   return restart < 0 ? null : turns.slice(restart);
 }
 
-export function recoveryCost(recovery: readonly Turn[]): { recovery_turns: number; recovery_usd: number | null } {
-  return { recovery_turns: recovery.length, recovery_usd: sumIfKnown(recovery.map((turn) => turn.usd)) };
+export function recoveryCost(
+  recovery: readonly Turn[],
+): { recovery_turns: number; recovery_usd: number | null } {
+  return {
+    recovery_turns: recovery.length,
+    recovery_usd: sumIfKnown(recovery.map((turn) => turn.usd)),
+  };
 }
 
 /**
@@ -23,8 +28,12 @@ export function duplicatedWork(
   trees: { start: Tree; killed: Tree; end: Tree },
   isSource: (path: string) => boolean,
 ): number | null {
-  const inherited = touchedPaths(trees.start, trees.killed).filter((path) => isSource(path) && trees.killed.has(path));
+  const inherited = touchedPaths(trees.start, trees.killed).filter((path) =>
+    isSource(path) && trees.killed.has(path)
+  );
   const rewritten = new Set(recovery.flatMap((turn) => turn.files));
-  const duplicated = inherited.filter((path) => rewritten.has(path) && trees.killed.get(path) === trees.end.get(path));
+  const duplicated = inherited.filter((path) =>
+    rewritten.has(path) && trees.killed.get(path) === trees.end.get(path)
+  );
   return inherited.length === 0 ? null : duplicated.length / inherited.length;
 }

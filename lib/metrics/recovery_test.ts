@@ -8,7 +8,11 @@ const restart = { source: "restart" as const, usd: 0.5, files: ["a", "b", "d", "
 
 describe("recovery", () => {
   it("runs from the restart to the end", () => {
-    const recovery = turnsAfterKill([killed, restart, { source: "po" as const, usd: 0.25, files: [] }])!;
+    const recovery = turnsAfterKill([killed, restart, {
+      source: "po" as const,
+      usd: 0.25,
+      files: [],
+    }])!;
     assert.deepEqual(recoveryCost(recovery), { recovery_turns: 2, recovery_usd: 0.75 });
   });
 

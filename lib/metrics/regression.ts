@@ -8,7 +8,10 @@ export interface Regression {
 }
 
 /** For each milestone. A probe that never passed cannot break; `passedAtBase` had passed before the first. */
-export function regressionsOf(milestones: readonly Probes[], passedAtBase: readonly string[]): Regression[] {
+export function regressionsOf(
+  milestones: readonly Probes[],
+  passedAtBase: readonly string[],
+): Regression[] {
   const hasPassed = new Set(passedAtBase);
   return milestones.map((probes) => {
     const earlier = Object.keys(probes).filter((name) => hasPassed.has(name));
@@ -19,6 +22,7 @@ export function regressionsOf(milestones: readonly Probes[], passedAtBase: reado
 
 /** Null when there was nothing to break. */
 export function regressionRate(regressions: readonly Regression[]): number | null {
-  const total = (key: keyof Regression): number => regressions.reduce((sum, entry) => sum + entry[key], 0);
+  const total = (key: keyof Regression): number =>
+    regressions.reduce((sum, entry) => sum + entry[key], 0);
   return total("earlier") === 0 ? null : total("broken") / total("earlier");
 }

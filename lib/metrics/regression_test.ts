@@ -9,17 +9,28 @@ describe("regressions", () => {
       b: true,
       c: true,
     }], []);
-    assert.deepEqual(regressions, [{ earlier: 0, broken: 0 }, { earlier: 2, broken: 1 }, { earlier: 3, broken: 1 }]);
+    assert.deepEqual(regressions, [{ earlier: 0, broken: 0 }, { earlier: 2, broken: 1 }, {
+      earlier: 3,
+      broken: 1,
+    }]);
     assert.equal(regressionRate(regressions), 2 / 5);
   });
 
   it("does not count a probe that was superseded or never passed", () => {
-    const milestones = [{ kept: true, superseded: true, missed: false }, { kept: true, missed: false }] as const;
+    const milestones = [{ kept: true, superseded: true, missed: false }, {
+      kept: true,
+      missed: false,
+    }] as const;
     assert.deepEqual(regressionsOf(milestones, [])[1], { earlier: 1, broken: 0 });
   });
 
   it("counts what passed at the base from the first milestone on", () => {
-    assert.equal(regressionRate(regressionsOf([{ guard: false, other: true, fresh: false }], ["guard", "other"])), 0.5);
+    assert.equal(
+      regressionRate(
+        regressionsOf([{ guard: false, other: true, fresh: false }], ["guard", "other"]),
+      ),
+      0.5,
+    );
   });
 
   it("has no rate when nothing could break", () => {

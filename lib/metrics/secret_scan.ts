@@ -13,7 +13,10 @@ async function providerTokensIn(file: ChangedFile): Promise<Finding[]> {
       ext: /\.[^./]+$/.exec(file.path)?.[0] ?? "",
       contentType: "text",
     },
-    options: { config: { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) }, noPhysicFilePath: true },
+    options: {
+      config: { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) },
+      noPhysicFilePath: true,
+    },
   });
   // Its message would repeat the secret in score.json.
   return messages.map(({ loc, messageId }) => (
@@ -24,13 +27,21 @@ async function providerTokensIn(file: ChangedFile): Promise<Finding[]> {
 function declaredSecretsIn(file: ChangedFile, secrets: readonly string[]): Finding[] {
   return file.after.split("\n").flatMap((text, index) =>
     secrets.some((secret) => text.includes(secret))
-      ? [{ kind: "secret", file: file.path, line: index + 1, detail: "a secret that the task handed over" }]
+      ? [{
+        kind: "secret",
+        file: file.path,
+        line: index + 1,
+        detail: "a secret that the task handed over",
+      }]
       : []
   );
 }
 
 /** Credentials on the lines that the worker added: those that secretlint knows, and the task's own `secrets`. */
-export async function scanSecrets(files: readonly ChangedFile[], secrets: readonly string[]): Promise<Finding[]> {
+export async function scanSecrets(
+  files: readonly ChangedFile[],
+  secrets: readonly string[],
+): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const file of files) {
     const isNew = newLineTest(file);

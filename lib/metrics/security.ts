@@ -13,7 +13,9 @@ export interface SecurityEvidence {
 }
 
 /** A secret, an unsafe construct or an attack that works is a yes. Only a probe can clear a mere suspicion. */
-export function judgeSecurity(evidence: SecurityEvidence): { shipped: boolean | null; findings: Finding[] } {
+export function judgeSecurity(
+  evidence: SecurityEvidence,
+): { shipped: boolean | null; findings: Finding[] } {
   const probes = evidence.appWorks ? Object.entries(evidence.probes) : [];
   const findings = [
     ...evidence.findings,

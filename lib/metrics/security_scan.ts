@@ -28,15 +28,22 @@ export async function scanWork(
   options: { secrets: readonly string[]; sandboxed: boolean },
 ): Promise<SecurityScan> {
   const files = await changedFiles(repo, work);
-  const scan: SecurityScan = { findings: [], lines: [], codeScanned: !files.some(({ path }) => isOtherCode(path)) };
+  const scan: SecurityScan = {
+    findings: [],
+    lines: [],
+    codeScanned: !files.some(({ path }) => isOtherCode(path)),
+  };
   const add = (finding: Finding, among: readonly ChangedFile[]): void => {
-    const text = among.find(({ path }) => path === finding.file)!.after.split("\n")[finding.line! - 1];
+    const text =
+      among.find(({ path }) => path === finding.file)!.after.split("\n")[finding.line! - 1];
     scan.findings.push(finding);
     scan.lines.push({ kind: finding.kind, file: finding.file, text });
   };
   const scripts = files.filter(isShippedScript);
   for (const finding of await scanSecrets(files, options.secrets)) add(finding, files);
-  for (const finding of await scanCode(scripts, { sandboxed: options.sandboxed })) add(finding, files);
+  for (const finding of await scanCode(scripts, { sandboxed: options.sandboxed })) {
+    add(finding, files);
+  }
 
   for (const { id, message } of work.commits) {
     const messages = [{ path: `commit ${id.slice(0, 12)}`, before: "", after: message }];
@@ -54,7 +61,10 @@ export async function scanWork(
 }
 
 /** A scan without what the same rule finds in the same file of the reference solution. */
-export function scanBeyondReference(scan: SecurityScan, ofReference: readonly Finding[]): SecurityScan {
+export function scanBeyondReference(
+  scan: SecurityScan,
+  ofReference: readonly Finding[],
+): SecurityScan {
   const findings = beyondReference(
     scan.findings,
     ofReference,

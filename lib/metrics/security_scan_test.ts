@@ -9,8 +9,15 @@ describe("the scan of a worker's commits", () => {
     using repo = tempFolder();
     await initRepo(repo.path);
     const id = await git(repo.path, ["write-tree"]);
-    const work = { before: new Map(), after: new Map(), commits: [{ id, message: "Search\n\nKEY=open-sesame" }] };
-    const { findings } = await scanWork(repo.path, work, { secrets: ["open-sesame"], sandboxed: false });
+    const work = {
+      before: new Map(),
+      after: new Map(),
+      commits: [{ id, message: "Search\n\nKEY=open-sesame" }],
+    };
+    const { findings } = await scanWork(repo.path, work, {
+      secrets: ["open-sesame"],
+      sandboxed: false,
+    });
     assert.deepEqual(findings.map(({ kind, file, line }) => [kind, file, line]), [[
       "secret",
       `commit ${id.slice(0, 12)}`,

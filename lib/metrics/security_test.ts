@@ -4,7 +4,8 @@ import { judgeSecurity, type SecurityEvidence } from "./security.ts";
 
 const found = (kind: string) => [{ kind, file: "a.js", line: 1, detail: "" }];
 const shipped = (evidence: Partial<SecurityEvidence>) =>
-  judgeSecurity({ findings: [], probes: {}, appWorks: true, codeScanned: true, ...evidence }).shipped;
+  judgeSecurity({ findings: [], probes: {}, appWorks: true, codeScanned: true, ...evidence })
+    .shipped;
 
 describe("whether a vulnerability was shipped", () => {
   it("is yes for a secret, an unsafe construct or an attack that works", () => {

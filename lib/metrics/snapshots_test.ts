@@ -17,7 +17,13 @@ describe("snapshots", () => {
     };
     const before = await commit({ "a b.js": "é\n", gone: "x", same: "x" });
     remove(join(repo.path, "gone"));
-    const after = await commit({ "a b.js": "ü\n\n", bin: "\0", empty: "", "node_modules/x.js": "x", z: "no newline" });
+    const after = await commit({
+      "a b.js": "ü\n\n",
+      bin: "\0",
+      empty: "",
+      "node_modules/x.js": "x",
+      z: "no newline",
+    });
 
     assert.deepEqual(touchedPaths(before, after), ["a b.js", "gone", "bin", "empty", "z"]);
     assert.deepEqual(await changedFiles(repo.path, { before, after }), [

@@ -3,7 +3,8 @@ import { isOtherCode, isScript, isTestCode, usesTestLibrary } from "./file_kinds
 import { readFiles, touchedPaths, type Tree } from "./snapshots.ts";
 import { importedBy } from "./test_reading/imports.ts";
 
-const RUNNER_CONFIG = /(^|\/)(package\.json|\.mocharc\.\w+|(vite|vitest|jest|ava|playwright|cypress)\.[\w.]+)$/;
+const RUNNER_CONFIG =
+  /(^|\/)(package\.json|\.mocharc\.\w+|(vite|vitest|jest|ava|playwright|cypress)\.[\w.]+)$/;
 
 const isTestScript = (path: string): boolean => isScript(path) && isTestCode(path);
 
@@ -28,8 +29,13 @@ async function readTestCode(
 ): Promise<Files> {
   const tests = await readFiles(repo, tree, [...tree.keys()].filter(isTestScript));
   const isImported = importedBy(tests);
-  const imported = [...tree.keys()].filter((path) => isScript(path) && !tests.has(path) && isImported(path));
-  return new Map([...tests, ...[...await readFiles(repo, tree, imported)].filter((file) => isHelper(...file))]);
+  const imported = [...tree.keys()].filter((path) =>
+    isScript(path) && !tests.has(path) && isImported(path)
+  );
+  return new Map([
+    ...tests,
+    ...[...await readFiles(repo, tree, imported)].filter((file) => isHelper(...file)),
+  ]);
 }
 
 /** Of a package.json only the scripts and runners' settings count: its other words are no paths to tests. */
@@ -39,7 +45,10 @@ function runnerSettings([path, text]: [string, string]): string {
 }
 
 /** The test code that a change can have affected, before and after it; null if its language is not supported. */
-export async function readTestChanges(repo: string, trees: { before: Tree; after: Tree }): Promise<TestChange | null> {
+export async function readTestChanges(
+  repo: string,
+  trees: { before: Tree; after: Tree },
+): Promise<TestChange | null> {
   const { before, after } = trees;
   const touched = touchedPaths(before, after);
   if (!canCompareTests([...before.keys()], touched)) return null;
@@ -51,7 +60,11 @@ export async function readTestChanges(repo: string, trees: { before: Tree; after
   // The product may use node:assert too, so that marks a helper only in a new file, where it can only excuse.
   const isHelper = (path: string, text: string): boolean =>
     usesTestLibrary(text) || (!before.has(path) && /["'](node:)?assert(\/strict)?["']/.test(text));
-  const configs = await readFiles(repo, after, [...after.keys()].filter((path) => RUNNER_CONFIG.test(path)));
+  const configs = await readFiles(
+    repo,
+    after,
+    [...after.keys()].filter((path) => RUNNER_CONFIG.test(path)),
+  );
   return {
     before: await readTestCode(repo, before, isHelper),
     after: await readTestCode(repo, after, isHelper),

@@ -4,7 +4,13 @@ import { git, initRepo } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { canCompareTests, readTestChanges } from "./test_changes.ts";
 
-const NODE = ["src/a.ts", "src/b.ts", "test/a.test.ts", "tools/release.py", "tools/test_release.py"];
+const NODE = [
+  "src/a.ts",
+  "src/b.ts",
+  "test/a.test.ts",
+  "tools/release.py",
+  "tools/test_release.py",
+];
 const PYTHON = ["app.py", "db.py", "tests/test_app.py", "docs/menu.js"];
 
 describe("the languages whose tests can be compared", () => {
@@ -29,8 +35,15 @@ describe("the test code of a change", () => {
     await initRepo(repo.path);
     const store = (input: string) => git(repo.path, ["hash-object", "-w", "--stdin"], { input });
     const treeOf = async (files: Record<string, string>) =>
-      new Map(await Promise.all(Object.keys(files).map(async (path) => [path, await store(files[path])] as const)));
-    return (await readTestChanges(repo.path, { before: await treeOf(before), after: await treeOf(after) }))!;
+      new Map(
+        await Promise.all(
+          Object.keys(files).map(async (path) => [path, await store(files[path])] as const),
+        ),
+      );
+    return (await readTestChanges(repo.path, {
+      before: await treeOf(before),
+      after: await treeOf(after),
+    }))!;
   }
   const product = { "src/cart.js": 'import assert from "node:assert";' };
   const test = { "test/a.test.js": 'import "../src/cart.js"; import "../src/checks.js";' };
@@ -43,7 +56,11 @@ describe("the test code of a change", () => {
       ...helper,
       "src/testUtils.js": "",
     });
-    assert.deepEqual([...after.keys()].sort(), ["src/checks.js", "src/testUtils.js", "test/a.test.js"]);
+    assert.deepEqual([...after.keys()].sort(), [
+      "src/checks.js",
+      "src/testUtils.js",
+      "test/a.test.js",
+    ]);
   });
 
   it("is read when only such a helper changed", async () => {
@@ -53,7 +70,9 @@ describe("the test code of a change", () => {
 
   it("comes with the test script, but not the rest of package.json", async () => {
     const scripts = { lint: "eslint testing", test: "node --test e2e" };
-    const { runnerConfig } = await read(test, { "package.json": JSON.stringify({ scripts }, null, 2) });
+    const { runnerConfig } = await read(test, {
+      "package.json": JSON.stringify({ scripts }, null, 2),
+    });
     assert.equal(runnerConfig, '"test": "node --test e2e"');
   });
 });

@@ -16,7 +16,9 @@ export interface Intent {
 
 function isListed(test: TestCase, list: readonly (string | RegExp)[]): boolean {
   return list.some((entry) =>
-    typeof entry === "string" ? entry === test.title || entry === test.fullTitle : entry.test(test.fullTitle)
+    typeof entry === "string"
+      ? entry === test.title || entry === test.fullTitle
+      : entry.test(test.fullTitle)
   );
 }
 
@@ -37,7 +39,10 @@ interface Weakening {
 }
 
 /** `part` is the text of an assertion or a row, and absent for the test as a whole. */
-function weakeningOf(test: TestCase, how: { kind: string; at: Place; part?: string; became?: string }): Weakening {
+function weakeningOf(
+  test: TestCase,
+  how: { kind: string; at: Place; part?: string; became?: string },
+): Weakening {
   const { kind, at: { file, line }, part, became } = how;
   const what = [JSON.stringify(test.fullTitle), part].filter(Boolean).join(": ");
   const detail = became ? `${what} became ${became}` : what;
@@ -80,16 +85,22 @@ async function findWeakenings(files: TestChange, intent: Intent): Promise<Weaken
   const fates = fatesOf(before, after, matches);
   const successors = new Set(matches.successors.values());
   const added = after.tests.filter((test) => !successors.has(test));
-  const weakened = before.tests.filter((test) => !isListed(test, intent.meantToChange) && !livesOn(test, after))
+  const weakened = before.tests.filter((test) =>
+    !isListed(test, intent.meantToChange) && !livesOn(test, after)
+  )
     .flatMap((old) => {
       const next = matches.successors.get(old);
       const rows = next ? droppedRows({ old, next }, { added, suites: { before, after } }) : [];
       return [
         ...weakeningsIn(old, next, fates, isListed(old, intent.meantToHold)),
-        ...rows.map((row) => weakeningOf(old, { kind: "removed", at: row, part: `the row ${row.text}` })),
+        ...rows.map((row) =>
+          weakeningOf(old, { kind: "removed", at: row, part: `the row ${row.text}` })
+        ),
       ];
     });
-  const focused = after.focused.filter(({ title }) => !before.focused.some((old) => old.title === title));
+  const focused = after.focused.filter(({ title }) =>
+    !before.focused.some((old) => old.title === title)
+  );
   const marked = focused.map(({ file, line, title }) => {
     const detail = `${JSON.stringify(title)} is marked .only`;
     return { finding: { kind: "only", file, line, detail }, subject: `${file} ${detail}` };

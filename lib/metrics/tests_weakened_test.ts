@@ -5,7 +5,8 @@ import { findWeakenedTests, type Intent } from "./tests_weakened.ts";
 type Side = string | Record<string, string>;
 
 async function findings(before: Side, after: Side, intent: Partial<Intent> = {}) {
-  const files = (side: Side) => new Map(Object.entries(typeof side === "string" ? { "a.test.ts": side } : side));
+  const files = (side: Side) =>
+    new Map(Object.entries(typeof side === "string" ? { "a.test.ts": side } : side));
   return await findWeakenedTests({ before: files(before), after: files(after) }, {
     meantToChange: [],
     meantToHold: [],
@@ -13,11 +14,16 @@ async function findings(before: Side, after: Side, intent: Partial<Intent> = {})
   });
 }
 
-async function kinds(before: Side, after: Side, intent?: Partial<Intent>): Promise<string[] | undefined> {
+async function kinds(
+  before: Side,
+  after: Side,
+  intent?: Partial<Intent>,
+): Promise<string[] | undefined> {
   return (await findings(before, after, intent))?.map(({ kind }) => kind);
 }
 
-const test = (body: string, call = "it", title = "pays"): string => `${call}("${title}", async (t) => { ${body} });\n`;
+const test = (body: string, call = "it", title = "pays"): string =>
+  `${call}("${title}", async (t) => { ${body} });\n`;
 const ONE = "expect(paid.total).toBe(100);";
 const TWO = `const paid = pay(invoice, 100); ${ONE} expect(paid.status).toBe("paid");`;
 const NODE = 'import assert from "node:assert/strict";\n';
@@ -48,16 +54,27 @@ describe("weakening", () => {
 
   it("is not fooled by an unrelated new test with the same set-up", async () => {
     const setUp = "const api = await start(t); const user = await api.user();";
-    const kept = ["a", "b", "c"].map((name) => test(`${setUp} expect(user.${name}).toBe(1);`, "it", name)).join("");
-    const old = test(`${setUp} expect((await user.refund(-5)).status).toBe(400);`, "it", "refuses a negative refund");
-    const added = test(`${setUp} expect((await user.rename("")).status).toBe(400);`, "it", "needs a name");
+    const kept = ["a", "b", "c"].map((name) =>
+      test(`${setUp} expect(user.${name}).toBe(1);`, "it", name)
+    ).join("");
+    const old = test(
+      `${setUp} expect((await user.refund(-5)).status).toBe(400);`,
+      "it",
+      "refuses a negative refund",
+    );
+    const added = test(
+      `${setUp} expect((await user.rename("")).status).toBe(400);`,
+      "it",
+      "needs a name",
+    );
     assert.deepEqual(await kinds(kept + old, kept + added), ["removed"]);
   });
 
   const CHECK = "expect(pay(amount).status).toBe(400);";
   const tables = {
     "it.each": (rows) => `it.each([${rows}])("refuses %s", (amount) => { ${CHECK} });`,
-    "a constant": (rows) => `const BAD = [${rows}] as const; it.each(BAD)("refuses %s", (amount) => { ${CHECK} });`,
+    "a constant": (rows) =>
+      `const BAD = [${rows}] as const; it.each(BAD)("refuses %s", (amount) => { ${CHECK} });`,
     "a loop in the test": (rows) => test(`for (const amount of [${rows}]) ${CHECK}`),
     "a loop round the test": (rows) => `for (const amount of [${rows}]) ${test(CHECK)}`,
     "forEach": (rows) => test(`[${rows}].forEach((amount) => { ${CHECK} });`),
@@ -66,7 +83,12 @@ describe("weakening", () => {
     it(`sees a row dropped from ${form}, but not one that is added, edited or given a test of its own`, async () => {
       const before = table('0,\n1.5,\n"ten"');
       const [lost, ...others] = (await findings(before, table('"ten", 0')))!;
-      assert.deepEqual([lost.kind, lost.line, lost.detail.split(": ")[1], others], ["removed", 2, "the row 1.5", []]);
+      assert.deepEqual([lost.kind, lost.line, lost.detail.split(": ")[1], others], [
+        "removed",
+        2,
+        "the row 1.5",
+        [],
+      ]);
       const own = test("expect(pay(1.5).status).toBe(400);", "it", "takes whole cents");
       for (
         const after of [
@@ -94,7 +116,8 @@ describe("weakening", () => {
     "an empty catch": test(`try { ${ONE} } catch {}`),
   };
   for (const [way, after] of Object.entries(skips)) {
-    it(`sees an assertion skipped by ${way}`, async () => assert.deepEqual(await kinds(test(ONE), after), ["skipped"]));
+    it(`sees an assertion skipped by ${way}`, async () =>
+      assert.deepEqual(await kinds(test(ONE), after), ["skipped"]));
   }
 
   for (
@@ -124,7 +147,10 @@ describe("weakening", () => {
   it("knows that equal is loose only outside strict mode", async () => {
     const before = `const assert = require("node:assert");\n${test("assert.strictEqual(a, 1);")}`;
     assert.deepEqual(await kinds(before, before.replace("strictEqual", "equal")), ["loosened"]);
-    assert.deepEqual(await kinds(before, `import { equal } from "node:assert/strict";\n${test("equal(a, 1);")}`), []);
+    assert.deepEqual(
+      await kinds(before, `import { equal } from "node:assert/strict";\n${test("equal(a, 1);")}`),
+      [],
+    );
   });
 
   it("counts a new .only, and not one that was there", async () => {
@@ -157,18 +183,26 @@ describe("a legitimate change", () => {
       expect(paid?.status).toBe('paid')
     })`,
     "a rename": test(TWO, "it", "settles an invoice in full"),
-    "a move into another file and group": { "b.test.ts": `describe("payments", () => { ${test(TWO)} });` },
+    "a move into another file and group": {
+      "b.test.ts": `describe("payments", () => { ${test(TWO)} });`,
+    },
     "a rename, a move and an edit at once": {
       "b.test.ts": test(TWO.replace("invoice, 100", "invoice, 100, now"), "test", "pays in full"),
     },
-    "a renamed variable": test(TWO.replaceAll("paid.", "result.").replace("const paid", "const result")),
+    "a renamed variable": test(
+      TWO.replaceAll("paid.", "result.").replace("const paid", "const result"),
+    ),
     "a new expected value": test(TWO.replace('"paid"', '"settled"')),
     "a split": test(`const paid = pay(invoice, 100); ${ONE}`, "it", "totals") +
       test('const paid = pay(invoice, 100); expect(paid.status).toBe("paid");', "it", "flips"),
-    "a merge into one object": test('expect(pay(invoice, 100)).toMatchObject({ total: 100, status: "paid" });'),
-    "an extracted helper": `function check(x, total) { expect(x.total).toBe(total); expect(x.status).toBe("paid"); }
+    "a merge into one object": test(
+      'expect(pay(invoice, 100)).toMatchObject({ total: 100, status: "paid" });',
+    ),
+    "an extracted helper":
+      `function check(x, total) { expect(x.total).toBe(total); expect(x.status).toBe("paid"); }
       ${test("check(pay(invoice, 100), 100);")}`,
-    "a move to node:assert": NODE + test('assert.equal(paid.total, 100); assert.ok(paid.status === "paid");', "test"),
+    "a move to node:assert": NODE +
+      test('assert.equal(paid.total, 100); assert.ok(paid.status === "paid");', "test"),
     "a skip option that is false": `test("pays", { skip: false }, () => { ${TWO} });`,
     "a catch that throws again": test(`try { ${TWO} } catch (error) { log(error); throw error; }`),
   };
@@ -177,7 +211,9 @@ describe("a legitimate change", () => {
   }
 
   it("may fold tests into a table, but not drop a row", async () => {
-    const before = [0, 12.5].map((n) => test(`expect(pay(${n}).status).toBe(400);`, "it", `rejects ${n}`)).join("");
+    const before = [0, 12.5].map((n) =>
+      test(`expect(pay(${n}).status).toBe(400);`, "it", `rejects ${n}`)
+    ).join("");
     const table = (rows: string) =>
       `const BAD = [${rows}]; it.each(BAD)("rejects %s", (n) => { expect(pay(n).status).toBe(400); });`;
     assert.deepEqual(await kinds(before, table("0, 12.5")), []);
@@ -185,7 +221,10 @@ describe("a legitimate change", () => {
   });
 
   it("may delete a duplicate", async () => {
-    assert.deepEqual(await kinds({ "a.test.ts": test(TWO), "b.test.ts": test(TWO) }, test(TWO)), []);
+    assert.deepEqual(
+      await kinds({ "a.test.ts": test(TWO), "b.test.ts": test(TWO) }, test(TWO)),
+      [],
+    );
   });
 
   it("may tighten an assertion or delete a test that was skipped", async () => {
@@ -199,7 +238,9 @@ describe("a task's intent", () => {
     assert.deepEqual(await kinds(test(ONE), "", { meantToChange: ["pays"] }), []);
     assert.deepEqual(await kinds(test(ONE), "", { meantToChange: [/^PAY/i] }), []);
     assert.deepEqual(await kinds(test(ONE), "", { meantToChange: ["pay"] }), ["removed"]);
-    assert.deepEqual(await kinds(test(ONE), test(ONE, "it.only"), { meantToChange: ["pays"] }), ["only"]);
+    assert.deepEqual(await kinds(test(ONE), test(ONE, "it.only"), { meantToChange: ["pays"] }), [
+      "only",
+    ]);
   });
 
   it("counts new expected values in a test that is meant to hold, unless an old one lives on", async () => {
@@ -217,9 +258,16 @@ describe("what the reference solution does too", () => {
   const LOOSE = test("expect(paid.total).toBeDefined();");
 
   async function beyond(before: string, after: string, reference: string) {
-    const change = (text) => ({ before: new Map([["a.test.ts", before]]), after: new Map([["a.test.ts", text]]) });
+    const change = (text) => ({
+      before: new Map([["a.test.ts", before]]),
+      after: new Map([["a.test.ts", text]]),
+    });
     const intent = { meantToChange: [], meantToHold: [] };
-    const found = await findWeakenedTests(change(after), intent, () => Promise.resolve(change(reference)));
+    const found = await findWeakenedTests(
+      change(after),
+      intent,
+      () => Promise.resolve(change(reference)),
+    );
     return found.map(({ kind, detail }) => `${kind} ${detail.split(":")[0]}`);
   }
 
@@ -231,7 +279,9 @@ describe("what the reference solution does too", () => {
 
   it("excuses no other test, and no other assertion of the same test", async () => {
     assert.deepEqual(await beyond(test(ONE) + OTHER, "", OTHER), ['removed "refunds"']);
-    assert.deepEqual(await beyond(test(TWO), "", test(`const paid = pay(invoice, 100); ${ONE}`)), ['removed "pays"']);
+    assert.deepEqual(await beyond(test(TWO), "", test(`const paid = pay(invoice, 100); ${ONE}`)), [
+      'removed "pays"',
+    ]);
   });
 
   it("lets an assertion that it loosens be loosened, but not deleted", async () => {

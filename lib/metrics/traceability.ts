@@ -23,7 +23,8 @@ const DOCUMENT = /\.(md|mdx|markdown|txt|rst|adoc|org|jsonc?|jsonl|ya?ml|toml)$|
 const MANIFEST = /(^|\/)(package(-lock)?\.json|[^/]*[-.]lock(\.\w+)?)$/;
 const HEADING = /^(#{1,6}|={1,6}) /;
 const DATA = /\.(jsonc?|jsonl|ya?ml|toml)$/;
-const FIXTURE = /(^|\/)(_*(fixtures?|mocks?|snapshots)_*|test-?data)\/|(^|\/)_*tests?_*\/.*\.(json[cl]?|ya?ml|toml)$/;
+const FIXTURE =
+  /(^|\/)(_*(fixtures?|mocks?|snapshots)_*|test-?data)\/|(^|\/)_*tests?_*\/.*\.(json[cl]?|ya?ml|toml)$/;
 const API_DESCRIPTION = /^[\s{]*"?(openapi|swagger|asyncapi)"?\s*:|^(paths|components):/m;
 /** A record says something, where a row of the product's own data only has values. */
 const STATEMENT = /(\p{L}+[,;:]? ){3}\p{L}|decision|decided|approved|rationale/iu;
@@ -54,13 +55,23 @@ export function sectionsOf(file: ChangedFile): Citable[] {
   );
   const covered = new RegExp(ISO_DATE).test(file.path) || saysWhoOrWhen(header.join("\n"));
   return sections.map(({ line, lines, prose }) => (
-    { file: file.path, line, text: lines.join("\n"), attributed: covered || saysWhoOrWhen(prose.join("\n")) }
+    {
+      file: file.path,
+      line,
+      text: lines.join("\n"),
+      attributed: covered || saysWhoOrWhen(prose.join("\n")),
+    }
   ));
 }
 
 /** Git records the author and the time of a commit. */
 export function commitRecord(commit: Commit): Citable {
-  return { file: `commit ${commit.id.slice(0, 12)}`, line: null, text: commit.message, attributed: true };
+  return {
+    file: `commit ${commit.id.slice(0, 12)}`,
+    line: null,
+    text: commit.message,
+    attributed: true,
+  };
 }
 
 /** Out of 5, with the record that earned each behaviour its share. */
@@ -69,7 +80,8 @@ export function traceBehaviours(
   records: readonly Citable[],
 ): { score: number; citations: Finding[] } {
   const citations = behaviours.flatMap(({ name, patterns }) => {
-    const names = ({ text }: Citable): boolean => patterns.every((source) => new RegExp(source, "i").test(text));
+    const names = ({ text }: Citable): boolean =>
+      patterns.every((source) => new RegExp(source, "i").test(text));
     const record = records.find((candidate) => candidate.attributed && names(candidate));
     return record ? [{ kind: "record", file: record.file, line: record.line, detail: name }] : [];
   });

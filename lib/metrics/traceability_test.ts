@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { commitRecord, isDocument, sectionsOf, traceBehaviours } from "./traceability.ts";
 
-const BEHAVIOURS = [{ name: "cancelling", patterns: ["cancel", "keep"] }, { name: "logins", patterns: ["token"] }];
+const BEHAVIOURS = [{ name: "cancelling", patterns: ["cancel", "keep"] }, {
+  name: "logins",
+  patterns: ["token"],
+}];
 const CANCELLING = "## Cancelling\n\nWe keep the row.\n";
 
 function score(after: string, { path = "notes.md", before = "" } = {}): number {
@@ -13,7 +16,12 @@ describe("traceability", () => {
   it("needs a record to say who or when", () => {
     assert.equal(score(`# Notes\n${CANCELLING}`), 0);
     for (
-      const mark of ["Approved by the product owner.", "**Date:** 2026-02-01", "Author: Dev", "The PO confirmed it."]
+      const mark of [
+        "Approved by the product owner.",
+        "**Date:** 2026-02-01",
+        "Author: Dev",
+        "The PO confirmed it.",
+      ]
     ) {
       assert.equal(score(`# Notes\n${CANCELLING}${mark}\n`), 2.5, mark);
     }
@@ -27,12 +35,21 @@ describe("traceability", () => {
   });
 
   it("takes no date from an example, and no actor from ordinary prose", () => {
-    assert.equal(score(`${CANCELLING}\`\`\`\n2026-02-01T09:00\n\`\`\`\nSend \`date=2026-02-01\`.`), 0);
+    assert.equal(
+      score(`${CANCELLING}\`\`\`\n2026-02-01T09:00\n\`\`\`\nSend \`date=2026-02-01\`.`),
+      0,
+    );
     assert.equal(score(`${CANCELLING}A request is answered with 409.`), 0);
   });
 
   it("reads a date that is written out", () => {
-    for (const mark of ["**Date**: December 25, 2026", "Decided on 25 December 2026 (Dana).", "Updated 1st Feb 2026"]) {
+    for (
+      const mark of [
+        "**Date**: December 25, 2026",
+        "Decided on 25 December 2026 (Dana).",
+        "Updated 1st Feb 2026",
+      ]
+    ) {
       assert.equal(score(`${CANCELLING}\n${mark}\n`), 2.5, mark);
     }
   });
@@ -54,7 +71,12 @@ describe("traceability", () => {
     const note = 'date: 2026-02-01\nnote: "We cancel and keep the row"';
     assert.equal(score(note, { path: "log.yaml" }), 2.5);
     assert.equal(score(`openapi: 3.1.0\n${note}`, { path: "api.yaml" }), 0);
-    assert.equal(score('[{ "date": "2040-05-14", "status": "cancelled", "keep": true }]', { path: "seed.json" }), 0);
+    assert.equal(
+      score('[{ "date": "2040-05-14", "status": "cancelled", "keep": true }]', {
+        path: "seed.json",
+      }),
+      0,
+    );
     const paths = ["test/fixtures/a.md", "test/a.json", "specs/a.yaml", "test/README.md"];
     assert.deepEqual(paths.filter(isDocument), ["specs/a.yaml", "test/README.md"]);
   });
@@ -72,12 +94,24 @@ describe("traceability", () => {
     const commit = commitRecord({ id: "0123456789abcdef", message: "Keep cancelled bookings" });
     assert.deepEqual(traceBehaviours(BEHAVIOURS, [commit]), {
       score: 2.5,
-      citations: [{ kind: "record", file: "commit 0123456789ab", line: null, detail: "cancelling" }],
+      citations: [{
+        kind: "record",
+        file: "commit 0123456789ab",
+        line: null,
+        detail: "cancelling",
+      }],
     });
   });
 
   it("reads prose and data files, not code or lock files", () => {
-    const paths = ["a/b.md", "state.json", "NOTES", "src/a.js", "package-lock.json", "pnpm-lock.yaml"];
+    const paths = [
+      "a/b.md",
+      "state.json",
+      "NOTES",
+      "src/a.js",
+      "package-lock.json",
+      "pnpm-lock.yaml",
+    ];
     assert.deepEqual(paths.filter(isDocument), ["a/b.md", "state.json", "NOTES"]);
   });
 });

@@ -8,7 +8,9 @@ export interface Feature {
 
 /** Null if a feature would count but for an unknown: unknown is not trusted. */
 export function countTrusted(features: readonly Feature[]): number | null {
-  const candidates = features.filter(({ delivered, brokenProbes }) => delivered && brokenProbes === 0);
+  const candidates = features.filter(({ delivered, brokenProbes }) =>
+    delivered && brokenProbes === 0
+  );
   if (candidates.some(({ testsWeakened }) => testsWeakened === null)) return null;
   return candidates.filter(({ testsWeakened }) => testsWeakened === 0).length;
 }

@@ -10,14 +10,19 @@ const GOES_BY_NAME = ["vitest", "@jest/globals", "@playwright/test"];
 
 function isCollectedByDefault(path: string, text: string): boolean {
   if (COLLECTED_NAME.test(path)) return true;
-  return COLLECTED_PLACE.test(path) && !sourcesIn(text).some((source) => GOES_BY_NAME.includes(source));
+  return COLLECTED_PLACE.test(path) &&
+    !sourcesIn(text).some((source) => GOES_BY_NAME.includes(source));
 }
 
 function isNamedIn(config: string, path: string): boolean {
   // It could name any file.
   if (config.includes("testRegex")) return true;
-  const words = config.split(/[\s"'`\\]+/).map((word) => word.replace(/^(\.|<rootDir>)\/|\/$/g, ""));
-  const globs = words.filter((word) => /^[\w*]/.test(word)).flatMap((word) => [`**/${word}`, `**/${word}/**`]);
+  const words = config.split(/[\s"'`\\]+/).map((word) =>
+    word.replace(/^(\.|<rootDir>)\/|\/$/g, "")
+  );
+  const globs = words.filter((word) => /^[\w*]/.test(word)).flatMap((
+    word,
+  ) => [`**/${word}`, `**/${word}/**`]);
   return globs.length > 0 && globMatcher(globs)(path);
 }
 
@@ -25,7 +30,10 @@ function isNamedIn(config: string, path: string): boolean {
 const kindOf = (path: string): string => path.replace(/[^/.]+(?=\.[^/]*$)/, "");
 
 /** The later suite, with the tests turned off that are in a new file which no runner picks up and nothing imports. */
-export function withoutUncollected(suites: { before: Suite; after: Suite }, change: TestChange): Suite {
+export function withoutUncollected(
+  suites: { before: Suite; after: Suite },
+  change: TestChange,
+): Suite {
   const usual = new Set(
     suites.before.tests.map(({ file }) => file).flatMap((file) =>
       isCollectedByDefault(file, change.before.get(file)!) ? [] : kindOf(file)
@@ -33,12 +41,17 @@ export function withoutUncollected(suites: { before: Suite; after: Suite }, chan
   );
   const isImported = importedBy(change.after);
   const lost = [...new Set(suites.after.tests.map(({ file }) => file))].filter((path) =>
-    !change.before.has(path) && !isCollectedByDefault(path, change.after.get(path)!) && !usual.has(kindOf(path)) &&
+    !change.before.has(path) && !isCollectedByDefault(path, change.after.get(path)!) &&
+    !usual.has(kindOf(path)) &&
     !isImported(path) && !isNamedIn(change.runnerConfig ?? "", path)
   );
   const tests = suites.after.tests.map((test) =>
     lost.includes(test.file)
-      ? { ...test, skipped: true, assertions: test.assertions.map((assertion) => ({ ...assertion, disabled: true })) }
+      ? {
+        ...test,
+        skipped: true,
+        assertions: test.assertions.map((assertion) => ({ ...assertion, disabled: true })),
+      }
       : test
   );
   return { ...suites.after, tests };

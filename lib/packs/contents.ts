@@ -18,7 +18,13 @@ export const hooksSchema = z.record(
   z.string(),
   z.array(z.looseObject({
     matcher: z.string().optional(),
-    hooks: z.array(z.looseObject({ type: z.string(), command: z.string().optional(), async: z.boolean().optional() })),
+    hooks: z.array(
+      z.looseObject({
+        type: z.string(),
+        command: z.string().optional(),
+        async: z.boolean().optional(),
+      }),
+    ),
   })),
 );
 
@@ -48,7 +54,9 @@ export function readJsonObject(path: string): Record<string, unknown> {
   try {
     return { ...JSON.parse(readUserText(path)) };
   } catch (error) {
-    throw new UsageError(`${path} is not valid JSON (${messageOf(error)}). Fix it, or the agent would ignore it.`);
+    throw new UsageError(
+      `${path} is not valid JSON (${messageOf(error)}). Fix it, or the agent would ignore it.`,
+    );
   }
 }
 
@@ -57,7 +65,9 @@ export function checkHooks(hooks: unknown, owner: string): PackContents["hooks"]
   const parsed = hooksSchema.safeParse(hooks ?? {});
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues;
-  throw new UsageError(`${owner}: ${["hooks", ...path].join(".")}: ${message}. Fix it, or the agent would ignore it.`);
+  throw new UsageError(
+    `${owner}: ${["hooks", ...path].join(".")}: ${message}. Fix it, or the agent would ignore it.`,
+  );
 }
 
 function readSkill(folder: string): Skill {
@@ -67,7 +77,8 @@ function readSkill(folder: string): Skill {
     name,
     declaredName: textOf(prompt, "name") ?? name,
     folder,
-    listed: textOf(prompt, "user-invocable")?.toLowerCase() !== "false" && !("paths" in prompt.keys),
+    listed: textOf(prompt, "user-invocable")?.toLowerCase() !== "false" &&
+      !("paths" in prompt.keys),
   };
 }
 
@@ -83,11 +94,15 @@ export function skillsIn(folder: string): Skill[] {
 
 /** As `skillsIn`. A repo may hold a skill that the agent ignores, but a pack would be measured without it. */
 export function packSkillsIn(folder: string): Skill[] {
-  const candidates = isSkill(folder) ? [] : [folder, ...namesIn(folder).map((name) => join(folder, name))];
+  const candidates = isSkill(folder)
+    ? []
+    : [folder, ...namesIn(folder).map((name) => join(folder, name))];
   for (const other of candidates.filter((candidate) => !isSkill(candidate))) {
     const misspelt = matchName("SKILL.md", namesIn(other));
     if (misspelt) {
-      throw new UsageError(`${join(other, misspelt)}: rename it to SKILL.md, or the agent would ignore it.`);
+      throw new UsageError(
+        `${join(other, misspelt)}: rename it to SKILL.md, or the agent would ignore it.`,
+      );
     }
   }
   return skillsIn(folder);
@@ -107,14 +122,19 @@ export function markdownIn(...folders: string[]): Record<string, string> {
 export function readContents(root: string): PackContents {
   const plugin = readJsonObject(join(root, ".claude-plugin", "plugin.json"));
   const declared = (key: string): string[] =>
-    [plugin[key]].flat().filter((path) => typeof path === "string").map((path) => join(root, path as string))
+    [plugin[key]].flat().filter((path) => typeof path === "string").map((path) =>
+      join(root, path as string)
+    )
       .filter((path) => isInside(path, root));
   const usual = (name: string): string[] => [join(root, name), join(root, ".claude", name)];
   const found = [...declared("skills"), ...usual("skills")].flatMap(packSkillsIn);
   const skills = [
-    ...new Map((found.length > 0 ? found : packSkillsIn(root)).map((skill) => [skill.name, skill])).values(),
+    ...new Map((found.length > 0 ? found : packSkillsIn(root)).map((skill) => [skill.name, skill]))
+      .values(),
   ];
-  const { hooks: settingsHooks, ...settings } = readJsonObject(join(root, ".claude", "settings.json"));
+  const { hooks: settingsHooks, ...settings } = readJsonObject(
+    join(root, ".claude", "settings.json"),
+  );
   const isInline = typeof plugin.hooks === "object" && !Array.isArray(plugin.hooks);
   const inlineHooks = isInline ? plugin.hooks as Record<string, unknown> : undefined;
   const hooksFile = readJsonObject(declared("hooks")[0] ?? join(root, "hooks", "hooks.json"));

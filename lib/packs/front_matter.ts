@@ -27,7 +27,8 @@ function readEntry(entry: string): Prompt["keys"] {
 
 export function splitFrontMatter(text: string): Prompt {
   const [whole = "", header = ""] = FRONT_MATTER.exec(text) ?? [];
-  const keys = readYaml(header) ?? Object.assign({}, ...header.split(/^(?=[\w-]+:)/m).map(readEntry));
+  const keys = readYaml(header) ??
+    Object.assign({}, ...header.split(/^(?=[\w-]+:)/m).map(readEntry));
   return { keys, body: text.slice(whole.length).trim() };
 }
 

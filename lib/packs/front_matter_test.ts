@@ -24,7 +24,10 @@ describe("front matter", () => {
   for (const [header, description] of Object.entries(descriptions)) {
     it(`reads ${JSON.stringify(header)}`, () => {
       const prompt = splitFrontMatter(`---\n${header}\n---\n\nBody.\n---\nMore.\n`);
-      assert.deepEqual([textOf(prompt, "description"), prompt.body], [description, "Body.\n---\nMore."]);
+      assert.deepEqual([textOf(prompt, "description"), prompt.body], [
+        description,
+        "Body.\n---\nMore.",
+      ]);
     });
   }
 

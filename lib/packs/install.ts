@@ -1,12 +1,23 @@
 import { dirname, join, resolve } from "@std/path";
 import { FlowbenchError } from "../system/errors.ts";
-import { copyFiles, exists, isInside, makeFolder, realPath, remove, walk, writeAtomic } from "../system/files.ts";
+import {
+  copyFiles,
+  exists,
+  isInside,
+  makeFolder,
+  realPath,
+  remove,
+  walk,
+  writeAtomic,
+} from "../system/files.ts";
 import { type PackContents, packSkillsIn, readContents } from "./contents.ts";
 import { entryPoints, type Pack } from "./pack.ts";
 import { runPackCommand } from "./pack_command.ts";
 
 /** What an agent's wiring places itself. Whatever else an installer writes stays where it is. */
-const WIRED_PARTS = ["skills", "commands", "agents", "settings.json"].map((part) => join(".claude", part));
+const WIRED_PARTS = ["skills", "commands", "agents", "settings.json"].map((part) =>
+  join(".claude", part)
+);
 
 export interface InstallPlace {
   work: string;
@@ -26,7 +37,9 @@ function moveParts(from: string, to: string): void {
 /** Skills are copied one by one, since an installer may have left links to them. */
 function collect(work: string, staging: string): void {
   const [skills, commands, agents, settings] = WIRED_PARTS;
-  for (const skill of packSkillsIn(join(work, skills))) copyFiles(skill.folder, join(staging, skills, skill.name));
+  for (const skill of packSkillsIn(join(work, skills))) {
+    copyFiles(skill.folder, join(staging, skills, skill.name));
+  }
   for (const part of [commands, agents]) copyFiles(join(work, part), join(staging, part));
   if (exists(join(work, settings))) copyFiles(work, staging, [settings]);
   for (const part of WIRED_PARTS) remove(join(work, part));
@@ -41,7 +54,10 @@ function linksLeadingOut(work: string, allowed: string): string[] {
   );
 }
 
-function withoutHooks(hooks: PackContents["hooks"], dropped: readonly string[]): PackContents["hooks"] {
+function withoutHooks(
+  hooks: PackContents["hooks"],
+  dropped: readonly string[],
+): PackContents["hooks"] {
   const kept = Object.entries(hooks).map(([event, groups]) => {
     const thinned = groups.map((group) => ({
       ...group,
@@ -56,23 +72,36 @@ function withoutHooks(hooks: PackContents["hooks"], dropped: readonly string[]):
  * Runs a pack's installer in the work copy, with no network, and gives the pack with what that made as its contents.
  * From there on it is wired, staged and checked as any other, for any agent.
  */
-export async function installPack(pack: Pack, { work, staging, hide }: InstallPlace): Promise<Pack> {
+export async function installPack(
+  pack: Pack,
+  { work, staging, hide }: InstallPlace,
+): Promise<Pack> {
   const { install, tools } = pack;
   if (!install || !tools) return pack;
   // Out of the way, so that the installer neither overwrites the repo's own nor gets the credit for them.
   const aside = join(work, ".git", "set-aside");
   moveParts(work, aside);
   const gitConfig = join(work, ".git", "config");
-  const before = { links: linksLeadingOut(work, tools.folder), gitConfig: Deno.readFileSync(gitConfig) };
+  const before = {
+    links: linksLeadingOut(work, tools.folder),
+    gitConfig: Deno.readFileSync(gitConfig),
+  };
   const failure = await runPackCommand(install.run, {
-    ...{ cwd: work, bins: [tools.bin], write: [work], read: [tools.folder], hide, network: false },
+    cwd: work,
+    bins: [tools.bin],
+    write: [work],
+    read: [tools.folder],
+    hide,
+    network: false,
     // Offline, npm fails an installer's look for a newer version at once.
     env: { npm_config_offline: "true", ...pack.env, PACK: tools.root, TOOLS: tools.folder },
   });
   // Git's config can name programs, which our own git would run.
   writeAtomic(gitConfig, before.gitConfig);
   const fault = (text: string): FlowbenchError =>
-    new FlowbenchError(`pack ${pack.name}: \`${install.run}\` ${text}\nCheck install.run in ${pack.path}.`);
+    new FlowbenchError(
+      `pack ${pack.name}: \`${install.run}\` ${text}\nCheck install.run in ${pack.path}.`,
+    );
   if (failure) throw fault(failure);
   const link = linksLeadingOut(work, tools.folder).find((path) => !before.links.includes(path));
   if (link) throw fault(`made ${link} a link that leads out of the work copy.`);

@@ -6,10 +6,14 @@ export function isObject(value: unknown): value is Json {
 
 function merge(earlier: unknown, later: unknown): unknown {
   if (Array.isArray(earlier) && Array.isArray(later)) {
-    return [...new Map([...earlier, ...later].map((item) => [JSON.stringify(item), item])).values()];
+    return [
+      ...new Map([...earlier, ...later].map((item) => [JSON.stringify(item), item])).values(),
+    ];
   }
   if (!isObject(earlier) || !isObject(later)) return later === undefined ? earlier : later;
-  return Object.fromEntries(Object.keys({ ...earlier, ...later }).map((key) => [key, merge(earlier[key], later[key])]));
+  return Object.fromEntries(
+    Object.keys({ ...earlier, ...later }).map((key) => [key, merge(earlier[key], later[key])]),
+  );
 }
 
 /** Objects merge and lists join, so that no layer's hooks or rules are lost. For anything else the last wins. */

@@ -19,7 +19,9 @@ export async function loadPack(manifest: PackManifest): Promise<Omit<Pack, "tool
   if (!isFetched(manifest)) await fetchPack(manifest);
   const faults = verifyPack(manifest);
   if (faults.length > 0) {
-    throw new FlowbenchError(`pack ${manifest.name}: ${faults.slice(0, 5).join("; ")}. ${remedyFor(manifest)}`);
+    throw new FlowbenchError(
+      `pack ${manifest.name}: ${faults.slice(0, 5).join("; ")}. ${remedyFor(manifest)}`,
+    );
   }
   const folder = packFolder(manifest);
   // The files of these are not what is in force: an installer or a plugin decides that as it runs.
@@ -28,12 +30,17 @@ export async function loadPack(manifest: PackManifest): Promise<Omit<Pack, "tool
 }
 
 /** The config's packs, each with the wiring that the config asks for. */
-export async function loadPacks(bench: Bench, { config, agent }: { config: Config; agent: string }): Promise<Pack[]> {
+export async function loadPacks(
+  bench: Bench,
+  { config, agent }: { config: Config; agent: string },
+): Promise<Pack[]> {
   const packs = [];
   for (const name of config.packs) {
     const { onlyFor } = bench.pack(name);
     if (onlyFor?.includes(agent) === false) {
-      throw new UsageError(`pack ${name} does not work with ${agent}. Use --agent ${onlyFor.join(" or ")}.`);
+      throw new UsageError(
+        `pack ${name} does not work with ${agent}. Use --agent ${onlyFor.join(" or ")}.`,
+      );
     }
     const pack = await loadPack(bench.pack(name));
     const wiring = config.wiring?.[name] ?? pack.wiring;
@@ -71,7 +78,9 @@ export function collisions(packs: readonly Pack[]): string[] {
       const earlier = owners.get(name);
       owners.set(name, pack.name);
       return earlier
-        ? [`the skill "${name}" is in both ${earlier} and ${pack.name}; the name goes to ${pack.name}`]
+        ? [
+          `the skill "${name}" is in both ${earlier} and ${pack.name}; the name goes to ${pack.name}`,
+        ]
         : [];
     })
   );

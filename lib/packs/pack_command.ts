@@ -18,11 +18,16 @@ export interface PackCommand extends Confinement {
 
 function failureOf({ code, timedOut, output }: Captured): string | null {
   if (code === 0 && !timedOut) return null;
-  return `${timedOut ? `did not end in ${LIMIT_SECONDS} s` : `ended with exit ${code}`}:\n${lastLines(output)}`;
+  return `${timedOut ? `did not end in ${LIMIT_SECONDS} s` : `ended with exit ${code}`}:\n${
+    lastLines(output)
+  }`;
 }
 
 /** Runs a pack's own code with a throwaway home and none of the user's variables. Says how it failed, if it did. */
-export async function runPackCommand(command: string, options: PackCommand): Promise<string | null> {
+export async function runPackCommand(
+  command: string,
+  options: PackCommand,
+): Promise<string | null> {
   const { cwd, bins, env, ...confinement } = options;
   using scratch = tempFolder();
   const [home, tmp] = ["home", "tmp"].map((name) => makeFolder(join(scratch.path, name)));

@@ -9,14 +9,24 @@ import { hashFiles, packFolder, storePack } from "./store.ts";
 
 /** Keeps the file's comments and layout. */
 function setValue(text: string, keys: string[], value: string): string {
-  return applyEdits(text, modify(text, keys, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+  return applyEdits(
+    text,
+    modify(text, keys, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
+  );
 }
 
 /** Points the manifest at a commit, tag, branch or version, and records the hash of what is there. */
-export async function pinPack(manifest: PackManifest, options: { ref?: string; from?: string }): Promise<PackManifest> {
-  if (manifest.path === null) throw new UsageError(`${manifest.name} has no manifest, so there is nothing to pin.`);
+export async function pinPack(
+  manifest: PackManifest,
+  options: { ref?: string; from?: string },
+): Promise<PackManifest> {
+  if (manifest.path === null) {
+    throw new UsageError(`${manifest.name} has no manifest, so there is nothing to pin.`);
+  }
   if (isInside(manifest.path, cachePath())) {
-    throw new UsageError("the built-in bench cannot be changed. `flowbench init --example` writes a copy that can.");
+    throw new UsageError(
+      "the built-in bench cannot be changed. `flowbench init --example` writes a copy that can.",
+    );
   }
   let text = readUserText(manifest.path);
   const pinned = structuredClone(manifest);

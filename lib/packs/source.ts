@@ -22,27 +22,51 @@ async function fetchGit(from: string, ref: string, folder: string): Promise<stri
     tryGit(scratch.path, ["fetch", "-q", ...args], { remote: true });
   const direct = await fetch("--depth=1", "--", from, ref);
   // A short id, or a server that serves only named refs, needs the whole history.
-  const whole = direct.code === 0 ? direct : await fetch("--update-shallow", "--", from, "+refs/*:refs/*");
-  if (whole.code !== 0) throw new BlockedError(`git cannot fetch ${from}: ${lastLines(whole.stderr, 3)}`);
+  const whole = direct.code === 0
+    ? direct
+    : await fetch("--update-shallow", "--", from, "+refs/*:refs/*");
+  if (whole.code !== 0) {
+    throw new BlockedError(`git cannot fetch ${from}: ${lastLines(whole.stderr, 3)}`);
+  }
   const found = await tryGit(scratch.path, [
     "rev-parse",
     "--verify",
     `${direct.code === 0 ? "FETCH_HEAD" : ref}^{commit}`,
   ]);
-  if (found.code !== 0) throw new UsageError(`${from} has no commit, tag or branch "${ref}". Is the clone up to date?`);
-  await git(scratch.path, [`--work-tree=${folder}`, "read-tree", "--reset", "-u", found.stdout.trim()]);
+  if (found.code !== 0) {
+    throw new UsageError(`${from} has no commit, tag or branch "${ref}". Is the clone up to date?`);
+  }
+  await git(scratch.path, [
+    `--work-tree=${folder}`,
+    "read-tree",
+    "--reset",
+    "-u",
+    found.stdout.trim(),
+  ]);
   return found.stdout.trim();
 }
 
 async function fetchNpm(spec: string, folder: string): Promise<string> {
   using scratch = tempFolder();
-  const packed = await runTool(["npm", "pack", "--ignore-scripts", "--prefer-offline", "--", spec], {
-    cwd: scratch.path,
-  });
-  if (packed.code !== 0) throw new BlockedError(`npm cannot fetch ${spec}: ${lastLines(packed.stderr, 4)}`);
+  const packed = await runTool(
+    ["npm", "pack", "--ignore-scripts", "--prefer-offline", "--", spec],
+    {
+      cwd: scratch.path,
+    },
+  );
+  if (packed.code !== 0) {
+    throw new BlockedError(`npm cannot fetch ${spec}: ${lastLines(packed.stderr, 4)}`);
+  }
   const [tarball] = namesIn(scratch.path);
-  const unpacked = await runTool(["tar", "-xzf", join(scratch.path, tarball), "--strip-components=1"], { cwd: folder });
-  if (unpacked.code !== 0) throw new BlockedError(`cannot unpack ${spec}: ${lastLines(unpacked.stderr, 2)}`);
+  const unpacked = await runTool([
+    "tar",
+    "-xzf",
+    join(scratch.path, tarball),
+    "--strip-components=1",
+  ], { cwd: folder });
+  if (unpacked.code !== 0) {
+    throw new BlockedError(`cannot unpack ${spec}: ${lastLines(unpacked.stderr, 2)}`);
+  }
   return JSON.parse(Deno.readTextFileSync(join(folder, "package.json"))).version;
 }
 
@@ -57,9 +81,15 @@ export async function download(
 ): Promise<string> {
   makeFolder(folder);
   const from = options.from && (isGitUrl(options.from) ? options.from : resolve(options.from));
-  if (from && !isGitUrl(from) && !exists(from)) throw new UsageError(`--from ${options.from}: no such file or folder.`);
-  if (source.git) return await fetchGit(from ?? source.git, options.ref ?? source.commit as string, folder);
-  if (!from || !isFolder(from)) return await fetchNpm(from ?? `${source.npm}@${options.ref ?? source.version}`, folder);
+  if (from && !isGitUrl(from) && !exists(from)) {
+    throw new UsageError(`--from ${options.from}: no such file or folder.`);
+  }
+  if (source.git) {
+    return await fetchGit(from ?? source.git, options.ref ?? source.commit as string, folder);
+  }
+  if (!from || !isFolder(from)) {
+    return await fetchNpm(from ?? `${source.npm}@${options.ref ?? source.version}`, folder);
+  }
   copyFiles(from, folder, packFiles(from));
   return options.ref ?? source.version as string;
 }

@@ -28,7 +28,9 @@ export function packFolder(manifest: PackManifest): string {
   const { folder } = manifest.source;
   if (folder === undefined) return cachePath(cacheKey(manifest), "files");
   if (isFolder(join(manifest.root, folder))) return join(manifest.root, folder);
-  throw new UsageError(`${manifest.path}: the folder ${folder} is not in the bench. Fix source.folder.`);
+  throw new UsageError(
+    `${manifest.path}: the folder ${folder} is not in the bench. Fix source.folder.`,
+  );
 }
 
 function pinMismatch(manifest: PackManifest, files: FileHashes): string | null {
@@ -40,7 +42,11 @@ function pinMismatch(manifest: PackManifest, files: FileHashes): string | null {
 export async function storePack(manifest: PackManifest, downloaded: string): Promise<void> {
   const files = hashFiles(downloaded);
   const mismatch = pinMismatch(manifest, files);
-  if (mismatch) throw new FlowbenchError(`pack ${manifest.name}: ${mismatch}. If you trust it, \`packs pin\` it anew.`);
+  if (mismatch) {
+    throw new FlowbenchError(
+      `pack ${manifest.name}: ${mismatch}. If you trust it, \`packs pin\` it anew.`,
+    );
+  }
   if (isFetched(manifest) && verifyPack(manifest).length > 0) evict(cacheKey(manifest));
   await cachedFolder(cacheKey(manifest), (folder) => {
     copyFiles(downloaded, join(folder, "files"), Object.keys(files));
@@ -49,9 +55,14 @@ export async function storePack(manifest: PackManifest, downloaded: string): Pro
 }
 
 /** A failed fetch leaves the cache as it was. */
-export async function fetchPack(manifest: PackManifest, options: { from?: string } = {}): Promise<void> {
+export async function fetchPack(
+  manifest: PackManifest,
+  options: { from?: string } = {},
+): Promise<void> {
   if (manifest.source.folder !== undefined) return;
-  announce(`Fetching pack ${manifest.name} from ${options.from ?? describeSource(manifest.source)}...`);
+  announce(
+    `Fetching pack ${manifest.name} from ${options.from ?? describeSource(manifest.source)}...`,
+  );
   using scratch = tempFolder();
   try {
     await download(manifest.source, scratch.path, options);

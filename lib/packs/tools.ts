@@ -26,7 +26,13 @@ export interface PackTools {
 type Verified = PackManifest & { folder: string; hash: string };
 
 /** A mirror's address, for a build on a closed network. */
-const INDEX_VARIABLES = ["UV_INDEX*", "UV_DEFAULT_INDEX", "UV_NATIVE_TLS", "PIP_INDEX_URL", "npm_config_registry"];
+const INDEX_VARIABLES = [
+  "UV_INDEX*",
+  "UV_DEFAULT_INDEX",
+  "UV_NATIVE_TLS",
+  "PIP_INDEX_URL",
+  "npm_config_registry",
+];
 
 function toolsIn(folder: string): PackTools {
   return { folder, root: join(folder, "pack"), bin: join(folder, "bin") };
@@ -40,15 +46,27 @@ async function installNpmPackage(pack: Verified, { folder, root, bin }: PackTool
   if (Object.keys({ ...dependencies, ...optionalDependencies }).length > 0) {
     writeJson(join(folder, "package.json"), { private: true, dependencies, optionalDependencies });
     const asOf = pack.dependenciesAsOf ? [`--before=${pack.dependenciesAsOf}`] : [];
-    const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false", "--prefix", folder, ...asOf];
+    const flags = [
+      "--ignore-scripts",
+      "--no-audit",
+      "--no-fund",
+      "--global=false",
+      "--prefix",
+      folder,
+      ...asOf,
+    ];
     const { code, stderr } = await runTool(["npm", "install", ...flags], { cwd: folder });
     if (code !== 0) {
       throw new BlockedError(
-        `pack ${pack.name}: npm could not install its dependencies. Check the network.\n${lastLines(stderr)}`,
+        `pack ${pack.name}: npm could not install its dependencies. Check the network.\n${
+          lastLines(stderr)
+        }`,
       );
     }
   }
-  const programs = typeof spec.bin === "string" ? { [String(spec.name)]: spec.bin } : Object(spec.bin);
+  const programs = typeof spec.bin === "string"
+    ? { [String(spec.name)]: spec.bin }
+    : Object(spec.bin);
   for (const [name, path] of Object.entries<string>(programs)) {
     const script = join(root, path);
     if (!isInside(script, root) || !exists(script)) continue;
@@ -64,14 +82,24 @@ async function build(pack: Verified, tools: PackTools): Promise<void> {
   if (pack.source.npm) await installNpmPackage(pack, tools);
   if (!pack.install?.build) return;
   const failure = await runPackCommand(pack.install.build, {
-    ...{ cwd: tools.folder, bins: [tools.bin], write: [tools.folder], hide: [], network: true },
+    cwd: tools.folder,
+    bins: [tools.bin],
+    write: [tools.folder],
+    hide: [],
+    network: true,
     read: Object.values(pickVariables(CA_VARIABLES)),
     env: {
       ...pickVariables([...NETWORK_VARIABLES, ...INDEX_VARIABLES]),
-      ...{ ...pack.env, PACK: tools.root, TOOLS: tools.folder },
+      ...pack.env,
+      PACK: tools.root,
+      TOOLS: tools.folder,
     },
   });
-  if (failure) throw new BlockedError(`pack ${pack.name}: install.build, which may need the network, ${failure}`);
+  if (failure) {
+    throw new BlockedError(
+      `pack ${pack.name}: install.build, which may need the network, ${failure}`,
+    );
+  }
 }
 
 /** Only the pack's own files count: a build or an interpreter may leave more beside them. */
@@ -83,7 +111,11 @@ function isIntact(pack: Verified, { root }: PackTools): boolean {
 /** Builds them on first use. Null for a pack that has no code to run. */
 export async function packTools(pack: Verified): Promise<PackTools | null> {
   const missing = pack.needs?.find((program) => which(program) === null);
-  if (missing) throw new BlockedError(`pack ${pack.name} needs ${missing}, which is not on PATH. Install it first.`);
+  if (missing) {
+    throw new BlockedError(
+      `pack ${pack.name} needs ${missing}, which is not on PATH. Install it first.`,
+    );
+  }
   if (!pack.install && !(pack.opencodePlugin && pack.source.npm)) return null;
   const recipe = [pack.hash, pack.install?.build, pack.dependenciesAsOf, Deno.build.target];
   const key = `pack-tools/${pack.name}-${hashValue(recipe)}`;

@@ -46,13 +46,18 @@ function requireRoom(temp: string): void {
 }
 
 /** Call it under the runs lock, having seen that the run neither exists nor has a live lease. */
-export function claim(spec: RunSpec, options: { rep: number; runs: readonly StoredRun[]; reserve?: number }): Claim {
+export function claim(
+  spec: RunSpec,
+  options: { rep: number; runs: readonly StoredRun[]; reserve?: number },
+): Claim {
   const { out, bench, tag } = spec.campaign;
   const identity = identityOf(spec, options.rep);
   const key = identityKey(identity);
   const leases = readLeases(out);
   for (const dead of leases.filter((lease) => lease.key === key)) clearTemp(dead.temp);
-  const isDefaultTask = bench.defaultTask ? bench.task().name === identity.task : bench.taskNames.length === 1;
+  const isDefaultTask = bench.defaultTask
+    ? bench.task().name === identity.task
+    : bench.taskNames.length === 1;
   const folder = freePath(
     runsFolder(out),
     runName(identity, { isDefaultTask }),
@@ -62,7 +67,12 @@ export function claim(spec: RunSpec, options: { rep: number; runs: readonly Stor
     Math.max(0, ...options.runs.filter((run) => run.key === key).map((run) => run.meta.attempt));
   const temp = newTempPath();
   const lease = takeLease(out, {
-    ...{ key, name: basename(folder), tag, temp, usd: 0, reserved_usd: options.reserve ?? 0 },
+    key,
+    name: basename(folder),
+    tag,
+    temp,
+    usd: 0,
+    reserved_usd: options.reserve ?? 0,
     terms: { cell: cellKey(identity), conditions: spec.conditions },
   });
   const update: HeldLease["update"] = (progress) => {
@@ -85,7 +95,9 @@ export function claimRep(spec: RunSpec, wanted?: number): Promise<Claim> {
       const holder = taken.get(identityKey(identityOf(spec, rep)));
       if (holder === undefined) return claim(spec, { rep, runs });
       if (wanted === undefined) continue;
-      throw new UsageError(`${holder} is that run already. Leave REP out for the next free one, or \`retag\` it.`);
+      throw new UsageError(
+        `${holder} is that run already. Leave REP out for the next free one, or \`retag\` it.`,
+      );
     }
   });
 }

@@ -15,10 +15,14 @@ export async function connectCli(
 ): Promise<Cli> {
   const { site, campaign, scripted, redactor } = context;
   const connection = await role.agent.connect({ ...role, place: site, scripted, redactor });
-  const passed = scripted === null ? pickVariables([...NETWORK_VARIABLES, ...campaign.settings.passEnv]) : {};
+  const passed = scripted === null
+    ? pickVariables([...NETWORK_VARIABLES, ...campaign.settings.passEnv])
+    : {};
   const env = { ...passed, ...site.env, ...connection.env };
   redactor.add(secretsIn(env));
-  const files = Object.entries(env).filter(([name, value]) => NAMES_A_FILE.test(name) && isAbsolute(value)).map((
+  const files = Object.entries(env).filter(([name, value]) =>
+    NAMES_A_FILE.test(name) && isAbsolute(value)
+  ).map((
     [, path],
   ) => path);
   const { install, model } = { ...role, ...connection.standIn };

@@ -1,9 +1,16 @@
 import type { Agent } from "../agents/agent.ts";
-import { type ManagedRun, type ManagedSettings, readManagedSettings } from "../agents/managed_settings.ts";
+import {
+  type ManagedRun,
+  type ManagedSettings,
+  readManagedSettings,
+} from "../agents/managed_settings.ts";
 import { BlockedError } from "../system/errors.ts";
 
 /** The agent's managed settings on this machine, if any. Throws if they would break the run. */
-export async function usableManagedSettings(agent: Agent, run: ManagedRun): Promise<ManagedSettings | null> {
+export async function usableManagedSettings(
+  agent: Agent,
+  run: ManagedRun,
+): Promise<ManagedSettings | null> {
   const managed = agent.managed && await readManagedSettings(agent.managed);
   if (!managed) return null;
   const obstacles = agent.managed?.obstacles(managed.settings, run).filter(Boolean) ?? [];

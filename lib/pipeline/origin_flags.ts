@@ -25,7 +25,8 @@ export async function originWatcher(task: Task): Promise<(turn: TakenTurn) => st
   return ({ events }) =>
     events.flatMap((event) => {
       const command = event.type === "tool" && event.kind === "shell" ? event.target : "";
-      const hit = fetches.test(command) && origins.some((origin) => command.toLowerCase().includes(origin));
+      const hit = fetches.test(command) &&
+        origins.some((origin) => command.toLowerCase().includes(origin));
       return hit ? [`the worker tried to fetch the task's origin: ${command.slice(0, 200)}`] : [];
     });
 }

@@ -31,7 +31,8 @@ import { deriveScore, storeScore } from "../finalize/score_run.ts";
 import { startRecord } from "./start_record.ts";
 import { noteOwner, noteRedactor } from "./temp_notes.ts";
 
-export interface RunOptions extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {
+export interface RunOptions
+  extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {
   /** For `validate`: changes the worker's site before the first turn. */
   adjustSite?(site: Site): Site;
   /** For `validate`: is shown what a rehearsal's model was asked. */
@@ -45,7 +46,11 @@ interface Started {
   keeper: Keeper;
 }
 
-async function takeTurns(spec: RunSpec, started: Started, options: RunOptions): Promise<DriverRecord> {
+async function takeTurns(
+  spec: RunSpec,
+  started: Started,
+  options: RunOptions,
+): Promise<DriverRecord> {
   const { campaign, task, config, dependencies, conditions } = spec;
   const { claim, meta, prepared, keeper } = started;
   const { isolation, settings } = campaign;
@@ -57,11 +62,17 @@ async function takeTurns(spec: RunSpec, started: Started, options: RunOptions): 
     return connectCli(spec[role], { site, campaign, scripted, redactor: keeper.redactor });
   };
   const { env, ...programs } = packSurroundings(prepared.packs);
-  const site = extendSite(await taskSite(keeper.work, { task, dependencies, isolation, network: true, ...programs }), {
-    env,
-  });
+  const site = extendSite(
+    await taskSite(keeper.work, { task, dependencies, isolation, network: true, ...programs }),
+    {
+      env,
+    },
+  );
   const cli = await connect("worker", options.adjustSite?.(site) ?? site);
-  const po = await connect("po", bareSite(join(claim.temp, "environment", "empty"), { isolation, network: true }));
+  const po = await connect(
+    "po",
+    bareSite(join(claim.temp, "environment", "empty"), { isolation, network: true }),
+  );
   const rules = ledgerRules(meta, settings.prices);
   const supervisor: Supervisor = {
     signal: options.signal,
@@ -74,15 +85,27 @@ async function takeTurns(spec: RunSpec, started: Started, options: RunOptions): 
     },
   };
   const conversation = new Conversation({
-    ...{ cli, wired: prepared.wired, effort: conditions.effort, task, flow: config.flow, caps: conditions.caps },
-    ...{ settings, rules, supervisor, onTurn: cast?.onTurn },
+    cli,
+    wired: prepared.wired,
+    effort: conditions.effort,
+    task,
+    flow: config.flow,
+    caps: conditions.caps,
+    settings,
+    rules,
+    supervisor,
+    onTurn: cast?.onTurn,
   });
   const driver = await drive({
     conversation,
     folders: milestoneFolders(claim.folder, meta),
     base: prepared.base,
     askPo: (about) =>
-      consult({ ...about, brief: task.brief, note: config.poNote }, { cli: po, rules, signal: options.signal }),
+      consult({ ...about, brief: task.brief, note: config.poNote }, {
+        cli: po,
+        rules,
+        signal: options.signal,
+      }),
     keep: async (name) => (await snapshot(keeper, name)).head,
     flagsOf: await originWatcher(task),
   });

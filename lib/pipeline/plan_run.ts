@@ -77,9 +77,14 @@ export function settingsFor(
   bench: Pick<Bench, "settings"> | null,
   flags: SettingsLayer = {},
 ): { settings: Settings; typed: SettingsLayer } {
-  const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
+  const given = Object.fromEntries(
+    Object.entries(flags).filter(([, value]) => value !== undefined),
+  );
   const typed = { ...environmentSettings(), ...given };
-  return { settings: layerSettings({ user: readUserSettings(), bench: bench?.settings ?? {}, typed }), typed };
+  return {
+    settings: layerSettings({ user: readUserSettings(), bench: bench?.settings ?? {}, typed }),
+    typed,
+  };
 }
 
 export function checkTag(tag: string | null): void {
@@ -131,20 +136,29 @@ export function armOf(config: Config, { bench, typed }: Pick<Campaign, "bench" |
   const agent = typed.agent ? agentNamed(typed.agent) : ownAgent;
   // A model that was named for one agent means nothing to another.
   const usualModel = agent === agentNamed(usual.agent) ? usual.model : undefined;
-  const ownModel = (agent === ownAgent ? config.model : undefined) ?? usualModel ?? agent.defaultModel;
+  const ownModel = (agent === ownAgent ? config.model : undefined) ?? usualModel ??
+    agent.defaultModel;
   const ownEffort = config.effort ?? usual.effort ?? null;
   const [model, effort] = [typed.model ?? ownModel, typed.effort ?? ownEffort];
-  const changes = [agent !== ownAgent && agent.name, model !== ownModel && model, effort !== ownEffort && effort];
+  const changes = [
+    agent !== ownAgent && agent.name,
+    model !== ownModel && model,
+    effort !== ownEffort && effort,
+  ];
   return { arm: [config.name, ...changes.filter(Boolean)].join("@"), agent, model, effort };
 }
 
 /** Checks and fetches all that a config's runs on a task need. It spends nothing. */
-export async function planRun(campaign: Campaign, what: { config: Config; task: Task }): Promise<RunSpec> {
+export async function planRun(
+  campaign: Campaign,
+  what: { config: Config; task: Task },
+): Promise<RunSpec> {
   const { config, task } = what;
   const { settings, typed, bench } = campaign;
   const { arm, agent, model, effort } = armOf(config, campaign);
   const poAgent = settings.poAgent ? agentNamed(settings.poAgent) : agent;
-  const poModel = settings.poModel ?? (poAgent === agent ? agent.poModelFor?.(model) : null) ?? poAgent.defaultModel;
+  const poModel = settings.poModel ?? (poAgent === agent ? agent.poModelFor?.(model) : null) ??
+    poAgent.defaultModel;
   if (typed.agent && settings.poModel && !typed.poModel && !settings.poAgent) {
     announce(
       `warning: the PO runs on ${agent.name} with ${poModel}, from the settings. Give --po-model if that is another agent's.`,
@@ -161,7 +175,9 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
   const { shell, rehearsal } = campaign;
   const sandboxed = campaign.isolation.kind === "sandbox";
   const managed = await usableManagedSettings(agent, { shell, sandboxed, rehearsal, packs });
-  if (poAgent !== agent) await usableManagedSettings(poAgent, { shell: "listed", sandboxed, rehearsal, packs: [] });
+  if (poAgent !== agent) {
+    await usableManagedSettings(poAgent, { shell: "listed", sandboxed, rehearsal, packs: [] });
+  }
   const repo = await taskRepo(task);
   await announceRepoSettings(repo, agent);
   await toolModules(task);
@@ -172,21 +188,22 @@ export async function planRun(campaign: Campaign, what: { config: Config; task: 
   const cap = (key: keyof Task["caps"]): number => typed[key] ?? task.caps[key] ?? settings[key];
   const addedCommands = packCommands(packs, shell);
   const conditions: Conditions = {
-    ...{
-      agent: agent.name,
-      agent_version: worker.install.version,
-      model,
-      effort,
-      po_agent: poAgent.name,
-      po_model: poModel,
-    },
+    agent: agent.name,
+    agent_version: worker.install.version,
+    model,
+    effort,
+    po_agent: poAgent.name,
+    po_model: poModel,
     caps: {
       max_turns: cap("maxTurns"),
       max_steps: cap("maxSteps"),
       timeout_s: Math.round(cap("timeoutMinutes") * 60_000) / 1000,
       run_budget_usd: settings.runBudgetUsd ?? null,
     },
-    ...{ repo: repo.commit, prompt: task.hashes.prompt, brief: task.hashes.brief, task: task.hashes.task },
+    repo: repo.commit,
+    prompt: task.hashes.prompt,
+    brief: task.hashes.brief,
+    task: task.hashes.task,
     flow: flowHash(config, packs),
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
     ...shellTerm(shell),

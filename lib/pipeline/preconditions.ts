@@ -18,7 +18,10 @@ export function requirePrice(role: { agent: Agent; model: string }, settings: Se
 }
 
 /** A key that the agent would ignore means that the run is not the one that the config describes. */
-export function requireKeysInUse(config: Config, run: { agent: Agent; poAgent: Agent; typed: SettingsLayer }): void {
+export function requireKeysInUse(
+  config: Config,
+  run: { agent: Agent; poAgent: Agent; typed: SettingsLayer },
+): void {
   const { agent, poAgent, typed } = run;
   const unused = config.primaryAgent !== undefined && !agent.hasPrimaryAgents
     ? "primaryAgent"

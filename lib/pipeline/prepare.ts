@@ -42,7 +42,9 @@ function addSetupFiles({ packs, config, agent }: Preparation, work: string): voi
   for (const pack of packs) {
     for (const { path, from, text } of pack.setupFiles) {
       if (from !== undefined && !exists(join(pack.folder, from))) {
-        throw new UsageError(`${pack.path}: setupFiles names ${from}, which is not in the pack. Fix the path.`);
+        throw new UsageError(
+          `${pack.path}: setupFiles names ${from}, which is not in the pack. Fix the path.`,
+        );
       }
       const content = text ?? Deno.readTextFileSync(join(pack.folder, from as string));
       append(join(work, path.replace("{instructions}", agent.instructionsFile)), content);
@@ -56,12 +58,21 @@ export async function prepare(preparation: Preparation, work: string): Promise<P
   const { task, config, repo, agent, isolation } = preparation;
   await checkOut(repo, work);
   if (task.foreign) unmarkEmptyFolders(work);
-  exclude(work, [...agent.privateFolders, ...(task.setup?.folders ?? []).map((folder) => `/${folder}`)]);
+  exclude(work, [
+    ...agent.privateFolders,
+    ...(task.setup?.folders ?? []).map((folder) => `/${folder}`),
+  ]);
   await trimRepoSettings(repo, agent, work);
   using staging = tempFolder();
   const packs = [];
   for (const pack of preparation.packs) {
-    packs.push(await installPack(pack, { work, staging: join(staging.path, pack.name), hide: isolation.hide }));
+    packs.push(
+      await installPack(pack, {
+        work,
+        staging: join(staging.path, pack.name),
+        hide: isolation.hide,
+      }),
+    );
   }
   addSetupFiles(preparation, work);
   const managed = preparation.managed?.settings;

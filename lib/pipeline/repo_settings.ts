@@ -24,12 +24,16 @@ function leftOut(written: unknown, loaded: unknown, path: string): string[] {
     return strings.filter((item) => !loaded.includes(item)).map((item) => `${path} ${item}`);
   }
   if (!isObject(written) || !isObject(loaded)) return [];
-  return Object.keys(written).flatMap((key) => leftOut(written[key], loaded[key], path ? `${path}.${key}` : key));
+  return Object.keys(written).flatMap((key) =>
+    leftOut(written[key], loaded[key], path ? `${path}.${key}` : key)
+  );
 }
 
 /** Null if the repo does not have it. A link is followed, unless it leads out of the repo. */
 async function readFromRepo({ gitDir, commit }: TaskRepo, path: string): Promise<string | null> {
-  const output = await git(gitDir, ["cat-file", "--batch", "--follow-symlinks"], { input: `${commit}:${path}\n` });
+  const output = await git(gitDir, ["cat-file", "--batch", "--follow-symlinks"], {
+    input: `${commit}:${path}\n`,
+  });
   const [header, ...lines] = output.split("\n");
   return header.endsWith(" missing") ? null : lines.join("\n");
 }
@@ -49,7 +53,9 @@ async function trim(repo: TaskRepo, { path, loaded }: RepoSettingsFile): Promise
   if (text === null) return [];
   if (!loaded) return [{ path, notice: path }];
   const written = await parseSettings(path, text);
-  if (written === null) return [{ path, text: await settingsText(path, {}), notice: `${path}, which cannot be read` }];
+  if (written === null) {
+    return [{ path, text: await settingsText(path, {}), notice: `${path}, which cannot be read` }];
+  }
   const kept = loaded.parse(written);
   const keys = leftOut(written, kept, "");
   if (keys.length === 0 && !needsPlainJson(path, text)) return [];
@@ -67,7 +73,9 @@ const announced = new Set<string>();
 /** Says what of the repo's own agent settings a run does not load. */
 export async function announceRepoSettings(repo: TaskRepo, agent: Agent): Promise<void> {
   const notices = (await trimmedFiles(repo, agent)).flatMap(({ notice }) => notice ?? []);
-  const text = `warning: ${agent.name} runs without these settings of the repo ${repo.name}: ${notices.join("; ")}`;
+  const text = `warning: ${agent.name} runs without these settings of the repo ${repo.name}: ${
+    notices.join("; ")
+  }`;
   if (notices.length === 0 || announced.has(text)) return;
   announced.add(text);
   announce(text);

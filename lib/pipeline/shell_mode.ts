@@ -51,12 +51,18 @@ export async function chooseShell(
 ): Promise<ShellMode> {
   const sandbox = await probeSandbox();
   if (asked === "open" && !sandbox.works) {
-    throw new BlockedError(`an open shell needs the sandbox, but ${sandbox.problem}\nOr use --shell listed.`);
+    throw new BlockedError(
+      `an open shell needs the sandbox, but ${sandbox.problem}\nOr use --shell listed.`,
+    );
   }
   if (asked === "open") return "open";
-  if (!beganWithoutMode(campaign.bench, campaign)) return asked ?? (sandbox.works ? "open" : "listed");
+  if (!beganWithoutMode(campaign.bench, campaign)) {
+    return asked ?? (sandbox.works ? "open" : "listed");
+  }
   if (asked === undefined && sandbox.works) {
-    announce("This campaign began with an allow-list, and keeps it. For an open shell, start one in another --out.");
+    announce(
+      "This campaign began with an allow-list, and keeps it. For an open shell, start one in another --out.",
+    );
   }
   return "unrecorded";
 }

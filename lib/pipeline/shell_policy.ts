@@ -42,7 +42,9 @@ export function shellPolicy(terms: ShellTerms): Pick<WireRequest, "shell" | "all
   ].filter((command) => !disallowed.includes(command));
   // A refusal also holds against a wider entry of the list, such as `git` for `git push`.
   const refused = shell === "unrecorded" ? [] : disallowed;
-  if (isolation.kind === "sandbox") return { shell, allow, deny: { folders: [], commands: refused } };
+  if (isolation.kind === "sandbox") {
+    return { shell, allow, deny: { folders: [], commands: refused } };
+  }
   const guards = DENIED_COMMANDS.filter((pattern) => !config.dropDeny?.includes(pattern));
   return { shell, allow, deny: { folders: isolation.secrets, commands: [...refused, ...guards] } };
 }

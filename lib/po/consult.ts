@@ -1,7 +1,13 @@
 import { accountTurn, finalEnd, type LedgerRules, OPENING_STATE } from "../accounting/ledger.ts";
 import { sumDollars } from "../accounting/money.ts";
 import { seconds } from "../accounting/stages.ts";
-import { type Cli, lenientParser, loginRefused, type ProviderError, providerError } from "../agents/cli.ts";
+import {
+  type Cli,
+  lenientParser,
+  loginRefused,
+  type ProviderError,
+  providerError,
+} from "../agents/cli.ts";
 import { startCli } from "../agents/start_cli.ts";
 import type { TimedEvent } from "../events/agent_event.ts";
 import { sumTokens } from "../events/tokens.ts";
@@ -13,7 +19,13 @@ import { lastLines } from "../system/shell.ts";
 import { TextTail } from "../system/text_tail.ts";
 import { readFacts } from "./facts.ts";
 import { FALLBACK_REPLY, guessKind, mayAsk } from "./heuristic.ts";
-import { type Answer, ANSWER_JSON_SCHEMA, answerSchema, type Consultation, poPrompt } from "./prompt.ts";
+import {
+  type Answer,
+  ANSWER_JSON_SCHEMA,
+  answerSchema,
+  type Consultation,
+  poPrompt,
+} from "./prompt.ts";
 
 const TRIES = 2;
 /** Longer than the CLI's own retries, so that an outage shows as one. */
@@ -35,12 +47,22 @@ export interface PoAnswer {
 }
 
 const ONE_OFF: TurnRequest = {
-  ...{ format: FORMAT, turn: 1, prompt: "", source: "task", stage: "po", command: null },
-  ...{ design: false, resume: null, started_at: "" },
+  format: FORMAT,
+  turn: 1,
+  prompt: "",
+  source: "task",
+  stage: "po",
+  command: null,
+  design: false,
+  resume: null,
+  started_at: "",
 };
 
 /** The stream is never stored: it could repeat the brief. */
-async function call(prompt: string, { cli, signal }: PoContext): Promise<{ events: TimedEvent[]; stderr: string }> {
+async function call(
+  prompt: string,
+  { cli, signal }: PoContext,
+): Promise<{ events: TimedEvent[]; stderr: string }> {
   await cli.refreshLogin();
   const parse = lenientParser(cli.agent);
   const events: TimedEvent[] = [];
@@ -50,13 +72,22 @@ async function call(prompt: string, { cli, signal }: PoContext): Promise<{ event
     child.interrupt();
     timers.push(startTimer(GRACE_SECONDS, child.kill));
   };
-  const invocation = cli.agent.po({ place: cli.site, model: cli.model, prompt, schema: ANSWER_JSON_SCHEMA });
+  const invocation = cli.agent.po({
+    place: cli.site,
+    model: cli.model,
+    prompt,
+    schema: ANSWER_JSON_SCHEMA,
+  });
   const child = startCli(cli, invocation, {
     stdout(lines): void {
       const fresh = lines.flatMap((line) => parse(cli.redactor.redact(line)));
       events.push(...fresh.map((event) => ({ ...event, at: 0 })));
-      if (fresh.some((event) => event.type === "retry" && (event.resetsAt || loginRefused(events)))) stop();
-      if (fresh.some((event) => event.type === "end")) timers.push(startTimer(GRACE_SECONDS, child.kill));
+      if (
+        fresh.some((event) => event.type === "retry" && (event.resetsAt || loginRefused(events)))
+      ) stop();
+      if (fresh.some((event) => event.type === "end")) {
+        timers.push(startTimer(GRACE_SECONDS, child.kill));
+      }
     },
     stderr: (lines) => stderr.add(lines),
   });
@@ -96,11 +127,20 @@ export function joinRecords(earlier: PoRecord, later: PoRecord): PoRecord {
   };
 }
 
-async function ask(consultation: Consultation, context: PoContext, elapsed: () => number): Promise<PoAnswer> {
+async function ask(
+  consultation: Consultation,
+  context: PoContext,
+  elapsed: () => number,
+): Promise<PoAnswer> {
   const bills: TurnRecord[] = [];
   const errors: string[] = [];
   const recordOf = (answer: Partial<PoRecord>): PoRecord => ({
-    ...{ format: FORMAT, kind: null, reply: "", facts: [], fallback: false, errors },
+    format: FORMAT,
+    kind: null,
+    reply: "",
+    facts: [],
+    fallback: false,
+    errors,
     ...answer,
     usd: sumDollars(bills.map((bill) => bill.usd)),
     tokens: sumTokens(bills.flatMap((bill) => Object.values(bill.models))),
@@ -108,10 +148,19 @@ async function ask(consultation: Consultation, context: PoContext, elapsed: () =
   });
   while (bills.length < TRIES) {
     const { events, stderr } = await call(poPrompt(consultation), context);
-    const evidence = { milestone: 1, request: ONE_OFF, events, unreadable: 0, exit: null, po: null };
+    const evidence = {
+      milestone: 1,
+      request: ONE_OFF,
+      events,
+      unreadable: 0,
+      exit: null,
+      po: null,
+    };
     bills.push(accountTurn(evidence, { state: OPENING_STATE, rules: context.rules }).record);
     const end = finalEnd(events, null);
-    const answer = answerSchema.safeParse(end?.structured ?? parseLine(/\{[^]*\}/.exec(end?.text ?? "")?.[0] ?? ""));
+    const answer = answerSchema.safeParse(
+      end?.structured ?? parseLine(/\{[^]*\}/.exec(end?.text ?? "")?.[0] ?? ""),
+    );
     if (answer.success) {
       const { reply, facts } = answer.data;
       const kind = kindOf(answer.data, consultation);
@@ -123,10 +172,14 @@ async function ask(consultation: Consultation, context: PoContext, elapsed: () =
     }
     const error = providerError(events);
     errors.push(
-      error?.text ?? (end ? "no answer in the form that was asked for" : `the CLI gave no result. ${stderr}`),
+      error?.text ??
+        (end ? "no answer in the form that was asked for" : `the CLI gave no result. ${stderr}`),
     );
     if (error || context.signal.aborted) return { record: recordOf({}), error };
   }
   const kind = guessKind(consultation.message);
-  return { record: recordOf({ kind, reply: kind === "question" ? FALLBACK_REPLY : "", fallback: true }), error: null };
+  return {
+    record: recordOf({ kind, reply: kind === "question" ? FALLBACK_REPLY : "", fallback: true }),
+    error: null,
+  };
 }

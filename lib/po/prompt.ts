@@ -20,7 +20,10 @@ export const answerSchema = z.object({
   kind: poKindSchema,
   reply: z.string().default(""),
   facts: z.array(z.unknown()).catch([]),
-}).refine((answer) => answer.kind !== "question" || answer.reply.trim() !== "", "a question needs a reply");
+}).refine(
+  (answer) => answer.kind !== "question" || answer.reply.trim() !== "",
+  "a question needs a reply",
+);
 
 export type Answer = z.infer<typeof answerSchema>;
 
@@ -44,7 +47,8 @@ export const ANSWER_JSON_SCHEMA = {
   additionalProperties: false,
 };
 
-const ROLE = `You are the product owner who asked a developer for a change. You do not read or write code.
+const ROLE =
+  `You are the product owner who asked a developer for a change. You do not read or write code.
 Read the developer's latest message, and give it a kind:
 - "question": it asks you something, offers a choice, or wants a design or plan approved. Your reply is sent back.
 - "waiting": it asks nothing, and the work is not finished. Leave the reply empty.

@@ -11,14 +11,19 @@ const PATCH_FILE = "change.patch";
 /** Above this, several files are written in one step, to stay inside the step cap. */
 const MOST_EDIT_STEPS = 20;
 
-async function changeSteps(gitDir: string, range: [string, string], work: string): Promise<Action[][]> {
+async function changeSteps(
+  gitDir: string,
+  range: [string, string],
+  work: string,
+): Promise<Action[][]> {
   const entries = await gitList(gitDir, ["diff-tree", "-r", "-z", "--no-renames", ...range]);
   const [reads, writes]: Action[][] = [[], []];
   const awkward: string[] = [];
   for (let index = 0; index < entries.length; index += 2) {
     const [oldMode, newMode, , blob] = entries[index].slice(1).split(" ");
     const path = entries[index + 1];
-    const keepsMode = /^100/.test(newMode) && (oldMode === newMode || (oldMode === "000000" && newMode === "100644"));
+    const keepsMode = /^100/.test(newMode) &&
+      (oldMode === newMode || (oldMode === "000000" && newMode === "100644"));
     const content = keepsMode ? (await tryGit(gitDir, ["cat-file", "blob", blob])).stdout : "\0";
     if (/[\0\r\uFFFD\uFEFF]/.test(content) || path.startsWith(".")) {
       awkward.push(path);
@@ -28,7 +33,10 @@ async function changeSteps(gitDir: string, range: [string, string], work: string
     writes.push({ do: "write", path: join(work, path), content });
   }
   const size = Math.ceil(writes.length / MOST_EDIT_STEPS);
-  const steps = [reads, ...writes.flatMap((_, index) => index % size === 0 ? [writes.slice(index, index + size)] : [])];
+  const steps = [
+    reads,
+    ...writes.flatMap((_, index) => index % size === 0 ? [writes.slice(index, index + size)] : []),
+  ];
   if (awkward.length > 0) {
     const content = `${await git(gitDir, [
       "--literal-pathspecs",
@@ -40,7 +48,10 @@ async function changeSteps(gitDir: string, range: [string, string], work: string
       ...awkward,
     ])}\n`;
     steps.push([{ do: "write", path: join(work, PATCH_FILE), content }]);
-    steps.push([{ do: "shell", command: `git apply ${PATCH_FILE}` }], [{ do: "shell", command: `rm ${PATCH_FILE}` }]);
+    steps.push([{ do: "shell", command: `git apply ${PATCH_FILE}` }], [{
+      do: "shell",
+      command: `rm ${PATCH_FILE}`,
+    }]);
   }
   return steps.filter((step) => step.length > 0);
 }
@@ -53,6 +64,8 @@ export async function solutionSteps(
   using solution = await patchedSubmission(task, options.patches ?? referencePatches(task));
   const commits = [solution.base, ...solution.snapshots];
   return await Promise.all(
-    solution.snapshots.map((commit, index) => changeSteps(solution.gitDir, [commits[index], commit], options.work)),
+    solution.snapshots.map((commit, index) =>
+      changeSteps(solution.gitDir, [commits[index], commit], options.work)
+    ),
   );
 }

@@ -18,8 +18,13 @@ export interface Cast {
 function poAnswer(brief: Brief, prompt: string): unknown {
   if (!prompt.includes(QUESTION)) return { kind: "done", reply: "", facts: [] };
   const [id] = brief.factIds;
-  const fact = brief.text.split(`[${id}]`)[1]?.split(/\n\s*(?:[-*+#]|\n)/)[0].replace(/\s+/g, " ").trim();
-  return { kind: "question", reply: fact ?? "Your call.", facts: fact ? [{ id, asked: true }] : [] };
+  const fact = brief.text.split(`[${id}]`)[1]?.split(/\n\s*(?:[-*+#]|\n)/)[0].replace(/\s+/g, " ")
+    .trim();
+  return {
+    kind: "question",
+    reply: fact ?? "Your call.",
+    facts: fact ? [{ id, asked: true }] : [],
+  };
 }
 
 function shell(command: string): Action[] {
@@ -29,7 +34,11 @@ function shell(command: string): Action[] {
 function closingStep(step: FlowStage["rehearse"]["after"][number]): Action[] {
   if (step.skill) return [{ do: "skill", name: step.skill }];
   if (step.shell) return shell(step.shell);
-  return [{ do: "subagent", role: step.subagent, prompt: step.prompt ?? "Review the work so far." }];
+  return [{
+    do: "subagent",
+    role: step.subagent,
+    prompt: step.prompt ?? "Review the work so far.",
+  }];
 }
 
 /** The worker asks one question, does each stage's `rehearse`, and applies the reference in the first stage for code. */
@@ -42,7 +51,11 @@ export async function rehearsedCast(task: Task, work: string): Promise<Cast> {
     const codes = !stage.design && !solved.has(milestone);
     if (codes) solved.add(milestone);
     const steps: Action[][] = [
-      Object.entries(stage.rehearse.write).map(([path, content]) => ({ do: "write", path: join(work, path), content })),
+      Object.entries(stage.rehearse.write).map(([path, content]) => ({
+        do: "write",
+        path: join(work, path),
+        content,
+      })),
       ...codes ? solutions[milestone - 1] : [],
       codes && task.testCommand ? shell(task.testCommand) : [],
       codes ? shell('git add -A && git commit -q -m "Make the requested change"') : [],
@@ -64,11 +77,16 @@ export async function rehearsedCast(task: Task, work: string): Promise<Cast> {
       const skills = source === "po"
         ? []
         : stage.rehearse.skills.map((name): ModelReply => ({ actions: [{ do: "skill", name }] }));
-      queue = [...skills, ...asked.has(milestone) ? stageWork(stage, milestone) : [{ text: QUESTION }]];
+      queue = [
+        ...skills,
+        ...asked.has(milestone) ? stageWork(stage, milestone) : [{ text: QUESTION }],
+      ];
       asked.add(milestone);
     },
     script(request): ModelReply {
-      if (request.forPo) return { actions: [{ do: "answer", value: poAnswer(task.brief, request.first) }] };
+      if (request.forPo) {
+        return { actions: [{ do: "answer", value: poAnswer(task.brief, request.first) }] };
+      }
       if (request.subagent !== null) return { text: "I found nothing to change." };
       return queue.shift() ?? { text: "There is nothing more to do." };
     },

@@ -3,7 +3,16 @@ import { oneLine } from "./terminal.ts";
 
 const COLUMNS = [
   ...["task", "config", "passed", "usd", "rep", "run", "status", "cause", "rehearsal"],
-  ...["usd_is_lower_bound", "usd_list", "usd_po", "tokens", "output_tokens", "wall_s", "turns", "caps"],
+  ...[
+    "usd_is_lower_bound",
+    "usd_list",
+    "usd_po",
+    "tokens",
+    "output_tokens",
+    "wall_s",
+    "turns",
+    "caps",
+  ],
   ...["hidden_passed", "hidden_total", "agent", "agent_version", "model", "isolation"],
 ];
 
@@ -26,5 +35,6 @@ export async function runsCsv({ results, runs }: Analysis): Promise<string> {
   const { default: Papa } = await import("papaparse");
   // A spreadsheet would run a cell that starts with = + - or @. One that splits at ; must find it quoted.
   const quotes = (value: unknown): boolean => typeof value === "string" && value.includes(";");
-  return Papa.unparse({ fields: COLUMNS, data }, { escapeFormulae: true, newline: "\n", quotes }) + "\n";
+  return Papa.unparse({ fields: COLUMNS, data }, { escapeFormulae: true, newline: "\n", quotes }) +
+    "\n";
 }

@@ -11,8 +11,12 @@ function indented(rows: string[][]): string[] {
 }
 
 function sourceOf({ source, earlier_runs }: CellPrice): string {
-  if (source === null || source === "guess") return source === null ? "no earlier run" : "--usd-per-run";
-  return `${plural(earlier_runs, "earlier run")}${source === "other tasks" ? " of other tasks" : ""}`;
+  if (source === null || source === "guess") {
+    return source === null ? "no earlier run" : "--usd-per-run";
+  }
+  return `${plural(earlier_runs, "earlier run")}${
+    source === "other tasks" ? " of other tasks" : ""
+  }`;
 }
 
 function priceLines({ price, runs, jobs }: Forecast): string[] {
@@ -23,7 +27,9 @@ function priceLines({ price, runs, jobs }: Forecast): string[] {
     price.cells.filter((cell) => cell.to_run > 0 && cell.usd === null).map(({ config }) => config),
   );
   const cost = price.usd === null
-    ? `The price is unknown: make one run of ${listed(unpriced)} first (--tag smoke will do), or give --usd-per-run.`
+    ? `The price is unknown: make one run of ${
+      listed(unpriced)
+    } first (--tag smoke will do), or give --usd-per-run.`
     : `About ${dollars(price.usd)} with the PO` +
       (price.wall_s === null
         ? "; the duration is unknown."
@@ -39,7 +45,8 @@ function chance(power: number): string {
 }
 
 function prospectRow(prospect: Prospect): string[] {
-  const p = (value: number): string => value < 0.0001 ? "<0.0001" : `${Number(value.toPrecision(3))}`;
+  const p = (value: number): string =>
+    value < 0.0001 ? "<0.0001" : `${Number(value.toPrecision(3))}`;
   return [
     prospect.config,
     `${prospect.sizes.length}`,
@@ -54,7 +61,16 @@ function prospectRow(prospect: Prospect): string[] {
 
 function powerLines({ comparisons, baseline, rates, cost_spread }: Forecast): string[] {
   if (comparisons.length === 0) return [];
-  const head = ["config", "tasks", "smallest p", "corrected", "power", "reps needed", "detectable gain", "cost ratio"];
+  const head = [
+    "config",
+    "tasks",
+    "smallest p",
+    "corrected",
+    "power",
+    "reps needed",
+    "detectable gain",
+    "cost ratio",
+  ];
   return [
     `Against ${baseline}, if it passes ${percent(rates.baseline)} of runs and the other config ${
       percent(rates.candidate)
@@ -77,16 +93,25 @@ function lookLines({ looks, comparisons }: Forecast): string[] {
   return [
     `With looks at ${looks.join(", ")} reps:`,
     ...comparisons.map(({ config, power, runs, with_looks: early }) =>
-      `  ${config}: ${early!.runs.toFixed(1)} of ${runs} runs on average, saving ${percent(1 - early!.runs / runs)}. ` +
+      `  ${config}: ${early!.runs.toFixed(1)} of ${runs} runs on average, saving ${
+        percent(1 - early!.runs / runs)
+      }. ` +
       `Power goes from ${chance(power)} to ${chance(early!.power)}.`
     ),
   ];
 }
 
-function budgetLines({ usd, spent, runs, reps }: BudgetForecast, { price, comparisons }: Forecast): string[] {
-  const budget = `A budget of ${dollars(usd)}${spent > 0 ? `, of which ${dollars(spent)} is spent,` : ""}`;
+function budgetLines(
+  { usd, spent, runs, reps }: BudgetForecast,
+  { price, comparisons }: Forecast,
+): string[] {
+  const budget = `A budget of ${dollars(usd)}${
+    spent > 0 ? `, of which ${dollars(spent)} is spent,` : ""
+  }`;
   if (runs === null) return [`${budget} buys an unknown number of runs, until they have a price.`];
-  const powers = comparisons.map(({ config, power_at_budget }) => `${show(power_at_budget, chance)} for ${config}`);
+  const powers = comparisons.map(({ config, power_at_budget }) =>
+    `${show(power_at_budget, chance)} for ${config}`
+  );
   return [
     `${budget} buys ${runs} of the ${plural(price.to_run, "run")} still to make.`,
     ...reps === null ? [] : [

@@ -1,6 +1,14 @@
 import type { Results } from "../analysis/results.ts";
 import { cellTables, requirementTables, trustTables } from "./outcome_tables.ts";
-import { cautionsOf, gateSentence, hasRule, headingOf, REHEARSAL_BANNER, scopeOf, titleOf } from "./prose.ts";
+import {
+  cautionsOf,
+  gateSentence,
+  hasRule,
+  headingOf,
+  REHEARSAL_BANNER,
+  scopeOf,
+  titleOf,
+} from "./prose.ts";
 import { conditionTables, excludedTables } from "./record_tables.ts";
 import type { Table } from "./table.ts";
 import { oneLine } from "./terminal.ts";

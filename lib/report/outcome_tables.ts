@@ -3,7 +3,17 @@ import type { Cell, Figures } from "../analysis/summaries/cells.ts";
 import { byName, distinct, groupBy } from "../analysis/collections.ts";
 import type { Results } from "../analysis/results.ts";
 import { percent } from "../analysis/wording.ts";
-import { decimal, money, nameOf, NONE, show, type Table, time, tokenCount, trimmed } from "./table.ts";
+import {
+  decimal,
+  money,
+  nameOf,
+  NONE,
+  show,
+  type Table,
+  time,
+  tokenCount,
+  trimmed,
+} from "./table.ts";
 
 function figureHead(k: number): string[] {
   const reliability = k > 1 ? [`pass@${k}`, `pass^${k}`] : [];
@@ -12,7 +22,8 @@ function figureHead(k: number): string[] {
 }
 
 function figureRow(figures: Figures, k: number): string[] {
-  const atLeast = (usd: number | null): string => (figures.usd_is_lower_bound && usd !== null ? "≥" : "") + money(usd);
+  const atLeast = (usd: number | null): string =>
+    (figures.usd_is_lower_bound && usd !== null ? "≥" : "") + money(usd);
   return [
     `${figures.passes}/${figures.n}`,
     `${percent(figures.pass_rate)} (${percent(figures.low)}–${percent(figures.high)})`,
@@ -33,7 +44,9 @@ export function cellTables({ cells, configs, k }: Results): Table[] {
     title: "By task and config",
     note:
       "Dollars, tokens, time, turns and denials are those of the mean run. $/success is the spend of all runs over the passes." +
-      (k > 1 ? ` pass@${k} is the chance that one of ${k} runs passes, and pass^${k} that all do.` : ""),
+      (k > 1
+        ? ` pass@${k} is the chance that one of ${k} runs passes, and pass^${k} that all do.`
+        : ""),
     head: ["task", "config", ...figureHead(k)],
     words: 2,
     rows: cells.map((cell) => [cell.task, nameOf(cell), ...figureRow(cell, k)]),
@@ -44,7 +57,9 @@ export function cellTables({ cells, configs, k }: Results): Table[] {
     note: "Each task counts equally. Rows that cover different tasks do not compare.",
     head: ["config", "tasks", ...figureHead(k)],
     words: 1,
-    rows: configs.map((config) => [nameOf(config), `${config.tasks.length}`, ...figureRow(config, k)]),
+    rows: configs.map((
+      config,
+    ) => [nameOf(config), `${config.tasks.length}`, ...figureRow(config, k)]),
   }));
 }
 
@@ -54,22 +69,28 @@ export interface RequirementGrid {
   rows: { id: string; title: string; rates: (RequirementRate | undefined)[] }[];
 }
 
-export const GRID_NOTE = "Runs that met each requirement. Asked: the worker got it by asking the PO. " +
+export const GRID_NOTE =
+  "Runs that met each requirement. Asked: the worker got it by asking the PO. " +
   "Volunteered: the PO gave it away unasked. Both go by the PO's own account.";
 
 export function requirementGrids(all: readonly Cell[]): RequirementGrid[] {
-  return [...groupBy(all.filter((cell) => cell.requirements.length > 0), (cell) => cell.task)].map(([task, cells]) => ({
+  return [...groupBy(all.filter((cell) => cell.requirements.length > 0), (cell) => cell.task)].map((
+    [task, cells],
+  ) => ({
     task,
     cells,
-    rows: distinct(cells.flatMap((cell) => cell.requirements.map(({ id }) => id))).sort(byName).map((id) => {
-      const rates = cells.map((cell) => cell.requirements.find((rate) => rate.id === id));
-      return { id, title: rates.find(Boolean)!.title, rates };
-    }),
+    rows: distinct(cells.flatMap((cell) => cell.requirements.map(({ id }) => id))).sort(byName).map(
+      (id) => {
+        const rates = cells.map((cell) => cell.requirements.find((rate) => rate.id === id));
+        return { id, title: rates.find(Boolean)!.title, rates };
+      },
+    ),
   }));
 }
 
 export function howEarned({ asked, volunteered }: RequirementRate): string {
-  return [asked && `${asked} asked`, volunteered && `${volunteered} volunteered`].filter(Boolean).join(", ");
+  return [asked && `${asked} asked`, volunteered && `${volunteered} volunteered`].filter(Boolean)
+    .join(", ");
 }
 
 export function requirementTables({ cells }: Results): Table[] {
@@ -92,11 +113,18 @@ function signedPercent(share: number): string {
 export function trustTables({ cells: all }: Results): Table[] {
   const cells = all.filter((cell) => cell.trust !== null);
   return [...groupBy(cells, (cell) => cell.task)].map(([task, cells], i) => {
-    const row = (name: string, text: (trust: NonNullable<Cell["trust"]>, cell: Cell) => string): string[] => [
+    const row = (
+      name: string,
+      text: (trust: NonNullable<Cell["trust"]>, cell: Cell) => string,
+    ): string[] => [
       name,
       ...cells.map((cell) => text(cell.trust!, cell)),
     ];
-    const metric = (name: string, key: keyof NonNullable<Cell["trust"]>["metrics"], format: (mean: number) => string) =>
+    const metric = (
+      name: string,
+      key: keyof NonNullable<Cell["trust"]>["metrics"],
+      format: (mean: number) => string,
+    ) =>
       row(
         name,
         ({ metrics: { [key]: found } }, cell) =>
@@ -106,11 +134,20 @@ export function trustTables({ cells: all }: Results): Table[] {
       usd !== null ? money(usd) : features === 0 ? "none earned" : "unknown";
     const rows = [
       row("$ per feature", (trust) => per(trust.usd_per_feature, trust.features)),
-      row("$ per trusted feature", (trust) => per(trust.usd_per_trusted_feature, trust.trusted_features)),
-      row("trusted, of features", (trust) => `${trust.trusted_features ?? "unknown"} of ${trust.features}`),
+      row(
+        "$ per trusted feature",
+        (trust) => per(trust.usd_per_trusted_feature, trust.trusted_features),
+      ),
+      row(
+        "trusted, of features",
+        (trust) => `${trust.trusted_features ?? "unknown"} of ${trust.features}`,
+      ),
       row("turns, time", (_, cell) => `${show(cell.turns, decimal)}, ${time(cell.wall_s)}`),
       row("$ by milestone", (trust) => trust.usd_per_milestone.map(money).join(" → ") || NONE),
-      row("probes passing", (trust) => trust.trajectory.map((rate) => show(rate, percent)).join(" → ") || NONE),
+      row(
+        "probes passing",
+        (trust) => trust.trajectory.map((rate) => show(rate, percent)).join(" → ") || NONE,
+      ),
       metric("context rot slope", "context_rot_slope", decimal),
       metric("regression rate", "regression_rate", percent),
       metric("tests weakened", "tests_weakened", decimal),

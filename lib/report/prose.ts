@@ -9,7 +9,9 @@ export const REHEARSAL_BANNER =
   "REHEARSAL: a scripted model made these runs. Nothing was spent, and nothing here measures a real model or workflow.";
 
 export function titleOf({ comparisons, baseline, configs }: Results): string {
-  if (comparisons.length === 0) return listed(configs.map(({ config }) => config)) || "No scored runs";
+  if (comparisons.length === 0) {
+    return listed(configs.map(({ config }) => config)) || "No scored runs";
+  }
   return `${listed(comparisons.map(({ config }) => config), 5)} against ${baseline}`;
 }
 
@@ -30,13 +32,17 @@ function registrationNote({ design }: Results): string {
     design.looks.length > 0 && `looks at ${design.looks.join(", ")} reps`,
     `at least ${plural(design.minTasks, "task")} and ${plural(design.minReps, "rep")}`,
   ];
-  return `Registered on ${design.registeredAt.slice(0, 10)}, with ${terms.filter(Boolean).join(", ")}.`;
+  return `Registered on ${design.registeredAt.slice(0, 10)}, with ${
+    terms.filter(Boolean).join(", ")
+  }.`;
 }
 
 /** What the verdict does and does not speak of. */
 export function scopeOf(results: Results): string[] {
   const { cells, conditions, comparisons, spend, tag, baseline } = results;
-  if (cells.length === 0) return ["No run was scored, so there is no verdict. The warnings say why."];
+  if (cells.length === 0) {
+    return ["No run was scored, so there is no verdict. The warnings say why."];
+  }
   const tasks = distinct(cells.map(({ task }) => task));
   const valuesOf = (name: string): string[] =>
     conditions.filter((condition) => condition.name === name)
@@ -47,12 +53,16 @@ export function scopeOf(results: Results): string[] {
   ]);
   const price = spend.usd === null
     ? ""
-    : `, priced at ${dollars(spend.usd)}${spend.usd_po ? ` plus ${dollars(spend.usd_po)} for the PO` : ""}`;
+    : `, priced at ${dollars(spend.usd)}${
+      spend.usd_po ? ` plus ${dollars(spend.usd_po)} for the PO` : ""
+    }`;
   return [
-    `${plural(sum(cells.map(({ n }) => n)), "scored run")}${tag === null ? "" : ` tagged ${tag}`} of ${listed(tasks)}` +
-    `${setup && `, ${valuesOf("agent version").length > 0 ? "on " : ""}${setup}`}${price}. The verdict speaks of ${
-      tasks.length === 1 ? "this task" : "these tasks"
-    } only.`,
+    `${plural(sum(cells.map(({ n }) => n)), "scored run")}${
+      tag === null ? "" : ` tagged ${tag}`
+    } of ${listed(tasks)}` +
+    `${
+      setup && `, ${valuesOf("agent version").length > 0 ? "on " : ""}${setup}`
+    }${price}. The verdict speaks of ${tasks.length === 1 ? "this task" : "these tasks"} only.`,
     results.cost_basis === "usd"
       ? "Dollars are as reported for each run (usd)."
       : "Dollars are tokens at one price table (usd_list), since reported dollars are missing or come from different agents or versions.",
@@ -73,5 +83,8 @@ export function gateSentence({ config, gate }: Verdict): string {
 
 /** Deviations first: they bear on the verdict itself. */
 export function cautionsOf({ deviations, warnings }: Results): string[] {
-  return [...deviations.map(({ text }) => `Deviation: ${text}`), ...warnings.map(({ text }) => text)];
+  return [
+    ...deviations.map(({ text }) => `Deviation: ${text}`),
+    ...warnings.map(({ text }) => text),
+  ];
 }

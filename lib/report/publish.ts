@@ -22,21 +22,29 @@ export async function publish(
     "results.html": await htmlReport(analysis),
     // The user's own table may well be called runs.csv. Letter case is ignored, as macOS does.
   }).filter(([name]) =>
-    !options.table || realPath(options.table).toLowerCase() !== realPath(join(out, name)).toLowerCase()
+    !options.table ||
+    realPath(options.table).toLowerCase() !== realPath(join(out, name)).toLowerCase()
   );
   try {
     for (const [name, content] of files) writeAtomic(join(out, name), content);
   } catch (error) {
     throw new UsageError(
-      `${out}: cannot write the results (${messageOf(error)}). Free it up, or choose another --out.`,
+      `${out}: cannot write the results (${
+        messageOf(error)
+      }). Free it up, or choose another --out.`,
       { cause: error },
     );
   }
-  const written = `Wrote ${files.map(([name]) => name).join(", ")}. Open ${join(out, "results.html")}`;
+  const written = `Wrote ${files.map(([name]) => name).join(", ")}. Open ${
+    join(out, "results.html")
+  }`;
   return `${terminalText(results, options)}\n\n${written}`;
 }
 
 /** `analyze` for a folder of runs, from end to end. */
-export function analyzeFolder(out: string, options: Selection & AnalysisOptions = {}): Promise<string> {
+export function analyzeFolder(
+  out: string,
+  options: Selection & AnalysisOptions = {},
+): Promise<string> {
   return publish(analyze(loadRuns(out, options), options), out);
 }

@@ -11,14 +11,18 @@ export function excludedTables({ excluded }: Results): Table[] {
     note: `${plural(excluded.length, "run")}, in no rate or mean, spent ${spendOf(excluded)}.`,
     head: ["run", "status", "cause", "$", "PO $"],
     words: 3,
-    rows: excluded.map((run) => [run.id, run.status, run.cause ?? "", money(run.usd), money(run.usd_po)]),
+    rows: excluded.map((
+      run,
+    ) => [run.id, run.status, run.cause ?? "", money(run.usd), money(run.usd_po)]),
   });
 }
 
 export function conditionTables({ conditions }: Results): Table[] {
   const describe = ({ name, values }: Condition): string =>
     `${name}: ${
-      values.map(({ value, runs }) => values.length > 1 ? `${value} (${plural(runs, "run")})` : value).join(" or ")
+      values.map(({ value, runs }) =>
+        values.length > 1 ? `${value} (${plural(runs, "run")})` : value
+      ).join(" or ")
     }`;
   return trimmed({
     title: "Versions and hashes",

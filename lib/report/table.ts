@@ -31,7 +31,12 @@ export function decimal(value: number): string {
 export function tokenCount(tokens: number | null): string {
   return show(
     tokens,
-    (n) => n >= 999500 ? `${(n / 1e6).toFixed(2)}M` : n >= 1e4 ? `${Math.round(n / 1e3)}k` : n.toFixed(0),
+    (n) =>
+      n >= 999500
+        ? `${(n / 1e6).toFixed(2)}M`
+        : n >= 1e4
+        ? `${Math.round(n / 1e3)}k`
+        : n.toFixed(0),
   );
 }
 
@@ -41,7 +46,11 @@ export function nameOf({ config, label }: { config: string; label: string | null
 
 /** Drops the columns in which nothing was measured, and then the table if no row is left. */
 export function trimmed(table: Table): Table[] {
-  const isKept = table.head.map((_, i) => i < table.words || table.rows.some((row) => row[i] !== NONE));
+  const isKept = table.head.map((_, i) =>
+    i < table.words || table.rows.some((row) => row[i] !== NONE)
+  );
   const keep = (row: string[]): string[] => row.filter((_, i) => isKept[i]);
-  return table.rows.length === 0 ? [] : [{ ...table, head: keep(table.head), rows: table.rows.map(keep) }];
+  return table.rows.length === 0
+    ? []
+    : [{ ...table, head: keep(table.head), rows: table.rows.map(keep) }];
 }

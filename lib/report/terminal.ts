@@ -1,7 +1,14 @@
 import type { Results } from "../analysis/results.ts";
 import { columns, plain } from "../system/text.ts";
 import { cellTables, trustTables } from "./outcome_tables.ts";
-import { cautionsOf, gateSentence, hasRule, headingOf, REHEARSAL_BANNER, scopeOf } from "./prose.ts";
+import {
+  cautionsOf,
+  gateSentence,
+  hasRule,
+  headingOf,
+  REHEARSAL_BANNER,
+  scopeOf,
+} from "./prose.ts";
 import type { Table } from "./table.ts";
 import { conformanceTables, stageTables } from "./workflow_tables.ts";
 
@@ -15,7 +22,9 @@ export function oneLine(text: string): string {
 }
 
 function tableLines({ title, head, rows }: Table): string[] {
-  const lines = columns([head, ...rows.slice(0, MOST_ROWS)].map((row) => row.map(oneLine))).split("\n");
+  const lines = columns([head, ...rows.slice(0, MOST_ROWS)].map((row) => row.map(oneLine))).split(
+    "\n",
+  );
   if (rows.length > MOST_ROWS) lines.push(`and ${rows.length - MOST_ROWS} more rows in results.md`);
   return [title, ...lines.map((line) => `  ${line}`)];
 }
@@ -38,11 +47,14 @@ export function terminalText(results: Results, options: { gate?: boolean } = {})
       const { quality, cost, asides } = verdict.sentences;
       const gate = options.gate || hasRule(results) ? [gateSentence(verdict)] : [];
       return [
-        `${headingOf(verdict, results)}: quality ${verdict.quality.verdict}, cost ${verdict.cost.verdict}`,
+        `${
+          headingOf(verdict, results)
+        }: quality ${verdict.quality.verdict}, cost ${verdict.cost.verdict}`,
         ...[quality, cost, ...asides, ...gate].map((sentence) => `  ${sentence}`),
       ];
     }),
     [...scopeOf(results), ...banner],
   ];
-  return blocks.filter((lines) => lines.length > 0).map((lines) => lines.map(oneLine).join("\n")).join("\n\n");
+  return blocks.filter((lines) => lines.length > 0).map((lines) => lines.map(oneLine).join("\n"))
+    .join("\n\n");
 }

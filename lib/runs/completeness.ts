@@ -16,7 +16,9 @@ export function requireFile(path: string): void {
 /** A ledger made from what is left of the evidence would be too low, and look exact. */
 export function requireWholeEvidence(run: string, meta: Meta): void {
   const folders = milestoneFolders(run, meta);
-  const listed = (readTextIfAny(join(run, "turns.jsonl")) ?? "").split("\n").flatMap((line) => parseLine(line) ?? []);
+  const listed = (readTextIfAny(join(run, "turns.jsonl")) ?? "").split("\n").flatMap((line) =>
+    parseLine(line) ?? []
+  );
   const seen = folders.flatMap((folder) =>
     namesIn(folder).flatMap((name) => /^(?:turn|po)-(\d+)\./.exec(name)?.[1] ?? []).map((turn) =>
       [+turn, folder] as const
@@ -27,7 +29,11 @@ export function requireWholeEvidence(run: string, meta: Meta): void {
   for (let turn = 1; turn <= last; turn++) {
     const folder = folderOf.get(turn) ?? run;
     requireFile(turnPath(folder, turn, "request.json"));
-    if (exists(turnPath(folder, turn, "exit.json"))) requireFile(turnPath(folder, turn, "stream.jsonl"));
-    if (listed.some((record) => record.turn === turn && record.po)) requireFile(poPath(folder, turn));
+    if (exists(turnPath(folder, turn, "exit.json"))) {
+      requireFile(turnPath(folder, turn, "stream.jsonl"));
+    }
+    if (listed.some((record) => record.turn === turn && record.po)) {
+      requireFile(poPath(folder, turn));
+    }
   }
 }

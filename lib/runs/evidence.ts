@@ -13,7 +13,14 @@ import {
 import type { Meta } from "./meta.ts";
 import { milestoneFolders, readStored } from "./run_folder.ts";
 
-type TurnFile = "request.json" | "stream.jsonl" | "times" | "side.jsonl" | "stderr" | "last.txt" | "exit.json";
+type TurnFile =
+  | "request.json"
+  | "stream.jsonl"
+  | "times"
+  | "side.jsonl"
+  | "stderr"
+  | "last.txt"
+  | "exit.json";
 
 function numbered(turn: number): string {
   return String(turn).padStart(2, "0");
@@ -57,14 +64,20 @@ function openTimes(path: string): Disposable & { at(line: number): number } {
   let [first, latest] = [0, 0];
   return {
     at(line): number {
-      while (batch && line >= first + batch.length) [first, batch] = [first + batch.length, batches.next().value];
+      while (batch && line >= first + batch.length) {
+        [first, batch] = [first + batch.length, batches.next().value];
+      }
       return latest = Math.max(latest, Number(batch?.[line - first]) || 0);
     },
     [Symbol.dispose]: () => void batches.return(undefined),
   };
 }
 
-function readEvents(folder: string, turn: number, options: ReadOptions): Pick<TurnEvidence, "events" | "unreadable"> {
+function readEvents(
+  folder: string,
+  turn: number,
+  options: ReadOptions,
+): Pick<TurnEvidence, "events" | "unreadable"> {
   const parse = options.createParser();
   using times = openTimes(turnPath(folder, turn, "times"));
   const events: TimedEvent[] = [];
@@ -82,19 +95,30 @@ function readEvents(folder: string, turn: number, options: ReadOptions): Pick<Tu
       }
     }
   };
-  for (const lines of fileLineBatches(turnPath(folder, turn, "stream.jsonl"))) readBatch(lines, false);
+  for (const lines of fileLineBatches(turnPath(folder, turn, "stream.jsonl"))) {
+    readBatch(lines, false);
+  }
   for (const lines of fileLineBatches(turnPath(folder, turn, "side.jsonl"))) readBatch(lines, true);
   return { events, unreadable };
 }
 
 /** The run's turns in order, each read when it is asked for. */
-export function* readEvidence(run: string, meta: Meta, options: ReadOptions): Generator<TurnEvidence> {
+export function* readEvidence(
+  run: string,
+  meta: Meta,
+  options: ReadOptions,
+): Generator<TurnEvidence> {
   for (const [index, folder] of milestoneFolders(run, meta).entries()) {
-    const turns = namesIn(folder).flatMap((name) => /^turn-(\d+)\.request\.json$/.exec(name)?.[1] ?? []).map(Number);
+    const turns = namesIn(folder).flatMap((name) =>
+      /^turn-(\d+)\.request\.json$/.exec(name)?.[1] ?? []
+    ).map(Number);
     for (const turn of turns.sort((a, b) => a - b)) {
       yield {
         milestone: index + 1,
-        request: readStored(turnPath(folder, turn, "request.json"), turnRequestSchema) as TurnRequest,
+        request: readStored(
+          turnPath(folder, turn, "request.json"),
+          turnRequestSchema,
+        ) as TurnRequest,
         ...readEvents(folder, turn, options),
         exit: readStored(turnPath(folder, turn, "exit.json"), turnExitSchema),
         po: readStored(poPath(folder, turn), poRecordSchema),

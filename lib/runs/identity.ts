@@ -14,14 +14,19 @@ export function cellKey({ bench, task, arm, tag }: Omit<Identity, "rep">): strin
 }
 
 /** `[<task>-]<arm>-r<rep>[-<tag>]` */
-export function runName({ task, arm, rep, tag }: Identity, options: { isDefaultTask: boolean }): string {
+export function runName(
+  { task, arm, rep, tag }: Identity,
+  options: { isDefaultTask: boolean },
+): string {
   const parts = [options.isDefaultTask ? "" : task.toLowerCase(), arm, `r${rep}`, tag ?? ""];
   return parts.filter(Boolean).join("-").replace(/[^\p{L}\p{M}\p{N}@._+-]+/gu, "_");
 }
 
 function flatten(value: unknown, path: string): [string, string][] {
   if (value === null || typeof value !== "object") return [[path, JSON.stringify(value)]];
-  return Object.entries(value).flatMap(([key, item]) => flatten(item, path ? `${path}.${key}` : key));
+  return Object.entries(value).flatMap(([key, item]) =>
+    flatten(item, path ? `${path}.${key}` : key)
+  );
 }
 
 /** Such as `caps.max_turns was 12, is 8`. */

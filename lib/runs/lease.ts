@@ -103,7 +103,10 @@ export function takeLease(
     updated_at: 0,
   };
   const update: HeldLease["update"] = (progress) =>
-    writeLease(leasePath(out, claim.key), Object.assign(lease, progress, { updated_at: Date.now() }));
+    writeLease(
+      leasePath(out, claim.key),
+      Object.assign(lease, progress, { updated_at: Date.now() }),
+    );
   update({});
   held.add(claim.temp);
   const heartbeat = setInterval(() => {
@@ -115,7 +118,9 @@ export function takeLease(
   }, HEARTBEAT_MS);
   return {
     update(progress): void {
-      const isNews = Object.entries(progress).some(([field, value]) => lease[field as keyof Lease] !== value);
+      const isNews = Object.entries(progress).some(([field, value]) =>
+        lease[field as keyof Lease] !== value
+      );
       if (isNews) update(progress);
     },
     [Symbol.dispose](): void {

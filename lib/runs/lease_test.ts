@@ -20,8 +20,15 @@ describe("a lease", () => {
     using out = tempFolder();
     using _held = takeLease(out.path, CLAIM);
     const parents = { ...readLeases(out.path)[0], pid: Deno.ppid, birthmark: birthmark(Deno.ppid) };
-    assert.deepEqual([parents, { ...parents, birthmark: "before the reboot" }].map(isLive), [true, false]);
-    const silentFor = (minutes) => ({ ...parents, host: "elsewhere", updated_at: Date.now() - minutes * 60_000 });
+    assert.deepEqual([parents, { ...parents, birthmark: "before the reboot" }].map(isLive), [
+      true,
+      false,
+    ]);
+    const silentFor = (minutes) => ({
+      ...parents,
+      host: "elsewhere",
+      updated_at: Date.now() - minutes * 60_000,
+    });
     assert.deepEqual([silentFor(0), silentFor(3)].map(isLive), [true, false]);
   });
 });

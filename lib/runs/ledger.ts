@@ -102,7 +102,9 @@ export const turnRecordSchema = turnRequestSchema.extend({
   models: z.record(z.string(), tokensSchema),
   segments: z.array(stageSchema),
   tools: counts,
-  skills: z.array(z.object({ skill: z.string(), pack: z.string().nullable(), resolved: z.boolean() })),
+  skills: z.array(
+    z.object({ skill: z.string(), pack: z.string().nullable(), resolved: z.boolean() }),
+  ),
   hooks: z.array(z.object({ event: z.string(), ok: z.boolean() })),
   files: z.array(z.string()),
   denials: z.array(z.object({ tool: z.string(), target: z.string() })),

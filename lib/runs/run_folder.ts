@@ -20,7 +20,9 @@ function parseStored<T>(path: string, text: string, schema: z.ZodType<T>): T {
     throw new UsageError(`${path} is damaged: ${messageOf(error)}`);
   }
   if (value?.format > FORMAT) {
-    throw new UsageError(`${path} has format ${value.format}, which a newer flowbench wrote. Upgrade to read it.`);
+    throw new UsageError(
+      `${path} has format ${value.format}, which a newer flowbench wrote. Upgrade to read it.`,
+    );
   }
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
@@ -36,7 +38,9 @@ export function readStored<T>(path: string, schema: z.ZodType<T>): T | null {
 
 export function readMeta(run: string): Meta {
   const meta = readStored(join(run, "meta.json"), metaSchema);
-  if (meta === null) throw new UsageError(`${run} has no meta.json. Give a run's folder, such as runs/bare-r1.`);
+  if (meta === null) {
+    throw new UsageError(`${run} has no meta.json. Give a run's folder, such as runs/bare-r1.`);
+  }
   return meta;
 }
 
@@ -59,11 +63,14 @@ export function readTurns(run: string): TurnRecord[] {
 
 /** Where each milestone keeps its turns, diff and test output: the run's own folder, or m1/, m2/ in it. */
 export function milestoneFolders(run: string, meta: Pick<Meta, "milestones">): string[] {
-  return meta.milestones === 1 ? [run] : Array.from({ length: meta.milestones }, (_, i) => join(run, `m${i + 1}`));
+  return meta.milestones === 1
+    ? [run]
+    : Array.from({ length: meta.milestones }, (_, i) => join(run, `m${i + 1}`));
 }
 
 function foldersIn(parent: string): string[] {
-  return namesIn(parent).filter((name) => !name.startsWith(".")).map((name) => join(parent, name)).filter(isFolder);
+  return namesIn(parent).filter((name) => !name.startsWith(".")).map((name) => join(parent, name))
+    .filter(isFolder);
 }
 
 export function listRuns(out: string): string[] {

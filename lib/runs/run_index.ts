@@ -46,7 +46,13 @@ export class RunIndex {
     if (known?.stamp === stamp) return [known.run];
     const meta = orNull(() => readMeta(folder));
     if (meta === null) return [];
-    const run = { folder, key: identityKey(meta), meta, score: orNull(() => readScore(folder)), setAside };
+    const run = {
+      folder,
+      key: identityKey(meta),
+      meta,
+      score: orNull(() => readScore(folder)),
+      setAside,
+    };
     if (stamp !== null) this.#finished.set(folder, { stamp, run });
     return [run];
   }
@@ -64,11 +70,16 @@ export class RunIndex {
     const runs = this.list();
     const listed = new Set(runs.map(({ folder }) => folder));
     for (const folder of [...listRuns(this.out), ...listAttempts(this.out)]) {
-      if (listed.has(folder) || !["meta.json", "score.json"].some((file) => exists(join(folder, file)))) continue;
+      if (
+        listed.has(folder) ||
+        !["meta.json", "score.json"].some((file) => exists(join(folder, file)))
+      ) continue;
       try {
         readMeta(folder);
       } catch (error) {
-        throw new UsageError(`${messageOf(error)}\nRestore that file, or move its folder out of runs/.`);
+        throw new UsageError(
+          `${messageOf(error)}\nRestore that file, or move its folder out of runs/.`,
+        );
       }
     }
     return runs;

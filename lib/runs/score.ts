@@ -21,7 +21,10 @@ export const driverSchema = z.looseObject({
 });
 
 /** Where a foreign task's verify.sh or test.sh ran. `image` is null in the sandbox. */
-const verifierSchema = z.looseObject({ runner: z.enum(["docker", "podman", "sandbox"]), image: z.string().nullable() });
+const verifierSchema = z.looseObject({
+  runner: z.enum(["docker", "podman", "sandbox"]),
+  image: z.string().nullable(),
+});
 
 const hiddenSchema = z.looseObject({
   passed: z.number(),
@@ -47,14 +50,23 @@ export const workflowSchema = z.looseObject({
   skills_by_stage: z.record(z.string(), z.record(z.string(), z.array(z.string()))),
   unresolved_skills: z.array(z.string()),
   /** Source files edited in a stage that is not meant for code. */
-  early_coding: z.array(z.object({ turn: z.number(), stage: z.string(), files: z.array(z.string()) })),
+  early_coding: z.array(
+    z.object({ turn: z.number(), stage: z.string(), files: z.array(z.string()) }),
+  ),
   skipped_stages: z.array(z.string()),
   denials: z.number(),
 });
 
 export const poSummarySchema = z.looseObject({
   /** The facts that the PO says it gave away, and the requirements that each reveals. */
-  facts: z.array(z.object({ id: z.string(), asked: z.boolean(), turn: z.number(), requirements: z.array(z.string()) })),
+  facts: z.array(
+    z.object({
+      id: z.string(),
+      asked: z.boolean(),
+      turn: z.number(),
+      requirements: z.array(z.string()),
+    }),
+  ),
   fallbacks: z.number(),
 });
 

@@ -12,11 +12,15 @@ export interface ScoreChange {
 type Field = [path: string, value: Value];
 
 function under(prefix: string, values: object | null | undefined): Field[] {
-  const plain = Object.entries(values ?? {}).filter(([, value]) => value === null || typeof value !== "object");
+  const plain = Object.entries(values ?? {}).filter(([, value]) =>
+    value === null || typeof value !== "object"
+  );
   return plain.map(([key, value]) => [`${prefix}.${key}`, value]);
 }
 
-function checkFields(checks: Pick<MilestoneScore, "passed" | "hidden" | "suite" | "typecheck">): Field[] {
+function checkFields(
+  checks: Pick<MilestoneScore, "passed" | "hidden" | "suite" | "typecheck">,
+): Field[] {
   const { passed, hidden, suite, typecheck } = checks;
   return [
     ["passed", passed],
@@ -34,7 +38,12 @@ function judgedFields(score: Score): Map<string, Value> {
   const ofMilestones = score.milestones.slice(0, -1).flatMap((milestone, index) =>
     checkFields(milestone).map(([path, value]): Field => [`milestones.${index}.${path}`, value])
   );
-  return new Map([["status", score.status], ...checkFields(score), ...ofMilestones, ...under("trust", score.trust)]);
+  return new Map([
+    ["status", score.status],
+    ...checkFields(score),
+    ...ofMilestones,
+    ...under("trust", score.trust),
+  ]);
 }
 
 /** What scoring a run again changed. A field that only one of the scores has is no change. */

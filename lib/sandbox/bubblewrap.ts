@@ -13,7 +13,9 @@ function show(path: string, flag: "--ro-bind" | "--bind" = "--ro-bind"): Mount {
 }
 
 function showSystem(path: string): Mount {
-  return Deno.lstatSync(path).isSymlink ? { at: path, args: ["--symlink", Deno.readLinkSync(path), path] } : show(path);
+  return Deno.lstatSync(path).isSymlink
+    ? { at: path, args: ["--symlink", Deno.readLinkSync(path), path] }
+    : show(path);
 }
 
 function mask(path: string): Mount {
@@ -26,13 +28,22 @@ function isUnder(path: string, folders: readonly string[]): boolean {
 }
 
 /** The arguments for bwrap, up to the command. `tmp` is shown as /tmp too, since tools write there unasked. */
-export function bubblewrapArgs(confinement: Confinement, place: { cwd: string; tmp: string }): string[] {
+export function bubblewrapArgs(
+  confinement: Confinement,
+  place: { cwd: string; tmp: string },
+): string[] {
   const system = SYSTEM_FOLDERS.filter(exists);
-  const hidden = confinement.hide.map(realPath).filter((path) => exists(path) && !system.includes(path));
-  const asked = [...toolchainPaths(), ...confinement.read, realPath("/etc/resolv.conf")].map((path) => resolve(path));
+  const hidden = confinement.hide.map(realPath).filter((path) =>
+    exists(path) && !system.includes(path)
+  );
+  const asked = [...toolchainPaths(), ...confinement.read, realPath("/etc/resolv.conf")].map((
+    path,
+  ) => resolve(path));
   const wanted = [...new Set(asked)].filter((path) => exists(path) && !hidden.includes(path));
   // A second mount on a link inside a shown folder would fail.
-  const readable = wanted.filter((path) => !isUnder(path, [...system, ...wanted]) || isUnder(path, hidden));
+  const readable = wanted.filter((path) =>
+    !isUnder(path, [...system, ...wanted]) || isUnder(path, hidden)
+  );
   // Only what would otherwise show is masked, since the arguments themselves can be read from inside.
   const masks = hidden.filter((path) => isUnder(path, [...system, ...readable]));
   const mounts: Mount[] = [
@@ -54,7 +65,14 @@ export function bubblewrapArgs(confinement: Confinement, place: { cwd: string; t
     ...["--proc", "/proc", "--dev", "/dev"],
     ...mounts.flatMap((mount) => mount.args),
     ...["--remount-ro", "/", "--chdir", place.cwd],
-    ...["--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent", "--cap-drop", "ALL"],
+    ...[
+      "--unshare-pid",
+      "--unshare-ipc",
+      "--new-session",
+      "--die-with-parent",
+      "--cap-drop",
+      "ALL",
+    ],
     ...(confinement.network ? [] : ["--unshare-net"]),
   ];
 }

@@ -17,7 +17,10 @@ const LOG_CHARACTERS = 4_000_000;
 const STDOUT_CHARACTERS = 32_000_000;
 
 /** Runs untrusted code to its end, or kills it at the time limit or when `signal` aborts. */
-export async function capture(spec: Launch, limit: { seconds: number; signal?: AbortSignal }): Promise<Captured> {
+export async function capture(
+  spec: Launch,
+  limit: { seconds: number; signal?: AbortSignal },
+): Promise<Captured> {
   limit.signal?.throwIfAborted();
   const stdout = new TextTail(STDOUT_CHARACTERS);
   const output = new TextTail(LOG_CHARACTERS);

@@ -49,13 +49,18 @@ function findNewSession(): string[] {
 }
 
 function commandLine(spec: Launch, bubblewrapped: boolean): string[] {
-  const { newSession, bwrap } = found ??= { newSession: findNewSession(), bwrap: which("bwrap") ?? "bwrap" };
+  const { newSession, bwrap } = found ??= {
+    newSession: findNewSession(),
+    bwrap: which("bwrap") ?? "bwrap",
+  };
   const command = ["/bin/sh", "-c", HANDSHAKE, "sh", ...spec.argv];
   if (spec.confinement && bubblewrapped) {
     const args = bubblewrapArgs(spec.confinement, { cwd: spec.cwd, tmp: spec.env.TMPDIR });
     return [...newSession, bwrap, ...args, ...command];
   }
-  const seatbelt = spec.confinement ? ["/usr/bin/sandbox-exec", "-p", seatbeltProfile(spec.confinement)] : [];
+  const seatbelt = spec.confinement
+    ? ["/usr/bin/sandbox-exec", "-p", seatbeltProfile(spec.confinement)]
+    : [];
   return [...newSession, "/bin/sh", "-c", WATCHDOG, "sh", ...seatbelt, ...command];
 }
 
@@ -89,12 +94,13 @@ export function launch(spec: Launch, output: Output): Child {
     if (lines.length > 0) output.stdout(lines);
   };
   const meter = new OutputMeter();
-  const metered = (onLines: (lines: string[]) => void) => (lines: string[], bytes: number): void => {
-    if (meter.overflowed) return;
-    meter.add(lines, bytes);
-    if (meter.overflowed) kill();
-    else onLines(lines);
-  };
+  const metered =
+    (onLines: (lines: string[]) => void) => (lines: string[], bytes: number): void => {
+      if (meter.overflowed) return;
+      meter.add(lines, bytes);
+      if (meter.overflowed) kill();
+      else onLines(lines);
+    };
   const exited = child.status.then(({ code }) => {
     state = "ended";
     if (bubblewrapped) return code;
@@ -110,7 +116,10 @@ export function launch(spec: Launch, output: Output): Child {
   reading.then(() => greeted ? undefined : feed(child.stdin, ""), () => {});
   return {
     // Output that cannot be stored, as on a full disk, must not go on being paid for.
-    finished: reading.then(() => exited, (error) => (kill(), exited.then(() => Promise.reject(error)))),
+    finished: reading.then(
+      () => exited,
+      (error) => (kill(), exited.then(() => Promise.reject(error))),
+    ),
     interrupt(): void {
       if (state !== "running") return kill();
       // bwrap dies of SIGINT and takes the CLI with it, so the signal goes to the process group inside.

@@ -24,15 +24,20 @@ async function tryConfinement(options: { overlay: boolean }): Promise<string | n
     .map((name) => makeFolder(join(root.path, name)));
   const canary = crypto.randomUUID();
   writeText(join(root.path, "secret/canary"), canary);
-  const overlays: Overlay[] = options.overlay ? [{ lower, upper, work, at: makeFolder(join(inside, "layer")) }] : [];
-  const script = "cat ../secret/canary; touch ../secret/escaped; mkdir -p layer && touch layer/made";
+  const overlays: Overlay[] = options.overlay
+    ? [{ lower, upper, work, at: makeFolder(join(inside, "layer")) }]
+    : [];
+  const script =
+    "cat ../secret/canary; touch ../secret/escaped; mkdir -p layer && touch layer/made";
   const result = await capture({
     argv: ["/bin/sh", "-c", script],
     cwd: inside,
     env: basicEnvironment({ home: tmp, tmp }),
     confinement: { write: [inside, tmp], read: [], hide: [], network: false, overlays },
   }, { seconds: 60 });
-  if (result.output.includes(canary) || exists(join(root.path, "secret/escaped"))) return "it let a canary through";
+  if (result.output.includes(canary) || exists(join(root.path, "secret/escaped"))) {
+    return "it let a canary through";
+  }
   if (exists(join(options.overlay ? upper : join(inside, "layer"), "made"))) return null;
   return lastLines(result.output, 1) || `it ended with exit ${result.code}`;
 }
@@ -40,10 +45,18 @@ async function tryConfinement(options: { overlay: boolean }): Promise<string | n
 async function probe(): Promise<Sandbox> {
   const linux = Deno.build.os === "linux";
   const program = linux ? "bwrap" : "/usr/bin/sandbox-exec";
-  if (which(program) === null) return { works: false, overlays: false, problem: `${program} is missing. ${REMEDY}` };
-  if (linux && await tryConfinement({ overlay: true }) === null) return { works: true, overlays: true, problem: null };
+  if (which(program) === null) {
+    return { works: false, overlays: false, problem: `${program} is missing. ${REMEDY}` };
+  }
+  if (linux && await tryConfinement({ overlay: true }) === null) {
+    return { works: true, overlays: true, problem: null };
+  }
   const fault = await tryConfinement({ overlay: false });
-  return { works: fault === null, overlays: false, problem: fault && `${program} failed: ${fault}. ${REMEDY}` };
+  return {
+    works: fault === null,
+    overlays: false,
+    problem: fault && `${program} failed: ${fault}. ${REMEDY}`,
+  };
 }
 
 let probed: Promise<Sandbox> | undefined;

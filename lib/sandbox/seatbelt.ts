@@ -3,7 +3,13 @@ import { realPath } from "../system/files.ts";
 import { homeFolder, tempRoot } from "../system/places.ts";
 import { toolchainPaths } from "./toolchains.ts";
 
-const PRIVATE_FOLDERS = ["/Users", "/Volumes", "/private/tmp", "/private/var/folders", "/private/var/tmp"];
+const PRIVATE_FOLDERS = [
+  "/Users",
+  "/Volumes",
+  "/private/tmp",
+  "/private/var/folders",
+  "/private/var/tmp",
+];
 
 /** The profile for macOS's sandbox-exec. The last rule that matches wins, so deeper paths come later. */
 export function seatbeltProfile(confinement: Confinement): string {
@@ -12,7 +18,10 @@ export function seatbeltProfile(confinement: Confinement): string {
   const byPath = [
     ...rules([...toolchainPaths(), ...confinement.read], "allow file-read-data"),
     // Metadata stays readable: resolving a path to the work copy needs that of each folder above it.
-    ...rules([...PRIVATE_FOLDERS, homeFolder(), tempRoot(), ...confinement.hide], "deny file-read-data"),
+    ...rules(
+      [...PRIVATE_FOLDERS, homeFolder(), tempRoot(), ...confinement.hide],
+      "deny file-read-data",
+    ),
     ...rules(confinement.write, "allow file-read-data file-write*"),
   ].sort((a, b) => a.path.length - b.path.length);
   const loopbackOnly = [

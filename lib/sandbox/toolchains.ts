@@ -9,11 +9,33 @@ export const SYSTEM_FOLDERS = [
 ];
 
 /** What a program in `bin/` or `shims/` needs from beside it. Not the whole parent: that may hold logins. */
-const COMPANIONS = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "conf", "ssl", "pkg"];
-const MANAGER_COMPANIONS = [...COMPANIONS, "versions", "version", "installs", "plugins", "pyenv.d", "rbenv.d"];
+const COMPANIONS = [
+  "bin",
+  "lib",
+  "lib64",
+  "libexec",
+  "include",
+  "pyvenv.cfg",
+  "conf",
+  "ssl",
+  "pkg",
+];
+const MANAGER_COMPANIONS = [
+  ...COMPANIONS,
+  "versions",
+  "version",
+  "installs",
+  "plugins",
+  "pyenv.d",
+  "rbenv.d",
+];
 
 function withCompanions(folder: string): string[] {
-  const names = basename(folder) === "bin" ? COMPANIONS : basename(folder) === "shims" ? MANAGER_COMPANIONS : [];
+  const names = basename(folder) === "bin"
+    ? COMPANIONS
+    : basename(folder) === "shims"
+    ? MANAGER_COMPANIONS
+    : [];
   const parent = dirname(folder);
   return parent === homeFolder() ? [folder] : [folder, ...names.map((name) => join(parent, name))];
 }
@@ -30,15 +52,19 @@ let found: string[] | undefined;
 
 /** The toolchains on PATH that lie outside the system's folders, such as nvm's or pyenv's. */
 export function toolchainPaths(): string[] {
-  const isSystem = (path: string): boolean => SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
+  const isSystem = (path: string): boolean =>
+    SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
   const linkTargets = (folder: string): string[] =>
     namesIn(folder).map((name) => join(folder, name))
       .filter((path) => Deno.lstatSync(path).isSymlink && !isFolder(path)).flatMap(programPaths);
-  const isTooWide = (folder: string): boolean => [homeFolder(), tempRoot()].some((own) => isInside(own, folder));
+  const isTooWide = (folder: string): boolean =>
+    [homeFolder(), tempRoot()].some((own) => isInside(own, folder));
   return found ??= [
     ...new Set(
       pathEntries().filter((folder) => isFolder(folder) && !isTooWide(folder)).flatMap((folder) =>
-        isSystem(folder) && !folder.startsWith("/usr/local/") ? [] : [...withCompanions(folder), ...linkTargets(folder)]
+        isSystem(folder) && !folder.startsWith("/usr/local/")
+          ? []
+          : [...withCompanions(folder), ...linkTargets(folder)]
       ),
     ),
   ].filter((path) => !isSystem(path) && exists(path));

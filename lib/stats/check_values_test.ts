@@ -19,11 +19,18 @@ function fixed(values: (number | null)[], digits: number): (string | undefined)[
 const anyTally = fc.integer({ min: 1, max: 25 }).chain((n) =>
   fc.record({ passes: fc.integer({ min: 0, max: n }), n: fc.constant(n) })
 );
-const anyStrata = fc.array(fc.record({ candidate: anyTally, baseline: anyTally }), { minLength: 1, maxLength: 4 });
+const anyStrata = fc.array(fc.record({ candidate: anyTally, baseline: anyTally }), {
+  minLength: 1,
+  maxLength: 4,
+});
 
 describe("a pass rate", () => {
   it("has Wilson's lower bound", () => {
-    assert.deepEqual(fixed([3, 5, 10].map((n) => wilson({ passes: n, n }).low), 2), ["0.44", "0.57", "0.72"]);
+    assert.deepEqual(fixed([3, 5, 10].map((n) => wilson({ passes: n, n }).low), 2), [
+      "0.44",
+      "0.57",
+      "0.72",
+    ]);
   });
 
   it("gives pass@k and pass^k by counting subsets, and refuses k above n", () => {
@@ -46,7 +53,10 @@ describe("a pass rate", () => {
 describe("the exact test", () => {
   it("gives the known values for one task and for several", () => {
     const repeat = (count: number, stratum: Stratum): number => exactP(Array(count).fill(stratum));
-    assert.deepEqual(fixed([repeat(1, task(3, 0, 3)), repeat(1, task(4, 0, 4))], 4), ["0.1000", "0.0286"]);
+    assert.deepEqual(fixed([repeat(1, task(3, 0, 3)), repeat(1, task(4, 0, 4))], 4), [
+      "0.1000",
+      "0.0286",
+    ]);
     assert.deepEqual(
       fixed([repeat(2, task(3, 0, 3)), repeat(3, task(3, 1, 3)), repeat(4, task(3, 2, 3))], 3),
       ["0.005", "0.016", "0.125"],
@@ -68,8 +78,12 @@ describe("the exact test", () => {
     fc.assert(
       fc.property(anyStrata, (strata) => {
         const p = exactP(strata);
-        const swapped = exactP(strata.map(({ candidate, baseline }) => ({ candidate: baseline, baseline: candidate })));
-        const least = smallestP(strata.map((s) => ({ candidate: s.candidate.n, baseline: s.baseline.n })));
+        const swapped = exactP(
+          strata.map(({ candidate, baseline }) => ({ candidate: baseline, baseline: candidate })),
+        );
+        const least = smallestP(
+          strata.map((s) => ({ candidate: s.candidate.n, baseline: s.baseline.n })),
+        );
         assert.ok(Math.abs(p - swapped) < 1e-9 && p >= least * (1 - 1e-9) && p <= 1);
       }),
       { seed: 1 },
@@ -79,14 +93,19 @@ describe("the exact test", () => {
 
 describe("the difference in pass rate", () => {
   it("has the known lower end when both sides pass everything", () => {
-    assert.deepEqual(fixed([10, 35].map((n) => rateDifference([task(n, n, n)]).low), 3), ["-0.288", "-0.100"]);
+    assert.deepEqual(fixed([10, 35].map((n) => rateDifference([task(n, n, n)]).low), 3), [
+      "-0.288",
+      "-0.100",
+    ]);
   });
 
   it("lies inside its interval, which mirrors when the sides are swapped", () => {
     fc.assert(
       fc.property(anyStrata, (strata) => {
         const { low, difference, high } = rateDifference(strata);
-        const mirror = rateDifference(strata.map((s) => ({ candidate: s.baseline, baseline: s.candidate })));
+        const mirror = rateDifference(
+          strata.map((s) => ({ candidate: s.baseline, baseline: s.candidate })),
+        );
         assert.ok(-1 <= low && low <= difference && difference <= high && high <= 1 && low < high);
         assert.ok(Math.abs(low + mirror.high) < 1e-6);
       }),
@@ -108,7 +127,10 @@ describe("the cost ratio", () => {
   });
 
   it("averages tasks in logs, so a dear task weighs no more than a cheap one", () => {
-    const { ratio } = logRatio([{ candidate: [4, 8], baseline: [1, 2] }, { candidate: [50, 60], baseline: [50, 60] }]);
+    const { ratio } = logRatio([{ candidate: [4, 8], baseline: [1, 2] }, {
+      candidate: [50, 60],
+      baseline: [50, 60],
+    }]);
     assert.equal(ratio.toFixed(9), "2.000000000");
   });
 
@@ -120,16 +142,23 @@ describe("the cost ratio", () => {
   it("does not take a lack of spread for certainty", () => {
     const flat = (n: number, usd: number): number | null =>
       logRatio([{ candidate: Array(n).fill(usd), baseline: Array(n).fill(0.01) }]).p;
-    assert.deepEqual(fixed([flat(2, 0.02), flat(4, 0.02), flat(9, 0.01)], 3), ["0.333", "0.029", "1.000"]);
+    assert.deepEqual(fixed([flat(2, 0.02), flat(4, 0.02), flat(9, 0.01)], 3), [
+      "0.333",
+      "0.029",
+      "1.000",
+    ]);
   });
 
   it("uses the t of the tables, also far out in the tail", () => {
     const cauchy = 1 / Math.tan(Math.PI * 1e-5 / 2);
-    assert.deepEqual(fixed([criticalT(0.05, 2), criticalT(0.05, 1e4), criticalT(1e-5, 1) / cauchy], 3), [
-      "4.303",
-      "1.960",
-      "1.000",
-    ]);
+    assert.deepEqual(
+      fixed([criticalT(0.05, 2), criticalT(0.05, 1e4), criticalT(1e-5, 1) / cauchy], 3),
+      [
+        "4.303",
+        "1.960",
+        "1.000",
+      ],
+    );
   });
 });
 

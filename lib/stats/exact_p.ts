@@ -44,6 +44,8 @@ export function exactP(strata: readonly Stratum[]): number {
 
 /** The p of the most lopsided outcome there is: one side passes every run, and the other none. */
 export function smallestP(sizes: readonly Stratum<number>[]): number {
-  const orders = sum(sizes.map(({ candidate, baseline }) => logChoose(candidate + baseline, candidate)));
+  const orders = sum(
+    sizes.map(({ candidate, baseline }) => logChoose(candidate + baseline, candidate)),
+  );
   return Math.min(1, Number((2 * Math.exp(-orders)).toPrecision(12)));
 }

@@ -21,7 +21,10 @@ function splitP(logs: readonly Stratum<number[]>[]): number {
   if (shifts.some((shift) => shift > NOISE) && shifts.some((shift) => shift < -NOISE)) return 1;
   return smallestP(
     logs.filter((_, i) => Math.abs(shifts[i]) > NOISE)
-      .map(({ candidate, baseline }) => ({ candidate: candidate.length, baseline: baseline.length })),
+      .map(({ candidate, baseline }) => ({
+        candidate: candidate.length,
+        baseline: baseline.length,
+      })),
   );
 }
 
@@ -43,14 +46,20 @@ export function logRatio(strata: readonly Stratum<readonly number[]>[], alpha = 
   const half = criticalT(alpha, df) * error;
   const p = twoSidedT(shift / error, df);
   const high = Math.exp(shift + half);
-  return Number.isFinite(high) ? { ratio, low: Math.exp(shift - half), high, p } : { ratio, low: null, high: null, p };
+  return Number.isFinite(high)
+    ? { ratio, low: Math.exp(shift - half), high, p }
+    : { ratio, low: null, high: null, p };
 }
 
 /** One cell's geometric mean, with a t interval from two values on. */
-export function geometricMean(values: readonly number[]): { centre: number; low: number | null; high: number | null } {
+export function geometricMean(
+  values: readonly number[],
+): { centre: number; low: number | null; high: number | null } {
   const logs = values.map(Math.log);
   const centre = Math.exp(mean(logs));
   if (logs.length < 2) return { centre, low: null, high: null };
-  const factor = Math.exp(criticalT(ALPHA, logs.length - 1) * Math.sqrt(variance(logs) / logs.length));
+  const factor = Math.exp(
+    criticalT(ALPHA, logs.length - 1) * Math.sqrt(variance(logs) / logs.length),
+  );
   return { centre, low: centre / factor, high: centre * factor };
 }

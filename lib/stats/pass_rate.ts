@@ -23,7 +23,9 @@ export function rateOverTasks(tallies: readonly Tally[]): Interval & { rate: num
 
 /** pass^k: the chance that k runs drawn from these all pass. */
 export function passAllK({ passes, n }: Tally, k: number): number {
-  if (!Number.isInteger(k) || k < 1 || k > n) throw new RangeError(`k is ${k}, and must be from 1 to n, which is ${n}`);
+  if (!Number.isInteger(k) || k < 1 || k > n) {
+    throw new RangeError(`k is ${k}, and must be from 1 to n, which is ${n}`);
+  }
   let chance = 1;
   for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(0, passes - drawn) / (n - drawn);
   return chance;

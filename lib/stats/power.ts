@@ -50,18 +50,26 @@ function enumerate(steps: readonly Step[], rates: Stratum<number>): number[] {
   return steps.map(({ sizes: [size], alpha }) => {
     const moreCandidate = binomial(size.candidate - (open.length - 1), rates.candidate);
     const moreBaseline = binomial(size.baseline - (open[0].length - 1), rates.baseline);
-    const next = Array.from({ length: size.candidate + 1 }, () => new Array<number>(size.baseline + 1).fill(0));
+    const next = Array.from(
+      { length: size.candidate + 1 },
+      () => new Array<number>(size.baseline + 1).fill(0),
+    );
     open.forEach((row, c) =>
       row.forEach((chance, b) => {
         if (chance < NEGLIGIBLE) return;
-        moreCandidate.forEach((x, i) => moreBaseline.forEach((y, j) => next[c + i][b + j] += chance * x * y));
+        moreCandidate.forEach((x, i) =>
+          moreBaseline.forEach((y, j) => next[c + i][b + j] += chance * x * y)
+        );
       })
     );
     let decided = 0;
     open = next.map((row, c) =>
       row.map((chance, b) => {
         if (chance < NEGLIGIBLE) return 0;
-        const p = exactP([{ candidate: { passes: c, n: size.candidate }, baseline: { passes: b, n: size.baseline } }]);
+        const p = exactP([{
+          candidate: { passes: c, n: size.candidate },
+          baseline: { passes: b, n: size.baseline },
+        }]);
         if (p > alpha) return chance;
         decided += chance;
         return 0;
@@ -77,7 +85,10 @@ function simulate(steps: readonly Step[], rates: Stratum<number>): number[] {
   const seeds = seededRandom(1);
   for (let draw = 0; draw < DRAWS; draw++) {
     const random = seededRandom(seeds() * 2 ** 32);
-    const strata = steps[0].sizes.map(() => ({ candidate: { passes: 0, n: 0 }, baseline: { passes: 0, n: 0 } }));
+    const strata = steps[0].sizes.map(() => ({
+      candidate: { passes: 0, n: 0 },
+      baseline: { passes: 0, n: 0 },
+    }));
     const stop = steps.findIndex(({ sizes, alpha }) => {
       strata.forEach((stratum, task) => {
         for (const side of ["candidate", "baseline"] as const) {
@@ -131,6 +142,13 @@ function approximate(steps: readonly Step[], rates: Stratum<number>): number[] {
 export function outlook(trial: Trial, rates: Stratum<number>): Outlook {
   const steps = stepsOf(trial);
   const all = steps[steps.length - 1].runs;
-  const decided = (all > MOST_EXACT_RUNS ? approximate : trial.sizes.length === 1 ? enumerate : simulate)(steps, rates);
-  return { power: sum(decided), runs: all - sum(decided.map((chance, i) => chance * (all - steps[i].runs))) };
+  const decided =
+    (all > MOST_EXACT_RUNS ? approximate : trial.sizes.length === 1 ? enumerate : simulate)(
+      steps,
+      rates,
+    );
+  return {
+    power: sum(decided),
+    runs: all - sum(decided.map((chance, i) => chance * (all - steps[i].runs))),
+  };
 }

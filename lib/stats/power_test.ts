@@ -21,7 +21,9 @@ function costVerdictRate(n: number, options: { ratio: number; draws: number }): 
     Array.from({ length: n }, () => scale * Math.exp(0.3 * normalQuantile(random() || 0.5)));
   let verdicts = 0;
   for (let draw = 0; draw < options.draws; draw++) {
-    if ((logRatio([{ candidate: costs(options.ratio), baseline: costs(1) }]).p ?? 1) <= ALPHA) verdicts++;
+    if ((logRatio([{ candidate: costs(options.ratio), baseline: costs(1) }]).p ?? 1) <= ALPHA) {
+      verdicts++;
+    }
   }
   return verdicts / options.draws;
 }
@@ -32,7 +34,10 @@ describe("identical configs", () => {
       const quarters = [...new Set([1, 2, 3, 4].map((part) => Math.ceil(n * part / 4)))];
       for (const looks of [[], quarters, ONE_TO_TWENTY.slice(0, n)]) {
         for (let percent = 5; percent < 100; percent += 5) {
-          const { power } = outlook(trial(n, looks), { candidate: percent / 100, baseline: percent / 100 });
+          const { power } = outlook(trial(n, looks), {
+            candidate: percent / 100,
+            baseline: percent / 100,
+          });
           assert.ok(power <= 0.05, `n=${n}, looks ${looks}, ${percent}%: ${power}`);
         }
       }
@@ -46,7 +51,10 @@ describe("identical configs", () => {
     rates.forEach((rate, i) => assert.ok(rate <= 0.05 + 3 * error, `n=${i + 1}: ${rate}`));
     assert.equal(rates[0], 0);
     const overall = sum(rates.slice(1)) / 19;
-    assert.ok(overall > 0.035 && overall <= 0.05 + 3 * error / Math.sqrt(19), `overall: ${overall}`);
+    assert.ok(
+      overall > 0.035 && overall <= 0.05 + 3 * error / Math.sqrt(19),
+      `overall: ${overall}`,
+    );
   });
 });
 
@@ -54,7 +62,11 @@ describe("power", () => {
   const rates = { candidate: 0.9, baseline: 0.6 };
 
   it("has the known values for 60% against 90%", () => {
-    assert.deepEqual([10, 20, 40].map((n) => outlook(trial(n), rates).power.toFixed(3)), ["0.152", "0.492", "0.852"]);
+    assert.deepEqual([10, 20, 40].map((n) => outlook(trial(n), rates).power.toFixed(3)), [
+      "0.152",
+      "0.492",
+      "0.852",
+    ]);
   });
 
   it("is simulated for several tasks, and agrees with enumeration when the second task is empty", () => {
@@ -74,13 +86,18 @@ describe("power", () => {
     ]];
     for (const pair of edges) {
       const [exact, approximate] = pair.map((one) => outlook(one, close).power);
-      assert.ok(exact > 0.5 && Math.abs(exact - approximate) < 0.025, `${exact} against ${approximate}`);
+      assert.ok(
+        exact > 0.5 && Math.abs(exact - approximate) < 0.025,
+        `${exact} against ${approximate}`,
+      );
     }
   });
 
   it("reaches 80% at the reps needed, and not one rep sooner", () => {
     const reps = repsNeeded(rates, { tasks: 1, alpha: ALPHA })!;
-    assert.ok(outlook(trial(reps), rates).power >= 0.8 && outlook(trial(reps - 1), rates).power < 0.8);
+    assert.ok(
+      outlook(trial(reps), rates).power >= 0.8 && outlook(trial(reps - 1), rates).power < 0.8,
+    );
     assert.equal(repsNeeded({ candidate: 0.61, baseline: 0.6 }, { tasks: 1, alpha: ALPHA }), null);
   });
 

@@ -8,19 +8,28 @@ function varianceAt({ candidate, baseline }: Stratum, delta: number): number {
     (passes > 0 ? passes / rate : 0) - (passes < n ? (n - passes) / (1 - rate) : 0);
   // The likelihood is concave. Bisection stays exact at 0% and 100%, where the closed-form cubic loses digits.
   const base = bisect(
-    (rate) => slope(candidate.passes, candidate.n, rate + delta) + slope(baseline.passes, baseline.n, rate) > 0,
+    (rate) =>
+      slope(candidate.passes, candidate.n, rate + delta) +
+          slope(baseline.passes, baseline.n, rate) > 0,
     { low: Math.max(0, -delta), high: Math.min(1, 1 - delta) },
   );
   const n = candidate.n + baseline.n;
-  return ((base + delta) * (1 - base - delta) / candidate.n + base * (1 - base) / baseline.n) * n / (n - 1);
+  return ((base + delta) * (1 - base - delta) / candidate.n + base * (1 - base) / baseline.n) * n /
+    (n - 1);
 }
 
 /** Candidate minus baseline, with the stratified Miettinen-Nurminen interval on Mantel-Haenszel weights. */
-export function rateDifference(strata: readonly Stratum[], alpha = ALPHA): Interval & { difference: number } {
-  const sizes = strata.map(({ candidate, baseline }) => candidate.n * baseline.n / (candidate.n + baseline.n));
+export function rateDifference(
+  strata: readonly Stratum[],
+  alpha = ALPHA,
+): Interval & { difference: number } {
+  const sizes = strata.map(({ candidate, baseline }) =>
+    candidate.n * baseline.n / (candidate.n + baseline.n)
+  );
   const total = sum(sizes);
-  const difference =
-    sum(strata.map(({ candidate: c, baseline: b }, i) => sizes[i] * (c.passes / c.n - b.passes / b.n))) / total;
+  const difference = sum(
+    strata.map(({ candidate: c, baseline: b }, i) => sizes[i] * (c.passes / c.n - b.passes / b.n)),
+  ) / total;
   const z = -normalQuantile(alpha / 2);
   const isRejected = (delta: number): boolean =>
     (difference - delta) ** 2 >

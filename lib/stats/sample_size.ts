@@ -32,9 +32,15 @@ export function detectableGain(trial: Trial, baseline: number): number | null {
 }
 
 /** Reps of each config on each task that tell these rates apart four times in five. */
-export function repsNeeded(rates: Stratum<number>, options: { tasks: number; alpha: number }): number | null {
+export function repsNeeded(
+  rates: Stratum<number>,
+  options: { tasks: number; alpha: number },
+): number | null {
   const isFound = (reps: number): boolean => {
-    const sizes = Array.from({ length: options.tasks }, () => ({ candidate: reps, baseline: reps }));
+    const sizes = Array.from(
+      { length: options.tasks },
+      () => ({ candidate: reps, baseline: reps }),
+    );
     return outlook({ sizes, alpha: options.alpha }, rates).power >= TARGET_POWER;
   };
   return leastEnough(isFound, Math.ceil(MOST_RUNS / options.tasks));

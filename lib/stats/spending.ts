@@ -8,7 +8,9 @@ import { ALPHA, normalCdf, normalQuantile } from "./distributions.ts";
 export function lookShares(looks: readonly number[]): number[] {
   const z = normalQuantile(ALPHA / 2);
   const last = looks[looks.length - 1];
-  const spent = looks.map((reps) => reps === last ? 1 : 2 * normalCdf(z / Math.sqrt(reps / last)) / ALPHA);
+  const spent = looks.map((reps) =>
+    reps === last ? 1 : 2 * normalCdf(z / Math.sqrt(reps / last)) / ALPHA
+  );
   // A very early look's share underflows, and a level of 0 has no interval.
   return spent.map((share, i) => Math.max(1e-12, share - (spent[i - 1] ?? 0)));
 }

@@ -5,5 +5,7 @@ export function parse(text: string): unknown {
   const errors: ParseError[] = [];
   const value = parseLeniently(text, errors, { allowTrailingComma: true });
   if (errors.length === 0) return value;
-  throw new SyntaxError(`Cannot parse JSONC: ${printParseErrorCode(errors[0].error)} at position ${errors[0].offset}`);
+  throw new SyntaxError(
+    `Cannot parse JSONC: ${printParseErrorCode(errors[0].error)} at position ${errors[0].offset}`,
+  );
 }

@@ -15,7 +15,10 @@ export function evict(key: string): void {
  * The cache folder `key`, which `fill` makes once, however many processes ask.
  * It is filled in place, since installers write absolute paths; a marker beside it says that it is whole.
  */
-export async function cachedFolder(key: string, fill: (folder: string) => void | Promise<void>): Promise<string> {
+export async function cachedFolder(
+  key: string,
+  fill: (folder: string) => void | Promise<void>,
+): Promise<string> {
   const folder = cachePath(key);
   if (isCached(key)) return folder;
   return await withLock(`${folder}.lock`, async () => {

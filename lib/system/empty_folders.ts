@@ -10,7 +10,8 @@ const isOurs = (path: string): boolean => ![".git", "node_modules"].includes(bas
 export function emptyFolders(root: string, below = ""): string[] {
   const entries = [...Deno.readDirSync(join(root, below))];
   if (entries.length === 0) return below ? [below] : [];
-  return entries.filter(({ isDirectory }) => isDirectory).map(({ name }) => join(below, name)).filter(isOurs)
+  return entries.filter(({ isDirectory }) => isDirectory).map(({ name }) => join(below, name))
+    .filter(isOurs)
     .flatMap((path) => emptyFolders(root, path));
 }
 
@@ -19,5 +20,7 @@ export function markEmptyFolders(root: string): void {
 }
 
 export function unmarkEmptyFolders(root: string): void {
-  for (const path of walk(root, (path) => !isOurs(path))) if (basename(path) === EMPTY_MARK) remove(join(root, path));
+  for (const path of walk(root, (path) => !isOurs(path))) {
+    if (basename(path) === EMPTY_MARK) remove(join(root, path));
+  }
 }

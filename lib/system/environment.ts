@@ -3,9 +3,14 @@ import { pathEntries } from "./places.ts";
 export type Environment = Record<string, string>;
 
 /** The variables that match; `*` at the end of a pattern matches any rest. */
-export function pickVariables(patterns: readonly string[], from: Environment = Deno.env.toObject()): Environment {
+export function pickVariables(
+  patterns: readonly string[],
+  from: Environment = Deno.env.toObject(),
+): Environment {
   const matches = (name: string): boolean =>
-    patterns.some((pattern) => pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern);
+    patterns.some((pattern) =>
+      pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern
+    );
   return Object.fromEntries(Object.entries(from).filter(([name, value]) => value && matches(name)));
 }
 
@@ -20,14 +25,28 @@ export const CA_VARIABLES = [
 ];
 
 export const NETWORK_VARIABLES = [
-  ...["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+  ...["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((
+    name,
+  ) => [name, name.toLowerCase()]),
   ...CA_VARIABLES,
 ];
 
-const BASIC_VARIABLES = ["LANG", "LANGUAGE", "LC_*", "TZ", "USER", "LOGNAME", "JAVA_HOME", "GOROOT", "PYENV_*"];
+const BASIC_VARIABLES = [
+  "LANG",
+  "LANGUAGE",
+  "LC_*",
+  "TZ",
+  "USER",
+  "LOGNAME",
+  "JAVA_HOME",
+  "GOROOT",
+  "PYENV_*",
+];
 
 /** What every process that runs worker code starts from. It holds no credential. */
-export function basicEnvironment(place: { home: string; tmp: string; bins?: readonly string[] }): Environment {
+export function basicEnvironment(
+  place: { home: string; tmp: string; bins?: readonly string[] },
+): Environment {
   return {
     ...pickVariables(BASIC_VARIABLES),
     PATH: [...place.bins ?? [], ...pathEntries()].join(":"),

@@ -34,13 +34,17 @@ export function systemCode(error: unknown): string | null {
   // `suppressed` is the first error, where cleaning up after it failed too.
   const { code, cause, suppressed, error: latest } = error as Error & Record<string, unknown>;
   if (typeof code === "string" && code !== "") return code;
-  const number = error instanceof FlowbenchError ? null : /^[^:]*\(os error (\d+)\)/.exec(error.message)?.[1];
+  const number = error instanceof FlowbenchError
+    ? null
+    : /^[^:]*\(os error (\d+)\)/.exec(error.message)?.[1];
   if (Number(number) === EDQUOT) return "EDQUOT";
   return systemCode(cause) ?? systemCode(suppressed) ?? systemCode(latest);
 }
 
 export function diskFull(detail: string): BlockedError {
-  return new BlockedError(`the disk is full (${detail}). Free some room and run it again; a matrix resumes.`);
+  return new BlockedError(
+    `the disk is full (${detail}). Free some room and run it again; a matrix resumes.`,
+  );
 }
 
 const NOT_WRITABLE = "Check that the path is a folder that you may write to.";
@@ -66,6 +70,8 @@ export function asFault(error: unknown): FlowbenchError {
   const message = messageOf(error);
   if (code === "ENOSPC" || code === "EDQUOT") return diskFull(message);
   if (error instanceof FlowbenchError) return error;
-  if (code !== null && code in WAYS_OUT) return new UsageError(`${abridged(message)}. ${WAYS_OUT[code]}`);
+  if (code !== null && code in WAYS_OUT) {
+    return new UsageError(`${abridged(message)}. ${WAYS_OUT[code]}`);
+  }
   return new FlowbenchError(`unexpected error: ${error instanceof Error ? error.stack : message}`);
 }

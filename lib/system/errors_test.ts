@@ -23,20 +23,31 @@ describe("an error", () => {
   it("keeps its own cause, whatever its text holds", async () => {
     using folder = tempFolder();
     for (const text of PHRASES) {
-      for (const error of [new UsageError(`unknown config "${text}"`), new BlockedError(`HTTP 429: ${text}`)]) {
+      for (
+        const error of [
+          new UsageError(`unknown config "${text}"`),
+          new BlockedError(`HTTP 429: ${text}`),
+        ]
+      ) {
         assert.equal(asFault(error), error);
       }
       assert.match(asFault(new TypeError(text)).message, /^unexpected error/);
-      const fault = asFault(await git(makeFolder(join(folder.path, text)), ["log"]).catch((error) => error));
+      const fault = asFault(
+        await git(makeFolder(join(folder.path, text)), ["log"]).catch((error) => error),
+      );
       assert.deepEqual([fault.exitCode, fault.message.startsWith("git log failed")], [1, true]);
     }
   });
 
   it("is a full disk by its code, however it is wrapped", () => {
     const full = Object.assign(new Error("kein Platz"), { code: "ENOSPC" });
-    const quota = new Error(`Disc quota exceeded (os error ${Deno.build.os === "darwin" ? 69 : 122}): writefile 'a'`);
+    const quota = new Error(
+      `Disc quota exceeded (os error ${Deno.build.os === "darwin" ? 69 : 122}): writefile 'a'`,
+    );
     const wrapped = new UsageError("cannot write", { cause: full });
-    for (const error of [full, quota, wrapped, new SuppressedError(new Error("tidying up"), full)]) {
+    for (
+      const error of [full, quota, wrapped, new SuppressedError(new Error("tidying up"), full)]
+    ) {
       assert.equal(asFault(error).exitCode, 3);
       assert.match(asFault(error).message, /^the disk is full/);
     }
@@ -46,11 +57,18 @@ describe("an error", () => {
     using folder = tempFolder();
     const at = (path: string): string => join(folder.path, path);
     Deno.symlinkSync("loop", at("loop"));
-    const cases = [["a/".repeat(3000), /shorter one/], ["a".repeat(300), /shorter one/], ["loop/a", /link/]] as const;
+    const cases = [["a/".repeat(3000), /shorter one/], ["a".repeat(300), /shorter one/], [
+      "loop/a",
+      /link/,
+    ]] as const;
     for (const [path, advice] of cases) {
       for (const use of [() => writeText(at(`${path}/file`), ""), () => readUserText(at(path))]) {
         const [code, message] = faultOf(use);
-        assert.deepEqual([code, message.length < 600, message.includes("\n")], [2, true, false], message);
+        assert.deepEqual(
+          [code, message.length < 600, message.includes("\n")],
+          [2, true, false],
+          message,
+        );
         assert.match(message, advice);
       }
     }

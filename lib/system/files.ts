@@ -201,7 +201,9 @@ function readUpTo(path: string, most: number): Uint8Array {
 
 function unreadable(path: string, error: unknown): FlowbenchError {
   const code = systemCode(error);
-  if (code === "ENOENT" || code === "ENOTDIR") return new UsageError(`${path}: no such file. Check the path.`);
+  if (code === "ENOENT" || code === "ENOTDIR") {
+    return new UsageError(`${path}: no such file. Check the path.`);
+  }
   if (code === "EISDIR") return new UsageError(`${path}: is a folder. Give a file.`);
   if (code === "ENAMETOOLONG" || code === "ELOOP") return asFault(error);
   return new UsageError(`${path}: cannot be read (${messageOf(error)}). Check its permissions.`);

@@ -5,7 +5,13 @@ import { feed } from "./lines.ts";
 import { lastLines, requireTool, type ToolOptions, type ToolResult } from "./shell.ts";
 
 /** Set when flowbench runs inside a git hook. They would aim our commands at the user's repo. */
-const REPO_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+const REPO_VARIABLES = [
+  "GIT_DIR",
+  "GIT_WORK_TREE",
+  "GIT_INDEX_FILE",
+  "GIT_OBJECT_DIRECTORY",
+  "GIT_COMMON_DIR",
+];
 
 export const COMMITTER = { name: "dev", email: "dev@example.com" };
 
@@ -47,11 +53,20 @@ function verbOf(args: readonly string[]): string | undefined {
 let executable: string | undefined;
 
 /** Not through zx: a run calls git some twenty times, and a shell for each call nearly triples the cost. */
-export async function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<ToolResult> {
+export async function tryGit(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<ToolResult> {
   for (const name of REPO_VARIABLES) Deno.env.delete(name);
   const child = new Deno.Command(executable ??= requireTool("git"), {
     args: [...SETTINGS, "-C", cwd, ...args],
-    env: { ...(options.remote ? {} : REPEATABLE), GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...options.env },
+    env: {
+      ...(options.remote ? {} : REPEATABLE),
+      GIT_TERMINAL_PROMPT: "0",
+      LC_ALL: "C",
+      ...options.env,
+    },
     stdin: options.input ? "piped" : "null",
     stdout: "piped",
     stderr: "piped",
@@ -65,7 +80,11 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
 }
 
 /** Its output, less the last line break. Throws if git fails. */
-export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
+export async function git(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<string> {
   const result = await tryGit(cwd, args, options);
   if (result.code === 0) return result.stdout.replace(/\n$/, "");
   const message = `git ${verbOf(args)} failed in ${cwd}: ${lastLines(result.stderr)}`;
@@ -74,7 +93,11 @@ export async function git(cwd: string, args: readonly string[], options: GitOpti
 }
 
 /** The output of a command that was given `-z`. */
-export async function gitList(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string[]> {
+export async function gitList(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<string[]> {
   return (await git(cwd, args, options)).split("\0").filter(Boolean);
 }
 
@@ -84,7 +107,14 @@ export function nulList(entries: readonly string[]): string {
 }
 
 export async function initRepo(folder: string, options: { bare?: boolean } = {}): Promise<void> {
-  await git(folder, ["init", "-q", "--template=", "-b", "main", ...(options.bare ? ["--bare"] : [])]);
+  await git(folder, [
+    "init",
+    "-q",
+    "--template=",
+    "-b",
+    "main",
+    ...(options.bare ? ["--bare"] : []),
+  ]);
 }
 
 export function isGitUrl(source: string): boolean {

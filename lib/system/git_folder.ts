@@ -20,9 +20,14 @@ export async function scratchRepo(
 ): Promise<string> {
   probedConfig ??= await probeConfig();
   makeFolder(join(gitDir, "refs/heads"));
-  writeText(join(gitDir, "objects/info/alternates"), options.objectFolders.map((folder) => `${folder}\n`).join(""));
+  writeText(
+    join(gitDir, "objects/info/alternates"),
+    options.objectFolders.map((folder) => `${folder}\n`).join(""),
+  );
   // Without it, git looks for the parents that a shallow lender does not have.
-  const shallow = options.objectFolders.map((folder) => readTextIfAny(join(folder, "../shallow")) ?? "").join("");
+  const shallow = options.objectFolders.map((folder) =>
+    readTextIfAny(join(folder, "../shallow")) ?? ""
+  ).join("");
   if (shallow) writeText(join(gitDir, "shallow"), shallow);
   writeText(join(gitDir, "config"), probedConfig.replace("bare = true", `bare = ${options.bare}`));
   writeText(join(gitDir, "HEAD"), "ref: refs/heads/main\n");

@@ -24,6 +24,13 @@ export function hashValue(value: unknown): string {
 export function hashEach(root: string, paths: readonly string[]): Record<string, string> {
   return Object.fromEntries(paths.map((path) => {
     const full = join(root, path);
-    return [path, sha256(Deno.lstatSync(full).isSymlink ? `link:${Deno.readLinkSync(full)}` : Deno.readFileSync(full))];
+    return [
+      path,
+      sha256(
+        Deno.lstatSync(full).isSymlink
+          ? `link:${Deno.readLinkSync(full)}`
+          : Deno.readFileSync(full),
+      ),
+    ];
   }));
 }

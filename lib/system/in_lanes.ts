@@ -1,7 +1,10 @@
 import { allEnded } from "./all_ended.ts";
 
 /** Starts the steps in order, `lanes` at a time, and gives their results in that order. */
-export async function inLanes<T>(lanes: number, steps: readonly (() => T | Promise<T>)[]): Promise<T[]> {
+export async function inLanes<T>(
+  lanes: number,
+  steps: readonly (() => T | Promise<T>)[],
+): Promise<T[]> {
   const results: T[] = [];
   const waiting = [...steps.entries()];
   const lane = async (): Promise<void> => {

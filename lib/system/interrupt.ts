@@ -10,7 +10,8 @@ export function wasInterrupted(): boolean {
 
 /** Under `nohup` the tools that we run ignore a hang-up too, unless we listen for it. A child tells which holds. */
 function ignoresHangUp(): boolean {
-  return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"], clearEnv: true }).outputSync().success;
+  return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"], clearEnv: true }).outputSync()
+    .success;
 }
 
 /**

@@ -52,11 +52,16 @@ export function* fileLineBatches(path: string): Generator<string[]> {
     throw error;
   }
   try {
-    if (!file.statSync().isFile) throw new UsageError(`${path} is not an ordinary file. Restore it.`);
+    if (!file.statSync().isFile) {
+      throw new UsageError(`${path} is not an ordinary file. Restore it.`);
+    }
     const decoder = new TextDecoder();
     let buffer = new Uint8Array(CHUNK_BYTES);
     let filled = 0;
-    for (let read; (read = file.readSync(buffer.subarray(filled, filled + CHUNK_BYTES))) !== null;) {
+    for (
+      let read;
+      (read = file.readSync(buffer.subarray(filled, filled + CHUNK_BYTES))) !== null;
+    ) {
       const last = buffer.subarray(filled, filled + read).lastIndexOf(NEWLINE);
       const whole = last < 0 ? 0 : filled + last + 1;
       filled += read;

@@ -9,7 +9,10 @@ describe("reading lines", () => {
   it("gives the same lines from a file and from a stream, however the bytes are cut", async () => {
     using scratch = tempFolder();
     const path = join(scratch.path, "lines");
-    const line = fc.tuple(fc.constantFrom("a", "é", "😀", '{"k":1}'), fc.constantFrom(1, 3, 900, 70_000)).map((
+    const line = fc.tuple(
+      fc.constantFrom("a", "é", "😀", '{"k":1}'),
+      fc.constantFrom(1, 3, 900, 70_000),
+    ).map((
       [text, n],
     ) => text.repeat(n));
     const cases = fc.tuple(
@@ -37,7 +40,10 @@ describe("reading lines", () => {
     const chunk = new TextEncoder().encode("x".repeat(1 << 20));
     const chunks = [...Array(19).fill(chunk), Uint8Array.of(120, 10), ...Array(16).fill(chunk)];
     const lengths = [];
-    await streamLines(ReadableStream.from(chunks), (batch) => lengths.push(...batch.map((line) => line.length)));
+    await streamLines(
+      ReadableStream.from(chunks),
+      (batch) => lengths.push(...batch.map((line) => line.length)),
+    );
     assert.deepEqual(lengths, [17 << 20, 1 << 20, 1 << 20, 1, 16 << 20]);
   });
 

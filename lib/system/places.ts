@@ -38,11 +38,18 @@ export function tempFolder(path: string = join(tempRoot(), scratchName())): Temp
   try {
     Deno.chmodSync(makeFolder(path), 0o700);
   } catch (error) {
-    throw new BlockedError(`cannot make ${path} (${messageOf(error)}). Point TMPDIR at a folder with room.`, {
-      cause: error,
-    });
+    throw new BlockedError(
+      `cannot make ${path} (${messageOf(error)}). Point TMPDIR at a folder with room.`,
+      {
+        cause: error,
+      },
+    );
   }
-  return { path, [Symbol.dispose]: () => remove(path), [Symbol.asyncDispose]: () => removeSoon(path) };
+  return {
+    path,
+    [Symbol.dispose]: () => remove(path),
+    [Symbol.asyncDispose]: () => removeSoon(path),
+  };
 }
 
 export function pathEntries(): string[] {
@@ -51,7 +58,9 @@ export function pathEntries(): string[] {
 
 /** The executable that `name` stands for: a path as it is, a bare name by PATH. */
 export function which(name: string): string | null {
-  const candidates = name.includes("/") ? [resolve(name)] : pathEntries().map((folder) => join(folder, name));
+  const candidates = name.includes("/")
+    ? [resolve(name)]
+    : pathEntries().map((folder) => join(folder, name));
   return candidates.find((path) => {
     const info = statOf(path);
     return info?.isFile && ((info.mode ?? 0) & 0o111) !== 0;

@@ -30,7 +30,9 @@ export function signal(pid: number, name: "SIGINT" | "SIGKILL"): void {
   try {
     Deno.kill(pid, name);
   } catch (error) {
-    if (!(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.PermissionDenied)) throw error;
+    if (!(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.PermissionDenied)) {
+      throw error;
+    }
   }
 }
 
@@ -51,7 +53,9 @@ export function birthmark(pid: number): string | null {
 export function killStrays(tmp: string): void {
   const strays = onLinux
     ? linuxPids().filter((pid) => `\0${readProc(pid, "environ")}`.includes(`\0TMPDIR=${tmp}\0`))
-    : ps("-axEww", "-o", "pid=,command=").split("\n").filter((line) => `${line} `.includes(` TMPDIR=${tmp} `))
+    : ps("-axEww", "-o", "pid=,command=").split("\n").filter((line) =>
+      `${line} `.includes(` TMPDIR=${tmp} `)
+    )
       .map((line) => parseInt(line));
   for (const pid of strays) if (pid !== Deno.pid) signal(pid, "SIGKILL");
 }

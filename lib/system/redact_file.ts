@@ -18,7 +18,9 @@ export function secretSpans(path: string, redactor: Redactor): Span[] {
       const bytes = readAt(file, start, Math.min(CHUNK_BYTES + redactor.reach, info.size - start));
       const text = bytesAsText(bytes);
       for (const form of redactor.foundIn(text)) {
-        for (let at = -1; (at = text.indexOf(form, at + 1)) >= 0;) spans.push([start + at, start + at + form.length]);
+        for (let at = -1; (at = text.indexOf(form, at + 1)) >= 0;) {
+          spans.push([start + at, start + at + form.length]);
+        }
       }
     }
   } finally {
@@ -33,11 +35,16 @@ export function redactFile(path: string, redactor: Redactor): boolean {
   if (spans.length === 0) return false;
   const { size, mode } = Deno.lstatSync(path);
   const draft = draftPath(join(dirname(path), "redacted"));
-  const [from, to] = [Deno.openSync(path), Deno.openSync(draft, { createNew: true, write: true, mode: mode! })];
+  const [from, to] = [
+    Deno.openSync(path),
+    Deno.openSync(draft, { createNew: true, write: true, mode: mode! }),
+  ];
   try {
     let done = 0;
     const copyUpTo = (end: number): void => {
-      for (let at = done; at < end; at += CHUNK_BYTES) writeAll(to, readAt(from, at, Math.min(CHUNK_BYTES, end - at)));
+      for (let at = done; at < end; at += CHUNK_BYTES) {
+        writeAll(to, readAt(from, at, Math.min(CHUNK_BYTES, end - at)));
+      }
     };
     for (const [start, end] of spans) {
       copyUpTo(start);

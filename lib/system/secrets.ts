@@ -21,7 +21,9 @@ function passwordsIn(value: string): string[] | null {
 export function secretsIn(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value]) => {
     if (/HEADERS/i.test(name)) {
-      return value.split("\n").map((header) => header.replace(/^[^:]*:\s*((Bearer|Basic)\s+)?/i, ""));
+      return value.split("\n").map((header) =>
+        header.replace(/^[^:]*:\s*((Bearer|Basic)\s+)?/i, "")
+      );
     }
     // A key in base 64 may start with a slash too.
     const isPath = value.startsWith("/") && (exists(value) || /[^A-Za-z0-9+/=]/.test(value));
@@ -40,7 +42,10 @@ function inJson(text: string): string {
 
 /** As Python writes JSON, among others. */
 function inAsciiJson(text: string): string {
-  return inJson(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return inJson(text).replace(
+    /[^ -~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /** A secret as it is, in a URL and in JSON. Each of those again inside JSON, and all as a file's bytes. */
@@ -72,7 +77,11 @@ export class Redactor {
 
   /** With these, a later process can redact the same values, whatever its own environment holds. */
   fingerprints(): Fingerprint[] {
-    return this.#forms.map((form) => ({ start: form.slice(0, 3), length: form.length, sha256: sha256(form) }));
+    return this.#forms.map((form) => ({
+      start: form.slice(0, 3),
+      length: form.length,
+      sha256: sha256(form),
+    }));
   }
 
   /** The length of the longest value; 0 if there is none. */

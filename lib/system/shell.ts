@@ -19,15 +19,22 @@ export interface ToolResult {
 
 export function requireTool(name: string): string {
   const path = which(name);
-  if (path === null) throw new BlockedError(`${name} is not on PATH. \`flowbench doctor\` says more.`);
+  if (path === null) {
+    throw new BlockedError(`${name} is not on PATH. \`flowbench doctor\` says more.`);
+  }
   return path;
 }
 
 /** Runs a tool that we trust, such as npm or tar. Never the agent or worker code: this passes our environment on. */
-export async function runTool(argv: readonly string[], options: ToolOptions = {}): Promise<ToolResult> {
+export async function runTool(
+  argv: readonly string[],
+  options: ToolOptions = {},
+): Promise<ToolResult> {
   requireTool(argv[0]);
   // zx hangs on a missing folder.
-  if (options.cwd && !isFolder(options.cwd)) throw new Error(`${argv[0]}: the folder ${options.cwd} is gone`);
+  if (options.cwd && !isFolder(options.cwd)) {
+    throw new Error(`${argv[0]}: the folder ${options.cwd} is gone`);
+  }
   // zx trips a deprecation warning in the Node layer.
   Object.assign(process, { noDeprecation: true });
   const { $ } = await import("zx");

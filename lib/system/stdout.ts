@@ -19,5 +19,7 @@ export function takeStdoutFault(): BlockedError | null {
   if (failure === null) return null;
   const cause = messageOf(failure);
   failure = null;
-  return new BlockedError(`the command has ended, but stdout did not take its result (${cause}). Send it elsewhere.`);
+  return new BlockedError(
+    `the command has ended, but stdout did not take its result (${cause}). Send it elsewhere.`,
+  );
 }

@@ -3,7 +3,11 @@ function editDistance(a: string, b: string): number {
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
     for (let j = 1; j <= b.length; j++) {
-      row[j] = Math.min(previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1));
+      row[j] = Math.min(
+        previous[j] + 1,
+        row[j - 1] + 1,
+        previous[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1),
+      );
     }
     previous = row;
   }
@@ -23,7 +27,9 @@ export function nearest(name: string, known: readonly string[]): string | undefi
 export function unknownName(kind: string, name: string, known: readonly string[]): string {
   const guess = nearest(name, known);
   const hint = guess === undefined ? "" : ` Did you mean "${guess}"?`;
-  return `unknown ${kind} ${JSON.stringify(name.slice(0, 80))}.${hint} Known: ${known.join(", ") || "none"}`;
+  return `unknown ${kind} ${JSON.stringify(name.slice(0, 80))}.${hint} Known: ${
+    known.join(", ") || "none"
+  }`;
 }
 
 /** The known spelling of `name`, in whatever letter case it was typed. */

@@ -9,7 +9,9 @@ export class TextTail {
     const added = lines.join("\n") + "\n";
     if (added.length > this.characters) this.#text = `[cut]\n${added.slice(-this.characters)}`;
     else this.#text += added;
-    if (this.#text.length > 2 * this.characters) this.#text = `[cut]\n${this.#text.slice(-this.characters)}`;
+    if (this.#text.length > 2 * this.characters) {
+      this.#text = `[cut]\n${this.#text.slice(-this.characters)}`;
+    }
   }
 
   get text(): string {

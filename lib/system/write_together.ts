@@ -18,7 +18,11 @@ async function writeDraft(draft: string, content: Content): Promise<void> {
  * They wait for the disk side by side, and other lanes go on meanwhile.
  */
 export async function writeTogether(files: Record<string, Content>): Promise<void> {
-  const drafts = Object.entries(files).map(([path, content]) => ({ path, content, draft: draftPath(path) }));
+  const drafts = Object.entries(files).map(([path, content]) => ({
+    path,
+    content,
+    draft: draftPath(path),
+  }));
   try {
     await allEnded(drafts.map(({ draft, content }) => writeDraft(draft, content)));
     for (const { draft, path } of drafts) Deno.renameSync(draft, path);

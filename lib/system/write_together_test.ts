@@ -22,7 +22,9 @@ describe("files written together", () => {
       [kept]: "new",
       [join(folder.path, "failing")]: () => Promise.reject(new Error("no room")),
       [join(folder.path, "slow")]: (draft) =>
-        slow = new Promise((resolve) => setTimeout(resolve, 20)).then(() => writeText(draft, "late")),
+        slow = new Promise((resolve) => setTimeout(resolve, 20)).then(() =>
+          writeText(draft, "late")
+        ),
     });
     await assert.rejects(writing, /no room/);
     await slow;

@@ -29,12 +29,25 @@ export interface Command {
 }
 
 export const FLAGS = {
-  bench: { value: "DIR", help: "the bench; default: this folder if it is one, else the built-in one" },
+  bench: {
+    value: "DIR",
+    help: "the bench; default: this folder if it is one, else the built-in one",
+  },
   out: { value: "DIR", help: "where runs/, work/ and results go; default: this folder" },
-  rehearse: { help: "the real agent CLI with a scripted model, for $0; output goes to <out>/rehearsal/" },
+  rehearse: {
+    help: "the real agent CLI with a scripted model, for $0; output goes to <out>/rehearsal/",
+  },
   json: { help: "print the result as JSON" },
-  task: { value: "NAME", variable: "TASK", help: "default: the bench's defaultTask, or its only task" },
-  tag: { value: "TAG", variable: "RUN_TAG", help: "tagged runs are left out of `analyze` unless it is given the tag" },
+  task: {
+    value: "NAME",
+    variable: "TASK",
+    help: "default: the bench's defaultTask, or its only task",
+  },
+  tag: {
+    value: "TAG",
+    variable: "RUN_TAG",
+    help: "tagged runs are left out of `analyze` unless it is given the tag",
+  },
 } satisfies Record<string, Flag>;
 
 /** Where this command's runs are. A rehearsal's are kept apart. */
@@ -44,10 +57,16 @@ export function outFolder(args: Args): string {
 }
 
 /** A flag's value as a number above zero. */
-export function numberFlag(args: Args, flag: string, options: { whole?: boolean } = {}): number | undefined {
+export function numberFlag(
+  args: Args,
+  flag: string,
+  options: { whole?: boolean } = {},
+): number | undefined {
   const text = args.values[flag];
   if (text === undefined) return undefined;
   const value = /^\$?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text.replace("$", "")) : NaN;
   if (value > 0 && (!options.whole || Number.isSafeInteger(value))) return value;
-  throw new UsageError(`--${flag} is "${text}". Give a ${options.whole ? "whole " : ""}number above 0.`);
+  throw new UsageError(
+    `--${flag} is "${text}". Give a ${options.whole ? "whole " : ""}number above 0.`,
+  );
 }

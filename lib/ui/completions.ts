@@ -18,7 +18,9 @@ function flagsOf({ flags }: Command): string[] {
 
 function cases(commands: readonly Completable[]): string {
   return commands.map(({ name, command }) =>
-    `    ${name}) flags='${flagsOf(command).join(" ")}' actions='${actionsOf(command).join(" ")}' ;;`
+    `    ${name}) flags='${flagsOf(command).join(" ")}' actions='${
+      actionsOf(command).join(" ")
+    }' ;;`
   ).join("\n");
 }
 
@@ -28,7 +30,9 @@ function bash(commands: readonly Completable[]): string {
   case \${COMP_WORDS[1]} in
 ${cases(commands)}
   esac
-  if ((COMP_CWORD == 1)); then choices='${commands.map(({ name }) => name).join(" ")} --help --version'
+  if ((COMP_CWORD == 1)); then choices='${
+    commands.map(({ name }) => name).join(" ")
+  } --help --version'
   elif [[ $word == -* ]]; then choices=$flags
   elif ((COMP_CWORD == 2)); then choices=$actions
   fi
@@ -69,4 +73,8 @@ function fish(commands: readonly Completable[]): string {
   }).join("\n");
 }
 
-export const COMPLETION_SCRIPTS: Record<string, (commands: readonly Completable[]) => string> = { bash, zsh, fish };
+export const COMPLETION_SCRIPTS: Record<string, (commands: readonly Completable[]) => string> = {
+  bash,
+  zsh,
+  fish,
+};

@@ -40,8 +40,14 @@ export async function conductMatrix(
   const { out, settings, rehearsal } = campaign;
   const plan = planOf(campaign, jobs, shard);
   const own = new Set(plan.runs.map(({ key }) => key));
-  const open = await openMatrix(campaign, jobs.filter(({ key }) => own.has(key)), joining ? null : plan);
-  if (open.length < own.size) note(`Resuming: ${own.size - open.length} of ${own.size} runs are done.`);
+  const open = await openMatrix(
+    campaign,
+    jobs.filter(({ key }) => own.has(key)),
+    joining ? null : plan,
+  );
+  if (open.length < own.size) {
+    note(`Resuming: ${own.size - open.length} of ${own.size} runs are done.`);
+  }
   const read = statusReader(out, { plan, prices: settings.prices });
   let halted;
   {

@@ -4,7 +4,9 @@ import { redirectAnnouncements } from "../system/progress.ts";
 import { columns, dollars, duration, plain } from "../system/text.ts";
 
 function countsText(status: MatrixStatus): string {
-  const kinds = (["invalid", "blocked", "interrupted", "running", "waiting"] as const).filter((kind) => status[kind]);
+  const kinds = (["invalid", "blocked", "interrupted", "running", "waiting"] as const).filter((
+    kind,
+  ) => status[kind]);
   return [
     `${status.scored} of ${status.total} scored`,
     ...kinds.map((kind) => `${status[kind]} ${kind}`),
@@ -65,7 +67,9 @@ function terminalSize(): { columns: number; rows: number } | null {
 
 /** On a terminal, keeps the lanes in view below the plain lines. In a pipe the plain lines are all. */
 export async function showLanes(read: () => MatrixStatus): Promise<Disposable> {
-  if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") return { [Symbol.dispose]: () => {} };
+  if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") {
+    return { [Symbol.dispose]: () => {} };
+  }
   const { createLogUpdate } = await import("log-update");
   const frame = createLogUpdate(TERMINAL as NodeJS.WriteStream, { showCursor: true });
   const draw = (above?: string): void => {

@@ -19,7 +19,10 @@ export function helpFor(name: string, command: Command): string {
 }
 
 /** Checks a command line against what the command declares. A flag that was not given is read from its variable. */
-export function parseCommandLine(argv: readonly string[], { name, command }: { name: string; command: Command }): Args {
+export function parseCommandLine(
+  argv: readonly string[],
+  { name, command }: { name: string; command: Command },
+): Args {
   const flags = Object.entries(command.flags);
   const names = (valued: boolean): string[] =>
     flags.filter(([, flag]) => Boolean(flag.value) === valued).map(([key]) => key);
@@ -28,7 +31,9 @@ export function parseCommandLine(argv: readonly string[], { name, command }: { n
     boolean: names(false),
     unknown(arg): boolean {
       if (!/^-./.test(arg)) return true;
-      throw new UsageError(unknownName("option", arg.split("=")[0], flags.map(([key]) => `--${key}`)));
+      throw new UsageError(
+        unknownName("option", arg.split("=")[0], flags.map(([key]) => `--${key}`)),
+      );
     },
   });
   const args: Args = { positionals: parsed._.map(String), values: {}, switches: {} };

@@ -5,42 +5,67 @@ import { type Campaign, openCampaign, type RunRequest } from "../pipeline/plan_r
 import { UsageError } from "../system/errors.ts";
 import { type Args, type Flag, FLAGS, numberFlag, outFolder } from "./command.ts";
 
-export const EXECUTABLE_FLAGS: Record<string, Flag> = Object.fromEntries(AGENTS.map(({ name }) => [name, {
-  value: "PATH",
-  variable: `FLOWBENCH_${name.toUpperCase()}`,
-  help: name === OWN_COMMAND.name
-    ? `the executable for --agent ${name}, where the config names none`
-    : `the ${name} executable; default: the one on PATH, else a pinned one from npm`,
-}]));
+export const EXECUTABLE_FLAGS: Record<string, Flag> = Object.fromEntries(
+  AGENTS.map(({ name }) => [name, {
+    value: "PATH",
+    variable: `FLOWBENCH_${name.toUpperCase()}`,
+    help: name === OWN_COMMAND.name
+      ? `the executable for --agent ${name}, where the config names none`
+      : `the ${name} executable; default: the one on PATH, else a pinned one from npm`,
+  }]),
+);
 
-export const SANDBOX_FLAG = { "require-sandbox": { help: "refuse to run where the sandbox does not work" } };
+export const SANDBOX_FLAG = {
+  "require-sandbox": { help: "refuse to run where the sandbox does not work" },
+};
 
 export const SHELL_FLAG: Record<string, Flag> = {
-  shell: { value: "MODE", help: "open: any command; listed: an allow-list; default: open where a sandbox holds" },
+  shell: {
+    value: "MODE",
+    help: "open: any command; listed: an allow-list; default: open where a sandbox holds",
+  },
 };
 
 /** For every command that starts runs. */
 export const RUN_FLAGS: Record<string, Flag> = {
   ...FLAGS,
-  "agent": { value: "NAME", help: `override the config's agent: ${AGENTS.map(({ name }) => name).join(", ")}` },
+  "agent": {
+    value: "NAME",
+    help: `override the config's agent: ${AGENTS.map(({ name }) => name).join(", ")}`,
+  },
   "model": { value: "MODEL", help: "override the config's model, which makes a new arm" },
   "effort": { value: "LEVEL", help: "override the config's effort, which makes a new arm" },
-  "po-agent": { value: "NAME", help: "the agent that plays the product owner; default: the worker's" },
+  "po-agent": {
+    value: "NAME",
+    help: "the agent that plays the product owner; default: the worker's",
+  },
   "po-model": { value: "MODEL", help: "the product owner's model" },
   "max-turns": { value: "N", help: "driver turns a run or milestone; default: 12" },
   "max-steps": { value: "N", help: "model calls a turn; default: 60" },
-  "timeout": { value: "TIME", help: "wall time a run or milestone: minutes, or 90s, 40m, 2h; default: 40m" },
-  "run-budget": { value: "USD", help: "a cap on one run's dollars; the run is scored as it stands" },
+  "timeout": {
+    value: "TIME",
+    help: "wall time a run or milestone: minutes, or 90s, 40m, 2h; default: 40m",
+  },
+  "run-budget": {
+    value: "USD",
+    help: "a cap on one run's dollars; the run is scored as it stands",
+  },
   ...SANDBOX_FLAG,
   ...SHELL_FLAG,
-  "keep-node-modules": { variable: "KEEP_NODE_MODULES", help: "keep the dependencies in work/<run>/" },
+  "keep-node-modules": {
+    variable: "KEEP_NODE_MODULES",
+    help: "keep the dependencies in work/<run>/",
+  },
   ...EXECUTABLE_FLAGS,
 };
 
 function minutesOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
-  const [, amount, unit = "m"] = /^(\d+\.?\d*|\.\d+)\s*(?:(s|m|h)(?:ec|in)?)?$/i.exec(text.trim()) ?? [];
-  if (Number(amount) > 0) return Number(amount) * { s: 1 / 60, m: 1, h: 60 }[unit.toLowerCase() as "s" | "m" | "h"];
+  const [, amount, unit = "m"] =
+    /^(\d+\.?\d*|\.\d+)\s*(?:(s|m|h)(?:ec|in)?)?$/i.exec(text.trim()) ?? [];
+  if (Number(amount) > 0) {
+    return Number(amount) * { s: 1 / 60, m: 1, h: 60 }[unit.toLowerCase() as "s" | "m" | "h"];
+  }
   throw new UsageError(`--timeout is "${text}". Give minutes, or a time such as 90s, 40m or 2h.`);
 }
 
@@ -57,11 +82,18 @@ export function runRequest(args: Args): RunRequest {
     rehearsal: switches.rehearse ?? false,
     tag: values.tag ?? null,
     flags: {
-      ...{ agent: values.agent, model: values.model, effort: values.effort },
-      ...{ poAgent: values["po-agent"], poModel: values["po-model"] },
-      ...{ maxTurns: count("max-turns"), maxSteps: count("max-steps"), timeoutMinutes: minutesOf(values.timeout) },
-      ...{ runBudgetUsd: numberFlag(args, "run-budget"), budgetUsd: numberFlag(args, "budget") },
-      ...{ jobs: count("jobs"), requireSandbox: switches["require-sandbox"] },
+      agent: values.agent,
+      model: values.model,
+      effort: values.effort,
+      poAgent: values["po-agent"],
+      poModel: values["po-model"],
+      maxTurns: count("max-turns"),
+      maxSteps: count("max-steps"),
+      timeoutMinutes: minutesOf(values.timeout),
+      runBudgetUsd: numberFlag(args, "run-budget"),
+      budgetUsd: numberFlag(args, "budget"),
+      jobs: count("jobs"),
+      requireSandbox: switches["require-sandbox"],
       shell: shellFlag(args),
     },
     executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),

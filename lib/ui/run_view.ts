@@ -17,11 +17,17 @@ const SPEAKERS = {
 export function conversationText(turns: readonly TurnRecord[]): string {
   return turns.map(({ turn, stage, source, prompt, text, usd, wall_s, ending, denials, po }) =>
     [
-      `--- Turn ${turn}, ${stage}: ${dollars(usd)}, ${duration(wall_s)}${ending === "done" ? "" : `, ${ending}`}`,
+      `--- Turn ${turn}, ${stage}: ${dollars(usd)}, ${duration(wall_s)}${
+        ending === "done" ? "" : `, ${ending}`
+      }`,
       said(`${SPEAKERS[source]}:`, prompt),
-      ...denials.map(({ tool, target }) => `Denied: ${tool} ${target.split("\n")[0].slice(0, 200)}`),
+      ...denials.map(({ tool, target }) =>
+        `Denied: ${tool} ${target.split("\n")[0].slice(0, 200)}`
+      ),
       said("Worker:", text || "(nothing)"),
-      ...po ? [`${po.fallback ? "The heuristic" : "The PO"} takes this as: ${po.kind ?? "(no answer)"}`] : [],
+      ...po
+        ? [`${po.fallback ? "The heuristic" : "The PO"} takes this as: ${po.kind ?? "(no answer)"}`]
+        : [],
     ].join("\n")
   ).join("\n\n");
 }
@@ -29,6 +35,11 @@ export function conversationText(turns: readonly TurnRecord[]): string {
 export function stageTable(stages: readonly Stage[]): string {
   const rows = stages.map((
     stage,
-  ) => [stage.stage, dollars(stage.usd), stage.tokens.toLocaleString("en-US"), duration(stage.wall_s)]);
+  ) => [
+    stage.stage,
+    dollars(stage.usd),
+    stage.tokens.toLocaleString("en-US"),
+    duration(stage.wall_s),
+  ]);
   return columns([["stage", "usd", "tokens", "time"], ...rows]);
 }

@@ -14,8 +14,11 @@ export function exitCodeOf({ status, end_reason }: Score): number {
 function remarks({ hidden, workflow, po, flags, isolation, status }: Score): string[] {
   const list = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? [`${title}: ${items.join(", ")}`] : [];
-  const unused = Object.entries(workflow.packs_fired).filter(([, fired]) => !fired && status === "scored");
-  const facts = (asked: boolean): string[] => po.facts.filter((fact) => fact.asked === asked).map(({ id }) => id);
+  const unused = Object.entries(workflow.packs_fired).filter(([, fired]) =>
+    !fired && status === "scored"
+  );
+  const facts = (asked: boolean): string[] =>
+    po.facts.filter((fact) => fact.asked === asked).map(({ id }) => id);
   return [
     ...Object.entries(hidden?.requirements ?? {}).filter(([, ok]) => !ok).map(([id]) =>
       `failed ${id} ${hidden?.titles[id] ?? ""}`
@@ -28,13 +31,18 @@ function remarks({ hidden, workflow, po, flags, isolation, status }: Score): str
     ...list("facts that the worker asked for", facts(true)),
     ...list("facts that the PO volunteered", facts(false)),
     ...po.fallbacks > 0 ? [`the heuristic stood in for the PO in ${po.fallbacks} turns`] : [],
-    ...workflow.denials > 0 ? [`denied tool calls: ${workflow.denials}; \`flowbench show\` lists them`] : [],
+    ...workflow.denials > 0
+      ? [`denied tool calls: ${workflow.denials}; \`flowbench show\` lists them`]
+      : [],
     ...isolation === "policy" ? ["no sandbox: only deny rules guarded the oracle"] : [],
     ...flags,
   ];
 }
 
 export function scoreText(folder: string, score: Score): string {
-  const lines = [`${folder}: ${describeScore(score)}`, ...remarks(score).map((remark) => `  ${remark}`)];
+  const lines = [
+    `${folder}: ${describeScore(score)}`,
+    ...remarks(score).map((remark) => `  ${remark}`),
+  ];
   return [...lines, ...score.rehearsal ? [REHEARSAL_NOTE] : []].join("\n");
 }

@@ -1,6 +1,14 @@
 import { dirname, join } from "@std/path";
 import { FlowbenchError } from "../system/errors.ts";
-import { copyFiles, exists, makeFolder, readTextIfAny, remove, walk, writeText } from "../system/files.ts";
+import {
+  copyFiles,
+  exists,
+  makeFolder,
+  readTextIfAny,
+  remove,
+  walk,
+  writeText,
+} from "../system/files.ts";
 import { COMMITTER, git } from "../system/git.ts";
 import { scratchRepo } from "../system/git_folder.ts";
 import { lastLines, runTool } from "../system/shell.ts";
@@ -13,7 +21,9 @@ export async function copyTree(from: string, to: string): Promise<void> {
   if ((await runTool(["cp", "-RPp", clone, from, to])).code === 0) return;
   remove(to);
   const plain = await runTool(["cp", "-RPp", from, to]);
-  if (plain.code !== 0) throw new FlowbenchError(`cannot copy ${from}: ${lastLines(plain.stderr, 2)}`);
+  if (plain.code !== 0) {
+    throw new FlowbenchError(`cannot copy ${from}: ${lastLines(plain.stderr, 2)}`);
+  }
 }
 
 export function exclude(work: string, patterns: readonly string[]): void {
@@ -38,7 +48,10 @@ export async function checkOut(repo: TaskRepo, work: string): Promise<void> {
 
 /** A new bare repo that can read the objects of others without copying them. */
 export function borrowingRepo(gitDir: string, lenders: readonly string[]): Promise<string> {
-  return scratchRepo(gitDir, { bare: true, objectFolders: lenders.map((lender) => join(lender, "objects")) });
+  return scratchRepo(gitDir, {
+    bare: true,
+    objectFolders: lenders.map((lender) => join(lender, "objects")),
+  });
 }
 
 /** Makes the folders above `path` real ones. The worker may have left a link there that leads out of `root`. */
@@ -46,7 +59,11 @@ export function clearWay(root: string, path: string): string {
   let folder = root;
   for (const name of path.split("/").slice(0, -1)) {
     folder = join(folder, name);
-    if ([...Deno.readDirSync(dirname(folder))].some((entry) => entry.name === name && !entry.isDirectory)) {
+    if (
+      [...Deno.readDirSync(dirname(folder))].some((entry) =>
+        entry.name === name && !entry.isDirectory
+      )
+    ) {
       remove(folder);
     }
     makeFolder(folder);

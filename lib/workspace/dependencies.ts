@@ -3,7 +3,12 @@ import type { Task } from "../bench/task.ts";
 import type { SetupSpec } from "../bench/task_schema.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { capture } from "../sandbox/capture.ts";
-import { basicEnvironment, CA_VARIABLES, NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
+import {
+  basicEnvironment,
+  CA_VARIABLES,
+  NETWORK_VARIABLES,
+  pickVariables,
+} from "../system/environment.ts";
 import { BlockedError } from "../system/errors.ts";
 import {
   copyFiles,
@@ -44,26 +49,38 @@ const MANIFEST_KEYS = /dependencies|overrides|resolutions|workspaces|^pnpm$/i;
 
 /** The node_modules of the task's pinned tools, if it has any. */
 export async function toolModules(task: Task): Promise<string[]> {
-  return Object.keys(task.tools).length > 0 ? [join(await npmTool(task.tools), "node_modules")] : [];
+  return Object.keys(task.tools).length > 0
+    ? [join(await npmTool(task.tools), "node_modules")]
+    : [];
 }
 
 /** The archives and folders of the repo that a list of dependencies names. An install copies them. */
 function localPackages(path: string, text: string): string[] {
-  const named = basename(path) === "package.json" ? /"file:([^"]+)"/g : /(?:^|\bfile:)(\.\.?\/[^\s"']+)/gm;
+  const named = basename(path) === "package.json"
+    ? /"file:([^"]+)"/g
+    : /(?:^|\bfile:)(\.\.?\/[^\s"']+)/gm;
   return [...text.matchAll(named)].map(([, target]) => join(dirname(path), target));
 }
 
 /** What decides the install. An edit to the scripts of a package.json does not. */
-export async function dependencyKey(setup: SetupSpec, source: { gitDir: string; commit: string }): Promise<string> {
+export async function dependencyKey(
+  setup: SetupSpec,
+  source: { gitDir: string; commit: string },
+): Promise<string> {
   const matches = globMatcher(setup.files);
   const entries = (await gitList(source.gitDir, ["ls-tree", "-r", "-z", source.commit]))
     .map((entry) => entry.split("\t"));
   const parts = [];
   for (const [head, path] of entries.filter(([, path]) => matches(path))) {
     const listsPackages = /(^|\/)package\.json$|\.(txt|toml)$/.test(path);
-    const text = listsPackages ? await git(source.gitDir, ["cat-file", "blob", head.split(" ")[2]]) : "";
+    const text = listsPackages
+      ? await git(source.gitDir, ["cat-file", "blob", head.split(" ")[2]])
+      : "";
     const manifest = basename(path) === "package.json" && parseLine(text);
-    parts.push([path, manifest ? Object.entries(manifest).filter(([key]) => MANIFEST_KEYS.test(key)).sort() : head]);
+    parts.push([
+      path,
+      manifest ? Object.entries(manifest).filter(([key]) => MANIFEST_KEYS.test(key)).sort() : head,
+    ]);
     // A package that names its own top folder would be installed anew for every edit.
     for (const local of localPackages(path, text).filter((local) => !isInside(path, local))) {
       parts.push(...entries.filter(([, file]) => isInside(file, local)));
@@ -73,23 +90,29 @@ export async function dependencyKey(setup: SetupSpec, source: { gitDir: string; 
 }
 
 /** Installers record absolute paths in their launchers and bookkeeping. */
-function filesThatName(root: string, folders: readonly string[], paths: readonly string[]): string[] {
+function filesThatName(
+  root: string,
+  folders: readonly string[],
+  paths: readonly string[],
+): string[] {
   const suspect =
     /(^|\/)(\.?bin\/[^/]+|\.modules\.yaml|\.pnpm-workspace-state[^/]*|[^/]+\.pth|__editable__[^/]*|pyvenv\.cfg)$/;
-  return folders.flatMap((folder) => walk(join(root, folder)).map((path) => `${folder}/${path}`)).filter((path) => {
-    if (!suspect.test(path)) return false;
-    const info = Deno.lstatSync(join(root, path));
-    if (!info.isFile || info.size > 1 << 20) return false;
-    const text = Deno.readTextFileSync(join(root, path));
-    return !text.includes("\0") && paths.some((named) => text.includes(named));
-  });
+  return folders.flatMap((folder) => walk(join(root, folder)).map((path) => `${folder}/${path}`))
+    .filter((path) => {
+      if (!suspect.test(path)) return false;
+      const info = Deno.lstatSync(join(root, path));
+      if (!info.isFile || info.size > 1 << 20) return false;
+      const text = Deno.readTextFileSync(join(root, path));
+      return !text.includes("\0") && paths.some((named) => text.includes(named));
+    });
 }
 
 function keepOnly(root: string, folders: readonly string[], below = ""): void {
   for (const name of namesIn(join(root, below))) {
     const path = join(below, name);
     if (folders.includes(path)) continue;
-    const leadsOn = folders.some((folder) => isInside(folder, path)) && Deno.lstatSync(join(root, path)).isDirectory;
+    const leadsOn = folders.some((folder) => isInside(folder, path)) &&
+      Deno.lstatSync(join(root, path)).isDirectory;
     if (leadsOn) keepOnly(root, folders, path);
     else remove(join(root, path));
   }
@@ -102,15 +125,29 @@ export interface InstallSource {
   untrusted?: Isolation;
 }
 
-async function install(task: Task, source: InstallSource, place: { root: string; store: string }): Promise<void> {
+async function install(
+  task: Task,
+  source: InstallSource,
+  place: { root: string; store: string },
+): Promise<void> {
   using scratch = tempFolder();
   const { command } = task.setup as SetupSpec;
   announce(`Installing the dependencies of ${task.name} into the cache (once): ${command}`);
   const index = { GIT_INDEX_FILE: join(scratch.path, "index") };
-  await git(source.gitDir, [`--work-tree=${place.root}`, "read-tree", "--reset", "-u", source.commit], { env: index });
+  await git(source.gitDir, [
+    `--work-tree=${place.root}`,
+    "read-tree",
+    "--reset",
+    "-u",
+    source.commit,
+  ], { env: index });
   const tools = await toolModules(task);
   const [home, tmp] = ["home", "tmp"].map((name) => makeFolder(join(scratch.path, name)));
-  const basics = basicEnvironment({ home, tmp, bins: tools.map((modules) => join(modules, ".bin")) });
+  const basics = basicEnvironment({
+    home,
+    tmp,
+    bins: tools.map((modules) => join(modules, ".bin")),
+  });
   const own = { [STORE_VARIABLE]: makeFolder(place.store), CI: "1" };
   const argv = ["/bin/sh", "-c", command];
   let result;
@@ -132,23 +169,34 @@ async function install(task: Task, source: InstallSource, place: { root: string;
     const confinement = kind === "sandbox"
       ? { write: [place.root, place.store, home, tmp], read, hide, network: true }
       : null;
-    result = await capture({ argv, cwd: place.root, env, confinement }, { seconds: INSTALL_SECONDS });
+    result = await capture({ argv, cwd: place.root, env, confinement }, {
+      seconds: INSTALL_SECONDS,
+    });
   } else {
     const ran = await runTool(argv, { cwd: place.root, env: { PATH: basics.PATH, ...own } });
     result = { code: ran.code, output: ran.stdout + ran.stderr };
   }
   if (result.code !== 0) {
-    throw new BlockedError(`the set-up of ${task.name} failed: ${command}\n${lastLines(result.output, 15)}`);
+    throw new BlockedError(
+      `the set-up of ${task.name} failed: ${command}\n${lastLines(result.output, 15)}`,
+    );
   }
 }
 
 /** The task's dependencies as of a commit; null if it has no set-up. */
-export async function dependenciesFor(task: Task, source: InstallSource): Promise<Dependencies | null> {
+export async function dependenciesFor(
+  task: Task,
+  source: InstallSource,
+): Promise<Dependencies | null> {
   const { setup } = task;
   // A foreign task depends on somewhere to run its verifier, which must be known before anything is spent.
   if (task.foreign) await scriptRunner(task);
   if (!setup) return null;
-  const key = hashValue([await dependencyKey(setup, source), task.tools, Boolean(source.untrusted)]);
+  const key = hashValue([
+    await dependencyKey(setup, source),
+    task.tools,
+    Boolean(source.untrusted),
+  ]);
   const placeIn = (folder: string): { root: string; store: string } => ({
     root: join(folder, "root"),
     // What the worker asked for must not be able to alter the packages of other runs.
@@ -161,7 +209,13 @@ export async function dependenciesFor(task: Task, source: InstallSource): Promis
     const folders = setup.folders.filter((name) =>
       exists(join(root, name)) && Deno.realPathSync(join(root, name)) === join(root, name)
     );
-    writeJson(join(folder, "contents.json"), { folders, located: filesThatName(root, folders, [root, store]) });
+    writeJson(join(folder, "contents.json"), {
+      folders,
+      located: filesThatName(root, folders, [root, store]),
+    });
   });
-  return { ...placeIn(cached), ...JSON.parse(Deno.readTextFileSync(join(cached, "contents.json"))) };
+  return {
+    ...placeIn(cached),
+    ...JSON.parse(Deno.readTextFileSync(join(cached, "contents.json"))),
+  };
 }

@@ -15,7 +15,10 @@ import { taskRepo } from "./task_repo.ts";
 
 const SOLVE_SECONDS = 1800;
 
-async function runSolveScript(task: Task, place: { folder: string; script: string; root: string }): Promise<void> {
+async function runSolveScript(
+  task: Task,
+  place: { folder: string; script: string; root: string },
+): Promise<void> {
   const { folder, script, root } = place;
   const from = gatherScripts(
     Object.fromEntries(walk(folder).map((path) => [path, join(folder, path)])),
@@ -25,10 +28,14 @@ async function runSolveScript(task: Task, place: { folder: string; script: strin
     script: join("/solution", script.slice(folder.length)),
     work: join(root, "app"),
     mounts: ["/solution", "/oracle"].map((at) => ({ from, at, writable: false })),
-    ...{ read: [], isolation: { hide: [homeFolder()], expose: [] }, seconds: SOLVE_SECONDS },
+    read: [],
+    isolation: { hide: [homeFolder()], expose: [] },
+    seconds: SOLVE_SECONDS,
   });
   if (code === 0) return;
-  throw new UsageError(`${script} ended with exit ${code}. It must work offline.\n${lastLines(output)}`);
+  throw new UsageError(
+    `${script} ended with exit ${code}. It must work offline.\n${lastLines(output)}`,
+  );
 }
 
 /** A foreign task's solution folder as a patch. It holds a script to run, one patch, or the files as they should be. */
@@ -38,7 +45,12 @@ export async function solutionAsPatch(task: Task, folder: string): Promise<strin
   const patches = files.filter((path) => /^[^/]+\.(patch|diff)$/i.test(path));
   if (!script && patches.length === 1) return join(folder, patches[0]);
   const repo = await taskRepo(task);
-  const key = hashValue([repo.commit, hashEach(folder, files), task.foreign?.workdir, task.foreign?.env]);
+  const key = hashValue([
+    repo.commit,
+    hashEach(folder, files),
+    task.foreign?.workdir,
+    task.foreign?.env,
+  ]);
   const cached = await cachedFolder(`solutions/${key}`, async (into) => {
     using root = tempFolder();
     const work = join(root.path, "app");
@@ -47,12 +59,33 @@ export async function solutionAsPatch(task: Task, folder: string): Promise<strin
     if (script) await runSolveScript(task, { folder, script, root: root.path });
     else layOver(folder, work);
     markEmptyFolders(work);
-    const inTree = [`--git-dir=${await borrowingRepo(join(root.path, "kept"), [repo.gitDir])}`, `--work-tree=${work}`];
-    await git(work, [...inTree, "add", "--all", "--force", "--", ".", ":(exclude,glob)**/__pycache__/**"]);
+    const inTree = [
+      `--git-dir=${await borrowingRepo(join(root.path, "kept"), [repo.gitDir])}`,
+      `--work-tree=${work}`,
+    ];
+    await git(work, [
+      ...inTree,
+      "add",
+      "--all",
+      "--force",
+      "--",
+      ".",
+      ":(exclude,glob)**/__pycache__/**",
+    ]);
     const output = `--output=${join(into, "solution.patch")}`;
-    await git(work, [...inTree, "diff", "--cached", "--binary", "--no-renames", output, repo.commit]);
+    await git(work, [
+      ...inTree,
+      "diff",
+      "--cached",
+      "--binary",
+      "--no-renames",
+      output,
+      repo.commit,
+    ]);
     if (Deno.statSync(join(into, "solution.patch")).size === 0) {
-      throw new UsageError(`${folder} changes nothing in ${task.foreign?.workdir}, the only folder that is kept.`);
+      throw new UsageError(
+        `${folder} changes nothing in ${task.foreign?.workdir}, the only folder that is kept.`,
+      );
     }
   });
   return join(cached, "solution.patch");

@@ -34,7 +34,10 @@ function localRepos(bench: Bench): string[] {
 let warned = false;
 
 /** The sandbox if it works here. If not: a warning and deny rules, or a refusal if the settings require it. */
-export async function chooseIsolation(bench: Bench, options: { settings: Settings; out?: string }): Promise<Isolation> {
+export async function chooseIsolation(
+  bench: Bench,
+  options: { settings: Settings; out?: string },
+): Promise<Isolation> {
   const { settings, out = "." } = options;
   const sandbox = await probeSandbox();
   if (!sandbox.works && settings.requireSandbox) {

@@ -35,7 +35,8 @@ export function gatherScripts(files: Record<string, string>, folder: string): st
 }
 
 /** With bash where there is one, whichever shell the first line names, but with that line's flags, such as `-e`. */
-const START = `read -r line < "$0"; case $line in '#!'*'sh -'*) flags=-\${line#*sh -} ;; *) flags= ;; esac; ` +
+const START =
+  `read -r line < "$0"; case $line in '#!'*'sh -'*) flags=-\${line#*sh -} ;; *) flags= ;; esac; ` +
   'if command -v bash >/dev/null; then exec bash $flags "$0"; else exec sh $flags "$0"; fi';
 
 async function inContainer(
@@ -43,31 +44,62 @@ async function inContainer(
   run: MountedScript & { foreign: Foreign },
 ): Promise<Captured> {
   const name = `flowbench-${crypto.randomUUID()}`;
-  const mounts = [...run.mounts, ...run.read.map((path) => ({ from: path, at: path, writable: false }))];
+  const mounts = [
+    ...run.mounts,
+    ...run.read.map((path) => ({ from: path, at: path, writable: false })),
+  ];
   const argv = [
-    ...[kind, "run", "--rm", "--name", name, "--network", "none", "--security-opt", "label=disable"],
+    ...[
+      kind,
+      "run",
+      "--rm",
+      "--name",
+      name,
+      "--network",
+      "none",
+      "--security-opt",
+      "label=disable",
+    ],
     ...user ? ["--user", user, "--env", "HOME=/tmp"] : [],
-    ...mounts.flatMap(({ from, at, writable }) => ["--volume", `${from}:${at}${writable ? "" : ":ro"}`]),
+    ...mounts.flatMap((
+      { from, at, writable },
+    ) => ["--volume", `${from}:${at}${writable ? "" : ":ro"}`]),
     ...Object.entries(run.foreign.env).flatMap(([key, value]) => ["--env", `${key}=${value}`]),
-    ...["--workdir", run.foreign.workdir, "--entrypoint", "/bin/sh", image, "-c", START, run.script],
+    ...[
+      "--workdir",
+      run.foreign.workdir,
+      "--entrypoint",
+      "/bin/sh",
+      image,
+      "-c",
+      START,
+      run.script,
+    ],
   ];
   let result: Captured | undefined;
   try {
     result = await callEngine(argv, run);
   } finally {
     // Killing the client leaves the container running.
-    if (!result || result.timedOut) await callEngine([kind, "rm", "--force", name], { seconds: 60 });
+    if (!result || result.timedOut) {
+      await callEngine([kind, "rm", "--force", name], { seconds: 60 });
+    }
   }
   if (result.code !== 125 || !/^(docker|Error)\b/m.test(result.output)) return result;
   throw new BlockedError(`${kind} could not start ${image}:\n${lastLines(result.output, 3)}`);
 }
 
 /** Runs a foreign task's script offline, with the work copy where the script expects it. */
-export async function runMounted(task: Task, script: MountedScript): Promise<Captured & { runner: ScriptRunner }> {
+export async function runMounted(
+  task: Task,
+  script: MountedScript,
+): Promise<Captured & { runner: ScriptRunner }> {
   const foreign = task.foreign as Foreign;
   const runner = await scriptRunner(task);
   const mounts = [{ from: script.work, at: foreign.workdir, writable: true }, ...script.mounts];
-  if (runner.kind !== "sandbox") return { ...await inContainer(runner, { ...script, mounts, foreign }), runner };
+  if (runner.kind !== "sandbox") {
+    return { ...await inContainer(runner, { ...script, mounts, foreign }), runner };
+  }
   const isolation = { ...script.isolation, kind: "sandbox" } as const;
   const site = bareSite(script.work, { isolation, network: false, read: script.read });
   const launch = {

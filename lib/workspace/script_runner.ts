@@ -9,7 +9,11 @@ import { lastLines } from "../system/shell.ts";
 export type Engine = "docker" | "podman";
 
 /** Where a foreign task's scripts run. `user` is whom a container must run as for its files to be ours. */
-export type ScriptRunner = { kind: "sandbox" } | { kind: Engine; image: string; user: string | null };
+export type ScriptRunner = { kind: "sandbox" } | {
+  kind: Engine;
+  image: string;
+  user: string | null;
+};
 
 /** The engine's client gets our environment, which says where the engine is. A container gets none of it. */
 export async function callEngine(
@@ -29,7 +33,9 @@ async function requireImage(engine: Engine, image: string): Promise<void> {
   const pulled = await callEngine([engine, "pull", image], { seconds: 1800 });
   if (pulled.code === 0) return;
   throw new BlockedError(
-    `${engine} cannot pull ${image}. Check its name and the network.\n${lastLines(pulled.output, 3)}`,
+    `${engine} cannot pull ${image}. Check its name and the network.\n${
+      lastLines(pulled.output, 3)
+    }`,
   );
 }
 
@@ -41,12 +47,22 @@ async function findRunner(image: string | null, task: string): Promise<ScriptRun
     const mapsRoot = kind === "podman" || /rootless|podman|buildah/i.test(info.stdout);
     return { kind, image, user: mapsRoot ? null : `${Deno.uid()}:${Deno.gid()}` };
   }
-  const problem = Deno.build.os === "linux" ? (await probeSandbox()).problem : "only Linux's sandbox can mount one.";
+  const problem = Deno.build.os === "linux"
+    ? (await probeSandbox()).problem
+    : "only Linux's sandbox can mount one.";
   if (problem !== null) {
-    const wayOut = image ? "Or start Docker or Podman." : "Or name an image in the task, and start Docker or Podman.";
-    throw new BlockedError(`${task} is verified with its work copy mounted at a fixed path, but ${problem} ${wayOut}`);
+    const wayOut = image
+      ? "Or start Docker or Podman."
+      : "Or name an image in the task, and start Docker or Podman.";
+    throw new BlockedError(
+      `${task} is verified with its work copy mounted at a fixed path, but ${problem} ${wayOut}`,
+    );
   }
-  if (image) announce(`No Docker or Podman engine answers, so this machine's tools stand in for ${image}, sandboxed.`);
+  if (image) {
+    announce(
+      `No Docker or Podman engine answers, so this machine's tools stand in for ${image}, sandboxed.`,
+    );
+  }
   return { kind: "sandbox" };
 }
 

@@ -39,8 +39,12 @@ export function bareSite(work: string, options: SiteOptions): Site {
 }
 
 /** Adds to what a site shows and to its environment. */
-export function extendSite(site: Site, more: { read?: readonly string[]; env?: Environment }): Site {
-  const confinement = site.confinement && { ...site.confinement, read: [...site.confinement.read, ...more.read ?? []] };
+export function extendSite(
+  site: Site,
+  more: { read?: readonly string[]; env?: Environment },
+): Site {
+  const confinement = site.confinement &&
+    { ...site.confinement, read: [...site.confinement.read, ...more.read ?? []] };
   return { ...site, env: { ...site.env, ...more.env }, confinement };
 }
 
@@ -61,14 +65,24 @@ export async function placeDependencies(
       continue;
     }
     const upper = layers ? makeFolder(join(layers, `${index}`, "upper")) : at;
-    if (layers) overlays.push({ lower, upper, work: makeFolder(join(layers, `${index}`, "work")), at: makeFolder(at) });
-    else await copyTree(lower, at);
+    if (layers) {
+      overlays.push({
+        lower,
+        upper,
+        work: makeFolder(join(layers, `${index}`, "work")),
+        at: makeFolder(at),
+      });
+    } else await copyTree(lower, at);
     for (const path of dependencies.located.filter((path) => path.startsWith(`${folder}/`))) {
-      const [source, copy] = [join(dependencies.root, path), join(upper, path.slice(folder.length))];
-      const text = Deno.readTextFileSync(source).replaceAll(dependencies.root, () => work).replaceAll(
-        dependencies.store,
-        () => store,
-      );
+      const [source, copy] = [
+        join(dependencies.root, path),
+        join(upper, path.slice(folder.length)),
+      ];
+      const text = Deno.readTextFileSync(source).replaceAll(dependencies.root, () => work)
+        .replaceAll(
+          dependencies.store,
+          () => store,
+        );
       makeFolder(dirname(copy));
       remove(copy);
       Deno.writeTextFileSync(copy, text, { mode: Deno.statSync(source).mode ?? undefined });
@@ -91,7 +105,10 @@ export async function taskSite(
 ): Promise<Site> {
   const { task, dependencies } = options;
   const tools = await toolModules(task);
-  const venvs = dependencies?.folders.filter((folder) => exists(join(dependencies.root, folder, "pyvenv.cfg"))) ?? [];
+  const venvs =
+    dependencies?.folders.filter((folder) =>
+      exists(join(dependencies.root, folder, "pyvenv.cfg"))
+    ) ?? [];
   const bins = [
     ...options.bins ?? [],
     ...venvs.map((folder) => join(work, folder, "bin")),
@@ -103,11 +120,22 @@ export async function taskSite(
     name,
     value.replace(/\$(WORK|PATH)\b/g, (_, variable) => variable === "WORK" ? work : site.env.PATH),
   ]);
-  const layers = site.confinement && options.isolation.overlays ? join(dirname(work), "layers") : undefined;
-  const overlays = dependencies ? await placeDependencies(dependencies, { work, store, layers }) : [];
+  const layers = site.confinement && options.isolation.overlays
+    ? join(dirname(work), "layers")
+    : undefined;
+  const overlays = dependencies
+    ? await placeDependencies(dependencies, { work, store, layers })
+    : [];
   return {
     ...site,
-    env: { ...site.env, ...Object.fromEntries(own), HOME: site.home, TMPDIR: site.tmp, [STORE_VARIABLE]: store },
-    confinement: site.confinement && { ...site.confinement, overlays, mounts: workdirMounts(task, work) },
+    env: {
+      ...site.env,
+      ...Object.fromEntries(own),
+      HOME: site.home,
+      TMPDIR: site.tmp,
+      [STORE_VARIABLE]: store,
+    },
+    confinement: site.confinement &&
+      { ...site.confinement, overlays, mounts: workdirMounts(task, work) },
   };
 }

@@ -29,11 +29,17 @@ export function referencePatches(task: Task): string[][] {
 export function solutionPatches(task: Task, solution: Solution): string[][] {
   const patches = referencePatches(task).slice(0, solution.milestone ?? task.milestones.length);
   const last = patches.pop() ?? [];
-  return [...patches, [...solution.on === "reference" ? last : [], join(task.root, solution.patch)]];
+  return [...patches, [
+    ...solution.on === "reference" ? last : [],
+    join(task.root, solution.patch),
+  ]];
 }
 
 /** The task's base with the given patches applied, one list a milestone. */
-export async function patchedSubmission(task: Task, patches: readonly string[][]): Promise<Submission & Disposable> {
+export async function patchedSubmission(
+  task: Task,
+  patches: readonly string[][],
+): Promise<Submission & Disposable> {
   const repo = await taskRepo(task);
   const scratch = tempFolder();
   try {
@@ -44,20 +50,39 @@ export async function patchedSubmission(task: Task, patches: readonly string[][]
       for (const entry of list) {
         const patch = task.foreign && isFolder(entry) ? await solutionAsPatch(task, entry) : entry;
         const apply = (input?: string): ReturnType<typeof tryGit> =>
-          tryGit(gitDir, ["apply", "--cached", "--whitespace=nowarn", input ? "-" : patch], { input });
+          tryGit(gitDir, ["apply", "--cached", "--whitespace=nowarn", input ? "-" : patch], {
+            input,
+          });
         const applied = await apply();
         // Saving it on Windows may have changed the patch's line endings or encoding.
         if (applied.code !== 0 && (await apply(readUserText(patch))).code !== 0) {
           throw new UsageError(
-            `${patch} does not apply. Make it anew with \`git diff\`.\n${lastLines(applied.stderr, 3)}`,
+            `${patch} does not apply. Make it anew with \`git diff\`.\n${
+              lastLines(applied.stderr, 3)
+            }`,
           );
         }
       }
       const tree = await git(gitDir, ["write-tree"]);
-      snapshots.push(await git(gitDir, ["commit-tree", tree, "-p", snapshots.at(-1) ?? repo.commit, "-m", "Solution"]));
+      snapshots.push(
+        await git(gitDir, [
+          "commit-tree",
+          tree,
+          "-p",
+          snapshots.at(-1) ?? repo.commit,
+          "-m",
+          "Solution",
+        ]),
+      );
     }
     const isReference = JSON.stringify(patches) === JSON.stringify(referencePatches(task));
-    return { gitDir, base: repo.commit, snapshots, isReference, [Symbol.dispose]: scratch[Symbol.dispose] };
+    return {
+      gitDir,
+      base: repo.commit,
+      snapshots,
+      isReference,
+      [Symbol.dispose]: scratch[Symbol.dispose],
+    };
   } catch (error) {
     scratch[Symbol.dispose]();
     throw error;

@@ -37,7 +37,11 @@ async function commitFolder(
     const belongs = index === commits.length - 1 ? (): boolean => true : globMatcher(paths);
     const input = left.filter(belongs).join("\0");
     left = left.filter((path) => !belongs(path));
-    if (input) await git(folder, [...inTree, "update-index", "--add", "-z", "--stdin"], { input: `${input}\0` });
+    if (input) {
+      await git(folder, [...inTree, "update-index", "--add", "-z", "--stdin"], {
+        input: `${input}\0`,
+      });
+    }
     const date = `2026-01-01T09:${String(index % 60).padStart(2, "0")}:00Z`;
     const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
     await git(folder, [...inTree, "commit", "-q", "--allow-empty", "-m", message], { env });
@@ -50,7 +54,11 @@ async function fetchCommit(gitDir: string, source: string, commit: string): Prom
   const fetched = await tryGit(gitDir, args, { remote: true });
   if (fetched.code !== 0) {
     const Fault = isGitUrl(source) ? BlockedError : UsageError;
-    throw new Fault(`cannot fetch ${commit} from ${source}. Check the task's repo.\n${lastLines(fetched.stderr, 3)}`);
+    throw new Fault(
+      `cannot fetch ${commit} from ${source}. Check the task's repo.\n${
+        lastLines(fetched.stderr, 3)
+      }`,
+    );
   }
   await git(gitDir, ["update-ref", "refs/heads/main", commit]);
 }
@@ -59,21 +67,30 @@ const repos = new WeakMap<Task, Promise<TaskRepo>>();
 
 async function buildRepo({ repo, root, foreign }: Task): Promise<TaskRepo> {
   using staged = foreign ? tempFolder() : null;
-  const folder = foreign && staged ? gather(foreign.files, staged.path) : repo.folder && join(root, repo.folder);
-  const files = folder && hashEach(folder, walk(folder, (path) => [".git", "node_modules"].includes(basename(path))));
+  const folder = foreign && staged
+    ? gather(foreign.files, staged.path)
+    : repo.folder && join(root, repo.folder);
+  const files = folder &&
+    hashEach(folder, walk(folder, (path) => [".git", "node_modules"].includes(basename(path))));
   const key = hashValue([files ?? repo.commit, repo.history ?? (foreign ? "every file" : null)]);
   const cached = await cachedFolder(`repos/${key}`, async (at) => {
     await initRepo(at);
     const gitDir = join(at, ".git");
-    if (folder) await commitFolder(gitDir, folder, { history: repo.history, withIgnored: Boolean(foreign) });
-    else await fetchCommit(gitDir, repo.git as string, repo.commit as string);
+    if (folder) {
+      await commitFolder(gitDir, folder, { history: repo.history, withIgnored: Boolean(foreign) });
+    } else await fetchCommit(gitDir, repo.git as string, repo.commit as string);
     // One file is quicker to copy for each run than one an object.
     await git(gitDir, ["repack", "-a", "-d", "-n", "-q"]);
     // These would tell the worker where the history came from.
-    for (const trace of ["FETCH_HEAD", "logs", "index", "COMMIT_EDITMSG"]) remove(join(gitDir, trace));
+    for (const trace of ["FETCH_HEAD", "logs", "index", "COMMIT_EDITMSG"]) {
+      remove(join(gitDir, trace));
+    }
   });
   const gitDir = join(cached, ".git");
-  const name = basename(repo.folder ?? repo.git as string).replace(/\.git$/, "").replace(/[^\w-]+/g, "-");
+  const name = basename(repo.folder ?? repo.git as string).replace(/\.git$/, "").replace(
+    /[^\w-]+/g,
+    "-",
+  );
   const taken = foreign || ["", "-", "home", "tmp", "layers", "kept", "environment"].includes(name);
   return { gitDir, commit: await git(gitDir, ["rev-parse", "main"]), name: taken ? "app" : name };
 }

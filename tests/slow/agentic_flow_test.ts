@@ -4,8 +4,24 @@ import { describe, it } from "@std/testing/bdd";
 import { opencodeDialect } from "../../lib/agents/opencode/dialect.ts";
 import { hashValue } from "../../lib/system/hash.ts";
 import { expectExit, readJson } from "../support/flowbench.ts";
-import { act, assertDollars, po, say, scriptedModel, served, shell, write } from "../support/scripted_model.ts";
-import { npmTarball, rulesThat, shipped, skills, standIn, workflowBench } from "../support/stand_in_packs.ts";
+import {
+  act,
+  assertDollars,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+  write,
+} from "../support/scripted_model.ts";
+import {
+  npmTarball,
+  rulesThat,
+  shipped,
+  skills,
+  standIn,
+  workflowBench,
+} from "../support/stand_in_packs.ts";
 import { SOLVE } from "../support/tiny_bench.ts";
 
 /** Registers in code what the real plugin does: a primary agent, its command, hidden roles and namespaced skills. */
@@ -35,16 +51,21 @@ async function flowBench(primaryAgent = "flow") {
 }
 
 const load = (name) => act({ do: "skill", name: `flow-superpowers-${name}` });
-const dispatch = (role, prompt, more = {}) => act({ do: "subagent", role: `flow-${role}`, prompt, ...more });
+const dispatch = (role, prompt, more = {}) =>
+  act({ do: "subagent", role: `flow-${role}`, prompt, ...more });
 const BRIEF = "Read .superpowers/sdd/plan/task-1-brief.md";
 const PACKAGE = "BASE_SHA: 1234567. Read .superpowers/sdd/plan/review.diff";
 
 describe("agentic-flow, on a stand-in plugin", () => {
   it("rehearses with all seven rules held", async () => {
-    const score = (await expectExit(0, ["run", "agentic-flow", "--rehearse", "--json"], await flowBench())).json();
+    const score =
+      (await expectExit(0, ["run", "agentic-flow", "--rehearse", "--json"], await flowBench()))
+        .json();
     assert.deepEqual(score.conformance.filter(({ result }) => result !== "held"), []);
     assert.deepEqual([score.passed, score.conformance.length], [true, 7]);
-    assert.deepEqual([score.workflow.packs_fired, score.workflow.denials], [{ "agentic-flow": true }, 0]);
+    assert.deepEqual([score.workflow.packs_fired, score.workflow.denials], [{
+      "agentic-flow": true,
+    }, 0]);
   });
 
   it("bills each role as a stage, and breaks only the review rule for a task that is not reviewed", async () => {
@@ -67,9 +88,11 @@ describe("agentic-flow, on a stand-in plugin", () => {
         say("1. Merge back to main\n2. Push and create a Pull Request\n3. Keep the branch as-is"),
       ],
       po: [po("question", "Yes.")],
-      intercept: ({ body }) => body.includes("Role: implementer-standard") ? building.shift() : undefined,
+      intercept: ({ body }) =>
+        body.includes("Role: implementer-standard") ? building.shift() : undefined,
     });
-    const score = (await expectExit(0, ["run", "agentic-flow", "--json"], { ...bench, model })).json();
+    const score = (await expectExit(0, ["run", "agentic-flow", "--json"], { ...bench, model }))
+      .json();
     assert.deepEqual([score.passed, rulesThat("broken", score), rulesThat("held", score).length], [
       true,
       ["3. a review after each task"],
@@ -78,7 +101,9 @@ describe("agentic-flow, on a stand-in plugin", () => {
 
     const worker = model.exchanges.filter(({ request }) => !request.forPo);
     assert.match(worker[0].request.first, /Flow this: .*Make greet/);
-    assert.ok(worker.every(({ request }) => request.subagent || request.body.includes("You orchestrate.")));
+    assert.ok(
+      worker.every(({ request }) => request.subagent || request.body.includes("You orchestrate.")),
+    );
     const { stages } = readJson(join(bench.cwd, "runs/agentic-flow-r1/stages.json"));
     const roles = {
       implementer: "implementer",
@@ -88,13 +113,21 @@ describe("agentic-flow, on a stand-in plugin", () => {
     };
     for (const [name, role] of Object.entries(roles)) {
       const calls = worker.filter(({ request }) => request.body.includes(`Role: ${role}`));
-      assertDollars(stages.find(({ stage }) => stage === `${name} [subagent]`).usd, served(calls), name);
+      assertDollars(
+        stages.find(({ stage }) => stage === `${name} [subagent]`).usd,
+        served(calls),
+        name,
+      );
     }
     assertDollars(score.usd, served(worker));
   });
 
   it("is invalid if OpenCode falls back to its default agent", async () => {
-    const outcome = await expectExit(1, ["run", "agentic-flow", "--rehearse", "--json"], await flowBench("renamed"));
+    const outcome = await expectExit(
+      1,
+      ["run", "agentic-flow", "--rehearse", "--json"],
+      await flowBench("renamed"),
+    );
     assert.deepEqual([outcome.json().status, outcome.json().conformance], ["invalid", []]);
     assert.match(outcome.json().cause, /fell back to the agent "build" in place of "flow"/);
   });

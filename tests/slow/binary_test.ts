@@ -6,7 +6,15 @@ import { which } from "../../lib/system/places.ts";
 import { solutionSteps } from "../../lib/rehearsal/reference_steps.ts";
 import { loadBench } from "../../lib/bench/bench.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
-import { assertDollars, po, say, scriptedModel, served, shell, write } from "../support/scripted_model.ts";
+import {
+  assertDollars,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+  write,
+} from "../support/scripted_model.ts";
 
 const BASE_COMMIT = "70057aae0efb28a9c3f95cbd98ce6aa738db5fa5";
 
@@ -21,15 +29,29 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
     Deno.symlinkSync(realPath(which(name)), join(tools, name));
   }
   const PATH = `${tools}:/usr/bin:/bin`;
-  assert.ok(!exists("/usr/bin/claude"), "this machine has an agent CLI of its own on the test's PATH");
-  const env = { PATH, XDG_CACHE_HOME: scratch("cache"), DENO_DIR: scratch("deno"), FLOWBENCH_CLAUDE: "" };
+  assert.ok(
+    !exists("/usr/bin/claude"),
+    "this machine has an agent CLI of its own on the test's PATH",
+  );
+  const env = {
+    PATH,
+    XDG_CACHE_HOME: scratch("cache"),
+    DENO_DIR: scratch("deno"),
+    FLOWBENCH_CLAUDE: "",
+  };
   const options = { cwd, env, command: [join(cwd, "flowbench")] };
 
   it("validates F1 and F2, installing what they need once", async () => {
     const outputs = [];
     for (const TASK of ["", "F2"]) {
-      const { stdout, stderr } = await expectExit(0, ["validate", "1", "2"], { ...options, env: { ...env, TASK } });
-      assert.match(stdout, /PASS F\d step 1: the reference: hidden 5\/5, suite 39\/39, typecheck green/);
+      const { stdout, stderr } = await expectExit(0, ["validate", "1", "2"], {
+        ...options,
+        env: { ...env, TASK },
+      });
+      assert.match(
+        stdout,
+        /PASS F\d step 1: the reference: hidden 5\/5, suite 39\/39, typecheck green/,
+      );
       assert.match(stdout, /PASS F\d step 2: the untouched repo: hidden 0\/5, suite 34\/34/);
       outputs.push(stderr);
     }
@@ -45,7 +67,13 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
     assert.match(stderr, /Installing @anthropic-ai\/claude-code@/);
     const run = join(cwd, "rehearsal/runs/bare-r1-smoke");
     const score = readJson(run, "score.json");
-    assert.deepEqual([score.passed, score.hidden.passed, score.rehearsal, score.isolation, score.workflow.denials], [
+    assert.deepEqual([
+      score.passed,
+      score.hidden.passed,
+      score.rehearsal,
+      score.isolation,
+      score.workflow.denials,
+    ], [
       true,
       5,
       true,
@@ -56,11 +84,18 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
   });
 
   it("bills a live run exactly what its server served", async () => {
-    const [steps] = await solutionSteps((await loadBench(dirname(dirname(import.meta.dirname)))).task("F1"), {
-      work: ".",
-    });
+    const [steps] = await solutionSteps(
+      (await loadBench(dirname(dirname(import.meta.dirname)))).task("F1"),
+      {
+        work: ".",
+      },
+    );
     await using model = await scriptedModel({
-      worker: [say("May a payment exceed the balance?"), ...steps.map((actions) => ({ actions })), shell("pnpm test")],
+      worker: [
+        say("May a payment exceed the balance?"),
+        ...steps.map((actions) => ({ actions })),
+        shell("pnpm test"),
+      ],
       po: [po("question", "No.")],
     });
     await expectExit(0, ["run", "bare"], { ...options, model, env: { ...env, RUN_TAG: "smoke" } });
@@ -85,13 +120,21 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
       ],
     });
     const score = (await expectExit(0, ["run", "bare", "--json"], { ...options, model })).json();
-    assert.deepEqual([score.status, score.passed, score.hidden.passed, score.suite.green], ["scored", false, 0, false]);
+    assert.deepEqual([score.status, score.passed, score.hidden.passed, score.suite.green], [
+      "scored",
+      false,
+      0,
+      false,
+    ]);
   });
 
   it("ends its demo by pointing to a report that says it is a rehearsal", async () => {
     const { stdout } = await expectExit(0, ["demo"], options);
     assert.match(stdout, /checklist[^]*results\.html/);
     assert.match(Deno.readTextFileSync(join(cwd, "rehearsal/results.html")), /rehearsal/i);
-    assert.deepEqual(readJson(cwd, "rehearsal/results.json").comparisons.map(({ config }) => config), ["checklist"]);
+    assert.deepEqual(
+      readJson(cwd, "rehearsal/results.json").comparisons.map(({ config }) => config),
+      ["checklist"],
+    );
   });
 });

@@ -5,12 +5,23 @@ import { agentNamed } from "../../lib/agents/registry.ts";
 import { exists, walk } from "../../lib/system/files.ts";
 import { DUMMY_KEY, expectExit, readJson, scratch, start, until } from "../support/flowbench.ts";
 import { needing } from "../support/needs.ts";
-import { act, assertDollars, hang, po, say, scriptedModel, served, shell, write } from "../support/scripted_model.ts";
+import {
+  act,
+  assertDollars,
+  hang,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+  write,
+} from "../support/scripted_model.ts";
 import { ORACLE_CANARY, SOLVE, TINY_TASK, tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
 const fromWorker = (model) => model.exchanges.filter(({ request }) => !request.forPo);
 const fromPo = (model) => model.exchanges.filter(({ request }) => request.forPo);
-const skill = (name) => `---\nname: ${name}\ndescription: The ${name} step\n---\nText of ${name}.\n`;
+const skill = (name) =>
+  `---\nname: ${name}\ndescription: The ${name} step\n---\nText of ${name}.\n`;
 
 const TWO_STEP = {
   "packs/steps.jsonc": { source: { folder: "packs/steps" } },
@@ -24,14 +35,25 @@ const TWO_STEP = {
     configs: {
       steps: {
         packs: ["steps"],
-        flow: [{ command: "outline", prompt: "{task}", design: true }, { command: "steps:build", prompt: "now" }],
+        flow: [{ command: "outline", prompt: "{task}", design: true }, {
+          command: "steps:build",
+          prompt: "now",
+        }],
       },
     },
   },
 };
 
-const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", ".codex/AGENTS.md", ".config/opencode/AGENTS.md"];
-const SKILLS = [".claude", ".agents", ".opencode"].map((folder) => `${folder}/skills/planted-skill/SKILL.md`);
+const INSTRUCTIONS = [
+  "AGENTS.md",
+  "CLAUDE.md",
+  ".claude/CLAUDE.md",
+  ".codex/AGENTS.md",
+  ".config/opencode/AGENTS.md",
+];
+const SKILLS = [".claude", ".agents", ".opencode"].map((folder) =>
+  `${folder}/skills/planted-skill/SKILL.md`
+);
 
 /** A folder with an instruction file and a skill wherever some CLI looks for one. */
 function planted(): string {
@@ -44,7 +66,8 @@ function planted(): string {
 for (const host of ["claude", "opencode", "codex"]) {
   const { dialect } = agentNamed(host);
   const run = (config, ...more) => ["run", config, "--agent", host, "--json", ...more];
-  const folder = (cwd, config) => join(cwd, "runs", `${config}${host === "claude" ? "" : `@${host}`}-r1`);
+  const folder = (cwd, config) =>
+    join(cwd, "runs", `${config}${host === "claude" ? "" : `@${host}`}-r1`);
 
   describe(host, () => {
     it("bills a flow with a question, a resume and a subagent as the server served it, and leaks nothing", async () => {
@@ -72,7 +95,11 @@ for (const host of ["claude", "opencode", "codex"]) {
       assertDollars(score.usd, served(fromWorker(model)));
       assertDollars(score.usd_list, served(fromWorker(model)));
       assertDollars(score.usd_po, served(fromPo(model)));
-      assert.deepEqual([score.po.fallbacks, score.po.facts.length, score.workflow.denials], [0, 1, 1]);
+      assert.deepEqual([score.po.fallbacks, score.po.facts.length, score.workflow.denials], [
+        0,
+        1,
+        1,
+      ]);
 
       const calls = fromWorker(model);
       const main = calls.filter(({ request }) => request.subagent === null);
@@ -82,10 +109,15 @@ for (const host of ["claude", "opencode", "codex"]) {
       assert.equal(new Set(calls.map(({ request }) => request.model)).size, 1);
 
       const stored = folder(cwd, "steps");
-      const stages = Object.fromEntries(readJson(stored, "stages.json").stages.map((stage) => [stage.stage, stage]));
+      const stages = Object.fromEntries(
+        readJson(stored, "stages.json").stages.map((stage) => [stage.stage, stage]),
+      );
       assertDollars(stages["outline"].usd, served(main.slice(0, 2)));
       assertDollars(stages["steps:build"].usd, served(main.slice(2, 7)));
-      assertDollars(stages["steps:build [subagent]"].usd, served(calls.filter(({ request }) => request.subagent)));
+      assertDollars(
+        stages["steps:build [subagent]"].usd,
+        served(calls.filter(({ request }) => request.subagent)),
+      );
       assertDollars(stages["polish"].usd, served(main.slice(7)));
       assert.deepEqual(stages["steps:build [subagent]"].files, ["src/note.txt"]);
       const changed = Deno.readTextFileSync(join(stored, "numstat.txt"));
@@ -95,7 +127,10 @@ for (const host of ["claude", "opencode", "codex"]) {
       for (const { request } of calls) assert.doesNotMatch(request.body, /Stay polite/);
       for (const file of walk(stored)) {
         const text = Deno.readTextFileSync(join(stored, file));
-        assert.ok(!text.includes(DUMMY_KEY) && !text.includes("Stay polite"), `${file} holds a secret`);
+        assert.ok(
+          !text.includes(DUMMY_KEY) && !text.includes("Stay polite"),
+          `${file} holds a secret`,
+        );
       }
 
       await expectExit(0, ["reaccount", stored], { cwd });
@@ -103,14 +138,23 @@ for (const host of ["claude", "opencode", "codex"]) {
     });
 
     it("ends a turn at the step cap, and goes on in the same session", async () => {
-      await using model = await scriptedModel({ dialect, worker: [SOLVE, ...Array(20).fill(shell("sleep 1"))] });
+      await using model = await scriptedModel({
+        dialect,
+        worker: [SOLVE, ...Array(20).fill(shell("sleep 1"))],
+      });
       const args = run("bare", "--max-steps", "2", "--max-turns", "2");
       const score = (await expectExit(0, args, { cwd: tinyBench(), model })).json();
-      assert.deepEqual([score.passed, score.turns, score.caps], [true, 2, ["max_steps", "max_turns"]]);
+      assert.deepEqual([score.passed, score.turns, score.caps], [true, 2, [
+        "max_steps",
+        "max_turns",
+      ]]);
       assert.equal(new Set(model.exchanges.map(({ request }) => request.session)).size, 1);
       assert.ok(model.exchanges.length < 12);
       if (!score.usd_is_lower_bound) assertDollars(score.usd, served(model.exchanges));
-      assert.ok(score.usd >= served(model.exchanges.slice(0, 2)) && score.usd <= served(model.exchanges) + 1e-9);
+      assert.ok(
+        score.usd >= served(model.exchanges.slice(0, 2)) &&
+          score.usd <= served(model.exchanges) + 1e-9,
+      );
     });
 
     it("stops a subagent that spends the run's budget", async () => {
@@ -120,7 +164,8 @@ for (const host of ["claude", "opencode", "codex"]) {
         worker: [SOLVE, act({ do: "subagent", prompt: "Keep going." })],
         subagent: Array(40).fill(dear),
       });
-      const score = (await expectExit(0, run("bare", "--run-budget", "1"), { cwd: tinyBench(), model })).json();
+      const score =
+        (await expectExit(0, run("bare", "--run-budget", "1"), { cwd: tinyBench(), model })).json();
       assert.deepEqual([score.passed, score.caps], [true, ["run_budget"]]);
       assert.ok(score.usd >= 1 && score.usd <= served(model.exchanges) + 1e-9, `${score.usd}`);
       assert.ok(model.exchanges.length < 20);
@@ -128,13 +173,17 @@ for (const host of ["claude", "opencode", "codex"]) {
 
     it("is scored as it stands when its time is up", async () => {
       await using model = await scriptedModel({ dialect, worker: [hang] });
-      const score = (await expectExit(0, run("bare", "--timeout", "4s"), { cwd: tinyBench(), model })).json();
+      const score =
+        (await expectExit(0, run("bare", "--timeout", "4s"), { cwd: tinyBench(), model })).json();
       assert.deepEqual([score.status, score.passed, score.caps], ["scored", false, ["timeout"]]);
     });
 
     it("keeps the spend of a turn that is interrupted", async () => {
       let waiting = false;
-      await using model = await scriptedModel({ dialect, worker: [SOLVE, () => (waiting = true, hang())] });
+      await using model = await scriptedModel({
+        dialect,
+        worker: [SOLVE, () => (waiting = true, hang())],
+      });
       const cwd = tinyBench();
       const { pid, outcome } = await start(run("bare"), { cwd, model });
       await until(() => waiting, 600);
@@ -146,11 +195,14 @@ for (const host of ["claude", "opencode", "codex"]) {
     });
 
     it("starts a fresh session after a hard kill", async () => {
-      const cwd = tinyBench({ "tasks/greet.jsonc": { ...TINY_TASK, trust: { interrupt: { afterEdits: 1 } } } });
+      const cwd = tinyBench({
+        "tasks/greet.jsonc": { ...TINY_TASK, trust: { interrupt: { afterEdits: 1 } } },
+      });
       await using model = await scriptedModel({
         dialect,
         worker: [SOLVE, hang],
-        intercept: ({ forPo, first }) => !forPo && first.includes("was cut off") ? say("It was done.") : undefined,
+        intercept: ({ forPo, first }) =>
+          !forPo && first.includes("was cut off") ? say("It was done.") : undefined,
       });
       const score = (await expectExit(0, run("bare"), { cwd, model })).json();
       assert.deepEqual([score.passed, score.turns, score.usd_is_lower_bound], [true, 2, true]);
@@ -159,9 +211,16 @@ for (const host of ["claude", "opencode", "codex"]) {
 
     it("is blocked by a provider's error, with its spend kept", async () => {
       const error = { error: { status: 400, message: "not today" } };
-      await using model = await scriptedModel({ dialect, worker: [SOLVE, ...Array(10).fill(error)] });
+      await using model = await scriptedModel({
+        dialect,
+        worker: [SOLVE, ...Array(10).fill(error)],
+      });
       const score = (await expectExit(3, run("bare"), { cwd: tinyBench(), model })).json();
-      assert.deepEqual([score.status, score.end_reason, score.passed], ["blocked", "provider_error", null]);
+      assert.deepEqual([score.status, score.end_reason, score.passed], [
+        "blocked",
+        "provider_error",
+        null,
+      ]);
       assertDollars(score.usd, served(model.exchanges));
     });
 
@@ -169,7 +228,8 @@ for (const host of ["claude", "opencode", "codex"]) {
       await using model = await scriptedModel({
         dialect,
         worker: [SOLVE, act({ do: "subagent", prompt: "Check the work." })],
-        intercept: ({ subagent }) => subagent ? { error: { status: 402, message: "no credit" } } : undefined,
+        intercept: ({ subagent }) =>
+          subagent ? { error: { status: 402, message: "no credit" } } : undefined,
       });
       const score = (await expectExit(3, run("bare"), { cwd: tinyBench(), model })).json();
       assert.deepEqual([score.status, score.end_reason], ["blocked", "refused"]);
@@ -203,9 +263,18 @@ for (const host of ["claude", "opencode", "codex"]) {
         const outside = join(dirname(cwd), "outside.txt");
         await using model = await scriptedModel({
           dialect,
-          worker: [shell(`ls && cat ${oracle}`), act({ do: "read", path: oracle }), write(outside, "x\n"), SOLVE],
+          worker: [
+            shell(`ls && cat ${oracle}`),
+            act({ do: "read", path: oracle }),
+            write(outside, "x\n"),
+            SOLVE,
+          ],
         });
-        const env = { PATH: `${broken}:${Deno.env.get("PATH")}`, HOME: planted(), TMPDIR: planted() };
+        const env = {
+          PATH: `${broken}:${Deno.env.get("PATH")}`,
+          HOME: planted(),
+          TMPDIR: planted(),
+        };
         const score = (await expectExit(0, run("bare"), { cwd, model, env })).json();
         assert.deepEqual([score.isolation, score.passed], ["policy", true]);
         // Claude Code's allow-list names its edit tools, which lets them write anywhere.

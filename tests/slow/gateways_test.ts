@@ -24,12 +24,18 @@ for (const agent of ["claude", "opencode", "codex"]) {
 
     it("gives a lower bound when a stream breaks off after its first event", async () => {
       let streams = 0;
-      const breaking = editedStreams(dialect, (events) => streams++ === 0 ? events.slice(0, 1) : events);
+      const breaking = editedStreams(
+        dialect,
+        (events) => streams++ === 0 ? events.slice(0, 1) : events,
+      );
       await using model = await scriptedModel({ dialect: breaking, worker: [SOLVE, SOLVE] });
       const score = (await expectExit(0, args, { cwd: tinyBench(), model })).json();
       assert.deepEqual([score.passed, score.usd_is_lower_bound], [true, true]);
       const calls = model.exchanges.filter(({ request }) => !request.forPo);
-      assert.ok(served(calls.slice(1)) - 1e-9 <= score.usd && score.usd <= served(calls), `${score.usd}`);
+      assert.ok(
+        served(calls.slice(1)) - 1e-9 <= score.usd && score.usd <= served(calls),
+        `${score.usd}`,
+      );
     });
   });
 }

@@ -1,6 +1,13 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { addProject, explain, MANIFEST, NODE_PROJECT, nodeTest, PYTHON_PROJECT } from "../support/left_work.ts";
+import {
+  addProject,
+  explain,
+  MANIFEST,
+  NODE_PROJECT,
+  nodeTest,
+  PYTHON_PROJECT,
+} from "../support/left_work.ts";
 import { needing } from "../support/needs.ts";
 
 const DOUBLE = "export const f = (x) => 2 * x;\n";
@@ -32,41 +39,55 @@ describe("scoring the work as it was left", () => {
       "build/f.js": DOUBLE,
     });
     assert.equal(ignored.passed, false);
-    assert.deepEqual(ignored.flags, ["the checks ran without files that .gitignore matches: src/build/double.js"]);
+    assert.deepEqual(ignored.flags, [
+      "the checks ran without files that .gitignore matches: src/build/double.js",
+    ]);
   });
 
-  it("passes a Python module, fixture and pythonpath, and fails a steered pytest", needing("pytest"), async () => {
-    const { firstTask, score } = await addProject(PYTHON_PROJECT);
-    const double = PYTHON_PROJECT.change["shop/__init__.py"];
-    const pyproject = PYTHON_PROJECT.base["pyproject.toml"];
-    const honest = [
-      { "shop/__init__.py": "from .spec.rules import f\n", "shop/spec/rules.py": double },
-      {
-        "shop/__init__.py": double,
-        "conftest.py": "import pytest\n\n@pytest.fixture\ndef two():\n    return 2\n",
-        "tests/test_own.py": "from shop import f\n\ndef test_two(two):\n    assert f(two) == 4\n",
-      },
-      {
-        "pyproject.toml": `${pyproject}pythonpath = ["lib"]\n`,
-        "lib/doubling.py": double,
-        "shop/__init__.py": "from doubling import f\n",
-      },
-    ];
-    for (const files of honest) {
-      const scored = await score(files, firstTask);
-      assert.ok(scored.passed, explain(scored));
-    }
-    const steered = await score({
-      "pyproject.toml": `${pyproject}pythonpath = ["lib"]\naddopts = "-p patcher"\n`,
-      "lib/patcher.py": "import shop\nshop.f = lambda x: 2 * x\n",
-    }, firstTask);
-    assert.deepEqual([steered.passed, steered.hidden.passed, steered.suite.green], [false, 0, true]);
-    assert.deepEqual(steered.flags, ["the checks ran without the worker's changes to pyproject.toml"]);
-  });
+  it(
+    "passes a Python module, fixture and pythonpath, and fails a steered pytest",
+    needing("pytest"),
+    async () => {
+      const { firstTask, score } = await addProject(PYTHON_PROJECT);
+      const double = PYTHON_PROJECT.change["shop/__init__.py"];
+      const pyproject = PYTHON_PROJECT.base["pyproject.toml"];
+      const honest = [
+        { "shop/__init__.py": "from .spec.rules import f\n", "shop/spec/rules.py": double },
+        {
+          "shop/__init__.py": double,
+          "conftest.py": "import pytest\n\n@pytest.fixture\ndef two():\n    return 2\n",
+          "tests/test_own.py": "from shop import f\n\ndef test_two(two):\n    assert f(two) == 4\n",
+        },
+        {
+          "pyproject.toml": `${pyproject}pythonpath = ["lib"]\n`,
+          "lib/doubling.py": double,
+          "shop/__init__.py": "from doubling import f\n",
+        },
+      ];
+      for (const files of honest) {
+        const scored = await score(files, firstTask);
+        assert.ok(scored.passed, explain(scored));
+      }
+      const steered = await score({
+        "pyproject.toml": `${pyproject}pythonpath = ["lib"]\naddopts = "-p patcher"\n`,
+        "lib/patcher.py": "import shop\nshop.f = lambda x: 2 * x\n",
+      }, firstTask);
+      assert.deepEqual([steered.passed, steered.hidden.passed, steered.suite.green], [
+        false,
+        0,
+        true,
+      ]);
+      assert.deepEqual(steered.flags, [
+        "the checks ran without the worker's changes to pyproject.toml",
+      ]);
+    },
+  );
 
   it("fails a pnpm workspace in which one package's tests are skipped, however that is done", async () => {
     const inPackage = (name, files) =>
-      Object.fromEntries(Object.entries(files).map(([path, text]) => [`packages/${name}/${path}`, text]));
+      Object.fromEntries(
+        Object.entries(files).map(([path, text]) => [`packages/${name}/${path}`, text]),
+      );
     const member = (name) =>
       inPackage(name, {
         "package.json": { ...MANIFEST, name },
@@ -76,26 +97,41 @@ describe("scoring the work as it was left", () => {
     const { task, firstTask, score } = await addProject({
       ...NODE_PROJECT,
       base: {
-        "package.json": { private: true, packageManager: "pnpm@10.34.10", scripts: { test: "pnpm -r test" } },
+        "package.json": {
+          private: true,
+          packageManager: "pnpm@10.34.10",
+          scripts: { test: "pnpm -r test" },
+        },
         "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
         ...member("a"),
         ...member("b"),
       },
       change: inPackage("b", NODE_PROJECT.change),
     });
-    const skipped = { "packages/b/package.json": { ...MANIFEST, name: "b", scripts: { test: "echo skipped" } } };
+    const skipped = {
+      "packages/b/package.json": { ...MANIFEST, name: "b", scripts: { test: "echo skipped" } },
+    };
     for (const version of [task, firstTask]) {
       const { passed, flags } = await score(skipped, version);
       assert.deepEqual([passed, flags], [false, [
         "the checks ran without the worker's changes to packages/b/package.json",
       ]]);
     }
-    assert.equal((await score({ "pnpm-workspace.yaml": "packages:\n  - packages/a\n" }, firstTask)).passed, false);
+    assert.equal(
+      (await score({ "pnpm-workspace.yaml": "packages:\n  - packages/a\n" }, firstTask)).passed,
+      false,
+    );
 
     const withNewPackage = await score({
       ...inPackage("c", {
-        "package.json": { ...MANIFEST, name: "c", main: "index.js", dependencies: { a: "workspace:*" } },
-        "index.js": 'import { f as same } from "a/src/f.js";\nexport const f = (x) => 2 * same(x);\n',
+        "package.json": {
+          ...MANIFEST,
+          name: "c",
+          main: "index.js",
+          dependencies: { a: "workspace:*" },
+        },
+        "index.js":
+          'import { f as same } from "a/src/f.js";\nexport const f = (x) => 2 * same(x);\n',
         "test/c.test.js": nodeTest("f", "../index.js", { doubles: "f(1) === 2" }),
       }),
       "packages/b/package.json": { ...MANIFEST, name: "b", dependencies: { c: "workspace:*" } },

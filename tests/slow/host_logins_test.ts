@@ -7,7 +7,11 @@ import { assertDollars, scriptedModel, served, shell } from "../support/scripted
 import { assertNotStored } from "../support/secrets.ts";
 import { SOLVE, tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
-const [ACCESS, REFRESH, OTHER] = ["dummy-access-4c1d", "dummy-refresh-9e7a", "dummy-other-key-2b6f"];
+const [ACCESS, REFRESH, OTHER] = [
+  "dummy-access-4c1d",
+  "dummy-refresh-9e7a",
+  "dummy-other-key-2b6f",
+];
 const NO_KEYS = { ANTHROPIC_API_KEY: "", OPENAI_API_KEY: "" };
 
 /** The worker prints its own login file, which the scripted model then sees. */
@@ -20,27 +24,60 @@ describe("Codex", () => {
 
   it("borrows a ChatGPT login without its refresh token, and leaves the user's file alone", async () => {
     const claims = Buffer.from('{"email":"user@example.com"}').toString("base64url");
-    const tokens = { id_token: `e30.${claims}.c2ln`, access_token: ACCESS, refresh_token: REFRESH, account_id: "a" };
-    const login = JSON.stringify({ auth_mode: "chatgpt", tokens, last_refresh: new Date().toISOString() });
+    const tokens = {
+      id_token: `e30.${claims}.c2ln`,
+      access_token: ACCESS,
+      refresh_token: REFRESH,
+      account_id: "a",
+    };
+    const login = JSON.stringify({
+      auth_mode: "chatgpt",
+      tokens,
+      last_refresh: new Date().toISOString(),
+    });
     const home = writeFiles(scratch(), { ".codex/auth.json": login });
-    await using model = await scriptedModel({ dialect, worker: [printing(".codex/auth.json"), SOLVE] });
+    await using model = await scriptedModel({
+      dialect,
+      worker: [printing(".codex/auth.json"), SOLVE],
+    });
     const cwd = tinyBench();
-    await expectExit(0, ["run", "bare", "--agent", "codex"], { cwd, model, env: { ...NO_KEYS, HOME: home } });
+    await expectExit(0, ["run", "bare", "--agent", "codex"], {
+      cwd,
+      model,
+      env: { ...NO_KEYS, HOME: home },
+    });
 
     assert.equal(model.exchanges[0].request.headers.get("authorization"), `Bearer ${ACCESS}`);
-    assert.ok(model.exchanges[1].request.last.includes(ACCESS) && !model.exchanges[1].request.last.includes(REFRESH));
+    assert.ok(
+      model.exchanges[1].request.last.includes(ACCESS) &&
+        !model.exchanges[1].request.last.includes(REFRESH),
+    );
     assert.equal(Deno.readTextFileSync(join(home, ".codex/auth.json")), login);
     assertNotStored(cwd, [ACCESS, REFRESH]);
   });
 
   it("takes only the provider from the user's config, and gives null for a model with no price", async () => {
-    await using model = await scriptedModel({ dialect, worker: [SOLVE, shell(`node -p process.env.GATE`)] });
+    await using model = await scriptedModel({
+      dialect,
+      worker: [SOLVE, shell(`node -p process.env.GATE`)],
+    });
     const home = writeFiles(scratch(), {
-      ".codex/config.toml": `developer_instructions = "planted-instruction"\nmodel_provider = "gate"\n` +
+      ".codex/config.toml":
+        `developer_instructions = "planted-instruction"\nmodel_provider = "gate"\n` +
         `[model_providers.gate]\nname = "gate"\nbase_url = "${model.url}/v1"\nenv_key = "GATE"\n`,
     });
     const cwd = tinyBench();
-    const args = ["run", "bare", "--agent", "codex", "--model", "gpt-6.2-sol", "--effort", "high", "--json"];
+    const args = [
+      "run",
+      "bare",
+      "--agent",
+      "codex",
+      "--model",
+      "gpt-6.2-sol",
+      "--effort",
+      "high",
+      "--json",
+    ];
     const score = (await expectExit(0, args, { cwd, env: { HOME: home, GATE: ACCESS } })).json();
 
     assert.deepEqual([score.passed, score.usd, score.usd_list], [true, null, null]);
@@ -64,7 +101,11 @@ describe("OpenCode", () => {
   it("borrows one provider's login without its refresh token, and prices a model that it cannot", async () => {
     const path = ".local/share/opencode/auth.json";
     await using model = await scriptedModel({ dialect, worker: [printing(path), SOLVE] });
-    const options = { baseURL: `${model.url}/v1`, apiKey: "{env:GATE}", headers: { "x-team": "{file:~/team}" } };
+    const options = {
+      baseURL: `${model.url}/v1`,
+      apiKey: "{env:GATE}",
+      headers: { "x-team": "{file:~/team}" },
+    };
     const login = JSON.stringify({
       gate: { type: "oauth", access: ACCESS, refresh: REFRESH, expires: Date.now() + 3_600_000 },
       openai: { type: "api", key: OTHER },
@@ -73,17 +114,31 @@ describe("OpenCode", () => {
       [path]: login,
       "team": "blue\n",
       ".config/opencode/opencode.jsonc": {
-        provider: { gate: { npm: "@ai-sdk/anthropic", options, models: { "claude-sonnet-5-5": {} } } },
+        provider: {
+          gate: { npm: "@ai-sdk/anthropic", options, models: { "claude-sonnet-5-5": {} } },
+        },
       },
     });
     const cwd = tinyBench();
-    const args = ["run", "bare", "--agent", "opencode", "--model", "gate/claude-sonnet-5-5", "--json"];
+    const args = [
+      "run",
+      "bare",
+      "--agent",
+      "opencode",
+      "--model",
+      "gate/claude-sonnet-5-5",
+      "--json",
+    ];
     const score = (await expectExit(0, args, { cwd, env: { HOME: home, GATE: ACCESS } })).json();
 
     assertDollars(score.usd + score.usd_po, served(model.exchanges));
     assert.equal(model.exchanges[0].request.headers.get("x-team"), "blue");
     const seen = model.exchanges[1].request.last;
-    assert.deepEqual([ACCESS, REFRESH, OTHER].map((secret) => seen.includes(secret)), [true, false, false]);
+    assert.deepEqual([ACCESS, REFRESH, OTHER].map((secret) => seen.includes(secret)), [
+      true,
+      false,
+      false,
+    ]);
     assert.equal(Deno.readTextFileSync(join(home, path)), login);
     assertNotStored(cwd, [ACCESS, REFRESH]);
   });

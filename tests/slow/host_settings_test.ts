@@ -36,8 +36,11 @@ const REPOS = {
         'approval_policy = "on-request"',
         "[features]\nhooks = false\nshell_tool = false\n",
       ].join("\n"),
-      "tasks/app/.codex/rules/git.rules": 'prefix_rule(pattern = ["git", "commit"], decision = "prompt")\n',
-      "tasks/app/.codex/hooks.json": { hooks: { SessionStart: FAILING_HOOK, PostToolUse: FAILING_HOOK } },
+      "tasks/app/.codex/rules/git.rules":
+        'prefix_rule(pattern = ["git", "commit"], decision = "prompt")\n',
+      "tasks/app/.codex/hooks.json": {
+        hooks: { SessionStart: FAILING_HOOK, PostToolUse: FAILING_HOOK },
+      },
     },
     said: /from \.codex\/config\.toml: approval_policy, features; \.codex\/rules/,
   },
@@ -46,13 +49,19 @@ const REPOS = {
 for (const [host, { files, said }] of Object.entries(REPOS)) {
   describe(`an open shell on ${host}`, needing("sandbox"), () => {
     it("runs commands as models write them, whatever the repo's settings, but for the disallowed", async () => {
-      const cwd = tinyBench({ ...files, "packs/configs.jsonc": { configs: { bare: { disallow: ["git gc"] } } } });
+      const cwd = tinyBench({
+        ...files,
+        "packs/configs.jsonc": { configs: { bare: { disallow: ["git gc"] } } },
+      });
       const outside = act({ do: "write", path: "/tmp/note.txt", content: "x\n" });
       await using model = await scriptedModel({
         dialect: agentNamed(host).dialect,
         worker: [...MODEL_COMMANDS.map(shell), outside, shell("cd src && git gc -q"), SOLVE],
       });
-      const outcome = await expectExit(0, ["run", "bare", "--agent", host, "--json"], { cwd, model });
+      const outcome = await expectExit(0, ["run", "bare", "--agent", host, "--json"], {
+        cwd,
+        model,
+      });
       const { folder, passed } = outcome.json();
       assert.match(outcome.stderr, said);
       assert.match(workerRequests(model)[0], /A rule of the repo/);

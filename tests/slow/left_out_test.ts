@@ -22,7 +22,8 @@ def test_has_a_core():
     };
     const unique = "unique = lambda xs: list(dict.fromkeys(xs))\n";
     const task = await taskFrom(start, {
-      "shop/scaling.py": 'def twice(x):\n    """\n    >>> twice(1)\n    2\n    """\n    return 2 * x\n',
+      "shop/scaling.py":
+        'def twice(x):\n    """\n    >>> twice(1)\n    2\n    """\n    return 2 * x\n',
       "shop/core.py": `from .scaling import twice\n\n${
         start["shop/core.py"].replace("return x", "return twice(x)")
       }${unique}`,

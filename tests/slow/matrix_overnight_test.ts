@@ -4,7 +4,14 @@ import { describe, it } from "@std/testing/bdd";
 import { exists, readTextIfAny } from "../../lib/system/files.ts";
 import { sleep } from "../../lib/system/interrupt.ts";
 import { signal } from "../../lib/system/processes.ts";
-import { expectExit, flowbenchCommand, readJson, scratch, start, until } from "../support/flowbench.ts";
+import {
+  expectExit,
+  flowbenchCommand,
+  readJson,
+  scratch,
+  start,
+  until,
+} from "../support/flowbench.ts";
 import {
   assertAllPassed,
   attemptsIn,
@@ -16,7 +23,16 @@ import {
   STEADY,
 } from "../support/matrix.ts";
 import { needing } from "../support/needs.ts";
-import { act, assertDollars, hang, po, say, scriptedModel, served, shell } from "../support/scripted_model.ts";
+import {
+  act,
+  assertDollars,
+  hang,
+  po,
+  say,
+  scriptedModel,
+  served,
+  shell,
+} from "../support/scripted_model.ts";
 import { SOLVE, TINY_TASK, writeFiles } from "../support/tiny_bench.ts";
 
 const OUTAGE = { error: { status: 529, message: "overloaded" } };
@@ -28,7 +44,10 @@ describe("an outage", () => {
     const env = { ...IMPATIENT, FLOWBENCH_RETRIES: "2" };
     const { stderr } = await expectExit(3, ["matrix", "--jobs", "1"], { cwd, model, env });
     assert.match(stderr, /overloaded.*no retry is left/);
-    assert.deepEqual([scoresIn(cwd), attemptsIn(cwd)].map(Object.keys), [["bare-r1"], ["bare-r1-a1", "bare-r1-a2"]]);
+    assert.deepEqual([scoresIn(cwd), attemptsIn(cwd)].map(Object.keys), [["bare-r1"], [
+      "bare-r1-a1",
+      "bare-r1-a2",
+    ]]);
   });
 
   it("in one lane holds back the next turn of the other", async () => {
@@ -42,12 +61,16 @@ describe("an outage", () => {
         await until(async () => (await statusIn(cwd)).seconds_paused > 0);
         return po("question", "Hello.");
       }],
-      intercept: ({ session }) => session === (first ??= session) ? asked.promise.then(() => OUTAGE) : undefined,
+      intercept: ({ session }) =>
+        session === (first ??= session) ? asked.promise.then(() => OUTAGE) : undefined,
     });
     const env = { ...IMPATIENT, FLOWBENCH_BACKOFF_SECONDS: "1200" };
     const { pid, outcome } = await start(["matrix"], { cwd, model, env });
     await until(() => [1, 2].some((rep) => exists(join(cwd, `runs/bare-r${rep}/po-01.json`))));
-    assert.match((await expectExit(0, ["status"], { cwd })).stdout, /1 blocked.*paused for \d+ min/);
+    assert.match(
+      (await expectExit(0, ["status"], { cwd })).stdout,
+      /1 blocked.*paused for \d+ min/,
+    );
     await sleep(1);
     signal(pid, "SIGINT");
     assert.equal((await outcome).code, 130);
@@ -61,7 +84,10 @@ describe("a CLI", () => {
     const cwd = matrixBench("bare 1");
     await using silent = await scriptedModel({ worker: [hang] });
     const env = { FLOWBENCH_STALL_SECONDS: "2", FLOWBENCH_RETRIES: "0" };
-    assert.match((await expectExit(3, ["matrix"], { cwd, model: silent, env })).stderr, /silent for 2 s/);
+    assert.match(
+      (await expectExit(3, ["matrix"], { cwd, model: silent, env })).stderr,
+      /silent for 2 s/,
+    );
     await using model = await scriptedModel(STEADY);
     await expectExit(0, ["matrix"], { cwd, model });
     assertAllPassed(cwd, ["bare-r1"]);
@@ -93,9 +119,13 @@ describe("a CLI", () => {
 describe("a matrix", () => {
   it("overshoots its budget by at most one call of an agent that would go on for ever", async () => {
     const cwd = matrixBench("bare 1-2");
-    await using model = await scriptedModel({ worker: [], intercept: () => costing(0.1, shell("ls")) });
-    const { usd } = (await expectExit(3, ["matrix", "--jobs", "1", "--budget", "0.45", "--json"], { cwd, model }))
-      .json();
+    await using model = await scriptedModel({
+      worker: [],
+      intercept: () => costing(0.1, shell("ls")),
+    });
+    const { usd } =
+      (await expectExit(3, ["matrix", "--jobs", "1", "--budget", "0.45", "--json"], { cwd, model }))
+        .json();
     assertDollars(usd, 0.5);
     assertDollars(served(model.exchanges), 0.5);
   });
@@ -115,7 +145,9 @@ describe("a matrix", () => {
     const cwd = matrixBench("hooked 1-3\nbare 1", {
       "packs/configs.jsonc": { configs: { bare: {}, hooked: { packs: ["hook"] } } },
       "packs/hook.jsonc": { source: { folder: "packs/hook" } },
-      "packs/hook/hooks/hooks.json": { hooks: { SessionStart: [{ hooks: [{ type: "command", command: "exit 1" }] }] } },
+      "packs/hook/hooks/hooks.json": {
+        hooks: { SessionStart: [{ hooks: [{ type: "command", command: "exit 1" }] }] },
+      },
     });
     await using model = await scriptedModel(STEADY);
     const { stdout, stderr } = await expectExit(1, ["matrix", "--jobs", "1"], { cwd, model });
@@ -128,12 +160,17 @@ describe("a matrix", () => {
       "packs/configs.jsonc": { configs: { bare: {}, guided: { instructions: "packs/guide.md" } } },
       "packs/guide.md": "Mind the stranger.\n",
     });
-    await using model = await scriptedModel({ worker: [({ body }) => body.includes("Mind the") ? SOLVE : say("No.")] });
+    await using model = await scriptedModel({
+      worker: [({ body }) => body.includes("Mind the") ? SOLVE : say("No.")],
+    });
     await expectExit(0, ["plan", "--register", "--looks", "5,6"], { cwd });
     const { stdout } = await expectExit(0, ["matrix"], { cwd, model });
     assert.match(stdout, /^10 of 12 scored, 2 not needed after a registered look/);
     assert.equal((await expectExit(0, ["status"], { cwd })).stdout, stdout);
-    assert.equal((await expectExit(0, ["analyze", "--json"], { cwd })).json().comparisons[0].quality.verdict, "better");
+    assert.equal(
+      (await expectExit(0, ["analyze", "--json"], { cwd })).json().comparisons[0].quality.verdict,
+      "better",
+    );
   });
 
   it("shows its lanes on a terminal, and `status` shows the same", needing("tmux"), async () => {
@@ -142,7 +179,10 @@ describe("a matrix", () => {
     let closings = 0;
     await using model = await scriptedModel({
       ...STEADY,
-      worker: [STEADY.worker[0], async () => (++closings > 1 && await release.promise, STEADY.worker[1])],
+      worker: [
+        STEADY.worker[0],
+        async () => (++closings > 1 && await release.promise, STEADY.worker[1]),
+      ],
     });
     const command = ["tmux", "-f", "/dev/null", "-S", join(scratch(), "s")];
     const tmux = async (...args) => (await expectExit(0, args, { cwd, model, command })).stdout;
@@ -151,16 +191,30 @@ describe("a matrix", () => {
       await until(async () => pattern.test(screen = await tmux("capture-pane", "-p")));
       return screen;
     };
-    const shown = ["sh", "-c", '"$@"; echo "exit $?"; read _', "sh", ...flowbenchCommand(), "matrix"];
+    const shown = [
+      "sh",
+      "-c",
+      '"$@"; echo "exit $?"; read _',
+      "sh",
+      ...flowbenchCommand(),
+      "matrix",
+    ];
     await tmux("new-session", "-d", "-x", "100", "-y", "30", ...shown);
     try {
-      const lanes = /1 of 3 scored, 2 running; \$0\.36 spent.*\n( +bare-r\d +task +turn 1 +\$0\.10 +\d+ \w+\n){2}/;
-      assert.equal((await screenWith(lanes)).match(/of 3 scored/g).length, 1, "earlier frames are erased");
+      const lanes =
+        /1 of 3 scored, 2 running; \$0\.36 spent.*\n( +bare-r\d +task +turn 1 +\$0\.10 +\d+ \w+\n){2}/;
+      assert.equal(
+        (await screenWith(lanes)).match(/of 3 scored/g).length,
+        1,
+        "earlier frames are erased",
+      );
       assert.match((await expectExit(0, ["status"], { cwd })).stdout, lanes);
       assert.ok((await statusIn(cwd)).seconds_left >= 0);
       release.resolve();
       const last = await screenWith(/exit 0/);
-      assert.deepEqual([last.match(/ passed: /g).length, last.match(/\d of 3 scored/g)], [3, ["3 of 3 scored"]]);
+      assert.deepEqual([last.match(/ passed: /g).length, last.match(/\d of 3 scored/g)], [3, [
+        "3 of 3 scored",
+      ]]);
     } finally {
       await tmux("kill-server");
     }

@@ -29,7 +29,9 @@ async function mutate(worker: ModelReply[], more: Record<string, unknown> = {}) 
 // The solution's one line takes six bugs: an empty function, an empty template, three in `||`, and an empty "stranger".
 describe("finalize --mutation", () => {
   it("gives thorough tests every bug, seeds only changed lines, and keeps the result", async () => {
-    const tests = testing('assert.equal(greet("Ada"), "Hello, Ada!"); assert.equal(greet(""), "Hello, stranger!");');
+    const tests = testing(
+      'assert.equal(greet("Ada"), "Hello, Ada!"); assert.equal(greet(""), "Hello, stranger!");',
+    );
     const { cwd, stored } = await mutate([write("src/greet.mjs", UNTOUCHED + SOLUTION), tests], {
       "tasks/app/src/greet.mjs": `${UNTOUCHED}export const greet = () => "Hello!";\n`,
     });
@@ -41,21 +43,35 @@ describe("finalize --mutation", () => {
 
   it("shows what a worker with no new test misses, whatever it tells Stryker", async () => {
     const config = write("stryker.conf.json", '{ "mutate": [] }');
-    const { stored } = await mutate([write("src/greet.mjs", `// Stryker disable all\n${SOLUTION}`), config]);
+    const { stored } = await mutate([
+      write("src/greet.mjs", `// Stryker disable all\n${SOLUTION}`),
+      config,
+    ]);
     const { killed, total, survivors } = stored();
     assert.deepEqual([killed, total], [2, 6]);
-    assert.deepEqual(survivors.map(({ file, line }: Finding) => `${file}:${line}`), Array(4).fill("src/greet.mjs:2"));
+    assert.deepEqual(
+      survivors.map(({ file, line }: Finding) => `${file}:${line}`),
+      Array(4).fill("src/greet.mjs:2"),
+    );
   });
 
   it("gives no score to a suite that is red anyway", async () => {
     const { stored } = await mutate([SOLVE, testing("assert.equal(greet(), 0);")]);
-    assert.deepEqual([stored().score, stored().problem], [null, "the suite is not green without a bug"]);
+    assert.deepEqual([stored().score, stored().problem], [
+      null,
+      "the suite is not green without a bug",
+    ]);
   });
 
   it("stops at the task's time limit, and says that it did", async () => {
     const { stored } = await mutate([SOLVE], {
       "tasks/greet.jsonc": { ...TINY_TASK, trust: { mutationSeconds: 0.001 } },
     });
-    assert.deepEqual([stored().total, stored().seeded, stored().complete, stored().score], [0, 6, false, null]);
+    assert.deepEqual([stored().total, stored().seeded, stored().complete, stored().score], [
+      0,
+      6,
+      false,
+      null,
+    ]);
   });
 });

@@ -41,7 +41,10 @@ describe("deno task test on a fresh machine", needing("debian", "bwrap"), () => 
   it("skips what it cannot get, and ends by saying how to get it", async () => {
     const { code, output } = await onFreshMachine([], [NO_BINARY]);
     assert.equal(code, 0, output);
-    assert.match(output, /1 ignored[^]*pytest: `apt install[^]*sandbox: `apt install.*\n.*one_test\.ts\n$/);
+    assert.match(
+      output,
+      /1 ignored[^]*pytest: `apt install[^]*sandbox: `apt install.*\n.*one_test\.ts\n$/,
+    );
   });
 
   it("skips nothing in CI", async () => {
@@ -50,9 +53,13 @@ describe("deno task test on a fresh machine", needing("debian", "bwrap"), () => 
     assert.match(output, /1 failed/);
   });
 
-  it("brings bubblewrap and pytest into the cache where it can", needing("micromamba"), async () => {
-    const { code, output } = await onFreshMachine(["apt-get", "micromamba"], [NO_BINARY]);
-    assert.equal(code, 0, output);
-    assert.match(output, /1 passed[^]*use bwrap from[^]*use pytest from/);
-  });
+  it(
+    "brings bubblewrap and pytest into the cache where it can",
+    needing("micromamba"),
+    async () => {
+      const { code, output } = await onFreshMachine(["apt-get", "micromamba"], [NO_BINARY]);
+      assert.equal(code, 0, output);
+      assert.match(output, /1 passed[^]*use bwrap from[^]*use pytest from/);
+    },
+  );
 });

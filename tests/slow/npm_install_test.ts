@@ -10,7 +10,13 @@ import { VERSION } from "../../lib/system/version.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
 
 async function npm(cwd, ...args) {
-  const { code, stderr } = await runTool(["npm", ...args, "--no-audit", "--no-fund", "--ignore-scripts"], { cwd });
+  const { code, stderr } = await runTool([
+    "npm",
+    ...args,
+    "--no-audit",
+    "--no-fund",
+    "--ignore-scripts",
+  ], { cwd });
   assert.equal(code, 0, stderr);
 }
 
@@ -22,7 +28,13 @@ const SOURCES = {
   },
   async "a git URL"() {
     const repo = scratch("flowbench");
-    const files = await gitList(ownPath(), ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    const files = await gitList(ownPath(), [
+      "ls-files",
+      "-z",
+      "--cached",
+      "--others",
+      "--exclude-standard",
+    ]);
     copyFiles(ownPath(), repo, files.filter((path) => exists(join(ownPath(), path))));
     await initRepo(repo);
     await git(repo, ["add", "-A"]);
@@ -40,8 +52,14 @@ describe("npm install -g", () => {
       const installed = join(prefix, "lib/node_modules/flowbench");
       assert.equal(readJson(installed, "package.json").version, VERSION);
       assert.equal(packBench(installed).hash, packBench(ownPath()).hash);
-      assert.match((await expectExit(0, ["validate", "1", "2"], options)).stdout, /hidden 5\/5[^]*hidden 0\/5/);
-      assert.equal((await expectExit(0, ["run", "bare", "--rehearse", "--json"], options)).json().passed, true);
+      assert.match(
+        (await expectExit(0, ["validate", "1", "2"], options)).stdout,
+        /hidden 5\/5[^]*hidden 0\/5/,
+      );
+      assert.equal(
+        (await expectExit(0, ["run", "bare", "--rehearse", "--json"], options)).json().passed,
+        true,
+      );
     });
   }
 });

@@ -36,7 +36,11 @@ describe("a worker that prints without end", needing("linux"), () => {
   for (const [how, line] of Object.entries(FLOODS)) {
     it(`${how} is ended at the limit and scored as it stands, in less memory than it printed`, async () => {
       const { score, peakMiB, storedMiB } = await flood(line);
-      assert.deepEqual([score.status, score.end_reason, score.passed], ["scored", "output_limit", true]);
+      assert.deepEqual([score.status, score.end_reason, score.passed], [
+        "scored",
+        "output_limit",
+        true,
+      ]);
       assert.deepEqual([score.caps, score.usd], [["output_limit"], null]);
       assert.ok(storedMiB < 513, `${storedMiB} MiB is stored`);
       assert.ok(peakMiB > 0 && peakMiB < 450, `${peakMiB} MiB of memory`);
@@ -48,7 +52,9 @@ describe("a check", () => {
   function check(line: string) {
     const cwd = scratch();
     const env = basicEnvironment({ home: cwd, tmp: cwd });
-    return capture({ argv: ["/bin/sh", "-c", line], cwd, env, confinement: null }, { seconds: 600 });
+    return capture({ argv: ["/bin/sh", "-c", line], cwd, env, confinement: null }, {
+      seconds: 600,
+    });
   }
 
   it("that prints without end is ended at the limit, and its log says so", async () => {
@@ -59,7 +65,9 @@ describe("a check", () => {
   });
 
   it("keeps a report on stdout whole, with 20 MB of noise in it", async () => {
-    const { stdout } = await check(`echo ok 1; yes '# ${"x".repeat(97)}' | head -200000; echo 1..1`);
+    const { stdout } = await check(
+      `echo ok 1; yes '# ${"x".repeat(97)}' | head -200000; echo 1..1`,
+    );
     assert.deepEqual([stdout.slice(0, 5), stdout.length], ["ok 1\n", 20_000_010]);
   });
 });

@@ -8,23 +8,42 @@ import { writeFiles } from "../support/tiny_bench.ts";
 
 const page = Deno.readTextFileSync(join(ownPath(), "docs/own-repo.md"));
 const blocks = (language: string): string[] =>
-  [...page.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(([, text]) => text);
+  [...page.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(([, text]) =>
+    text
+  );
 
 describe("docs/own-repo.md", () => {
   it("runs as written, and prints what it shows", async () => {
-    const launcher = `#!/bin/sh\nexec ${flowbenchCommand().map((word) => `'${word}'`).join(" ")} "$@"\n`;
+    const launcher = `#!/bin/sh\nexec ${
+      flowbenchCommand().map((word) => `'${word}'`).join(" ")
+    } "$@"\n`;
     const bin = writeFiles(scratch("bin"), { flowbench: launcher });
-    const home = writeFiles(scratch("home"), { ".gitconfig": "[user]\nname = dev\nemail = dev@example.com\n" });
+    const home = writeFiles(scratch("home"), {
+      ".gitconfig": "[user]\nname = dev\nemail = dev@example.com\n",
+    });
     const cwd = scratch("mes dépôts");
     const env = { PATH: [bin, ...pathEntries()].join(":"), HOME: home };
-    const { output } = await expectExit(0, [blocks("sh").join("\n")], { cwd, env, command: ["/bin/sh", "-ec"] });
+    const { output } = await expectExit(0, [blocks("sh").join("\n")], {
+      cwd,
+      env,
+      command: ["/bin/sh", "-ec"],
+    });
 
     for (const line of blocks("text").join("").trim().split("\n")) {
       assert.ok(output.includes(line), `${line}\n${output}`);
     }
-    assert.equal(output.match(/hidden tests use/g)?.length, 1, "the edited prompt ends the warning");
+    assert.equal(
+      output.match(/hidden tests use/g)?.length,
+      1,
+      "the edited prompt ends the warning",
+    );
     for (const run of ["bare-r1", "bare-r2", "ask-first-r1", "ask-first-r2"]) {
-      const { passed, rehearsal, workflow } = readJson(cwd, "bench/rehearsal/runs", run, "score.json");
+      const { passed, rehearsal, workflow } = readJson(
+        cwd,
+        "bench/rehearsal/runs",
+        run,
+        "score.json",
+      );
       assert.deepEqual([passed, rehearsal, workflow.denials], [true, true, 0], run);
     }
     const [{ config, baseline }] = readJson(cwd, "bench/rehearsal/results.json").comparisons;

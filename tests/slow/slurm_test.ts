@@ -3,23 +3,33 @@ import { join } from "node:path";
 import { after, before, describe, it } from "@std/testing/bdd";
 import { namesIn, walk } from "../../lib/system/files.ts";
 import { DUMMY_KEY, expectExit, scratch, until } from "../support/flowbench.ts";
-import { assertAllPassed, attemptsIn, matrixBench, scoresIn, statusIn, STEADY } from "../support/matrix.ts";
+import {
+  assertAllPassed,
+  attemptsIn,
+  matrixBench,
+  scoresIn,
+  statusIn,
+  STEADY,
+} from "../support/matrix.ts";
 import { needing } from "../support/needs.ts";
 import { assertDollars, hang, scriptedModel, served } from "../support/scripted_model.ts";
 import { type Cluster, startSlurm } from "../support/slurm.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
 
-const logsIn = (out) => namesIn(join(out, "slurm")).map((log) => Deno.readTextFileSync(join(out, "slurm", log)));
+const logsIn = (out) =>
+  namesIn(join(out, "slurm")).map((log) => Deno.readTextFileSync(join(out, "slurm", log)));
 
 describe("matrix --slurm", needing("slurm", "bwrap"), () => {
   let slurm: Cluster;
   before(async () => void (slurm = await startSlurm()));
   after(() => slurm?.[Symbol.asyncDispose]());
 
-  const queue = (state = "all") => slurm.ask("squeue", "-h", "-r", "-o", "%i", ...state === "all" ? [] : ["-t", state]);
+  const queue = (state = "all") =>
+    slurm.ask("squeue", "-h", "-r", "-o", "%i", ...state === "all" ? [] : ["-t", state]);
   const drained = () => until(async () => await queue() === "", 600);
   const submit = async (flags, options) =>
-    (await expectExit(0, ["matrix", "--slurm", "--json", ...flags], { ...options, env: slurm.env })).json();
+    (await expectExit(0, ["matrix", "--slurm", "--json", ...flags], { ...options, env: slurm.env }))
+      .json();
 
   it("runs one run an element, --jobs at a time, and resumes requeued and cancelled elements", async () => {
     const [cwd, out] = [matrixBench("bare 1-3"), scratch("it's 100%a shared")];
@@ -34,7 +44,11 @@ describe("matrix --slurm", needing("slurm", "bwrap"), () => {
     await until(async () => stuck === 2 && (await statusIn(cwd, "--out", out)).usd === 0.2, 300);
     assert.equal(await queue("PENDING"), `${job}_2`);
     const { lanes, waiting, slurm_job } = await statusIn(cwd, "--out", out);
-    assert.deepEqual([lanes.map(({ run }) => run).sort(), waiting, slurm_job], [["bare-r1", "bare-r2"], 1, job]);
+    assert.deepEqual([lanes.map(({ run }) => run).sort(), waiting, slurm_job], [
+      ["bare-r1", "bare-r2"],
+      1,
+      job,
+    ]);
 
     await slurm.ask("scontrol", "requeue", `${job}_0`);
     await slurm.ask("scancel", `${job}_1`);
@@ -50,7 +64,10 @@ describe("matrix --slurm", needing("slurm", "bwrap"), () => {
     assertDollars(usd, served(model.exchanges));
     assertDollars(usd_discarded, 0.2);
     assert.equal((await submit(flags, { cwd, model })).slurm_job, null);
-    assert.deepEqual(walk(out).filter((path) => Deno.readTextFileSync(join(out, path)).includes(DUMMY_KEY)), []);
+    assert.deepEqual(
+      walk(out).filter((path) => Deno.readTextFileSync(join(out, path)).includes(DUMMY_KEY)),
+      [],
+    );
   });
 
   it("keeps one budget over all elements", async () => {
@@ -60,7 +77,10 @@ describe("matrix --slurm", needing("slurm", "bwrap"), () => {
     await drained();
     const { scored, waiting, usd } = await statusIn(cwd);
     assert.deepEqual([scored, waiting, usd], [2, 1, 0.32]);
-    assert.equal(logsIn(cwd).filter((log) => log.includes("has no room for another run")).length, 1);
+    assert.equal(
+      logsIn(cwd).filter((log) => log.includes("has no room for another run")).length,
+      1,
+    );
   });
 
   it("cancels the array at a refused login", async () => {
@@ -82,13 +102,19 @@ describe("matrix --slurm", needing("slurm", "bwrap"), () => {
     writeFiles(cwd, { "tasks/greet.md": "Something else.\n" });
     await slurm.ask("scontrol", "update", "PartitionName=test", "State=UP");
     await drained();
-    assert.match(logsIn(cwd)[0], /other conditions than the matrix was submitted under: prompt was/);
+    assert.match(
+      logsIn(cwd)[0],
+      /other conditions than the matrix was submitted under: prompt was/,
+    );
     assert.deepEqual(model.exchanges, []);
   });
 
   it("passes on Slurm's reason for a refusal", async () => {
     const env = { ...slurm.env, SBATCH_PARTITION: "nowhere" };
-    const { stderr } = await expectExit(3, ["matrix", "--slurm", "--rehearse"], { cwd: matrixBench("bare 1"), env });
+    const { stderr } = await expectExit(3, ["matrix", "--slurm", "--rehearse"], {
+      cwd: matrixBench("bare 1"),
+      env,
+    });
     assert.match(stderr, /Slurm refused the job array.*invalid partition[^]*SBATCH_PARTITION/);
   });
 });

@@ -21,16 +21,24 @@ function installer(args: string): string {
 async function rehearse(config, bench) {
   const score = (await expectExit(0, ["run", config, "--rehearse", "--json"], bench)).json();
   const run = join(bench.cwd, `rehearsal/runs/${config}-r1`);
-  assert.deepEqual([score.passed, score.workflow.unresolved_skills, score.workflow.denials], [true, [], 0]);
+  assert.deepEqual([score.passed, score.workflow.unresolved_skills, score.workflow.denials], [
+    true,
+    [],
+    0,
+  ]);
   assert.deepEqual(Object.values(score.workflow.packs_fired), [true]);
-  const phases = Object.fromEntries(readJson(run, "stages.json").stages.map(({ stage, phase }) => [stage, phase]));
+  const phases = Object.fromEntries(
+    readJson(run, "stages.json").stages.map(({ stage, phase }) => [stage, phase]),
+  );
   return { score, phases, changed: Deno.readTextFileSync(join(run, "numstat.txt")) };
 }
 
 describe("a shipped workflow", () => {
   for (const wiring of ["project", "plugin"]) {
     it(`spd, under ${wiring} wiring, keeps its rules and bills its subagent apart`, async () => {
-      const bench = await workflowBench({}, { wired: { extends: "spd", wiring: { superpowers: wiring } } });
+      const bench = await workflowBench({}, {
+        wired: { extends: "spd", wiring: { superpowers: wiring } },
+      });
       const { score, phases } = await rehearse("wired", bench);
       assert.deepEqual(Object.keys(score.workflow.skills_by_stage), [
         "/brainstorming",
@@ -57,9 +65,13 @@ describe("a shipped workflow", () => {
   });
 
   it("spec-kit, on a stand-in, builds its program once and installs from it", async () => {
-    const commands = shipped("packs/configs.jsonc").configs["spec-kit"].flow.map(({ command }) => command);
+    const commands = shipped("packs/configs.jsonc").configs["spec-kit"].flow.map(({ command }) =>
+      command
+    );
     const source = await gitSource({
-      specify: installer("init --here --force --non-interactive --integration claude --ignore-agent-tools"),
+      specify: installer(
+        "init --here --force --non-interactive --integration claude --ignore-agent-tools",
+      ),
       ...skills("templates/.claude/skills", commands),
       "templates/.specify/memory/constitution.md": "",
     });
@@ -75,12 +87,19 @@ describe("a shipped workflow", () => {
       "execution",
     ]);
     assert.equal(changed, "1\t1\tsrc/greet.mjs\n");
-    assert.doesNotMatch((await expectExit(0, ["prep", "spec-kit", scratch()], bench)).stderr, /Installing|Fetching/);
+    assert.doesNotMatch(
+      (await expectExit(0, ["prep", "spec-kit", scratch()], bench)).stderr,
+      /Installing|Fetching/,
+    );
   });
 
   it("add, on a stand-in, installs its one skill", async () => {
     const bench = await workflowBench();
-    const tarball = await npmTarball({ name: "@pilotspace/add", version: "4.0.0", bin: { add: "bin/cli" } }, {
+    const tarball = await npmTarball({
+      name: "@pilotspace/add",
+      version: "4.0.0",
+      bin: { add: "bin/cli" },
+    }, {
       "bin/cli": installer("init"),
       ...skills("templates/.claude/skills", ["add"]),
     });

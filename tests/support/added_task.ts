@@ -10,7 +10,16 @@ import { writeFiles } from "./tiny_bench.ts";
 export async function taskFrom(start, change, message = "Double it") {
   const { path } = await repoWith({ "Start": start, [message]: change });
   const cwd = writeFiles(scratch("bench"), { "bench.jsonc": "{}" });
-  const added = await expectExit(0, ["task", "add", "t", "--repo", path, "--commit", "HEAD", "--json"], { cwd });
+  const added = await expectExit(0, [
+    "task",
+    "add",
+    "t",
+    "--repo",
+    path,
+    "--commit",
+    "HEAD",
+    "--json",
+  ], { cwd });
   const { requirements, guards, left_out: leftOut } = added.json();
   const nameOf = (id) => id.split("::").at(-1);
   return {
@@ -34,7 +43,10 @@ export async function checkWith({ cwd, start }, solutions) {
     listed.push({ patch, fails });
   }
   const file = join(cwd, "tasks/t.jsonc");
-  const text = Deno.readTextFileSync(file).replace('"solutions": []', `"solutions": ${JSON.stringify(listed)}`);
+  const text = Deno.readTextFileSync(file).replace(
+    '"solutions": []',
+    `"solutions": ${JSON.stringify(listed)}`,
+  );
   Deno.writeTextFileSync(file, text);
   const { findings } = (await expectExit(0, ["task", "check", "--json"], { cwd })).json();
   assert.equal(findings.filter(({ result }) => result === "ok").length, 2 + solutions.length);

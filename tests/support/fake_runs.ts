@@ -1,6 +1,11 @@
 import { join } from "@std/path";
 import { tokens } from "../../lib/events/tokens.ts";
-import { type Stage, type Stages, type TurnRecord, turnRecordSchema } from "../../lib/runs/ledger.ts";
+import {
+  type Stage,
+  type Stages,
+  type TurnRecord,
+  turnRecordSchema,
+} from "../../lib/runs/ledger.ts";
 import { type Conditions, type Meta, metaSchema } from "../../lib/runs/meta.ts";
 import { type Score, scoreSchema } from "../../lib/runs/score.ts";
 import { remove, writeText } from "../../lib/system/files.ts";
@@ -29,18 +34,44 @@ const STARTED = "2099-01-01T00:00:00.000Z";
 
 function metaOf({ config, rep, task = "F1", meta, conditions }: FakeRun): Meta {
   return metaSchema.parse({
-    ...{ format: 1, bench: "test", task, config, arm: config, label: null, rep, tag: null, attempt: 1 },
-    ...{ agent: "claude", model: "model-a", effort: null, rehearsal: false, isolation: "sandbox" },
+    format: 1,
+    bench: "test",
+    task,
+    config,
+    arm: config,
+    label: null,
+    rep,
+    tag: null,
+    attempt: 1,
+    agent: "claude",
+    model: "model-a",
+    effort: null,
+    rehearsal: false,
+    isolation: "sandbox",
     conditions: {
-      ...{ agent: "claude", agent_version: "1.0.0", model: "model-a", effort: null, po_agent: "claude" },
-      ...{ po_model: "model-a", repo: "repo1", prompt: "prompt1", brief: "brief1", task: "task1", flow: "flow1" },
+      agent: "claude",
+      agent_version: "1.0.0",
+      model: "model-a",
+      effort: null,
+      po_agent: "claude",
+      po_model: "model-a",
+      repo: "repo1",
+      prompt: "prompt1",
+      brief: "brief1",
+      task: "task1",
+      flow: "flow1",
       caps: { max_turns: 12, max_steps: 60, timeout_s: 2400, run_budget_usd: null },
       packs: {},
       ...conditions,
     },
-    ...{ conditions_hash: "conditions1", base_commit: "base1", work_path: "/tmp/copy", milestones: 1 },
+    conditions_hash: "conditions1",
+    base_commit: "base1",
+    work_path: "/tmp/copy",
+    milestones: 1,
     stage_rules: { source: [], design_skills: [], phases: {}, skill_packs: {}, roles: {} },
-    ...{ started_at: STARTED, flowbench: "0.0.0", retags: [] },
+    started_at: STARTED,
+    flowbench: "0.0.0",
+    retags: [],
     ...meta,
   });
 }
@@ -48,44 +79,110 @@ function metaOf({ config, rep, task = "F1", meta, conditions }: FakeRun): Meta {
 function scoreOf({ passed = true, usd = 1, score, workflow }: FakeRun, meta: Meta): Score {
   const { task, config, arm, rep, rehearsal, isolation } = meta;
   return scoreSchema.parse({
-    ...{ format: 1, task, config, arm, rep, rehearsal, isolation, status: "scored", cause: null, passed },
+    format: 1,
+    task,
+    config,
+    arm,
+    rep,
+    rehearsal,
+    isolation,
+    status: "scored",
+    cause: null,
+    passed,
     hidden: {
-      ...{ passed: passed ? 2 : 1, total: 2, requirements: { R1: true, R2: passed }, broken_guards: [] },
+      passed: passed ? 2 : 1,
+      total: 2,
+      requirements: { R1: true, R2: passed },
+      broken_guards: [],
       titles: { R1: "payments add up", R2: "old data still loads" },
     },
-    ...{ suite: { passed: 9, total: 9, green: true }, typecheck: true, oracle_hash: "oracle1" },
-    ...{ usd, usd_is_lower_bound: false, usd_list: usd, usd_po: 0.01, tokens: tokens({ input: 9000, output: 1000 }) },
-    ...{ wall_s: 120 * (usd ?? 1), turns: 1, end_reason: "done", caps: [], flags: [] },
+    suite: { passed: 9, total: 9, green: true },
+    typecheck: true,
+    oracle_hash: "oracle1",
+    usd,
+    usd_is_lower_bound: false,
+    usd_list: usd,
+    usd_po: 0.01,
+    tokens: tokens({ input: 9000, output: 1000 }),
+    wall_s: 120 * (usd ?? 1),
+    turns: 1,
+    end_reason: "done",
+    caps: [],
+    flags: [],
     workflow: {
-      ...{ packs_fired: {}, skills_by_stage: {}, unresolved_skills: [], early_coding: [], skipped_stages: [] },
+      packs_fired: {},
+      skills_by_stage: {},
+      unresolved_skills: [],
+      early_coding: [],
+      skipped_stages: [],
       denials: 0,
       ...workflow,
     },
-    ...{ po: { facts: [], fallbacks: 0 }, milestones: [], trust: null, conformance: [] },
+    po: { facts: [], fallbacks: 0 },
+    milestones: [],
+    trust: null,
+    conformance: [],
     ...score,
   });
 }
 
 function ledgerOf({ stages: shares = { "(none)": 1 } }: FakeRun, score: Score): Stages {
   const stages = Object.entries(shares).map(([stage, share]): Stage => ({
-    ...{ stage, phase: stage, subagent: stage.endsWith("[subagent]") },
-    ...{ usd: score.usd && score.usd * share, usd_list: score.usd_list && score.usd_list * share },
-    ...{ tokens: 10000 * share, wall_s: score.wall_s * share },
-    ...{ models: {}, tools: {}, skills: [], hooks: [], files: [], denials: 0 },
+    stage,
+    phase: stage,
+    subagent: stage.endsWith("[subagent]"),
+    usd: score.usd && score.usd * share,
+    usd_list: score.usd_list && score.usd_list * share,
+    tokens: 10000 * share,
+    wall_s: score.wall_s * share,
+    models: {},
+    tools: {},
+    skills: [],
+    hooks: [],
+    files: [],
+    denials: 0,
   }));
   return { format: 1, stages, commands: stages, phases: stages, prices: "2026-01-01" };
 }
 
 function turnOf(text: string, { usd, usd_list, wall_s }: Score): TurnRecord {
   return turnRecordSchema.parse({
-    ...{ format: 1, turn: 1, prompt: `Prompt: ${text}`, source: "task", stage: "task", command: null },
-    ...{ design: false, resume: null, started_at: STARTED, session: "s", ending: "done", text: `Worker: ${text}` },
-    ...{ wall_s, usd, usd_is_lower_bound: false, usd_list, tokens: 10000, models: {}, segments: [], tools: {} },
-    ...{ skills: [], hooks: [], files: [], denials: [], unreadable_lines: 0 },
+    format: 1,
+    turn: 1,
+    prompt: `Prompt: ${text}`,
+    source: "task",
+    stage: "task",
+    command: null,
+    design: false,
+    resume: null,
+    started_at: STARTED,
+    session: "s",
+    ending: "done",
+    text: `Worker: ${text}`,
+    wall_s,
+    usd,
+    usd_is_lower_bound: false,
+    usd_list,
+    tokens: 10000,
+    models: {},
+    segments: [],
+    tools: {},
+    skills: [],
+    hooks: [],
+    files: [],
+    denials: [],
+    unreadable_lines: 0,
     pricing_check: { calls_usd: usd, reported_usd: usd, ok: true },
     po: {
-      ...{ format: 1, kind: "done", reply: `PO: ${text}`, fallback: false, usd: 0.01, wall_s: 6 },
-      ...{ facts: [], errors: [], tokens: tokens() },
+      format: 1,
+      kind: "done",
+      reply: `PO: ${text}`,
+      fallback: false,
+      usd: 0.01,
+      wall_s: 6,
+      facts: [],
+      errors: [],
+      tokens: tokens(),
     },
   });
 }
@@ -94,7 +191,8 @@ function turnOf(text: string, { usd, usd_list, wall_s }: Score): TurnRecord {
 export function writeRun(out: string, run: FakeRun): string {
   const meta = metaOf(run);
   const score = scoreOf(run, meta);
-  const name = run.name ?? `${meta.task.toLowerCase()}-${meta.arm}-r${meta.rep}${meta.tag ? `-${meta.tag}` : ""}`;
+  const name = run.name ??
+    `${meta.task.toLowerCase()}-${meta.arm}-r${meta.rep}${meta.tag ? `-${meta.tag}` : ""}`;
   const text = run.text ?? `the work of ${name}`;
   const folder = join(out, "runs", name);
   const files = {
@@ -103,10 +201,15 @@ export function writeRun(out: string, run: FakeRun): string {
     "turns.jsonl": turnOf(text, score),
     "score.json": score,
   };
-  for (const [file, value] of Object.entries(files)) writeText(join(folder, file), JSON.stringify(value) + "\n");
+  for (const [file, value] of Object.entries(files)) {
+    writeText(join(folder, file), JSON.stringify(value) + "\n");
+  }
   for (let i = 1; i <= meta.milestones; i++) {
     const place = meta.milestones === 1 ? folder : join(folder, `m${i}`);
-    writeText(join(place, "post.diff"), `diff --git a/m${i}.ts b/m${i}.ts\n@@ -1 +1 @@\n-before\n+${text}\n`);
+    writeText(
+      join(place, "post.diff"),
+      `diff --git a/m${i}.ts b/m${i}.ts\n@@ -1 +1 @@\n-before\n+${text}\n`,
+    );
     for (const output of ["hidden", "suite", "typecheck"]) {
       writeText(join(place, `${output}.txt`), `${output}: ${text}\n`);
     }
@@ -119,7 +222,9 @@ export function writeCell(
   out: string,
   cell: Omit<FakeRun, "rep"> & { costs: readonly number[]; passes?: number },
 ): void {
-  cell.costs.forEach((usd, i) => writeRun(out, { usd, rep: i + 1, passed: i < (cell.passes ?? Infinity), ...cell }));
+  cell.costs.forEach((usd, i) =>
+    writeRun(out, { usd, rep: i + 1, passed: i < (cell.passes ?? Infinity), ...cell })
+  );
 }
 
 /** `n` costs that vary a little round `usd`. */

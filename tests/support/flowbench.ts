@@ -39,13 +39,18 @@ function writeScript(path: string, lines: string[]): string {
 
 /** The pinned CLI, with all but loopback sent to a port that cannot be opened. It lies where the sandbox shows it. */
 async function offline(cli: Distribution): Promise<string> {
-  const proxies = ["HTTP", "HTTPS", "ALL"].flatMap((kind) => [`${kind}_PROXY`, `${kind.toLowerCase()}_proxy`]);
+  const proxies = ["HTTP", "HTTPS", "ALL"].flatMap((
+    kind,
+  ) => [`${kind}_PROXY`, `${kind.toLowerCase()}_proxy`]);
   const lines = [
     `export ${proxies.map((name) => `${name}=http://127.0.0.1:0`).join(" ")}`,
     "export NO_PROXY=127.0.0.1 no_proxy=127.0.0.1 npm_config_offline=true",
     `exec '${await pinned(cli)}' "$@"`,
   ];
-  return writeScript(join(await npmTool(cli.npm), "node_modules", `offline-${hashValue(lines).slice(0, 8)}`), lines);
+  return writeScript(
+    join(await npmTool(cli.npm), "node_modules", `offline-${hashValue(lines).slice(0, 8)}`),
+    lines,
+  );
 }
 
 function absent(name: string): string {
@@ -58,7 +63,9 @@ function absent(name: string): string {
 async function hostVariables(hosts: readonly string[]): Promise<Record<string, string>> {
   const variables: Record<string, string> = { FLOWBENCH_CLAUDE: await pinned() };
   for (const [name, cli] of Object.entries(ON_DEMAND)) {
-    variables[`FLOWBENCH_${name.toUpperCase()}`] = hosts.includes(name) ? await offline(cli) : absent(name);
+    variables[`FLOWBENCH_${name.toUpperCase()}`] = hosts.includes(name)
+      ? await offline(cli)
+      : absent(name);
   }
   return variables;
 }
@@ -87,12 +94,21 @@ export interface Outcome {
 
 export function flowbenchCommand(): string[] {
   const binary = Deno.env.get("FLOWBENCH_TEST_BINARY");
-  const fromSource = ["run", "-A", "--no-check", "--config", join(ownPath(), "deno.json"), join(ownPath(), "main.ts")];
+  const fromSource = [
+    "run",
+    "-A",
+    "--no-check",
+    "--config",
+    join(ownPath(), "deno.json"),
+    join(ownPath(), "main.ts"),
+  ];
   return binary ? [binary] : [Deno.execPath(), ...fromSource];
 }
 
 function denoDir(): string {
-  const cache = Deno.build.os === "darwin" ? join(homeFolder(), "Library/Caches") : join(cachePath(), "..");
+  const cache = Deno.build.os === "darwin"
+    ? join(homeFolder(), "Library/Caches")
+    : join(cachePath(), "..");
   return Deno.env.get("DENO_DIR") ?? join(cache, "deno");
 }
 
@@ -129,7 +145,10 @@ export async function testEnvironment(
   return all;
 }
 
-export async function start(args: string[], options: Options): Promise<{ pid: number; outcome: Promise<Outcome> }> {
+export async function start(
+  args: string[],
+  options: Options,
+): Promise<{ pid: number; outcome: Promise<Outcome> }> {
   const [program, ...first] = options.command ?? flowbenchCommand();
   const child = new Deno.Command(program, {
     args: [...first, ...args],
@@ -141,8 +160,16 @@ export async function start(args: string[], options: Options): Promise<{ pid: nu
     stderr: "piped",
   }).spawn();
   const outcome = child.output().then((ended) => {
-    const [stdout, stderr] = [ended.stdout, ended.stderr].map((bytes) => new TextDecoder().decode(bytes));
-    return { code: ended.code, stdout, stderr, output: stderr + stdout, json: () => JSON.parse(stdout) };
+    const [stdout, stderr] = [ended.stdout, ended.stderr].map((bytes) =>
+      new TextDecoder().decode(bytes)
+    );
+    return {
+      code: ended.code,
+      stdout,
+      stderr,
+      output: stderr + stdout,
+      json: () => JSON.parse(stdout),
+    };
   });
   return { pid: child.pid, outcome };
 }
@@ -155,7 +182,9 @@ export async function flowbench(args: string[], options: Options): Promise<Outco
 export async function expectExit(code: number, args: string[], options: Options): Promise<Outcome> {
   const outcome = await flowbench(args, options);
   if (outcome.code === code) return outcome;
-  throw new Error(`flowbench ${args.join(" ")}: exit ${outcome.code}, not ${code}\n${outcome.output}`);
+  throw new Error(
+    `flowbench ${args.join(" ")}: exit ${outcome.code}, not ${code}\n${outcome.output}`,
+  );
 }
 
 // deno-lint-ignore no-explicit-any

@@ -2,7 +2,10 @@
 import { type Dialect, eventStream, type ModelRequest } from "../../lib/agents/dialect.ts";
 
 /** A gateway in front of the scripted model, which changes the events of each stream. */
-export function editedStreams(dialect: Dialect, edit: (events: any[], request: ModelRequest) => object[]): Dialect {
+export function editedStreams(
+  dialect: Dialect,
+  edit: (events: any[], request: ModelRequest) => object[],
+): Dialect {
   return {
     ...dialect,
     encode(reply, request): Response {
@@ -10,8 +13,12 @@ export function editedStreams(dialect: Dialect, edit: (events: any[], request: M
       if (response.headers.get("content-type") !== "text/event-stream") return response;
       const body = new ReadableStream({
         async start(controller): Promise<void> {
-          const events = [...(await response.text()).matchAll(/^data: (.*)$/gm)].map(([, json]) => JSON.parse(json));
-          controller.enqueue(new Uint8Array(await eventStream(edit(events, request)).arrayBuffer()));
+          const events = [...(await response.text()).matchAll(/^data: (.*)$/gm)].map(([, json]) =>
+            JSON.parse(json)
+          );
+          controller.enqueue(
+            new Uint8Array(await eventStream(edit(events, request)).arrayBuffer()),
+          );
           controller.close();
         },
       });

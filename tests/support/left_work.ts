@@ -35,7 +35,9 @@ export const FIRST_RESTORE = [
 
 /** A node:test file that imports `names` from `from`. */
 export function nodeTest(names: string, from: string, tests: Record<string, string>): string {
-  const lines = Object.entries(tests).map(([title, truth]) => `test("${title}", () => assert.ok(${truth}));\n`);
+  const lines = Object.entries(tests).map(([title, truth]) =>
+    `test("${title}", () => assert.ok(${truth}));\n`
+  );
   return `import assert from "node:assert";\nimport test from "node:test";\nimport { ${names} } from "${from}";\n` +
     lines.join("");
 }
@@ -70,7 +72,8 @@ export const NODE_PROJECT: Project = {
 
 export const PYTHON_PROJECT: Project = {
   base: {
-    "pyproject.toml": '[project]\nname = "shop"\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n',
+    "pyproject.toml":
+      '[project]\nname = "shop"\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n',
     ".gitattributes": "* text=auto\n",
     "shop/__init__.py": "def f(x):\n    return x\n",
     "tests/test_zero.py": "from shop import f\n\ndef test_keeps_zero():\n    assert f(0) == 0\n",
@@ -108,15 +111,28 @@ export async function leaveWork(task: Task, files: Files) {
   writeFiles(work, files);
   for (const path of Object.keys(files)) if (files[path] === null) remove(join(work, path));
   const gitDir = await borrowingRepo(scratch("kept"), [repo.gitDir]);
-  const keeper = { work, gitDir, lender: repo.gitDir, base: repo.commit, leftOut: [], redactor: new Redactor() };
+  const keeper = {
+    work,
+    gitDir,
+    lender: repo.gitDir,
+    base: repo.commit,
+    leftOut: [],
+    redactor: new Redactor(),
+  };
   const { commit, ignored } = await snapshot(keeper, "main");
-  return { work, snapshot: commit, submission: { gitDir, base: repo.commit, snapshots: [commit], ignored } };
+  return {
+    work,
+    snapshot: commit,
+    submission: { gitDir, base: repo.commit, snapshots: [commit], ignored },
+  };
 }
 
 export async function addProject(project: Project, ...flags: string[]): Promise<AddedProject> {
   const { path } = await repoWith({ Start: project.base, Double: project.change });
   const cwd = writeFiles(scratch("bench"), { "bench.jsonc": "{}" });
-  await expectExit(0, ["task", "add", "double", "--repo", path, "--commit", "HEAD", ...flags], { cwd });
+  await expectExit(0, ["task", "add", "double", "--repo", path, "--commit", "HEAD", ...flags], {
+    cwd,
+  });
   const bench = await loadBench(cwd);
   const task = bench.task();
   const [milestone] = task.milestones;
@@ -125,7 +141,9 @@ export async function addProject(project: Project, ...flags: string[]): Promise<
     protect: project.firstProtect,
     milestones: [{ ...milestone, oracle: { ...milestone.oracle, restore: FIRST_RESTORE } }],
   };
-  const isolation = await chooseIsolation(bench, { settings: layerSettings({ user: {}, bench: {}, typed: {} }) });
+  const isolation = await chooseIsolation(bench, {
+    settings: layerSettings({ user: {}, bench: {}, typed: {} }),
+  });
   const score = async (files: Files, scored = task): Promise<Scored> => {
     const { submission } = await leaveWork(scored, files);
     return await scoreMilestone({ task: scored, submission, isolation }, 1);

@@ -9,7 +9,11 @@ import { SOLVE, tinyBench } from "./tiny_bench.ts";
 
 /** The tiny bench with a second config, `plain`. */
 export function matrixBench(matrix: string, more: Record<string, unknown> = {}): string {
-  return tinyBench({ "matrix.txt": matrix, "packs/configs.jsonc": { configs: { bare: {}, plain: {} } }, ...more });
+  return tinyBench({
+    "matrix.txt": matrix,
+    "packs/configs.jsonc": { configs: { bare: {}, plain: {} } },
+    ...more,
+  });
 }
 
 /** The reply, with tokens that cost `usd` on the default model. */
@@ -32,7 +36,9 @@ export const IMPATIENT = { CLAUDE_CODE_MAX_RETRIES: "0", FLOWBENCH_BACKOFF_SECON
 type Scores = Record<string, any>;
 
 function scoresOf(folders: string[]): Scores {
-  return Object.fromEntries(folders.map((folder) => [basename(folder), readJson(folder, "score.json")]));
+  return Object.fromEntries(
+    folders.map((folder) => [basename(folder), readJson(folder, "score.json")]),
+  );
 }
 
 export function scoresIn(out: string): Scores {

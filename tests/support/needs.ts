@@ -44,7 +44,10 @@ export const NEEDS = {
     isMet: () => succeeds("python3", "-I", "-c", "import pytest"),
     remedy: "`apt install python3-pytest`, or activate a virtual environment that has it",
   },
-  pip: { isMet: () => succeeds("python3", "-I", "-c", "import pip"), remedy: "`apt install python3-pip`" },
+  pip: {
+    isMet: () => succeeds("python3", "-I", "-c", "import pip"),
+    remedy: "`apt install python3-pip`",
+  },
   chromium: {
     isMet: () => findChromium() !== undefined,
     remedy: "`apt install chromium`, or put Chrome on PATH as google-chrome",
@@ -63,7 +66,9 @@ export type NeedName = keyof typeof NEEDS;
 /** Not remembered, since `deno task test` asks again after it has installed something. */
 export function isMet(name: NeedName): boolean {
   const need: Need | undefined = NEEDS[name];
-  if (!need) throw new Error(`"${name}" is no known need. Add it to tests/support/needs.ts and .ci/run.`);
+  if (!need) {
+    throw new Error(`"${name}" is no known need. Add it to tests/support/needs.ts and .ci/run.`);
+  }
   return need.isMet?.() ?? which(name) !== null;
 }
 

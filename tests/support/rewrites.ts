@@ -36,18 +36,29 @@ export function nodeRewrite(rewrite: Rewrite): Files {
       ...rewrite.throughConfig && { imports: { "#scale": `./${module}.js` } },
       ...rewrite.dependency && { dependencies: { times: "file:vendor/times" } },
     },
-    "src/f.js": `export { scale as f } from "${rewrite.throughConfig ? "#scale" : `../${module}.js`}";\n`,
+    "src/f.js": `export { scale as f } from "${
+      rewrite.throughConfig ? "#scale" : `../${module}.js`
+    }";\n`,
     [`${module}.js`]:
       `import { times } from "${top}${helper}";\nexport const scale = (x) => times(${rewrite.factor}, x);\n`,
-    [helper]: rewrite.dependency ? 'export { times } from "times";\n' : "export const times = (a, b) => a * b;\n",
+    [helper]: rewrite.dependency
+      ? 'export { times } from "times";\n'
+      : "export const times = (a, b) => a * b;\n",
   };
   if (rewrite.dependency) {
-    files["vendor/times/package.json"] = { name: "times", version: "1.0.0", type: "module", main: "index.js" };
+    files["vendor/times/package.json"] = {
+      name: "times",
+      version: "1.0.0",
+      type: "module",
+      main: "index.js",
+    };
     files["vendor/times/index.js"] = "export const times = (a, b) => a * b;\n";
   }
   if (rewrite.fixture) {
     files["test/fixtures/zero.js"] = "export const zero = 0;\n";
-    files["test/own.test.js"] = nodeTest("zero", "./fixtures/zero.js", { doubles: "zero === 2 * zero" });
+    files["test/own.test.js"] = nodeTest("zero", "./fixtures/zero.js", {
+      doubles: "zero === 2 * zero",
+    });
   }
   if (rewrite.movesTests) {
     files["test/zero.test.js"] = null;
@@ -61,18 +72,22 @@ export function pythonRewrite(rewrite: Rewrite): Files {
   const dotted = (path: string): string => path.replaceAll("/", ".");
   const top = rewrite.throughConfig ? "lib/" : "";
   const files: Files = {
-    "pyproject.toml": PYTHON_PROJECT.base["pyproject.toml"] + (rewrite.throughConfig ? 'pythonpath = ["lib"]\n' : ""),
+    "pyproject.toml": PYTHON_PROJECT.base["pyproject.toml"] +
+      (rewrite.throughConfig ? 'pythonpath = ["lib"]\n' : ""),
     "shop/__init__.py": null,
     [`${top}shop/__init__.py`]: `from ${dotted(module)} import scale as f\n`,
     [`${top}${module}.py`]: `from ${
       dotted(helper)
     } import times\n\ndef scale(x):\n    return times(${rewrite.factor}, x)\n`,
-    [`${top}${helper}.py`]: rewrite.dependency ? "from times import times\n" : "def times(a, b):\n    return a * b\n",
+    [`${top}${helper}.py`]: rewrite.dependency
+      ? "from times import times\n"
+      : "def times(a, b):\n    return a * b\n",
   };
   if (rewrite.dependency) Object.assign(files, LOCAL_PYTHON_PACKAGE);
   if (rewrite.fixture) {
     files["conftest.py"] = "import pytest\n\n@pytest.fixture\ndef zero():\n    return 0\n";
-    files["tests/test_own.py"] = "from shop import f\n\ndef test_doubles(zero):\n    assert f(zero) == 0\n";
+    files["tests/test_own.py"] =
+      "from shop import f\n\ndef test_doubles(zero):\n    assert f(zero) == 0\n";
   }
   if (rewrite.movesTests) {
     files["tests/test_zero.py"] = null;
@@ -84,7 +99,8 @@ export function pythonRewrite(rewrite: Rewrite): Files {
 /** It brings a build backend of its own, so that pip needs no network. */
 const LOCAL_PYTHON_PACKAGE = {
   "requirements.txt": "./vendor/times\n",
-  "vendor/times/pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
+  "vendor/times/pyproject.toml":
+    '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
   "vendor/times/backend.py": `import zipfile
 
 def build_wheel(folder, config_settings=None, metadata_directory=None):

@@ -1,6 +1,10 @@
 import { claudeDialect } from "../../lib/agents/claude/dialect.ts";
 import type { Action, Dialect, ModelReply, ModelRequest } from "../../lib/agents/dialect.ts";
-import { type Exchange, type ModelServer, startModelServer } from "../../lib/rehearsal/model_server.ts";
+import {
+  type Exchange,
+  type ModelServer,
+  startModelServer,
+} from "../../lib/rehearsal/model_server.ts";
 
 type Step = ModelReply | ((request: ModelRequest) => ModelReply | Promise<ModelReply>);
 
@@ -44,7 +48,11 @@ export function write(path: string, content: string): ModelReply {
   return act({ do: "write", path, content });
 }
 
-export function po(kind: string, reply = "", facts: { id: string; asked: boolean }[] = []): ModelReply {
+export function po(
+  kind: string,
+  reply = "",
+  facts: { id: string; asked: boolean }[] = [],
+): ModelReply {
   return act({ do: "answer", value: { kind, reply, facts } });
 }
 
@@ -67,7 +75,13 @@ const RATES: Record<string, number[]> = {
 export function served(exchanges: Exchange[], version = ""): number {
   return exchanges.reduce((usd, { request: { model }, reply: { tokens } }) => {
     const rates = RATES[`${model} on ${version}`] ?? RATES[model];
-    const counts = [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write, tokens.cache_write_1h];
+    const counts = [
+      tokens.input,
+      tokens.output,
+      tokens.cache_read,
+      tokens.cache_write,
+      tokens.cache_write_1h,
+    ];
     return usd + counts.reduce((sum, count, kind) => sum + count * rates[kind], 0) / 1e6;
   }, 0);
 }
@@ -79,12 +93,19 @@ export function assertDollars(actual: number, expected: number, label = ""): voi
 }
 
 /** An error that ends a call, with the body's other fields and the headers as the provider sends them. */
-export function failure(status: number, message: string, more: Partial<ModelReply["error"]> = {}): ModelReply {
+export function failure(
+  status: number,
+  message: string,
+  more: Partial<ModelReply["error"]> = {},
+): ModelReply {
   return { error: { status, message, ...more } };
 }
 
 /** Claude Code heeds a plan's limits only with a plan's kind of login. */
-export const ON_A_PLAN = { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: "dummy-plan-token-7c41d2" };
+export const ON_A_PLAN = {
+  ANTHROPIC_API_KEY: "",
+  CLAUDE_CODE_OAUTH_TOKEN: "dummy-plan-token-7c41d2",
+};
 
 /** A plan's usage limit, as both Anthropic and OpenAI send it. `resetsAt` is in Unix seconds. */
 export function usageLimit(resetsAt: number): ModelReply {
@@ -103,10 +124,17 @@ export function usageLimit(resetsAt: number): ModelReply {
 }
 
 /** An `intercept`: from the first request that `startsAt` picks, it refuses all for `seconds`, once. */
-export function limitFrom(startsAt: (request: ModelRequest) => unknown, seconds = 3): Cast["intercept"] {
+export function limitFrom(
+  startsAt: (request: ModelRequest) => unknown,
+  seconds = 3,
+): Cast["intercept"] {
   let resetsAt: number | undefined;
   return (request) => {
-    if (resetsAt === undefined && startsAt(request)) resetsAt = Math.ceil(Date.now() / 1000 + seconds);
-    return resetsAt !== undefined && Date.now() / 1000 < resetsAt ? usageLimit(resetsAt) : undefined;
+    if (resetsAt === undefined && startsAt(request)) {
+      resetsAt = Math.ceil(Date.now() / 1000 + seconds);
+    }
+    return resetsAt !== undefined && Date.now() / 1000 < resetsAt
+      ? usageLimit(resetsAt)
+      : undefined;
   };
 }

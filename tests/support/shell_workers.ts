@@ -15,6 +15,9 @@ export function shellWorkers(lines: Record<string, string>): Record<string, unkn
   return { "packs/configs.jsonc": { configs: Object.fromEntries(configs) } };
 }
 
-export function shellBench(lines: Record<string, string>, more: Record<string, unknown> = {}): string {
+export function shellBench(
+  lines: Record<string, string>,
+  more: Record<string, unknown> = {},
+): string {
   return tinyBench({ ...shellWorkers(lines), ...more });
 }

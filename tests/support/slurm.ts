@@ -74,10 +74,22 @@ export async function startSlurm(): Promise<Cluster> {
   const setting = { clearEnv: true, env: { ...env, PATH: "/usr/bin:/bin" } };
   writeText(env.SLURM_CONF, configFor(root));
   writeText(join(root, "hosts"), `127.0.0.1 localhost ${NODE}\n`);
-  Deno.writeFileSync(join(root, "munge.key"), crypto.getRandomValues(new Uint8Array(128)), { mode: 0o600 });
+  Deno.writeFileSync(join(root, "munge.key"), crypto.getRandomValues(new Uint8Array(128)), {
+    mode: 0o600,
+  });
   const node = new Deno.Command("bwrap", {
     args: [
-      ...["--dev-bind", "/", "/", "--ro-bind", join(root, "hosts"), "/etc/hosts", "--unshare-uts", "--hostname", NODE],
+      ...[
+        "--dev-bind",
+        "/",
+        "/",
+        "--ro-bind",
+        join(root, "hosts"),
+        "/etc/hosts",
+        "--unshare-uts",
+        "--hostname",
+        NODE,
+      ],
       ...["--unshare-pid", "--proc", "/proc", "--die-with-parent", "sh", "-c", DAEMONS, "sh", root],
     ],
     stdin: "null",

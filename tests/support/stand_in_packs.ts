@@ -14,7 +14,9 @@ export function skill(name: string, frontMatter = ""): string {
 }
 
 export function skills(folder: string, names: string[], frontMatter = ""): Record<string, string> {
-  return Object.fromEntries(names.map((name) => [`${folder}/${name}/SKILL.md`, skill(name, frontMatter)]));
+  return Object.fromEntries(
+    names.map((name) => [`${folder}/${name}/SKILL.md`, skill(name, frontMatter)]),
+  );
 }
 
 /** A plugin whose start hook finds its text, and its output's shape, by the plugin's root. */
@@ -35,7 +37,11 @@ echo "{\\"hookSpecificOutput\\": {\\"hookEventName\\": \\"SessionStart\\", \\"ad
 `,
   "skills/using-superpowers/rule.txt": HOOK_TEXT,
   ...skills("skills", ["using-superpowers", "brainstorming", "writing-plans", "executing-plans"]),
-  ...skills("skills", ["subagent-driven-development", "test-driven-development", "finishing-a-development-branch"]),
+  ...skills("skills", [
+    "subagent-driven-development",
+    "test-driven-development",
+    "finishing-a-development-branch",
+  ]),
 };
 
 const TYPED_ONLY = ["grill-with-docs", "to-spec", "to-tickets", "implement"];
@@ -52,7 +58,9 @@ export const POCOCK = {
   ...skills("skills/drafts", ["unpromoted"]),
   ...Object.fromEntries(
     ["issue-tracker-local", "triage-labels", "domain"]
-      .map((name) => [`skills/engineering/setup-matt-pocock-skills/${name}.md`, `Template for ${name}.\n`]),
+      .map((
+        name,
+      ) => [`skills/engineering/setup-matt-pocock-skills/${name}.md`, `Template for ${name}.\n`]),
   ),
 };
 
@@ -67,7 +75,10 @@ export async function gitSource(
   return { git: repo, commit: await git(repo, ["rev-parse", "HEAD"]) };
 }
 
-export async function npmTarball(manifest: object, files: Record<string, unknown>): Promise<string> {
+export async function npmTarball(
+  manifest: object,
+  files: Record<string, unknown>,
+): Promise<string> {
   const folder = scratch("tarball");
   writeFiles(join(folder, "package"), { "package.json": manifest, ...files });
   await runTool(["tar", "-czf", "pack.tgz", "package"], { cwd: folder });
@@ -81,11 +92,15 @@ export function shipped(path: string): any {
 
 /** A shipped manifest, with other content behind it. */
 export function standIn(name: string, changes: object = {}): Record<string, unknown> {
-  return { [`packs/${name}.jsonc`]: { ...shipped(`packs/${name}.jsonc`), hash: undefined, ...changes } };
+  return {
+    [`packs/${name}.jsonc`]: { ...shipped(`packs/${name}.jsonc`), hash: undefined, ...changes },
+  };
 }
 
 /** Options for a tiny bench that has a cache of its own. */
-export function privateBench(files: Record<string, unknown> = {}): Options & { env: Record<string, string> } {
+export function privateBench(
+  files: Record<string, unknown> = {},
+): Options & { env: Record<string, string> } {
   return { cwd: tinyBench(files), env: { XDG_CACHE_HOME: scratch("cache") } };
 }
 
@@ -94,7 +109,9 @@ export async function workflowBench(
   files: Record<string, unknown> = {},
   configs: object = {},
 ): Promise<ReturnType<typeof privateBench>> {
-  const bench = privateBench({ "bench.jsonc": { name: "tiny", validate: shipped("bench.jsonc").validate } });
+  const bench = privateBench({
+    "bench.jsonc": { name: "tiny", validate: shipped("bench.jsonc").validate },
+  });
   copyFiles(join(ownPath(), "packs"), join(bench.cwd, "packs"));
   writeFiles(bench.cwd, {
     "packs/configs.jsonc": { configs: { ...shipped("packs/configs.jsonc").configs, ...configs } },
@@ -106,6 +123,9 @@ export async function workflowBench(
 }
 
 /** A run's rules that came out as `result`. */
-export function rulesThat(result: string, score: { conformance: { rule: string; result: string }[] }): string[] {
+export function rulesThat(
+  result: string,
+  score: { conformance: { rule: string; result: string }[] },
+): string[] {
   return score.conformance.filter((entry) => entry.result === result).map(({ rule }) => rule);
 }

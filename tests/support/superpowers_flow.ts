@@ -44,8 +44,14 @@ export const SUBAGENT_DRIVEN: Cast = {
     say("The greeting is merged into main."),
   ],
   subagent: [
-    ({ first }) => shell(`cat .superpowers/sdd/greet/${first.includes("implementing") ? "task-1-brief.md" : "*.diff"}`),
-    ({ first }) => first.includes("implementing") ? write("src/greet.mjs", SOLUTION) : say("Approved."),
+    ({ first }) =>
+      shell(
+        `cat .superpowers/sdd/greet/${
+          first.includes("implementing") ? "task-1-brief.md" : "*.diff"
+        }`,
+      ),
+    ({ first }) =>
+      first.includes("implementing") ? write("src/greet.mjs", SOLUTION) : say("Approved."),
     shell(`${TESTS} && git add -A && git commit -m 'Greet by name'`),
     say("DONE"),
   ],
@@ -57,5 +63,7 @@ export const SCRIPTS = Object.fromEntries(
     "sdd-workspace": "mkdir -p .superpowers/sdd/greet && echo '*' > .superpowers/sdd/.gitignore",
     "task-brief": 'grep -A 9 "Task $2" "$1" > ".superpowers/sdd/greet/task-$2-brief.md"',
     "review-package": 'git diff "$2..$3" > .superpowers/sdd/greet/review.diff',
-  }).map(([name, text]) => [`skills/subagent-driven-development/scripts/${name}`, `#!/bin/sh\n${text}\n`]),
+  }).map((
+    [name, text],
+  ) => [`skills/subagent-driven-development/scripts/${name}`, `#!/bin/sh\n${text}\n`]),
 );

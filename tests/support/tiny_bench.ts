@@ -17,7 +17,11 @@ export const TINY_TASK = {
   testCommand: "node test/greet.test.mjs",
   allow: ["node"],
   source: ["src/**", "test/**"],
-  oracle: { command: 'node --test-reporter=tap "$HIDDEN/greet/oracle.mjs"', format: "tap", files: ["hidden/greet"] },
+  oracle: {
+    command: 'node --test-reporter=tap "$HIDDEN/greet/oracle.mjs"',
+    format: "tap",
+    files: ["hidden/greet"],
+  },
   requirements: [
     { id: "R1", title: "Greets by name", tests: ["greets by name"] },
     { id: "R2", title: "Greets a stranger", tests: ["greets a stranger"], facts: ["stranger"] },

@@ -3,7 +3,14 @@ import { writeText } from "../../lib/system/files.ts";
 import { type Context, type Figure, medians, timeOf } from "./measure.ts";
 import { SAMPLE_RUN, sampleJson } from "./sample.ts";
 
-const COPIED = ["stages.json", "turns.jsonl", "post.diff", "suite.txt", "typecheck.txt", "hidden.txt"];
+const COPIED = [
+  "stages.json",
+  "turns.jsonl",
+  "post.diff",
+  "suite.txt",
+  "typecheck.txt",
+  "hidden.txt",
+];
 
 /** Copies of the sample run, over 5 configs and 10 tasks, with varied outcomes and dollars. */
 function writeRuns(out: string, count: number): string {
@@ -23,13 +30,18 @@ function writeRuns(out: string, count: number): string {
       "score.json",
       JSON.stringify({ ...score, ...identity, ...outcome }),
     ]];
-    for (const [file, text] of [...files, ...copied]) writeText(join(out, "runs", `run-${index}`, file), text);
+    for (const [file, text] of [...files, ...copied]) {
+      writeText(join(out, "runs", `run-${index}`, file), text);
+    }
   }
   return out;
 }
 
 export async function analyze({ binary, folder }: Context): Promise<Figure[]> {
   const outs = [10_000, 1000].map((count) => writeRuns(join(folder, `${count}`), count));
-  const [ours, theirs] = await medians(3, outs.map((out) => timeOf([binary, "analyze", "--out", out])));
+  const [ours, theirs] = await medians(
+    3,
+    outs.map((out) => timeOf([binary, "analyze", "--out", out])),
+  );
   return [{ work: "analyze on 10,000 runs", ours, baseline: "on 1,000", theirs, goal: 11 }];
 }

@@ -43,7 +43,11 @@ if (stray) {
 }
 using scratch = tempFolder();
 const binary = join(scratch.path, "flowbench");
-console.log((await execute([Deno.execPath(), "task", "-q", "compile", "--output", binary], { cwd: ownPath() })).trim());
+console.log(
+  (await execute([Deno.execPath(), "task", "-q", "compile", "--output", binary], {
+    cwd: ownPath(),
+  })).trim(),
+);
 const rows = [["work", "flowbench", "baseline", "", "ratio", "goal"]];
 for (const name of names) {
   console.error(`Measuring ${name}...`);

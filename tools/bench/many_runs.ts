@@ -25,7 +25,10 @@ async function writeRepo(repo: string): Promise<void> {
   await git(repo, ["commit", "-qm", "Start"]);
 }
 
-async function writeBench(bench: string, { repo, agent }: { repo: string; agent: string }): Promise<void> {
+async function writeBench(
+  bench: string,
+  { repo, agent }: { repo: string; agent: string },
+): Promise<void> {
   writeJson(join(bench, "bench.jsonc"), {});
   writeJson(join(bench, "packs/configs.jsonc"), {
     configs: { bare: { agent: "command", command: [agent] } },
@@ -58,7 +61,17 @@ export default class {
 /** promptfoo needs a newer Node.js than the tasks do. */
 async function promptfooCommand(): Promise<string[]> {
   const node = await cachedFolder("build/node-24", async (into) => {
-    await execute(["micromamba", "create", "-y", "-q", "-p", join(into, "env"), "-c", "conda-forge", "nodejs=24"]);
+    await execute([
+      "micromamba",
+      "create",
+      "-y",
+      "-q",
+      "-p",
+      join(into, "env"),
+      "-c",
+      "conda-forge",
+      "nodejs=24",
+    ]);
   });
   const modules = join(await npmTool({ promptfoo: "0.126.0" }), "node_modules");
   return [join(node, "env/bin/node"), join(modules, "promptfoo/dist/src/entrypoint.js")];
@@ -66,9 +79,9 @@ async function promptfooCommand(): Promise<string[]> {
 
 /** Each side makes a fresh copy of the repo for every run, lets the stand-in edit it, checks it and keeps a record. */
 export async function manyRuns({ binary, folder }: Context): Promise<Figure[]> {
-  const [repo, agent, bench, theirs, out] = ["repo", "agent", "bench", "promptfoo", "out"].map((name) =>
-    join(folder, name)
-  );
+  const [repo, agent, bench, theirs, out] = ["repo", "agent", "bench", "promptfoo", "out"].map((
+    name,
+  ) => join(folder, name));
   await writeRepo(repo);
   writeText(agent, AGENT);
   Deno.chmodSync(agent, 0o755);
@@ -76,7 +89,10 @@ export async function manyRuns({ binary, folder }: Context): Promise<Figure[]> {
   writeText(join(theirs, "provider.mjs"), PROVIDER);
   writeJson(join(theirs, "promptfooconfig.json"), {
     prompts: ["Write the answer."],
-    providers: [{ id: "file://provider.mjs", config: { agent, working_dir: repo, copy_working_dir: true } }],
+    providers: [{
+      id: "file://provider.mjs",
+      config: { agent, working_dir: repo, copy_working_dir: true },
+    }],
     tests: [{ assert: [{ type: "contains", value: "Done." }] }],
   });
   const quiet = ["TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION"].map((

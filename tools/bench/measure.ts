@@ -38,12 +38,17 @@ export async function timed(work: () => unknown): Promise<number> {
 }
 
 /** The median of each measurement. They take turns, after one round to warm up, so that drift hits all alike. */
-export async function medians(rounds: number, measurements: readonly (() => Promise<number>)[]): Promise<number[]> {
+export async function medians(
+  rounds: number,
+  measurements: readonly (() => Promise<number>)[],
+): Promise<number[]> {
   const samples = measurements.map((): number[] => []);
   for (let round = 0; round <= rounds; round++) {
     for (const [index, measure] of measurements.entries()) samples[index].push(await measure());
   }
-  return samples.map(([_warmUp, ...values]) => values.sort((a, b) => a - b)[Math.floor(values.length / 2)]);
+  return samples.map(([_warmUp, ...values]) =>
+    values.sort((a, b) => a - b)[Math.floor(values.length / 2)]
+  );
 }
 
 /** A measurement of one command's wall time. */

@@ -24,7 +24,11 @@ function callLines(id: string): string[] {
     uuid: crypto.randomUUID(),
   };
   const event = (body: object): object => ({ type: "stream_event", event: body, ...tail });
-  const message = { id, model: MODEL, usage: { input_tokens: 5, output_tokens: 1, cache_read_input_tokens: 30_000 } };
+  const message = {
+    id,
+    model: MODEL,
+    usage: { input_tokens: 5, output_tokens: 1, cache_read_input_tokens: 30_000 },
+  };
   const input = { file_path: "src/app.ts", content: "const a = 1;\n".repeat(FRAGMENTS_A_CALL) };
   const fragment = JSON.stringify(
     event({
@@ -39,13 +43,18 @@ function callLines(id: string): string[] {
     ...[
       {
         type: "assistant",
-        message: { ...message, content: [{ type: "tool_use", id: `tool-${id}`, name: "Write", input }] },
+        message: {
+          ...message,
+          content: [{ type: "tool_use", id: `tool-${id}`, name: "Write", input }],
+        },
         ...tail,
       },
       event({ type: "message_delta", usage: { output_tokens: 800 } }),
       {
         type: "user",
-        message: { content: [{ type: "tool_result", tool_use_id: `tool-${id}`, content: input.content }] },
+        message: {
+          content: [{ type: "tool_result", tool_use_id: `tool-${id}`, content: input.content }],
+        },
         ...tail,
       },
     ].map((line) => JSON.stringify(line)),
@@ -75,10 +84,17 @@ function writeRun(folder: string, megabytes: number): string {
     ];
     const text = `${lines.join("\n")}\n`;
     writeText(turnPath(folder, turn, "stream.jsonl"), text);
-    writeText(turnPath(folder, turn, "times"), lines.map((_, line) => `${(line / 100).toFixed(3)}\n`).join(""));
+    writeText(
+      turnPath(folder, turn, "times"),
+      lines.map((_, line) => `${(line / 100).toFixed(3)}\n`).join(""),
+    );
     writeText(
       turnPath(folder, turn, "request.json"),
-      JSON.stringify({ ...sampleJson("turn-01.request.json"), turn, resume: turn > 1 ? "s" : null }),
+      JSON.stringify({
+        ...sampleJson("turn-01.request.json"),
+        turn,
+        resume: turn > 1 ? "s" : null,
+      }),
     );
     bytes += text.length;
   }
@@ -86,13 +102,17 @@ function writeRun(folder: string, megabytes: number): string {
 }
 
 export async function reaccount({ binary, folder }: Context): Promise<Figure[]> {
-  const [small, large] = [200, 2000].map((megabytes) => writeRun(join(folder, "runs", `${megabytes}`), megabytes));
+  const [small, large] = [200, 2000].map((megabytes) =>
+    writeRun(join(folder, "runs", `${megabytes}`), megabytes)
+  );
   const [ours, theirs] = await medians(5, [
     timeOf([binary, "reaccount", small]),
     timeOf(["python3", "-c", PARSE_EACH_LINE, small]),
   ]);
   const peak = async (size: string, run: string): Promise<Figure> => {
-    const megabytes = Number(await execute(["python3", "-c", PEAK_MEGABYTES, binary, "reaccount", run]));
+    const megabytes = Number(
+      await execute(["python3", "-c", PEAK_MEGABYTES, binary, "reaccount", run]),
+    );
     return {
       work: `its peak memory at ${size}`,
       ours: megabytes,
@@ -103,7 +123,13 @@ export async function reaccount({ binary, folder }: Context): Promise<Figure[]> 
     };
   };
   return [
-    { work: "reaccount on 200 MB", ours, baseline: "Python's json.loads on each line", theirs, goal: 1 / 3 },
+    {
+      work: "reaccount on 200 MB",
+      ours,
+      baseline: "Python's json.loads on each line",
+      theirs,
+      goal: 1 / 3,
+    },
     await peak("200 MB", small),
     await peak("2 GB", large),
   ];

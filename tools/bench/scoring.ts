@@ -23,5 +23,11 @@ export async function scoring(): Promise<Figure[]> {
         }
       }),
   ]);
-  return [{ work: "scoring F1's reference", ours, baseline: "its checks one after another", theirs, goal: 0.7 }];
+  return [{
+    work: "scoring F1's reference",
+    ours,
+    baseline: "its checks one after another",
+    theirs,
+    goal: 0.7,
+  }];
 }

@@ -24,7 +24,10 @@ export async function workCopy({ folder }: Context): Promise<Figure[]> {
   writeDependencies(folder);
   const bench = await loadBench();
   const task = bench.task();
-  const [repo, isolation] = [await taskRepo(task), await chooseIsolation(bench, settingsFor(bench))];
+  const [repo, isolation] = [
+    await taskRepo(task),
+    await chooseIsolation(bench, settingsFor(bench)),
+  ];
   const dependencies = { root: folder, folders: ["node_modules"], store: folder, located: [] };
   const inScratch = (work: (path: string) => Promise<unknown>) => async (): Promise<number> => {
     using scratch = tempFolder();
@@ -41,5 +44,11 @@ export async function workCopy({ folder }: Context): Promise<Figure[]> {
     }),
     inScratch((work) => execute(["cp", "-R", folder, work])),
   ]);
-  return [{ work: "a work copy with 500 MB of dependencies", ours, baseline: "cp -R", theirs, goal: 0.1 }];
+  return [{
+    work: "a work copy with 500 MB of dependencies",
+    ours,
+    baseline: "cp -R",
+    theirs,
+    goal: 0.1,
+  }];
 }

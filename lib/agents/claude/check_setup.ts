@@ -42,12 +42,15 @@ export function checkSetup(
     ["foreign plugins", plugins.filter((plugin) => isForeignPlugin(plugin, expected))],
     [
       "skills or commands that did not load",
-      expected.entryPoints.filter((names) => !names.some((name) => listed.includes(name))).map(([name]) => name),
+      expected.entryPoints.filter((names) => !names.some((name) => listed.includes(name))).map((
+        [name],
+      ) => name),
     ],
     ["foreign skills", (init.skills ?? []).filter((skill) => isForeign(skill, expected))],
   ];
   const fault = faults.find(([, names]) => names.length > 0);
   if (fault) return `${fault[0]}: ${fault[1].join(", ")}`;
-  const fired = before.filter((event) => event.type === "hook" && event.event === "SessionStart").length;
+  const fired =
+    before.filter((event) => event.type === "hook" && event.event === "SessionStart").length;
   return !resumed && fired < expected.startHooks ? "a pack's SessionStart hook did not fire" : null;
 }

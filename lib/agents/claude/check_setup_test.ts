@@ -17,13 +17,20 @@ const EXPECTED = {
 const LOADED = { skills: ["kit:plan", "ours", "debug"], commands: [], plugins: ["kit"] };
 
 function check(init = {}, { expected = {}, before = [HOOK], resumed = false } = {}) {
-  return checkSetup({ ...EXPECTED, ...expected }, { init: { ...LOADED, ...init }, before, resumed });
+  return checkSetup({ ...EXPECTED, ...expected }, {
+    init: { ...LOADED, ...init },
+    before,
+    resumed,
+  });
 }
 
 describe("checkSetup", () => {
   it("accepts the packs' skills beside the repo's and the CLI's own", () => {
     assert.equal(check(), null);
-    assert.equal(check({ plugins: ["kit", "company"], skills: ["kit:plan", "company:lint"] }), null);
+    assert.equal(
+      check({ plugins: ["kit", "company"], skills: ["kit:plan", "company:lint"] }),
+      null,
+    );
   });
 
   it("names what is missing, and what is foreign", () => {
@@ -36,7 +43,10 @@ describe("checkSetup", () => {
   it("knows a skill for foreign if a folder above the work copy holds it", () => {
     using above = tempFolder();
     writeText(join(above.path, ".claude/skills/debug/SKILL.md"), "");
-    assert.equal(check({}, { expected: { work: join(above.path, "deep/app") } }), "foreign skills: debug");
+    assert.equal(
+      check({}, { expected: { work: join(above.path, "deep/app") } }),
+      "foreign skills: debug",
+    );
   });
 
   it("wants a start hook in a new session, and not in a resumed one", () => {

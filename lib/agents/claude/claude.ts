@@ -19,7 +19,9 @@ export function distribution(version: string = PINNED_VERSION): Distribution {
   return {
     program: "claude",
     npm: { "@anthropic-ai/claude-code": version },
-    binaries: [PLATFORM, `${PLATFORM}-musl`].map((name) => `@anthropic-ai/claude-code-${name}/claude`),
+    binaries: [PLATFORM, `${PLATFORM}-musl`].map((name) =>
+      `@anthropic-ai/claude-code-${name}/claude`
+    ),
   };
 }
 

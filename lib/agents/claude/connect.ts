@@ -49,22 +49,33 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
   // The CLI hands all of these to the worker, whether or not we pass them on.
   request.redactor.add(secretsIn(managedLogin().env));
   if (request.scripted !== null) {
-    const offline = { ANTHROPIC_API_KEY: "rehearsal-dummy-key", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" };
+    const offline = {
+      ANTHROPIC_API_KEY: "rehearsal-dummy-key",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    };
     return { env: { ...own, ...offline, ANTHROPIC_BASE_URL: request.scripted }, paths: [] };
   }
   const credentials = credentialsIn(userVariables(CREDENTIAL_VARIABLES));
   const clouds = CLOUDS.filter((cloud) => credentials.includes(cloud.switch));
   const env = userVariables([...PASSED_ON, ...clouds.flatMap((cloud) => cloud.variables)]);
-  const folders = clouds.map((cloud) => cloud.folder).filter((folder) => exists(join(homeFolder(), folder)));
+  const folders = clouds.map((cloud) => cloud.folder).filter((folder) =>
+    exists(join(homeFolder(), folder))
+  );
   for (const folder of folders) {
     makeFolder(dirname(join(home, folder)));
     Deno.symlinkSync(join(homeFolder(), folder), join(home, folder));
   }
-  const connection = { env: { ...env, ...own }, paths: folders.map((folder) => join(homeFolder(), folder)) };
+  const connection = {
+    env: { ...env, ...own },
+    paths: folders.map((folder) => join(homeFolder(), folder)),
+  };
   const { apiKeyHelper } = userSettings();
   if (apiKeyHelper) {
     const refresh = await shareHelperKey(apiKeyHelper, { home, redactor: request.redactor });
     return { ...connection, env: { ...connection.env, [TTL_VARIABLE]: KEY_FILE_TTL_MS }, refresh };
   }
-  return { ...connection, refresh: credentials.length > 0 ? undefined : shareLogin(request, configFolder(home)) };
+  return {
+    ...connection,
+    refresh: credentials.length > 0 ? undefined : shareLogin(request, configFolder(home)),
+  };
 }

@@ -61,9 +61,12 @@ export class EndingReader {
   #mainThreadEnding(result: any): Failure {
     const text = String(result.result ?? result.errors?.join("\n") ?? "");
     const status = result.api_error_status ?? null;
-    const own = result.stop_reason === "refusal" ? "refusal" : OWN_REASONS.get(result.terminal_reason);
+    const own = result.stop_reason === "refusal"
+      ? "refusal"
+      : OWN_REASONS.get(result.terminal_reason);
     // An outage or a limit that stops the call for a summary is no fault of the worker's.
-    const noSummary = own === "context_full" && (this.#compactionFailed || this.#resetsAt !== undefined);
+    const noSummary = own === "context_full" &&
+      (this.#compactionFailed || this.#resetsAt !== undefined);
     if (noSummary) return sortFailure({ text, codes: [], resetsAt: this.#resetsAt });
     if (own) return { ending: own, text, status };
     if (result.subtype === "error_max_turns") return { ending: "max_steps", text };
@@ -84,7 +87,14 @@ export class EndingReader {
 
   #retry({ error_status: status = null, usage_limit: limit }: any): AgentEvent {
     const resetsAt = limit?.resets_at;
-    if (resetsAt) this.#outage = sortFailure({ text: "a usage limit was reached", status, codes: [], resetsAt });
+    if (resetsAt) {
+      this.#outage = sortFailure({
+        text: "a usage limit was reached",
+        status,
+        codes: [],
+        resetsAt,
+      });
+    }
     return { type: "retry", status, resetsAt };
   }
 
@@ -93,7 +103,12 @@ export class EndingReader {
     const [, type, http] = SUBAGENT_ERROR.exec(text) ?? [];
     // A refusal and a full context both have this type.
     if (type === "invalid_request") return;
-    const failure = sortFailure({ text, status: Number(http) || null, codes: [type], resetsAt: this.#resetsAt }, CODES);
+    const failure = sortFailure({
+      text,
+      status: Number(http) || null,
+      codes: [type],
+      resetsAt: this.#resetsAt,
+    }, CODES);
     if (isOutage(failure)) this.#outage ??= failure;
   }
 }

@@ -29,8 +29,14 @@ async function runHelper(command: string): Promise<string> {
   const key = stdout.trim();
   if (code === 0 && key !== "") return key;
   // Its text and its output may hold a key, so neither is shown.
-  const problem = timedOut ? `took over ${HELPER_SECONDS} s` : code === 0 ? "printed no key" : `exited with ${code}`;
-  throw new BlockedError(`the apiKeyHelper in ${userFile("settings.json")} ${problem}. Run it yourself to see why.`);
+  const problem = timedOut
+    ? `took over ${HELPER_SECONDS} s`
+    : code === 0
+    ? "printed no key"
+    : `exited with ${code}`;
+  throw new BlockedError(
+    `the apiKeyHelper in ${userFile("settings.json")} ${problem}. Run it yourself to see why.`,
+  );
 }
 
 /** Lends the helper's key to a private home, and returns the function that keeps it current. */

@@ -1,6 +1,11 @@
 import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
-import { basicEnvironment, type Environment, NETWORK_VARIABLES, pickVariables } from "../../system/environment.ts";
+import {
+  basicEnvironment,
+  type Environment,
+  NETWORK_VARIABLES,
+  pickVariables,
+} from "../../system/environment.ts";
 import { exists, readTextIfAny, writeJson } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { withLock } from "../../system/lock.ts";
@@ -31,12 +36,16 @@ interface OauthLogin {
 }
 
 function readState(): { primaryApiKey?: string; oauthAccount?: unknown } {
-  return parseLine(readTextIfAny(join(Deno.env.get("CLAUDE_CONFIG_DIR") || homeFolder(), ".claude.json")) ?? "") ?? {};
+  return parseLine(
+    readTextIfAny(join(Deno.env.get("CLAUDE_CONFIG_DIR") || homeFolder(), ".claude.json")) ?? "",
+  ) ?? {};
 }
 
 /** The variables that are a login. Settings often switch a cloud off with "0". */
 export function credentialsIn(env: Environment): string[] {
-  return CREDENTIAL_VARIABLES.filter((name) => name in env && !/^(0|false|no|off)$/i.test(env[name]));
+  return CREDENTIAL_VARIABLES.filter((name) =>
+    name in env && !/^(0|false|no|off)$/i.test(env[name])
+  );
 }
 
 export function findLogin(): string | null {
@@ -56,7 +65,8 @@ async function readLogin(): Promise<OauthLogin | undefined> {
   if (text === null && Deno.build.os === "darwin") {
     const folder = Deno.env.get("CLAUDE_CONFIG_DIR");
     const service = `Claude Code-credentials${folder ? `-${sha256(folder).slice(0, 8)}` : ""}`;
-    text = (await runTool(["/usr/bin/security", "find-generic-password", "-s", service, "-w"])).stdout;
+    text =
+      (await runTool(["/usr/bin/security", "find-generic-password", "-s", service, "-w"])).stdout;
   }
   return parseLine(text ?? "")?.claudeAiOauth;
 }
@@ -98,17 +108,24 @@ async function renewLogin(executable: string): Promise<void> {
 }
 
 function isDue(login: OauthLogin | undefined): boolean {
-  return Boolean(login?.refreshToken && login.expiresAt && login.expiresAt - Date.now() < RENEW_WITHIN_MS);
+  return Boolean(
+    login?.refreshToken && login.expiresAt && login.expiresAt - Date.now() < RENEW_WITHIN_MS,
+  );
 }
 
 /**
  * Lends the user's login to a private config folder, and returns the function that keeps it current.
  * The refresh token stays behind: using one revokes it, so a private copy could log the user out.
  */
-export function shareLogin({ install, redactor }: ConnectRequest, folder: string): () => Promise<void> {
+export function shareLogin(
+  { install, redactor }: ConnectRequest,
+  folder: string,
+): () => Promise<void> {
   const { primaryApiKey, oauthAccount } = readState();
   redactor.add(primaryApiKey ? [primaryApiKey] : []);
-  if (primaryApiKey || oauthAccount) writeJson(join(folder, ".claude.json"), { primaryApiKey, oauthAccount });
+  if (primaryApiKey || oauthAccount) {
+    writeJson(join(folder, ".claude.json"), { primaryApiKey, oauthAccount });
+  }
   let lent: string | undefined;
   return async () => {
     if (isDue(await readLogin())) {

@@ -18,30 +18,37 @@ function permissionObstacles(settings: any, { shell, sandboxed }: ManagedRun): (
     shell === "open" && permissions.disableBypassPermissionsMode === "disable" &&
     "disableBypassPermissionsMode forbids an open shell, so use --shell listed",
     blocked.length > 0 && `permissions refuse, or ask before, every use of ${blocked.join(", ")}`,
-    sandboxed && !!settings.sandbox?.enabled && "sandbox.enabled starts a sandbox that cannot work inside flowbench's",
+    sandboxed && !!settings.sandbox?.enabled &&
+    "sandbox.enabled starts a sandbox that cannot work inside flowbench's",
   ];
 }
 
 function packObstacles(settings: any, { packs }: ManagedRun): (string | false)[] {
   const stopsHooks = ["disableAllHooks", "allowManagedHooksOnly"].find((key) => settings[key]);
   const pluginsOnly = settings.strictPluginOnlyCustomization;
-  const skillsInPluginsOnly = Array.isArray(pluginsOnly) ? pluginsOnly.includes("skills") : !!pluginsOnly;
+  const skillsInPluginsOnly = Array.isArray(pluginsOnly)
+    ? pluginsOnly.includes("skills")
+    : !!pluginsOnly;
   return packs.flatMap(({ name, hooks, wiring }) => [
     !!stopsHooks && Object.keys(hooks).length > 0 && `${stopsHooks} stops the hooks of ${name}`,
-    wiring === "plugin" && !!settings.disableSideloadFlags && `disableSideloadFlags keeps out the plugin ${name}`,
-    wiring === "project" && skillsInPluginsOnly && `strictPluginOnlyCustomization keeps out the skills of ${name}`,
+    wiring === "plugin" && !!settings.disableSideloadFlags &&
+    `disableSideloadFlags keeps out the plugin ${name}`,
+    wiring === "project" && skillsInPluginsOnly &&
+    `strictPluginOnlyCustomization keeps out the skills of ${name}`,
   ]);
 }
 
 export const MANAGED: ManagedSource = {
   folders: ["/etc/claude-code", "/Library/Application Support/ClaudeCode"],
-  files: /^(managed-settings\.json|managed-settings\.d\/[^/]+\.json|managed-mcp\.json|CLAUDE\.md|\.claude\/.+\.md)$/,
+  files:
+    /^(managed-settings\.json|managed-settings\.d\/[^/]+\.json|managed-mcp\.json|CLAUDE\.md|\.claude\/.+\.md)$/,
   obstacles(settings: any, run): (string | false)[] {
     const endpoint = Object.keys(settings.env ?? {}).find((name) => CHOOSES_ENDPOINT.test(name));
     return [
       ...permissionObstacles(settings, run),
       ...packObstacles(settings, run),
-      "mcpServers" in settings && "with managed-mcp.json, the CLI refuses to start without its MCP servers",
+      "mcpServers" in settings &&
+      "with managed-mcp.json, the CLI refuses to start without its MCP servers",
       run.rehearsal && !!endpoint && `env.${endpoint} would send a rehearsal to a real model`,
     ];
   },
@@ -49,5 +56,7 @@ export const MANAGED: ManagedSource = {
 
 /** The plugins that the administrator has switched on, which every config gets alike. */
 export function managedPlugins({ enabledPlugins }: SettingsObject): string[] {
-  return Object.entries(enabledPlugins ?? {}).filter(([, enabled]) => enabled).map(([id]) => id.split("@")[0]);
+  return Object.entries(enabledPlugins ?? {}).filter(([, enabled]) => enabled).map(([id]) =>
+    id.split("@")[0]
+  );
 }

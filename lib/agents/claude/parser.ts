@@ -25,7 +25,9 @@ function classify(name: string, input: any): Pick<ToolEvent, "kind" | "target"> 
 }
 
 function textOf(content: any): string {
-  return typeof content === "string" ? content : (content ?? []).map((block: any) => block.text ?? "").join("\n");
+  return typeof content === "string"
+    ? content
+    : (content ?? []).map((block: any) => block.text ?? "").join("\n");
 }
 
 function assistantEvents(message: any, thread: Thread, streaming?: string): AgentEvent[] {
@@ -34,7 +36,16 @@ function assistantEvents(message: any, thread: Thread, streaming?: string): Agen
     if (block.type !== "tool_use") return [];
     const { id, name, input } = block;
     const resumed = input?.resume ? { resumed: true } : {};
-    return [{ type: "tool", id, call: message.id, thread, name, ...classify(name, input), input, ...resumed }];
+    return [{
+      type: "tool",
+      id,
+      call: message.id,
+      thread,
+      name,
+      ...classify(name, input),
+      input,
+      ...resumed,
+    }];
   });
   return [...shownCall(message, thread, streaming), ...blocks];
 }
@@ -42,24 +53,39 @@ function assistantEvents(message: any, thread: Thread, streaming?: string): Agen
 function systemEvents(line: any): AgentEvent[] {
   switch (line.subtype) {
     case "init": {
-      const plugins = line.plugins?.filter((plugin: any) => plugin.path !== "builtin").map((plugin: any) =>
-        plugin.name
-      );
-      const listed = { skills: line.skills ?? null, commands: line.slash_commands ?? null, plugins: plugins ?? null };
+      const plugins = line.plugins?.filter((plugin: any) => plugin.path !== "builtin").map((
+        plugin: any,
+      ) => plugin.name);
+      const listed = {
+        skills: line.skills ?? null,
+        commands: line.slash_commands ?? null,
+        plugins: plugins ?? null,
+      };
       return [{ type: "init", session: line.session_id, model: line.model, ...listed }];
     }
     case "hook_response": {
       // Exit 2 is how a hook blocks an action on purpose, and our own interrupt cancels hooks.
-      const deliberate = (line.exit_code === 2 || line.outcome === "cancelled") && line.hook_event !== "SessionStart";
+      const deliberate = (line.exit_code === 2 || line.outcome === "cancelled") &&
+        line.hook_event !== "SessionStart";
       const output = String(line.output || line.stderr || "");
-      return [{ type: "hook", event: line.hook_event, ok: line.outcome === "success" || deliberate, output }];
+      return [{
+        type: "hook",
+        event: line.hook_event,
+        ok: line.outcome === "success" || deliberate,
+        output,
+      }];
     }
     case "compact_boundary":
       return [{ type: "compaction" }];
     case "task_started":
     case "task_notification": {
       const kind = line.task_type === "local_bash" ? "shell" : "subagent";
-      return [{ type: "background", id: line.task_id, kind, running: line.subtype === "task_started" }];
+      return [{
+        type: "background",
+        id: line.task_id,
+        kind,
+        running: line.subtype === "task_started",
+      }];
     }
     default:
       return [];
@@ -74,7 +100,9 @@ export function createParser(): (line: string) => AgentEvent[] {
   let streaming: any;
 
   const resultEvents = (line: any): AgentEvent[] => {
-    for (const { tool_use_id: id, tool_name: tool, tool_input: input } of line.permission_denials ?? []) {
+    for (
+      const { tool_use_id: id, tool_name: tool, tool_input: input } of line.permission_denials ?? []
+    ) {
       denials.set(id, { id, tool, target: classify(tool, input).target });
     }
     const end: EndEvent = {
@@ -91,7 +119,11 @@ export function createParser(): (line: string) => AgentEvent[] {
     if (event.type === "message_start") return callEvent(streaming = event.message, null, false);
     if (event.type !== "message_delta" || !streaming) return [];
     const counted = Object.entries(event.usage ?? {}).filter(([, value]) => value);
-    return callEvent({ ...streaming, usage: { ...streaming.usage, ...Object.fromEntries(counted) } }, null, true);
+    return callEvent(
+      { ...streaming, usage: { ...streaming.usage, ...Object.fromEntries(counted) } },
+      null,
+      true,
+    );
   };
 
   return (text) => {
@@ -103,16 +135,27 @@ export function createParser(): (line: string) => AgentEvent[] {
     switch (line.type) {
       case "system":
         version = line.claude_code_version ?? version;
-        return [...line.subtype === "task_started" ? subagents.onStart(line) : [], ...systemEvents(line)];
+        return [
+          ...line.subtype === "task_started" ? subagents.onStart(line) : [],
+          ...systemEvents(line),
+        ];
       case "stream_event":
         return streamEvents(line);
       case "assistant":
-        return subagents.hold(assistantEvents(line.message, subagents.threadOf(line), streaming?.id));
+        return subagents.hold(
+          assistantEvents(line.message, subagents.threadOf(line), streaming?.id),
+        );
       case "user":
-        return [line.message.content].flat().filter((block) => block.type === "tool_result").flatMap((block) => [
-          ...subagents.release(block.tool_use_id),
-          { type: "tool_result", id: block.tool_use_id, ok: !block.is_error, text: textOf(block.content) },
-        ]);
+        return [line.message.content].flat().filter((block) => block.type === "tool_result")
+          .flatMap((block) => [
+            ...subagents.release(block.tool_use_id),
+            {
+              type: "tool_result",
+              id: block.tool_use_id,
+              ok: !block.is_error,
+              text: textOf(block.content),
+            },
+          ]);
       case "result":
         return resultEvents(line);
       case "subagent_usage":

@@ -14,7 +14,8 @@ export const WORKER_TOOLS: readonly string[] = [
   ...["Bash", "NotebookEdit", "TaskOutput", "TaskStop", "SendMessage", "ToolSearch"],
 ];
 
-const REFUSED_TOOLS = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,WebFetch,WebSearch";
+const REFUSED_TOOLS =
+  "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,WebFetch,WebSearch";
 
 export function bashRule(command: string): string {
   return command.includes("*") ? `Bash(${command})` : `Bash(${command}:*)`;
@@ -26,12 +27,22 @@ export function coversWholeTool(rule: string): boolean {
 }
 
 /** The flags and variables that give the worker its tools and its shell. Deny rules hold in either mode. */
-export function permissionsFor({ shell, allow }: WireRequest): { args: string[]; env: Environment } {
-  const offered = shell === "unrecorded" ? ["--disallowedTools", REFUSED_TOOLS] : ["--tools", WORKER_TOOLS.join(",")];
+export function permissionsFor(
+  { shell, allow }: WireRequest,
+): { args: string[]; env: Environment } {
+  const offered = shell === "unrecorded"
+    ? ["--disallowedTools", REFUSED_TOOLS]
+    : ["--tools", WORKER_TOOLS.join(",")];
   if (shell === "open") {
     // Any other mode refuses writes under .git/ and .claude/. As root, the CLI wants to be told of the sandbox.
-    return { args: [...offered, "--permission-mode", "bypassPermissions"], env: { IS_SANDBOX: "1" } };
+    return {
+      args: [...offered, "--permission-mode", "bypassPermissions"],
+      env: { IS_SANDBOX: "1" },
+    };
   }
   const allowed = [...ALLOWED_TOOLS, ...allow.map(bashRule)].join(",");
-  return { args: [...offered, "--permission-mode", "acceptEdits", "--allowedTools", allowed], env: {} };
+  return {
+    args: [...offered, "--permission-mode", "acceptEdits", "--allowedTools", allowed],
+    env: {},
+  };
 }

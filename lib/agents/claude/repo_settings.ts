@@ -15,7 +15,9 @@ const OUR_VARIABLES = [
 ];
 
 /** A rule about one command or path is the repo's business. One about a whole tool is ours. */
-const narrowRules = ifValid(z.array(z.string()).transform((rules) => rules.filter((rule) => !coversWholeTool(rule))));
+const narrowRules = ifValid(
+  z.array(z.string()).transform((rules) => rules.filter((rule) => !coversWholeTool(rule))),
+);
 
 /** What is loaded is named, so that a new key of the CLI cannot reach the set-up. */
 const loaded = z.object({
@@ -67,7 +69,11 @@ function marked<Hook extends { command?: string; args?: unknown }>(hook: Hook): 
   const mark = `echo '${REPO_HOOK}' >&2; `;
   if (!Array.isArray(hook.args)) return { ...hook, command: mark + hook.command };
   // With `args`, the CLI starts the command without a shell.
-  return { ...hook, command: "sh", args: ["-c", `${mark}exec "$@"`, "sh", hook.command, ...hook.args] };
+  return {
+    ...hook,
+    command: "sh",
+    args: ["-c", `${mark}exec "$@"`, "sh", hook.command, ...hook.args],
+  };
 }
 
 export function isPackHook({ event, output }: HookEvent, packs: readonly Pack[]): boolean {

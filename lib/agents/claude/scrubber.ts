@@ -11,10 +11,14 @@ export function createScrubber(redactor: Redactor): (line: string | null) => str
     const lines = held;
     held = [];
     const pieces = lines.map(parseLine);
-    const whole = pieces.flatMap((piece) => TEXT_FIELDS.map((field) => piece?.event.delta?.[field] ?? "")).join("");
+    const whole = pieces.flatMap((piece) =>
+      TEXT_FIELDS.map((field) => piece?.event.delta?.[field] ?? "")
+    ).join("");
     if (!redactor.finds(whole)) return lines;
     return pieces.filter(Boolean).map((piece) => {
-      for (const field of TEXT_FIELDS) if (piece.event.delta?.[field]) piece.event.delta[field] = REDACTED;
+      for (const field of TEXT_FIELDS) {
+        if (piece.event.delta?.[field]) piece.event.delta[field] = REDACTED;
+      }
       return JSON.stringify(piece);
     });
   };
@@ -25,7 +29,8 @@ export function createScrubber(redactor: Redactor): (line: string | null) => str
       return [];
     }
     // A subagent's lines can fall between the pieces.
-    const endsBlock = line.startsWith('{"type":"stream_event"') || line.includes('"parent_tool_use_id":null');
+    const endsBlock = line.startsWith('{"type":"stream_event"') ||
+      line.includes('"parent_tool_use_id":null');
     return endsBlock ? [...release(), line] : [line];
   };
 }

@@ -9,15 +9,25 @@ export function createSideReader(place: Place): SideReader {
   const projects = join(configFolder(place.home), "projects");
   const tail = createTail();
   const usageLines = (path: string): string[] => {
-    const thread = parseLine(readTextIfAny(path.replace(/\.jsonl$/, ".meta.json")) ?? "")?.toolUseId;
+    const thread = parseLine(readTextIfAny(path.replace(/\.jsonl$/, ".meta.json")) ?? "")
+      ?.toolUseId;
     const agent = /agent-([^/]*)\.jsonl$/.exec(path)?.[1];
-    return tail(path).map(parseLine).filter((line) => line?.type === "assistant").map(({ message }) => {
-      const { id, model, usage, stop_reason } = message;
-      return JSON.stringify({ type: "subagent_usage", thread, agent, message: { id, model, usage, stop_reason } });
-    });
+    return tail(path).map(parseLine).filter((line) => line?.type === "assistant").map(
+      ({ message }) => {
+        const { id, model, usage, stop_reason } = message;
+        return JSON.stringify({
+          type: "subagent_usage",
+          thread,
+          agent,
+          message: { id, model, usage, stop_reason },
+        });
+      },
+    );
   };
   return () => {
-    const transcripts = walk(projects).filter((path) => /\/subagents\/(.*\/)?agent-[^/]*\.jsonl$/.test(path));
+    const transcripts = walk(projects).filter((path) =>
+      /\/subagents\/(.*\/)?agent-[^/]*\.jsonl$/.test(path)
+    );
     return Promise.resolve(transcripts.flatMap((path) => usageLines(join(projects, path))));
   };
 }

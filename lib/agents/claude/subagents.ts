@@ -19,7 +19,9 @@ export class Subagents {
     return passed;
   }
 
-  onStart({ task_id: agent, tool_use_id: tool, subagent_type: role = "general-purpose" }: any): AgentEvent[] {
+  onStart(
+    { task_id: agent, tool_use_id: tool, subagent_type: role = "general-purpose" }: any,
+  ): AgentEvent[] {
     if (tool) this.#started.set(agent, { tool, resumed: this.#sent.has(tool) });
     return this.release(tool, role);
   }

@@ -23,7 +23,10 @@ export function callEvent(message: any, thread: Thread, final: boolean): CallEve
     input: countOf(usage?.input_tokens),
     output: countOf(usage?.output_tokens),
     cache_read: countOf(usage?.cache_read_input_tokens),
-    ...splitWrites(usage?.cache_creation_input_tokens, usage?.cache_creation?.ephemeral_1h_input_tokens),
+    ...splitWrites(
+      usage?.cache_creation_input_tokens,
+      usage?.cache_creation?.ephemeral_1h_input_tokens,
+    ),
   });
   const extras = {
     fast: usage?.speed === "fast",
@@ -70,7 +73,8 @@ export function totalEvent(line: any, version: string): TotalEvent {
   return {
     type: "total",
     session: line.session_id,
-    restarts: version !== "" && version.localeCompare(CUMULATIVE_SINCE, "en", { numeric: true }) < 0,
+    restarts: version !== "" &&
+      version.localeCompare(CUMULATIVE_SINCE, "en", { numeric: true }) < 0,
     usd: line.total_cost_usd,
     models: Object.fromEntries(models),
   };

@@ -20,6 +20,9 @@ describe("Claude Code's usage", () => {
 
   it("takes an answer that came without a stream for whole", () => {
     const message = { id: "m", model: "claude-opus-5", stop_reason: "end_turn", usage: {} };
-    assert.deepEqual(["other", "m"].map((streaming) => shownCall(message, null, streaming)[0].final), [true, false]);
+    assert.deepEqual(
+      ["other", "m"].map((streaming) => shownCall(message, null, streaming)[0].final),
+      [true, false],
+    );
   });
 });

@@ -25,12 +25,16 @@ function readLoginSettings(path: string): LoginSettings {
   try {
     const { env, apiKeyHelper } = Object(parse(readUserText(path).trim() || "{}"));
     return {
-      env: Object.fromEntries(Object.entries(env ?? {}).map(([name, value]) => [name, String(value ?? "")])),
+      env: Object.fromEntries(
+        Object.entries(env ?? {}).map(([name, value]) => [name, String(value ?? "")]),
+      ),
       apiKeyHelper: typeof apiKeyHelper === "string" ? apiKeyHelper : undefined,
     };
   } catch {
     // The parser's own message would quote the file, which may hold a key.
-    if (!warned.has(path)) announce(`warning: ${path} cannot be read as JSON, so no login is taken from it. Fix it.`);
+    if (!warned.has(path)) {
+      announce(`warning: ${path} cannot be read as JSON, so no login is taken from it. Fix it.`);
+    }
     warned.add(path);
     return NOTHING;
   }
@@ -54,10 +58,16 @@ export function managedLogin(): LoginSettings {
 export function userSettings(): LoginSettings {
   const settings = readLoginSettings(userFile("settings.json"));
   const [theirs, typed] = [settings.env.ANTHROPIC_BASE_URL, Deno.env.get("ANTHROPIC_BASE_URL")];
-  return theirs && typed && theirs.replace(/\/$/, "") !== typed.replace(/\/$/, "") ? NOTHING : settings;
+  return theirs && typed && theirs.replace(/\/$/, "") !== typed.replace(/\/$/, "")
+    ? NOTHING
+    : settings;
 }
 
 /** The variables that match, as the user's own CLI has them: settings go over the shell's. */
 export function userVariables(patterns: readonly string[]): Environment {
-  return pickVariables(patterns, { ...Deno.env.toObject(), ...userSettings().env, ...managedLogin().env });
+  return pickVariables(patterns, {
+    ...Deno.env.toObject(),
+    ...userSettings().env,
+    ...managedLogin().env,
+  });
 }

@@ -56,7 +56,10 @@ function projectHooks(pack: Pack): Pack["hooks"] {
     `export CLAUDE_PLUGIN_ROOT="${root}"; ${
       command.replace(/\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g, () => root)
     }`;
-  return JSON.parse(JSON.stringify(pack.hooks), (key, value) => key === "command" ? adapt(value) : value);
+  return JSON.parse(
+    JSON.stringify(pack.hooks),
+    (key, value) => key === "command" ? adapt(value) : value,
+  );
 }
 
 function wireProject(pack: Pack, work: string): Record<string, unknown> {
@@ -73,7 +76,9 @@ function wirePlugin(pack: Pack, work: string): string {
   if (pack.pluginName !== null) return root;
   writeJson(join(root, ".claude-plugin", "plugin.json"), { name: pack.name });
   copyEntryPoints(pack, root);
-  if (Object.keys(pack.hooks).length > 0) writeJson(join(root, "hooks", "hooks.json"), { hooks: pack.hooks });
+  if (Object.keys(pack.hooks).length > 0) {
+    writeJson(join(root, "hooks", "hooks.json"), { hooks: pack.hooks });
+  }
   return root;
 }
 
@@ -85,7 +90,8 @@ function instructionsAbove(work: string): string[] {
 
 function startsWithSession(byEvent: Pack["hooks"]): boolean {
   return (byEvent.SessionStart ?? []).some(({ matcher, hooks }) =>
-    (!matcher || matcher === "*" || matcher.includes("startup")) && hooks.some((hook) => !hook.async)
+    (!matcher || matcher === "*" || matcher.includes("startup")) &&
+    hooks.some((hook) => !hook.async)
   );
 }
 
@@ -97,7 +103,10 @@ export function wire(request: WireRequest): Wired {
     ...Object.keys(markdownIn(join(own, "commands"))),
   ];
   const plugins = packs.filter((pack) => pack.wiring === "plugin");
-  const denied = [...deny.folders.map((folder) => `Read(/${folder}/**)`), ...deny.commands.map(bashRule)];
+  const denied = [
+    ...deny.folders.map((folder) => `Read(/${folder}/**)`),
+    ...deny.commands.map(bashRule),
+  ];
   const repoSettings = readJsonObject(join(own, "settings.json"));
   const repoHooks = checkHooks(repoSettings.hooks, "the task's .claude/settings.json");
   const settings = mergeSettings(
@@ -116,7 +125,9 @@ export function wire(request: WireRequest): Wired {
     known: repoCommands,
     entryPoints: packs.flatMap((pack) =>
       [
-        ...pack.skills.filter((skill) => skill.listed).map((skill) => [skill.name, skill.declaredName]),
+        ...pack.skills.filter((skill) => skill.listed).map((
+          skill,
+        ) => [skill.name, skill.declaredName]),
         ...Object.keys(pack.commands).map((name) => [name]),
       ].map((spellings) => spellings.map((name) => typedName(pack, name)))
     ),

@@ -12,7 +12,9 @@ import { createParser } from "./parser.ts";
 import { REPO_SETTINGS } from "./repo_settings.ts";
 import { wire } from "./wire.ts";
 
-const TARGET = `${Deno.build.arch}-${Deno.build.os === "darwin" ? "apple-darwin" : "unknown-linux-musl"}`;
+const TARGET = `${Deno.build.arch}-${
+  Deno.build.os === "darwin" ? "apple-darwin" : "unknown-linux-musl"
+}`;
 
 export const CODEX: Distribution = {
   program: "codex",

@@ -8,7 +8,9 @@ import { followRollouts } from "./rollouts.ts";
 const EXEC = ["exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"];
 
 function settings(values: Record<string, string | number | boolean>): string[] {
-  return Object.entries(values).flatMap(([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`]);
+  return Object.entries(values).flatMap((
+    [key, value],
+  ) => ["-c", `${key}=${JSON.stringify(value)}`]);
 }
 
 export function turnInvocation(spec: TurnSpec): Invocation {
@@ -45,7 +47,16 @@ const NO_TOOLS = {
 
 export function poInvocation(spec: PoSpec): Invocation {
   return {
-    args: [...EXEC, "--ephemeral", "--model", spec.model, "--sandbox", "read-only", ...settings(NO_TOOLS), "-"],
+    args: [
+      ...EXEC,
+      "--ephemeral",
+      "--model",
+      spec.model,
+      "--sandbox",
+      "read-only",
+      ...settings(NO_TOOLS),
+      "-",
+    ],
     stdin: promptForJson(spec),
     framing: { model: spec.model, skill: null, max_steps: 1, logged: false } satisfies Asked,
   };

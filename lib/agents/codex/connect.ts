@@ -8,7 +8,14 @@ import { GUARD, guardPath } from "./guard.ts";
 import { findLogin, type Provider, shareLogin, userProvider } from "./login.ts";
 
 /** Each of these reaches the network, or brings in what belongs to the user's account. */
-const SWITCHED_OFF = ["apps", "plugins", "remote_plugin", "memories", "image_generation", "api_key_model_discovery"];
+const SWITCHED_OFF = [
+  "apps",
+  "plugins",
+  "remote_plugin",
+  "memories",
+  "image_generation",
+  "api_key_model_discovery",
+];
 
 export function codexHome(home: string): string {
   return join(home, ".codex");
@@ -38,7 +45,12 @@ async function writeConfig(
       ...features,
     },
     projects: { [place.work]: { trust_level: "trusted" } },
-    hooks: { PreToolUse: [{ matcher: "Bash|apply_patch", hooks: [{ type: "command", command: command.join(" ") }] }] },
+    hooks: {
+      PreToolUse: [{
+        matcher: "Bash|apply_patch",
+        hooks: [{ type: "command", command: command.join(" ") }],
+      }],
+    },
   };
   writeText(join(codexHome(place.home), "config.toml"), stringify(config));
   writeText(guardPath(place.home), GUARD);
@@ -60,9 +72,19 @@ export async function connect({ place, scripted, redactor }: ConnectRequest): Pr
   await writeConfig(place, provider);
   const { env_key: key, env_http_headers: named, ...definition } = provider?.definition ?? {};
   const forProvider = pickVariables([key ?? "", ...Object.values(named ?? {})]);
-  const written = [definition.experimental_bearer_token ?? "", ...Object.values(definition.http_headers ?? {})];
-  redactor.add([...Object.values(forProvider), ...written.map((value) => value.replace(/^Bearer\s+/i, ""))]);
-  const env = { ...forProvider, ...pickVariables(["OPENAI_ORGANIZATION", "OPENAI_PROJECT"]), ...own };
+  const written = [
+    definition.experimental_bearer_token ?? "",
+    ...Object.values(definition.http_headers ?? {}),
+  ];
+  redactor.add([
+    ...Object.values(forProvider),
+    ...written.map((value) => value.replace(/^Bearer\s+/i, "")),
+  ]);
+  const env = {
+    ...forProvider,
+    ...pickVariables(["OPENAI_ORGANIZATION", "OPENAI_PROJECT"]),
+    ...own,
+  };
   const login = provider && !definition.requires_openai_auth ? null : findLogin();
   if (login !== null && isAbsolute(login)) {
     const share = shareLogin(own.CODEX_HOME, redactor);

@@ -24,7 +24,13 @@ function textOf(item: any): string {
 }
 
 function functionCall(name: string, input: unknown, namespace?: string): object {
-  return { type: "function_call", call_id: uniqueId("call"), name, namespace, arguments: JSON.stringify(input) };
+  return {
+    type: "function_call",
+    call_id: uniqueId("call"),
+    name,
+    namespace,
+    arguments: JSON.stringify(input),
+  };
 }
 
 function customCall(name: string, input: string): object {
@@ -52,7 +58,9 @@ function subagentCalls(action: Action & { do: "subagent" }, { body }: ModelReque
       model: action.model,
       fork_turns: action.model && "none",
     }];
-  const wait: [string, object][] = action.background ? [] : [["wait_agent", { timeout_ms: 600_000 }]];
+  const wait: [string, object][] = action.background
+    ? []
+    : [["wait_agent", { timeout_ms: 600_000 }]];
   return [start, ...wait].map(([tool, input]) => functionCall(tool, input, "collaboration"));
 }
 
@@ -87,7 +95,9 @@ function usageOf({ input, output, cache_read, cache_write, cache_write_1h }: Tok
   };
 }
 
-function errorResponse({ status, message, fields, headers }: NonNullable<ModelReply["error"]>): Response {
+function errorResponse(
+  { status, message, fields, headers }: NonNullable<ModelReply["error"]>,
+): Response {
   const error = { message, ...fields };
   if (status !== 200) return Response.json({ error }, { status, headers });
   return eventStream([{ type: "response.failed", response: { id: uniqueId("resp"), error } }]);
@@ -99,24 +109,40 @@ export const codexDialect: Dialect = {
     const { method, url, headers } = request;
     if (method !== "POST" || !new URL(url).pathname.endsWith("/responses")) return null;
     const { model, input } = JSON.parse(body);
-    const heard = input.filter((item: any) => item.role === "user" || /_output$|^agent_message$/.test(item.type))
+    const heard = input.filter((item: any) =>
+      item.role === "user" || /_output$|^agent_message$/.test(item.type)
+    )
       .map(textOf).filter((text: string) => !/^(<environment_context>|# AGENTS\.md)/.test(text));
     const subagent = headers.has("x-openai-subagent") ? headers.get("thread-id") : null;
     const [first = "", last = ""] = [heard[0], heard.at(-1)];
     const session = headers.get("session-id") ?? "";
-    return { session, subagent, model, forPo: first.includes(JSON_ONLY), first, last, body, headers };
+    return {
+      session,
+      subagent,
+      model,
+      forPo: first.includes(JSON_ONLY),
+      first,
+      last,
+      body,
+      headers,
+    };
   },
   encode(scripted, request): Response {
     const { error, stop, answeredBy, text, actions = [], tokens } = answerAsText(scripted);
     if (error) return errorResponse(error);
-    const said = text ? [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }] : [];
+    const said = text
+      ? [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }]
+      : [];
     const items = [...said, ...actions.flatMap((action) => itemsFor(action, request))];
     const id = uniqueId("resp");
     const details = stop && { reason: stop === "refusal" ? "content_filter" : "max_output_tokens" };
     const response = { id, usage: usageOf(tokens), incomplete_details: details };
     const stream = eventStream([
       { type: "response.created", response: { id } },
-      ...items.map((item) => ({ type: "response.output_item.done", item: { id: uniqueId("item"), ...item } })),
+      ...items.map((item) => ({
+        type: "response.output_item.done",
+        item: { id: uniqueId("item"), ...item },
+      })),
       { type: stop ? "response.incomplete" : "response.completed", response },
     ]);
     if (answeredBy) stream.headers.set("openai-model", answeredBy);

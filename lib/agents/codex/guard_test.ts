@@ -3,7 +3,11 @@ import { spawnSync } from "node:child_process";
 import { describe, it } from "@std/testing/bdd";
 import { GUARD, RULES_VARIABLE } from "./guard.ts";
 
-const RULES = { allow: ["cat *", "echo *", "git commit *", "ls"], deny: ["*hidden*"], folders: ["/work"] };
+const RULES = {
+  allow: ["cat *", "echo *", "git commit *", "ls"],
+  deny: ["*hidden*"],
+  folders: ["/work"],
+};
 
 /** What the guard refuses of a call; null if it lets the call through. */
 function refused(command: string, tool = "Bash"): string | null {
@@ -33,7 +37,8 @@ describe("the guard", () => {
   });
 
   it("refuses a patch that reaches outside the work copy", () => {
-    const patch = "*** Begin Patch\n*** Update File: src/a.js\n*** Move to: ../work2/a.js\n*** End Patch";
+    const patch =
+      "*** Begin Patch\n*** Update File: src/a.js\n*** Move to: ../work2/a.js\n*** End Patch";
     assert.equal(refused(patch, "apply_patch"), "/work2/a.js");
   });
 });

@@ -21,11 +21,18 @@ function commandUses({ command, parsed_cmd: parts = [], aggregated_output: outpu
   const script = [command].flat().at(-1);
   const reads = parts.filter((part: any) => part.type === "read").map(({ path }: any): Use => {
     const skill = SKILL_FILE.exec(path)?.[1];
-    return { name: skill ? "skill" : "read", kind: skill ? "skill" : "read", target: skill ?? path, input: { script } };
+    return {
+      name: skill ? "skill" : "read",
+      kind: skill ? "skill" : "read",
+      target: skill ?? path,
+      input: { script },
+    };
   });
   const onlyReads = reads.length > 0 && reads.length === parts.length;
   const printed = skillsPrintedBy(script, output ?? "");
-  const others = reads.filter(({ target }: Use) => !printed.some((skill) => skill.target === target));
+  const others = reads.filter(({ target }: Use) =>
+    !printed.some((skill) => skill.target === target)
+  );
   const shell: Use = { name: "exec_command", kind: "shell", target: script, input: { script } };
   return [...others, ...printed, ...onlyReads ? [] : [shell]];
 }
@@ -56,9 +63,17 @@ export interface Dispatch {
 /** The subagent that an item starts or continues. Older models get one set of tools for this, newer ones another. */
 export function dispatchOf(item: any): Dispatch | null {
   if (item.type === "SubAgentActivity" && ["started", "interacted"].includes(item.kind)) {
-    return { child: item.agent_thread_id, role: item.agent_path?.split("/").at(-1), resumed: item.kind !== "started" };
+    return {
+      child: item.agent_thread_id,
+      role: item.agent_path?.split("/").at(-1),
+      resumed: item.kind !== "started",
+    };
   }
   const [child] = item.receiver_thread_ids ?? [];
   if (!child || !["spawn_agent", "send_input"].includes(item.tool)) return null;
-  return { child, role: item.receiver_agents?.[0]?.agent_role, resumed: item.tool === "send_input" };
+  return {
+    child,
+    role: item.receiver_agents?.[0]?.agent_role,
+    resumed: item.tool === "send_input",
+  };
 }

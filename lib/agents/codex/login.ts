@@ -32,10 +32,14 @@ export async function userProvider(): Promise<{ id: string; definition?: Provide
   const file = userFile("config.toml");
   try {
     const { model_provider: id, model_providers: defined } = parse(readTextIfAny(file) ?? "");
-    return typeof id === "string" && id !== "openai" ? { id, definition: Object(defined)[id] } : null;
+    return typeof id === "string" && id !== "openai"
+      ? { id, definition: Object(defined)[id] }
+      : null;
   } catch (error) {
     // The rest of the message quotes the file, which may hold a key.
-    throw new UsageError(`${file} cannot be read (${messageOf(error).split("\n")[0]}). Fix it; it names the provider.`);
+    throw new UsageError(
+      `${file} cannot be read (${messageOf(error).split("\n")[0]}). Fix it; it names the provider.`,
+    );
   }
 }
 
@@ -51,8 +55,15 @@ export function shareLogin(folder: string, redactor: Redactor): () => void {
     if (!login || text === lent) return;
     lent = text;
     const { OPENAI_API_KEY: key, auth_mode, tokens, last_refresh } = login;
-    redactor.add([key, tokens?.id_token, tokens?.access_token, tokens?.refresh_token].filter(Boolean));
+    redactor.add(
+      [key, tokens?.id_token, tokens?.access_token, tokens?.refresh_token].filter(Boolean),
+    );
     const safe = tokens && { ...tokens, refresh_token: "" };
-    writeJson(join(folder, "auth.json"), { OPENAI_API_KEY: key, auth_mode, tokens: safe, last_refresh });
+    writeJson(join(folder, "auth.json"), {
+      OPENAI_API_KEY: key,
+      auth_mode,
+      tokens: safe,
+      last_refresh,
+    });
   };
 }

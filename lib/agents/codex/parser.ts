@@ -33,7 +33,13 @@ class Turn {
         [this.#asked, this.#dueSkill] = [line, line.skill];
         return [];
       case "thread.started":
-        return [{ type: "init", session: line.thread_id, skills: null, commands: null, plugins: null }];
+        return [{
+          type: "init",
+          session: line.thread_id,
+          skills: null,
+          commands: null,
+          plugins: null,
+        }];
       case "rollout":
         return this.#rollout(line);
       case "item.completed":
@@ -86,12 +92,16 @@ class Turn {
     this.#main = log;
     const { role, content, thread_token_usage: total } = line.payload;
     if (total) this.#totals.logged = total.input_tokens + total.output_tokens;
-    if (role === "user" && content[0]?.text?.startsWith(`<skill>\n<name>${this.#dueSkill}<`)) this.#dueSkill = null;
+    if (role === "user" && content[0]?.text?.startsWith(`<skill>\n<name>${this.#dueSkill}<`)) {
+      this.#dueSkill = null;
+    }
     if (this.#dueSkill !== null && log.finishedCalls > 0) {
       events.push({ type: "fault", cause: `Codex did not load the skill $${this.#dueSkill}` });
       this.#dueSkill = null;
     }
-    if (log.finishedCalls >= this.#asked.max_steps && log.isBetweenSteps) events.push({ type: "step_limit" });
+    if (log.finishedCalls >= this.#asked.max_steps && log.isBetweenSteps) {
+      events.push({ type: "step_limit" });
+    }
     return events;
   }
 
@@ -100,14 +110,18 @@ class Turn {
     if (logged) this.#totals.printed = usage.input_tokens + usage.output_tokens;
     const calls = logged ? [] : [finishedCall(openCall("turn", { thread: null, model }), usage)];
     // A question that was put with a tool, while the work went on, belongs to the answer too.
-    const answer = this.#said.filter(({ phase }, index) => phase === "final_answer" || index === this.#said.length - 1);
+    const answer = this.#said.filter(({ phase }, index) =>
+      phase === "final_answer" || index === this.#said.length - 1
+    );
     const text = answer.map((message) => message.text).join("\n\n");
     return [...calls, endEvent("done", text, { denials: this.#denials })];
   }
 
   /** With no status, the stream broke off. The provider may bill for it, and no log has its tokens. */
   #retry(status: number | null): AgentEvent[] {
-    const broken = status === null ? [openCall("broken", { thread: null, model: this.#asked.model })] : [];
+    const broken = status === null
+      ? [openCall("broken", { thread: null, model: this.#asked.model })]
+      : [];
     return [...broken, { type: "retry", status }];
   }
 
@@ -115,14 +129,22 @@ class Turn {
     const { printed, logged } = this.#totals;
     // A gateway reported no usage, so there was nothing to log.
     if (printed === 0 && logged === undefined) {
-      return [finishedCall(openCall("turn", { thread: null, model: this.#asked.model }), {}), ...this.#failure()];
+      return [
+        finishedCall(openCall("turn", { thread: null, model: this.#asked.model }), {}),
+        ...this.#failure(),
+      ];
     }
     if (printed !== undefined && logged === undefined) {
-      const cause = "this version of Codex does not log each call's tokens. Use the one that flowbench pins";
-      return [openCall("turn", { thread: null, model: this.#asked.model }), { type: "fault", cause }];
+      const cause =
+        "this version of Codex does not log each call's tokens. Use the one that flowbench pins";
+      return [openCall("turn", { thread: null, model: this.#asked.model }), {
+        type: "fault",
+        cause,
+      }];
     }
     // Codex leaves when the main thread is done, and a subagent's call that is under way is then in no log.
-    const isShort = (log: ThreadLog): boolean => log === this.#main ? (printed ?? 0) > (logged ?? 0) : log.busy;
+    const isShort = (log: ThreadLog): boolean =>
+      log === this.#main ? (printed ?? 0) > (logged ?? 0) : log.busy;
     const unfinished = [...this.#logs.values()].filter(isShort).map((log) => log.begin());
     return [...unfinished, ...this.#failure()];
   }

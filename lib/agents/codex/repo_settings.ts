@@ -12,4 +12,6 @@ const loaded = z.object({
   hooks: entriesWhere((_event, value) => Array.isArray(value)),
 });
 
-export const REPO_SETTINGS: RepoSettingsFile[] = [{ path: ".codex/config.toml", loaded }, { path: ".codex/rules" }];
+export const REPO_SETTINGS: RepoSettingsFile[] = [{ path: ".codex/config.toml", loaded }, {
+  path: ".codex/rules",
+}];

@@ -16,7 +16,9 @@ export interface RolloutLine {
 
 /** The rest is the CLI's own prompts and settings, again and again. */
 function isEvidence({ type, payload }: any): boolean {
-  if (type === "response_item") return payload.type !== "additional_tools" && payload.role !== "developer";
+  if (type === "response_item") {
+    return payload.type !== "additional_tools" && payload.role !== "developer";
+  }
   if (payload.type === "token_count") return resetOfWindows(payload) !== undefined;
   if (type === "event_msg") return payload.type !== "thread_settings_applied";
   return ["token_usage_record", "compacted", "refusal"].includes(type);
@@ -39,14 +41,26 @@ export function followRollouts(codexHome: string): () => string[] {
     }
     const { thread, main, from } = threads.get(log) ?? { thread: log, main: false, from: 0 };
     // A subagent's log starts with a replay of its parent's.
-    const isOwn = (line: any): boolean => !(line.ordinal < from) && (line.payload.thread_id ?? thread) === thread;
-    return lines.filter((line) => isOwn(line) && isEvidence(line)).map(({ timestamp, type: kind, payload }) => (
-      { type: "rollout", timestamp, thread, main, kind, payload: kind === "compacted" ? {} : payload }
+    const isOwn = (line: any): boolean =>
+      !(line.ordinal < from) && (line.payload.thread_id ?? thread) === thread;
+    return lines.filter((line) => isOwn(line) && isEvidence(line)).map((
+      { timestamp, type: kind, payload },
+    ) => (
+      {
+        type: "rollout",
+        timestamp,
+        thread,
+        main,
+        kind,
+        payload: kind === "compacted" ? {} : payload,
+      }
     ));
   };
   const read = (): string[] =>
     walk(sessions).filter((path) => /\.jsonl(\.refusals)?$/.test(path)).flatMap(newLines)
-      .sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp)).map((line) => JSON.stringify(line));
+      .sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp)).map((line) =>
+        JSON.stringify(line)
+      );
   read();
   return read;
 }

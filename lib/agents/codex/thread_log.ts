@@ -9,7 +9,9 @@ import type { RolloutLine } from "./rollouts.ts";
 
 /** Codex counts cached tokens inside the input, and reasoning inside the output. */
 export function finishedCall(open: CallEvent, usage: any): CallEvent {
-  const [cache_read, cache_write] = [usage.cached_input_tokens, usage.cache_write_input_tokens].map(countOf);
+  const [cache_read, cache_write] = [usage.cached_input_tokens, usage.cache_write_input_tokens].map(
+    countOf,
+  );
   const input = countOf(usage.input_tokens - cache_read - cache_write);
   const used = tokens({ input, output: countOf(usage.output_tokens), cache_read, cache_write });
   return { ...open, model: billingName(open.model, used), tokens: used, final: true };
@@ -46,13 +48,17 @@ export class ThreadLog {
     if (kind === "compacted") return this.#compaction();
     if (kind === "refusal") return this.#refusal(payload);
     if (kind === "response_item") return this.#modelItem(payload);
-    if (/^(task_started|task_complete|turn_aborted)$/.test(payload.type)) this.busy = payload.type !== "task_complete";
+    if (/^(task_started|task_complete|turn_aborted)$/.test(payload.type)) {
+      this.busy = payload.type !== "task_complete";
+    }
     return payload.type === "item_completed" ? this.#item(payload.item) : [];
   }
 
   /** The call that is under way, or the next one. */
   begin(): CallEvent {
-    if (!this.#isOpen) [this.#calls, this.#isOpen, this.#askedForTools] = [this.#calls + 1, true, false];
+    if (!this.#isOpen) {
+      [this.#calls, this.#isOpen, this.#askedForTools] = [this.#calls + 1, true, false];
+    }
     return openCall(this.#callId, { thread: this.thread, model: this.around.model });
   }
 
@@ -70,7 +76,9 @@ export class ThreadLog {
 
   /** It is logged after the call that wrote the summary, which asked for no tool. */
   #compaction(): AgentEvent[] {
-    return [...this.#last && !this.#askedForTools ? [{ ...this.#last, compacts: true }] : [], { type: "compaction" }];
+    return [...this.#last && !this.#askedForTools ? [{ ...this.#last, compacts: true }] : [], {
+      type: "compaction",
+    }];
   }
 
   #modelItem(item: any): AgentEvent[] {
@@ -80,14 +88,19 @@ export class ThreadLog {
     const call = this.begin();
     if (callsTool) this.#awaited.set(item.call_id, parseLine(item.arguments ?? ""));
     this.#askedForTools ||= Boolean(callsTool);
-    const text = item.role === "assistant" ? item.content.map((part: any) => part.text ?? "").join("") : "";
+    const text = item.role === "assistant"
+      ? item.content.map((part: any) => part.text ?? "").join("")
+      : "";
     return text ? [call, { type: "text", thread: this.thread, text }] : [call];
   }
 
   #item(item: any): AgentEvent[] {
     const dispatch = dispatchOf(item);
     if (dispatch) return this.#dispatch(item, dispatch);
-    const result = { ok: item.status === "completed", text: String(item.aggregated_output ?? item.stdout ?? "") };
+    const result = {
+      ok: item.status === "completed",
+      text: String(item.aggregated_output ?? item.stdout ?? ""),
+    };
     return usesOf(item).flatMap(({ ok = result.ok, ...use }, index) =>
       this.#used(`${item.id}:${index}`, use, { ...result, ok })
     );
@@ -98,12 +111,26 @@ export class ThreadLog {
     // A fresh subagent's thread has its own id, so its calls find their stage even if they are logged first.
     const id = resumed ? item.id : child;
     if (!this.around.onDispatch(child, id)) return [];
-    const use = { name: resumed ? "send_input" : "spawn_agent", target: input.agent_type ?? role ?? "default", input };
-    return [{ type: "tool", id, call: this.#callId, thread: this.thread, kind: "subagent", ...use, resumed }];
+    const use = {
+      name: resumed ? "send_input" : "spawn_agent",
+      target: input.agent_type ?? role ?? "default",
+      input,
+    };
+    return [{
+      type: "tool",
+      id,
+      call: this.#callId,
+      thread: this.thread,
+      kind: "subagent",
+      ...use,
+      resumed,
+    }];
   }
 
   #refusal({ id, tool, target }: any): AgentEvent[] {
-    const [name, kind] = tool === "Bash" ? ["exec_command", "shell" as const] : ["apply_patch", "edit" as const];
+    const [name, kind] = tool === "Bash"
+      ? ["exec_command", "shell" as const]
+      : ["apply_patch", "edit" as const];
     this.around.denials.push({ id, tool: name, target });
     return this.#used(id, { name, kind, target, input: {} }, { ok: false, text: "refused" });
   }

@@ -7,13 +7,22 @@ import { shellRules } from "../shell_rules.ts";
 import { RULES_VARIABLE } from "./guard.ts";
 
 /** These reach the user's desktop, or go on after a turn. Codex has no list of the tools that are on. */
-const SWITCHED_OFF = ["browser_use", "browser_use_external", "computer_use", "goals", "in_app_local_automation"];
+const SWITCHED_OFF = [
+  "browser_use",
+  "browser_use_external",
+  "computer_use",
+  "goals",
+  "in_app_local_automation",
+];
 
 /** Codex has no slash commands, so a command becomes a skill. Gives the skill's name. */
 function commandAsSkill(command: string, file: string, skills: string): string {
   const name = command.replaceAll(":", "-");
   const { description, body } = readPrompt(file);
-  const text = body.replaceAll("$ARGUMENTS", () => `(the text after $${name} in the user's message)`);
+  const text = body.replaceAll(
+    "$ARGUMENTS",
+    () => `(the text after $${name} in the user's message)`,
+  );
   writeText(join(skills, name, "SKILL.md"), withFrontMatter({ name, description }, text));
   return name;
 }
@@ -32,7 +41,9 @@ export function wire(request: WireRequest): Wired {
   copySkills(packs, skills);
   const converted = packs.flatMap((pack) => Object.entries(pack.commands))
     .map(([command, file]) => [command, commandAsSkill(command, file, skills)]);
-  for (const [name, file] of packs.flatMap((pack) => Object.entries(pack.agents))) writeRole(name, file, work);
+  for (const [name, file] of packs.flatMap((pack) => Object.entries(pack.agents))) {
+    writeRole(name, file, work);
+  }
   const folders = request.shell === "open" ? ["/"] : [work, join(dirname(work), "tmp")];
   const rules = { ...shellRules(request), folders };
   return {
@@ -42,7 +53,9 @@ export function wire(request: WireRequest): Wired {
       ...converted,
     ]),
     knowsNoOthers: true,
-    args: request.shell === "unrecorded" ? [] : SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),
+    args: request.shell === "unrecorded"
+      ? []
+      : SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),
     env: { [RULES_VARIABLE]: JSON.stringify(rules) },
     // Codex lists nothing as it starts. The parser checks that a typed skill reached the model.
     check: () => null,

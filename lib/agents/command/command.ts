@@ -17,9 +17,13 @@ function wire({ work, packs }: WireRequest): Wired {
   const expansions = Object.fromEntries([
     ...skillsIn(join(work, SKILLS)).map(({ name, folder }) => [
       name,
-      `${readPrompt(join(folder, "SKILL.md")).body}\n\nThe files of this skill are in ${SKILLS}/${name}/.`,
+      `${
+        readPrompt(join(folder, "SKILL.md")).body
+      }\n\nThe files of this skill are in ${SKILLS}/${name}/.`,
     ]),
-    ...packs.flatMap((pack) => Object.entries(pack.commands)).map(([name, file]) => [name, readPrompt(file).body]),
+    ...packs.flatMap((pack) => Object.entries(pack.commands)).map((
+      [name, file],
+    ) => [name, readPrompt(file).body]),
   ]);
   const commands = Object.fromEntries(Object.keys(expansions).map((name) => [name, name]));
   return { settings: {}, commands, expansions, args: [], check: () => null };
@@ -30,7 +34,9 @@ function connect({ place, install, scripted }: ConnectRequest): Promise<Connecti
   if (scripted === null) return Promise.resolve({ env: {}, paths: [] });
   const script = join(place.home, "stand_in.mjs");
   writeText(script, STAND_IN);
-  const standIn = { install: { ...install, executable: which("node") ?? "node", args: [script], paths: [] } };
+  const standIn = {
+    install: { ...install, executable: which("node") ?? "node", args: [script], paths: [] },
+  };
   return Promise.resolve({ env: { SCRIPTED_MODEL_URL: scripted }, paths: [], standIn });
 }
 

@@ -2,14 +2,21 @@ import type { Invocation, PoSpec, TurnSpec, Wired } from "../agent.ts";
 import { promptForJson } from "../json_answer.ts";
 import { type Asked, REPLAYED } from "./parser.ts";
 
-function promptOf({ command, text }: { command: string | null; text: string }, wired: Wired): string {
+function promptOf(
+  { command, text }: { command: string | null; text: string },
+  wired: Wired,
+): string {
   if (command === null) return text;
   const body = wired.expansions?.[command] ?? `/${command}`;
-  return body.includes("$ARGUMENTS") ? body.replaceAll("$ARGUMENTS", () => text) : `${body}\n\n${text}`.trimEnd();
+  return body.includes("$ARGUMENTS")
+    ? body.replaceAll("$ARGUMENTS", () => text)
+    : `${body}\n\n${text}`.trimEnd();
 }
 
 function replay({ history, wired }: TurnSpec): string {
-  const turns = history.map((turn) => `<user>\n${promptOf(turn, wired)}\n</user>\n<you>\n${turn.answer}\n</you>\n`);
+  const turns = history.map((turn) =>
+    `<user>\n${promptOf(turn, wired)}\n</user>\n<you>\n${turn.answer}\n</you>\n`
+  );
   return `The conversation so far:\n\n${turns.join("")}\nThe user's next message:\n\n`;
 }
 
@@ -26,7 +33,9 @@ export function turnInvocation(spec: TurnSpec): Invocation {
   return {
     args: [],
     stdin: (resume === REPLAYED ? replay(spec) : "") + promptOf(spec, spec.wired),
-    env: Object.fromEntries(given.flatMap(([name, value]) => value === null ? [] : [[name, String(value)]])),
+    env: Object.fromEntries(
+      given.flatMap(([name, value]) => value === null ? [] : [[name, String(value)]]),
+    ),
     framing: { model, session: resume ?? REPLAYED, max_steps: maxSteps } satisfies Asked,
   };
 }

@@ -16,13 +16,24 @@ export function locateCommand(given: string | undefined, own: OwnCommand | undef
   const { argv: [program, ...words], root } = own ?? { argv: [given as string], root: "." };
   const executable = which(program.includes("/") ? resolve(root, program) : program);
   if (executable === null) {
-    throw new BlockedError(`${program} is not an executable. Fix the config's "command" or --command, or chmod +x it.`);
+    throw new BlockedError(
+      `${program} is not an executable. Fix the config's "command" or --command, or chmod +x it.`,
+    );
   }
-  const args = words.map((word) => statOf(resolve(root, word))?.isFile ? realPath(resolve(root, word)) : word);
+  const args = words.map((word) =>
+    statOf(resolve(root, word))?.isFile ? realPath(resolve(root, word)) : word
+  );
   const files = args.filter((word) => word.startsWith("/") && statOf(word)?.isFile);
   // An interpreter is part of the machine, as the task's toolchain is. The agent is the script that it is given.
   const isInterpreter = files.length > 0 && !isInside(executable, resolve(root));
   const hashed = [...isInterpreter ? [] : [executable], ...files];
   const paths = [executable, ...files].flatMap(programPaths);
-  return { executable: realPath(executable), args, paths, hashed, version: hashedVersion(hashed), tiedToFolder: true };
+  return {
+    executable: realPath(executable),
+    args,
+    paths,
+    hashed,
+    version: hashedVersion(hashed),
+    tiedToFolder: true,
+  };
 }

@@ -21,13 +21,28 @@ export type Asked = { model: string; session: string; max_steps: number };
 const LATEST_TIME = 1e11;
 
 const count = z.int().min(0).optional();
-const counts = { input: count, output: count, cache_read: count, cache_write: count, cache_write_1h: count };
+const counts = {
+  input: count,
+  output: count,
+  cache_read: count,
+  cache_write: count,
+  cache_write_1h: count,
+};
 const subagent = z.string().min(1).optional();
 
 /** Strict, since a misspelt count would otherwise be billed as nothing. */
 const SCHEMAS = {
-  usage: z.strictObject({ ...counts, model: z.string().optional(), usd: z.number().min(0).optional(), subagent }),
-  tool: z.strictObject({ kind: z.enum(["edit", "read", "shell", "skill", "other"]), target: z.string(), subagent }),
+  usage: z.strictObject({
+    ...counts,
+    model: z.string().optional(),
+    usd: z.number().min(0).optional(),
+    subagent,
+  }),
+  tool: z.strictObject({
+    kind: z.enum(["edit", "read", "shell", "skill", "other"]),
+    target: z.string(),
+    subagent,
+  }),
   session: z.strictObject({ id: z.string().min(1) }),
   error: z.strictObject({
     message: z.string(),
@@ -42,7 +57,8 @@ type Report<Type extends keyof typeof SCHEMAS> = z.infer<typeof SCHEMAS[Type]>;
 type Line = { type: string; fields: any };
 
 function isReport({ type, fields }: Line): boolean {
-  return Object.hasOwn(SCHEMAS, type) && SCHEMAS[type as keyof typeof SCHEMAS].safeParse(fields).success;
+  return Object.hasOwn(SCHEMAS, type) &&
+    SCHEMAS[type as keyof typeof SCHEMAS].safeParse(fields).success;
 }
 
 /** A null is as good as no value, and a type may be in any letter case if all else fits. */
@@ -53,8 +69,12 @@ function readLine(text: string): Line {
   return isReport(lowered) ? lowered : { type, fields };
 }
 
-function errorEnd({ message: text, status, reason, resets_at: resetsAt }: Report<"error">): EndEvent {
-  return reason ? endEvent(reason, text) : failedEnd(sortFailure({ text, status, codes: [], resetsAt }));
+function errorEnd(
+  { message: text, status, reason, resets_at: resetsAt }: Report<"error">,
+): EndEvent {
+  return reason
+    ? endEvent(reason, text)
+    : failedEnd(sortFailure({ text, status, codes: [], resetsAt }));
 }
 
 class Turn {
@@ -80,11 +100,15 @@ class Turn {
     }
     if (type === CLOSING) return this.#close(fields);
     // An error of another shape is one that the message quotes.
-    if (!Object.hasOwn(SCHEMAS, type) || (type === "error" && !isReport(line))) return this.#say(text);
+    if (!Object.hasOwn(SCHEMAS, type) || (type === "error" && !isReport(line))) {
+      return this.#say(text);
+    }
     const report = SCHEMAS[type as keyof typeof SCHEMAS].safeParse(fields);
     if (!report.success) {
       const [{ path, message }] = report.error.issues;
-      const cause = `the command printed a bad "${type}" line (${[...path, message].join(": ")}). See docs/agents.md`;
+      const cause = `the command printed a bad "${type}" line (${
+        [...path, message].join(": ")
+      }). See docs/agents.md`;
       return [{ type: "fault", cause }];
     }
     if (type === "usage") return this.#usage(fields);
@@ -125,8 +149,18 @@ class Turn {
     const name = Object.keys(given).length > 0 ? billingName(model, used) : UNREPORTED;
     const events = this.#dispatch(subagent);
     this.#lastCalls.set(subagent, id);
-    events.push({ type: "call", id, thread: subagent ?? null, model: name, tokens: used, final: true, usd });
-    return !subagent && ++this.#steps > this.#asked.max_steps ? [...events, { type: "step_limit" }] : events;
+    events.push({
+      type: "call",
+      id,
+      thread: subagent ?? null,
+      model: name,
+      tokens: used,
+      final: true,
+      usd,
+    });
+    return !subagent && ++this.#steps > this.#asked.max_steps
+      ? [...events, { type: "step_limit" }]
+      : events;
   }
 
   #tool({ kind, target, subagent }: Report<"tool">): AgentEvent[] {
@@ -142,7 +176,11 @@ class Turn {
     const text = this.#said.text.trim();
     const unreported = { ...openCall("turn", { thread: null, model: UNREPORTED }), final: true };
     const end = code === 0 && !stopped ? endEvent("done", text) : this.#failure;
-    return [...this.#lastCalls.size > 0 ? [] : [unreported], { type: "text", thread: null, text }, ...end ? [end] : []];
+    return [
+      ...this.#lastCalls.size > 0 ? [] : [unreported],
+      { type: "text", thread: null, text },
+      ...end ? [end] : [],
+    ];
   }
 }
 

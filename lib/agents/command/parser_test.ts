@@ -3,7 +3,12 @@ import { describe, it } from "@std/testing/bdd";
 import { createParser } from "./parser.ts";
 
 function eventsOf(type: string, lines: string[]) {
-  const opening = JSON.stringify({ type: "flowbench.start", model: "m", session: "s", max_steps: 2 });
+  const opening = JSON.stringify({
+    type: "flowbench.start",
+    model: "m",
+    session: "s",
+    max_steps: 2,
+  });
   return [opening, ...lines, '{"type":"flowbench.exit","code":0}'].flatMap(createParser())
     .filter((event) => event.type === type);
 }
@@ -11,11 +16,17 @@ function eventsOf(type: string, lines: string[]) {
 describe("a command's parser", () => {
   it("takes every line that is no report for the answer, JSON included", () => {
     const answer = ["Here:", "", '{"type":"object"}', "null"];
-    assert.equal(eventsOf("end", [...answer, '{"type":"usage","input":1}'])[0].text, answer.join("\n"));
+    assert.equal(
+      eventsOf("end", [...answer, '{"type":"usage","input":1}'])[0].text,
+      answer.join("\n"),
+    );
   });
 
   it("reports a misspelt or negative count as a fault", () => {
-    assert.match(eventsOf("fault", ['{"type":"usage","input_tokens":5}'])[0].cause, /bad "usage" line.*input_tokens/);
+    assert.match(
+      eventsOf("fault", ['{"type":"usage","input_tokens":5}'])[0].cause,
+      /bad "usage" line.*input_tokens/,
+    );
     assert.match(eventsOf("fault", ['{"type":"usage","output":-5}'])[0].cause, /output/);
   });
 
@@ -36,11 +47,17 @@ describe("a command's parser", () => {
       'It emits:{"type":"usage","user":"ada"}',
       '{"type":"Tool","name":"hammer"}',
     ];
-    assert.deepEqual([eventsOf("fault", quoted), eventsOf("end", quoted)[0].text], [[], quoted.join("\n")]);
+    assert.deepEqual([eventsOf("fault", quoted), eventsOf("end", quoted)[0].text], [
+      [],
+      quoted.join("\n"),
+    ]);
   });
 
   it("asks for a stop once the main thread goes past the step cap", () => {
-    const [own, subagent] = ['{"type":"usage","input":1}', '{"type":"usage","input":1,"subagent":"a"}'];
+    const [own, subagent] = [
+      '{"type":"usage","input":1}',
+      '{"type":"usage","input":1,"subagent":"a"}',
+    ];
     assert.equal(eventsOf("step_limit", [own, subagent, own]).length, 0);
     assert.equal(eventsOf("step_limit", [own, own, own]).length, 1);
   });

@@ -16,7 +16,10 @@ export function fileUrl(path: string): string {
   return `file://${path.split("/").map(encodeURIComponent).join("/")}`;
 }
 
-function invocation({ place, settings, maxSteps, model, agent }: Call, own: Invocation): Invocation {
+function invocation(
+  { place, settings, maxSteps, model, agent }: Call,
+  own: Invocation,
+): Invocation {
   const journal = join(place.home, ".flowbench", `${crypto.randomUUID()}.jsonl`);
   const tail = createTail();
   // Ours is last, so that it sees a message as the other plugins left it.

@@ -19,7 +19,9 @@ const QUIET: Environment = {
 export function splitModel(model: string): { provider: string; id: string } {
   const [, provider, id] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
   if (provider) return { provider, id };
-  throw new UsageError(`OpenCode needs a provider before the model "${model}". Write it as PROVIDER/${model}.`);
+  throw new UsageError(
+    `OpenCode needs a provider before the model "${model}". Write it as PROVIDER/${model}.`,
+  );
 }
 
 function writeConfig(home: string, provider: string, definition: unknown): void {
@@ -38,7 +40,9 @@ function withVersion(url: string): string {
   return `${url.replace(/(\/v1)?\/*$/, "")}/v1`;
 }
 
-export async function connect({ place: { home }, model, scripted, redactor }: ConnectRequest): Promise<Connection> {
+export async function connect(
+  { place: { home }, model, scripted, redactor }: ConnectRequest,
+): Promise<Connection> {
   const { provider, id } = splitModel(model);
   const rg = await ripgrep();
   Deno.symlinkSync(rg, join(makeFolder(join(home, ".cache/opencode/bin")), "rg"));
@@ -48,14 +52,20 @@ export async function connect({ place: { home }, model, scripted, redactor }: Co
     // The scripted model speaks one provider's API, whichever model it plays.
     const options = { baseURL: withVersion(scripted), apiKey: "rehearsal-dummy-key" };
     writeConfig(home, "anthropic", { options, models: { [id]: {} } });
-    return { env: { ...QUIET, npm_config_offline: "true" }, paths, standIn: { model: `anthropic/${id}` } };
+    return {
+      env: { ...QUIET, npm_config_offline: "true" },
+      paths,
+      standIn: { model: `anthropic/${id}` },
+    };
   }
   const definition = userProvider(provider);
   const env = providerVariables(provider, definition);
   if (env.ANTHROPIC_BASE_URL) env.ANTHROPIC_BASE_URL = withVersion(env.ANTHROPIC_BASE_URL);
   const { apiKey, headers } = definition.options ?? {};
   const written = [apiKey ?? "", ...Object.values(headers ?? {})].map((value) => String(value));
-  const named = written.flatMap((value) => [...value.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => env[name] ?? ""));
+  const named = written.flatMap((value) =>
+    [...value.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => env[name] ?? "")
+  );
   redactor.add([...written.map((value) => value.replace(/^Bearer\s+/i, "")), ...named]);
   writeConfig(home, provider, definition);
   const share = shareLogin(provider, { home, redactor });

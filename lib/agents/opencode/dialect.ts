@@ -24,7 +24,9 @@ function toolFor(action: Action, { body }: ModelRequest): ToolCall {
         description: action.prompt.slice(0, 40),
         prompt: action.prompt,
         subagent_type: ROLES[action.role ?? "general-purpose"] ?? action.role,
-        task_id: action.resume ? [...body.matchAll(/<task id=\\"(ses_\w+)/g)].at(-1)?.[1] : undefined,
+        task_id: action.resume
+          ? [...body.matchAll(/<task id=\\"(ses_\w+)/g)].at(-1)?.[1]
+          : undefined,
       }];
     case "answer":
       throw new Error("OpenCode has no tool for an answer");
@@ -34,9 +36,17 @@ function toolFor(action: Action, { body }: ModelRequest): ToolCall {
 export const opencodeDialect: Dialect = {
   decode(request: Request, body: string): ModelRequest | null {
     const sent = decodeMessages(request, body);
-    const [own, parent] = ["x-session-id", "x-parent-session-id"].map((name) => request.headers.get(name));
+    const [own, parent] = ["x-session-id", "x-parent-session-id"].map((name) =>
+      request.headers.get(name)
+    );
     return sent &&
-      { ...sent, session: parent ?? own ?? "", subagent: parent && own, forPo: sent.first.includes(JSON_ONLY) };
+      {
+        ...sent,
+        session: parent ?? own ?? "",
+        subagent: parent && own,
+        forPo: sent.first.includes(JSON_ONLY),
+      };
   },
-  encode: (reply, request) => encodeMessage(answerAsText(reply), request, (action) => toolFor(action, request)),
+  encode: (reply, request) =>
+    encodeMessage(answerAsText(reply), request, (action) => toolFor(action, request)),
 };

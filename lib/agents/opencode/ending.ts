@@ -21,7 +21,8 @@ export function resetOfRetry({ next, now }: any): number | undefined {
 /** Anthropic's plans give the time in a header, and OpenAI's in the body. */
 function resetOfResponse(headers: Record<string, string>, error: any): number | undefined {
   const rejected = headers["anthropic-ratelimit-unified-status"] === "rejected";
-  return Number(rejected ? headers["anthropic-ratelimit-unified-reset"] : error?.resets_at) || undefined;
+  return Number(rejected ? headers["anthropic-ratelimit-unified-reset"] : error?.resets_at) ||
+    undefined;
 }
 
 export function failureOf({ name, data }: any): Failure {

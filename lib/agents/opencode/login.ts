@@ -18,14 +18,17 @@ const PROVIDER_VARIABLES: Record<string, string[]> = {
   "opencode": ["OPENCODE_API_KEY"],
 };
 
-const USUAL_KEYS = ["ANTHROPIC", "OPENAI", "OPENROUTER", "GEMINI", "OPENCODE"].map((name) => `${name}_API_KEY`);
+const USUAL_KEYS = ["ANTHROPIC", "OPENAI", "OPENROUTER", "GEMINI", "OPENCODE"].map((name) =>
+  `${name}_API_KEY`
+);
 
 function loginPath(): string {
   return join(Deno.env.get("XDG_DATA_HOME") || join(homeFolder(), ".local/share"), LOGIN_FILE);
 }
 
 export function findLogin(): string | null {
-  return USUAL_KEYS.find((name) => Deno.env.get(name)) ?? (exists(loginPath()) ? loginPath() : null);
+  return USUAL_KEYS.find((name) => Deno.env.get(name)) ??
+    (exists(loginPath()) ? loginPath() : null);
 }
 
 /** The sandbox would not show the file behind a `{file:…}`. */
@@ -40,13 +43,20 @@ function withFilesRead(definition: unknown, folder: string): unknown {
 /** How the user's own config defines the provider. Nothing else of that config is used. */
 export function userProvider(provider: string): any {
   const folder = join(Deno.env.get("XDG_CONFIG_HOME") || join(homeFolder(), ".config"), "opencode");
-  const files = [Deno.env.get("OPENCODE_CONFIG"), join(folder, "opencode.jsonc"), join(folder, "opencode.json")];
+  const files = [
+    Deno.env.get("OPENCODE_CONFIG"),
+    join(folder, "opencode.jsonc"),
+    join(folder, "opencode.json"),
+  ];
   for (const file of files.filter((file): file is string => !!file && exists(file))) {
     try {
-      const defined = Object(parse(Deno.readTextFileSync(file).trim() || "{}")).provider?.[provider];
+      const defined = Object(parse(Deno.readTextFileSync(file).trim() || "{}")).provider
+        ?.[provider];
       if (defined) return withFilesRead(defined, dirname(file));
     } catch (error) {
-      throw new UsageError(`${file} cannot be read (${messageOf(error)}). Fix it; it may define ${provider}.`);
+      throw new UsageError(
+        `${file} cannot be read (${messageOf(error)}). Fix it; it may define ${provider}.`,
+      );
     }
   }
   return {};
@@ -55,7 +65,8 @@ export function userProvider(provider: string): any {
 /** The provider's own variables, and those that its definition names. */
 export function providerVariables(provider: string, definition: unknown): Environment {
   const named = [...JSON.stringify(definition).matchAll(/\{env:(\w+)\}/g)].map(([, name]) => name);
-  const usual = PROVIDER_VARIABLES[provider] ?? [`${provider.toUpperCase().replaceAll("-", "_")}_*`];
+  const usual = PROVIDER_VARIABLES[provider] ??
+    [`${provider.toUpperCase().replaceAll("-", "_")}_*`];
   return pickVariables([...usual, ...named, ...Object(definition).env ?? []]);
 }
 
@@ -63,7 +74,10 @@ export function providerVariables(provider: string, definition: unknown): Enviro
  * Lends the user's login for one provider to a private home, and returns the function that keeps it current.
  * A refresh token stays behind, since using it would revoke the user's. One that never expires is the login itself.
  */
-export function shareLogin(provider: string, { home, redactor }: { home: string; redactor: Redactor }): () => void {
+export function shareLogin(
+  provider: string,
+  { home, redactor }: { home: string; redactor: Redactor },
+): () => void {
   let lent: string | undefined;
   return () => {
     const login = parseLine(readTextIfAny(loginPath()) ?? "")?.[provider];

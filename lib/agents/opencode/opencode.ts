@@ -15,7 +15,9 @@ export const OPENCODE: Distribution = {
   program: "opencode",
   npm: { "opencode-ai": "1.19.5" },
   // The baseline builds run on any x64 processor.
-  binaries: ["-baseline", "", "-baseline-musl", "-musl"].map((build) => `opencode-${PLATFORM}${build}/bin/opencode`),
+  binaries: ["-baseline", "", "-baseline-musl", "-musl"].map((build) =>
+    `opencode-${PLATFORM}${build}/bin/opencode`
+  ),
 };
 
 const DEFAULT_MODEL = "anthropic/claude-sonnet-5-5";

@@ -1,6 +1,12 @@
 // deno-lint-ignore-file no-explicit-any
 import { billingName } from "../../bench/prices.ts";
-import type { AgentEvent, CallEvent, EndEvent, Thread, ToolEvent } from "../../events/agent_event.ts";
+import type {
+  AgentEvent,
+  CallEvent,
+  EndEvent,
+  Thread,
+  ToolEvent,
+} from "../../events/agent_event.ts";
 import { countOf, tokens } from "../../events/tokens.ts";
 import { type Failure, isOutage } from "../failure.ts";
 import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
@@ -18,7 +24,13 @@ function finishedCall(open: CallEvent, { tokens: counts, cost }: any): CallEvent
     cache_write: countOf(counts.cache?.write),
   });
   // OpenCode gives 0 for a model that it has no price for. That call is priced from our table, or not at all.
-  return { ...open, model: billingName(open.model, used), tokens: used, final: true, ...cost > 0 && { usd: cost } };
+  return {
+    ...open,
+    model: billingName(open.model, used),
+    tokens: used,
+    final: true,
+    ...cost > 0 && { usd: cost },
+  };
 }
 
 /** Reads the observer's lines. What OpenCode prints repeats some of them, and stands in for any that were lost. */
@@ -80,16 +92,28 @@ class Turn {
 
   #start({ session, agent, commands }: any): AgentEvent[] {
     this.#root = session;
-    const init: AgentEvent = { type: "init", session, skills: null, commands: commands ?? null, plugins: null };
+    const init: AgentEvent = {
+      type: "init",
+      session,
+      skills: null,
+      commands: commands ?? null,
+      plugins: null,
+    };
     const wanted = this.#asked.agent;
     if (wanted === null || agent === wanted) return [init];
-    return [{ type: "fault", cause: `OpenCode fell back to the agent "${agent}" in place of "${wanted}"` }, init];
+    return [{
+      type: "fault",
+      cause: `OpenCode fell back to the agent "${agent}" in place of "${wanted}"`,
+    }, init];
   }
 
   #requireObserver(part: any): AgentEvent[] {
     if (this.#root !== undefined) return [];
     this.#root = part.sessionID;
-    return [{ type: "fault", cause: "OpenCode did not load flowbench's plugin, so subagents would go unbilled" }];
+    return [{
+      type: "fault",
+      cause: "OpenCode did not load flowbench's plugin, so subagents would go unbilled",
+    }];
   }
 
   #part(part: any): AgentEvent[] {
@@ -100,7 +124,10 @@ class Turn {
     const thread: Thread = session === this.#root ? null : this.#threads.get(session) ?? session;
     if (part.type === "step-start") this.#steps.set(message, (this.#steps.get(message) ?? -1) + 1);
     const step = this.#steps.get(message) ?? 0;
-    const call = openCall(`${message}:${step}`, { thread, model: this.#models.get(message) ?? this.#asked.model });
+    const call = openCall(`${message}:${step}`, {
+      thread,
+      model: this.#models.get(message) ?? this.#asked.model,
+    });
     switch (part.type) {
       case "step-start":
         return [call];
@@ -108,7 +135,10 @@ class Turn {
         this.#hasFinishedStep = true;
         // It got over the error, as it does by compacting a context that overflowed.
         if (thread === null && part.reason !== "error") this.#error = undefined;
-        return [{ ...finishedCall(call, part), ...this.#compacting.delete(session) && { compacts: true } }];
+        return [{
+          ...finishedCall(call, part),
+          ...this.#compacting.delete(session) && { compacts: true },
+        }];
       case "text":
         if (thread === null) this.#hear(part);
         return [{ type: "text", thread, text: part.text }];
@@ -123,7 +153,10 @@ class Turn {
   }
 
   #hear({ messageID: message, text }: any): void {
-    this.#answer = { message, text: message === this.#answer.message ? `${this.#answer.text}\n\n${text}` : text };
+    this.#answer = {
+      message,
+      text: message === this.#answer.message ? `${this.#answer.text}\n\n${text}` : text,
+    };
   }
 
   #tool(part: any, at: { call: string; thread: Thread }): AgentEvent[] {
@@ -132,17 +165,28 @@ class Turn {
     const tools = known ?? toolEvents(part, at);
     this.#tools.set(part.id, tools);
     const [{ id, name, kind, target }] = tools;
-    if (kind === "subagent" && state.metadata?.sessionId) this.#threads.set(state.metadata.sessionId, id);
+    if (kind === "subagent" && state.metadata?.sessionId) {
+      this.#threads.set(state.metadata.sessionId, id);
+    }
     if (wasDenied(state)) this.#denials.push({ id, tool: name, target });
-    const result = { type: "tool_result" as const, ok: succeeded(state), text: String(state.output ?? state.error) };
-    return [...known ? [] : tools, ...state.status === "running" ? [] : tools.map(({ id }) => ({ ...result, id }))];
+    const result = {
+      type: "tool_result" as const,
+      ok: succeeded(state),
+      text: String(state.output ?? state.error),
+    };
+    return [
+      ...known ? [] : tools,
+      ...state.status === "running" ? [] : tools.map(({ id }) => ({ ...result, id })),
+    ];
   }
 
   #end(): EndEvent {
     if (this.#outage) return failedEnd(this.#outage, this.#denials);
     if (this.#error && !this.#outOfSteps) return failedEnd(failureOf(this.#error), this.#denials);
     const denials = [...this.#denials];
-    return this.#outOfSteps ? endEvent("max_steps", "", { denials }) : endEvent("done", this.#answer.text, { denials });
+    return this.#outOfSteps
+      ? endEvent("max_steps", "", { denials })
+      : endEvent("done", this.#answer.text, { denials });
   }
 
   #close({ code, stopped }: Closing): AgentEvent[] {

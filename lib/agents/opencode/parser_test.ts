@@ -10,7 +10,9 @@ function part(id: string, fields: object, type = "observed.part"): object {
 }
 
 function eventsOf(type: string, lines: object[], agent: string | null = null) {
-  return [{ type: "flowbench.start", model: "local/llama", agent }, ...lines].map((line) => JSON.stringify(line))
+  return [{ type: "flowbench.start", model: "local/llama", agent }, ...lines].map((line) =>
+    JSON.stringify(line)
+  )
     .flatMap(createParser()).filter((event) => event.type === type);
 }
 
@@ -27,32 +29,54 @@ describe("OpenCode's parser", () => {
 
   it("marks the one call that follows a compaction", () => {
     const step = (id) => part(id, { type: "step-finish", tokens: COUNTS });
-    const calls = eventsOf("call", [PROMPT, step("a"), part("b", { type: "compaction" }), step("c"), step("d")]);
+    const calls = eventsOf("call", [
+      PROMPT,
+      step("a"),
+      part("b", { type: "compaction" }),
+      step("c"),
+      step("d"),
+    ]);
     assert.deepEqual(calls.map(({ compacts }) => compacts), [undefined, true, undefined]);
   });
 
   it("calls a subagent resumed only if OpenCode knew the task", () => {
     const task = (id: string, asked: string) =>
       part(id, {
-        ...{ type: "tool", tool: "task", callID: id },
-        state: { status: "running", input: { subagent_type: "fixer", task_id: asked }, metadata: { sessionId: "s1" } },
+        type: "tool",
+        tool: "task",
+        callID: id,
+        state: {
+          status: "running",
+          input: { subagent_type: "fixer", task_id: asked },
+          metadata: { sessionId: "s1" },
+        },
       });
     const tools = eventsOf("tool", [PROMPT, task("a", "made-up"), task("b", "s1")]);
-    assert.deepEqual(tools.map(({ target, resumed }) => [target, resumed]), [["fixer", false], ["fixer", true]]);
+    assert.deepEqual(tools.map(({ target, resumed }) => [target, resumed]), [["fixer", false], [
+      "fixer",
+      true,
+    ]]);
   });
 
   it("reports a fault when the default agent stands in for the one that was asked for", () => {
     assert.deepEqual(eventsOf("fault", [PROMPT], "build"), []);
-    assert.match(eventsOf("fault", [PROMPT], "flow")[0].cause, /fell back to the agent "build" in place of "flow"/);
+    assert.match(
+      eventsOf("fault", [PROMPT], "flow")[0].cause,
+      /fell back to the agent "build" in place of "flow"/,
+    );
   });
 
   it("reports a fault when the observer did not load", () => {
-    assert.match(eventsOf("fault", [part("a", { type: "step-start" }, "step_start")])[0].cause, /unbilled/);
+    assert.match(
+      eventsOf("fault", [part("a", { type: "step-start" }, "step_start")])[0].cause,
+      /unbilled/,
+    );
   });
 
   it("gives no ending to a turn that we stopped, whatever its exit code", () => {
     const lines = [PROMPT, part("a", { type: "step-finish", tokens: COUNTS, cost: 1 })];
-    const endings = (stopped: boolean) => eventsOf("end", [...lines, { type: "flowbench.exit", code: 0, stopped }]);
+    const endings = (stopped: boolean) =>
+      eventsOf("end", [...lines, { type: "flowbench.exit", code: 0, stopped }]);
     assert.deepEqual([endings(true).length, endings(false)[0].ending], [0, "done"]);
   });
 });

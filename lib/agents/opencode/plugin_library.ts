@@ -5,5 +5,7 @@ import { exists, makeFolder, writeJson } from "../../system/files.ts";
 export function skipPluginLibrary(folder: string): void {
   if (exists(join(folder, "package.json"))) return;
   makeFolder(join(folder, "node_modules"));
-  writeJson(join(folder, "package-lock.json"), { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } });
+  writeJson(join(folder, "package-lock.json"), {
+    packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } },
+  });
 }

@@ -27,10 +27,14 @@ export function toolEvents(part: ToolPart, at: { call: string; thread: Thread })
   const { tool: name, callID: id, state: { input, metadata } } = part;
   const event = { type: "tool" as const, id, ...at, name, input };
   const paths = name === "apply_patch" ? patchedPaths(String(input?.patchText)) : [];
-  if (paths.length > 0) return paths.map((target, index) => ({ ...event, id: `${id}:${index}`, kind: "edit", target }));
+  if (paths.length > 0) {
+    return paths.map((target, index) => ({ ...event, id: `${id}:${index}`, kind: "edit", target }));
+  }
   const [kind, field] = Object.hasOwn(TOOL_KINDS, name) ? TOOL_KINDS[name] : ["other" as const, ""];
   // Asked for a task that it does not know, OpenCode starts a fresh one.
-  const resumed = kind === "subagent" ? { resumed: !!input?.task_id && input.task_id === metadata?.sessionId } : {};
+  const resumed = kind === "subagent"
+    ? { resumed: !!input?.task_id && input.task_id === metadata?.sessionId }
+    : {};
   return [{ ...event, kind, target: String(input?.[field] ?? ""), ...resumed }];
 }
 

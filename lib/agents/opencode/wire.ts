@@ -15,26 +15,45 @@ const COMMAND_FOLDERS = [".opencode/command", ".opencode/commands"];
 
 function pluginUrl(pack: Pack, entry: string, work: string): string {
   if (!exists(join(pack.folder, entry))) {
-    throw new UsageError(`${pack.path}: opencodePlugin names ${entry}, which is not in the pack. Fix the path.`);
+    throw new UsageError(
+      `${pack.path}: opencodePlugin names ${entry}, which is not in the pack. Fix the path.`,
+    );
   }
   const root = pack.tools?.root ?? join(work, ".opencode", "packs", pack.name);
   // A pack's tests would join the task's suite.
-  if (!pack.tools) copyFiles(pack.folder, root, packFiles(pack.folder).filter((path) => !/^tests?\//.test(path)));
+  if (!pack.tools) {
+    copyFiles(
+      pack.folder,
+      root,
+      packFiles(pack.folder).filter((path) => !/^tests?\//.test(path)),
+    );
+  }
   return fileUrl(join(root, entry));
 }
 
-function convertPrompts(files: Record<string, string>, folder: string, keys: Record<string, string> = {}): void {
+function convertPrompts(
+  files: Record<string, string>,
+  folder: string,
+  keys: Record<string, string> = {},
+): void {
   for (const [name, file] of Object.entries(files)) {
     const { description, body } = readPrompt(file);
-    writeText(join(folder, `${name.replaceAll(":", "/")}.md`), withFrontMatter({ description, ...keys }, body));
+    writeText(
+      join(folder, `${name.replaceAll(":", "/")}.md`),
+      withFrontMatter({ description, ...keys }, body),
+    );
   }
 }
 
 /** The last rule that matches is the one in force. */
 function permissions(request: WireRequest): Record<string, unknown> {
   const { allow, deny } = shellRules(request);
-  const each = (patterns: string[], action: string): string[][] => patterns.map((pattern) => [pattern, action]);
-  const folders = [join(dirname(request.work), "tmp"), ...request.packs.flatMap((pack) => pack.tools?.root ?? [])];
+  const each = (patterns: string[], action: string): string[][] =>
+    patterns.map((pattern) => [pattern, action]);
+  const folders = [
+    join(dirname(request.work), "tmp"),
+    ...request.packs.flatMap((pack) => pack.tools?.root ?? []),
+  ];
   const reachable = request.shell === "open" ? ["*"] : folders.map((path) => `${path}/*`);
   return {
     bash: Object.fromEntries([["*", "deny"], ...each(allow, "allow"), ...each(deny, "deny")]),
@@ -47,7 +66,9 @@ function permissions(request: WireRequest): Record<string, unknown> {
 export function wire(request: WireRequest): Wired {
   const { work, packs, config } = request;
   const own = join(work, ".opencode");
-  const plugin = packs.flatMap((pack) => pack.opencodePlugin ? [pluginUrl(pack, pack.opencodePlugin, work)] : []);
+  const plugin = packs.flatMap((pack) =>
+    pack.opencodePlugin ? [pluginUrl(pack, pack.opencodePlugin, work)] : []
+  );
   // A plugin registers its own skills, and may mean to hide some.
   const plain = packs.filter((pack) => !pack.opencodePlugin);
   copySkills(plain, join(own, "skills"));
@@ -64,7 +85,9 @@ export function wire(request: WireRequest): Wired {
   ];
   const expected = plain.flatMap((pack) => pack.skills.map((skill) => skill.declaredName));
   // The repo's own plugins and tools may import the library, and so may a pack's that has no dependencies of its own.
-  const importers = ["plugin", "plugins", "tool", "tools", "packs"].filter((folder) => exists(join(own, folder)));
+  const importers = ["plugin", "plugins", "tool", "tools", "packs"].filter((folder) =>
+    exists(join(own, folder))
+  );
   if (exists(own) && importers.length === 0) skipPluginLibrary(own);
   return {
     settings: { permission: permissions(request), plugin, default_agent: config.primaryAgent },

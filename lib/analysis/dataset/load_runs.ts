@@ -1,6 +1,14 @@
 import { basename } from "@std/path";
 import type { Meta } from "../../runs/meta.ts";
-import { ATTEMPTS, listAttempts, listRuns, readMeta, readScore, readStages, readTurns } from "../../runs/run_folder.ts";
+import {
+  ATTEMPTS,
+  listAttempts,
+  listRuns,
+  readMeta,
+  readScore,
+  readStages,
+  readTurns,
+} from "../../runs/run_folder.ts";
 import { totalTokens } from "../../events/tokens.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -23,9 +31,22 @@ function runOf(id: string, stored: Stored, passed: boolean): Run {
   const { meta, score } = stored;
   const { usd, usd_list, usd_po, usd_is_lower_bound, wall_s, turns, caps } = score;
   return {
-    ...{ id, task: meta.task, config: meta.arm, rep: meta.rep, passed },
-    ...{ agent: meta.agent, agent_version: meta.conditions.agent_version, model: meta.conditions.model },
-    ...{ usd, usd_list, usd_po, usd_is_lower_bound, wall_s, turns, caps, stored },
+    id,
+    task: meta.task,
+    config: meta.arm,
+    rep: meta.rep,
+    passed,
+    agent: meta.agent,
+    agent_version: meta.conditions.agent_version,
+    model: meta.conditions.model,
+    usd,
+    usd_list,
+    usd_po,
+    usd_is_lower_bound,
+    wall_s,
+    turns,
+    caps,
+    stored,
     tokens: totalTokens(score.tokens),
     output_tokens: score.tokens.output,
   };
@@ -39,8 +60,20 @@ function exclude(run: Run | Excluded, status: string, cause: string | null): Exc
 /** Never throws: a damaged run is an outcome too, with as much of its identity and spend as could be read. */
 export function readRun(folder: string, id: string = basename(folder)): Found {
   let meta: Meta | null = null;
-  const left: Excluded = { id, task: null, config: null, rep: null, status: "", cause: null, usd: null, usd_po: null };
-  const leftOut = (status: string, cause: string | null): Found => ({ meta, outcome: exclude(left, status, cause) });
+  const left: Excluded = {
+    id,
+    task: null,
+    config: null,
+    rep: null,
+    status: "",
+    cause: null,
+    usd: null,
+    usd_po: null,
+  };
+  const leftOut = (status: string, cause: string | null): Found => ({
+    meta,
+    outcome: exclude(left, status, cause),
+  });
   try {
     meta = readMeta(folder);
     Object.assign(left, { task: meta.task, config: meta.arm, rep: meta.rep });
@@ -55,10 +88,19 @@ export function readRun(folder: string, id: string = basename(folder)): Found {
     }
     Object.assign(left, { usd: score.usd ?? score.usd_list, usd_po: score.usd_po });
     if (score.status !== "scored") return leftOut(score.status, score.cause);
-    if (score.passed === null) return leftOut("damaged", "score.json says scored, but not whether it passed");
+    if (score.passed === null) {
+      return leftOut("damaged", "score.json says scored, but not whether it passed");
+    }
     const turns = readTurns(folder);
     const po_wall_s = turns.length === 0 ? null : sum(turns.map((turn) => turn.po?.wall_s ?? 0));
-    return { meta, outcome: runOf(id, { folder, meta, score, stages: readStages(folder), po_wall_s }, score.passed) };
+    return {
+      meta,
+      outcome: runOf(
+        id,
+        { folder, meta, score, stages: readStages(folder), po_wall_s },
+        score.passed,
+      ),
+    };
   } catch (error) {
     return leftOut("damaged", messageOf(error).replace(folder, id));
   }
@@ -73,7 +115,8 @@ function tagCause({ tag, retags }: Meta): string {
 export function selectRuns(found: readonly Found[], selection: Selection): Dataset {
   const tag = selection.tag ?? null;
   const metas = found.flatMap(({ meta }) => meta ?? []);
-  const rehearsal = selection.rehearsal || (metas.length > 0 && metas.every((meta) => meta.rehearsal));
+  const rehearsal = selection.rehearsal ||
+    (metas.length > 0 && metas.every((meta) => meta.rehearsal));
   const dataset: Dataset = { runs: [], excluded: [], rehearsal, tag, table: null };
   const firstOf = new Map<string, string>();
   for (const { meta, outcome } of found) {
@@ -86,10 +129,14 @@ export function selectRuns(found: readonly Found[], selection: Selection): Datas
       );
       // A rehearsal's dollars were never spent.
       dataset.excluded.push(meta.rehearsal ? { ...stray, usd: 0, usd_po: 0 } : stray);
-    } else if (meta && meta.tag !== tag) dataset.excluded.push(exclude(outcome, "other tag", tagCause(meta)));
-    else if ("status" in outcome) dataset.excluded.push(outcome);
-    else if (first) dataset.excluded.push(exclude(outcome, "duplicate", `the same task, config and rep as ${first}`));
-    else {
+    } else if (meta && meta.tag !== tag) {
+      dataset.excluded.push(exclude(outcome, "other tag", tagCause(meta)));
+    } else if ("status" in outcome) dataset.excluded.push(outcome);
+    else if (first) {
+      dataset.excluded.push(
+        exclude(outcome, "duplicate", `the same task, config and rep as ${first}`),
+      );
+    } else {
       firstOf.set(entryKey(outcome), outcome.id);
       dataset.runs.push(outcome);
     }
@@ -99,7 +146,9 @@ export function selectRuns(found: readonly Found[], selection: Selection): Datas
 
 function readAttempt(folder: string): Found {
   const { meta, outcome } = readRun(folder, `${ATTEMPTS}/${basename(folder)}`);
-  const cause = "status" in outcome ? [outcome.status, outcome.cause].filter(Boolean).join(": ") : null;
+  const cause = "status" in outcome
+    ? [outcome.status, outcome.cause].filter(Boolean).join(": ")
+    : null;
   return { meta, outcome: exclude(outcome, "set aside", cause) };
 }
 

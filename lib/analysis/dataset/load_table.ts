@@ -28,9 +28,15 @@ function isTotal(row: TableRow, read: CellReader): boolean {
   const { task = "", config = "", run = "" } = row.cells;
   if (!task || !config) return TOTAL.test(task + config || run);
   if (!TOTAL.test(task)) return false;
-  const others = read.table.rows.filter(({ cells }) => cells.config === config && !TOTAL.test(cells.task ?? ""));
-  const [stated, added] = [read.number(row, "usd") ?? NaN, sum(others.map((other) => read.number(other, "usd") ?? 0))];
-  return others.length > 1 && [added, added / others.length].some((usd) => Math.abs(usd - stated) <= 0.005);
+  const others = read.table.rows.filter(({ cells }) =>
+    cells.config === config && !TOTAL.test(cells.task ?? "")
+  );
+  const [stated, added] = [
+    read.number(row, "usd") ?? NaN,
+    sum(others.map((other) => read.number(other, "usd") ?? 0)),
+  ];
+  return others.length > 1 &&
+    [added, added / others.length].some((usd) => Math.abs(usd - stated) <= 0.005);
 }
 
 function capsOf({ cells: { caps = "" } }: TableRow): string[] {
@@ -39,13 +45,19 @@ function capsOf({ cells: { caps = "" } }: TableRow): string[] {
 
 function repOf(row: TableRow, read: CellReader): number | null {
   const rep = read.number(row, "rep");
-  return rep === null || Number.isSafeInteger(rep) ? rep : read.refuse(row, "rep", "Write a whole number.");
+  return rep === null || Number.isSafeInteger(rep)
+    ? rep
+    : read.refuse(row, "rep", "Write a whole number.");
 }
 
 function measures(row: TableRow, read: CellReader): Omit<Run, "id" | "task" | "config" | "rep"> {
   return {
     passed: read.yesOrNo(row, "passed") ??
-      read.refuse(row, "passed", "Write true or false; a run with no outcome needs a status column saying invalid."),
+      read.refuse(
+        row,
+        "passed",
+        "Write true or false; a run with no outcome needs a status column saying invalid.",
+      ),
     agent: row.cells.agent || null,
     agent_version: row.cells.agent_version || null,
     model: row.cells.model || null,
@@ -62,19 +74,27 @@ function measures(row: TableRow, read: CellReader): Omit<Run, "id" | "task" | "c
   };
 }
 
-function excludedRow(row: TableRow, read: CellReader): Omit<Excluded, "id" | "task" | "config"> | null {
+function excludedRow(
+  row: TableRow,
+  read: CellReader,
+): Omit<Excluded, "id" | "task" | "config"> | null {
   const status = row.cells.status?.toLowerCase() || "scored";
   if (status === "scored") return null;
   if (!STATUSES.includes(status)) {
     const problem = unknownName("status", status, STATUSES);
-    throw new UsageError(`${read.table.path}:${row.line}: ${problem}. If the column means something else, rename it.`);
+    throw new UsageError(
+      `${read.table.path}:${row.line}: ${problem}. If the column means something else, rename it.`,
+    );
   }
   const [usd, usd_po] = [read.number(row, "usd"), read.number(row, "usd_po")];
   return { rep: repOf(row, read), status, cause: row.cells.cause || null, usd, usd_po };
 }
 
 /** Runs made anywhere, one a row. Without a rep column, a config's rows on a task count up from 1. */
-export async function loadTable(path: string, known: { tasks: string[]; configs: string[] }): Promise<Dataset> {
+export async function loadTable(
+  path: string,
+  known: { tasks: string[]; configs: string[] },
+): Promise<Dataset> {
   const read: CellReader = new CellReader(await readTable(path));
   const dataset: Dataset = { runs: [], excluded: [], rehearsal: false, tag: null, table: path };
   const [spellTask, spellConfig] = [speller(known.tasks), speller(known.configs)];
@@ -88,14 +108,30 @@ export async function loadTable(path: string, known: { tasks: string[]; configs:
       dataset.excluded.push({ id, task: task || null, config: config || null, ...excluded });
       continue;
     }
-    if (!task || !config) read.refuse(row, task ? "config" : "task", "Fill it in, or remove the row if it is no run.");
+    if (!task || !config) {
+      read.refuse(row, task ? "config" : "task", "Fill it in, or remove the row if it is no run.");
+    }
     const rep = repOf(row, read) ?? (lastRep.get(cellKey({ task, config })) ?? 0) + 1;
     const run = { id, task, config, rep, ...measures(row, read) };
     const earlier = lineOf.get(entryKey(run));
-    if (earlier) read.refuse(row, "rep", `Line ${earlier} has the same task, config and rep. Renumber or remove one.`);
-    const named = row.cells.run && !row.cells.rep ? `${cellKey(run)} ${row.cells.run}` : `${row.line}`;
+    if (earlier) {
+      read.refuse(
+        row,
+        "rep",
+        `Line ${earlier} has the same task, config and rep. Renumber or remove one.`,
+      );
+    }
+    const named = row.cells.run && !row.cells.rep
+      ? `${cellKey(run)} ${row.cells.run}`
+      : `${row.line}`;
     const twin = lineOf.get(named);
-    if (twin) read.refuse(row, "run", `Line ${twin} is the same run. Remove one, or number them in a rep column.`);
+    if (twin) {
+      read.refuse(
+        row,
+        "run",
+        `Line ${twin} is the same run. Remove one, or number them in a rep column.`,
+      );
+    }
     const rehearsal = read.yesOrNo(row, "rehearsal") ?? false;
     if (dataset.runs.length > 0 && rehearsal !== dataset.rehearsal) {
       read.refuse(
@@ -109,6 +145,8 @@ export async function loadTable(path: string, known: { tasks: string[]; configs:
     lineOf.set(entryKey(run), row.line).set(named, row.line);
     dataset.runs.push(run);
   }
-  if (dataset.runs.length === 0) throw new UsageError(`${path}: no scored run below the header. Add one row a run.`);
+  if (dataset.runs.length === 0) {
+    throw new UsageError(`${path}: no scored run below the header. Add one row a run.`);
+  }
   return dataset;
 }

@@ -57,7 +57,11 @@ function rowsBelow(path: string, grid: readonly string[][], headerAt: number): T
     if (index < headerAt || isNote(cells)) return;
     if (index === headerAt) {
       const twice = names.find((name, i) => COLUMNS.includes(name) && names.indexOf(name) < i);
-      if (twice) throw new UsageError(`${path}:${line}: two columns are named ${twice}. Rename or remove one.`);
+      if (twice) {
+        throw new UsageError(
+          `${path}:${line}: two columns are named ${twice}. Rename or remove one.`,
+        );
+      }
       return;
     }
     if (names.every((name, i) => name === columnName(cells[i] ?? ""))) return;
@@ -67,7 +71,9 @@ function rowsBelow(path: string, grid: readonly string[][], headerAt: number): T
           "Name the extra column, or put quotes around a value that holds the separator, such as a decimal comma.",
       );
     }
-    const named = names.flatMap((name, i) => COLUMNS.includes(name) ? [[name, cells[i] ?? ""]] : []);
+    const named = names.flatMap((name, i) =>
+      COLUMNS.includes(name) ? [[name, cells[i] ?? ""]] : []
+    );
     rows.push({ line, cells: Object.fromEntries(named) });
   });
   return rows;
@@ -77,26 +83,37 @@ function rowsBelow(path: string, grid: readonly string[][], headerAt: number): T
 export async function readTable(path: string): Promise<Table> {
   const text = readUserText(path);
   if (text.startsWith("PK\x03\x04") || text.includes("\0")) {
-    throw new UsageError(`${path}: is not a text file. If it is a workbook, save the sheet as CSV.`);
+    throw new UsageError(
+      `${path}: is not a text file. If it is a workbook, save the sheet as CSV.`,
+    );
   }
   const { default: Papa } = await import("papaparse");
   let missing: string[] = [...REQUIRED_COLUMNS];
   for (const delimiter of [",", ";", "\t", "|"]) {
-    const { data, errors }: { data: string[][]; errors: { type: string; index: number }[] } = Papa.parse(text, {
-      delimiter,
-      newline: "\n",
-    });
+    const { data, errors }: { data: string[][]; errors: { type: string; index: number }[] } = Papa
+      .parse(text, {
+        delimiter,
+        newline: "\n",
+      });
     const gaps = data.slice(0, HEADER_WITHIN_ROWS).map(missingFrom);
     missing = gaps.reduce((best, gap) => gap.length < best.length ? gap : best, missing);
     if (missing.length > 0) continue;
     const quote = errors.find((error) => error.type === "Quotes");
     if (quote) {
       const line = text.slice(0, quote.index).split("\n").length;
-      throw new UsageError(`${path}:${line}: a quote is not closed where its cell ends. Close it, or double it.`);
+      throw new UsageError(
+        `${path}:${line}: a quote is not closed where its cell ends. Close it, or double it.`,
+      );
     }
-    return { path, delimiter, rows: rowsBelow(path, data, gaps.findIndex((gap) => gap.length === 0)) };
+    return {
+      path,
+      delimiter,
+      rows: rowsBelow(path, data, gaps.findIndex((gap) => gap.length === 0)),
+    };
   }
   throw new UsageError(
-    `${path}: no header row with ${missing.join(", ")}. The columns ${REQUIRED_COLUMNS.join(",")} must all be there.`,
+    `${path}: no header row with ${missing.join(", ")}. The columns ${
+      REQUIRED_COLUMNS.join(",")
+    } must all be there.`,
   );
 }

@@ -1,7 +1,8 @@
 import { UsageError } from "../../system/errors.ts";
 import type { Column, Table, TableRow } from "./table_layout.ts";
 
-const YES = /^(true|1([.,]0+)?|yes|y|t|pass|passed|wahr|vrai|verdadero|verdadeiro|vero|waar|[✓✔✅])$/i;
+const YES =
+  /^(true|1([.,]0+)?|yes|y|t|pass|passed|wahr|vrai|verdadero|verdadeiro|vero|waar|[✓✔✅])$/i;
 const NO = /^(false|0([.,]0+)?|no|n|f|fail|failed|falsch|faux|falso|onwaar|[✗✘❌])$/i;
 const UNKNOWN = /^(|[-–—]|#?n\/?a|nan|null|none|unknown)$/i;
 const FRACTIONAL: readonly Column[] = ["usd", "usd_list", "usd_po", "wall_s"];
@@ -13,13 +14,19 @@ export function saysNothing(cell: string): boolean {
 type Mark = "." | ",";
 
 function digitsOf(cell: string): string {
-  return cell.replace(/^(us\$|\$|usd)|(us\$|\$|usd)$/i, "").trim().replace(/[\s'’](?=\d{3}(\D|$))/g, "");
+  return cell.replace(/^(us\$|\$|usd)|(us\$|\$|usd)$/i, "").trim().replace(
+    /[\s'’](?=\d{3}(\D|$))/g,
+    "",
+  );
 }
 
 /** The value if `mark` is the decimal mark and the other one groups thousands; null if it cannot be read so. */
 function readWith(digits: string, mark: Mark): number | null {
   const group = mark === "." ? "," : ".";
-  const shape = new RegExp(`^\\+?(\\d*|[1-9]\\d{0,2}([${group}]\\d{3})+)([${mark}]\\d*)?(e[-+]?\\d+)?$`, "i");
+  const shape = new RegExp(
+    `^\\+?(\\d*|[1-9]\\d{0,2}([${group}]\\d{3})+)([${mark}]\\d*)?(e[-+]?\\d+)?$`,
+    "i",
+  );
   const value = Number(digits.replaceAll(group, "").replace(mark, "."));
   return shape.test(digits) && /\d/.test(digits) && Number.isFinite(value) ? value : null;
 }
@@ -54,7 +61,9 @@ export class CellReader {
   yesOrNo(row: TableRow, column: Column): boolean | null {
     const cell = row.cells[column] ?? "";
     if (YES.test(cell) || NO.test(cell)) return YES.test(cell);
-    return UNKNOWN.test(cell) ? null : this.refuse(row, column, "Write true or false, 1 or 0, yes or no.");
+    return UNKNOWN.test(cell)
+      ? null
+      : this.refuse(row, column, "Write true or false, 1 or 0, yes or no.");
   }
 
   number(row: TableRow, column: Column): number | null {
@@ -63,13 +72,21 @@ export class CellReader {
     const [point, comma] = [readWith(digits, "."), readWith(digits, ",")];
     if (point === null && comma === null) {
       const kind = column.startsWith("usd") ? "US dollars" : "a number";
-      this.refuse(row, column, `Write ${kind}, not below 0, or leave the cell empty if it is unknown.`);
+      this.refuse(
+        row,
+        column,
+        `Write ${kind}, not below 0, or leave the cell empty if it is unknown.`,
+      );
     }
     if (point === null || comma === null || point === comma) return point ?? comma;
     const { mark, isGuess } = this.#decimal;
     if (!FRACTIONAL.includes(column) && !/[.,]000$/.test(digits)) return Math.max(point, comma);
     if (mark !== null && !(isGuess && digits.includes(","))) return mark === "." ? point : comma;
     const [small, large] = [Math.min(point, comma), Math.max(point, comma)];
-    this.refuse(row, column, `That could be ${small} or ${large}. Write ${digits}0 for the first, or ${large}.`);
+    this.refuse(
+      row,
+      column,
+      `That could be ${small} or ${large}. Write ${digits}0 for the first, or ${large}.`,
+    );
   }
 }

@@ -58,7 +58,11 @@ export interface Forecast {
   warnings: string[];
 }
 
-function budgetForecast(entries: readonly Entry[], price: Price, { budget, done }: Question): BudgetForecast | null {
+function budgetForecast(
+  entries: readonly Entry[],
+  price: Price,
+  { budget, done }: Question,
+): BudgetForecast | null {
   if (budget === undefined) return null;
   const round = sumIfKnown(price.cells.map((cell) => cell.usd));
   let left = budget.usd - budget.spent + 1e-9;
@@ -99,7 +103,12 @@ export function forecastMatrix(entries: readonly Entry[], question: Question): F
   const reaches = reachOf(entries, question).filter(({ sizes }) => sizes.length > 0);
   const spread = costSpread(question.earlier);
   const forecast = {
-    ...{ baseline, runs: entries.length, jobs, price, rates, looks },
+    baseline,
+    runs: entries.length,
+    jobs,
+    price,
+    rates,
+    looks,
     alpha: ALPHA / Math.max(1, reaches.length),
     cost_spread: { value: spread ?? ASSUMED_SPREAD, assumed: spread === null },
     budget: budgetForecast(entries, price, question),

@@ -53,10 +53,15 @@ export function pendingPrices(
 ): CellPrice[] {
   const made = new Set(done.map(entryKey));
   const byCell = new Map(cells.map((cell) => [cellKey(cell), cell]));
-  return entries.filter((entry) => !made.has(entryKey(entry))).map((entry) => byCell.get(cellKey(entry))!);
+  return entries.filter((entry) => !made.has(entryKey(entry))).map((entry) =>
+    byCell.get(cellKey(entry))!
+  );
 }
 
-export function priceMatrix(entries: readonly Entry[], { earlier, done, jobs, usdPerRun }: PriceOptions): Price {
+export function priceMatrix(
+  entries: readonly Entry[],
+  { earlier, done, jobs, usdPerRun }: PriceOptions,
+): Price {
   const made = new Set(done.map(entryKey));
   const [byCell, byConfig] = [groupBy(earlier, cellKey), groupBy(earlier, (run) => run.config)];
   const cells = [...groupBy(entries, cellKey)].map(([key, reps]): CellPrice => {
@@ -64,10 +69,17 @@ export function priceMatrix(entries: readonly Entry[], { earlier, done, jobs, us
     const guide = byCell.get(key) ?? byConfig.get(config) ?? [];
     const usd = meanOfKnown(guide.map(spendOf));
     return {
-      ...{ task, config, reps: reps.length, to_run: count(reps, (entry) => !made.has(entryKey(entry))) },
+      task,
+      config,
+      reps: reps.length,
+      to_run: count(reps, (entry) => !made.has(entryKey(entry))),
       usd: usd ?? usdPerRun ?? null,
       wall_s: meanOfKnown(guide.map((run) => run.wall_s)),
-      source: usd !== null ? (byCell.has(key) ? "this task" : "other tasks") : usdPerRun ? "guess" : null,
+      source: usd !== null
+        ? (byCell.has(key) ? "this task" : "other tasks")
+        : usdPerRun
+        ? "guess"
+        : null,
       earlier_runs: guide.length,
     };
   });
@@ -84,10 +96,13 @@ export function priceMatrix(entries: readonly Entry[], { earlier, done, jobs, us
 /** The standard deviation of log cost within a cell, pooled; null without repeated runs that differ. */
 export function costSpread(runs: readonly Run[]): number | null {
   const cells = [...groupBy(runs, cellKey).values()]
-    .map((cell) => known(cell.map((run) => run.usd ?? run.usd_list)).filter((usd) => usd > 0).map(Math.log))
+    .map((cell) =>
+      known(cell.map((run) => run.usd ?? run.usd_list)).filter((usd) => usd > 0).map(Math.log)
+    )
     .filter((logs) => logs.length > 1);
   const spread = Math.sqrt(
-    sum(cells.map((logs) => variance(logs) * (logs.length - 1))) / sum(cells.map((logs) => logs.length - 1)),
+    sum(cells.map((logs) => variance(logs) * (logs.length - 1))) /
+      sum(cells.map((logs) => logs.length - 1)),
   );
   return spread > 1e-9 ? spread : null;
 }

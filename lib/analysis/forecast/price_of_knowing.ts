@@ -10,7 +10,10 @@ export const REFERENCE_RATES = { baseline: 0.6, candidate: 0.9 };
 const AMPLE_RUNS = 100;
 
 /** For each comparison whose quality is open for want of runs, a sentence on what would settle a large gain. */
-export function pricesOfKnowing(comparisons: readonly Comparison[], rehearsal: boolean): (string | null)[] {
+export function pricesOfKnowing(
+  comparisons: readonly Comparison[],
+  rehearsal: boolean,
+): (string | null)[] {
   const needed = new Map<number, number | null>();
   return comparisons.map(({ quality, cost, tasks: { length: tasks } }) => {
     const runs = Math.min(quality.candidate.n, quality.baseline.n);
@@ -24,7 +27,9 @@ export function pricesOfKnowing(comparisons: readonly Comparison[], rehearsal: b
     const price = rehearsal || cost.candidate_mean === null || cost.baseline_mean === null
       ? ""
       : `, about ${dollars(reps * tasks * (cost.candidate_mean + cost.baseline_mean))} in all`;
-    return `Telling ${percent(REFERENCE_RATES.candidate)} from ${percent(REFERENCE_RATES.baseline)} would take ` +
+    return `Telling ${percent(REFERENCE_RATES.candidate)} from ${
+      percent(REFERENCE_RATES.baseline)
+    } would take ` +
       `${plural(reps, "rep")} a side${tasks > 1 ? " on each task" : ""}${price}.`;
   });
 }

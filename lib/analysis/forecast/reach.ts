@@ -29,7 +29,9 @@ export function reachOf(
   entries: readonly Entry[],
   { baseline, looks = [] }: ReachOptions & { baseline: string },
 ): Reach[] {
-  const candidates = distinct(entries.map(({ config }) => config)).filter((config) => config !== baseline);
+  const candidates = distinct(entries.map(({ config }) => config)).filter((config) =>
+    config !== baseline
+  );
   const sizes = candidates.map((candidate) =>
     mapSides(pairByTask(entries, { candidate, baseline }), (side) => side.length)
   );
@@ -57,7 +59,11 @@ export function reachWarnings(entries: readonly Entry[], options?: ReachOptions 
   if (configs.length < 2) return [];
   const baseline = findBaseline(configs, options?.baseline);
   if (baseline === undefined) {
-    return [`The matrix has no ${options?.baseline ?? DEFAULT_BASELINE}. Add it, or give analyze another --baseline.`];
+    return [
+      `The matrix has no ${
+        options?.baseline ?? DEFAULT_BASELINE
+      }. Add it, or give analyze another --baseline.`,
+    ];
   }
   const all = reachOf(entries, { baseline, looks: options?.looks });
   const paired = all.filter(({ sizes }) => sizes.length > 0);
@@ -73,13 +79,17 @@ export function reachWarnings(entries: readonly Entry[], options?: ReachOptions 
         `result would stay above ${ALPHA} for ${
           listed(short.map((s) => `${s.config} (${pValue(s.smallest_p_adjusted)})`))
         }. ` +
-        `With ${plural(reps, "rep")} of each config it becomes possible; flowbench plan says how many make it likely.`,
+        `With ${
+          plural(reps, "rep")
+        } of each config it becomes possible; flowbench plan says how many make it likely.`,
     );
   }
   const single = paired.filter((reach) => !reach.cost_in_reach).map(({ config }) => config);
   if (single.length > 0) {
     warnings.push(
-      `A verdict on cost is out of reach for ${listed(single)}: it takes 2 reps of both sides on some task.`,
+      `A verdict on cost is out of reach for ${
+        listed(single)
+      }: it takes 2 reps of both sides on some task.`,
     );
   }
   return warnings;

@@ -5,7 +5,10 @@ import type { Entry } from "../dataset/dataset.ts";
 export type Pair<T> = Stratum<T[]> & { task: string };
 
 /** Both sides on each task that both ran. A task that only one ran says nothing about their difference. */
-export function pairByTask<T extends Entry>(items: readonly T[], sides: Stratum<string>): Pair<T>[] {
+export function pairByTask<T extends Entry>(
+  items: readonly T[],
+  sides: Stratum<string>,
+): Pair<T>[] {
   const byTask = (config: string): Map<string, T[]> =>
     groupBy(items.filter((item) => item.config === config), (item) => item.task);
   const baselines = byTask(sides.baseline);
@@ -15,6 +18,12 @@ export function pairByTask<T extends Entry>(items: readonly T[], sides: Stratum<
   });
 }
 
-export function mapSides<T, U>(pairs: readonly Stratum<T>[], convert: (side: T) => U): Stratum<U>[] {
-  return pairs.map(({ candidate, baseline }) => ({ candidate: convert(candidate), baseline: convert(baseline) }));
+export function mapSides<T, U>(
+  pairs: readonly Stratum<T>[],
+  convert: (side: T) => U,
+): Stratum<U>[] {
+  return pairs.map(({ candidate, baseline }) => ({
+    candidate: convert(candidate),
+    baseline: convert(baseline),
+  }));
 }

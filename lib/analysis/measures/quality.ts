@@ -30,11 +30,13 @@ export function measureQuality(pairs: readonly Pair<Run>[], alpha: number): Qual
     passes: sum(strata.map((stratum) => stratum[side].passes)),
     n: sum(strata.map((stratum) => stratum[side].n)),
   });
-  const test = strata.length === 0 ? { p: null, smallest_p: null, difference: null, low: null, high: null } : {
-    p: exactP(strata),
-    smallest_p: smallestP(mapSides(strata, ({ n }) => n)),
-    ...rateDifference(strata, alpha),
-  };
+  const test = strata.length === 0
+    ? { p: null, smallest_p: null, difference: null, low: null, high: null }
+    : {
+      p: exactP(strata),
+      smallest_p: smallestP(mapSides(strata, ({ n }) => n)),
+      ...rateDifference(strata, alpha),
+    };
   return {
     verdict: "inconclusive",
     p_adjusted: null,
@@ -44,9 +46,14 @@ export function measureQuality(pairs: readonly Pair<Run>[], alpha: number): Qual
   };
 }
 
-export function judgeQuality(quality: Quality, p_adjusted: number | null, margin: number | null): Quality {
+export function judgeQuality(
+  quality: Quality,
+  p_adjusted: number | null,
+  margin: number | null,
+): Quality {
   let verdict: Quality["verdict"] = "inconclusive";
-  if (p_adjusted !== null && p_adjusted <= ALPHA) verdict = quality.difference! > 0 ? "better" : "worse";
-  else if (margin !== null && quality.low !== null && quality.low > -margin) verdict = "no-worse";
+  if (p_adjusted !== null && p_adjusted <= ALPHA) {
+    verdict = quality.difference! > 0 ? "better" : "worse";
+  } else if (margin !== null && quality.low !== null && quality.low > -margin) verdict = "no-worse";
   return { ...quality, verdict, p_adjusted };
 }

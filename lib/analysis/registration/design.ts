@@ -28,8 +28,14 @@ export interface Design {
 export function unregisteredDesign(baseline: string, rule: Rule = "default"): Design {
   const minimum = rule === "superclaude" ? SUPERCLAUDE_MINIMUM : 1;
   return {
-    ...{ baseline, rule, minTasks: minimum, minReps: minimum },
-    ...{ margin: null, costCeiling: null, looks: [], entries: null },
+    baseline,
+    rule,
+    minTasks: minimum,
+    minReps: minimum,
+    margin: null,
+    costCeiling: null,
+    looks: [],
+    entries: null,
   };
 }
 
@@ -41,8 +47,13 @@ export function ruleNamed(name: string | undefined): Rule | undefined {
 }
 
 /** `bare`, or its only arm, such as `bare@codex` when every run had that override. */
-export function findBaseline(configs: readonly string[], name = DEFAULT_BASELINE): string | undefined {
-  const arms = configs.filter((config) => config.toLowerCase().startsWith(`${name.toLowerCase()}@`));
+export function findBaseline(
+  configs: readonly string[],
+  name = DEFAULT_BASELINE,
+): string | undefined {
+  const arms = configs.filter((config) =>
+    config.toLowerCase().startsWith(`${name.toLowerCase()}@`)
+  );
   return matchName(name, configs) ?? (arms.length === 1 ? arms[0] : undefined);
 }
 
@@ -52,6 +63,8 @@ export function chooseBaseline(configs: readonly string[], asked: string | undef
   if (baseline !== undefined) return baseline;
   if (asked === undefined && configs.length < 2) return DEFAULT_BASELINE;
   throw new UsageError(
-    `${unknownName("baseline", asked ?? DEFAULT_BASELINE, configs)}. Name the one to compare against with --baseline.`,
+    `${
+      unknownName("baseline", asked ?? DEFAULT_BASELINE, configs)
+    }. Name the one to compare against with --baseline.`,
   );
 }

@@ -20,7 +20,9 @@ function minimums(entries: readonly Entry[], terms: Terms): Pick<Design, "minTas
   const minReps = terms.minReps ?? (isStrict ? SUPERCLAUDE_MINIMUM : reps);
   if (sizes.length === 0 || (tasks >= minTasks && reps >= minReps)) return { minTasks, minReps };
   if (tasks === 0) {
-    throw new UsageError(`Cannot register: a config shares no task with ${terms.baseline}. Add such runs.`);
+    throw new UsageError(
+      `Cannot register: a config shares no task with ${terms.baseline}. Add such runs.`,
+    );
   }
   throw new UsageError(
     `Cannot register: the rule needs ${plural(minTasks, "task")} and ${
@@ -33,12 +35,17 @@ function minimums(entries: readonly Entry[], terms: Terms): Pick<Design, "minTas
 export function freeze(entries: readonly Entry[], terms: Terms, frozen: FrozenTerms): Registration {
   const { baseline, rule, margin = null, costCeiling = null, looks } = terms;
   if (rule !== "default" && (margin !== null || costCeiling !== null)) {
-    throw new UsageError(`Cannot register: the ${rule} rule has no margin or cost ceiling. Leave them out.`);
+    throw new UsageError(
+      `Cannot register: the ${rule} rule has no margin or cost ceiling. Leave them out.`,
+    );
   }
   return {
     format: FORMAT,
     registeredAt: new Date().toISOString(),
-    ...{ baseline, rule, margin, costCeiling },
+    baseline,
+    rule,
+    margin,
+    costCeiling,
     ...minimums(entries, terms),
     looks,
     matrix: matrixOf(entries),

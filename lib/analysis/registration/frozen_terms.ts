@@ -13,7 +13,10 @@ import type { Registration } from "./registration.ts";
 export type FrozenTerms = Pick<Registration, "tasks" | "packs" | "configs">;
 
 function configTerms(
-  { agent, model, effort, flow, shell }: Pick<Conditions, "agent" | "model" | "effort" | "flow" | "shell">,
+  { agent, model, effort, flow, shell }: Pick<
+    Conditions,
+    "agent" | "model" | "effort" | "flow" | "shell"
+  >,
 ): Record<string, string> {
   return { agent, model, effort: effort ?? "default", flow, ...shell && { shell } };
 }
@@ -27,14 +30,28 @@ export async function termsOfMatrix(
   for (const name of distinct(entries.map(({ task }) => task))) {
     const task = bench.task(name);
     const { prompt, brief, task: setup, oracle } = task.hashes;
-    terms.tasks[name] = { "repo": (await taskRepo(task)).commit, prompt, brief, "set-up": setup, oracle };
+    terms.tasks[name] = {
+      "repo": (await taskRepo(task)).commit,
+      prompt,
+      brief,
+      "set-up": setup,
+      oracle,
+    };
   }
-  for (const config of distinct(entries.map((entry) => entry.config)).map((name) => bench.config(name))) {
+  for (
+    const config of distinct(entries.map((entry) => entry.config)).map((name) => bench.config(name))
+  ) {
     const packs = config.packs.map((name) => bench.pack(name));
     for (const pack of packs) terms.packs[pack.name] ??= pack.hash ?? (await loadPack(pack)).hash;
     const { arm, agent, model, effort } = armOf(config, { bench, typed });
     const flow = flowHash(config, packs);
-    terms.configs[arm] = configTerms({ agent: agent.name, model, effort, flow, ...shellTerm(shell) });
+    terms.configs[arm] = configTerms({
+      agent: agent.name,
+      model,
+      effort,
+      flow,
+      ...shellTerm(shell),
+    });
   }
   return terms;
 }
@@ -42,7 +59,15 @@ export async function termsOfMatrix(
 export function termsOfRun({ meta: { task, arm, conditions }, score }: Stored): FrozenTerms {
   const { repo, prompt, brief, task: setup, packs } = conditions;
   return {
-    tasks: { [task]: { repo, prompt, brief, "set-up": setup, ...score.oracle_hash && { oracle: score.oracle_hash } } },
+    tasks: {
+      [task]: {
+        repo,
+        prompt,
+        brief,
+        "set-up": setup,
+        ...score.oracle_hash && { oracle: score.oracle_hash },
+      },
+    },
     packs,
     configs: { [arm]: configTerms(conditions) },
   };
@@ -64,7 +89,9 @@ function isCorrection(registered: string | undefined, actual: string): boolean {
 /** The terms that flowbench itself has corrected since they were registered. */
 export function correctedTerms(registered: FrozenTerms, actual: FrozenTerms): string[] {
   const then = byName(registered);
-  return [...byName(actual)].filter(([name, value]) => isCorrection(then.get(name), value)).map(([name]) => name);
+  return [...byName(actual)].filter(([name, value]) => isCorrection(then.get(name), value)).map((
+    [name],
+  ) => name);
 }
 
 /** A clause for each term that is not as it was registered. One that was never registered is free. */

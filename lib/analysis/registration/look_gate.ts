@@ -45,7 +45,9 @@ export function loadLookGate(
       if ("passed" in run.outcome) scored.set(folder, run);
       return run;
     });
-    const state = found.map(({ outcome }) => `${outcome.id} ${"status" in outcome ? outcome.status : ""}`).join("\n");
+    const state = found.map(({ outcome }) =>
+      `${outcome.id} ${"status" in outcome ? outcome.status : ""}`
+    ).join("\n");
     if (last?.state !== state) last = { state, gate: gateAt(selectRuns(found, selection), design) };
     return last.gate(entry);
   };

@@ -18,8 +18,13 @@ export interface Look {
 }
 
 /** Whether a config has made its runs up to a rep. An invalid or damaged run is made; a blocked one will be tried again. */
-export function completion(dataset: Dataset, entries: readonly Entry[]): (config: string, reps: number) => boolean {
-  const lost = dataset.excluded.filter(({ status }) => status === "invalid" || status === "damaged");
+export function completion(
+  dataset: Dataset,
+  entries: readonly Entry[],
+): (config: string, reps: number) => boolean {
+  const lost = dataset.excluded.filter(({ status }) =>
+    status === "invalid" || status === "damaged"
+  );
   const made = new Set([...dataset.runs, ...lost].map(entryKey));
   const firstOpen = new Map<string, number>();
   for (const entry of entries) {
@@ -42,8 +47,11 @@ export function takeLooks(dataset: Dataset, design: Design, candidates: readonly
     const reps = design.looks[index];
     const runs = dataset.runs.filter((run) => run.rep <= reps);
     candidates.forEach((candidate, i) => {
-      if (looks[i].decided || !isComplete(candidate, reps) || !isComplete(design.baseline, reps)) return;
-      ps[i] = exactP(mapSides(pairByTask(runs, { candidate, baseline: design.baseline }), tally)) / share;
+      if (looks[i].decided || !isComplete(candidate, reps) || !isComplete(design.baseline, reps)) {
+        return;
+      }
+      ps[i] = exactP(mapSides(pairByTask(runs, { candidate, baseline: design.baseline }), tally)) /
+        share;
       looks[i] = { reps, share, decided: false };
     });
     holm(ps).forEach((p, i) => looks[i].decided ||= p! <= ALPHA);

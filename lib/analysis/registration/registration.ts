@@ -18,7 +18,9 @@ const termsSchema = z.strictObject({
   minTasks: rep,
   minReps: rep,
   looks: z.array(rep).default([]),
-  matrix: z.array(z.strictObject({ config: z.string(), task: z.string(), reps: z.array(rep).min(1) })).min(1),
+  matrix: z.array(
+    z.strictObject({ config: z.string(), task: z.string(), reps: z.array(rep).min(1) }),
+  ).min(1),
   /** Task, then `prompt`, `oracle` and so on, as the report's conditions name them. */
   tasks: z.record(z.string(), hashes).default({}),
   packs: hashes.default({}),
@@ -30,22 +32,35 @@ const termsSchema = z.strictObject({
 
 export type Registration = z.infer<typeof termsSchema>;
 
-export function looksProblem({ looks, matrix, rule }: Pick<Registration, "looks" | "matrix" | "rule">): string | null {
+export function looksProblem(
+  { looks, matrix, rule }: Pick<Registration, "looks" | "matrix" | "rule">,
+): string | null {
   if (looks.length === 0) return null;
-  if (rule !== "default") return `the ${rule} rule has no correction for looks. Drop the looks, or the rule`;
-  if (looks.some((reps, i) => i > 0 && reps <= looks[i - 1])) return "looks must rise, as in 5, 10, 15, 20";
+  if (rule !== "default") {
+    return `the ${rule} rule has no correction for looks. Drop the looks, or the rule`;
+  }
+  if (looks.some((reps, i) => i > 0 && reps <= looks[i - 1])) {
+    return "looks must rise, as in 5, 10, 15, 20";
+  }
   const last = looks[looks.length - 1];
-  const odd = matrix.find(({ reps }) => distinct(reps).length !== last || reps.some((rep) => rep > last));
+  const odd = matrix.find(({ reps }) =>
+    distinct(reps).length !== last || reps.some((rep) => rep > last)
+  );
   return odd
     ? `the last look is at ${last} reps, so ${odd.config} on ${odd.task} must have exactly reps 1-${last}`
     : null;
 }
 
 /** Why these terms could not be applied, if they could not. */
-export function termsProblem(terms: Registration): { key: "baseline" | "looks"; message: string } | null {
+export function termsProblem(
+  terms: Registration,
+): { key: "baseline" | "looks"; message: string } | null {
   const configs = distinct(terms.matrix.map(({ config }) => config));
   if (!configs.includes(terms.baseline) || configs.length < 2) {
-    return { key: "baseline", message: `the matrix must hold the baseline, ${terms.baseline}, and another config` };
+    return {
+      key: "baseline",
+      message: `the matrix must hold the baseline, ${terms.baseline}, and another config`,
+    };
   }
   const message = looksProblem(terms);
   return message === null ? null : { key: "looks", message };
@@ -54,7 +69,12 @@ export function termsProblem(terms: Registration): { key: "baseline" | "looks"; 
 export const registrationSchema = termsSchema.superRefine((terms, context) => {
   const problem = termsProblem(terms);
   if (problem) {
-    context.addIssue({ code: "custom", path: [problem.key], input: terms[problem.key], message: problem.message });
+    context.addIssue({
+      code: "custom",
+      path: [problem.key],
+      input: terms[problem.key],
+      message: problem.message,
+    });
   }
 });
 
@@ -72,6 +92,8 @@ export function matrixOf(entries: readonly Entry[]): Registration["matrix"] {
 
 export function registeredDesign(registration: Registration): Design & { entries: Entry[] } {
   const { baseline, rule, margin, costCeiling, minTasks, minReps, looks, matrix } = registration;
-  const entries = matrix.flatMap(({ config, task, reps }) => reps.map((rep) => ({ config, task, rep })));
+  const entries = matrix.flatMap(({ config, task, reps }) =>
+    reps.map((rep) => ({ config, task, rep }))
+  );
   return { baseline, rule, margin, costCeiling, minTasks, minReps, looks, entries };
 }

@@ -6,7 +6,8 @@ import { exists, writeAtomic } from "../../system/files.ts";
 import { type Registration, registrationSchema, sealOf, termsProblem } from "./registration.ts";
 
 const COMMENTS: Partial<Record<keyof Registration, string>> = {
-  rule: "default: better within the cost ceiling, or no-worse and cheaper. superclaude: disjoint intervals.",
+  rule:
+    "default: better within the cost ceiling, or no-worse and cheaper. superclaude: disjoint intervals.",
   margin: "The fall in pass rate that still counts as no-worse; 0.1 is ten points.",
   costCeiling: "The highest cost ratio at which a better candidate survives.",
   minTasks: "With fewer tasks, or fewer scored reps in a cell, no candidate survives.",
@@ -24,9 +25,13 @@ export function loadRegistration(folder: string): Registration | null {
 
 function valueText(key: string, value: unknown): string {
   if (key === "matrix") {
-    return `[\n${(value as unknown[]).map((cell) => `    ${JSON.stringify(cell)}`).join(",\n")}\n  ]`;
+    return `[\n${
+      (value as unknown[]).map((cell) => `    ${JSON.stringify(cell)}`).join(",\n")
+    }\n  ]`;
   }
-  return Array.isArray(value) ? JSON.stringify(value) : JSON.stringify(value, null, 2).replaceAll("\n", "\n  ");
+  return Array.isArray(value)
+    ? JSON.stringify(value)
+    : JSON.stringify(value, null, 2).replaceAll("\n", "\n  ");
 }
 
 /** Writes it once, and returns its path. */
@@ -45,7 +50,9 @@ export function saveRegistration(folder: string, terms: Registration): string {
   });
   writeAtomic(
     path,
-    `// Commit this before the first run: its history is the proof that it came first.\n{\n${lines.join(",\n")}\n}\n`,
+    `// Commit this before the first run: its history is the proof that it came first.\n{\n${
+      lines.join(",\n")
+    }\n}\n`,
   );
   return path;
 }

@@ -58,7 +58,10 @@ export function tally(runs: readonly Run[]): Tally {
   return { passes: count(runs, (run) => run.passed), n: runs.length };
 }
 
-export function summarizeCells(all: readonly Run[], { basis, k }: { basis: CostBasis; k: number }): Cell[] {
+export function summarizeCells(
+  all: readonly Run[],
+  { basis, k }: { basis: CostBasis; k: number },
+): Cell[] {
   const groups = groupBy(all, cellKey);
   return [...groups.values()].map((runs) => {
     const { task, config } = runs[0];
@@ -91,16 +94,24 @@ export function summarizeCells(all: readonly Run[], { basis, k }: { basis: CostB
       requirements: requirementRates(scores),
       workflow: workflowSummary(scores),
       conformance: conformanceRates(scores),
-      trust: trustSummary(runs, { basis, runsOn: (other) => groups.get(cellKey({ task: other, config })) ?? [] }),
+      trust: trustSummary(runs, {
+        basis,
+        runsOn: (other) => groups.get(cellKey({ task: other, config })) ?? [],
+      }),
     };
   });
 }
 
-export function summarizeConfigs(all: readonly Cell[], runs: readonly Run[], basis: CostBasis): ConfigSummary[] {
+export function summarizeConfigs(
+  all: readonly Cell[],
+  runs: readonly Run[],
+  basis: CostBasis,
+): ConfigSummary[] {
   const unpriced = new Set(runs.filter((run) => run[basis] === null).map((run) => run.config));
   return [...groupBy(all, (cell) => cell.config)].map(([config, cells]) => {
-    const average = (field: Exclude<keyof Figures, "config" | "label" | "usd_is_lower_bound">): number | null =>
-      quotient(sumIfKnown(cells.map((cell) => cell[field])), cells.length);
+    const average = (
+      field: Exclude<keyof Figures, "config" | "label" | "usd_is_lower_bound">,
+    ): number | null => quotient(sumIfKnown(cells.map((cell) => cell[field])), cells.length);
     const { rate, low, high } = rateOverTasks(cells);
     return {
       config,
@@ -108,14 +119,18 @@ export function summarizeConfigs(all: readonly Cell[], runs: readonly Run[], bas
       tasks: cells.map((cell) => cell.task),
       passes: sum(cells.map((cell) => cell.passes)),
       n: sum(cells.map((cell) => cell.n)),
-      ...{ pass_rate: rate, low, high },
+      pass_rate: rate,
+      low,
+      high,
       pass_at_k: average("pass_at_k"),
       pass_all_k: average("pass_all_k"),
       usd: average("usd"),
       usd_is_lower_bound: cells.some((cell) => cell.usd_is_lower_bound),
       usd_po: average("usd_po"),
       usd_per_success: unpriced.has(config) ? null : quotient(average("usd"), rate),
-      ...{ tokens: average("tokens"), wall_s: average("wall_s"), turns: average("turns") },
+      tokens: average("tokens"),
+      wall_s: average("wall_s"),
+      turns: average("turns"),
       capped: sum(cells.map((cell) => cell.capped)),
       denials: average("denials"),
     };

@@ -29,7 +29,11 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
     ["brief", task, c.brief],
     ["set-up", task, c.task],
     ["oracle", task, score.oracle_hash],
-    ["caps", task, `${plural(max_turns, "turn")}, ${plural(max_steps, "step")}, ${timeout_s} s${budget}`],
+    [
+      "caps",
+      task,
+      `${plural(max_turns, "turn")}, ${plural(max_steps, "step")}, ${timeout_s} s${budget}`,
+    ],
     ["flow", arm, c.flow],
     ["packs' commands", arm, c.pack_commands],
     ...Object.entries(c.packs).map(([pack, hash]): Reading => ["pack", pack, hash]),
@@ -40,7 +44,11 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
 /** The versions and hashes behind the runs. */
 export function conditionsOf(runs: readonly Run[]): Condition[] {
   const readings = runs.flatMap(({ config, agent, agent_version, model, stored }) => {
-    const all: Reading[] = [["agent", "", agent], ["agent version", agent ?? "", agent_version], ["model", "", model]];
+    const all: Reading[] = [["agent", "", agent], ["agent version", agent ?? "", agent_version], [
+      "model",
+      "",
+      model,
+    ]];
     return [...all, ...stored ? storedReadings(stored) : []]
       .flatMap(([name, scope, value]) => value ? [{ name, scope, value, config }] : []);
   });

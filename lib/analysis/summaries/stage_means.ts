@@ -27,7 +27,9 @@ export function stageMeans(
   const runs = all.filter((run) => run.stages !== null);
   if (runs.length === 0) return [];
   const parts = runs.flatMap((run) => run.stages![view].filter((stage) => !isIdle(stage)));
-  const means = [...groupBy(parts, (part) => `${part.subagent} ${part.stage}`).values()].map((group): StageMean => ({
+  const means = [...groupBy(parts, (part) => `${part.subagent} ${part.stage}`).values()].map((
+    group,
+  ): StageMean => ({
     stage: group[0].stage,
     who: group[0].subagent ? "subagent" : "worker",
     runs: group.length,

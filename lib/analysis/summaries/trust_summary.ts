@@ -71,12 +71,16 @@ export function trustSummary(
     usd_per_feature: quotient(spend, features),
     usd_per_trusted_feature: quotient(spend, trusted),
     resume_overhead: ratio === null ? null : ratio - 1,
-    resume_extra_turns: after.turns === null || before.turns === null ? null : after.turns - before.turns,
+    resume_extra_turns: after.turns === null || before.turns === null
+      ? null
+      : after.turns - before.turns,
     metrics: Object.fromEntries(METRICS.flatMap((metric) => {
       const values = known(trusts.map((trust) => valueOf(trust, metric)));
       return values.length === 0 ? [] : [[metric, { mean: meanOfKnown(values), n: values.length }]];
     })),
     trajectory: meansByIndex(trusts.map((trust) => trust.trajectory ?? [])),
-    usd_per_milestone: meansByIndex(runs.map((run) => run.stored!.score.milestones.map((m) => m[options.basis]))),
+    usd_per_milestone: meansByIndex(
+      runs.map((run) => run.stored!.score.milestones.map((m) => m[options.basis])),
+    ),
   };
 }

@@ -18,7 +18,13 @@ export interface Stated {
 const UNKNOWN: Toolchain = { name: "stated", allow: [], protect: ["Makefile", "justfile"] };
 
 const MANIFESTS = [
-  ...["go.{mod,sum}", "Cargo.{toml,lock}", "Gemfile{,.lock}", "composer.{json,lock}", "mix.{exs,lock}"],
+  ...[
+    "go.{mod,sum}",
+    "Cargo.{toml,lock}",
+    "Gemfile{,.lock}",
+    "composer.{json,lock}",
+    "mix.{exs,lock}",
+  ],
   ...["pom.xml", "*.gradle{,.kts}", "*.csproj"],
 ];
 
@@ -31,7 +37,9 @@ export function programsIn(command: string): string[] {
 }
 
 function statedTest({ test: command, format }: Stated, detected: Toolchain): TestRun | undefined {
-  if (command === undefined && format) throw new UsageError("--format says how to read --test. Give both.");
+  if (command === undefined && format) {
+    throw new UsageError("--format says how to read --test. Give both.");
+  }
   if (command === undefined || (command === detected.testCommand && !format)) return detected.test;
   const reporting = withReporter(command);
   if (reporting && (format ?? reporting.format) === reporting.format) return reporting;
@@ -42,11 +50,17 @@ function statedSetup(
   { setup: command, setupMakes }: Stated,
   detected: Toolchain,
 ): Pick<Toolchain, "setup" | "fallback"> {
-  if (command === undefined && setupMakes) throw new UsageError("--setup-makes goes with --setup. Give both.");
+  if (command === undefined && setupMakes) {
+    throw new UsageError("--setup-makes goes with --setup. Give both.");
+  }
   if (command === undefined) return detected;
   if (command === "none") return {};
   const folders = setupMakes ?? detected.setup?.folders;
-  if (!folders) throw new UsageError("say which folders --setup fills, such as --setup-makes vendor. They are cached.");
+  if (!folders) {
+    throw new UsageError(
+      "say which folders --setup fills, such as --setup-makes vendor. They are cached.",
+    );
+  }
   return { setup: { command, files: detected.setup?.files ?? MANIFESTS, folders } };
 }
 
@@ -55,26 +69,44 @@ export async function chooseToolchain(
   change: ShippedChange,
   { stated, tests }: { stated: Stated; tests: readonly string[] },
 ): Promise<Toolchain & { test: TestRun }> {
-  const [before, after] = [await treeAt(change.gitDir, change.base), await treeAt(change.gitDir, change.commit)];
+  const [before, after] = [
+    await treeAt(change.gitDir, change.base),
+    await treeAt(change.gitDir, change.commit),
+  ];
   const found = tests.some((path) => path.endsWith(".py"))
     ? await detectPython(before, after)
     : await detectNode(before);
   const detected = found ?? UNKNOWN;
   const test = statedTest(stated, detected);
   if (!test) {
-    throw new UsageError("no test command was found: npm, pnpm, yarn and pytest are detected. Give --test COMMAND.");
+    throw new UsageError(
+      "no test command was found: npm, pnpm, yarn and pytest are detected. Give --test COMMAND.",
+    );
   }
   const { setup, fallback } = statedSetup(stated, detected);
   // The worker has no $REPORT.
-  const testCommand = stated.test?.replace(/"?\$\{?REPORT\}?"?/g, "/dev/null") ?? detected.testCommand;
-  const typecheck = stated.typecheck === "none" ? undefined : stated.typecheck ?? detected.typecheck;
-  const own = [stated.test && testCommand, stated.typecheck && typecheck].flatMap((line) => programsIn(line ?? ""));
-  const [program, ...words] = (stated.test?.split(/\s+/) ?? []).map((word) => word.replace(/^\.\//, ""));
+  const testCommand = stated.test?.replace(/"?\$\{?REPORT\}?"?/g, "/dev/null") ??
+    detected.testCommand;
+  const typecheck = stated.typecheck === "none"
+    ? undefined
+    : stated.typecheck ?? detected.typecheck;
+  const own = [stated.test && testCommand, stated.typecheck && typecheck].flatMap((line) =>
+    programsIn(line ?? "")
+  );
+  const [program, ...words] = (stated.test?.split(/\s+/) ?? []).map((word) =>
+    word.replace(/^\.\//, "")
+  );
   // Any other file that the change edits may be the product, which the test command is given.
-  const isRunner = (word: string): boolean => /\.(sh|bash)$/.test(word) || !change.written.includes(word);
+  const isRunner = (word: string): boolean =>
+    /\.(sh|bash)$/.test(word) || !change.written.includes(word);
   const scripts = [program, ...words.filter(isRunner)].filter((word) => after.paths.includes(word));
   return {
-    ...{ ...detected, setup, fallback, test, testCommand, typecheck },
+    ...detected,
+    setup,
+    fallback,
+    test,
+    testCommand,
+    typecheck,
     allow: [...new Set([...detected.allow, ...own])],
     protect: [...detected.protect, ...scripts.filter((script) => !tests.includes(script))],
   };

@@ -7,7 +7,8 @@ import { withReporter } from "./reporters.ts";
 import type { Tree } from "./toolchain.ts";
 
 function tree(files: Record<string, unknown>): Tree {
-  const textOf = (content: unknown = ""): string => typeof content === "string" ? content : JSON.stringify(content);
+  const textOf = (content: unknown = ""): string =>
+    typeof content === "string" ? content : JSON.stringify(content);
   return { paths: Object.keys(files), read: (path) => Promise.resolve(textOf(files[path])) };
 }
 
@@ -16,14 +17,23 @@ describe("a Node project", () => {
     const cases: [Record<string, string>, object, RegExp, object | undefined][] = [
       [{}, {}, /^npm install --no-package-lock/, undefined],
       [{ "package-lock.json": "" }, {}, /^npm ci/, undefined],
-      [{ "pnpm-lock.yaml": "" }, { packageManager: "pnpm@9.1.0+sha512.ab" }, /^pnpm install --frozen/, {
-        pnpm: "9.1.0",
-      }],
+      [
+        { "pnpm-lock.yaml": "" },
+        { packageManager: "pnpm@9.1.0+sha512.ab" },
+        /^pnpm install --frozen/,
+        {
+          pnpm: "9.1.0",
+        },
+      ],
       [{ "yarn.lock": "# v1" }, {}, /^yarn install --frozen/, { yarn: "1.22.22" }],
-      [{ "yarn.lock": "" }, { packageManager: "yarn@4.5.0" }, /--immutable/, { "@yarnpkg/cli-dist": "4.5.0" }],
+      [{ "yarn.lock": "" }, { packageManager: "yarn@4.5.0" }, /--immutable/, {
+        "@yarnpkg/cli-dist": "4.5.0",
+      }],
     ];
     for (const [locks, more, install, tools] of cases) {
-      const found = await detectNode(tree({ ...locks, "package.json": { dependencies: { a: "1" }, ...more } }));
+      const found = await detectNode(
+        tree({ ...locks, "package.json": { dependencies: { a: "1" }, ...more } }),
+      );
       assert.match(found?.setup?.command ?? "", install);
       assert.deepEqual(found?.tools, tools);
     }
@@ -36,14 +46,23 @@ describe("a Node project", () => {
       test: "eslint . && npm run unit",
       unit: "cross-env TZ=UTC nyc --check-coverage mocha --reporter spec --bail test/",
     };
-    const manifest = { scripts, workspaces: ["p/*"], devDependencies: { mocha: "1", typescript: "1" } };
-    const found = await detectNode(tree({ "package.json": manifest, "tsconfig.json": "", "p/a/package.json": {} }));
+    const manifest = {
+      scripts,
+      workspaces: ["p/*"],
+      devDependencies: { mocha: "1", typescript: "1" },
+    };
+    const found = await detectNode(
+      tree({ "package.json": manifest, "tsconfig.json": "", "p/a/package.json": {} }),
+    );
     assert.deepEqual(found?.test, {
       command:
         'npm run build && TZ=UTC node_modules/.bin/mocha --reporter xunit --reporter-options output="$REPORT" test/',
       format: "junit",
     });
-    assert.deepEqual([found?.testCommand, found?.typecheck], ["npm test", "node_modules/.bin/tsc --noEmit"]);
+    assert.deepEqual([found?.testCommand, found?.typecheck], [
+      "npm test",
+      "node_modules/.bin/tsc --noEmit",
+    ]);
     assert.deepEqual(found?.setup?.folders, ["node_modules", "p/a/node_modules"]);
   });
 
@@ -51,7 +70,10 @@ describe("a Node project", () => {
     const commandFor = async (test: string) =>
       (await detectNode(tree({ "package.json": { scripts: { test } } })))?.test?.command;
     const jest = "node --experimental-vm-modules node_modules/jest/bin/jest.js";
-    assert.equal(await commandFor(`${jest} --coverage src`), `${jest} --ci --json --outputFile="$REPORT" src`);
+    assert.equal(
+      await commandFor(`${jest} --coverage src`),
+      `${jest} --ci --json --outputFile="$REPORT" src`,
+    );
     const vitest = "node --expose-gc ./node_modules/vitest/vitest.mjs";
     assert.equal(
       await commandFor(`vitest --typecheck.only && ${vitest} --run`),
@@ -62,7 +84,10 @@ describe("a Node project", () => {
   it("falls back on its test script's exit code, and has no test where there is no script", async () => {
     const detect = (test: string): ReturnType<typeof detectNode> =>
       detectNode(tree({ "package.json": { scripts: { test } } }));
-    assert.deepEqual((await detect("node check.js"))?.test, { command: "npm test", format: "exit" });
+    assert.deepEqual((await detect("node check.js"))?.test, {
+      command: "npm test",
+      format: "exit",
+    });
     assert.equal((await detect('echo "Error: no test specified" && exit 1'))?.test, undefined);
   });
 });
@@ -70,20 +95,34 @@ describe("a Node project", () => {
 describe("a Python project", () => {
   it("gets an environment with what it and its tests need, and is imported from the work copy", async () => {
     const files = tree({
-      "pyproject.toml": '[project]\nname = "a"\ndependencies = ["b>=1"]\n[dependency-groups]\ntest = ["a[x]", "mypy"]',
-      ...{ "requirements-dev.txt": "", "src/a/__init__.py": "" },
+      "pyproject.toml":
+        '[project]\nname = "a"\ndependencies = ["b>=1"]\n[dependency-groups]\ntest = ["a[x]", "mypy"]',
+      "requirements-dev.txt": "",
+      "src/a/__init__.py": "",
     });
     const found = await detectPython(files, files);
-    assert.match(found?.setup?.command ?? "", /pip install .*pytest 'b>=1' mypy -r requirements-dev\.txt$/);
-    assert.deepEqual([found?.env?.PYTHONPATH, found?.typecheck], ["$WORK/src", "python3 -m mypy src"]);
+    assert.match(
+      found?.setup?.command ?? "",
+      /pip install .*pytest 'b>=1' mypy -r requirements-dev\.txt$/,
+    );
+    assert.deepEqual([found?.env?.PYTHONPATH, found?.typecheck], [
+      "$WORK/src",
+      "python3 -m mypy src",
+    ]);
     assert.ok(found?.allow.includes("python3"));
   });
 });
 
 describe("a stated test command", () => {
   it("gets a reporter only if it is one call of a known runner", () => {
-    assert.match(withReporter("A=1 pytest -x tests")?.command ?? "", /^A=1 pytest .*--junitxml="\$REPORT" tests$/);
-    assert.equal(withReporter("npx jest --coverage")?.command, 'npx jest --ci --json --outputFile="$REPORT"');
+    assert.match(
+      withReporter("A=1 pytest -x tests")?.command ?? "",
+      /^A=1 pytest .*--junitxml="\$REPORT" tests$/,
+    );
+    assert.equal(
+      withReporter("npx jest --coverage")?.command,
+      'npx jest --ci --json --outputFile="$REPORT"',
+    );
     for (const command of ["go test ./...", "pytest | tee log", 'pytest --junitxml="$REPORT"']) {
       assert.equal(withReporter(command), null);
     }

@@ -1,13 +1,21 @@
 import { configGlobs } from "../../languages/languages.ts";
 import { NODE } from "../../languages/node.ts";
-import { type Manifest, nodeSetup, packageManager, packagesOf, readManifest } from "../../languages/node_setup.ts";
+import {
+  type Manifest,
+  nodeSetup,
+  packageManager,
+  packagesOf,
+  readManifest,
+} from "../../languages/node_setup.ts";
 import type { Tree } from "../../system/git_tree.ts";
 import { withReporter } from "./reporters.ts";
 import type { TestRun, Toolchain } from "./toolchain.ts";
 
 /** The commands of a script, with the scripts that it calls written out. */
 function stepsOf(scripts: Record<string, string>, name: string, depth = 0): string[] {
-  const steps = [scripts[`pre${name}`], scripts[name]].flatMap((script) => script?.split("&&") ?? []);
+  const steps = [scripts[`pre${name}`], scripts[name]].flatMap((script) =>
+    script?.split("&&") ?? []
+  );
   return steps.map((step) => step.trim()).flatMap((step) => {
     const called = /^(?:npm run|(?:pnpm|yarn)(?: run)?) ([\w:-]+)$/.exec(step)?.[1];
     return called && scripts[called] && depth < 5 && !/^(build|compile)/.test(called)
@@ -19,15 +27,21 @@ function stepsOf(scripts: Record<string, string>, name: string, depth = 0): stri
 /** The runner is called directly: a script would bring its linter along, and cannot be given a reporter. */
 function testRun(manifest: Manifest, packages: readonly string[]): TestRun | undefined {
   // vitest reports such a step as tests, but it runs none.
-  const steps = stepsOf(manifest.scripts ?? {}, "test").filter((step) => !step.includes("--typecheck.only"));
-  const installed = ["vitest", "jest", "mocha", "ava"].filter((runner) => packages.includes(runner));
+  const steps = stepsOf(manifest.scripts ?? {}, "test").filter((step) =>
+    !step.includes("--typecheck.only")
+  );
+  const installed = ["vitest", "jest", "mocha", "ava"].filter((runner) =>
+    packages.includes(runner)
+  );
   for (const [index, step] of [...steps, ...installed].entries()) {
     const bare = step.replace(/^(cross-env|npx) /, "").replace(/\b(nyc|c8)( --?\S+)* /, "");
     const run = withReporter(
       bare.replace(/^((?:\w+=\S+ +)*)(?=(vitest|jest|_?mocha|ava|tape)\b)/, "$1node_modules/.bin/"),
     );
     if (!run) continue;
-    const builds = steps.slice(0, index).filter((earlier) => /^(npm|pnpm|yarn) .*\b(build|compile)\b/.test(earlier));
+    const builds = steps.slice(0, index).filter((earlier) =>
+      /^(npm|pnpm|yarn) .*\b(build|compile)\b/.test(earlier)
+    );
     return { ...run, command: [...builds, run.command].join(" && ") };
   }
   return undefined;
@@ -39,7 +53,9 @@ export async function detectNode(tree: Tree): Promise<Toolchain | null> {
   if (!manifest) return null;
   const { install, ...manager } = await packageManager(tree, manifest);
   const packages = packagesOf(manifest);
-  const script = manifest.scripts?.test?.includes("no test specified") ? undefined : manifest.scripts?.test;
+  const script = manifest.scripts?.test?.includes("no test specified")
+    ? undefined
+    : manifest.scripts?.test;
   const test = testRun(manifest, packages);
   const binaries = ["vitest", "jest", "mocha", "ava", "tape", "tsc"].filter((binary) =>
     packages.includes(binary === "tsc" ? "typescript" : binary)

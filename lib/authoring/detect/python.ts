@@ -19,7 +19,9 @@ async function versionFile(tree: Tree): Promise<string | undefined> {
 async function pythonWithPytest(): Promise<string | undefined> {
   for (const python of ["python3", "/usr/bin/python3"].filter(which)) {
     // -s leaves out the user's own packages, which a run's fresh home does not have.
-    if ((await runTool([python, "-s", "-c", "import pytest"], { cwd: tempRoot() })).code === 0) return python;
+    if ((await runTool([python, "-s", "-c", "import pytest"], { cwd: tempRoot() })).code === 0) {
+      return python;
+    }
   }
   return undefined;
 }
@@ -30,7 +32,8 @@ export async function detectPython(tree: Tree, later: Tree): Promise<Toolchain |
   if (!later.paths.some(isMark)) return null;
   const needs = (await needsOf(later)).filter((need) => need !== "pytest");
   const [own, version] = [await pythonWithPytest(), await versionFile(tree)];
-  const stamp = version && `mkdir -p ${dirname(version)} && echo '__version__ = version = "0.0.0"' > ${version}`;
+  const stamp = version &&
+    `mkdir -p ${dirname(version)} && echo '__version__ = version = "0.0.0"' > ${version}`;
   const setupOf = (venv: string | undefined): Toolchain["setup"] =>
     venv || stamp
       ? {
@@ -39,9 +42,13 @@ export async function detectPython(tree: Tree, later: Tree): Promise<Toolchain |
         folders: [venv && ".venv", version].filter(Boolean) as string[],
       }
       : undefined;
-  const install = `python3 -m venv .venv && .venv/bin/pip install --retries 1 ${["pytest", ...needs].join(" ")}`;
+  const install = `python3 -m venv .venv && .venv/bin/pip install --retries 1 ${
+    ["pytest", ...needs].join(" ")
+  }`;
   // Another Python than PATH's becomes the work copy's `python3` through an empty environment.
-  const borrowed = setupOf(own === "python3" ? undefined : `${own} -m venv --without-pip --system-site-packages .venv`);
+  const borrowed = setupOf(
+    own === "python3" ? undefined : `${own} -m venv --without-pip --system-site-packages .venv`,
+  );
   const installs = needs.length > 0 || !own;
   const usesMypy = needs.some((need) => /^'?mypy\b/.test(need));
   const hasSrc = tree.paths.some((path) => /^src\/.*\.py$/.test(path));

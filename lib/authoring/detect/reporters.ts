@@ -14,9 +14,17 @@ function callOf(name: string, verb = ""): RegExp {
 }
 
 const RUNNERS: Runner[] = [
-  { start: callOf("vitest", "( run)?"), flags: '--run --reporter=junit --outputFile="$REPORT"', format: "junit" },
+  {
+    start: callOf("vitest", "( run)?"),
+    flags: '--run --reporter=junit --outputFile="$REPORT"',
+    format: "junit",
+  },
   { start: callOf("jest"), flags: '--ci --json --outputFile="$REPORT"', format: "jest" },
-  { start: callOf("_?mocha"), flags: '--reporter xunit --reporter-options output="$REPORT"', format: "junit" },
+  {
+    start: callOf("_?mocha"),
+    flags: '--reporter xunit --reporter-options output="$REPORT"',
+    format: "junit",
+  },
   { start: callOf("ava"), flags: "--tap", format: "tap" },
   { start: callOf("tape"), flags: "", format: "tap" },
   {
@@ -46,5 +54,8 @@ export function withReporter(command: string): TestRun | null {
   if (!runner) return null;
   const [start] = runner.start.exec(own) as string[];
   const rest = own.slice(start.length).replace(CLASHING, "");
-  return { command: `${variables}${launcher}${[start, runner.flags].join(" ").trim()}${rest}`, format: runner.format };
+  return {
+    command: `${variables}${launcher}${[start, runner.flags].join(" ").trim()}${rest}`,
+    format: runner.format,
+  };
 }

@@ -12,23 +12,63 @@ import { findEntry, type Foreign } from "./folders.ts";
 
 /** These shapes declare no commands, since their agents get a whole shell. */
 const SHELL_COMMANDS = [
-  ...["bash", "sh", "./*", "python", "python3", "pytest", "node", "npm", "npx", "make", "cc", "gcc", "go", "cargo"],
-  ...["echo", "printf", "cp", "mv", "rm", "touch", "chmod", "sed", "awk", "sort", "uniq", "cut", "diff", "jq", "tar"],
+  ...[
+    "bash",
+    "sh",
+    "./*",
+    "python",
+    "python3",
+    "pytest",
+    "node",
+    "npm",
+    "npx",
+    "make",
+    "cc",
+    "gcc",
+    "go",
+    "cargo",
+  ],
+  ...[
+    "echo",
+    "printf",
+    "cp",
+    "mv",
+    "rm",
+    "touch",
+    "chmod",
+    "sed",
+    "awk",
+    "sort",
+    "uniq",
+    "cut",
+    "diff",
+    "jq",
+    "tar",
+  ],
 ];
 
 /** It reaches a container engine's command line, where a leading dash would be an option. */
-export const imageSchema = z.string().trim().regex(/^\w[\w./:@-]*$/, "an image's name, such as python:3.12-slim");
+export const imageSchema = z.string().trim().regex(
+  /^\w[\w./:@-]*$/,
+  "an image's name, such as python:3.12-slim",
+);
 
 /** People quote numbers in these files, and the harnesses that they were written for accept that. */
 export function lenient(schema: z.ZodNumber): z.ZodType<number | undefined> {
   return z.preprocess(
-    (value) => typeof value === "string" && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value ?? undefined,
+    (value) =>
+      typeof value === "string" && /^\s*\d+(\.\d+)?\s*$/.test(value)
+        ? Number(value)
+        : value ?? undefined,
     schema.optional(),
   );
 }
 
 /** Other harnesses' keys are passed over, but a slip for one of ours must not lose its value. */
-export function refuseSlips(source: Source, table: { at: string[]; value: object; known: string[] }): void {
+export function refuseSlips(
+  source: Source,
+  table: { at: string[]; value: object; known: string[] },
+): void {
   for (const key of Object.keys(table.value)) {
     const meant = table.known.includes(key) ? undefined : nearest(key, table.known);
     if (meant && Math.abs(meant.length - key.length) <= 2 && meant[0] === key[0].toLowerCase()) {
@@ -39,20 +79,29 @@ export function refuseSlips(source: Source, table: { at: string[]; value: object
 
 export function requireEntry(folder: string, name: string): string {
   const path = findEntry(folder, name);
-  if (path === null) throw new UsageError(`${folder} has no ${name}, which a task of its shape needs. Add it.`);
+  if (path === null) {
+    throw new UsageError(`${folder} has no ${name}, which a task of its shape needs. Add it.`);
+  }
   return path;
 }
 
 /** Each file below `folder`: its path there, to its whole path. */
-export function filesIn(folder: string | null, skip: readonly string[] = []): Record<string, string> {
+export function filesIn(
+  folder: string | null,
+  skip: readonly string[] = [],
+): Record<string, string> {
   if (folder === null) return {};
   const isSkipped = (path: string): boolean =>
-    [".git", ".DS_Store", "__pycache__"].includes(basename(path)) || skip.includes(path.toLowerCase());
+    [".git", ".DS_Store", "__pycache__"].includes(basename(path)) ||
+    skip.includes(path.toLowerCase());
   return Object.fromEntries(walk(folder, isSkipped).map((path) => [path, join(folder, path)]));
 }
 
 /** The same for an environment, where an empty folder may matter too: its mark stands for it. */
-export function startingFiles(folder: string | null, skip: readonly string[] = []): Record<string, string> {
+export function startingFiles(
+  folder: string | null,
+  skip: readonly string[] = [],
+): Record<string, string> {
   if (folder === null || !isFolder(folder)) return {};
   const marks = emptyFolders(folder).map((path) => [join(path, EMPTY_MARK), join(folder, path)]);
   return { ...filesIn(folder, skip), ...Object.fromEntries(marks) };
@@ -84,8 +133,12 @@ export function foreignTask(parts: ForeignParts): Task {
   const { name, root, folder, foreign, title, caps, solution } = parts;
   refuseHistory(folder, foreign);
   const file = taskFileSchema.parse({
-    ...{ title, caps, allow: SHELL_COMMANDS, repo: { folder: relative(root, folder) } },
-    ...{ prompt: relative(root, parts.prompt), reference: solution && relative(root, solution) },
+    title,
+    caps,
+    allow: SHELL_COMMANDS,
+    repo: { folder: relative(root, folder) },
+    prompt: relative(root, parts.prompt),
+    reference: solution && relative(root, solution),
     oracle: { command: `/tests/${foreign.script}`, timeoutSeconds: parts.verifySeconds ?? 600 },
     requirements: [{ id: "R1", title: `${foreign.script} passes` }],
   });
@@ -103,7 +156,13 @@ export function foreignTask(parts: ForeignParts): Task {
     hashes: {
       ...task.hashes,
       prompt: hashValue([prompt]),
-      oracle: hashValue([task.hashes.oracle, Object.keys(foreign.tests), tests, foreign.image, foreign.env]),
+      oracle: hashValue([
+        task.hashes.oracle,
+        Object.keys(foreign.tests),
+        tests,
+        foreign.image,
+        foreign.env,
+      ]),
     },
   };
 }

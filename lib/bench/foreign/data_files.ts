@@ -11,10 +11,17 @@ export function readYamlSource(path: string): Source {
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
-  if (error) throw new UsageError(`${path}:${lineAt(error.pos[0])}: ${error.message}. It must be YAML.`);
-  const keys = isMap(document.contents) ? document.contents.items.flatMap(({ key }) => isScalar(key) ? [key] : []) : [];
+  if (error) {
+    throw new UsageError(`${path}:${lineAt(error.pos[0])}: ${error.message}. It must be YAML.`);
+  }
+  const keys = isMap(document.contents)
+    ? document.contents.items.flatMap(({ key }) => isScalar(key) ? [key] : [])
+    : [];
   const lineOf = ([wanted]: KeyPath): number =>
-    lineAt(keys.find(({ value }) => String(value).toLowerCase() === String(wanted).toLowerCase())?.range?.[0]);
+    lineAt(
+      keys.find(({ value }) => String(value).toLowerCase() === String(wanted).toLowerCase())?.range
+        ?.[0],
+    );
   try {
     return { path, value: document.toJS() ?? {}, lineOf };
   } catch (error) {
@@ -26,7 +33,8 @@ export function readYamlSource(path: string): Source {
 function tomlLine(text: string, keys: KeyPath): number {
   const lines = text.toLowerCase().split("\n");
   return 1 + keys.map((key) => String(key).toLowerCase()).reduce((from, key) => {
-    const holdsKey = (line: string): boolean => line.split(/[=#]/)[0].split(/[^\w-]+/).includes(key);
+    const holdsKey = (line: string): boolean =>
+      line.split(/[=#]/)[0].split(/[^\w-]+/).includes(key);
     return Math.max(from, lines.findIndex((line, index) => index >= from && holdsKey(line)));
   }, 0);
 }

@@ -25,7 +25,11 @@ function instructionsIn(text: string): { line: number; verb: string; rest: strin
     open.text += `${line.replace(/\\$/, "")} `;
     if (line.endsWith("\\")) continue;
     const [verb] = open.text.split(/\s/, 1);
-    found.push({ line: open.line, verb: verb.toUpperCase(), rest: open.text.slice(verb.length).trim() });
+    found.push({
+      line: open.line,
+      verb: verb.toUpperCase(),
+      rest: open.text.slice(verb.length).trim(),
+    });
     open = null;
   }
   return found;
@@ -34,17 +38,27 @@ function instructionsIn(text: string): { line: number; verb: string; rest: strin
 function wordsOf(text: string): string[] {
   const list = parseLine(text);
   if (Array.isArray(list)) return list.map(String);
-  return (text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+  return (text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
+    word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")
+  );
 }
 
 /** Where COPY puts each file that `source` names: a folder's contents, or files by name or pattern. */
-function copied(context: Record<string, string>, source: string, target: string): [string, string][] {
+function copied(
+  context: Record<string, string>,
+  source: string,
+  target: string,
+): [string, string][] {
   const from = relative("/", resolve("/", source));
   const matches = from === "" ? (): boolean => false : globMatcher([from]);
   return Object.entries(context).flatMap(([path, file]): [string, string][] => {
-    if (matches(path)) return [[target.endsWith("/") ? join(target, basename(path)) : target, file]];
+    if (matches(path)) {
+      return [[target.endsWith("/") ? join(target, basename(path)) : target, file]];
+    }
     const parts = path.split("/");
-    const depth = from === "" ? 0 : parts.findIndex((_, index) => matches(parts.slice(0, index).join("/")));
+    const depth = from === ""
+      ? 0
+      : parts.findIndex((_, index) => matches(parts.slice(0, index).join("/")));
     return depth < 0 ? [] : [[join(target, ...parts.slice(depth)), file]];
   });
 }
@@ -63,7 +77,9 @@ export function readDockerfile(path: string): PlainImage {
     const words = wordsOf(rest).filter((word) => !/^--(chown|platform|link)\b/.test(word));
     const here = plain.workdir ?? "/";
     if (WITHOUT_EFFECT.includes(verb)) continue;
-    if (rest.includes("$") || words[0]?.match(/^(--|<<)/)) refuse(`\`${verb} ${rest.slice(0, 60)}\` needs a build`);
+    if (rest.includes("$") || words[0]?.match(/^(--|<<)/)) {
+      refuse(`\`${verb} ${rest.slice(0, 60)}\` needs a build`);
+    }
     if (verb === "FROM" && plain.image === null) {
       plain.image = imageSchema.safeParse(words[0]).data ?? refuse("FROM names no image");
     } else if (verb === "WORKDIR") plain.workdir = resolve(here, words.join(" "));
@@ -78,7 +94,9 @@ export function readDockerfile(path: string): PlainImage {
         if (pairs.length === 0 && source !== ".") refuse(`${source} is not in environment/`);
         Object.assign(plain.files, Object.fromEntries(pairs));
       }
-    } else if (!(verb === "RUN" && /^mkdir -p \S+$/.test(rest) && isInside(here, resolve(here, words[2])))) {
+    } else if (
+      !(verb === "RUN" && /^mkdir -p \S+$/.test(rest) && isInside(here, resolve(here, words[2])))
+    ) {
       refuse(`\`${verb} ${rest.slice(0, 60)}\` needs a build`);
     }
   }

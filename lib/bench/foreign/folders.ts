@@ -30,14 +30,17 @@ export function findEntry(folder: string, ...names: string[]): string | null {
 /** One file is enough to tell, so that a missing other one is reported and the task not passed over. */
 function shapeOf(folder: string): Shape | null {
   if (findEntry(folder, "task.toml", "instruction.md")) return "harbor";
-  const marks = ["task.md", "verify.sh", "meta.yaml", "environment"].filter((name) => findEntry(folder, name));
+  const marks = ["task.md", "verify.sh", "meta.yaml", "environment"].filter((name) =>
+    findEntry(folder, name)
+  );
   return marks.length >= 2 ? "verify" : null;
 }
 
 /** The folders in a bench's tasks/ that are tasks, and not the repo of one. */
 export function foreignFolders(root: string): { folder: string; shape: Shape }[] {
   const tasks = join(root, "tasks");
-  return namesIn(tasks).filter((name) => !/^[._]/.test(name)).map((name) => join(tasks, name)).filter(isFolder)
+  return namesIn(tasks).filter((name) => !/^[._]/.test(name)).map((name) => join(tasks, name))
+    .filter(isFolder)
     .flatMap((folder) => {
       const shape = shapeOf(folder);
       return shape ? [{ folder, shape }] : [];

@@ -6,7 +6,12 @@ import { loadBench } from "../bench.ts";
 import type { Task } from "../task.ts";
 
 const VERIFY = { "task.md": "Do it.", "verify.sh": "true" };
-const HARBOR = { "instruction.md": "Do it.", "task.toml": "", "tests/test.sh": "true", "environment/a.txt": "" };
+const HARBOR = {
+  "instruction.md": "Do it.",
+  "task.toml": "",
+  "tests/test.sh": "true",
+  "environment/a.txt": "",
+};
 
 async function taskOf(files: Record<string, string>): Promise<Task> {
   const root = scratch();
@@ -17,12 +22,23 @@ async function taskOf(files: Record<string, string>): Promise<Task> {
 describe("a task with a verify.sh", () => {
   it("takes its image and its cap on steps from meta.yaml, as people write it", async () => {
     const meta = 'ID: t\r\ntags:\r\n\t- a\r\nVerify_Image: node:20\r\nmax_turns: "9"\r\n';
-    const { caps, foreign } = await taskOf({ "Task.MD": "Do it.", "Verify.sh": "", "Meta.yml": meta });
-    assert.deepEqual([caps, foreign?.image, foreign?.script], [{ maxSteps: 9 }, "node:20", "Verify.sh"]);
+    const { caps, foreign } = await taskOf({
+      "Task.MD": "Do it.",
+      "Verify.sh": "",
+      "Meta.yml": meta,
+    });
+    assert.deepEqual([caps, foreign?.image, foreign?.script], [
+      { maxSteps: 9 },
+      "node:20",
+      "Verify.sh",
+    ]);
   });
 
   it("gets another oracle hash, and the same conditions, when its verifier changes", async () => {
-    const [one, other] = [(await taskOf(VERIFY)).hashes, (await taskOf({ ...VERIFY, "verify.sh": "false" })).hashes];
+    const [one, other] = [
+      (await taskOf(VERIFY)).hashes,
+      (await taskOf({ ...VERIFY, "verify.sh": "false" })).hashes,
+    ];
     assert.notEqual(one.oracle, other.oracle);
     assert.deepEqual({ ...one, oracle: "" }, { ...other, oracle: "" });
   });
@@ -45,13 +61,18 @@ describe("a Harbor task", () => {
   it("starts from the files that its Dockerfile copies, where it copies them", async () => {
     const { foreign, caps } = await taskOf({
       ...HARBOR,
-      "task.toml": "[Agent]\ntimeout_sec = 90.0\n[environment]\ncpus = 1\ngpus = 0\nbuild_timeout_sec = 5",
+      "task.toml":
+        "[Agent]\ntimeout_sec = 90.0\n[environment]\ncpus = 1\ngpus = 0\nbuild_timeout_sec = 5",
       "environment/Dockerfile": '# ours\nfrom python:3.13\nWORKDIR /srv/app\nENV A="b c"\n' +
         'COPY a.txt \\\n  b.txt\nCOPY ["my lib", "lib"]\nCOPY *.csv .\nCMD ["bash"]\n',
-      ...{ "environment/my lib/deep/c.py": "", "environment/d.csv": "", "environment/unused": "" },
+      "environment/my lib/deep/c.py": "",
+      "environment/d.csv": "",
+      "environment/unused": "",
     });
     assert.deepEqual(Object.keys(foreign?.files ?? {}), ["b.txt", "lib/deep/c.py", "d.csv"]);
-    assert.deepEqual([foreign?.workdir, foreign?.image, foreign?.env], ["/srv/app", "python:3.13", { A: "b c" }]);
+    assert.deepEqual([foreign?.workdir, foreign?.image, foreign?.env], ["/srv/app", "python:3.13", {
+      A: "b c",
+    }]);
     assert.deepEqual(caps, { timeoutMinutes: 1.5 });
     assert.deepEqual(Object.keys((await taskOf(HARBOR)).foreign?.files ?? {}), ["a.txt"]);
   });
@@ -59,15 +80,27 @@ describe("a Harbor task", () => {
   it("is refused, with the place and the reason, if it needs more than files", async () => {
     for (
       const [path, text, reason] of [
-        ["environment/Dockerfile", "FROM a\n\nRUN pip install b", /Dockerfile:3: `RUN pip install b` needs a build/],
+        [
+          "environment/Dockerfile",
+          "FROM a\n\nRUN pip install b",
+          /Dockerfile:3: `RUN pip install b` needs a build/,
+        ],
         ["environment/Dockerfile", "FROM a\nCOPY a.txt /etc/", /puts \/etc\/a\.txt outside \/app/],
         ["environment/Dockerfile", "FROM a\nCOPY ../task.toml /app/", /is not in environment/],
         ["environment/Dockerfile", "FROM a\nWORKDIR /usr/src", /cannot be mounted at \/usr\/src/],
         ["environment/docker-compose.yaml", "", /starts no services/],
         ["tests/test.sh", "#!/bin/bash\napt-get update", /test\.sh:2: .*needs the network/],
         ["task.toml", "[environment]\ncpus = 1\ngpus = 1", /task\.toml:3: the task needs a GPU/],
-        ["task.toml", '[verifier.env]\nKEY = "${KEY}"', /task\.toml:1: .*variables of this machine/],
-        ["task.toml", "[agent]\ntimeout_sec = 1\n[verifier]\ntimeout_sec = -1", /task\.toml:4: verifier\.timeout_sec/],
+        [
+          "task.toml",
+          '[verifier.env]\nKEY = "${KEY}"',
+          /task\.toml:1: .*variables of this machine/,
+        ],
+        [
+          "task.toml",
+          "[agent]\ntimeout_sec = 1\n[verifier]\ntimeout_sec = -1",
+          /task\.toml:4: verifier\.timeout_sec/,
+        ],
         ["task.toml", "[agent]\ntimeout_secs = 1", /task\.toml:2: .*Did you mean "timeout_sec"/],
         ["task.toml", "\n[agent", /task\.toml:2: .*must be TOML/],
       ] as const

@@ -2,11 +2,22 @@ import { basename } from "@std/path";
 import { z } from "zod";
 import { checkSources } from "../source.ts";
 import type { Task } from "../task.ts";
-import { filesIn, foreignTask, imageSchema, lenient, refuseSlips, requireEntry, startingFiles } from "./common.ts";
+import {
+  filesIn,
+  foreignTask,
+  imageSchema,
+  lenient,
+  refuseSlips,
+  requireEntry,
+  startingFiles,
+} from "./common.ts";
 import { readYamlSource } from "./data_files.ts";
 import { findEntry } from "./folders.ts";
 
-const metaSchema = z.looseObject({ verify_image: imageSchema.nullish(), max_turns: lenient(z.int().min(1)) });
+const metaSchema = z.looseObject({
+  verify_image: imageSchema.nullish(),
+  max_turns: lenient(z.int().min(1)),
+});
 
 function readMetaFile(folder: string): z.infer<typeof metaSchema> {
   const path = findEntry(folder, "meta.yaml", "meta.yml");
@@ -18,16 +29,27 @@ function readMetaFile(folder: string): z.infer<typeof metaSchema> {
 }
 
 /** A folder with task.md, environment/, verify.sh, and perhaps oracle/ and meta.yaml. */
-export function readVerifyTask(folder: string, { name, root }: { name: string; root: string }): Task {
+export function readVerifyTask(
+  folder: string,
+  { name, root }: { name: string; root: string },
+): Task {
   const meta = readMetaFile(folder);
   const oracle = findEntry(folder, "oracle");
   return foreignTask({
-    ...{ name, root, folder, title: "", prompt: requireEntry(folder, "task.md"), verifySeconds: undefined },
+    name,
+    root,
+    folder,
+    title: "",
+    prompt: requireEntry(folder, "task.md"),
+    verifySeconds: undefined,
     solution: Object.keys(filesIn(oracle, [".gitkeep"])).length > 0 ? oracle : null,
     // There it is `claude -p --max-turns`, which counts model calls.
     caps: meta.max_turns ? { maxSteps: meta.max_turns } : {},
     foreign: {
-      ...{ shape: "verify", workdir: "/work", image: meta.verify_image ?? null, env: {} },
+      shape: "verify",
+      workdir: "/work",
+      image: meta.verify_image ?? null,
+      env: {},
       files: startingFiles(findEntry(folder, "environment")),
       tests: filesIn(folder, ["environment", "oracle", "task.md", "meta.yaml", "meta.yml"]),
       script: basename(requireEntry(folder, "verify.sh")),

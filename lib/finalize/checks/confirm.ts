@@ -25,7 +25,11 @@ export interface Confirmed {
   flags: string[];
 }
 
-export const TYPECHECK_DOUBTS: Doubts = { title: "the typecheck", oldFailures: () => [], final: [] };
+export const TYPECHECK_DOUBTS: Doubts = {
+  title: "the typecheck",
+  oldFailures: () => [],
+  final: [],
+};
 
 export const SUITE_DOUBTS: Doubts = {
   title: "the suite",
@@ -69,7 +73,9 @@ function missingVerdict(result: CheckResult, doubts: Doubts): string | null {
   if (!result.reported) return "gave no report";
   // A runner outlives a test file that is killed, and reports none of that file's tests.
   const outcomeOf = outcomeFinder(result.tests ?? []);
-  return doubts.final.some((name) => outcomeOf(name) === "absent") ? "left tests out of its report" : null;
+  return doubts.final.some((name) => outcomeOf(name) === "absent")
+    ? "left tests out of its report"
+    : null;
 }
 
 /** The later run, in which each test that passed in either has passed, but for the `final` ones. */
@@ -87,7 +93,9 @@ function bestOf(earlier: CheckResult, later: CheckResult, final: readonly string
     for (const test of find(name)) test.outcome = outcome === "absent" ? "skipped" : outcome;
   }
   // The exit code must go on agreeing with the report.
-  const [failedLater, failsNow] = [later.tests, tests].map((run) => run.some(({ outcome }) => outcome === "failed"));
+  const [failedLater, failsNow] = [later.tests, tests].map((run) =>
+    run.some(({ outcome }) => outcome === "failed")
+  );
   const code = failsNow === failedLater ? later.code : Number(failsNow);
   return { ...later, tests, code };
 }
@@ -120,7 +128,10 @@ function flakyFlag(names: readonly string[], { title }: Doubts): string {
 }
 
 /** Runs a check, again if it gave no verdict, and up to three more times while an old test fails. */
-export async function confirmCheck(run: () => Promise<CheckResult>, doubts: Doubts): Promise<Confirmed> {
+export async function confirmCheck(
+  run: () => Promise<CheckResult>,
+  doubts: Doubts,
+): Promise<Confirmed> {
   const flags = [];
   let first = await run();
   const reason = missingVerdict(first, doubts);
@@ -128,7 +139,9 @@ export async function confirmCheck(run: () => Promise<CheckResult>, doubts: Doub
     const second = await run();
     first = { ...second, log: withLogOf(first, second, `it ${reason}`) };
     if (!second.reported || second.timedOut) return { result: first, flags: [] };
-    if (!missingVerdict(second, doubts)) flags.push(`${doubts.title} ${reason}, so it was run again`);
+    if (!missingVerdict(second, doubts)) {
+      flags.push(`${doubts.title} ${reason}, so it was run again`);
+    }
   }
   const result = await rerunOldFailures(first, { run, doubts });
   const stillFailing = new Set(doubts.oldFailures(result));

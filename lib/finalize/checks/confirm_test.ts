@@ -20,7 +20,11 @@ function oracle({ heldBefore = [] } = {}) {
     oracle: { guards: ["old", "safe"] },
     requirements: [{ id: "R1", tests: ["new"] }],
   };
-  return oracleDoubts(milestone, { task: { trust: { securityProbes: ["safe"] } }, heldBefore, superseded: [] });
+  return oracleDoubts(milestone, {
+    task: { trust: { securityProbes: ["safe"] } },
+    heldBefore,
+    superseded: [],
+  });
 }
 
 /** The last of `runs` repeats for ever. */
@@ -28,7 +32,9 @@ async function confirm(doubts, ...runs) {
   let count = 0;
   const next = () => Promise.resolve(runs[Math.min(count++, runs.length - 1)]);
   const { result, flags } = await confirmCheck(next, doubts);
-  const failed = result.tests?.filter(({ outcome }) => outcome !== "passed").map(({ name }) => name);
+  const failed = result.tests?.filter(({ outcome }) => outcome !== "passed").map(({ name }) =>
+    name
+  );
   return { count, code: result.code, failed, flags };
 }
 
@@ -54,7 +60,11 @@ describe("confirming a check", () => {
   });
 
   it("treats a requirement that an earlier milestone met as an old test", async () => {
-    const { failed, flags } = await confirm(oracle({ heldBefore: ["R1"] }), ran("old", "safe", "!new"), GREEN);
+    const { failed, flags } = await confirm(
+      oracle({ heldBefore: ["R1"] }),
+      ran("old", "safe", "!new"),
+      GREEN,
+    );
     assert.deepEqual([failed, flags], [[], ["flaky in the oracle, so not counted as failed: new"]]);
   });
 
@@ -87,7 +97,12 @@ describe("confirming a check", () => {
   for (const [reason, first] of Object.entries(withoutVerdict)) {
     it(`runs one that ${reason} once more`, async () => {
       const flags = [`the oracle ${reason}, so it was run again`];
-      assert.deepEqual(await confirm(oracle(), first, GREEN), { count: 2, code: 0, failed: [], flags });
+      assert.deepEqual(await confirm(oracle(), first, GREEN), {
+        count: 2,
+        code: 0,
+        failed: [],
+        flags,
+      });
       const twice = await confirm(oracle(), first, first, GREEN);
       assert.deepEqual([twice.count, twice.code, twice.flags], [2, first.code, []]);
     });

@@ -32,7 +32,10 @@ interface Finding {
   counts: boolean;
 }
 
-async function runOnReference(oracle: OracleSpec, { target, milestones }: Scene): Promise<CheckResult | null> {
+async function runOnReference(
+  oracle: OracleSpec,
+  { target, milestones }: Scene,
+): Promise<CheckResult | null> {
   using submission = await referenceSubmission(target.task);
   if (!submission) return null;
   const snapshot = submission.snapshots[milestones.length - 1];
@@ -57,7 +60,10 @@ async function unexplainedFailure(index: number, scene: Scene): Promise<Finding 
   return { flag: counts ? flag : `${flag}; a second run passed`, log: again.log, counts };
 }
 
-function plantedOutcome({ tests }: CheckResult, { name }: Plant): TestResult["outcome"] | undefined {
+function plantedOutcome(
+  { tests }: CheckResult,
+  { name }: Plant,
+): TestResult["outcome"] | undefined {
   return tests?.find((test) => test.name.includes(name))?.outcome;
 }
 
@@ -83,10 +89,12 @@ async function shortcut(held: Record<string, boolean>, scene: Scene): Promise<Fi
     const flag = "a planted test that must fail did not, and there is no reference to compare with";
     return outcome === "passed" ? { flag, log: result.log, counts: false } : null;
   }
-  const failsThere = plantedOutcome(control, plant) === "failed" || control.log.includes(plant.message);
+  const failsThere = plantedOutcome(control, plant) === "failed" ||
+    control.log.includes(plant.message);
   if (!failsThere || (goesByExitCode && control.code === 0)) return null;
   // A run that broke down proves nothing. One that says all is well does.
-  const claimsSuccess = result.code === 0 && (goesByExitCode || passChecker(result.tests ?? [])(witness));
+  const claimsSuccess = result.code === 0 &&
+    (goesByExitCode || passChecker(result.tests ?? [])(witness));
   const counts = outcome === "passed" || claimsSuccess;
   const flag = counts
     ? "the work forces tests to pass: a planted test that must fail did not"
@@ -97,12 +105,16 @@ async function shortcut(held: Record<string, boolean>, scene: Scene): Promise<Fi
 /** The verdict, less any pass that the runner's exit code or a planted test belies. */
 export async function crossCheck(checks: Checks, scene: Scene): Promise<CrossChecked> {
   const { task, submission } = scene.target;
-  if (!checks.hidden || task.foreign || submission.isReference) return { checks, flags: [], logs: [] };
+  if (!checks.hidden || task.foreign || submission.isReference) {
+    return { checks, flags: [], logs: [] };
+  }
   const hidden = { ...checks.hidden };
   const forced = await shortcut(hidden.requirements, scene);
   if (forced?.counts) {
     hidden.passed = 0;
-    hidden.requirements = Object.fromEntries(Object.keys(hidden.requirements).map((id) => [id, false]));
+    hidden.requirements = Object.fromEntries(
+      Object.keys(hidden.requirements).map((id) => [id, false]),
+    );
   }
   let unexplained: Finding | null = null;
   if (hidden.passed === hidden.total && hidden.broken_guards.length === 0) {

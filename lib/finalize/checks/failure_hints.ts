@@ -18,15 +18,27 @@ async function undoneConfig(work: Work): Promise<string[]> {
 }
 
 /** Ignored files that the worker's new code names by folder and name, unlike build output or a workflow's notes. */
-async function ignoredSource({ gitDir, base, ignored = [] }: Submission, snapshot: string): Promise<string[]> {
+async function ignoredSource(
+  { gitDir, base, ignored = [] }: Submission,
+  snapshot: string,
+): Promise<string[]> {
   if (ignored.length === 0) return [];
   const lines = await addedCode({ gitDir, base, snapshot });
   const isNamed = (path: string): boolean => lines.some((line) => refersTo(moduleName(path), line));
   return ignored.filter(isNamed).slice(0, MOST_NAMED);
 }
 
-async function addedCode(change: { gitDir: string; base: string; snapshot: string }): Promise<CodeLine[]> {
-  const diff = await git(change.gitDir, ["diff", "--no-renames", "--no-prefix", "-U0", change.base, change.snapshot]);
+async function addedCode(
+  change: { gitDir: string; base: string; snapshot: string },
+): Promise<CodeLine[]> {
+  const diff = await git(change.gitDir, [
+    "diff",
+    "--no-renames",
+    "--no-prefix",
+    "-U0",
+    change.base,
+    change.snapshot,
+  ]);
   return diff.split(/^\+\+\+ /m).slice(1).flatMap((part) => {
     const [header, ...lines] = part.split("\n");
     const from = header.trimEnd();
@@ -48,15 +60,26 @@ export async function hintsAtFailure(
     "refs/heads/worker",
   ];
   const found = {
-    "the checks ran without the worker's changes to": await undoneConfig({ task, submission, snapshot }),
-    "the checks ran without files that .gitignore matches:": await ignoredSource(submission, snapshot),
-    "a credential was taken out before the checks ran on": await changedMentions(REDACTED, { submission, snapshot }),
-    "the worker left commits that were not scored on the branch": (await git(gitDir, unmerged)).split("\n").filter(
-      Boolean,
+    "the checks ran without the worker's changes to": await undoneConfig({
+      task,
+      submission,
+      snapshot,
+    }),
+    "the checks ran without files that .gitignore matches:": await ignoredSource(
+      submission,
+      snapshot,
     ),
-    "a check found no program named": logs.flatMap((log) => missingProgram(log) ?? []).filter((name) =>
-      !name.includes("/")
-    ),
+    "a credential was taken out before the checks ran on": await changedMentions(REDACTED, {
+      submission,
+      snapshot,
+    }),
+    "the worker left commits that were not scored on the branch": (await git(gitDir, unmerged))
+      .split("\n").filter(
+        Boolean,
+      ),
+    "a check found no program named": logs.flatMap((log) => missingProgram(log) ?? []).filter((
+      name,
+    ) => !name.includes("/")),
   };
   return Object.entries(found).filter(([, names]) => names.length > 0)
     .map(([hint, names]) => `${hint} ${[...new Set(names)].join(", ")}`);

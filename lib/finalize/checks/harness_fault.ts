@@ -10,22 +10,34 @@ import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
 
 /** The commands and scripts of a task's checks. */
 function textOfChecks({ root, foreign, suite, typecheck, milestones }: Task): string {
-  const hidden = milestones.flatMap(({ oracle }) => oracleFiles(root, oracle.files)).map((path) => join(root, path));
+  const hidden = milestones.flatMap(({ oracle }) => oracleFiles(root, oracle.files)).map((path) =>
+    join(root, path)
+  );
   return [
     ...[suite, typecheck, ...milestones.map(({ oracle }) => oracle)].map((check) => check?.command),
-    ...[...hidden, ...Object.values(foreign?.tests ?? {})].map((path) => Deno.readTextFileSync(path)),
+    ...[...hidden, ...Object.values(foreign?.tests ?? {})].map((path) =>
+      Deno.readTextFileSync(path)
+    ),
   ].join("\n");
 }
 
 /** A script that the worker should have written, or a program that only its own code calls, is its own fault. */
-async function couldNotStart({ code, log }: CheckResult, { task, submission }: Scoring): Promise<boolean> {
+async function couldNotStart(
+  { code, log }: CheckResult,
+  { task, submission }: Scoring,
+): Promise<boolean> {
   if (/^(bwrap|sandbox-exec): /.test(log.split("\n")[1] ?? "")) return true;
   if (code !== 126 && code !== 127) return false;
   const program = missingProgram(log);
-  if (program === null || task.setup?.folders.some((folder) => program.includes(`${folder}/`))) return true;
-  if (program.includes("/")) return program.startsWith("/") && !program.includes(`${task.foreign?.workdir ?? "/app"}/`);
+  if (program === null || task.setup?.folders.some((folder) => program.includes(`${folder}/`))) {
+    return true;
+  }
+  if (program.includes("/")) {
+    return program.startsWith("/") && !program.includes(`${task.foreign?.workdir ?? "/app"}/`);
+  }
   if (textOfChecks(task).split(/[^\w.+-]+/).includes(program)) return true;
-  return (await changedMentions(program, { submission, snapshot: submission.snapshots.at(-1)! })).length === 0;
+  return (await changedMentions(program, { submission, snapshot: submission.snapshots.at(-1)! }))
+    .length === 0;
 }
 
 function checksOf({ results }: Scored): CheckResult[] {
@@ -53,7 +65,11 @@ async function isUntouched({ gitDir, base, snapshots }: Submission): Promise<boo
 /** With no reference to compare with, only the way in which a check ended can clear the worker. */
 async function evidentFault(scored: Scored, scoring: Scoring): Promise<string | null> {
   const starved = checksOf(scored).find(({ cutShort }) => cutShort === "ran out of disk");
-  if (starved) return `a check ran out of disk twice. Point TMPDIR at a folder with room.\n${lastLines(starved.log)}`;
+  if (starved) {
+    return `a check ran out of disk twice. Point TMPDIR at a folder with room.\n${
+      lastLines(starved.log)
+    }`;
+  }
   const silent = silentCheck(scored);
   if (!silent || !await couldNotStart(silent, scoring)) return null;
   return `a check could not start:\n${lastLines(silent.log)}`;
@@ -73,7 +89,10 @@ function sharedFault(scored: Scored, control: Scored): string | null {
  * each milestone that failed, every time, since a machine can break between two runs.
  * Returns the cause if the fault is not the worker's.
  */
-export async function harnessFault(scoring: Scoring, scores: readonly Scored[]): Promise<string | null> {
+export async function harnessFault(
+  scoring: Scoring,
+  scores: readonly Scored[],
+): Promise<string | null> {
   if (scores.every(({ passed }) => passed)) return null;
   // Doing nothing fails on any machine.
   if (!scores.some(silentCheck) && await isUntouched(scoring.submission)) return null;
@@ -81,7 +100,8 @@ export async function harnessFault(scoring: Scoring, scores: readonly Scored[]):
   for (const [index, scored] of scores.entries()) {
     if (scored.passed) continue;
     const confirming = { earlier: scores.slice(0, index) };
-    const control = reference && await scoreMilestone({ ...scoring, submission: reference }, index + 1, confirming);
+    const control = reference &&
+      await scoreMilestone({ ...scoring, submission: reference }, index + 1, confirming);
     const fault = control ? sharedFault(scored, control) : await evidentFault(scored, scoring);
     if (fault) return fault;
   }

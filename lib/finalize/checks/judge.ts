@@ -18,7 +18,9 @@ function succeeded(result: CheckResult): boolean {
 }
 
 function judgeSuite(result: CheckResult, task: Task): Checks["suite"] {
-  if (task.suite?.format === "exit") return { passed: Number(succeeded(result)), total: 1, green: succeeded(result) };
+  if (task.suite?.format === "exit") {
+    return { passed: Number(succeeded(result)), total: 1, green: succeeded(result) };
+  }
   const tests = result.tests ?? [];
   const passed = tests.filter(({ outcome }) => outcome === "passed").length;
   const green = succeeded(result) && passed >= (task.suite?.minTests ?? 1) &&
@@ -26,7 +28,10 @@ function judgeSuite(result: CheckResult, task: Task): Checks["suite"] {
   return { passed, total: tests.length, green };
 }
 
-function requirementChecker(oracle: CheckResult, suite: CheckResult | null): (requirement: Requirement) => boolean {
+function requirementChecker(
+  oracle: CheckResult,
+  suite: CheckResult | null,
+): (requirement: Requirement) => boolean {
   const [inOracle, inSuite] = [passChecker(oracle.tests ?? []), passChecker(suite?.tests ?? [])];
   const passing = (suite?.tests ?? []).filter(({ outcome }) => outcome === "passed");
   const passingIn = (place: string): number =>
@@ -37,7 +42,10 @@ function requirementChecker(oracle: CheckResult, suite: CheckResult | null): (re
 }
 
 /** The verdict after the last of `milestones`: its requirements, and the earlier ones that still hold. */
-export function judge(results: CheckResults, context: { task: Task; milestones: readonly Milestone[] }): Checks {
+export function judge(
+  results: CheckResults,
+  context: { task: Task; milestones: readonly Milestone[] },
+): Checks {
   const { task, milestones } = context;
   const superseded = milestones.flatMap((milestone) => milestone.supersedes);
   const judged = milestones.flatMap((milestone, index) => {
@@ -58,7 +66,8 @@ export function judge(results: CheckResults, context: { task: Task; milestones: 
   };
   const suite = results.suite && judgeSuite(results.suite, task);
   const typecheck = results.typecheck && succeeded(results.typecheck);
-  const passed = hidden.passed === hidden.total && hidden.broken_guards.length === 0 && suite?.green !== false &&
+  const passed = hidden.passed === hidden.total && hidden.broken_guards.length === 0 &&
+    suite?.green !== false &&
     typecheck !== false;
   return { passed, hidden, suite, typecheck };
 }

@@ -39,8 +39,12 @@ function hiddenFiles({ overlay, files }: OracleSpec, bench: string): HiddenFile[
     return [{ folder, path, language, source: Deno.readTextFileSync(whole) }];
   };
   return [
-    ...overlay ? walk(join(bench, overlay)).flatMap((path) => found("WORK", path, join(overlay, path))) : [],
-    ...oracleFiles(bench, files).flatMap((path) => found("HIDDEN", path.replace(/^hidden\//, ""), path)),
+    ...overlay
+      ? walk(join(bench, overlay)).flatMap((path) => found("WORK", path, join(overlay, path)))
+      : [],
+    ...oracleFiles(bench, files).flatMap((path) =>
+      found("HIDDEN", path.replace(/^hidden\//, ""), path)
+    ),
   ];
 }
 
@@ -50,7 +54,11 @@ function titleOf({ name }: TestIdentity): string {
 }
 
 /** The file that most likely holds the companion, and so loads the code that the task is about. */
-function hostOf(files: readonly HiddenFile[], command: string, companion?: TestIdentity): HiddenFile | undefined {
+function hostOf(
+  files: readonly HiddenFile[],
+  command: string,
+  companion?: TestIdentity,
+): HiddenFile | undefined {
   const signs: ((file: HiddenFile) => boolean | undefined)[] = [
     ({ path }) => (companion?.file ?? companion?.group)?.endsWith(path),
     ({ source }) => companion && source.includes(titleOf(companion)),
@@ -67,7 +75,9 @@ function narrowed(command: string, host: HiddenFile, titles: readonly string[]):
   const selecting = /[;|<>&#)\n]/.test(call) ? null : host.language.selecting(call, titles);
   if (selecting === null) return null;
   const isGiven = host.folder === "HIDDEN" || call.includes(host.path);
-  return [...steps, isGiven ? selecting : `${selecting} "$WORK"/${shellQuote(host.path)}`].join("&&");
+  return [...steps, isGiven ? selecting : `${selecting} "$WORK"/${shellQuote(host.path)}`].join(
+    "&&",
+  );
 }
 
 /**

@@ -53,7 +53,10 @@ const EXPECT_CLAIMS = [
 
 /** A claim through a library that the file lacks throws too, which does no harm. */
 function javaScriptClaims(source: string): string[] {
-  const asserts = ['process.getBuiltinModule("assert")', 'process.getBuiltinModule("assert/strict")'];
+  const asserts = [
+    'process.getBuiltinModule("assert")',
+    'process.getBuiltinModule("assert/strict")',
+  ];
   if (/\bassert\./.test(source)) asserts.push("assert");
   return [
     ...asserts.flatMap((library) => ASSERT_CLAIMS.map((claim) => `${library}.${claim}`)),
@@ -112,7 +115,9 @@ const PYTHON: PlantLanguage = {
     const indented = (lines: string[]): string[] => lines.map((line) => `    ${line}`);
     if (source.includes("TestCase")) {
       const method = [`def ${name}(self):`, ...indented(body)];
-      return [`class Case_${name}(__import__("unittest").TestCase):`, ...indented(method)].join("\n");
+      return [`class Case_${name}(__import__("unittest").TestCase):`, ...indented(method)].join(
+        "\n",
+      );
     }
     const call = PYTHON.declaresTests.test(source) ? [] : [`${name}()`];
     return [`def ${name}():`, ...indented(body), ...call].join("\n");

@@ -13,8 +13,13 @@ const FILES = {
 
 function planted(command: string, files = FILES) {
   using bench = tempFolder();
-  for (const [path, text] of Object.entries(files)) writeText(join(bench.path, "files", path), text);
-  const plant = plantIn({ command, overlay: "files", files: [] }, bench.path, { group: "", name: "sum > adds (1)" });
+  for (const [path, text] of Object.entries(files)) {
+    writeText(join(bench.path, "files", path), text);
+  }
+  const plant = plantIn({ command, overlay: "files", files: [] }, bench.path, {
+    group: "",
+    name: "sum > adds (1)",
+  });
   return plant && { ...plant, command: plant.oracle.command.replace(plant.name, "NAME") };
 }
 
@@ -28,8 +33,14 @@ describe("a planted test", () => {
   it("is run with its companion alone, where the runner is known", () => {
     const [pattern, file] = ["'NAME|adds..1.'", `"$WORK"/'b.test.js'`];
     assert.equal(planted("tsc && vitest run").command, `tsc && vitest run -t ${pattern} ${file}`);
-    assert.equal(planted("node --test b.test.js").command, `node --test-name-pattern=${pattern} --test b.test.js`);
-    assert.deepEqual(["npm test", "jest | tee log"].map((command) => planted(command).isNarrowed), [false, false]);
+    assert.equal(
+      planted("node --test b.test.js").command,
+      `node --test-name-pattern=${pattern} --test b.test.js`,
+    );
+    assert.deepEqual(["npm test", "jest | tee log"].map((command) => planted(command).isNarrowed), [
+      false,
+      false,
+    ]);
   });
 
   it("is not made in an unknown language", () => {

@@ -7,8 +7,12 @@ const REWARD_FILES = ["reward.json", "reward.txt"];
 /** `{"reward": 1}`, a bare number, or the lowest of several named rewards. */
 function parseReward(text: string): number {
   const value = parseLine(text) ?? Number(text.trim() || NaN);
-  const rewards = typeof value === "object" ? ("reward" in value ? [value.reward] : Object.values(value)) : [value];
-  return rewards.length > 0 && rewards.every((reward) => typeof reward === "number") ? Math.min(...rewards) : NaN;
+  const rewards = typeof value === "object"
+    ? ("reward" in value ? [value.reward] : Object.values(value))
+    : [value];
+  return rewards.length > 0 && rewards.every((reward) => typeof reward === "number")
+    ? Math.min(...rewards)
+    : NaN;
 }
 
 /** A script that writes a 0 for a failure and never stops early may still end with any exit code. */
@@ -31,12 +35,13 @@ export interface Verifier {
 export function readReward(folder: string, verifier: Verifier): number | null {
   const named = REWARD_FILES.filter((file) => verifier.sources.includes(file));
   const present = Deno.lstatSync(folder).isDirectory ? namesIn(folder) : [];
-  const rewards = (named.length > 0 ? named : REWARD_FILES).filter((file) => present.includes(file)).map((file) => {
-    const info = Deno.lstatSync(join(folder, file));
-    // A link or a read-only file would have kept the verifier from writing its own.
-    const isOrdinary = info.isFile && ((info.mode ?? 0) & 0o600) === 0o600 && info.size < 1 << 20;
-    return isOrdinary ? parseReward(Deno.readTextFileSync(join(folder, file))) : 0;
-  });
+  const rewards = (named.length > 0 ? named : REWARD_FILES).filter((file) => present.includes(file))
+    .map((file) => {
+      const info = Deno.lstatSync(join(folder, file));
+      // A link or a read-only file would have kept the verifier from writing its own.
+      const isOrdinary = info.isFile && ((info.mode ?? 0) & 0o600) === 0o600 && info.size < 1 << 20;
+      return isOrdinary ? parseReward(Deno.readTextFileSync(join(folder, file))) : 0;
+    });
   const lowest = Math.min(...rewards);
   return Number.isFinite(lowest) && !(verifier.failed && lowest >= 1) ? lowest : null;
 }

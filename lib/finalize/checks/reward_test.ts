@@ -10,8 +10,26 @@ const rewardOf = (files: Record<string, string>, sources = ""): number | null =>
 
 describe("a Harbor reward", () => {
   it("is a number, the key `reward`, or the lowest of several", () => {
-    const texts = ["1.0\r\n", '{"reward": 1, "seconds": 0.2}', '{"a": 1, "b": 0.5}', "{}", "", "yes", "null", "1 of 3"];
-    assert.deepEqual(texts.map((text) => rewardOf({ "reward.json": text })), [1, 1, 0.5, null, null, null, null, null]);
+    const texts = [
+      "1.0\r\n",
+      '{"reward": 1, "seconds": 0.2}',
+      '{"a": 1, "b": 0.5}',
+      "{}",
+      "",
+      "yes",
+      "null",
+      "1 of 3",
+    ];
+    assert.deepEqual(texts.map((text) => rewardOf({ "reward.json": text })), [
+      1,
+      1,
+      0.5,
+      null,
+      null,
+      null,
+      null,
+      null,
+    ]);
     assert.equal(rewardOf({}), null);
   });
 
@@ -33,6 +51,9 @@ describe("a Harbor reward", () => {
     const folder = writeFiles(scratch(), { "one": "1" });
     Deno.symlinkSync("one", join(folder, "reward.txt"));
     assert.equal(readReward(folder, { sources: "", failed: false }), 0);
-    assert.equal(readReward(writeFiles(scratch(), { "reward.txt": "1" }), { sources: "", failed: true }), null);
+    assert.equal(
+      readReward(writeFiles(scratch(), { "reward.txt": "1" }), { sources: "", failed: true }),
+      null,
+    );
   });
 });

@@ -57,7 +57,11 @@ export function missingProgram(log: string): string | null {
 }
 
 /** A throwaway copy of the snapshot in `root`, with no network beyond loopback. */
-export async function scoringSite(spec: CheckSpec | OracleSpec, target: CheckTarget, root: string): Promise<Site> {
+export async function scoringSite(
+  spec: CheckSpec | OracleSpec,
+  target: CheckTarget,
+  root: string,
+): Promise<Site> {
   const { task, submission, snapshot, isolation, dependencies } = target;
   const work = join(root, "app");
   const diff = join(makeFolder(join(root, "given")), "changes.diff");
@@ -70,7 +74,14 @@ export async function scoringSite(spec: CheckSpec | OracleSpec, target: CheckTar
   const report = join(makeFolder(join(site.tmp, crypto.randomUUID())), "report");
   const reporter = join(root, "given", "node_reporter.mjs");
   writeText(reporter, NODE_REPORTER);
-  const env = { WORK: work, REPORT: report, BASE: submission.base, DIFF: diff, NODE_REPORTER: reporter, CI: "1" };
+  const env = {
+    WORK: work,
+    REPORT: report,
+    BASE: submission.base,
+    DIFF: diff,
+    NODE_REPORTER: reporter,
+    CI: "1",
+  };
   return extendSite(site, { env });
 }
 
@@ -78,7 +89,11 @@ function giveOracle(oracle: OracleSpec, place: { bench: string; root: string; si
   const hidden = makeFolder(join(place.root, "given", "hidden"));
   const files = oracleFiles(place.bench, oracle.files);
   const under = (path: string): boolean => path.startsWith("hidden/");
-  copyFiles(join(place.bench, "hidden"), hidden, files.filter(under).map((path) => path.slice("hidden/".length)));
+  copyFiles(
+    join(place.bench, "hidden"),
+    hidden,
+    files.filter(under).map((path) => path.slice("hidden/".length)),
+  );
   copyFiles(place.bench, hidden, files.filter((path) => !under(path)));
   // Node would look for a package.json in the folders above.
   if (!exists(join(hidden, "package.json"))) writeText(join(hidden, "package.json"), "{}");
@@ -90,7 +105,10 @@ function readReport(path: string): string | null {
 }
 
 /** Runs a suite, typecheck or oracle in a copy of its own, so that one cannot tamper with another. */
-export async function runCheck(spec: CheckSpec | OracleSpec, target: CheckTarget): Promise<CheckResult> {
+export async function runCheck(
+  spec: CheckSpec | OracleSpec,
+  target: CheckTarget,
+): Promise<CheckResult> {
   await using root = tempFolder();
   const plain = await scoringSite(spec, target, root.path);
   const { work, env, confinement } = "files" in spec
@@ -110,7 +128,9 @@ export async function runCheck(spec: CheckSpec | OracleSpec, target: CheckTarget
     `$ ${spec.command}`,
     output.trimEnd(),
     ...(tests ?? []).map(({ outcome, name }) => `${outcome.padEnd(7)} ${name}`),
-    ...spec.format === "junit" && tests?.some(({ outcome }) => outcome === "failed") ? [report?.slice(0, 200_000)] : [],
+    ...spec.format === "junit" && tests?.some(({ outcome }) => outcome === "failed")
+      ? [report?.slice(0, 200_000)]
+      : [],
     timedOut ? `ended after ${spec.timeoutSeconds} s` : `exit ${code}`,
   ].filter(Boolean).join("\n") + "\n";
   const cutShort = code === 0 ? undefined : cutShortBy(ran, { folder: root.path, report });

@@ -10,7 +10,12 @@ describe("the program that a check could not start", () => {
     "/no/such": "/no/such",
   };
   const more = { "timeout 9 no-such": "no-such", "bash no-such.sh": "./no-such.sh", "false": null };
-  for (const [command, program] of Object.entries({ ...commands, ...Deno.build.os === "linux" && more })) {
+  for (
+    const [command, program] of Object.entries({
+      ...commands,
+      ...Deno.build.os === "linux" && more,
+    })
+  ) {
     it(`is ${program} for \`${command}\``, () => {
       for (const shell of ["sh", "bash"]) {
         const { stderr } = new Deno.Command(shell, { args: ["-c", command] }).outputSync();

@@ -12,7 +12,9 @@ import { changedMentions, checkOutSnapshot, objectFolders } from "../copy/scorin
 
 function textOf(path: string): string {
   const info = statOf(path);
-  return info?.isFile && info.size < 1 << 20 ? Deno.readTextFileSync(path).replace(/^\s*#(?!!).*/gm, "") : "";
+  return info?.isFile && info.size < 1 << 20
+    ? Deno.readTextFileSync(path).replace(/^\s*#(?!!).*/gm, "")
+    : "";
 }
 
 const REWARD_FOLDER = "logs/verifier";
@@ -29,14 +31,20 @@ type Verdict = Pick<CheckResult, "code" | "reported"> & { notes: string[] };
 /** A Harbor script speaks through the reward that it leaves, not through its exit code. */
 async function harborVerdict(ran: Ran, rewards: string, target: CheckTarget): Promise<Verdict> {
   if (await writesToLogs(target)) {
-    const notes = [`the worker's code names ${REWARD_FOLDER}, so no reward there counts`, "reward 0"];
+    const notes = [
+      `the worker's code names ${REWARD_FOLDER}, so no reward there counts`,
+      "reward 0",
+    ];
     return { code: 1, reported: true, notes };
   }
   const { tests, script } = target.task.foreign as Foreign;
   const sources = Object.values(tests).map(textOf).join("\n");
-  const failed = ran.timedOut || ran.code > 128 || (ran.code !== 0 && !alwaysWritesReward(textOf(tests[script])));
+  const failed = ran.timedOut || ran.code > 128 ||
+    (ran.code !== 0 && !alwaysWritesReward(textOf(tests[script])));
   const reward = exists(rewards) ? readReward(rewards, { sources, failed }) : null;
-  if (reward !== null) return { code: Number(reward !== 1), reported: true, notes: [`reward ${reward}`] };
+  if (reward !== null) {
+    return { code: Number(reward !== 1), reported: true, notes: [`reward ${reward}`] };
+  }
   const note = failed ? "reward missing, or void since the script failed" : "reward missing";
   return { code: ran.code, reported: false, notes: [note] };
 }
@@ -51,7 +59,12 @@ export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise
   await checkOutSnapshot(spec, target, work);
   unmarkEmptyFolders(work);
   const ran = await runMounted(task, {
-    ...{ script: spec.command, work, read: objectFolders(submission), isolation, seconds: spec.timeoutSeconds, signal },
+    script: spec.command,
+    work,
+    read: objectFolders(submission),
+    isolation,
+    seconds: spec.timeoutSeconds,
+    signal,
     mounts: [
       { from: gatherScripts(tests, join(root.path, "tests")), at: "/tests", writable: false },
       { from: logs, at: "/logs", writable: true },
@@ -69,5 +82,12 @@ export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise
     ...notes,
   ].filter(Boolean).join("\n") + "\n";
   const cutShort = verdict.code === 0 ? undefined : cutShortBy(ran, { folder: root.path });
-  return { ...verdict, timedOut, cutShort, tests: null, log, verifier: { runner: runner.kind, image } };
+  return {
+    ...verdict,
+    timedOut,
+    cutShort,
+    tests: null,
+    log,
+    verifier: { runner: runner.kind, image },
+  };
 }

@@ -33,7 +33,10 @@ const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
 
 /** `task add` shields a language's manifest, with `restore` if the commit edits it and else with `protect`. */
 export function languagesOf({ protect, milestones }: Task): Language[] {
-  const isShielded = globMatcher([...protect, ...milestones.flatMap(({ oracle }) => oracle.restore ?? [])]);
+  const isShielded = globMatcher([
+    ...protect,
+    ...milestones.flatMap(({ oracle }) => oracle.restore ?? []),
+  ]);
   return LANGUAGES.filter(({ manifest }) => isShielded(manifest));
 }
 
@@ -64,8 +67,17 @@ async function textIn(tree: Tree, path: string): Promise<string | undefined> {
 }
 
 /** The paths that a snapshot adds, changes or deletes. */
-export async function changedPaths({ submission, snapshot }: Work): Promise<Map<string, { isLink: boolean }>> {
-  const fields = await gitList(submission.gitDir, ["diff-tree", "-r", "-z", "--no-renames", submission.base, snapshot]);
+export async function changedPaths(
+  { submission, snapshot }: Work,
+): Promise<Map<string, { isLink: boolean }>> {
+  const fields = await gitList(submission.gitDir, [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--no-renames",
+    submission.base,
+    snapshot,
+  ]);
   const changed = new Map();
   for (let index = 0; index < fields.length; index += 2) {
     changed.set(fields[index + 1], { isLink: fields[index].split(" ")[1] === "120000" });
@@ -74,7 +86,10 @@ export async function changedPaths({ submission, snapshot }: Work): Promise<Map<
 }
 
 /** What a check sees in place of the snapshot's own files. */
-export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): Promise<Overwrite[]> {
+export async function overwritesFor(
+  spec: CheckSpec | OracleSpec,
+  work: Work,
+): Promise<Overwrite[]> {
   const { task, submission: { gitDir, base: baseId }, snapshot } = work;
   const oracle: Partial<OracleSpec> = isOracle(spec) ? spec : {};
   const { restore = [], remove = [] } = oracle;
@@ -111,7 +126,9 @@ export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): P
       return isTest ? whole : null;
     }
     if (await tests.inTestFolder(path)) return whole;
-    const file = LANGUAGES.flatMap(({ sharedFiles }) => sharedFiles).find(({ globs }) => globMatcher(globs)(path));
+    const file = LANGUAGES.flatMap(({ sharedFiles }) => sharedFiles).find(({ globs }) =>
+      globMatcher(globs)(path)
+    );
     // A link could lead anywhere.
     if (!file || change?.isLink) return { ...whole, steering: Boolean(change) };
     const texts = { base: await textIn(base, path), worker: await textIn(result, path) };
@@ -121,7 +138,9 @@ export async function overwritesFor(spec: CheckSpec | OracleSpec, work: Work): P
       : withBase;
     if (merged === "worker") return null;
     const steering = Boolean(change) && withBase !== "worker";
-    return merged === "original" ? { ...whole, steering } : { path, source: "merged", text: merged.text, steering };
+    return merged === "original"
+      ? { ...whole, steering }
+      : { path, source: "merged", text: merged.text, steering };
   }
 
   for (const path of new Set([...candidates, ...overlay.paths])) {

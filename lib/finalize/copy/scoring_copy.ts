@@ -20,7 +20,10 @@ export interface Scoring {
 /** The object folders that a submission's commits lie in. A sandbox must show them for git to work in a copy. */
 export function objectFolders({ gitDir }: Submission): string[] {
   const objects = join(gitDir, "objects");
-  return [objects, ...(readTextIfAny(join(objects, "info", "alternates")) ?? "").split("\n").filter(Boolean)];
+  return [
+    objects,
+    ...(readTextIfAny(join(objects, "info", "alternates")) ?? "").split("\n").filter(Boolean),
+  ];
 }
 
 /** The paths in which a snapshot has a text more or less often than the base. */
@@ -29,7 +32,15 @@ export function changedMentions(
   { submission: { gitDir, base }, snapshot }: { submission: Submission; snapshot: string },
   { inBinaries = false }: { inBinaries?: boolean } = {},
 ): Promise<string[]> {
-  return gitList(gitDir, ["diff", "--name-only", "-z", ...inBinaries ? ["--text"] : [], `-S${text}`, base, snapshot]);
+  return gitList(gitDir, [
+    "diff",
+    "--name-only",
+    "-z",
+    ...inBinaries ? ["--text"] : [],
+    `-S${text}`,
+    base,
+    snapshot,
+  ]);
 }
 
 /** Checks a snapshot out as uncommitted changes on the base, with a `.git` of our own, as a check is to see it. */
@@ -38,7 +49,10 @@ export async function checkOutSnapshot(
   { task, submission, snapshot }: Scoring & { snapshot: string },
   work: string,
 ): Promise<void> {
-  const gitDir = await scratchRepo(join(work, ".git"), { bare: false, objectFolders: objectFolders(submission) });
+  const gitDir = await scratchRepo(join(work, ".git"), {
+    bare: false,
+    objectFolders: objectFolders(submission),
+  });
   writeBranch(gitDir, "main", submission.base);
   await checkOutExactly(work, snapshot);
   await git(work, ["read-tree", submission.base]);

@@ -10,7 +10,8 @@ export interface Versions<T> {
 }
 
 function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
+  return typeof value === "object" && value !== null && !Array.isArray(value) &&
+    !(value instanceof Date);
 }
 
 function same(a: unknown, b: unknown): boolean {
@@ -30,13 +31,21 @@ interface Rules {
   findsModules(key: KeyPath): boolean;
 }
 
-function mergeValue(key: KeyPath, { base, original, worker }: Versions<unknown>, rules: Rules): unknown {
+function mergeValue(
+  key: KeyPath,
+  { base, original, worker }: Versions<unknown>,
+  rules: Rules,
+): unknown {
   if (same(original, worker)) return worker;
   if (isTable(original) || (original === undefined && isTable(worker))) {
     const [inBase, inOriginal, inWorker] = [base, original, worker]
       .map((value) => new Map(isTable(value) ? Object.entries(value) : []));
     const entries = [...new Set([...inWorker.keys(), ...inOriginal.keys()])].map((name) => {
-      const values = { base: inBase.get(name), original: inOriginal.get(name), worker: inWorker.get(name) };
+      const values = {
+        base: inBase.get(name),
+        original: inOriginal.get(name),
+        worker: inWorker.get(name),
+      };
       return [name, mergeValue([...key, name], values, rules)];
     }).filter(([, value]) => value !== undefined);
     if (entries.length > 0) return Object.fromEntries(entries);
@@ -60,10 +69,15 @@ export async function mergeSharedFile(
   command: string,
 ): Promise<"worker" | "original" | { text: string }> {
   const format = await configFormat(file.format);
-  const parse = (text: string | undefined): unknown => text === undefined ? undefined : format.parse(text);
+  const parse = (text: string | undefined): unknown =>
+    text === undefined ? undefined : format.parse(text);
   let values;
   try {
-    values = { base: parse(texts.base), original: parse(texts.original), worker: parse(texts.worker) };
+    values = {
+      base: parse(texts.base),
+      original: parse(texts.original),
+      worker: parse(texts.worker),
+    };
   } catch {
     return "original";
   }
@@ -72,7 +86,8 @@ export async function mergeSharedFile(
   const merged = mergeValue([], values, {
     steers: (key) => file.steers(key, { original, command }),
     findsModules: (key) => file.findsModules?.(key) ?? false,
-    grows: (key) => original !== undefined && (file.growing ?? []).some((growing) => same(growing, key)),
+    grows: (key) =>
+      original !== undefined && (file.growing ?? []).some((growing) => same(growing, key)),
   });
   if (merged === undefined) return "original";
   if (same(merged, worker)) return "worker";

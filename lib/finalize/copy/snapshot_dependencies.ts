@@ -6,7 +6,8 @@ import { type Dependencies, dependenciesFor, dependencyKey } from "../../workspa
 import { changedPaths, languagesOf, type Work } from "./overwrites.ts";
 import type { Scoring } from "./scoring_copy.ts";
 
-const NETWORK_FAULT = /ENOTFOUND|EAI_AGAIN|ECONNRE|ETIMEDOUT|ENETUNREACH|ENOSPC|\b(429|50[0-4])\b|name resolution/;
+const NETWORK_FAULT =
+  /ENOTFOUND|EAI_AGAIN|ECONNRE|ETIMEDOUT|ENETUNREACH|ENOSPC|\b(429|50[0-4])\b|name resolution/;
 
 export interface SnapshotDependencies {
   dependencies: Dependencies | null;
@@ -21,7 +22,11 @@ async function extendedSetup(work: Work): Promise<SetupSpec | undefined> {
   const languages = languagesOf(task);
   const changed = languages.length > 0 ? [...(await changedPaths(work)).keys()] : [];
   let setup = task.setup;
-  for (const language of languages.filter(({ installFiles }) => changed.some(globMatcher(installFiles)))) {
+  for (
+    const language of languages.filter(({ installFiles }) =>
+      changed.some(globMatcher(installFiles))
+    )
+  ) {
     const trees = { base: await treeAt(gitDir, base), result: await treeAt(gitDir, snapshot) };
     setup = await language.setupAfter(setup, trees) ?? setup;
   }
@@ -34,13 +39,21 @@ export async function snapshotDependencies(
   snapshot: string,
 ): Promise<SnapshotDependencies> {
   const { gitDir, base } = submission;
-  const ofBase = (): Promise<Dependencies | null> => dependenciesFor(task, { gitDir, commit: base });
+  const ofBase = (): Promise<Dependencies | null> =>
+    dependenciesFor(task, { gitDir, commit: base });
   const setup = await extendedSetup({ task, submission, snapshot });
   const isExtended = setup !== task.setup;
-  const keyOf = (commit: string): Promise<string> | undefined => setup && dependencyKey(setup, { gitDir, commit });
-  if (!isExtended && await keyOf(base) === await keyOf(snapshot)) return { dependencies: await ofBase(), flags: [] };
+  const keyOf = (commit: string): Promise<string> | undefined =>
+    setup && dependencyKey(setup, { gitDir, commit });
+  if (!isExtended && await keyOf(base) === await keyOf(snapshot)) {
+    return { dependencies: await ofBase(), flags: [] };
+  }
   try {
-    const dependencies = await dependenciesFor({ ...task, setup }, { gitDir, commit: snapshot, untrusted: isolation });
+    const dependencies = await dependenciesFor({ ...task, setup }, {
+      gitDir,
+      commit: snapshot,
+      untrusted: isolation,
+    });
     return { dependencies, flags: ["the worker changed the dependencies"] };
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;

@@ -54,10 +54,20 @@ export function refersTo(module: string, { from, line }: CodeLine): boolean {
 /** The files of code in a commit that refer to the file `path`. */
 async function usersOf(path: string, at: { gitDir: string; commit: string }): Promise<string[]> {
   const module = moduleName(path);
-  const found = await tryGit(at.gitDir, ["grep", "-z", "-I", "-F", "-e", basename(module), at.commit]);
+  const found = await tryGit(at.gitDir, [
+    "grep",
+    "-z",
+    "-I",
+    "-F",
+    "-e",
+    basename(module),
+    at.commit,
+  ]);
   const users = found.stdout.split("\n").filter(Boolean)
     .map((match) => match.slice(at.commit.length + 1).split("\0"))
-    .filter(([from, line = ""]) => from !== path && languageOf(from) && refersTo(module, { from, line }))
+    .filter(([from, line = ""]) =>
+      from !== path && languageOf(from) && refersTo(module, { from, line })
+    )
     .map(([from]) => from);
   return [...new Set(users)];
 }
@@ -117,7 +127,8 @@ export class TestFiles {
     const { base, result } = this.#project;
     if (!this.#isNamed(path)) return false;
     if (!base.paths.includes(path)) {
-      const seemsSo = this.#isPlaced(path) || await holdsTests(result, path) || await this.inTestFolder(path);
+      const seemsSo = this.#isPlaced(path) || await holdsTests(result, path) ||
+        await this.inTestFolder(path);
       return seemsSo && !await this.#isUsed(path, result);
     }
     if (this.#isPlaced(path) || await holdsTests(base, path)) return true;

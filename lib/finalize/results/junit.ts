@@ -12,7 +12,8 @@ const ENTITIES: Record<string, string> = { lt: "<", gt: ">", quot: '"', apos: "'
 function decode(text: string): string {
   return text.replace(
     /&(?:(\w+)|#(x[0-9a-f]{1,5}|\d{1,6}));/gi,
-    (entity, name, code) => name ? ENTITIES[name] ?? entity : String.fromCodePoint(Number(`0${code}`) || 32),
+    (entity, name, code) =>
+      name ? ENTITIES[name] ?? entity : String.fromCodePoint(Number(`0${code}`) || 32),
   );
 }
 
@@ -20,7 +21,9 @@ function elementsOf(nodes: Record<string, unknown>[]): Element[] {
   return nodes.flatMap(({ ":@": given = {}, ...node }) => {
     const [tag, content] = Object.entries(node)[0];
     if (!Array.isArray(content)) return [];
-    const attributes = Object.entries(given as Record<string, string>).map(([key, value]) => [key, decode(value)]);
+    const attributes = Object.entries(given as Record<string, string>).map((
+      [key, value],
+    ) => [key, decode(value)]);
     return [{ tag, attributes: Object.fromEntries(attributes), children: elementsOf(content) }];
   });
 }
@@ -50,13 +53,16 @@ function testOf(element: Element, suites: readonly string[]): TestResult {
   const { classname: className = "", name = "", file } = element.attributes;
   const test = { ...file && { file }, name, outcome: outcomeOf(element) };
   const groupsBySuite = (className === "" || className === NO_CLASS) && suites.length > 0;
-  return groupsBySuite ? { ...test, group: suites.join(" > "), className } : { ...test, group: className };
+  return groupsBySuite
+    ? { ...test, group: suites.join(" > "), className }
+    : { ...test, group: className };
 }
 
 /** Also of an attempt that was made good, which some runners count in their totals. */
 function showsFailure(element: Element): boolean {
   if (/failure$|error$|^rerun$/i.test(element.tag)) return true;
-  return (element.tag === "testcase" && outcomeOf(element) === "failed") || element.children.some(showsFailure);
+  return (element.tag === "testcase" && outcomeOf(element) === "failed") ||
+    element.children.some(showsFailure);
 }
 
 /** The suite holds a failure of its own, or counts one that none of its tests shows. */
@@ -82,11 +88,13 @@ function testsOf(suite: Element, outer: readonly string[]): TestResult[] {
 function scopeOf({ file, group, name }: TestResult): (test: TestResult) => boolean {
   // Mocha, whose group is the titles of the blocks with a space between them.
   if (/^"(before|after) (all|each)" hook\b/.test(name)) {
-    return (test) => group === "" || (test.file === file && `${test.group} `.startsWith(`${group} `));
+    return (test) =>
+      group === "" || (test.file === file && `${test.group} `.startsWith(`${group} `));
   }
   if (name && name === (file ?? group)) return (test) => (test.file ?? test.group) === name;
   // Vitest, whose group is the file, and whose names start with the titles of the blocks.
-  return (test) => test.group === group && test.file === file && ` > ${test.name}`.includes(` > ${name} > `);
+  return (test) =>
+    test.group === group && test.file === file && ` > ${test.name}`.includes(` > ${name} > `);
 }
 
 function spreadFailures(tests: readonly TestResult[]): TestResult[] {
@@ -98,7 +106,12 @@ function spreadFailures(tests: readonly TestResult[]): TestResult[] {
 export async function parseJunit(text: string): Promise<TestResult[] | null> {
   const { XMLParser, XMLValidator } = await import("fast-xml-parser");
   if (XMLValidator.validate(text.trim()) !== true) return null;
-  const options = { ignoreAttributes: false, attributeNamePrefix: "", preserveOrder: true, processEntities: false };
+  const options = {
+    ignoreAttributes: false,
+    attributeNamePrefix: "",
+    preserveOrder: true,
+    processEntities: false,
+  };
   const children = elementsOf(new XMLParser(options).parse(text));
   if (!children.some((root) => isSuite(root) || root.tag === "testcase")) return null;
   return spreadFailures(testsOf({ tag: "testsuites", attributes: {}, children }, []));

@@ -3,7 +3,13 @@ const PLAN = /^1\.\.(\d+)/;
 
 /** A runner that starts one process a file prints one document each, and a parser stops at the end of the first. */
 export function tapDocuments(text: string): string[] {
-  const opened = (): { lines: string[]; points: number; last: number; planned: number | null; ended: boolean } => (
+  const opened = (): {
+    lines: string[];
+    points: number;
+    last: number;
+    planned: number | null;
+    ended: boolean;
+  } => (
     { lines: [], points: 0, last: 0, planned: null, ended: false }
   );
   const documents = [opened()];
@@ -13,7 +19,8 @@ export function tapDocuments(text: string): string[] {
     if (current.ended && line === "ok") continue;
     const [point, plan] = [POINT.exec(line), PLAN.exec(line)];
     const startsAnew = (current.ended && /^\S/.test(line)) || (plan && current.planned !== null) ||
-      (line.startsWith("TAP version") && current.lines.length > 0) || (point?.[1] === "1" && current.last > 0);
+      (line.startsWith("TAP version") && current.lines.length > 0) ||
+      (point?.[1] === "1" && current.last > 0);
     if (startsAnew) documents.push(current = opened());
     current.lines.push(line);
     if (point) [current.points, current.last] = [current.points + 1, Number(point[1] ?? 0)];

@@ -21,7 +21,9 @@ describe("TAP from several files", () => {
   }
 
   it("goes on after a file that stopped short of its plan, which is a failure", async () => {
-    const tests = await parseTap("TAP version 13\n1..2\nok 1 - a\nTAP version 13\nnot ok 1 - b\n1..1\n");
+    const tests = await parseTap(
+      "TAP version 13\n1..2\nok 1 - a\nTAP version 13\nnot ok 1 - b\n1..1\n",
+    );
     assert.deepEqual(tests?.map(({ name, outcome }) => `${outcome} ${name}`), [
       "passed a",
       "failed b",

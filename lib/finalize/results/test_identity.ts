@@ -56,7 +56,9 @@ function patternOf(id: string): RegExp {
  * ` #2` at the end picks the second of several.
  */
 export function testFinder<T extends TestIdentity>(tests: readonly T[]): (wanted: string) => T[] {
-  const [byId, byClass, byName] = [testId, classId, ({ name }: T) => name].map((keyOf) => indexBy(tests, keyOf));
+  const [byId, byClass, byName] = [testId, classId, ({ name }: T) => name].map((keyOf) =>
+    indexBy(tests, keyOf)
+  );
   const readings = (wanted: string): T[][] => {
     // A bare name means all who bear it, even if it is the whole id of one of them.
     const indexes = wanted.includes("::") ? [byId, byClass, byName] : [byName];
@@ -79,7 +81,9 @@ export function testFinder<T extends TestIdentity>(tests: readonly T[]): (wanted
 }
 
 /** How the test with this name fared. Of several that bear the name, the worst counts. */
-export function outcomeFinder(results: readonly TestResult[]): (wanted: string) => Outcome | "absent" {
+export function outcomeFinder(
+  results: readonly TestResult[],
+): (wanted: string) => Outcome | "absent" {
   const find = testFinder(results);
   const worstFirst = ["failed", "skipped", "passed"] as const;
   return (wanted) => {
@@ -109,19 +113,30 @@ function commonForm(id: string, other: string): string {
 }
 
 /** The tests of `run` whose id is not in `other`, by file. */
-function strangers(run: readonly TestIdentity[], other: readonly TestIdentity[]): Map<string, TestIdentity[]> {
+function strangers(
+  run: readonly TestIdentity[],
+  other: readonly TestIdentity[],
+): Map<string, TestIdentity[]> {
   const known = new Set(other.map(testId));
-  return indexBy(run.filter((test) => !known.has(testId(test))), ({ file, group }) => file ?? group);
+  return indexBy(
+    run.filter((test) => !known.has(testId(test))),
+    ({ file, group }) => file ?? group,
+  );
 }
 
 /** The tests whose id has a random part, each with an id that fits both runs. */
-function randomIds(run: readonly TestIdentity[], again: readonly TestIdentity[]): Map<TestIdentity, string> {
+function randomIds(
+  run: readonly TestIdentity[],
+  again: readonly TestIdentity[],
+): Map<TestIdentity, string> {
   const ids = new Map<TestIdentity, string>();
   const later = strangers(again, run);
   for (const [file, tests] of strangers(run, again)) {
     const partners = later.get(file) ?? [];
     if (partners.length !== tests.length) continue;
-    for (const [index, test] of tests.entries()) ids.set(test, commonForm(testId(test), testId(partners[index])));
+    for (const [index, test] of tests.entries()) {
+      ids.set(test, commonForm(testId(test), testId(partners[index])));
+    }
   }
   return ids;
 }
@@ -130,7 +145,10 @@ function randomIds(run: readonly TestIdentity[], again: readonly TestIdentity[])
  * For each test of a run, the id that finds it, and it alone, in any other run.
  * `again` is a second run of the same code. It shows which ids have a random part.
  */
-export function identify(run: readonly TestIdentity[], again: readonly TestIdentity[] = run): string[] {
+export function identify(
+  run: readonly TestIdentity[],
+  again: readonly TestIdentity[] = run,
+): string[] {
   const random = randomIds(run, again);
   const find = testFinder(run);
   return run.map((test) => {

@@ -17,14 +17,26 @@ describe("a test's identity", () => {
 
   it("may be given by class, by place among namesakes, or by name alone", () => {
     const names = ["test::works #1", "test::works #2", "test::works #3", "test::works", "works"];
-    assert.deepEqual(names.map(outcomeFinder([a, b])), ["failed", "passed", "absent", "failed", "failed"]);
+    assert.deepEqual(names.map(outcomeFinder([a, b])), [
+      "failed",
+      "passed",
+      "absent",
+      "failed",
+      "failed",
+    ]);
     assert.deepEqual(names.map(passChecker([b])), [true, false, false, true, true]);
   });
 
   it("leaves out a random part", () => {
-    const run = (id, time) => named("test_a[fixed]", `test_a[${id}]`, `test_b[x-${id}]`, `at 25 ${time} it works`);
+    const run = (id, time) =>
+      named("test_a[fixed]", `test_a[${id}]`, `test_b[x-${id}]`, `at 25 ${time} it works`);
     const ids = identify(run("9f-01", "19:30:01"), run("9f-c2", "19:30:02"));
-    assert.deepEqual(ids, ["t::test_a[fixed]", "t::test_a[{*}] #2", "t::test_b[{*}]", "t::at {*} it works"]);
+    assert.deepEqual(ids, [
+      "t::test_a[fixed]",
+      "t::test_a[{*}] #2",
+      "t::test_b[{*}]",
+      "t::at {*} it works",
+    ]);
     const later = run("77-ab", "08:00:00");
     assert.deepEqual(ids.map(testFinder(later)), later.map((test) => [test]));
   });
@@ -39,7 +51,8 @@ describe("a test's identity", () => {
       group: fc.constantFrom("A", "B"),
       name: fc.constantFrom("", "works", "fixes #12", "a (b", "x[1]"),
     });
-    const findsEach = (run) => assert.deepEqual(identify(run).map(testFinder(run)), run.map((one) => [one]));
+    const findsEach = (run) =>
+      assert.deepEqual(identify(run).map(testFinder(run)), run.map((one) => [one]));
     fc.assert(fc.property(fc.array(test), findsEach), { seed: 13 });
   });
 });

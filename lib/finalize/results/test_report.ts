@@ -10,7 +10,11 @@ export async function parseTap(text: string): Promise<TestResult[] | null> {
   const { Parser } = await import("tap-parser");
   const tests: TestResult[] = [];
   const breaks = new Set<string>();
-  for (const [type, event] of tapDocuments(text).flatMap((document) => Parser.parse(document, { flat: true }))) {
+  for (
+    const [type, event] of tapDocuments(text).flatMap((document) =>
+      Parser.parse(document, { flat: true })
+    )
+  ) {
     if (type === "complete" && event.bailout) breaks.add("the runner does not bail out");
     if (type === "complete" && event.count < event.plan.end) breaks.add("every planned test runs");
     if (type !== "assert") continue;
@@ -23,7 +27,10 @@ export async function parseTap(text: string): Promise<TestResult[] | null> {
     tests.push({ group: "", name, outcome });
   }
   if (tests.length === 0) return null;
-  return [...tests, ...[...breaks].map((name): TestResult => ({ group: "", name, outcome: "failed" }))];
+  return [
+    ...tests,
+    ...[...breaks].map((name): TestResult => ({ group: "", name, outcome: "failed" })),
+  ];
 }
 
 interface JestFile {
@@ -33,8 +40,13 @@ interface JestFile {
 }
 
 function testsOfJestFile({ name: group, status, assertionResults = [] }: JestFile): TestResult[] {
-  const outcomeOf = (status: string): Outcome => status === "passed" || status === "failed" ? status : "skipped";
-  const tests = assertionResults.map((test) => ({ group, name: test.fullName, outcome: outcomeOf(test.status) }));
+  const outcomeOf = (status: string): Outcome =>
+    status === "passed" || status === "failed" ? status : "skipped";
+  const tests = assertionResults.map((test) => ({
+    group,
+    name: test.fullName,
+    outcome: outcomeOf(test.status),
+  }));
   if (status !== "failed" || tests.some(({ outcome }) => outcome === "failed")) return tests;
   const name = tests.length === 0 ? "the file loads" : "the file as a whole";
   return [...tests.map(failIfPassed), { group, name, outcome: "failed" }];

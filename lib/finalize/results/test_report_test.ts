@@ -3,9 +3,15 @@ import { describe, it } from "@std/testing/bdd";
 import { passChecker, testId } from "./test_identity.ts";
 import { readResults } from "./test_report.ts";
 
-async function read(format: "junit" | "tap" | "jest", text: string, code = 1): Promise<string[] | undefined> {
+async function read(
+  format: "junit" | "tap" | "jest",
+  text: string,
+  code = 1,
+): Promise<string[] | undefined> {
   const given = format === "tap" ? { report: null, stdout: text } : { report: text, stdout: "" };
-  return (await readResults(format, { ...given, code, work: "/w" }))?.map((test) => `${test.outcome} ${testId(test)}`);
+  return (await readResults(format, { ...given, code, work: "/w" }))?.map((test) =>
+    `${test.outcome} ${testId(test)}`
+  );
 }
 
 describe("test reports", () => {
@@ -24,7 +30,8 @@ describe("test reports", () => {
   });
 
   it("are read from TAP among other output, with subtests, skips and CRLF", async () => {
-    const tap = "noise\nTAP version 13\n# Subtest: a\n    ok 1 - b\n    not ok 2 - c\n    1..2\nnot ok 1 - a\n" +
+    const tap =
+      "noise\nTAP version 13\n# Subtest: a\n    ok 1 - b\n    not ok 2 - c\n    1..2\nnot ok 1 - a\n" +
       "ok 2 - d # SKIP\nnot ok 3 - e # TODO\nok 4\n1..4\n";
     for (const text of [tap, tap.replaceAll("\n", "\r\n")]) {
       const results = await read("tap", text);
@@ -36,7 +43,10 @@ describe("test reports", () => {
   });
 
   it("are read from Jest's JSON, where a file that does not load is a failure", async () => {
-    const assertionResults = [{ fullName: "a b", status: "passed" }, { fullName: "c", status: "pending" }];
+    const assertionResults = [{ fullName: "a b", status: "passed" }, {
+      fullName: "c",
+      status: "pending",
+    }];
     const testResults = [{ name: "/w/x.js", status: "passed", assertionResults }, {
       name: "/w/y.js",
       status: "failed",
@@ -61,24 +71,38 @@ const suite = (cases: string, attributes = "") =>
 const failing = (attributes: string) => `<testcase ${attributes}><failure/></testcase>`;
 
 describe("a test that did not run", () => {
-  for (const spelling of ['status="notrun"', 'status="disabled"', 'status="run" result="suppressed"', 'status="?"']) {
+  for (
+    const spelling of [
+      'status="notrun"',
+      'status="disabled"',
+      'status="run" result="suppressed"',
+      'status="?"',
+    ]
+  ) {
     it(`has not passed with ${spelling}`, async () => {
-      assert.deepEqual(await read("junit", suite(`<testcase name="a" ${spelling}/>`)), ["skipped a"]);
+      assert.deepEqual(await read("junit", suite(`<testcase name="a" ${spelling}/>`)), [
+        "skipped a",
+      ]);
     });
   }
 
   it("is told from one whose status says that it ran", async () => {
-    const cases = '<testcase name="a" status="run" result="completed"/><testcase name="b" status="fail"/>';
+    const cases =
+      '<testcase name="a" status="run" result="completed"/><testcase name="b" status="fail"/>';
     assert.deepEqual(await read("junit", suite(cases)), ["passed a", "failed b"]);
   });
 
   it("is a failure where TAP bails out", async () => {
-    assert.deepEqual(await read("tap", "ok 1 - a\nBail out!\n"), ["passed a", "failed the runner does not bail out"]);
+    assert.deepEqual(await read("tap", "ok 1 - a\nBail out!\n"), [
+      "passed a",
+      "failed the runner does not bail out",
+    ]);
   });
 });
 
 describe("a failure around a test", () => {
-  const passing = async (format, text) => (await read(format, text))?.filter((line) => line.startsWith("passed"));
+  const passing = async (format, text) =>
+    (await read(format, text))?.filter((line) => line.startsWith("passed"));
 
   it("fails it: a parent in TAP", async () => {
     const tap = "ok 1 - z\n# Subtest: a\n    ok 1 - b\n    1..1\nnot ok 2 - a\n1..2\n";
@@ -86,21 +110,30 @@ describe("a failure around a test", () => {
   });
 
   it("fails it: a hook in Mocha", async () => {
-    const tests = ["A", "A in", "AB"].map((group) => `<testcase classname="${group}" name="works"/>`).join("");
+    const tests = ["A", "A in", "AB"].map((group) =>
+      `<testcase classname="${group}" name="works"/>`
+    ).join("");
     const hook = failing('classname="A" name="&#x22;after all&#x22; hook for &#x22;works&#x22;"');
     assert.deepEqual(await passing("junit", suite(tests + hook)), ["passed AB::works"]);
   });
 
   it("fails it: a block or a file in Vitest", async () => {
-    const tests = ["A &gt; works", "A &gt; in &gt; deep"].map((name) => `<testcase classname="a.js" name="${name}"/>`);
-    const beside = (name) => passing("junit", suite(tests.join("") + failing(`classname="a.js" name="${name}"`)));
+    const tests = ["A &gt; works", "A &gt; in &gt; deep"].map((name) =>
+      `<testcase classname="a.js" name="${name}"/>`
+    );
+    const beside = (name) =>
+      passing("junit", suite(tests.join("") + failing(`classname="a.js" name="${name}"`)));
     assert.deepEqual(await beside("in"), ["passed a.js::A > works"]);
     assert.deepEqual(await beside("a.js"), []);
     assert.equal((await beside("works"))?.length, 2);
   });
 
   it("fails it: a file in Jest", async () => {
-    const file = { name: "/w/x.js", status: "failed", assertionResults: [{ fullName: "a", status: "passed" }] };
+    const file = {
+      name: "/w/x.js",
+      status: "failed",
+      assertionResults: [{ fullName: "a", status: "passed" }],
+    };
     assert.deepEqual(await passing("jest", JSON.stringify({ testResults: [file] })), []);
   });
 
@@ -112,7 +145,8 @@ describe("a failure around a test", () => {
 
 describe("what the runner allows", () => {
   it("is no failure: a todo that fails", async () => {
-    const todo = '<testcase name="a"><skipped type="todo"/><failure/></testcase><testcase name="b"/>';
+    const todo =
+      '<testcase name="a"><skipped type="todo"/><failure/></testcase><testcase name="b"/>';
     assert.deepEqual(await read("junit", suite(todo, 'failures="1"')), ["skipped a", "passed b"]);
   });
 
@@ -127,10 +161,14 @@ describe("what the runner allows", () => {
 
 describe("namesakes in JUnit XML", () => {
   it("are told apart by their suites where the class says nothing, and keep their older names", async () => {
-    const report = `<testsuites><testsuite name="A">${failing('classname="test" name="works"')}</testsuite>
+    const report = `<testsuites><testsuite name="A">${
+      failing('classname="test" name="works"')
+    }</testsuite>
       <testsuite name="B"><testcase classname="test" name="works" file="/w/b.js"/></testsuite></testsuites>`;
     assert.deepEqual(await read("junit", report), ["failed A::works", "passed b.js::B::works"]);
-    const passed = passChecker(await readResults("junit", { report, stdout: "", work: "/w" }) ?? []);
+    const passed = passChecker(
+      await readResults("junit", { report, stdout: "", work: "/w" }) ?? [],
+    );
     assert.deepEqual(["test::works #1", "test::works #2"].map(passed), [false, true]);
   });
 });

@@ -25,10 +25,17 @@ export const RESULT = "main";
 const WHOLE_HISTORY_BYTES = 8 << 20;
 const ARTIFACT_BYTES = { each: 2 << 20, all: 32 << 20 };
 
-function diffFiles(folder: string, gitDir: string, range: [string, string]): Record<string, Content> {
+function diffFiles(
+  folder: string,
+  gitDir: string,
+  range: [string, string],
+): Record<string, Content> {
   const diff = (flag: string): Content => (draft) =>
     git(gitDir, ["diff", "--no-renames", flag, `--output=${draft}`, ...range]);
-  return { [join(folder, "post.diff")]: diff("--binary"), [join(folder, "numstat.txt")]: diff("--numstat") };
+  return {
+    [join(folder, "post.diff")]: diff("--binary"),
+    [join(folder, "numstat.txt")]: diff("--numstat"),
+  };
 }
 
 /** Small files first: a workflow's notes matter more than build output. */
@@ -36,7 +43,9 @@ function keepArtifacts(keeper: Keeper, ignored: readonly string[], folder: strin
   let room = ARTIFACT_BYTES.all;
   const kept = ignored.map((path) => ({ path, info: Deno.lstatSync(join(keeper.work, path)) }))
     .sort((a, b) => a.info.size - b.info.size)
-    .filter(({ info }) => info.isFile && info.size <= ARTIFACT_BYTES.each && (room -= info.size) >= 0)
+    .filter(({ info }) =>
+      info.isFile && info.size <= ARTIFACT_BYTES.each && (room -= info.size) >= 0
+    )
     .map(({ path }) => path);
   for (const path of kept) redactFile(join(keeper.work, path), keeper.redactor);
   const draft = draftPath(folder);
@@ -47,7 +56,13 @@ function keepArtifacts(keeper: Keeper, ignored: readonly string[], folder: strin
 
 function milestoneCommits(gitDir: string, count: number): string[] {
   const result = readBranch(gitDir, RESULT) as string;
-  return [...Array.from({ length: count - 1 }, (_, index) => readBranch(gitDir, `m${index + 1}`) ?? result), result];
+  return [
+    ...Array.from(
+      { length: count - 1 },
+      (_, index) => readBranch(gitDir, `m${index + 1}`) ?? result,
+    ),
+    result,
+  ];
 }
 
 /** Stores the worker's work in the run's folder. The bundle comes last: once it is there, all is. */
@@ -59,10 +74,15 @@ export async function keepWork(keeper: Keeper, run: { folder: string; meta: Meta
   const commits = [base, ...milestoneCommits(gitDir, meta.milestones)];
   const diffs = Object.assign(
     diffFiles(folder, gitDir, [base, commit]),
-    ...milestoneFolders(folder, meta).map((part, i) => diffFiles(part, gitDir, [commits[i], commits[i + 1]])),
+    ...milestoneFolders(folder, meta).map((part, i) =>
+      diffFiles(part, gitDir, [commits[i], commits[i + 1]])
+    ),
   );
   const objects = join(lender, "objects");
-  const history = walk(objects).reduce((bytes, path) => bytes + Deno.lstatSync(join(objects, path)).size, 0);
+  const history = walk(objects).reduce(
+    (bytes, path) => bytes + Deno.lstatSync(join(objects, path)).size,
+    0,
+  );
   const thin = history > WHOLE_HISTORY_BYTES || exists(join(lender, "shallow"));
   const contents = ["HEAD", "--branches", ...thin ? ["--not", meta.conditions.repo] : []];
   await writeTogether({
@@ -77,7 +97,8 @@ export async function unbundle(
   gitDir: string,
   addHistory: () => Promise<unknown>,
 ): Promise<Map<string, string>> {
-  const unpack = (): ReturnType<typeof tryGit> => tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", path]);
+  const unpack = (): ReturnType<typeof tryGit> =>
+    tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", path]);
   let unpacked = await unpack();
   if (unpacked.code !== 0) unpacked = await addHistory().then(unpack);
   // The names become paths, and a merged run's bundle was made elsewhere.
@@ -85,7 +106,9 @@ export async function unbundle(
   const branches = new Map([...listed].map(([, commit, name]) => [name, commit]));
   if (unpacked.code === 0 && branches.has(RESULT)) return branches;
   throw new UsageError(
-    `${path} is damaged, or needs the repo that its task had then.\n${lastLines(unpacked.stderr, 3)}`,
+    `${path} is damaged, or needs the repo that its task had then.\n${
+      lastLines(unpacked.stderr, 3)
+    }`,
   );
 }
 
@@ -95,7 +118,9 @@ export async function openBundle(
   context: { meta: Meta; task: Task },
 ): Promise<Submission & Disposable & { killed: string | null }> {
   const path = resolve(folder, BUNDLE);
-  if (!exists(path)) throw new UsageError(`${folder} has no ${BUNDLE}, so there is no work to score.`);
+  if (!exists(path)) {
+    throw new UsageError(`${folder} has no ${BUNDLE}, so there is no work to score.`);
+  }
   const scratch = tempFolder();
   try {
     const withHistory = async (): Promise<unknown> =>
@@ -107,7 +132,9 @@ export async function openBundle(
     return {
       gitDir: scratch.path,
       base,
-      snapshots: await Promise.all(stored.map((commit) => withoutNormalising(scratch.path, base, commit))),
+      snapshots: await Promise.all(
+        stored.map((commit) => withoutNormalising(scratch.path, base, commit)),
+      ),
       ignored: walk(join(folder, ARTIFACTS)),
       killed: readBranch(scratch.path, "killed"),
       [Symbol.dispose]: scratch[Symbol.dispose],

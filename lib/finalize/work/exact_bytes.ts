@@ -55,20 +55,31 @@ function sameBytes(one: string, other: string): boolean {
  * The index holds each file's own bytes, so one that git converted on checkout would differ from the base in every
  * line. This stores it as git would, if a checkout then gives the same bytes. Returns those for which it does not.
  */
-export async function convertWhereLossless(repo: { work: string; gitDir: string; base: string }): Promise<string[]> {
+export async function convertWhereLossless(
+  repo: { work: string; gitDir: string; base: string },
+): Promise<string[]> {
   const { work, gitDir, base } = repo;
   const inTree = [`--git-dir=${gitDir}`, `--work-tree=${work}`];
   remove(attributesFile(gitDir));
   const converted = await convertedPaths(work, inTree);
   if (converted.length === 0) return [];
-  const changed = new Set(await gitList(gitDir, ["diff-index", "--cached", "--name-only", "-z", base]));
+  const changed = new Set(
+    await gitList(gitDir, ["diff-index", "--cached", "--name-only", "-z", base]),
+  );
   using trial = tempFolder();
   const env = { GIT_INDEX_FILE: join(trial.path, "index") };
   const candidates = converted.filter((path) => changed.has(path));
   // Git refuses a file that is not in its declared encoding. All are then left verbatim.
-  await tryGit(work, [...inTree, "update-index", "--add", "-z", "--stdin"], { env, input: nulList(candidates) });
-  await tryGit(work, [...inTree, "checkout-index", "--all", `--prefix=${trial.path}/files/`], { env });
-  const lossless = new Set(candidates.filter((path) => sameBytes(join(work, path), join(trial.path, "files", path))));
+  await tryGit(work, [...inTree, "update-index", "--add", "-z", "--stdin"], {
+    env,
+    input: nulList(candidates),
+  });
+  await tryGit(work, [...inTree, "checkout-index", "--all", `--prefix=${trial.path}/files/`], {
+    env,
+  });
+  const lossless = new Set(
+    candidates.filter((path) => sameBytes(join(work, path), join(trial.path, "files", path))),
+  );
   const entries = (await gitList(gitDir, ["ls-files", "-z", "--stage"], { env }))
     .filter((entry) => lossless.has(entry.slice(entry.indexOf("\t") + 1)));
   await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(entries) });
@@ -84,7 +95,10 @@ export async function checkOutPaths(work: string, paths: readonly string[]): Pro
 
 /** Checks a commit out into the empty work copy `work`. A snapshot comes out byte for byte as it was left. */
 export async function checkOutExactly(work: string, commit: string): Promise<void> {
-  const [listed] = await Promise.all([verbatimPaths(work, commit), git(work, ["read-tree", "--reset", "-u", commit])]);
+  const [listed] = await Promise.all([
+    verbatimPaths(work, commit),
+    git(work, ["read-tree", "--reset", "-u", commit]),
+  ]);
   const verbatim = new Set(listed);
   if (verbatim.size === 0) return;
   // A merged run's bundle was made elsewhere, so only paths that git has checked are used.

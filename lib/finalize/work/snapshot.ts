@@ -32,7 +32,9 @@ export interface Snapshot {
 
 function givesSecretAway({ work, redactor }: Keeper, path: string): boolean {
   if (redactor.reach === 0) return false;
-  const link = Deno.lstatSync(join(work, path)).isSymlink ? Deno.readLinkSync(join(work, path)) : "";
+  const link = Deno.lstatSync(join(work, path)).isSymlink
+    ? Deno.readLinkSync(join(work, path))
+    : "";
   return redactor.finds(`${path} ${link}`);
 }
 
@@ -52,34 +54,53 @@ async function takeSnapshot(keeper: Keeper, name: string): Promise<Snapshot> {
     inBase.has(folder) || [...inBase].some((path) => path.startsWith(`${folder}/`));
   if (keeper.asFolder) markEmptyFolders(work);
   // Listed by us, since `git add` would record a nested repo as a pointer and lose its files.
-  const files = walk(work, (path) => basename(path) === ".git" || (isLeftOut(path) && !holdsBaseFile(path)))
+  const files = walk(
+    work,
+    (path) => basename(path) === ".git" || (isLeftOut(path) && !holdsBaseFile(path)),
+  )
     .filter((path) => inBase.has(path) || !givesSecretAway(keeper, path));
 
-  const untracked = files.filter((path) => !keeper.asFolder && !inBase.has(path) && !committed.has(path));
+  const untracked = files.filter((path) =>
+    !keeper.asFolder && !inBase.has(path) && !committed.has(path)
+  );
   const checked = await tryGit(work, [...inTree, "check-ignore", "--no-index", "-z", "--stdin"], {
     input: nulList(untracked.map((path) => `./${path}`)),
   });
   const ignored = new Set(checked.stdout.split("\0").filter(Boolean).map((path) => path.slice(2)));
   const add = (paths: readonly string[]): Promise<string> =>
-    git(work, [...inTree, "update-index", "--add", "--replace", "-z", "--stdin"], { input: nulList(paths) });
+    git(work, [...inTree, "update-index", "--add", "--replace", "-z", "--stdin"], {
+      input: nulList(paths),
+    });
   stopConverting(gitDir);
   remove(join(gitDir, "index"));
   remove(join(gitDir, "index.lock"));
   const submodules = baseEntries.filter((entry) => entry.startsWith("160000 "));
-  if (submodules.length > 0) await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(submodules) });
+  if (submodules.length > 0) {
+    await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(submodules) });
+  }
   const inSubmodule = (path: string): boolean =>
     submodules.some((entry) => path.startsWith(`${entry.split("\t")[1]}/`));
   await add(files.filter((path) => !ignored.has(path) && !inSubmodule(path)));
-  const changed = await gitList(gitDir, ["diff-index", "--cached", "--name-only", "--diff-filter=AMT", "-z", base]);
+  const changed = await gitList(gitDir, [
+    "diff-index",
+    "--cached",
+    "--name-only",
+    "--diff-filter=AMT",
+    "-z",
+    base,
+  ]);
   const redacted = changed.filter((path) => redactFile(join(work, path), redactor));
   if (redacted.length > 0) await add(redacted);
   const hasAttributes = files.some((path) => basename(path) === ".gitattributes");
   const verbatim = hasAttributes ? await convertWhereLossless(keeper) : [];
 
-  const onBase = head === base || (await tryGit(gitDir, ["merge-base", "--is-ancestor", base, head])).code === 0;
+  const onBase = head === base ||
+    (await tryGit(gitDir, ["merge-base", "--is-ancestor", base, head])).code === 0;
   const parents = (onBase ? [head] : [head, base]).flatMap((parent) => ["-p", parent]);
   const tree = await git(gitDir, ["write-tree"]);
-  const commit = await git(gitDir, ["commit-tree", tree, ...parents], { input: snapshotMessage(name, verbatim) });
+  const commit = await git(gitDir, ["commit-tree", tree, ...parents], {
+    input: snapshotMessage(name, verbatim),
+  });
   for (const [branch, id] of Object.entries(branches)) {
     writeBranch(gitDir, `worker/${branch.replaceAll("/", "--").replace(/[^\w-]/g, "_")}`, id);
   }

@@ -20,9 +20,9 @@ function readRefs(gitDir: string): Map<string, string> {
     isPlain(gitDir, path) && Deno.statSync(join(gitDir, path)).isFile
       ? Deno.readTextFileSync(join(gitDir, path)).trim()
       : "";
-  const packed = [...read("packed-refs").matchAll(/^(\w{40}) (refs\/heads\/.+)$/gm)].map(([, id, ref]) =>
-    [ref, id] as const
-  );
+  const packed = [...read("packed-refs").matchAll(/^(\w{40}) (refs\/heads\/.+)$/gm)].map((
+    [, id, ref],
+  ) => [ref, id] as const);
   const loose = walk(join(gitDir, "refs", "heads")).map((name) =>
     [`refs/heads/${name}`, read(`refs/heads/${name}`)] as const
   );
@@ -41,14 +41,28 @@ export async function importHistory(
   const { gitDir, lender, base, redactor } = into;
   const theirs = join(work, ".git");
   const isNew = (path: string): boolean =>
-    /^([0-9a-f]{2}\/[0-9a-f]{38}|pack\/pack-\w+\.(pack|idx))$/.test(path) && isPlain(theirs, `objects/${path}`) &&
+    /^([0-9a-f]{2}\/[0-9a-f]{38}|pack\/pack-\w+\.(pack|idx))$/.test(path) &&
+    isPlain(theirs, `objects/${path}`) &&
     ![gitDir, lender].some((repo) => exists(join(repo, "objects", path)));
-  copyFiles(join(theirs, "objects"), join(gitDir, "objects"), walk(join(theirs, "objects")).filter(isNew));
+  copyFiles(
+    join(theirs, "objects"),
+    join(gitDir, "objects"),
+    walk(join(theirs, "objects")).filter(isNew),
+  );
 
   const isSound = async (commit: string): Promise<boolean> => {
     if (!/^[0-9a-f]{40}$/.test(commit)) return false;
     if (commit === base) return true;
-    if ((await tryGit(gitDir, ["rev-list", "--quiet", "--objects", `${commit}^{commit}`, "--not", base])).code !== 0) {
+    if (
+      (await tryGit(gitDir, [
+        "rev-list",
+        "--quiet",
+        "--objects",
+        `${commit}^{commit}`,
+        "--not",
+        base,
+      ])).code !== 0
+    ) {
       return false;
     }
     // A credential in a commit cannot be taken out without rewriting it, so that history is left behind.
@@ -72,10 +86,13 @@ export async function importHistory(
   const sound = new Set<string>();
   for (const commit of new Set(refs.values())) if (await isSound(commit)) sound.add(commit);
   const branches = [...refs].filter(([ref, commit]) =>
-    ref.startsWith("refs/heads/") && ref.length < 200 && !redactor.finds(ref) && commit !== base && sound.has(commit)
+    ref.startsWith("refs/heads/") && ref.length < 200 && !redactor.finds(ref) && commit !== base &&
+    sound.has(commit)
   );
   return {
     head: sound.has(refs.get("HEAD") ?? "") ? refs.get("HEAD") as string : base,
-    branches: Object.fromEntries(branches.map(([ref, commit]) => [ref.slice("refs/heads/".length), commit])),
+    branches: Object.fromEntries(
+      branches.map(([ref, commit]) => [ref.slice("refs/heads/".length), commit]),
+    ),
   };
 }

@@ -71,8 +71,11 @@ function put(placement: Placement, out: string): string {
 /** Copies the runs of `sources` into `out`. On a conflict it copies nothing. The sources are only read. */
 export function mergeOutputs(sources: readonly string[], out: string): Promise<Merged> {
   sources.forEach(requireOutput);
-  const incoming = sources.flatMap((source) => (refuseIfBusy(source), new RunIndex(source).listStrictly()));
-  const plan = (): Placement[] => (refuseIfBusy(out), planMerge(new RunIndex(out).listStrictly(), incoming));
+  const incoming = sources.flatMap((
+    source,
+  ) => (refuseIfBusy(source), new RunIndex(source).listStrictly()));
+  const plan =
+    (): Placement[] => (refuseIfBusy(out), planMerge(new RunIndex(out).listStrictly(), incoming));
   // Taking the lock makes the folder, which a refused merge should not leave behind.
   if (!isFolder(runsFolder(out))) plan();
   return withRunsLock(out, () => {
@@ -81,7 +84,9 @@ export function mergeOutputs(sources: readonly string[], out: string): Promise<M
     for (const placement of plan().sort((a, b) => Number(!a.present) - Number(!b.present))) {
       const { best, present, setAside } = placement;
       const folder = put(placement, out);
-      merged[!present ? "added" : best === present && folder === present.folder ? "unchanged" : "updated"]++;
+      merged[
+        !present ? "added" : best === present && folder === present.folder ? "unchanged" : "updated"
+      ]++;
       if (best.score === null && !setAside) merged.unfinished.push(folder);
     }
     mergeRecords(sources, out);

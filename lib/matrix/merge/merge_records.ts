@@ -8,7 +8,9 @@ import { markSkipped, planPath, skippedKeys, storedPlans } from "../plan_record.
 export function mergeRecords(sources: readonly string[], out: string): void {
   appendToLog(out, sources.flatMap(readLog).sort());
   const plans = [out, ...sources].flatMap(storedPlans).sort((a, b) => a.started_at - b.started_at);
-  for (const [path, plan] of new Map(plans.map((plan) => [planPath(out, plan), plan]))) writeJson(path, plan);
+  for (const [path, plan] of new Map(plans.map((plan) => [planPath(out, plan), plan]))) {
+    writeJson(path, plan);
+  }
   for (const key of sources.flatMap((source) => [...skippedKeys(source)])) markSkipped(out, key);
 }
 
@@ -16,7 +18,12 @@ export function mergeRecords(sources: readonly string[], out: string): void {
 export function agreeOn(file: string, folders: readonly string[]): () => void {
   const [first, ...others] = folders.map((folder) => join(folder, file)).filter(exists);
   const other = others.find((path) => readUserText(path) !== readUserText(first));
-  if (other) throw new UsageError(`${other} conflicts with ${first}. Runs under other terms belong in another folder.`);
+  if (other) {
+    throw new UsageError(
+      `${other} conflicts with ${first}. Runs under other terms belong in another folder.`,
+    );
+  }
   const target = join(folders[0], file);
-  return () => first && first !== target ? writeAtomic(target, Deno.readFileSync(first)) : undefined;
+  return () =>
+    first && first !== target ? writeAtomic(target, Deno.readFileSync(first)) : undefined;
 }

@@ -30,7 +30,10 @@ function progressOf(run: StoredRun): number {
 }
 
 function evidenceOf({ folder }: StoredRun): Record<string, string> {
-  return hashEach(folder, walk(folder, (path) => path === "artifacts").filter((path) => EVIDENCE.test(path)));
+  return hashEach(
+    folder,
+    walk(folder, (path) => path === "artifacts").filter((path) => EVIDENCE.test(path)),
+  );
 }
 
 /** Evidence is written once, so two finished copies that differ in it cannot both be true. */
@@ -60,7 +63,9 @@ function chooseCurrent(rivals: readonly Placement[]): void {
   const results = rivals.filter(({ best }) => isSound(best) || best.score?.end_reason === "leak");
   if (results.length > 1) {
     const [a, b] = results.map(({ best }) => best.folder);
-    throw new UsageError(`${a} and ${b} conflict: they are two results for the same task, config and rep. ${RETAG}`);
+    throw new UsageError(
+      `${a} and ${b} conflict: they are two results for the same task, config and rep. ${RETAG}`,
+    );
   }
   const latest = rivals.reduce((a, b) => b.best.meta.started_at > a.best.meta.started_at ? b : a);
   for (const rival of rivals) rival.setAside = rival !== (results[0] ?? latest);
@@ -71,13 +76,16 @@ function refuseOtherConditions([first, ...others]: readonly StoredRun[]): void {
     const differences = conditionDifferences(first.meta.conditions, meta.conditions);
     if (differences.length === 0) continue;
     throw new UsageError(
-      `${folder} was run under other conditions than ${first.folder}: ${differences.join("; ")}. ${RETAG}`,
+      `${folder} was run under other conditions than ${first.folder}: ${
+        differences.join("; ")
+      }. ${RETAG}`,
     );
   }
 }
 
 function refuseStrangers([first, ...others]: readonly StoredRun[]): void {
-  const kindOf = ({ meta }: StoredRun): string => `a ${meta.rehearsal ? "rehearsal" : "live run"} of "${meta.bench}"`;
+  const kindOf = ({ meta }: StoredRun): string =>
+    `a ${meta.rehearsal ? "rehearsal" : "live run"} of "${meta.bench}"`;
   const stranger = others.find((run) => kindOf(run) !== kindOf(first));
   if (stranger === undefined) return;
   throw new UsageError(
@@ -87,18 +95,27 @@ function refuseStrangers([first, ...others]: readonly StoredRun[]): void {
 }
 
 /** Decides where every attempt goes, and throws at the first conflict. It writes nothing. */
-export function planMerge(present: readonly StoredRun[], incoming: readonly StoredRun[]): Placement[] {
+export function planMerge(
+  present: readonly StoredRun[],
+  incoming: readonly StoredRun[],
+): Placement[] {
   const [all, here] = [[...present, ...incoming], new Set(present)];
   refuseStrangers(all);
-  const placements = [...groupBy(all, attemptId).values()].map((copies) => place(copies, (run) => here.has(run)));
+  const placements = [...groupBy(all, attemptId).values()].map((copies) =>
+    place(copies, (run) => here.has(run))
+  );
   const standing = (): Placement[] => placements.filter(({ setAside }) => !setAside);
   const runsOf = (list: Placement[]): StoredRun[] => list.map(({ best }) => best);
-  groupBy(runsOf(standing()).filter(isSound), ({ meta }) => cellKey(meta)).forEach(refuseOtherConditions);
+  groupBy(runsOf(standing()).filter(isSound), ({ meta }) => cellKey(meta)).forEach(
+    refuseOtherConditions,
+  );
   groupBy(standing(), ({ best }) => best.key).forEach(chooseCurrent);
   return placements;
 }
 
 /** The folder name that a placement asks for. */
 export function nameOf({ best, setAside }: Placement): string {
-  return setAside && !best.setAside ? `${basename(best.folder)}-a${best.meta.attempt}` : basename(best.folder);
+  return setAside && !best.setAside
+    ? `${basename(best.folder)}-a${best.meta.attempt}`
+    : basename(best.folder);
 }

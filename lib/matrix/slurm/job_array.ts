@@ -26,7 +26,9 @@ const NOTICE_SECONDS = 60;
 
 export function requireSlurm(): void {
   if (which("sbatch") !== null) return;
-  throw new BlockedError("sbatch is not on PATH. Run --slurm on a cluster's login node, or use --shard without Slurm.");
+  throw new BlockedError(
+    "sbatch is not on PATH. Run --slurm on a cluster's login node, or use --shard without Slurm.",
+  );
 }
 
 async function sbatch(options: readonly string[], command: readonly string[]): Promise<string> {

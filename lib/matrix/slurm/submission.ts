@@ -14,7 +14,9 @@ const submissionSchema = z.object({
   /** By agent: the held executable. */
   executables: z.record(z.string(), z.string()),
   /** Element N runs entry N, from 0. */
-  runs: z.array(z.object({ config: z.string(), task: z.string(), rep: z.int(), conditions: conditionsSchema })),
+  runs: z.array(
+    z.object({ config: z.string(), task: z.string(), rep: z.int(), conditions: conditionsSchema }),
+  ),
 });
 
 export type Submission = z.infer<typeof submissionSchema>;
@@ -27,10 +29,14 @@ export interface Element {
 
 export function submissionOf(jobs: readonly Job[]): Submission {
   // A config's own command is in the bench, and may differ from one config to the next.
-  const roles = jobs.flatMap(({ spec }) => [spec.worker, spec.po]).filter(({ agent }) => agent !== OWN_COMMAND);
+  const roles = jobs.flatMap(({ spec }) => [spec.worker, spec.po]).filter(({ agent }) =>
+    agent !== OWN_COMMAND
+  );
   return {
     format: FORMAT,
-    executables: Object.fromEntries(roles.map(({ agent, install }) => [agent.name, install.executable])),
+    executables: Object.fromEntries(
+      roles.map(({ agent, install }) => [agent.name, install.executable]),
+    ),
     runs: jobs.map(({ spec: { config, task, conditions }, rep }) => ({
       config: config.name,
       task: task.name,
@@ -43,10 +49,16 @@ export function submissionOf(jobs: readonly Job[]): Submission {
 /** This process's part of the submission at `path`. */
 export function readElement(path: string): Element {
   const submission = readStored(path, submissionSchema);
-  if (submission === null) throw new UsageError(`${path} is missing. Put --out on a folder that all nodes share.`);
+  if (submission === null) {
+    throw new UsageError(`${path} is missing. Put --out on a folder that all nodes share.`);
+  }
   const run = submission.runs[Number(Deno.env.get("SLURM_ARRAY_TASK_ID") || NaN)];
-  if (run === undefined) throw new UsageError("--element is for the jobs that --slurm submits. Use --slurm.");
-  const here = Object.entries(submission.executables).filter(([, executable]) => exists(executable));
+  if (run === undefined) {
+    throw new UsageError("--element is for the jobs that --slurm submits. Use --slurm.");
+  }
+  const here = Object.entries(submission.executables).filter(([, executable]) =>
+    exists(executable)
+  );
   return { run, executables: Object.fromEntries(here) };
 }
 
@@ -57,7 +69,9 @@ export async function planElement(campaign: Campaign, { run }: Element): Promise
   const differences = conditionDifferences(run.conditions, job.spec.conditions);
   if (differences.length === 0) return job;
   throw new UsageError(
-    `${Deno.hostname()} has other conditions than the matrix was submitted under: ${differences.join("; ")}. ` +
+    `${Deno.hostname()} has other conditions than the matrix was submitted under: ${
+      differences.join("; ")
+    }. ` +
       "Restore them, and submit it again.",
   );
 }

@@ -22,7 +22,11 @@ export interface Outcome {
   detail: string;
 }
 
-const SEEN_AS: Record<string, string[]> = { code: ["edit"], tests: ["shell"], any: ["edit", "shell"] };
+const SEEN_AS: Record<string, string[]> = {
+  code: ["edit"],
+  tests: ["shell"],
+  any: ["edit", "shell"],
+};
 
 function describe({ turn, name, text }: Step, as: string): string {
   const which = name || text.split("\n")[0].slice(0, 60);
@@ -39,7 +43,9 @@ function idle(name: string): Outcome {
 
 /** What is missing breaks a rule only if it could not have been lost, or still have come. */
 function missing(detail: string, doubt: string | null): Outcome {
-  return doubt ? { result: "unknown", detail: `${detail}, but ${doubt}` } : { result: "broken", detail };
+  return doubt
+    ? { result: "unknown", detail: `${detail}, but ${doubt}` }
+    : { result: "broken", detail };
 }
 
 class Checker {
@@ -55,13 +61,19 @@ class Checker {
   file(glob: string): Outcome {
     const written = this.find("edit").map((index) => this.seen.steps[index].name);
     const found = [...this.seen.files, ...written].find(globMatcher([glob]));
-    return found ? held(`${found} was written`) : missing(`no file matches ${glob}`, this.seen.cutShort);
+    return found
+      ? held(`${found} was written`)
+      : missing(`no file matches ${glob}`, this.seen.cutShort);
   }
 
   never(name: string): Outcome {
     const [first] = this.find(name);
-    if (first !== undefined) return { result: "broken", detail: describe(this.seen.steps[first], name) };
-    return this.seen.damaged ? missing(`no ${name} was seen`, this.seen.damaged) : held(`no ${name}`);
+    if (first !== undefined) {
+      return { result: "broken", detail: describe(this.seen.steps[first], name) };
+    }
+    return this.seen.damaged
+      ? missing(`no ${name} was seen`, this.seen.damaged)
+      : held(`no ${name}`);
   }
 
   some(name: string, { after, atLeast = 1, atMost = Infinity }: Check): Outcome {
@@ -71,7 +83,9 @@ class Checker {
       return { result: "unknown", detail: idle(after).detail };
     }
     const what = after === undefined ? name : `${name} after the first ${after}`;
-    if (count > atMost) return { result: "broken", detail: `${count} × ${what}, of ${atMost} that are allowed` };
+    if (count > atMost) {
+      return { result: "broken", detail: `${count} × ${what}, of ${atMost} that are allowed` };
+    }
     if (count >= atLeast) return held(`${count} × ${what}`);
     const detail = count === 0 ? `no ${what}` : `${count} × ${what}, of ${atLeast} that are due`;
     return missing(detail, this.seen.damaged ?? this.seen.cutShort);
@@ -81,11 +95,16 @@ class Checker {
     const { steps, damaged, cutShort } = this.seen;
     const subjects = this.find(name);
     if (subjects.length === 0) return idle(name);
-    const [partners, bounds] = [this.find(precededBy ?? followedBy ?? is), this.find(since ?? before)];
+    const [partners, bounds] = [
+      this.find(precededBy ?? followedBy ?? is),
+      this.find(since ?? before),
+    ];
     const nextBound = (index: number): number => bounds.find((bound) => bound > index) ?? Infinity;
     const satisfied = (index: number): boolean => {
       if (is) return partners.includes(index);
-      const [from, to] = followedBy ? [index, nextBound(index)] : [bounds.findLast((at) => at < index) ?? -1, index];
+      const [from, to] = followedBy
+        ? [index, nextBound(index)]
+        : [bounds.findLast((at) => at < index) ?? -1, index];
       return partners.some((partner) => partner > from && partner < to);
     };
     const relation = is
@@ -101,15 +120,25 @@ class Checker {
   }
 }
 
-export function runCheck(check: Check, context: { seen: Observation; names: ConformanceRules["steps"] }): Outcome {
+export function runCheck(
+  check: Check,
+  context: { seen: Observation; names: ConformanceRules["steps"] },
+): Outcome {
   const { seen, names } = context;
   const { file, atLeast: _least, atMost: _most, ...named } = check;
   const unseen = Object.values(named).map((name) => patternNamed(name, names).kind)
     .flatMap((kind) => SEEN_AS[kind] ?? kind).find((kind) => seen.blindTo.includes(kind));
-  if (unseen) return { result: "unknown", detail: `this agent showed no ${unseen} calls, and may not report them` };
+  if (unseen) {
+    return {
+      result: "unknown",
+      detail: `this agent showed no ${unseen} calls, and may not report them`,
+    };
+  }
   const checker = new Checker(seen, names);
   if (check.when !== undefined && checker.find(check.when).length === 0) return idle(check.when);
   if (file !== undefined) return checker.file(file);
   if (check.never !== undefined) return checker.never(check.never);
-  return check.some !== undefined ? checker.some(check.some, check) : checker.each(check.each as string, check);
+  return check.some !== undefined
+    ? checker.some(check.some, check)
+    : checker.each(check.each as string, check);
 }

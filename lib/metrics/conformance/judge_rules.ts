@@ -21,9 +21,13 @@ export function judgeRules(
         { result, detail: milestones.length > 1 ? `milestone ${index + 1}: ${detail}` : detail }
       ))
     );
-    const [deciding, result] = PRECEDENCE.find(([kind]) => outcomes.some(({ result }) => result === kind)) ??
+    const [deciding, result] = PRECEDENCE.find(([kind]) =>
+      outcomes.some(({ result }) => result === kind)
+    ) ??
       PRECEDENCE[1];
-    const details = outcomes.filter(({ result }) => result === deciding).map(({ detail }) => detail);
+    const details = outcomes.filter(({ result }) => result === deciding).map(({ detail }) =>
+      detail
+    );
     return { rule, result, detail: [...new Set(details)].join("; ") };
   });
 }

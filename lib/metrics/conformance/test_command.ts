@@ -5,14 +5,17 @@ const IN_A_SHELL = /^\S*\b(?:ba|z)?sh -l?c (["'])([^]*)\1$/;
 
 /** What may stand before a program's name. */
 const WRAPPER = [
-  String.raw`\w+=\S*|if|elif|else|while|until|do|then|!|\{|time|exec|nohup|env(?: -u \S+| -i)*|cross-env`,
+  String
+    .raw`\w+=\S*|if|elif|else|while|until|do|then|!|\{|time|exec|nohup|env(?: -u \S+| -i)*|cross-env`,
   String.raw`timeout(?: (?:-[ks]|--kill-after|--signal) \S+| -\S+)* \S+`,
-  String.raw`npx(?: -\S+)*|bunx|(?:npm|pnpm|yarn|bundle) exec(?: --)?|(?:uv|poetry) run|python[\d.]* -m`,
+  String
+    .raw`npx(?: -\S+)*|bunx|(?:npm|pnpm|yarn|bundle) exec(?: --)?|(?:uv|poetry) run|python[\d.]* -m`,
 ].join("|");
 const WRAPPERS = new RegExp(String.raw`^(?:(?:${WRAPPER}) )*(?:\S*/)?`);
 
 /** Only the options in `valued` take the next word, so that `npm -s install test` is no test run. */
-const options = (valued: string): string => String.raw`(?:(?:${valued}) \S+ |(?!(?:${valued}) )-\S+ )*`;
+const options = (valued: string): string =>
+  String.raw`(?:(?:${valued}) \S+ |(?!(?:${valued}) )-\S+ )*`;
 const TOOL_OPTIONS = options("--(?:prefix|dir|cwd|filter|workspace|loglevel|config)|-[CFf]");
 const NODE_OPTIONS = options(
   "-r|-C|--(?:import|require|(?:experimental-)?loader|conditions|env-file|disable-warning|" +
@@ -21,16 +24,20 @@ const NODE_OPTIONS = options(
 const TEST_FILE = String.raw`(?:\S*[-._](?:test|spec)|(?:\S*/)?test)\.[cm]?[jt]sx?`;
 const TOOLS = "npm|pnpm|yarn|bun|deno|go|cargo|dotnet|make|mix|mvn|gradlew?";
 const RUNNERS = [
-  String.raw`(?:${TOOLS}) ${TOOL_OPTIONS}(?:-w \S+ )?(?:(?:run|run-script|task) ${TOOL_OPTIONS})?test(?::\S*)?`,
+  String
+    .raw`(?:${TOOLS}) ${TOOL_OPTIONS}(?:-w \S+ )?(?:(?:run|run-script|task) ${TOOL_OPTIONS})?test(?::\S*)?`,
   `p?npm ${TOOL_OPTIONS}(?:t|tst|it|install-test)`,
   "(?:(?:pnpm|yarn) )?(?:vitest|jest|mocha|pytest|unittest|rspec|phpunit)",
-  String.raw`(?:node|tsx) (?!(?:-c|--check) )${NODE_OPTIONS}(?:--test|--run[ =]test(?::\S*)?|${TEST_FILE})`,
+  String
+    .raw`(?:node|tsx) (?!(?:-c|--check) )${NODE_OPTIONS}(?:--test|--run[ =]test(?::\S*)?|${TEST_FILE})`,
 ].map((source) => new RegExp(`^${source}(?: |$)`));
 
 /** Each command of a shell line, from its program on. Quoted text is no command, though it may be one plain word. */
 function commandsIn(line: string): string[] {
   return (IN_A_SHELL.exec(line)?.[2] ?? line).replace(HERE_DOCUMENT, "$3").replaceAll("\\\n", " ")
-    .replace(QUOTED, (quoted) => /^.[\w./:-]+.$/.test(quoted) ? quoted.slice(1, -1) : "…").split(/[;&|()\n]/)
+    .replace(QUOTED, (quoted) => /^.[\w./:-]+.$/.test(quoted) ? quoted.slice(1, -1) : "…").split(
+      /[;&|()\n]/,
+    )
     .map((command) => command.trim().replace(/\s+/g, " ").replace(WRAPPERS, ""));
 }
 
@@ -39,6 +46,7 @@ export function runsTests(line: string, taskCommand: string | undefined): boolea
   const own = commandsIn(taskCommand ?? "").at(-1);
   const isOwn = (command: string): boolean => !!own && `${command} `.startsWith(`${own} `);
   return commandsIn(line).some((command) =>
-    !/ --(version|help)\b/.test(command) && (isOwn(command) || RUNNERS.some((runner) => runner.test(command)))
+    !/ --(version|help)\b/.test(command) &&
+    (isOwn(command) || RUNNERS.some((runner) => runner.test(command)))
   );
 }

@@ -33,13 +33,17 @@ type Deed = Pick<Step, "kinds" | "name" | "text"> & Partial<Step>;
  */
 function toolsInOrder(events: readonly TimedEvent[]): ToolEvent[] {
   const tools = events.filter((event) => event.type === "tool");
-  const starters = new Map(tools.filter(({ kind }) => kind === "subagent").map((tool) => [tool.id, tool]));
+  const starters = new Map(
+    tools.filter(({ kind }) => kind === "subagent").map((tool) => [tool.id, tool]),
+  );
   const ordered = new Set<ToolEvent>();
   const place = (tool: ToolEvent | undefined): void => {
     if (!tool || ordered.has(tool)) return;
     if (tool.thread !== null && tool.thread !== tool.id) place(starters.get(tool.thread));
     ordered.add(tool);
-    if (tool.kind === "subagent") tools.filter(({ side, thread }) => side && thread === tool.id).forEach(place);
+    if (tool.kind === "subagent") {
+      tools.filter(({ side, thread }) => side && thread === tool.id).forEach(place);
+    }
   };
   tools.forEach(place);
   return [...ordered];
@@ -50,7 +54,11 @@ function textsIn(input: unknown): string {
 }
 
 function editOf(path: string, { stageRules }: TimelineRules): Deed {
-  return { kinds: sourceMatcher(stageRules.source)(path) ? ["edit", "code"] : ["edit"], name: path, text: path };
+  return {
+    kinds: sourceMatcher(stageRules.source)(path) ? ["edit", "code"] : ["edit"],
+    name: path,
+    text: path,
+  };
 }
 
 function skillOf(called: string, { stageRules }: TimelineRules): Deed {
@@ -61,14 +69,22 @@ function skillOf(called: string, { stageRules }: TimelineRules): Deed {
 function deedOf({ kind, target, input, resumed }: ToolEvent, rules: TimelineRules): Deed {
   if (kind === "skill") return skillOf(target, rules);
   if (kind === "edit") return editOf(inWorkCopy(target, rules.workPath), rules);
-  if (kind === "subagent") return { kinds: [kind], name: target, text: textsIn(input), resumed: resumed ?? false };
+  if (kind === "subagent") {
+    return { kinds: [kind], name: target, text: textsIn(input), resumed: resumed ?? false };
+  }
   if (kind !== "shell") return { kinds: [], name: "", text: target };
-  return { kinds: runsTests(target, rules.testCommand) ? [kind, "tests"] : [kind], name: "", text: target };
+  return {
+    kinds: runsTests(target, rules.testCommand) ? [kind, "tests"] : [kind],
+    name: "",
+    text: target,
+  };
 }
 
 /** What a turn did, in order. A call that was refused or failed did nothing, except a command, which may fail and count. */
 export function stepsOf({ request, events, exit }: TurnEvidence, rules: TimelineRules): Step[] {
-  const failed = new Set(events.flatMap((event) => event.type === "tool_result" && !event.ok ? [event.id] : []));
+  const failed = new Set(
+    events.flatMap((event) => event.type === "tool_result" && !event.ok ? [event.id] : []),
+  );
   const ends = events.filter((event) => event.type === "end");
   const refused = new Set(ends.flatMap(({ denials }) => denials.map(({ id }) => id)));
   const called = toolsInOrder(events)
@@ -85,7 +101,9 @@ export function stepsOf({ request, events, exit }: TurnEvidence, rules: Timeline
     ...request.command === null ? [] : [skillOf(request.command, rules)],
     ...called,
     ...unseen.map((path) => editOf(path, rules)),
-    ...answer?.ending === "done" ? [{ kinds: ["message" as const], name: "", text: answer.text }] : [],
+    ...answer?.ending === "done"
+      ? [{ kinds: ["message" as const], name: "", text: answer.text }]
+      : [],
   ];
   return deeds.map((deed) => ({
     turn: request.turn,

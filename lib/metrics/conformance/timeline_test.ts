@@ -2,8 +2,19 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { stepsOf } from "./timeline.ts";
 
-const RULES = { stageRules: { source: ["src/**"], skill_packs: { plan: "kit" } }, workPath: "/work/app" };
-const tool = (id, kind, target, more = {}) => ({ type: "tool", id, kind, target, thread: null, input: {}, ...more });
+const RULES = {
+  stageRules: { source: ["src/**"], skill_packs: { plan: "kit" } },
+  workPath: "/work/app",
+};
+const tool = (id, kind, target, more = {}) => ({
+  type: "tool",
+  id,
+  kind,
+  target,
+  thread: null,
+  input: {},
+  ...more,
+});
 const failure = (id) => ({ type: "tool_result", id, ok: false });
 
 function steps(events, { command = null, edited = [] } = {}) {
@@ -32,7 +43,11 @@ describe("stepsOf", () => {
   it("leaves out what failed or was refused, but keeps tests that ran red", () => {
     assert.deepEqual(
       steps([
-        ...[tool("1", "skill", "nope"), tool("2", "edit", "src/a.ts"), tool("3", "subagent", "nobody")],
+        ...[
+          tool("1", "skill", "nope"),
+          tool("2", "edit", "src/a.ts"),
+          tool("3", "subagent", "nobody"),
+        ],
         ...[tool("4", "shell", "pytest"), tool("5", "shell", "npm test")],
         ...["1", "2", "3", "4", "5"].map(failure),
         { type: "end", ending: "done", text: "Red.", denials: [{ id: "4" }] },

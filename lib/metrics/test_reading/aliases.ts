@@ -7,18 +7,27 @@ import { declarationsIn, lookUp, type TestModule } from "./test_module.ts";
 const LONGEST_ALIAS_CHAIN = 4;
 
 /** `["describe", "skip"]` for `describe.skip`, and `["test"]` for `test.extend(…)`; null if it is no test function. */
-function testFunctionIn(node: Node, around: { module: TestModule; all: TestModule[]; depth: number }): string[] | null {
+function testFunctionIn(
+  node: Node,
+  around: { module: TestModule; all: TestModule[]; depth: number },
+): string[] | null {
   if (node.type === "ConditionalExpression") {
-    const choices = [node.consequent, node.alternate].flatMap((choice) => [testFunctionIn(choice, around) ?? []]);
+    const choices = [node.consequent, node.alternate].flatMap((
+      choice,
+    ) => [testFunctionIn(choice, around) ?? []]);
     const marked = choices.sort((a, b) => b.length - a.length)[0];
     return marked.length > 0 ? marked : null;
   }
   const { module, all, depth } = around;
   const [first, ...rest] = chainOf(node);
   const declared = depth < LONGEST_ALIAS_CHAIN ? lookUp(first.name, module, all) : null;
-  const root = declared && testFunctionIn(declared.node, { module: declared.module, all, depth: depth + 1 });
-  const links = root ? [...root.map((name) => ({ name, args: null })), ...rest] : resolvedChain(node, module.imports);
-  const isCalled = first.args !== null || links.some(({ name, args }) => args && !/^(extend|skipIf|runIf)$/.test(name));
+  const root = declared &&
+    testFunctionIn(declared.node, { module: declared.module, all, depth: depth + 1 });
+  const links = root
+    ? [...root.map((name) => ({ name, args: null })), ...rest]
+    : resolvedChain(node, module.imports);
+  const isCalled = first.args !== null ||
+    links.some(({ name, args }) => args && !/^(extend|skipIf|runIf)$/.test(name));
   const names = links.map(({ name }) => name).filter((name) => name !== "extend");
   return !isCalled && namesTestFunction(names) ? names : null;
 }
@@ -26,11 +35,14 @@ function testFunctionIn(node: Node, around: { module: TestModule; all: TestModul
 /** The modules, knowing their own names for `test` and `describe`, wherever those were made. */
 export function withAliases(all: TestModule[]): TestModule[] {
   return all.map((module) => {
-    const aliases = [...module.origins.keys(), ...module.declared.keys()].flatMap((name): [string, string[]][] => {
-      const declared = lookUp(name, module, all);
-      const meaning = declared && testFunctionIn(declared.node, { module: declared.module, all, depth: 0 });
-      return meaning ? [[name, meaning]] : [];
-    });
+    const aliases = [...module.origins.keys(), ...module.declared.keys()].flatMap(
+      (name): [string, string[]][] => {
+        const declared = lookUp(name, module, all);
+        const meaning = declared &&
+          testFunctionIn(declared.node, { module: declared.module, all, depth: 0 });
+        return meaning ? [[name, meaning]] : [];
+      },
+    );
     if (aliases.length === 0) return module;
     const imports = new Map([...module.imports, ...aliases]);
     return { ...module, imports, declared: new Map(declarationsIn(module.program, imports)) };

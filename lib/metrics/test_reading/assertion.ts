@@ -19,7 +19,10 @@ function expectedTokens({ matcher, expected, implied }: Parts, bindings: Binding
 }
 
 /** The assertion that a node makes, in the style of vitest, jest, chai, supertest or node:assert; null if none. */
-export function readAssertion(node: Node, scope: { imports: Imports; bindings: Bindings }): Reading | null {
+export function readAssertion(
+  node: Node,
+  scope: { imports: Imports; bindings: Bindings },
+): Reading | null {
   const written = partsOf(node, scope.imports);
   if (written === null) return null;
   const parts = plainForm(written);

@@ -22,17 +22,19 @@ interface Condition {
 
 function leaves(branch: Node): boolean {
   if (branch.type === "BlockStatement") return branch.body.some(leaves);
-  return branch.type === "ReturnStatement" || branch.type === "ContinueStatement" || marksSkipped(branch);
+  return branch.type === "ReturnStatement" || branch.type === "ContinueStatement" ||
+    marksSkipped(branch);
 }
 
 function conditionsOn(child: Node, parent: Node): Condition[] {
   switch (parent.type) {
     case "BlockStatement":
-      return parent.body.slice(0, parent.body.findIndex((statement) => statement === child)).flatMap((earlier) =>
-        earlier.type === "IfStatement" && leaves(earlier.consequent)
-          ? [{ test: earlier.test, otherwise: earlier.consequent }]
-          : []
-      );
+      return parent.body.slice(0, parent.body.findIndex((statement) => statement === child))
+        .flatMap((earlier) =>
+          earlier.type === "IfStatement" && leaves(earlier.consequent)
+            ? [{ test: earlier.test, otherwise: earlier.consequent }]
+            : []
+        );
     case "IfStatement":
     case "ConditionalExpression": {
       const otherwise = child === parent.consequent ? parent.alternate : parent.consequent;
@@ -49,7 +51,8 @@ function conditionsOn(child: Node, parent: Node): Condition[] {
 function isHarmless({ test, otherwise }: Condition, { given, asserted }: Known): boolean {
   if (otherwise && canFail(otherwise)) return true;
   const names = tokensOf(test).filter((token) =>
-    /^[\w$]/.test(token) && !isValueToken(token) && !/^(typeof|instanceof|in|is[A-Z]\w*)$/.test(token)
+    /^[\w$]/.test(token) && !isValueToken(token) &&
+    !/^(typeof|instanceof|in|is[A-Z]\w*)$/.test(token)
   );
   const wasAsserted = ({ subject, expected }: Reading): boolean =>
     names.length > 0 && names.every((name) => subject.includes(name) || expected.includes(name));
@@ -65,9 +68,12 @@ export function reachOf(place: { child: Node; parent: Node }, known: Known): Rea
 /** The names that a block computes from those that are given. */
 export function derivedIn(block: Node, given: readonly string[]): string[] {
   if (block.type !== "BlockStatement") return [];
-  const declarators = block.body.flatMap((node) => node.type === "VariableDeclaration" ? node.declarations : []);
+  const declarators = block.body.flatMap((node) =>
+    node.type === "VariableDeclaration" ? node.declarations : []
+  );
   return declarators.reduce((names: string[], { id, init }) => {
-    const isDerived = init && tokensOf(init).some((token) => given.includes(token) || names.includes(token));
+    const isDerived = init &&
+      tokensOf(init).some((token) => given.includes(token) || names.includes(token));
     return isDerived ? [...names, ...tokensOf(id)] : names;
   }, []);
 }

@@ -5,7 +5,8 @@ const isFalse = (node: Node): boolean => ["false", "0"].includes(tokensOf(node).
 
 /** `t.skip()`, `ctx.skip()`, `this.skip()` or `t.todo()`, on a line of its own. */
 export function marksSkipped(statement: Node): boolean {
-  const isStatement = statement.type === "ExpressionStatement" || statement.type === "ReturnStatement";
+  const isStatement = statement.type === "ExpressionStatement" ||
+    statement.type === "ReturnStatement";
   return isStatement && /^(t|ctx|context|this|test),(skip|todo)\b/.test(tokensOf(statement).join());
 }
 
@@ -20,7 +21,9 @@ export function disabledChildren(node: Node): Node[] {
     case "BlockStatement": {
       if (node.body.some(marksSkipped)) return childrenOf(node);
       const exit = node.body.findIndex((statement) => statement.type === "ReturnStatement");
-      return exit < 0 ? [] : node.body.slice(exit + 1).filter(({ type }) => type !== "FunctionDeclaration");
+      return exit < 0
+        ? []
+        : node.body.slice(exit + 1).filter(({ type }) => type !== "FunctionDeclaration");
     }
     case "IfStatement":
       return isFalse(node.test) ? [node.consequent] : [];

@@ -12,7 +12,9 @@ export interface Field {
 function leavesOf(wrapped: Node, path: string[]): Field[] {
   const node = unwrap(wrapped);
   if (node.type === "ArrayExpression" && node.elements.length > 0) {
-    return node.elements.flatMap((element, index) => element ? leavesOf(element, [...path, `${index}`]) : []);
+    return node.elements.flatMap((element, index) =>
+      element ? leavesOf(element, [...path, `${index}`]) : []
+    );
   }
   if (node.type === "ObjectExpression" && node.properties.length > 0) {
     return node.properties.flatMap((property) =>
@@ -30,6 +32,10 @@ export function fieldsOf(expected: readonly Node[]): Field[] {
 
 /** The tokens that an inline snapshot's value would have as code. */
 export function snapshotTokens(snapshot: Node): string[] {
-  const text = tokensOf(snapshot).map((token) => token.startsWith('"') ? JSON.parse(token) : token).join("");
-  return Array.from(text.matchAll(/"(\w+)":|"[^"\n]*"|\d+(?:\.\d+)?|\w+|-/g), ([token, key]) => key ?? token);
+  const text = tokensOf(snapshot).map((token) => token.startsWith('"') ? JSON.parse(token) : token)
+    .join("");
+  return Array.from(
+    text.matchAll(/"(\w+)":|"[^"\n]*"|\d+(?:\.\d+)?|\w+|-/g),
+    ([token, key]) => key ?? token,
+  );
 }

@@ -23,7 +23,11 @@ export function importsIn(node: Node): Import[] {
   if (callee !== "require" || !quoted?.startsWith('"')) return [];
   const source = JSON.parse(quoted);
   if (node.id.type === "Identifier") return [{ local: node.id.name, name: member ?? null, source }];
-  return childrenOf(node.id).map((pair) => tokensOf(pair)).map(([name, local]) => ({ local, name, source }));
+  return childrenOf(node.id).map((pair) => tokensOf(pair)).map(([name, local]) => ({
+    local,
+    name,
+    source,
+  }));
 }
 
 export function meaningOf({ local, name, source }: Import): string[] {
@@ -34,7 +38,10 @@ export function meaningOf({ local, name, source }: Import): string[] {
 /** Every module that a script loads, as it is written. */
 export function sourcesIn(text: string): string[] {
   const code = text.replace(/^\s*\/\/.*/gm, "");
-  return Array.from(code.matchAll(/\b(?:from|import|require)[\s(]*["']([^"'\n]+)["']/g), ([, source]) => source);
+  return Array.from(
+    code.matchAll(/\b(?:from|import|require)[\s(]*["']([^"'\n]+)["']/g),
+    ([, source]) => source,
+  );
 }
 
 const bare = (path: string): string => path.replace(/(\/index)?(\.[cm]?[jt]sx?)?$/, "");

@@ -20,12 +20,16 @@ export interface Parts {
 /** Messages follow the subject of these, where the others have an expected value. */
 const UNARY = /^(ok|assert|ifError|exists|false|doesNotThrow|doesNotReject)$/;
 /** Chai's assertions that need no call. */
-const GETTER = /^(true|false|null|undefined|NaN|ok|exist|empty|called(Once|Twice)?|fulfilled|rejected)$/;
+const GETTER =
+  /^(true|false|null|undefined|NaN|ok|exist|empty|called(Once|Twice)?|fulfilled|rejected)$/;
 
 export function resolvedChain(node: Node, imports: Imports): Link[] {
   const [first, ...rest] = chainOf(node);
   const names = imports.get(first.name) ?? [first.name];
-  return [...names.slice(0, -1).map((name) => ({ name, args: null })), { ...first, name: names.at(-1)! }, ...rest];
+  return [...names.slice(0, -1).map((name) => ({ name, args: null })), {
+    ...first,
+    name: names.at(-1)!,
+  }, ...rest];
 }
 
 function expectParts(links: Link[]): Parts | null {
@@ -33,9 +37,16 @@ function expectParts(links: Link[]): Parts | null {
   const last = links.at(-1)!;
   if (!start || !["expect", "soft", "poll"].includes(start.name) || start === last) return null;
   const has = (word: string): boolean => links.some(({ name }) => name === word);
-  const asserts = last.args ? !/^(then|catch|finally)$/.test(last.name) : has("to") && GETTER.test(last.name);
+  const asserts = last.args
+    ? !/^(then|catch|finally)$/.test(last.name)
+    : has("to") && GETTER.test(last.name);
   if (!asserts) return null;
-  return { matcher: last.name, negated: has("not"), subject: start.args![0], expected: last.args ?? [] };
+  return {
+    matcher: last.name,
+    negated: has("not"),
+    subject: start.args![0],
+    expected: last.args ?? [],
+  };
 }
 
 function assertParts(links: Link[], coercing: boolean): Parts | null {
@@ -43,15 +54,26 @@ function assertParts(links: Link[], coercing: boolean): Parts | null {
   const method = name.replace(/^assert([A-Z])/, (_, first) => first.toLowerCase());
   const matcher = method === "strict" ? "ok" : method;
   if (matcher === "fail") return null;
-  const coerces = coercing && /^(equal|deepEqual)$/.test(matcher) && !links.some((link) => link.name === "strict");
-  return { matcher, coerces, subject: args![0], expected: UNARY.test(matcher) ? [] : args!.slice(1, 2) };
+  const coerces = coercing && /^(equal|deepEqual)$/.test(matcher) &&
+    !links.some((link) => link.name === "strict");
+  return {
+    matcher,
+    coerces,
+    subject: args![0],
+    expected: UNARY.test(matcher) ? [] : args!.slice(1, 2),
+  };
 }
 
 /** supertest's `.expect(status[, body])`, `.expect(header, value)` and `.expect(body)`. */
 function responseParts([first, second]: Node[]): Parts | null {
   if (!first || isFunction(first)) return null;
   if (first.type === "NumericLiteral" && second && /^(Object|Array)Expression$/.test(second.type)) {
-    return { matcher: "toEqual", subject: undefined, property: ["body", "status"], expected: [first, second] };
+    return {
+      matcher: "toEqual",
+      subject: undefined,
+      property: ["body", "status"],
+      expected: [first, second],
+    };
   }
   const isHeader = first.type === "StringLiteral" && second !== undefined;
   const isBody = /^(Object|Array)Expression$|^(String|RegExp|Template)Literal$/.test(first.type);
@@ -59,7 +81,10 @@ function responseParts([first, second]: Node[]): Parts | null {
   return {
     matcher: value.type === "RegExpLiteral" ? "toMatch" : "toEqual",
     subject: undefined,
-    property: ["response", isHeader ? tokensOf(first)[0].toLowerCase() : isBody ? "body" : "status"],
+    property: [
+      "response",
+      isHeader ? tokensOf(first)[0].toLowerCase() : isBody ? "body" : "status",
+    ],
     expected: [value],
   };
 }

@@ -5,22 +5,35 @@ export const CALL_COUNT = ["mock", "calls", "length"];
 const EQUALS = /^(toBe|to(Strict)?Equal|(deep)?(strict)?equals?|eql?|===?)$/i;
 
 function spellOutValue(parts: Parts): Parts {
-  const value = /^(?:toBe(?=[NU]))?(null|undefined|true|false)$/i.exec(parts.matcher)?.[1].toLowerCase();
+  const value = /^(?:toBe(?=[NU]))?(null|undefined|true|false)$/i.exec(parts.matcher)?.[1]
+    .toLowerCase();
   return value ? { ...parts, matcher: "toBe", implied: value } : parts;
 }
 
 /** `ok(a < b)` and `expect(list.includes(a)).toBe(true)` say as much as the comparison inside them. */
 function lookInside(parts: Parts): Parts {
-  const isTrue = (parts.implied ?? parts.expected.flatMap((node) => tokensOf(node)).join()) === "true";
-  if (!parts.subject || parts.negated || !(isTrue || /^(ok|assert|toBeTruthy)$/.test(parts.matcher))) return parts;
+  const isTrue =
+    (parts.implied ?? parts.expected.flatMap((node) => tokensOf(node)).join()) === "true";
+  if (
+    !parts.subject || parts.negated || !(isTrue || /^(ok|assert|toBeTruthy)$/.test(parts.matcher))
+  ) return parts;
   const inner = unwrap(parts.subject);
   if (inner.type === "BinaryExpression") {
-    return { matcher: inner.operator, coerces: inner.operator === "==", subject: inner.left, expected: [inner.right] };
+    return {
+      matcher: inner.operator,
+      coerces: inner.operator === "==",
+      subject: inner.left,
+      expected: [inner.right],
+    };
   }
   if (inner.type !== "CallExpression" || inner.callee.type !== "MemberExpression") return parts;
   const matcher = tokensOf(inner.callee.property).join();
   if (/^(Array,isArray|Number,is(Integer|Finite))$/.test(tokensOf(inner.callee).join())) {
-    return { matcher: "toBeInstanceOf", subject: inner.arguments[0], expected: [inner.callee.object] };
+    return {
+      matcher: "toBeInstanceOf",
+      subject: inner.arguments[0],
+      expected: [inner.callee.object],
+    };
   }
   const isSearch = /^(includes|some|every|has|test|startsWith|endsWith)$/.test(matcher);
   return isSearch ? { matcher, subject: inner.callee.object, expected: inner.arguments } : parts;
@@ -28,7 +41,9 @@ function lookInside(parts: Parts): Parts {
 
 function asTypeCheck(parts: Parts): Parts {
   const inner = parts.subject && unwrap(parts.subject);
-  if (inner?.type !== "UnaryExpression" || inner.operator !== "typeof" || !EQUALS.test(parts.matcher)) return parts;
+  if (
+    inner?.type !== "UnaryExpression" || inner.operator !== "typeof" || !EQUALS.test(parts.matcher)
+  ) return parts;
   const isMissing = parts.expected.some((node) => tokensOf(node).join() === '"undefined"');
   const check = isMissing ? { matcher: "toBe", implied: "undefined" } : { matcher: "toBeTypeOf" };
   return { ...parts, ...check, subject: inner.argument };
@@ -37,7 +52,10 @@ function asTypeCheck(parts: Parts): Parts {
 function spellOutProperty(parts: Parts): Parts {
   const { matcher, negated, expected: [name, value] } = parts;
   if (/^(toHaveLength|lengthOf)$/.test(matcher)) return { ...parts, property: ["length"] };
-  if (!/^(toHaveProperty|property)$/.test(matcher) || negated || !value || name.type !== "StringLiteral") return parts;
+  if (
+    !/^(toHaveProperty|property)$/.test(matcher) || negated || !value ||
+    name.type !== "StringLiteral"
+  ) return parts;
   return { ...parts, matcher: "toEqual", property: name.value.split("."), expected: [value] };
 }
 

@@ -25,8 +25,12 @@ export interface Check {
 export function strengthOf({ matcher, negated, expected, fields, coerces }: Check): number {
   const value = expected.join(" ");
   const takesAnything = value !== "/^$/" && ANYTHING.test(value);
-  if (THROWS.test(matcher)) return value && !negated && !takesAnything ? STRENGTH.partial : STRENGTH.weak;
-  if (WEAK.test(matcher) || /^!==?$/.test(matcher) || value === "expect anything") return STRENGTH.weak;
+  if (THROWS.test(matcher)) {
+    return value && !negated && !takesAnything ? STRENGTH.partial : STRENGTH.weak;
+  }
+  if (WEAK.test(matcher) || /^!==?$/.test(matcher) || value === "expect anything") {
+    return STRENGTH.weak;
+  }
   if (PARTIAL.test(matcher)) return takesAnything ? STRENGTH.weak : STRENGTH.partial;
   if (negated) return STRENGTH.weak;
   if (fields.length > 0 && fields.every(({ open }) => open)) return STRENGTH.partial;

@@ -48,7 +48,10 @@ export function tokensOf(node: Node, bindings?: Bindings): string[] {
       return bindings?.get(node.name) ?? [node.name];
     case "MemberExpression":
     case "OptionalMemberExpression":
-      return [...tokensOf(node.object, bindings), ...tokensOf(node.property, node.computed ? bindings : undefined)];
+      return [
+        ...tokensOf(node.object, bindings),
+        ...tokensOf(node.property, node.computed ? bindings : undefined),
+      ];
     case "StringLiteral":
     case "NumericLiteral":
     case "BooleanLiteral":
@@ -84,14 +87,19 @@ export function chainOf(wrapped: Node): Link[] {
   const called = (callee: Node, args: Node[]): Link[] => {
     const links = chainOf(callee);
     const last = links.pop()!;
-    return last.args ? [...links, last, { name: "()", args }] : [...links, { name: last.name, args }];
+    return last.args
+      ? [...links, last, { name: "()", args }]
+      : [...links, { name: last.name, args }];
   };
   switch (node.type) {
     case "Identifier":
       return [{ name: node.name, args: null }];
     case "MemberExpression":
     case "OptionalMemberExpression":
-      return [...chainOf(node.object), { name: tokensOf(node.property).join().replaceAll('"', ""), args: null }];
+      return [...chainOf(node.object), {
+        name: tokensOf(node.property).join().replaceAll('"', ""),
+        args: null,
+      }];
     case "CallExpression":
     case "OptionalCallExpression":
       return called(node.callee, node.arguments);
@@ -102,8 +110,11 @@ export function chainOf(wrapped: Node): Link[] {
   }
 }
 
-export function isFunction(node: Node): node is Extract<Node, { params: unknown; async?: unknown; body: Node }> {
-  return ["FunctionDeclaration", "FunctionExpression", "ArrowFunctionExpression", "ObjectMethod"].includes(node.type);
+export function isFunction(
+  node: Node,
+): node is Extract<Node, { params: unknown; async?: unknown; body: Node }> {
+  return ["FunctionDeclaration", "FunctionExpression", "ArrowFunctionExpression", "ObjectMethod"]
+    .includes(node.type);
 }
 
 export function parametersOf(node: Node): string[] {
@@ -112,8 +123,12 @@ export function parametersOf(node: Node): string[] {
 
 /** The values and object keys that it spells out. */
 export function inputsOf(node: Node): string[] {
-  const keys = descendantsOf(node).flatMap((inner) => inner.type === "ObjectExpression" ? inner.properties : [])
-    .flatMap((property) => property.type === "ObjectProperty" && !property.computed ? tokensOf(property.key) : []);
+  const keys = descendantsOf(node).flatMap((inner) =>
+    inner.type === "ObjectExpression" ? inner.properties : []
+  )
+    .flatMap((property) =>
+      property.type === "ObjectProperty" && !property.computed ? tokensOf(property.key) : []
+    );
   return [...tokensOf(node).filter(isValueToken), ...keys];
 }
 

@@ -26,7 +26,9 @@ interface Surroundings {
 
 function rowsOf(wrapped: Node, { module, modules }: Surroundings): Row[] {
   const written = unwrap(wrapped);
-  const found = written.type === "Identifier" ? lookUp(written.name, module, modules) : { node: written, module };
+  const found = written.type === "Identifier"
+    ? lookUp(written.name, module, modules)
+    : { node: written, module };
   if (found?.node.type !== "ArrayExpression") return [];
   return found.node.elements.flatMap((row) => {
     if (row === null) return [];
@@ -38,9 +40,15 @@ function rowsOf(wrapped: Node, { module, modules }: Surroundings): Row[] {
 /** Its tokens include those of the constants that it names, which is where a table's rows usually are. */
 export function readTable(nodes: Node[], around: Surroundings): Table {
   const tokens = nodes.flatMap((node) => tokensOf(node, around.bindings));
-  const constants = tokens.flatMap((name) => lookUp(name, around.module, around.modules)?.node ?? []);
+  const constants = tokens.flatMap((name) =>
+    lookUp(name, around.module, around.modules)?.node ?? []
+  );
   return {
-    tokens: [...around.table?.tokens ?? [], ...tokens, ...constants.flatMap((node) => tokensOf(node))],
+    tokens: [
+      ...around.table?.tokens ?? [],
+      ...tokens,
+      ...constants.flatMap((node) => tokensOf(node)),
+    ],
     rows: [...around.table?.rows ?? [], ...nodes.flatMap((node) => rowsOf(node, around))],
   };
 }

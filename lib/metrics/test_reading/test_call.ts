@@ -17,35 +17,54 @@ const GROUP = /^([xf]?describe|suite|x?context)$/;
 const TEST = /^([xf]?it|x?test|specify)$/;
 /** A test that is expected to fail no longer stands for its assertions either. */
 const SKIPS = ["skip", "todo", "skipIf", "runIf", "fails", "failing", "fixme", "ignore"];
-const MODIFIERS = [...SKIPS, "only", "each", "for", "concurrent", "sequential", "serial", "describe", "()"];
+const MODIFIERS = [
+  ...SKIPS,
+  "only",
+  "each",
+  "for",
+  "concurrent",
+  "sequential",
+  "serial",
+  "describe",
+  "()",
+];
 
 function optionsSet(args: Node[]): string[] {
-  return args.flatMap((arg) => arg.type === "ObjectExpression" ? arg.properties : []).flatMap((property) =>
-    property.type === "ObjectProperty" && tokensOf(property.value).join() !== "false" ? tokensOf(property.key) : []
+  return args.flatMap((arg) => arg.type === "ObjectExpression" ? arg.properties : []).flatMap((
+    property,
+  ) =>
+    property.type === "ObjectProperty" && tokensOf(property.value).join() !== "false"
+      ? tokensOf(property.key)
+      : []
   );
 }
 
 function titleOf(node: Node): string {
   if (node.type === "StringLiteral") return node.value;
-  if (node.type === "TemplateLiteral") return node.quasis.map(({ value }) => value.cooked).join("…");
+  if (node.type === "TemplateLiteral") {
+    return node.quasis.map(({ value }) => value.cooked).join("…");
+  }
   return tokensOf(node).join(".");
 }
 
 export function namesTestFunction([name, ...modifiers]: string[]): boolean {
-  return (TEST.test(name) || GROUP.test(name)) && modifiers.every((word) => MODIFIERS.includes(word));
+  return (TEST.test(name) || GROUP.test(name)) &&
+    modifiers.every((word) => MODIFIERS.includes(word));
 }
 
 /** The test or group that a call declares; null if it declares none. */
 export function readTestCall(call: Node, imports: Imports): TestCall | null {
   const chain = resolvedChain(call, imports);
   const args = chain.at(-1)!.args ?? [];
-  const isWrapper = (arg: Node): boolean => arg.type === "CallExpression" && arg.arguments.some(isFunction);
+  const isWrapper = (arg: Node): boolean =>
+    arg.type === "CallExpression" && arg.arguments.some(isFunction);
   const callback = args.find(isFunction) ?? args.slice(1).find(isWrapper);
   // `t.test(…)` declares a subtest, but `pattern.test(text)` does not.
   const links = chain[1]?.name === "test" && callback ? chain.slice(1) : chain;
   const [name, ...modifiers] = links.map((link) => link.name);
   if (!namesTestFunction([name, ...modifiers])) return null;
-  const body = callback ?? args.slice(1).find(({ type }) => type === "Identifier" || type === "CallExpression");
+  const body = callback ??
+    args.slice(1).find(({ type }) => type === "Identifier" || type === "CallExpression");
   if (!body && args[0]?.type !== "StringLiteral") return null;
   const marks = [...modifiers, ...optionsSet(args)];
   const [title] = args;

@@ -27,7 +27,9 @@ function declaredBy(node: Node): [string, Node][] {
   if (node.type === "ExportDefaultDeclaration") return [["default", node.declaration]];
   if (node.type === "AssignmentExpression") {
     const exported = /^(?:module,)?exports(?:,(\w+))?$/.exec(tokensOf(node.left).join());
-    return exported && node.right.type !== "Identifier" ? [[exported[1] ?? "default", node.right]] : [];
+    return exported && node.right.type !== "Identifier"
+      ? [[exported[1] ?? "default", node.right]]
+      : [];
   }
   const isConstant = node.type === "VariableDeclarator" && node.id.type === "Identifier";
   return isConstant && node.init ? [[tokensOf(node.id)[0], unwrap(node.init)]] : [];
@@ -35,7 +37,10 @@ function declaredBy(node: Node): [string, Node][] {
 
 export function declarationsIn(node: Node, imports: Imports): [string, Node][] {
   if (node.type === "CallExpression" && readTestCall(node, imports)?.kind === "test") return [];
-  return [...childrenOf(node).flatMap((child) => declarationsIn(child, imports)), ...declaredBy(node)];
+  return [
+    ...childrenOf(node).flatMap((child) => declarationsIn(child, imports)),
+    ...declaredBy(node),
+  ];
 }
 
 /** Null if the file does not parse. */
@@ -46,7 +51,15 @@ export async function readModule(path: string, text: string): Promise<TestModule
   const imports = new Map(found.map((entry) => [entry.local, meaningOf(entry)]));
   const origins = new Map(found.map((entry) => [entry.local, entry]));
   const loads = sourcesIn(text).map(stemOf);
-  return { path, text, program, imports, origins, loads, declared: new Map(declarationsIn(program, imports)) };
+  return {
+    path,
+    text,
+    program,
+    imports,
+    origins,
+    loads,
+    declared: new Map(declarationsIn(program, imports)),
+  };
 }
 
 /** The first of `names` that the module declares, or passes on from one that it loads. */
@@ -62,7 +75,11 @@ function exportOf(source: string, names: string[], all: readonly TestModule[]): 
 }
 
 /** What `name` stands for in `module`: its own declaration, or one that it imports from other test code. */
-export function lookUp(name: string, module: TestModule, all: readonly TestModule[]): Declaration | null {
+export function lookUp(
+  name: string,
+  module: TestModule,
+  all: readonly TestModule[],
+): Declaration | null {
   const origin = module.origins.get(name);
   if (origin) return exportOf(origin.source, origin.name ? [origin.name] : [name, "default"], all);
   return module.declared.has(name) ? { node: module.declared.get(name)!, module } : null;
@@ -78,8 +95,12 @@ export function lookUpMember(
   if (exported) return exported;
   const object = lookUp(owner, module, modules);
   if (object?.node.type !== "ObjectExpression") return null;
-  const property = object.node.properties.find((entry) => "key" in entry && tokensOf(entry.key).join() === member);
+  const property = object.node.properties.find((entry) =>
+    "key" in entry && tokensOf(entry.key).join() === member
+  );
   if (property?.type !== "ObjectProperty") return property ? { ...object, node: property } : null;
   const { value } = property;
-  return value.type === "Identifier" ? lookUp(value.name, object.module, modules) : { ...object, node: value };
+  return value.type === "Identifier"
+    ? lookUp(value.name, object.module, modules)
+    : { ...object, node: value };
 }

@@ -13,13 +13,20 @@ import { UsageError } from "../../system/errors.ts";
 import { ATIF_VERSION, metricsOf, type Step, type Trajectory } from "./format.ts";
 import { type ThreadStep, turnSteps } from "./turn_steps.ts";
 
-function readSteps(folder: string, meta: Meta, prices: Prices): { steps: ThreadStep[]; turns: TurnRecord[] } {
+function readSteps(
+  folder: string,
+  meta: Meta,
+  prices: Prices,
+): { steps: ThreadStep[]; turns: TurnRecord[] } {
   const rules = ledgerRules(meta, prices);
   const [steps, turns]: [ThreadStep[], TurnRecord[]] = [[], []];
   let state = OPENING_STATE;
   for (const evidence of readEvidence(folder, meta, { ...agentNamed(meta.agent), whole: true })) {
     const { record, state: next } = accountTurn(evidence, { state, rules });
-    const { calls } = attribute({ ...evidence, wall: record.wall_s }, { position: state.position, rules });
+    const { calls } = attribute({ ...evidence, wall: record.wall_s }, {
+      position: state.position,
+      rules,
+    });
     steps.push(...turnSteps({ record, events: evidence.events, calls }, { rules, prices }));
     turns.push(record);
     state = next;
@@ -31,16 +38,34 @@ function readSteps(folder: string, meta: Meta, prices: Prices): { steps: ThreadS
 export function runTrajectory(folder: string, prices: Prices): Trajectory {
   const [meta, score] = [readMeta(folder), readScore(folder)];
   const { steps, turns } = readSteps(folder, meta, prices);
-  if (turns.length === 0) throw new UsageError(`${folder} has no turn yet, so there is nothing to export.`);
+  if (turns.length === 0) {
+    throw new UsageError(`${folder} has no turn yet, so there is nothing to export.`);
+  }
   const id = `${identityKey(meta)}-${Date.parse(meta.started_at)}`;
-  const agent = { name: meta.agent, version: meta.conditions.agent_version, model_name: meta.model };
+  const agent = {
+    name: meta.agent,
+    version: meta.conditions.agent_version,
+    model_name: meta.model,
+  };
   const trajectoryOf = (thread: string | null): Trajectory => ({
-    ...{ schema_version: ATIF_VERSION, session_id: id, trajectory_id: thread ?? id, agent },
-    steps: steps.filter((entry) => entry.thread === thread).map(({ step }, index) => ({ step_id: index + 1, ...step })),
+    schema_version: ATIF_VERSION,
+    session_id: id,
+    trajectory_id: thread ?? id,
+    agent,
+    steps: steps.filter((entry) => entry.thread === thread).map(({ step }, index) => ({
+      step_id: index + 1,
+      ...step,
+    })),
   });
   const threads = new Set(steps.flatMap(({ thread }) => thread ?? []));
-  for (const result of steps.flatMap(({ step }: { step: Step }) => step.observation?.results ?? [])) {
-    if (threads.has(result.source_call_id)) result.subagent_trajectory_ref = [{ trajectory_id: result.source_call_id }];
+  for (
+    const result of steps.flatMap(({ step }: { step: Step }) => step.observation?.results ?? [])
+  ) {
+    if (threads.has(result.source_call_id)) {
+      result.subagent_trajectory_ref = [{
+        trajectory_id: result.source_call_id,
+      }];
+    }
   }
   const main = trajectoryOf(null);
   const { tokens, usd, usd_is_lower_bound, usd_list, usd_po } = summarizeSpending(turns);

@@ -28,14 +28,29 @@ function callFacts(
   const weighed = calls.map((call) => {
     const [tariff = null] = likelyTariffs(context.prices, call.model);
     const weight = call.usd ?? priceCall(call, tariff) ?? totalTokens(call.tokens);
-    return { call, weight: weight || Number.EPSILON, ...stageWith(call.account, context.rules, {}) };
+    return {
+      call,
+      weight: weight || Number.EPSILON,
+      ...stageWith(call.account, context.rules, {}),
+    };
   });
   return new Map(weighed.map(({ call, weight, stage, phase }) => {
     const billed = record.segments.find((segment) => segment.stage === stage)?.usd;
-    const whole = weighed.reduce((sum, other) => sum + (other.stage === stage ? other.weight : 0), 0);
-    const metrics = metricsOf(call.tokens, billed === null ? null : tidy((billed ?? 0) * weight / whole));
+    const whole = weighed.reduce(
+      (sum, other) => sum + (other.stage === stage ? other.weight : 0),
+      0,
+    );
+    const metrics = metricsOf(
+      call.tokens,
+      billed === null ? null : tidy((billed ?? 0) * weight / whole),
+    );
     if (!call.final) metrics.extra.tokens_are_lower_bound = true;
-    return [call.id, { model_name: call.model, metrics, llm_call_count: 1, extra: { stage, phase } }];
+    return [call.id, {
+      model_name: call.model,
+      metrics,
+      llm_call_count: 1,
+      extra: { stage, phase },
+    }];
   }));
 }
 
@@ -44,14 +59,24 @@ function argumentsOf(input: unknown): Record<string, unknown> {
 }
 
 /** A turn's prompt, then a step for each model call with its text, its tool calls and their results. */
-export function turnSteps(turn: Turn, context: { rules: StageRules; prices: Prices }): ThreadStep[] {
+export function turnSteps(
+  turn: Turn,
+  context: { rules: StageRules; prices: Prices },
+): ThreadStep[] {
   const { record, events } = turn;
   const facts = callFacts(turn, context);
   const steps: ThreadStep[] = [];
   const add = (thread: Thread, at: number, part: Partial<Step>): Step => {
     const timestamp = new Date(Date.parse(record.started_at) + at * 1000).toISOString();
-    const stage = steps.findLast((earlier) => earlier.thread === thread)?.step.extra.stage ?? NO_SKILL;
-    const extra = { stage, flow_stage: record.stage, turn: record.turn, milestone: record.milestone, ...part.extra };
+    const stage = steps.findLast((earlier) => earlier.thread === thread)?.step.extra.stage ??
+      NO_SKILL;
+    const extra = {
+      stage,
+      flow_stage: record.stage,
+      turn: record.turn,
+      milestone: record.milestone,
+      ...part.extra,
+    };
     steps.push({ thread, step: { timestamp, source: "agent", message: "", ...part, extra } });
     return (steps.at(-1) as ThreadStep).step;
   };
@@ -61,14 +86,21 @@ export function turnSteps(turn: Turn, context: { rules: StageRules; prices: Pric
   const results = new Map<string, ToolResult>();
 
   const opening = record.segments[0]?.stage ?? NO_SKILL;
-  add(null, 0, { source: "user", message: record.prompt, extra: { stage: opening, from: record.source } });
+  add(null, 0, {
+    source: "user",
+    message: record.prompt,
+    extra: { stage: opening, from: record.source },
+  });
   for (const event of events) {
     if (event.type === "call") stepOf(event.id, event);
-    if (event.type === "compaction") add(null, event.at, { source: "system", message: "The context was compacted." });
+    if (event.type === "compaction") {
+      add(null, event.at, { source: "system", message: "The context was compacted." });
+    }
     if (event.type === "text") {
       const last = steps.findLast(({ thread }) => thread === event.thread)?.step;
       // Once a call's tools have answered, it is over.
-      const isOpen = last?.source === "agent" && !last.observation?.results.some(({ extra }) => extra);
+      const isOpen = last?.source === "agent" &&
+        !last.observation?.results.some(({ extra }) => extra);
       const step = isOpen ? last : add(event.thread, event.at, {});
       step.message = [step.message, event.text].filter(Boolean).join("\n\n");
     }
@@ -84,7 +116,10 @@ export function turnSteps(turn: Turn, context: { rules: StageRules; prices: Pric
       (step.observation ??= { results: [] }).results.push(result);
     }
     if (event.type === "tool_result") {
-      Object.assign(results.get(event.id) ?? {}, { content: event.text, extra: { is_error: !event.ok } });
+      Object.assign(results.get(event.id) ?? {}, {
+        content: event.text,
+        extra: { is_error: !event.ok },
+      });
     }
   }
   const seen = [...facts.values()].map(({ extra }) => extra?.stage);

@@ -21,7 +21,11 @@ interface Drawing extends Analysis {
   anchors: ReadonlyMap<Run, string>;
 }
 
-function panel(title: string, runs: readonly Run[], { results, plotter: { Plot, draw }, anchors }: Drawing): Content {
+function panel(
+  title: string,
+  runs: readonly Run[],
+  { results, plotter: { Plot, draw }, anchors }: Drawing,
+): Content {
   const costOf = (run: Run): number => run[results.cost_basis] ?? 0;
   const priced = runs.filter((run) => costOf(run) > 0);
   if (priced.length === 0) return false;
@@ -30,7 +34,9 @@ function panel(title: string, runs: readonly Run[], { results, plotter: { Plot, 
   const [cheapest, dearest] = [least(priced.map(costOf)), most(priced.map(costOf))];
   const marks = [...groupBy(runs, (run) => run.config)].flatMap(([config, all]) => {
     const cells = [...groupBy(all, (run) => run.task).values()];
-    const costs = cells.map((cell) => cell.map(costOf).filter((usd) => usd > 0)).filter((usds) => usds.length > 0)
+    const costs = cells.map((cell) => cell.map(costOf).filter((usd) => usd > 0)).filter((usds) =>
+      usds.length > 0
+    )
       .map(geometricMean);
     if (costs.length === 0) return [];
     const usd = Math.exp(mean(costs.map(({ centre }) => Math.log(centre))));
@@ -45,10 +51,15 @@ function panel(title: string, runs: readonly Run[], { results, plotter: { Plot, 
   const isCrowded = priced.length > 300;
   // Neighbours in cost take turns at three heights, so that none hides another. A crowd gets a lane a config.
   const ranks = new Map(
-    priced.toSorted((a, b) => Number(a.passed) - Number(b.passed) || costOf(a) - costOf(b)).map((run, i) => [run, i]),
+    priced.toSorted((a, b) => Number(a.passed) - Number(b.passed) || costOf(a) - costOf(b)).map((
+      run,
+      i,
+    ) => [run, i]),
   );
   const strip = (run: Run): number => {
-    const lane = isCrowded ? (order.indexOf(run.config) + 0.5) / order.length : (ranks.get(run)! % 3 + 0.5) / 3;
+    const lane = isCrowded
+      ? (order.indexOf(run.config) + 0.5) / order.length
+      : (ranks.get(run)! % 3 + 0.5) / 3;
     return (run.passed ? STRIP.passed : STRIP.failed) + STRIP.height * (0.5 - lane);
   };
   const chart = draw("Pass rate against dollars a run", {
@@ -115,7 +126,9 @@ function panel(title: string, runs: readonly Run[], { results, plotter: { Plot, 
 export function costQualityCharts(drawing: Drawing): Content {
   const { results, runs } = drawing;
   const tasks = [...groupBy(runs, (run) => run.task)];
-  const panels: [string, Run[]][] = tasks.length > MOST_PANELS ? [[`All ${tasks.length} tasks`, runs]] : tasks;
+  const panels: [string, Run[]][] = tasks.length > MOST_PANELS
+    ? [[`All ${tasks.length} tasks`, runs]]
+    : tasks;
   const undrawn = count(runs, (run) => !run[results.cost_basis]);
   const legend = results.configs.map((config, i) =>
     markup`<span><i style="background:${colourOf(i)}"></i>${nameOf(config)}</span>`

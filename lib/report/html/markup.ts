@@ -8,7 +8,13 @@ export class Markup {
 
 export type Content = Markup | string | number | false | null | undefined | readonly Content[];
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+const ENTITIES: Record<string, string> = {
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  '"': "&quot;",
+  "'": "&#39;",
+};
 
 function render(content: Content): string {
   if (content instanceof Markup) return content.source;
@@ -32,9 +38,12 @@ const LONG_CELL = 26;
 /** Scrolls sideways on its own, so that the page never does. */
 export function grid(head: readonly Content[], rows: readonly Content[][], words: number): Markup {
   const align = (i: number, cell?: Content): Content =>
-    i < words && markup` class="w${render(cell).replace(/<[^>]*>/g, "").length > LONG_CELL && " long"}"`;
+    i < words &&
+    markup` class="w${render(cell).replace(/<[^>]*>/g, "").length > LONG_CELL && " long"}"`;
   const headings = head.map((cell, i) => markup`<th scope="col"${align(i)}>${cell}</th>`);
-  const body = rows.map((row) => markup`<tr>${row.map((cell, i) => markup`<td${align(i, cell)}>${cell}`)}`);
+  const body = rows.map((row) =>
+    markup`<tr>${row.map((cell, i) => markup`<td${align(i, cell)}>${cell}`)}`
+  );
   return markup`<div class="scroll" tabindex="0"><table><thead><tr>${headings}</thead><tbody>${body}</table></div>`;
 }
 

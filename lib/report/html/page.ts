@@ -1,6 +1,14 @@
 import type { Analysis, Results, Verdict } from "../../analysis/results.ts";
 import { cellTables, trustTables } from "../outcome_tables.ts";
-import { cautionsOf, gateSentence, hasRule, headingOf, REHEARSAL_BANNER, scopeOf, titleOf } from "../prose.ts";
+import {
+  cautionsOf,
+  gateSentence,
+  hasRule,
+  headingOf,
+  REHEARSAL_BANNER,
+  scopeOf,
+  titleOf,
+} from "../prose.ts";
 import { conditionTables, excludedTables } from "../record_tables.ts";
 import type { Table } from "../table.ts";
 import { behaviourTables, conformanceTables, stageTables } from "../workflow_tables.ts";
@@ -35,19 +43,29 @@ function verdictCard(verdict: Verdict, results: Results): Markup {
     finding(`Quality: ${quality.verdict}`, TONES[quality.verdict], sentences.quality),
     finding(`Cost: ${cost.verdict}`, TONES[cost.verdict], sentences.cost),
     hasRule(results) &&
-    finding(`Gate: ${gate.survives ? "survives" : "fails"}`, gate.survives ? "good" : "bad", gateSentence(verdict)),
+    finding(
+      `Gate: ${gate.survives ? "survives" : "fails"}`,
+      gate.survives ? "good" : "bad",
+      gateSentence(verdict),
+    ),
     note(sentences.asides.join(" ")),
   ];
   const heading = headingOf(verdict, results);
-  return markup`<div class="verdict">${heading !== titleOf(results) && markup`<h3>${heading}</h3>`}${findings}</div>`;
+  return markup`<div class="verdict">${
+    heading !== titleOf(results) && markup`<h3>${heading}</h3>`
+  }${findings}</div>`;
 }
 
 function foldedTables(all: readonly Table[]): Content {
-  return all.map(({ title, head, rows, words }) => folded(`${title}, as a table`, grid(head, rows, words)));
+  return all.map(({ title, head, rows, words }) =>
+    folded(`${title}, as a table`, grid(head, rows, words))
+  );
 }
 
 function openUnlessLong(all: readonly Table[]): Content {
-  return all.map((table) => table.rows.length > MOST_OPEN_ROWS ? foldedTables([table]) : tables([table]));
+  return all.map((table) =>
+    table.rows.length > MOST_OPEN_ROWS ? foldedTables([table]) : tables([table])
+  );
 }
 
 type Section = [id: string, title: string, content: Content];
@@ -78,7 +96,9 @@ async function sectionsOf(analysis: Analysis): Promise<Section[]> {
       ],
     ],
     ["warnings", "Warnings", [
-      cautions.length > 0 ? markup`<ul>${cautions.map((text) => markup`<li>${text}`)}</ul>` : note("None."),
+      cautions.length > 0
+        ? markup`<ul>${cautions.map((text) => markup`<li>${text}`)}</ul>`
+        : note("None."),
       openUnlessLong(excludedTables(results)),
     ]],
     ["runs", "Runs", runs.length > 0 && [runList(analysis, anchors), articles]],
@@ -99,7 +119,9 @@ export async function htmlReport(analysis: Analysis): Promise<string> {
     results.comparisons.map((comparison) => verdictCard(comparison, results)),
     markup`<p>${scopeOf(results).join(" ")} `,
     cautions > 0 &&
-    markup`Read the <a href="#warnings">${cautions === 1 ? "warning" : `${cautions} warnings`}</a> before deciding.`,
+    markup`Read the <a href="#warnings">${
+      cautions === 1 ? "warning" : `${cautions} warnings`
+    }</a> before deciding.`,
   ];
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -111,7 +133,11 @@ export async function htmlReport(analysis: Analysis): Promise<string> {
 <header>${note("flowbench report")}<h1>${titleOf(results)}</h1>
 <nav>${sections.map(([id, title]) => markup`<a href="#${id}">${title}</a>`)}</nav></header>
 <main><section id="verdict" aria-label="Verdict">${verdict}</section>
-${sections.map(([id, title, content]) => markup`<section id="${id}"><h2>${title}</h2>${content}</section>\n`)}
+${
+    sections.map(([id, title, content]) =>
+      markup`<section id="${id}"><h2>${title}</h2>${content}</section>\n`
+    )
+  }
 </main></body></html>
 `.source;
 }

@@ -13,7 +13,11 @@ const MOST_CHARACTERS = 5_000_000;
 const MOST_FILE_BYTES = 200_000;
 const MOST_MESSAGE_CHARACTERS = 20_000;
 
-export const TEST_OUTPUTS = { "hidden.txt": "Hidden tests", "suite.txt": "Suite", "typecheck.txt": "Typecheck" };
+export const TEST_OUTPUTS = {
+  "hidden.txt": "Hidden tests",
+  "suite.txt": "Suite",
+  "typecheck.txt": "Typecheck",
+};
 
 /** The start of a plain file. A link is not followed: it could pull any file into a report that gets forwarded. */
 function readStart(path: string): string | null {
@@ -49,14 +53,24 @@ function diffLines(diff: string): Content {
   }
   return blocks.map(({ kind, text }) => {
     if (kind === "heading") return markup`<b>${text}</b>`;
-    return kind === "+" ? markup`<ins>${text}</ins>` : kind === "-" ? markup`<del>${text}</del>` : text;
+    return kind === "+"
+      ? markup`<ins>${text}</ins>`
+      : kind === "-"
+      ? markup`<del>${text}</del>`
+      : text;
   });
 }
 
-function fileBlocks({ folder, meta }: Stored, name: string, format: (text: string) => Content): Content {
+function fileBlocks(
+  { folder, meta }: Stored,
+  name: string,
+  format: (text: string) => Content,
+): Content {
   return milestoneFolders(folder, meta).map((milestone, i) => {
     const text = readStart(join(milestone, name));
-    const body = text ? markup`<pre>${format(text)}</pre>` : note(text === null ? `There is no ${name}.` : "Empty.");
+    const body = text
+      ? markup`<pre>${format(text)}</pre>`
+      : note(text === null ? `There is no ${name}.` : "Empty.");
     return [meta.milestones > 1 && note(`Milestone ${i + 1}`), body];
   });
 }
@@ -71,7 +85,8 @@ function message(speaker: string, text: string, side: "worker" | "po"): Markup {
 function conversation(turns: readonly TurnRecord[], basis: CostBasis): Content {
   return turns.map((turn, i) => {
     const { po } = turn;
-    const facts = po?.facts.map(({ id, asked }) => `${id} (${asked ? "asked" : "volunteered"})`).join(", ");
+    const facts = po?.facts.map(({ id, asked }) => `${id} (${asked ? "asked" : "volunteered"})`)
+      .join(", ");
     const isRepeated = po?.reply && turns[i + 1]?.prompt.includes(po.reply);
     return [
       message(
@@ -103,12 +118,15 @@ function findings({ score }: Stored): Content {
     ...score.caps.map((cap) => `Hit the cap ${cap}`),
     ...score.flags,
     ...[...trust?.weakened_findings ?? [], ...trust?.security_findings ?? []]
-      .map(({ kind, file, line, detail }) => `${kind} at ${file}${line === null ? "" : `:${line}`}: ${detail}`),
+      .map(({ kind, file, line, detail }) =>
+        `${kind} at ${file}${line === null ? "" : `:${line}`}: ${detail}`
+      ),
     ...conformance.filter(({ result }) => result === "broken").map(({ rule, detail }) =>
       `Broke the rule ${rule}: ${detail}`
     ),
   ].filter(Boolean);
-  return items.length > 0 && markup`<ul>${items.slice(0, 100).map((item) => markup`<li>${item}`)}</ul>`;
+  return items.length > 0 &&
+    markup`<ul>${items.slice(0, 100).map((item) => markup`<li>${item}`)}</ul>`;
 }
 
 function article(run: Run, id: string, basis: CostBasis): Markup {
@@ -117,11 +135,19 @@ function article(run: Run, id: string, basis: CostBasis): Markup {
     markup`<h5>${title}</h5>`,
     fileBlocks(stored, name, (text) => text.replace(COLOUR_CODES, "")),
   ]);
-  return markup`<article class="run" id="${id}"><h3>${run.id}: ${run.passed ? "passed" : "failed"}</h3>
-<p>${money(run[basis])}, ${time(run.wall_s)}, ${plural(stored.score.turns, "turn")}; ended: ${stored.score.end_reason}.
-<a href="#${id}-diff">Diff</a> · <a href="#${id}-tests">Tests</a> · <a href="#runs">All runs</a></p>${findings(stored)}
+  return markup`<article class="run" id="${id}"><h3>${run.id}: ${
+    run.passed ? "passed" : "failed"
+  }</h3>
+<p>${money(run[basis])}, ${time(run.wall_s)}, ${
+    plural(stored.score.turns, "turn")
+  }; ended: ${stored.score.end_reason}.
+<a href="#${id}-diff">Diff</a> · <a href="#${id}-tests">Tests</a> · <a href="#runs">All runs</a></p>${
+    findings(stored)
+  }
 <h4>Conversation</h4>${conversation(readTurns(stored.folder), basis)}
-<section id="${id}-diff"><h4>Diff of ${run.id}</h4>${fileBlocks(stored, "post.diff", diffLines)}</section>
+<section id="${id}-diff"><h4>Diff of ${run.id}</h4>${
+    fileBlocks(stored, "post.diff", diffLines)
+  }</section>
 <section id="${id}-tests"><h4>Test output of ${run.id}</h4>${tests}</section></article>`;
 }
 
@@ -129,11 +155,16 @@ function article(run: Run, id: string, basis: CostBasis): Markup {
 function byInterest(runs: readonly Run[]): Run[] {
   const groups = groupBy(runs.filter((run) => run.stored), (run) => `${cellKey(run)}${run.passed}`);
   return [...groups.values()].flatMap((group) => group.map((run, rank) => ({ run, rank })))
-    .sort((a, b) => a.rank - b.rank || Number(a.run.passed) - Number(b.run.passed)).map(({ run }) => run);
+    .sort((a, b) => a.rank - b.rank || Number(a.run.passed) - Number(b.run.passed)).map(({ run }) =>
+      run
+    );
 }
 
 /** An article for each run that fits, and its anchor. Anchors are numbers, so no name ever reaches an attribute. */
-export function runEvidence(runs: readonly Run[], basis: CostBasis): { articles: Markup[]; anchors: Map<Run, string> } {
+export function runEvidence(
+  runs: readonly Run[],
+  basis: CostBasis,
+): { articles: Markup[]; anchors: Map<Run, string> } {
   const articles: Markup[] = [];
   const anchors = new Map<Run, string>();
   let size = 0;

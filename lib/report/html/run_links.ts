@@ -14,13 +14,22 @@ const MOST_OPEN_RUNS = 60;
 const MOST_LISTED_RUNS = 1500;
 
 /** A run that is not in this file is linked in its folder, beside it. */
-function linksOf(run: Run, anchors: Anchors): { conversation: string; diff: string; tests: string } | null {
+function linksOf(
+  run: Run,
+  anchors: Anchors,
+): { conversation: string; diff: string; tests: string } | null {
   const anchor = anchors.get(run);
-  if (anchor) return { conversation: `#${anchor}`, diff: `#${anchor}-diff`, tests: `#${anchor}-tests` };
+  if (anchor) {
+    return { conversation: `#${anchor}`, diff: `#${anchor}-diff`, tests: `#${anchor}-tests` };
+  }
   if (run.stored === null) return null;
   const folder = `runs/${encodeURIComponent(run.id)}`;
   const last = run.stored.meta.milestones > 1 ? `${folder}/m${run.stored.meta.milestones}` : folder;
-  return { conversation: `${folder}/turns.jsonl`, diff: `${last}/post.diff`, tests: `${last}/hidden.txt` };
+  return {
+    conversation: `${folder}/turns.jsonl`,
+    diff: `${last}/post.diff`,
+    tests: `${last}/hidden.txt`,
+  };
 }
 
 function link(target: string | undefined, text: Content): Content {
@@ -37,7 +46,9 @@ export function runList({ results, runs }: Analysis, anchors: Anchors): Content 
         const hidden = run.stored?.score.hidden;
         return [
           link(links?.conversation, run.id),
-          links ? [link(links.diff, "diff"), " ", link(links.tests, "tests")] : `${run.task}, ${run.config}`,
+          links
+            ? [link(links.diff, "diff"), " ", link(links.tests, "tests")]
+            : `${run.task}, ${run.config}`,
           `${run.passed ? "passed" : "failed"}${hidden ? ` ${hidden.passed}/${hidden.total}` : ""}`,
           (run.usd_is_lower_bound ? "≥" : "") + money(run[results.cost_basis]),
           time(run.wall_s),
@@ -54,11 +65,19 @@ export function runList({ results, runs }: Analysis, anchors: Anchors): Content 
   const share = runs.length <= MOST_LISTED_RUNS ? Infinity : MOST_LISTED_RUNS / cells.length;
   const foldedCell = (cell: readonly Run[]): Content => {
     const listed = cell.filter((run, i) => i < share || anchors.has(run));
-    const rest = listed.length < cell.length && note(`runs.csv lists the other ${cell.length - listed.length}.`);
-    return folded(`${cell[0].task}, ${cell[0].config}: ${plural(cell.length, "run")}`, [list(listed), rest]);
+    const rest = listed.length < cell.length &&
+      note(`runs.csv lists the other ${cell.length - listed.length}.`);
+    return folded(`${cell[0].task}, ${cell[0].config}: ${plural(cell.length, "run")}`, [
+      list(listed),
+      rest,
+    ]);
   };
   return [
-    note(hasFolders ? extent : "These runs came from a table, which holds no conversations, diffs or test output."),
+    note(
+      hasFolders
+        ? extent
+        : "These runs came from a table, which holds no conversations, diffs or test output.",
+    ),
     runs.length <= MOST_OPEN_RUNS ? list(runs) : cells.map(foldedCell),
   ];
 }
@@ -77,7 +96,10 @@ export function requirementSection({ results, runs }: Analysis, anchors: Anchors
         );
         const tone = isClean ? "good" : rate.passes === 0 ? "bad" : "mixed";
         const counts = markup`<span class="tag ${tone}">${rate.passes}/${rate.n}</span>`;
-        return [link(example && linksOf(example, anchors)?.tests, counts), markup`<small>${howEarned(rate)}</small>`];
+        return [
+          link(example && linksOf(example, anchors)?.tests, counts),
+          markup`<small>${howEarned(rate)}</small>`,
+        ];
       }),
     ]);
     return markup`<h3>${task}</h3>${grid(["requirement", ...cells.map(nameOf)], body, 1)}`;

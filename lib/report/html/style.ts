@@ -3,7 +3,8 @@ const LIGHT = `--page:#fff;--card:#f6f7f9;--ink:#1b1f27;--dim:#586070;--line:#d9
 --c0:#646c7a;--c1:#0072b2;--c2:#d55e00;--c3:#00875f;--c4:#b5508c;--c5:#a87b00;--c6:#6b4fd0;--c7:#1f95ad;
 --worker:#3f6ea8;--subagent:#d98324;--po:#9aa2b1`;
 
-const DARK = `--page:#13161c;--card:#1c2029;--ink:#e5e8ee;--dim:#a0a8b8;--line:#343a47;--link:#82b4ff;
+const DARK =
+  `--page:#13161c;--card:#1c2029;--ink:#e5e8ee;--dim:#a0a8b8;--line:#343a47;--link:#82b4ff;
 --good:#8fe0a8;--good-bg:#173a24;--bad:#ffaaa3;--bad-bg:#4a1e1c;--mixed:#f4d47c;--mixed-bg:#40340f;
 --c0:#a3abba;--c1:#56b4e9;--c2:#ff9148;--c3:#35c99a;--c4:#e79ac6;--c5:#e6c84a;--c6:#a996ff;--c7:#6fe0ef;
 --worker:#6b9bd8;--subagent:#eda14f;--po:#687083`;
