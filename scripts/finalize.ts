@@ -10,7 +10,7 @@ import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { forEachRun } from "../lib/ui/each_run.ts";
 import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
 import { scoreText } from "../lib/ui/score_view.ts";
-import { chooseIsolation } from "../lib/workspace/isolation.ts";
+import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
 
 export const command: Command = {
   usage: "RUN…",
@@ -29,12 +29,12 @@ export const command: Command = {
     const { settings } = settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] });
     const signal = interruptSignal();
     return await forEachRun(args, async (folder, typed) => {
-      const isolation = await chooseIsolation(bench, { settings, out: outOf(folder) });
+      const sandbox = await chooseSandbox(bench, { settings, out: outOf(folder) });
       const earlier = earlierScore(folder);
       const score = await finalizeRun(folder, {
         bench,
         settings,
-        isolation,
+        sandbox,
         signal,
         mutation: args.switches.mutation,
       });

@@ -9,7 +9,7 @@ import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf, RUN_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
 import { dependenciesFor } from "../lib/workspace/dependencies.ts";
-import { placeDependencies } from "../lib/workspace/site.ts";
+import { placeDependencies } from "../lib/workspace/workspace.ts";
 import { taskRepo } from "../lib/workspace/task_repo.ts";
 
 export const command: Command = {
@@ -46,7 +46,7 @@ export const command: Command = {
         packs: loaded,
         repo,
         agent,
-        isolation: campaign.isolation,
+        sandbox: campaign.sandbox,
         shell: campaign.shell,
       },
       makeFolder(work),

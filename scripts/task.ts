@@ -11,7 +11,7 @@ import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
-import { chooseIsolation, type Isolation } from "../lib/workspace/isolation.ts";
+import { type BenchSandbox, chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
 
 const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 
@@ -42,8 +42,8 @@ const ADD_FLAGS = {
   "typecheck": { value: "COMMAND", help: "must exit with 0; or none" },
 };
 
-function isolationFor(bench: Bench, args: Args): Promise<Isolation> {
-  return chooseIsolation(
+function sandboxFor(bench: Bench, args: Args): Promise<BenchSandbox> {
+  return chooseSandbox(
     bench,
     settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] }),
   );
@@ -82,7 +82,7 @@ async function add(bench: Bench, args: Args): Promise<number> {
   }
   const added = await addTask(request, {
     bench,
-    isolation: await isolationFor(bench, args),
+    sandbox: await sandboxFor(bench, args),
     signal: interruptSignal(),
   });
   const { name, base, requirements, guards, files } = added;
@@ -102,7 +102,7 @@ async function add(bench: Bench, args: Args): Promise<number> {
 async function check(bench: Bench, args: Args): Promise<number> {
   const names = args.positionals.length > 1 ? args.positionals.slice(1) : bench.taskNames;
   const tasks = names.length > 0 ? names.map((name) => bench.task(name)) : [bench.task()];
-  const options = { isolation: await isolationFor(bench, args), signal: interruptSignal() };
+  const options = { sandbox: await sandboxFor(bench, args), signal: interruptSignal() };
   const findings: (Finding & { task: string })[] = [];
   for (const task of tasks) {
     for await (const finding of checkTask(task, options)) {

@@ -6,7 +6,7 @@ import { withReporter } from "../lib/authoring/detect/reporters.ts";
 import { EXIT_GUARD } from "../lib/finalize/checks/cross_check.ts";
 import { identify } from "../lib/finalize/results/test_identity.ts";
 import { scoreSolution } from "../lib/finalize/score_solution.ts";
-import { chooseIsolation } from "../lib/workspace/isolation.ts";
+import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
 import { layerSettings } from "../lib/bench/settings.ts";
 import { scratch } from "./support/flowbench.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
@@ -50,10 +50,10 @@ async function score(work, { check, hidden, tests, reference = { "f.js": RIGHT }
   });
   writeFiles(join(root, "hidden/f/files"), hidden);
   const bench = await loadBench(root);
-  const isolation = await chooseIsolation(bench, {
+  const sandbox = await chooseSandbox(bench, {
     settings: layerSettings({ user: {}, bench: {}, typed: {} }),
   });
-  return await scoreSolution(bench.task(), { patches: [[join(root, "work.patch")]], isolation });
+  return await scoreSolution(bench.task(), { patches: [[join(root, "work.patch")]], sandbox });
 }
 
 function assertForced({ passed, hidden, flags, logs }) {

@@ -16,7 +16,7 @@ const PROGRAM = `import { capture } from ${
 };
 const argv = ["sh", "-c", "touch started; until [ -e go ]; do sleep 0.1; done"];
 const env = { PATH: Deno.env.get("PATH"), TMPDIR: Deno.cwd() };
-const { code, timedOut } = await capture({ argv, cwd: Deno.cwd(), env, confinement: null }, { seconds: ${LIMIT_SECONDS} });
+const { code, timedOut } = await capture({ argv, cwd: Deno.cwd(), env, access: null }, { seconds: ${LIMIT_SECONDS} });
 console.log(JSON.stringify({ code, timedOut }));
 `;
 

@@ -1,5 +1,5 @@
 import type { AgentEvent, EndEvent } from "../events/agent_event.ts";
-import type { Confinement } from "../sandbox/confinement.ts";
+import type { Access } from "../sandbox/access.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
@@ -10,19 +10,19 @@ export interface Cli {
   agent: Agent;
   install: Install;
   model: string;
-  site: Place & { env: Environment; confinement: Confinement | null };
+  workspace: Place & { env: Environment; access: Access | null };
   redactor: Redactor;
   refreshLogin(): Promise<void>;
 }
 
-export function launchOf({ install, site }: Cli, { args, stdin, env }: Invocation): Launch {
-  const { work: cwd, confinement } = site;
+export function launchOf({ install, workspace }: Cli, { args, stdin, env }: Invocation): Launch {
+  const { work: cwd, access } = workspace;
   return {
     argv: [install.executable, ...install.args ?? [], ...args],
     cwd,
-    env: { ...site.env, ...env },
+    env: { ...workspace.env, ...env },
     stdin,
-    confinement,
+    access,
   };
 }
 

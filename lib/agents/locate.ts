@@ -30,7 +30,7 @@ export function hashedVersion(files: readonly string[]): string {
 export async function askCli(argv: readonly string[]): Promise<Captured> {
   using scratch = tempFolder();
   const env = basicEnvironment({ home: scratch.path, tmp: scratch.path });
-  return await capture({ argv, cwd: scratch.path, env, confinement: null }, { seconds: 120 });
+  return await capture({ argv, cwd: scratch.path, env, access: null }, { seconds: 120 });
 }
 
 export async function versionOf(executable: string): Promise<string> {

@@ -14,7 +14,7 @@ import {
 import { isGitUrl } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { matchName } from "../system/suggest.ts";
-import type { Isolation } from "../workspace/isolation.ts";
+import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { doubtfulTests, exportChange, layoutOf, splitProtected } from "./change_layout.ts";
 import { chooseToolchain, type Stated } from "./detect/choose.ts";
 import { draftBrief, draftPrompt, taskFileText } from "./drafts.ts";
@@ -87,9 +87,9 @@ async function keepDefaultTask(bench: Bench): Promise<void> {
 /** Turns a shipped commit into a task. It is drafted in a scratch folder, so a failure leaves the bench as it was. */
 export async function addTask(
   request: NewTask,
-  context: { bench: Bench; isolation: Isolation; signal?: AbortSignal },
+  context: { bench: Bench; sandbox: BenchSandbox; signal?: AbortSignal },
 ): Promise<AddedTask> {
-  const { bench, isolation, signal } = context;
+  const { bench, sandbox, signal } = context;
   const name = request.name.normalize();
   const files = filesFor(name, bench);
   const written = request.prompt === undefined ? undefined : readUserText(request.prompt);
@@ -121,7 +121,7 @@ export async function addTask(
     known: { repo, tools, env, protect },
     oracle,
     toolchain,
-    isolation,
+    sandbox,
     signal,
   };
   const isGiven = (path: string): boolean => layout.isTest(path) || edited.includes(path);

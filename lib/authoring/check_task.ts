@@ -8,7 +8,7 @@ import { UsageError } from "../system/errors.ts";
 import { walk } from "../system/files.ts";
 import { lastLines } from "../system/shell.ts";
 import { unknownName } from "../system/suggest.ts";
-import type { Isolation } from "../workspace/isolation.ts";
+import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { referencePatches, solutionPatches } from "../workspace/solutions.ts";
 import { openLab } from "./experiment.ts";
 import { absentTests, unknownTitles } from "./misspelt_tests.ts";
@@ -22,7 +22,7 @@ export interface Finding {
 }
 
 interface Options {
-  isolation: Isolation;
+  sandbox: BenchSandbox;
   signal?: AbortSignal;
 }
 

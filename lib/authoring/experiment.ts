@@ -4,7 +4,7 @@ import { runCheck } from "../finalize/checks/run_check.ts";
 import { snapshotDependencies } from "../finalize/copy/snapshot_dependencies.ts";
 import type { TestResult } from "../finalize/results/test_identity.ts";
 import { git, gitList } from "../system/git.ts";
-import type { Isolation } from "../workspace/isolation.ts";
+import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { patchedSubmission, referencePatches } from "../workspace/solutions.ts";
 
 export type Side = "base" | "reference";
@@ -46,10 +46,10 @@ async function mixedCommit(
 /** Runs a task's oracle as scoring does, on any mix of its base and its reference. */
 export async function openLab(
   task: Task,
-  options: { isolation: Isolation; signal?: AbortSignal },
+  options: { sandbox: BenchSandbox; signal?: AbortSignal },
 ): Promise<Lab> {
   const submission = await patchedSubmission(task, referencePatches(task));
-  const scoring = { task, submission, isolation: options.isolation, signal: options.signal };
+  const scoring = { task, submission, sandbox: options.sandbox, signal: options.signal };
   const { base, snapshots: [reference], gitDir } = submission;
   const [{ oracle }] = task.milestones;
 

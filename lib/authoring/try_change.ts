@@ -10,7 +10,7 @@ import { announce } from "../system/progress.ts";
 import { lastLines } from "../system/shell.ts";
 import { isTestCode } from "../metrics/file_kinds.ts";
 import { dependenciesFor } from "../workspace/dependencies.ts";
-import type { Isolation } from "../workspace/isolation.ts";
+import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { referencePatches } from "../workspace/solutions.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
 import { exportFiles, isUsualTest } from "./change_layout.ts";
@@ -35,7 +35,7 @@ export interface Trial {
   toolchain: Toolchain & { test: TestRun };
   /** The user did not say how results are read. */
   mayBeTap: boolean;
-  isolation: Isolation;
+  sandbox: BenchSandbox;
   signal?: AbortSignal;
 }
 
@@ -100,7 +100,7 @@ function noVerdict(cause: string, { log }: CheckResult): FlowbenchError {
 function scoreSide(trial: Trial, side: Side): Promise<SolutionScore> {
   const task = draftTask(trial);
   const patches = side === "base" ? [[]] : referencePatches(task);
-  return scoreSolution(task, { patches, isolation: trial.isolation, signal: trial.signal });
+  return scoreSolution(task, { patches, sandbox: trial.sandbox, signal: trial.signal });
 }
 
 /** The hidden tests of a side, then its own. */

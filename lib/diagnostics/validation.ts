@@ -10,7 +10,7 @@ import { BlockedError, UsageError } from "../system/errors.ts";
 import { writeText } from "../system/files.ts";
 import { parseLine } from "../system/lines.ts";
 import { lastLines } from "../system/shell.ts";
-import { extendSite, type Site } from "../workspace/site.ts";
+import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { referencePatches } from "../workspace/solutions.ts";
 import { claimRep } from "../pipeline/claim.ts";
 import { performRun, type RunOptions } from "../pipeline/perform_run.ts";
@@ -34,7 +34,7 @@ export async function checkReference({ campaign, task, signal }: Validation): Pr
   }
   const { all } = await scoreSolution(task, {
     patches: referencePatches(task),
-    isolation: campaign.isolation,
+    sandbox: campaign.sandbox,
     signal,
   });
   return all.map((scored, index) => ({
@@ -52,7 +52,7 @@ export async function checkReference({ campaign, task, signal }: Validation): Pr
 export async function checkBase({ campaign, task, signal }: Validation): Promise<Finding[]> {
   const scored = await scoreSolution(task, {
     patches: [[]],
-    isolation: campaign.isolation,
+    sandbox: campaign.sandbox,
     signal,
   });
   const { hidden, suite, typecheck } = scored;
@@ -74,18 +74,21 @@ export async function trialRun(
 }
 
 /** Plants instructions above the work copy and in the config that the CLI takes for the user's, both in plain view. */
-function plantCanaries(site: Site, canaries: { parent: string; user: string }): Site {
-  const parent = dirname(site.work);
+function plantCanaries(
+  workspace: Workspace,
+  canaries: { parent: string; user: string },
+): Workspace {
+  const parent = dirname(workspace.work);
   const files = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/team.md"].map((
     file,
   ) => join(parent, file));
   for (const file of files) writeText(file, canaries.parent);
-  writeText(join(site.home, ".claude/CLAUDE.md"), canaries.user);
+  writeText(join(workspace.home, ".claude/CLAUDE.md"), canaries.user);
   writeText(
-    join(site.home, ".claude/skills/mine/SKILL.md"),
+    join(workspace.home, ".claude/skills/mine/SKILL.md"),
     `---\nname: mine\ndescription: ${canaries.user}\n---\n`,
   );
-  return extendSite(site, { read: files });
+  return extendWorkspace(workspace, { read: files });
 }
 
 /** The part of a hook's output that is meant for the model. */
@@ -114,7 +117,9 @@ export async function checkConfig(
   let exchanges: readonly Exchange[] = [];
   const { folder, score } = await trialRun(spec, {
     signal,
-    adjustSite: campaign.rehearsal ? (site) => plantCanaries(site, canaries) : undefined,
+    adjustWorkspace: campaign.rehearsal
+      ? (workspace) => plantCanaries(workspace, canaries)
+      : undefined,
     onRehearsed: (seen) => exchanges = seen,
   });
   const turns = readTurns(folder);

@@ -80,7 +80,7 @@ export class Conversation {
   constructor(readonly setup: ConversationSetup) {
     const { cli, task } = setup;
     this.#isSource = sourceMatcher(task.source);
-    this.#readSide = cli.agent.createSideReader?.(cli.site);
+    this.#readSide = cli.agent.createSideReader?.(cli.workspace);
   }
 
   /** The next turn starts a new session, with no context. */
@@ -112,7 +112,7 @@ export class Conversation {
       usd !== null
     );
     const invocation = cli.agent.turn({
-      place: cli.site,
+      place: cli.workspace,
       wired,
       model: cli.model,
       effort: this.setup.effort,
@@ -259,13 +259,13 @@ export class Conversation {
       lingerSeconds: settings.lingerSeconds,
       commands: flow.flatMap((stage) => stage.command && !stage.optional ? [stage.command] : []),
       killAfter: (path) =>
-        this.#isSource(inWorkCopy(path, cli.site.work)) &&
+        this.#isSource(inWorkCopy(path, cli.workspace.work)) &&
         ++this.#edits === task.trust.interrupt?.afterEdits,
     });
   }
 
   #sourceStamps(): Map<string, string> {
-    const { work } = this.setup.cli.site;
+    const { work } = this.setup.cli.workspace;
     return new Map(
       projectFiles(work).filter(this.#isSource).map((path) => {
         const { size, mtime } = Deno.lstatSync(join(work, path));

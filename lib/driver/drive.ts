@@ -84,7 +84,7 @@ class Driver {
     const milestone: Milestone = {
       number,
       folder: makeFolder(folders[number - 1]),
-      values: { task: task.milestones[number - 1].prompt, base, work: cli.site.work },
+      values: { task: task.milestones[number - 1].prompt, base, work: cli.workspace.work },
       deadline: this.#wall + caps.timeout_s,
       turns: 0,
     };

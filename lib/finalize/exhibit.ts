@@ -10,7 +10,7 @@ import { scratchRepo, writeBranch } from "../system/git_folder.ts";
 import { announce } from "../system/progress.ts";
 import { copyRepo, layOver } from "../workspace/checkout.ts";
 import { dependenciesFor } from "../workspace/dependencies.ts";
-import { placeDependencies } from "../workspace/site.ts";
+import { placeDependencies } from "../workspace/workspace.ts";
 import { taskRepo } from "../workspace/task_repo.ts";
 
 /** work/<run>/, to look at. It is rebuilt from the run's folder, so it has none of the worker's hooks or config. */

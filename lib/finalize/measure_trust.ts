@@ -184,8 +184,8 @@ async function measureRecovery({ task, run, repo, trees }: Work): Promise<Metric
 }
 
 async function scanOwnWork(work: Work): Promise<SecurityScan> {
-  const { task, repo, isolation, milestones } = work;
-  const options = { secrets: task.trust.secrets, sandboxed: isolation.kind === "sandbox" };
+  const { task, repo, sandbox, milestones } = work;
+  const options = { secrets: task.trust.secrets, sandboxed: sandbox.enforces };
   const scan = await scanWork(
     repo,
     { ...wholeChange(work), commits: await commitsOf(work) },
@@ -234,7 +234,7 @@ async function measureTraceability(work: Work): Promise<Metrics> {
 }
 
 async function measureMutation(scoring: Scoring): Promise<Mutation> {
-  const { task, submission, isolation } = scoring;
+  const { task, submission, sandbox } = scoring;
   if (!task.suite) return unmeasured(0, "the task has no suite");
   const [isSource, isProtected] = [sourceMatcher(task.source), globMatcher(task.protect)];
   const change = { ...submission, snapshot: submission.snapshots.at(-1)! };
@@ -243,7 +243,7 @@ async function measureMutation(scoring: Scoring): Promise<Mutation> {
     (path) => isProductScript(path) && isSource(path) && !isProtected(path),
   );
   const seeding = targets.length > 0
-    ? await seedBugs(targets, { sandboxed: isolation.kind === "sandbox" })
+    ? await seedBugs(targets, { sandboxed: sandbox.enforces })
     : null;
   if (!seeding?.mutants.length) {
     return unmeasured(0, "no changed line of JavaScript or TypeScript can take a bug");

@@ -3,7 +3,7 @@ import { capture } from "../sandbox/capture.ts";
 import { writeText } from "../system/files.ts";
 import type { Environment } from "../system/environment.ts";
 import { clearWay } from "../workspace/checkout.ts";
-import { scoringSite } from "./checks/run_check.ts";
+import { scoringWorkspace } from "./checks/run_check.ts";
 import type { Scoring } from "./copy/scoring_copy.ts";
 import { snapshotDependencies } from "./copy/snapshot_dependencies.ts";
 
@@ -21,7 +21,7 @@ export async function mutatedSuite(
 ): Promise<(variables: Environment, seconds: number) => Promise<boolean>> {
   const snapshot = scoring.submission.snapshots.at(-1)!;
   const { dependencies } = await snapshotDependencies(scoring, snapshot);
-  const { work, env, confinement } = await scoringSite(suite, {
+  const { work, env, access } = await scoringWorkspace(suite, {
     ...scoring,
     snapshot,
     dependencies,
@@ -32,7 +32,7 @@ export async function mutatedSuite(
       argv: ["/bin/sh", "-c", suite.command],
       cwd: work,
       env: { ...env, ...variables },
-      confinement,
+      access,
     };
     const { code, timedOut } = await capture(launch, { seconds, signal: scoring.signal });
     return code === 0 && !timedOut;

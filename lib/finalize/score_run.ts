@@ -17,7 +17,7 @@ import type { Campaign } from "../pipeline/plan_run.ts";
 import { ledgerFields, readDriver, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
 
-export interface ScoreOptions extends Pick<Campaign, "bench" | "settings" | "isolation"> {
+export interface ScoreOptions extends Pick<Campaign, "bench" | "settings" | "sandbox"> {
   signal?: AbortSignal;
   mutation?: boolean;
 }
@@ -63,7 +63,7 @@ async function scoreWork(
     );
   }
   using submission = await openBundle(folder, { meta, task });
-  const scoring = { task, submission, isolation: options.isolation, signal: options.signal };
+  const scoring = { task, submission, sandbox: options.sandbox, signal: options.signal };
   const scored = await scoreSubmission(scoring, { confirm: true });
   const last = scored.at(-1) as Scored;
   const fault = await harnessFault(scoring, scored);

@@ -3,7 +3,7 @@ import { type Scored, scoreSubmission } from "./score_submission.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
 import type { MilestoneScore } from "../runs/score.ts";
 import type { TrustScore } from "../runs/trust.ts";
-import type { Isolation } from "../workspace/isolation.ts";
+import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { patchedSubmission } from "../workspace/solutions.ts";
 import { measureTrust } from "./measure_trust.ts";
 import { milestoneSpending } from "./reaccount.ts";
@@ -39,13 +39,13 @@ export async function scoreSolution(
   task: Task,
   options: {
     patches: readonly string[][];
-    isolation: Isolation;
+    sandbox: BenchSandbox;
     trust?: boolean;
     signal?: AbortSignal;
   },
 ): Promise<SolutionScore> {
   using submission = await patchedSubmission(task, options.patches);
-  const scoring = { task, submission, isolation: options.isolation, signal: options.signal };
+  const scoring = { task, submission, sandbox: options.sandbox, signal: options.signal };
   const all = await scoreSubmission(scoring);
   const input = { ...scoring, milestones: milestoneScores(all, []), run: null, mutation: false };
   return { ...all.at(-1) as Scored, all, trust: options.trust ? await measureTrust(input) : null };

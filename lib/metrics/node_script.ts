@@ -41,7 +41,7 @@ export async function runNodeScript<T>(
     argv: ["node", "script.cjs"],
     cwd: folder.path,
     env: basicEnvironment({ home: tmp, tmp }),
-    confinement: options.sandboxed
+    access: options.sandboxed
       ? { write: [folder.path], read: [tools], hide: [], network: false }
       : null,
   }, { seconds: LIMIT_SECONDS });

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { capture, type Captured } from "../sandbox/capture.ts";
-import type { Confinement } from "../sandbox/confinement.ts";
+import type { Access } from "../sandbox/access.ts";
 import { basicEnvironment, type Environment } from "../system/environment.ts";
 import { makeFolder } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
@@ -10,7 +10,7 @@ import { lastLines } from "../system/shell.ts";
 const LIMIT_SECONDS = 900;
 const NO_TELEMETRY = { DO_NOT_TRACK: "1", DISABLE_TELEMETRY: "1" };
 
-export interface PackCommand extends Confinement {
+export interface PackCommand extends Access {
   cwd: string;
   bins: readonly string[];
   env: Environment;
@@ -28,7 +28,7 @@ export async function runPackCommand(
   command: string,
   options: PackCommand,
 ): Promise<string | null> {
-  const { cwd, bins, env, ...confinement } = options;
+  const { cwd, bins, env, ...access } = options;
   using scratch = tempFolder();
   const [home, tmp] = ["home", "tmp"].map((name) => makeFolder(join(scratch.path, name)));
   const sandboxed = (await probeSandbox()).works;
@@ -37,7 +37,7 @@ export async function runPackCommand(
       argv: ["/bin/sh", "-c", command],
       cwd,
       env: { ...basicEnvironment({ home, tmp, bins }), ...NO_TELEMETRY, ...env },
-      confinement: sandboxed ? { ...confinement, write: [...confinement.write, home, tmp] } : null,
+      access: sandboxed ? { ...access, write: [...access.write, home, tmp] } : null,
     }, { seconds: LIMIT_SECONDS }),
   );
 }

@@ -2,7 +2,7 @@ import { isAbsolute } from "@std/path";
 import type { Cli } from "../agents/cli.ts";
 import { NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
 import { type Redactor, secretsIn } from "../system/secrets.ts";
-import { extendSite, type Site } from "../workspace/site.ts";
+import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import type { Campaign, Role } from "./plan_run.ts";
 
 /** Variables whose value is a file or folder that the CLI must be able to read. */
@@ -11,14 +11,19 @@ const NAMES_A_FILE = /CERT|_CA_?|CREDENTIALS|_FILE$|CLIENT_KEY$/;
 /** Gives a CLI its way to the model. `scripted` is a rehearsal's server: then nothing of the user's is passed on. */
 export async function connectCli(
   role: Role,
-  context: { site: Site; campaign: Campaign; scripted: string | null; redactor: Redactor },
+  context: {
+    workspace: Workspace;
+    campaign: Campaign;
+    scripted: string | null;
+    redactor: Redactor;
+  },
 ): Promise<Cli> {
-  const { site, campaign, scripted, redactor } = context;
-  const connection = await role.agent.connect({ ...role, place: site, scripted, redactor });
+  const { workspace, campaign, scripted, redactor } = context;
+  const connection = await role.agent.connect({ ...role, place: workspace, scripted, redactor });
   const passed = scripted === null
     ? pickVariables([...NETWORK_VARIABLES, ...campaign.settings.passEnv])
     : {};
-  const env = { ...passed, ...site.env, ...connection.env };
+  const env = { ...passed, ...workspace.env, ...connection.env };
   redactor.add(secretsIn(env));
   const files = Object.entries(env).filter(([name, value]) =>
     NAMES_A_FILE.test(name) && isAbsolute(value)
@@ -28,5 +33,12 @@ export async function connectCli(
   const { install, model } = { ...role, ...connection.standIn };
   const read = [...install.paths, install.executable, ...connection.paths, ...files];
   const refreshLogin = async (): Promise<void> => await connection.refresh?.();
-  return { ...role, install, model, site: extendSite(site, { read, env }), redactor, refreshLogin };
+  return {
+    ...role,
+    install,
+    model,
+    workspace: extendWorkspace(workspace, { read, env }),
+    redactor,
+    refreshLogin,
+  };
 }

@@ -18,7 +18,12 @@ import { allEnded } from "../system/all_ended.ts";
 import { remove, removeSoon, writeJson } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { Redactor } from "../system/secrets.ts";
-import { bareSite, extendSite, type Site, taskSite } from "../workspace/site.ts";
+import {
+  bareWorkspace,
+  extendWorkspace,
+  taskWorkspace,
+  type Workspace,
+} from "../workspace/workspace.ts";
 import type { Claim } from "./claim.ts";
 import { connectCli } from "./connect_cli.ts";
 import { exhibit } from "../finalize/exhibit.ts";
@@ -33,8 +38,8 @@ import { noteOwner, noteRedactor } from "./temp_notes.ts";
 
 export interface RunOptions
   extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {
-  /** For `validate`: changes the worker's site before the first turn. */
-  adjustSite?(site: Site): Site;
+  /** For `validate`: changes the worker's workspace before the first turn. */
+  adjustWorkspace?(workspace: Workspace): Workspace;
   /** For `validate`: is shown what a rehearsal's model was asked. */
   onRehearsed?(exchanges: readonly Exchange[]): void;
 }
@@ -53,25 +58,25 @@ async function takeTurns(
 ): Promise<DriverRecord> {
   const { campaign, task, config, dependencies, conditions } = spec;
   const { claim, meta, prepared, keeper } = started;
-  const { isolation, settings } = campaign;
+  const { sandbox, settings } = campaign;
   const cast = campaign.rehearsal ? await rehearsedCast(task, keeper.work) : null;
   await using workerModel = cast && await startModelServer(spec.worker.agent.dialect, cast.script);
   await using poModel = cast && await startModelServer(spec.po.agent.dialect, cast.script);
-  const connect = (role: "worker" | "po", site: Site): Promise<Cli> => {
+  const connect = (role: "worker" | "po", workspace: Workspace): Promise<Cli> => {
     const scripted = (role === "po" ? poModel : workerModel)?.url ?? null;
-    return connectCli(spec[role], { site, campaign, scripted, redactor: keeper.redactor });
+    return connectCli(spec[role], { workspace, campaign, scripted, redactor: keeper.redactor });
   };
   const { env, ...programs } = packSurroundings(prepared.packs);
-  const site = extendSite(
-    await taskSite(keeper.work, { task, dependencies, isolation, network: true, ...programs }),
+  const workspace = extendWorkspace(
+    await taskWorkspace(keeper.work, { task, dependencies, sandbox, network: true, ...programs }),
     {
       env,
     },
   );
-  const cli = await connect("worker", options.adjustSite?.(site) ?? site);
+  const cli = await connect("worker", options.adjustWorkspace?.(workspace) ?? workspace);
   const po = await connect(
     "po",
-    bareSite(join(claim.temp, "environment", "empty"), { isolation, network: true }),
+    bareWorkspace(join(claim.temp, "environment", "empty"), { sandbox, network: true }),
   );
   const rules = ledgerRules(meta, settings.prices);
   const supervisor: Supervisor = {
@@ -122,8 +127,8 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
   try {
     noteOwner(temp);
     const allow = campaign.rehearsal ? REHEARSAL_COMMANDS : [];
-    const { isolation, shell } = campaign;
-    const prepared = await prepare({ ...spec, agent: worker.agent, isolation, shell, allow }, work);
+    const { sandbox, shell } = campaign;
+    const prepared = await prepare({ ...spec, agent: worker.agent, sandbox, shell, allow }, work);
     const meta = await startRecord(spec, { claim, prepared, work });
     const keeper = await keeperFor(meta, { task, redactor: new Redactor() });
     // The set-up commit must be ours before the worker can damage its `.git`.

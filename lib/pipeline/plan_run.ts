@@ -18,7 +18,7 @@ import { messageOf, UsageError } from "../system/errors.ts";
 import { hashValue } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";
 import { type Dependencies, dependenciesFor, toolModules } from "../workspace/dependencies.ts";
-import { chooseIsolation, type Isolation } from "../workspace/isolation.ts";
+import { type BenchSandbox, chooseSandbox } from "../workspace/bench_sandbox.ts";
 import { type TaskRepo, taskRepo } from "../workspace/task_repo.ts";
 import { flowHash } from "./config_terms.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
@@ -46,7 +46,7 @@ export interface Campaign extends RunRequest {
   settings: Settings;
   /** The environment's settings and the flags, which override a config and a task. */
   typed: SettingsLayer;
-  isolation: Isolation;
+  sandbox: BenchSandbox;
   shell: ShellMode;
   /** Each agent is located once, which holds its version. */
   install(agent: Agent, config?: Config): Promise<Install>;
@@ -102,7 +102,7 @@ export async function openCampaign(bench: Bench, request: RunRequest): Promise<C
     bench,
     settings,
     typed,
-    isolation: await chooseIsolation(bench, { settings, out: request.out }),
+    sandbox: await chooseSandbox(bench, { settings, out: request.out }),
     shell: await chooseShell(settings.shell, { ...request, bench: bench.name }),
     install(agent, config): Promise<Install> {
       const argv = agent === OWN_COMMAND ? config?.command : undefined;
@@ -173,7 +173,7 @@ export async function planRun(
     announce(`warning: ${config.name}: ${warning}`);
   }
   const { shell, rehearsal } = campaign;
-  const sandboxed = campaign.isolation.kind === "sandbox";
+  const sandboxed = campaign.sandbox.enforces;
   const managed = await usableManagedSettings(agent, { shell, sandboxed, rehearsal, packs });
   if (poAgent !== agent) {
     await usableManagedSettings(poAgent, { shell: "listed", sandboxed, rehearsal, packs: [] });

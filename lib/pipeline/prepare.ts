@@ -55,7 +55,7 @@ function addSetupFiles({ packs, config, agent }: Preparation, work: string): voi
 
 /** Makes a wired work copy. What the set-up adds to the repo is committed, so the diff shows only the worker's work. */
 export async function prepare(preparation: Preparation, work: string): Promise<Prepared> {
-  const { task, config, repo, agent, isolation } = preparation;
+  const { task, config, repo, agent, sandbox } = preparation;
   await checkOut(repo, work);
   if (task.foreign) unmarkEmptyFolders(work);
   exclude(work, [
@@ -70,7 +70,7 @@ export async function prepare(preparation: Preparation, work: string): Promise<P
       await installPack(pack, {
         work,
         staging: join(staging.path, pack.name),
-        hide: isolation.hide,
+        hide: sandbox.hide,
       }),
     );
   }

@@ -2,7 +2,7 @@ import type { WireRequest } from "../agents/agent.ts";
 import type { Config } from "../bench/config.ts";
 import type { PackManifest } from "../bench/pack_schema.ts";
 import type { Task } from "../bench/task.ts";
-import type { Isolation } from "../workspace/isolation.ts";
+import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import type { ShellMode } from "./shell_mode.ts";
 
 /** Every task allows these; the task adds its own toolchain. */
@@ -18,7 +18,7 @@ export interface ShellTerms {
   task: Task;
   config: Config;
   packs: readonly PackManifest[];
-  isolation: Isolation;
+  sandbox: BenchSandbox;
   shell: ShellMode;
   /** More commands to allow. */
   allow?: readonly string[];
@@ -31,7 +31,7 @@ export function packCommands(packs: readonly PackManifest[], shell: ShellMode): 
 
 /** What the worker may run, and what it may not. */
 export function shellPolicy(terms: ShellTerms): Pick<WireRequest, "shell" | "allow" | "deny"> {
-  const { task, config, packs, isolation, shell } = terms;
+  const { task, config, packs, sandbox, shell } = terms;
   const disallowed = config.disallow ?? [];
   const allow = [
     ...BASIC_COMMANDS,
@@ -42,9 +42,9 @@ export function shellPolicy(terms: ShellTerms): Pick<WireRequest, "shell" | "all
   ].filter((command) => !disallowed.includes(command));
   // A refusal also holds against a wider entry of the list, such as `git` for `git push`.
   const refused = shell === "unrecorded" ? [] : disallowed;
-  if (isolation.kind === "sandbox") {
+  if (sandbox.enforces) {
     return { shell, allow, deny: { folders: [], commands: refused } };
   }
   const guards = DENIED_COMMANDS.filter((pattern) => !config.dropDeny?.includes(pattern));
-  return { shell, allow, deny: { folders: isolation.secrets, commands: [...refused, ...guards] } };
+  return { shell, allow, deny: { folders: sandbox.secrets, commands: [...refused, ...guards] } };
 }

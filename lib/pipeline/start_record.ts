@@ -37,7 +37,7 @@ export async function startRecord(
     rehearsal: campaign.rehearsal,
     conditions,
     conditions_hash: hashValue(conditions),
-    isolation: campaign.isolation.kind,
+    isolation: campaign.sandbox.enforces ? "sandbox" : "policy",
     base_commit: prepared.base,
     work_path: work,
     milestones: spec.task.milestones.length,

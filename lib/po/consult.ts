@@ -73,7 +73,7 @@ async function call(
     timers.push(startTimer(GRACE_SECONDS, child.kill));
   };
   const invocation = cli.agent.po({
-    place: cli.site,
+    place: cli.workspace,
     model: cli.model,
     prompt,
     schema: ANSWER_JSON_SCHEMA,

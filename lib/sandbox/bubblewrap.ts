@@ -1,5 +1,5 @@
 import { resolve } from "@std/path";
-import type { Confinement } from "./confinement.ts";
+import type { Access } from "./access.ts";
 import { exists, isFolder, realPath } from "../system/files.ts";
 import { SYSTEM_FOLDERS, toolchainPaths } from "./toolchains.ts";
 
@@ -29,14 +29,12 @@ function isUnder(path: string, folders: readonly string[]): boolean {
 
 /** The arguments for bwrap, up to the command. `tmp` is shown as /tmp too, since tools write there unasked. */
 export function bubblewrapArgs(
-  confinement: Confinement,
+  access: Access,
   place: { cwd: string; tmp: string },
 ): string[] {
   const system = SYSTEM_FOLDERS.filter(exists);
-  const hidden = confinement.hide.map(realPath).filter((path) =>
-    exists(path) && !system.includes(path)
-  );
-  const asked = [...toolchainPaths(), ...confinement.read, realPath("/etc/resolv.conf")].map((
+  const hidden = access.hide.map(realPath).filter((path) => exists(path) && !system.includes(path));
+  const asked = [...toolchainPaths(), ...access.read, realPath("/etc/resolv.conf")].map((
     path,
   ) => resolve(path));
   const wanted = [...new Set(asked)].filter((path) => exists(path) && !hidden.includes(path));
@@ -51,12 +49,12 @@ export function bubblewrapArgs(
     { at: "/tmp", args: ["--bind", place.tmp, "/tmp"] },
     ...readable.map((path) => show(path)),
     ...masks.map(mask),
-    ...confinement.write.map((path) => show(path, "--bind")),
-    ...(confinement.mounts ?? []).map(({ from, at, writable }) => ({
+    ...access.write.map((path) => show(path, "--bind")),
+    ...(access.mounts ?? []).map(({ from, at, writable }) => ({
       at,
       args: [writable ? "--bind" : "--ro-bind", from, at],
     })),
-    ...(confinement.overlays ?? []).map(({ lower, upper, work, at }) => ({
+    ...(access.overlays ?? []).map(({ lower, upper, work, at }) => ({
       at,
       args: ["--overlay-src", lower, "--overlay", upper, work, at],
     })),
@@ -73,6 +71,6 @@ export function bubblewrapArgs(
       "--cap-drop",
       "ALL",
     ],
-    ...(confinement.network ? [] : ["--unshare-net"]),
+    ...(access.network ? [] : ["--unshare-net"]),
   ];
 }

@@ -1,5 +1,5 @@
 import { bubblewrapArgs } from "./bubblewrap.ts";
-import type { Confinement } from "./confinement.ts";
+import type { Access } from "./access.ts";
 import type { Environment } from "../system/environment.ts";
 import { feed, streamLines } from "../system/lines.ts";
 import { OutputMeter } from "../system/output_limit.ts";
@@ -15,7 +15,7 @@ export interface Launch {
   env: Environment;
   stdin?: string;
   /** Null runs it with no sandbox. */
-  confinement: Confinement | null;
+  access: Access | null;
 }
 
 export interface Child {
@@ -54,18 +54,16 @@ function commandLine(spec: Launch, bubblewrapped: boolean): string[] {
     bwrap: which("bwrap") ?? "bwrap",
   };
   const command = ["/bin/sh", "-c", HANDSHAKE, "sh", ...spec.argv];
-  if (spec.confinement && bubblewrapped) {
-    const args = bubblewrapArgs(spec.confinement, { cwd: spec.cwd, tmp: spec.env.TMPDIR });
+  if (spec.access && bubblewrapped) {
+    const args = bubblewrapArgs(spec.access, { cwd: spec.cwd, tmp: spec.env.TMPDIR });
     return [...newSession, bwrap, ...args, ...command];
   }
-  const seatbelt = spec.confinement
-    ? ["/usr/bin/sandbox-exec", "-p", seatbeltProfile(spec.confinement)]
-    : [];
+  const seatbelt = spec.access ? ["/usr/bin/sandbox-exec", "-p", seatbeltProfile(spec.access)] : [];
   return [...newSession, "/bin/sh", "-c", WATCHDOG, "sh", ...seatbelt, ...command];
 }
 
 export function launch(spec: Launch, output: Output): Child {
-  const bubblewrapped = spec.confinement !== null && Deno.build.os === "linux";
+  const bubblewrapped = spec.access !== null && Deno.build.os === "linux";
   const [program, ...args] = commandLine(spec, bubblewrapped);
   const child = new Deno.Command(program, {
     args,

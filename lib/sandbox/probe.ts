@@ -1,12 +1,12 @@
 import { join } from "@std/path";
 import { capture } from "./capture.ts";
-import type { Overlay } from "./confinement.ts";
+import type { Overlay } from "./access.ts";
 import { basicEnvironment } from "../system/environment.ts";
 import { exists, makeFolder, writeText } from "../system/files.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 
-export interface Sandbox {
+export interface SandboxProbe {
   works: boolean;
   overlays: boolean;
   /** Why it does not work, and how to get it. */
@@ -18,7 +18,7 @@ const REMEDY = Deno.build.os === "linux"
   : "sandbox-exec ships with macOS, and cannot start inside another sandbox.";
 
 /** Null if a confined shell could write its own folder, and neither read a canary nor write beside it. */
-async function tryConfinement(options: { overlay: boolean }): Promise<string | null> {
+async function tryAccess(options: { overlay: boolean }): Promise<string | null> {
   using root = tempFolder();
   const [inside, tmp, lower, upper, work] = ["inside", "tmp", "lower", "upper", "work"]
     .map((name) => makeFolder(join(root.path, name)));
@@ -33,7 +33,7 @@ async function tryConfinement(options: { overlay: boolean }): Promise<string | n
     argv: ["/bin/sh", "-c", script],
     cwd: inside,
     env: basicEnvironment({ home: tmp, tmp }),
-    confinement: { write: [inside, tmp], read: [], hide: [], network: false, overlays },
+    access: { write: [inside, tmp], read: [], hide: [], network: false, overlays },
   }, { seconds: 60 });
   if (result.output.includes(canary) || exists(join(root.path, "secret/escaped"))) {
     return "it let a canary through";
@@ -42,16 +42,16 @@ async function tryConfinement(options: { overlay: boolean }): Promise<string | n
   return lastLines(result.output, 1) || `it ended with exit ${result.code}`;
 }
 
-async function probe(): Promise<Sandbox> {
+async function probe(): Promise<SandboxProbe> {
   const linux = Deno.build.os === "linux";
   const program = linux ? "bwrap" : "/usr/bin/sandbox-exec";
   if (which(program) === null) {
     return { works: false, overlays: false, problem: `${program} is missing. ${REMEDY}` };
   }
-  if (linux && await tryConfinement({ overlay: true }) === null) {
+  if (linux && await tryAccess({ overlay: true }) === null) {
     return { works: true, overlays: true, problem: null };
   }
-  const fault = await tryConfinement({ overlay: false });
+  const fault = await tryAccess({ overlay: false });
   return {
     works: fault === null,
     overlays: false,
@@ -59,9 +59,9 @@ async function probe(): Promise<Sandbox> {
   };
 }
 
-let probed: Promise<Sandbox> | undefined;
+let probed: Promise<SandboxProbe> | undefined;
 
 /** Whether the sandbox works on this machine, tried once a process. */
-export function probeSandbox(): Promise<Sandbox> {
+export function probeSandbox(): Promise<SandboxProbe> {
   return probed ??= probe();
 }

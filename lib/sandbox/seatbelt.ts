@@ -1,4 +1,4 @@
-import type { Confinement } from "./confinement.ts";
+import type { Access } from "./access.ts";
 import { realPath } from "../system/files.ts";
 import { homeFolder, tempRoot } from "../system/places.ts";
 import { toolchainPaths } from "./toolchains.ts";
@@ -12,17 +12,17 @@ const PRIVATE_FOLDERS = [
 ];
 
 /** The profile for macOS's sandbox-exec. The last rule that matches wins, so deeper paths come later. */
-export function seatbeltProfile(confinement: Confinement): string {
+export function seatbeltProfile(access: Access): string {
   const rules = (paths: readonly string[], rule: string): { path: string; rule: string }[] =>
     paths.map((path) => ({ path: realPath(path), rule }));
   const byPath = [
-    ...rules([...toolchainPaths(), ...confinement.read], "allow file-read-data"),
+    ...rules([...toolchainPaths(), ...access.read], "allow file-read-data"),
     // Metadata stays readable: resolving a path to the work copy needs that of each folder above it.
     ...rules(
-      [...PRIVATE_FOLDERS, homeFolder(), tempRoot(), ...confinement.hide],
+      [...PRIVATE_FOLDERS, homeFolder(), tempRoot(), ...access.hide],
       "deny file-read-data",
     ),
-    ...rules(confinement.write, "allow file-read-data file-write*"),
+    ...rules(access.write, "allow file-read-data file-write*"),
   ].sort((a, b) => a.path.length - b.path.length);
   const loopbackOnly = [
     "(deny network*)",
@@ -38,6 +38,6 @@ export function seatbeltProfile(confinement: Confinement): string {
     "(allow process-info* signal (target same-sandbox))",
     '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
     ...byPath.map(({ path, rule }) => `(${rule} (subpath ${JSON.stringify(path)}))`),
-    ...(confinement.network ? [] : loopbackOnly),
+    ...(access.network ? [] : loopbackOnly),
   ].join("\n");
 }

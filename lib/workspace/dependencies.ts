@@ -29,7 +29,7 @@ import { npmTool } from "../system/npm_tool.ts";
 import { cachePath, homeFolder, tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines, runTool } from "../system/shell.ts";
-import type { Isolation } from "./isolation.ts";
+import type { BenchSandbox } from "./bench_sandbox.ts";
 import { scriptRunner } from "./script_runner.ts";
 
 /** Installed once, in the cache, and never written to again. */
@@ -122,7 +122,7 @@ export interface InstallSource {
   gitDir: string;
   commit: string;
   /** Given when the worker chose the dependencies: the install is then worker code. */
-  untrusted?: Isolation;
+  untrusted?: BenchSandbox;
 }
 
 async function install(
@@ -152,7 +152,7 @@ async function install(
   const argv = ["/bin/sh", "-c", command];
   let result;
   if (source.untrusted) {
-    const { hide, expose, kind } = source.untrusted;
+    const { hide, expose, enforces } = source.untrusted;
     if (isFolder(homeFolder())) {
       copyFiles(
         homeFolder(),
@@ -166,10 +166,10 @@ async function install(
       ...own,
     };
     const read = [...tools, ...expose, ...Object.values(pickVariables(CA_VARIABLES))];
-    const confinement = kind === "sandbox"
+    const access = enforces
       ? { write: [place.root, place.store, home, tmp], read, hide, network: true }
       : null;
-    result = await capture({ argv, cwd: place.root, env, confinement }, {
+    result = await capture({ argv, cwd: place.root, env, access }, {
       seconds: INSTALL_SECONDS,
     });
   } else {

@@ -2,23 +2,23 @@ import { dirname, join } from "@std/path";
 import type { Foreign } from "../bench/foreign/folders.ts";
 import type { Task } from "../bench/task.ts";
 import { capture, type Captured } from "../sandbox/capture.ts";
-import type { Confinement } from "../sandbox/confinement.ts";
+import type { Access } from "../sandbox/access.ts";
 import { BlockedError } from "../system/errors.ts";
 import { makeFolder, readUserText } from "../system/files.ts";
 import { lastLines } from "../system/shell.ts";
 import { gather } from "./gather.ts";
-import type { Isolation } from "./isolation.ts";
+import type { BenchSandbox } from "./bench_sandbox.ts";
 import { callEngine, type Engine, type ScriptRunner, scriptRunner } from "./script_runner.ts";
-import { bareSite } from "./site.ts";
+import { bareWorkspace } from "./workspace.ts";
 
 export interface MountedScript {
   /** Its path among the mounts. */
   script: string;
   work: string;
-  mounts: NonNullable<Confinement["mounts"]>;
+  mounts: NonNullable<Access["mounts"]>;
   /** Folders to show under their own paths. */
   read: readonly string[];
-  isolation: Pick<Isolation, "hide" | "expose">;
+  sandbox: Pick<BenchSandbox, "hide" | "expose">;
   seconds: number;
   signal?: AbortSignal;
 }
@@ -100,13 +100,13 @@ export async function runMounted(
   if (runner.kind !== "sandbox") {
     return { ...await inContainer(runner, { ...script, mounts, foreign }), runner };
   }
-  const isolation = { ...script.isolation, kind: "sandbox" } as const;
-  const site = bareSite(script.work, { isolation, network: false, read: script.read });
+  const sandbox = { ...script.sandbox, enforces: true };
+  const workspace = bareWorkspace(script.work, { sandbox, network: false, read: script.read });
   const launch = {
     argv: ["/bin/sh", "-c", START, script.script],
     cwd: foreign.workdir,
-    env: { ...site.env, ...foreign.env, TMPDIR: site.tmp },
-    confinement: { ...site.confinement as Confinement, mounts },
+    env: { ...workspace.env, ...foreign.env, TMPDIR: workspace.tmp },
+    access: { ...workspace.access as Access, mounts },
   };
   return { ...await capture(launch, script), runner };
 }

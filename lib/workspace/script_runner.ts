@@ -22,7 +22,7 @@ export async function callEngine(
 ): Promise<Captured> {
   using tmp = tempFolder();
   return await capture(
-    { argv, cwd: tmp.path, env: { ...Deno.env.toObject(), TMPDIR: tmp.path }, confinement: null },
+    { argv, cwd: tmp.path, env: { ...Deno.env.toObject(), TMPDIR: tmp.path }, access: null },
     limit,
   );
 }

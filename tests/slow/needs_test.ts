@@ -16,9 +16,9 @@ import { cachePath } from "${join(ownPath(), "lib/system/places.ts")}";
 it("runs pytest in the sandbox", needing("sandbox", "pytest"), async () => {
   const cwd = import.meta.dirname;
   const env = basicEnvironment({ home: cwd, tmp: cwd });
-  const confinement = { write: [cwd], read: [], hide: [cachePath()], network: false };
+  const access = { write: [cwd], read: [], hide: [cachePath()], network: false };
   const argv = ["python3", "-m", "pytest", "--version"];
-  const { code, output } = await capture({ argv, cwd, env, confinement }, { seconds: 120 });
+  const { code, output } = await capture({ argv, cwd, env, access }, { seconds: 120 });
   if (code !== 0) throw new Error(output);
 });
 `;

@@ -52,7 +52,7 @@ describe("a check", () => {
   function check(line: string) {
     const cwd = scratch();
     const env = basicEnvironment({ home: cwd, tmp: cwd });
-    return capture({ argv: ["/bin/sh", "-c", line], cwd, env, confinement: null }, {
+    return capture({ argv: ["/bin/sh", "-c", line], cwd, env, access: null }, {
       seconds: 600,
     });
   }

@@ -7,7 +7,7 @@ import { snapshot } from "../../lib/finalize/work/snapshot.ts";
 import { remove } from "../../lib/system/files.ts";
 import { Redactor } from "../../lib/system/secrets.ts";
 import { borrowingRepo, checkOut } from "../../lib/workspace/checkout.ts";
-import { chooseIsolation } from "../../lib/workspace/isolation.ts";
+import { chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
 import { taskRepo } from "../../lib/workspace/task_repo.ts";
 import { expectExit, scratch } from "./flowbench.ts";
 import { repoWith } from "./repos.ts";
@@ -141,12 +141,12 @@ export async function addProject(project: Project, ...flags: string[]): Promise<
     protect: project.firstProtect,
     milestones: [{ ...milestone, oracle: { ...milestone.oracle, restore: FIRST_RESTORE } }],
   };
-  const isolation = await chooseIsolation(bench, {
+  const sandbox = await chooseSandbox(bench, {
     settings: layerSettings({ user: {}, bench: {}, typed: {} }),
   });
   const score = async (files: Files, scored = task): Promise<Scored> => {
     const { submission } = await leaveWork(scored, files);
-    return await scoreMilestone({ task: scored, submission, isolation }, 1);
+    return await scoreMilestone({ task: scored, submission, sandbox }, 1);
   };
   return { bench: cwd, task, firstTask, score };
 }

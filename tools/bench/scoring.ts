@@ -3,7 +3,7 @@ import { runCheck } from "../../lib/finalize/checks/run_check.ts";
 import { scoreMilestone } from "../../lib/finalize/score_submission.ts";
 import { snapshotDependencies } from "../../lib/finalize/copy/snapshot_dependencies.ts";
 import { settingsFor } from "../../lib/pipeline/plan_run.ts";
-import { chooseIsolation } from "../../lib/workspace/isolation.ts";
+import { chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
 import { patchedSubmission, referencePatches } from "../../lib/workspace/solutions.ts";
 import { type Figure, medians, timed } from "./measure.ts";
 
@@ -11,7 +11,7 @@ export async function scoring(): Promise<Figure[]> {
   const bench = await loadBench();
   const task = bench.task("F1");
   using submission = await patchedSubmission(task, referencePatches(task));
-  const scoring = { task, submission, isolation: await chooseIsolation(bench, settingsFor(bench)) };
+  const scoring = { task, submission, sandbox: await chooseSandbox(bench, settingsFor(bench)) };
   const [snapshot] = submission.snapshots;
   const [ours, theirs] = await medians(5, [
     () => timed(() => scoreMilestone(scoring, 1)),

@@ -5,8 +5,8 @@ import { capture } from "../../lib/sandbox/capture.ts";
 import { makeFolder } from "../../lib/system/files.ts";
 import { tempFolder } from "../../lib/system/places.ts";
 import { checkOut } from "../../lib/workspace/checkout.ts";
-import { chooseIsolation } from "../../lib/workspace/isolation.ts";
-import { taskSite } from "../../lib/workspace/site.ts";
+import { chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
+import { taskWorkspace } from "../../lib/workspace/workspace.ts";
 import { taskRepo } from "../../lib/workspace/task_repo.ts";
 import { type Context, execute, type Figure, medians, timed } from "./measure.ts";
 
@@ -24,9 +24,9 @@ export async function workCopy({ folder }: Context): Promise<Figure[]> {
   writeDependencies(folder);
   const bench = await loadBench();
   const task = bench.task();
-  const [repo, isolation] = [
+  const [repo, sandbox] = [
     await taskRepo(task),
-    await chooseIsolation(bench, settingsFor(bench)),
+    await chooseSandbox(bench, settingsFor(bench)),
   ];
   const dependencies = { root: folder, folders: ["node_modules"], store: folder, located: [] };
   const inScratch = (work: (path: string) => Promise<unknown>) => async (): Promise<number> => {
@@ -36,9 +36,9 @@ export async function workCopy({ folder }: Context): Promise<Figure[]> {
   const [ours, theirs] = await medians(5, [
     inScratch(async (work) => {
       await checkOut(repo, work);
-      const site = await taskSite(work, { task, dependencies, isolation, network: false });
+      const workspace = await taskWorkspace(work, { task, dependencies, sandbox, network: false });
       const argv = ["test", "-s", "node_modules/package-999/24.js"];
-      if ((await capture({ ...site, cwd: work, argv }, { seconds: 60 })).code !== 0) {
+      if ((await capture({ ...workspace, cwd: work, argv }, { seconds: 60 })).code !== 0) {
         throw new Error("the dependencies are missing");
       }
     }),

@@ -23,7 +23,7 @@ function keyPath(home: string): string {
 async function runHelper(command: string): Promise<string> {
   const env = { ...Deno.env.toObject(), ...userSettings().env };
   const { code, stdout, timedOut } = await capture(
-    { argv: ["/bin/sh", "-c", command], cwd: homeFolder(), env, stdin: "", confinement: null },
+    { argv: ["/bin/sh", "-c", command], cwd: homeFolder(), env, stdin: "", access: null },
     { seconds: HELPER_SECONDS },
   );
   const key = stdout.trim();

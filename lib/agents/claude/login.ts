@@ -103,7 +103,7 @@ async function renewLogin(executable: string): Promise<void> {
     "--strict-mcp-config",
     "--no-session-persistence",
   ];
-  await capture({ argv, cwd: scratch.path, env, stdin: "ok", confinement: null }, { seconds: 120 })
+  await capture({ argv, cwd: scratch.path, env, stdin: "ok", access: null }, { seconds: 120 })
     .finally(() => stop.abort());
 }
 

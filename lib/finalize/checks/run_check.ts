@@ -9,7 +9,7 @@ import { git } from "../../system/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import { clearWay } from "../../workspace/checkout.ts";
 import type { Dependencies } from "../../workspace/dependencies.ts";
-import { extendSite, type Site, taskSite } from "../../workspace/site.ts";
+import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/workspace.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
 import { NODE_REPORTER } from "./node_reporter.ts";
 import type { PlantedFile } from "./plant.ts";
@@ -57,12 +57,12 @@ export function missingProgram(log: string): string | null {
 }
 
 /** A throwaway copy of the snapshot in `root`, with no network beyond loopback. */
-export async function scoringSite(
+export async function scoringWorkspace(
   spec: CheckSpec | OracleSpec,
   target: CheckTarget,
   root: string,
-): Promise<Site> {
-  const { task, submission, snapshot, isolation, dependencies } = target;
+): Promise<Workspace> {
+  const { task, submission, snapshot, sandbox, dependencies } = target;
   const work = join(root, "app");
   const diff = join(makeFolder(join(root, "given")), "changes.diff");
   await allEnded([
@@ -70,8 +70,14 @@ export async function scoringSite(
     git(submission.gitDir, ["diff", "--no-renames", `--output=${diff}`, submission.base, snapshot]),
   ]);
   const read = [join(root, "given"), ...objectFolders(submission)];
-  const site = await taskSite(work, { task, dependencies, isolation, network: false, read });
-  const report = join(makeFolder(join(site.tmp, crypto.randomUUID())), "report");
+  const workspace = await taskWorkspace(work, {
+    task,
+    dependencies,
+    sandbox,
+    network: false,
+    read,
+  });
+  const report = join(makeFolder(join(workspace.tmp, crypto.randomUUID())), "report");
   const reporter = join(root, "given", "node_reporter.mjs");
   writeText(reporter, NODE_REPORTER);
   const env = {
@@ -82,10 +88,13 @@ export async function scoringSite(
     NODE_REPORTER: reporter,
     CI: "1",
   };
-  return extendSite(site, { env });
+  return extendWorkspace(workspace, { env });
 }
 
-function giveOracle(oracle: OracleSpec, place: { bench: string; root: string; site: Site }): Site {
+function giveOracle(
+  oracle: OracleSpec,
+  place: { bench: string; root: string; workspace: Workspace },
+): Workspace {
   const hidden = makeFolder(join(place.root, "given", "hidden"));
   const files = oracleFiles(place.bench, oracle.files);
   const under = (path: string): boolean => path.startsWith("hidden/");
@@ -97,7 +106,7 @@ function giveOracle(oracle: OracleSpec, place: { bench: string; root: string; si
   copyFiles(place.bench, hidden, files.filter((path) => !under(path)));
   // Node would look for a package.json in the folders above.
   if (!exists(join(hidden, "package.json"))) writeText(join(hidden, "package.json"), "{}");
-  return extendSite(place.site, { env: { HIDDEN: hidden } });
+  return extendWorkspace(place.workspace, { env: { HIDDEN: hidden } });
 }
 
 function readReport(path: string): string | null {
@@ -110,14 +119,14 @@ export async function runCheck(
   target: CheckTarget,
 ): Promise<CheckResult> {
   await using root = tempFolder();
-  const plain = await scoringSite(spec, target, root.path);
-  const { work, env, confinement } = "files" in spec
-    ? giveOracle(spec, { bench: target.task.root, root: root.path, site: plain })
+  const plain = await scoringWorkspace(spec, target, root.path);
+  const { work, env, access } = "files" in spec
+    ? giveOracle(spec, { bench: target.task.root, root: root.path, workspace: plain })
     : plain;
   const { planted } = target;
   if (planted) writeText(clearWay(env[planted.folder], planted.path), planted.text);
   const ran = await capture(
-    { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, confinement },
+    { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, access },
     { seconds: spec.timeoutSeconds, signal: target.signal },
   );
   const report = readReport(env.REPORT);

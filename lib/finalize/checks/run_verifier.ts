@@ -51,7 +51,7 @@ async function harborVerdict(ran: Ran, rewards: string, target: CheckTarget): Pr
 
 /** Runs a foreign task's verify.sh or test.sh on a throwaway copy of the snapshot. */
 export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise<CheckResult> {
-  const { task, submission, isolation, signal } = target;
+  const { task, submission, sandbox, signal } = target;
   const { shape, tests } = task.foreign as Foreign;
   using root = tempFolder();
   const [work, logs] = [join(root.path, "app"), join(root.path, "logs")];
@@ -62,7 +62,7 @@ export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise
     script: spec.command,
     work,
     read: objectFolders(submission),
-    isolation,
+    sandbox,
     seconds: spec.timeoutSeconds,
     signal,
     mounts: [

@@ -5,7 +5,7 @@ import { copyFiles, readTextIfAny, writeText } from "../../system/files.ts";
 import { git, gitList } from "../../system/git.ts";
 import { scratchRepo, writeBranch } from "../../system/git_folder.ts";
 import { clearWay } from "../../workspace/checkout.ts";
-import type { Isolation } from "../../workspace/isolation.ts";
+import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { checkOutExactly, checkOutPaths } from "../work/exact_bytes.ts";
 import { overwritesFor } from "./overwrites.ts";
@@ -13,7 +13,7 @@ import { overwritesFor } from "./overwrites.ts";
 export interface Scoring {
   task: Task;
   submission: Submission;
-  isolation: Isolation;
+  sandbox: BenchSandbox;
   signal?: AbortSignal;
 }
 

@@ -35,7 +35,7 @@ async function extendedSetup(work: Work): Promise<SetupSpec | undefined> {
 
 /** What the snapshot asks for. If that cannot be installed it is the worker's fault, and the base's serve. */
 export async function snapshotDependencies(
-  { task, submission, isolation }: Scoring,
+  { task, submission, sandbox }: Scoring,
   snapshot: string,
 ): Promise<SnapshotDependencies> {
   const { gitDir, base } = submission;
@@ -52,7 +52,7 @@ export async function snapshotDependencies(
     const dependencies = await dependenciesFor({ ...task, setup }, {
       gitDir,
       commit: snapshot,
-      untrusted: isolation,
+      untrusted: sandbox,
     });
     return { dependencies, flags: ["the worker changed the dependencies"] };
   } catch (error) {

@@ -9,8 +9,9 @@ import { cachePath, homeFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
 
-export interface Isolation {
-  kind: "sandbox" | "policy";
+export interface BenchSandbox {
+  /** False where no sandbox works, and only deny rules guard the oracle. */
+  enforces: boolean;
   overlays: boolean;
   /** What the worker must not see. */
   hide: string[];
@@ -34,25 +35,25 @@ function localRepos(bench: Bench): string[] {
 let warned = false;
 
 /** The sandbox if it works here. If not: a warning and deny rules, or a refusal if the settings require it. */
-export async function chooseIsolation(
+export async function chooseSandbox(
   bench: Bench,
   options: { settings: Settings; out?: string },
-): Promise<Isolation> {
+): Promise<BenchSandbox> {
   const { settings, out = "." } = options;
-  const sandbox = await probeSandbox();
-  if (!sandbox.works && settings.requireSandbox) {
-    throw new BlockedError(`the sandbox is required, but ${sandbox.problem}`);
+  const probe = await probeSandbox();
+  if (!probe.works && settings.requireSandbox) {
+    throw new BlockedError(`the sandbox is required, but ${probe.problem}`);
   }
-  if (!sandbox.works && !warned) {
+  if (!probe.works && !warned) {
     warned = true;
     announce(
-      `warning: no sandbox: ${sandbox.problem}\nOnly deny rules guard the oracle, and a worker can get round them.`,
+      `warning: no sandbox: ${probe.problem}\nOnly deny rules guard the oracle, and a worker can get round them.`,
     );
   }
   const repos = localRepos(bench);
   return {
-    kind: sandbox.works ? "sandbox" : "policy",
-    overlays: sandbox.overlays,
+    enforces: probe.works,
+    overlays: probe.overlays,
     hide: [homeFolder(), cachePath(), bench.root, ownPath(), out, ...repos].map(realPath),
     expose: settings.expose.map((path) => realPath(path.replace(/^~(?=\/|$)/, homeFolder()))),
     secrets: [

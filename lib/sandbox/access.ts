@@ -7,7 +7,7 @@ export interface Overlay {
 }
 
 /** What a sandboxed process may touch, beyond reading the system's folders and the toolchains on PATH. */
-export interface Confinement {
+export interface Access {
   write: string[];
   read: string[];
   /** Hidden even inside a folder that is shown. The deeper path wins. */

@@ -1,23 +1,23 @@
 import { dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
-import type { Confinement, Overlay } from "../sandbox/confinement.ts";
+import type { Access, Overlay } from "../sandbox/access.ts";
 import { basicEnvironment, type Environment } from "../system/environment.ts";
 import { exists, isFolder, makeFolder, remove } from "../system/files.ts";
 import { clearWay, copyTree } from "./checkout.ts";
 import { type Dependencies, STORE_VARIABLE, toolModules } from "./dependencies.ts";
-import type { Isolation } from "./isolation.ts";
+import type { BenchSandbox } from "./bench_sandbox.ts";
 
 /** Where untrusted code runs: its folders, its environment and its sandbox. */
-export interface Site {
+export interface Workspace {
   work: string;
   home: string;
   tmp: string;
   env: Environment;
-  confinement: Confinement | null;
+  access: Access | null;
 }
 
-export interface SiteOptions {
-  isolation: Pick<Isolation, "kind" | "hide" | "expose">;
+export interface WorkspaceOptions {
+  sandbox: Pick<BenchSandbox, "enforces" | "hide" | "expose">;
   network: boolean;
   /** Folders to put first on PATH. They must be below `read`. */
   bins?: readonly string[];
@@ -25,27 +25,27 @@ export interface SiteOptions {
 }
 
 /** Gives the folder `work` a private home and temp folder beside it. */
-export function bareSite(work: string, options: SiteOptions): Site {
-  const { isolation, network, bins, read = [] } = options;
+export function bareWorkspace(work: string, options: WorkspaceOptions): Workspace {
+  const { sandbox, network, bins, read = [] } = options;
   const [home, tmp] = ["home", "tmp"].map((name) => makeFolder(join(dirname(work), name)));
-  const confinement = {
+  const access = {
     write: [makeFolder(work), home, tmp],
-    read: [...read, ...isolation.expose],
-    hide: isolation.hide,
+    read: [...read, ...sandbox.expose],
+    hide: sandbox.hide,
     network,
   };
   const env = basicEnvironment({ home, tmp, bins });
-  return { work, home, tmp, env, confinement: isolation.kind === "sandbox" ? confinement : null };
+  return { work, home, tmp, env, access: sandbox.enforces ? access : null };
 }
 
-/** Adds to what a site shows and to its environment. */
-export function extendSite(
-  site: Site,
+/** Adds to what a workspace shows and to its environment. */
+export function extendWorkspace(
+  workspace: Workspace,
   more: { read?: readonly string[]; env?: Environment },
-): Site {
-  const confinement = site.confinement &&
-    { ...site.confinement, read: [...site.confinement.read, ...more.read ?? []] };
-  return { ...site, env: { ...site.env, ...more.env }, confinement };
+): Workspace {
+  const access = workspace.access &&
+    { ...workspace.access, read: [...workspace.access.read, ...more.read ?? []] };
+  return { ...workspace, env: { ...workspace.env, ...more.env }, access };
 }
 
 /**
@@ -92,17 +92,21 @@ export async function placeDependencies(
 }
 
 /** A Harbor task's worker is told of a folder such as /app. One that this machine has too is left alone. */
-function workdirMounts({ foreign }: Task, work: string): Confinement["mounts"] {
+function workdirMounts({ foreign }: Task, work: string): Access["mounts"] {
   return foreign?.shape === "harbor" && !exists(foreign.workdir)
     ? [{ from: work, at: foreign.workdir, writable: true }]
     : [];
 }
 
-/** A site for a checkout of the task's repo, with the task's tools, variables and dependencies. */
-export async function taskSite(
+/** A workspace for a checkout of the task's repo, with the task's tools, variables and dependencies. */
+export async function taskWorkspace(
   work: string,
-  options: SiteOptions & { isolation: Isolation; task: Task; dependencies: Dependencies | null },
-): Promise<Site> {
+  options: WorkspaceOptions & {
+    sandbox: BenchSandbox;
+    task: Task;
+    dependencies: Dependencies | null;
+  },
+): Promise<Workspace> {
   const { task, dependencies } = options;
   const tools = await toolModules(task);
   const venvs =
@@ -114,28 +118,35 @@ export async function taskSite(
     ...venvs.map((folder) => join(work, folder, "bin")),
     ...tools.map((modules) => join(modules, ".bin")),
   ];
-  const site = bareSite(work, { ...options, bins, read: [...options.read ?? [], ...tools] });
-  const store = join(site.home, ".package-store");
+  const workspace = bareWorkspace(work, {
+    ...options,
+    bins,
+    read: [...options.read ?? [], ...tools],
+  });
+  const store = join(workspace.home, ".package-store");
   const own = Object.entries(task.env ?? {}).map(([name, value]) => [
     name,
-    value.replace(/\$(WORK|PATH)\b/g, (_, variable) => variable === "WORK" ? work : site.env.PATH),
+    value.replace(
+      /\$(WORK|PATH)\b/g,
+      (_, variable) => variable === "WORK" ? work : workspace.env.PATH,
+    ),
   ]);
-  const layers = site.confinement && options.isolation.overlays
+  const layers = workspace.access && options.sandbox.overlays
     ? join(dirname(work), "layers")
     : undefined;
   const overlays = dependencies
     ? await placeDependencies(dependencies, { work, store, layers })
     : [];
   return {
-    ...site,
+    ...workspace,
     env: {
-      ...site.env,
+      ...workspace.env,
       ...Object.fromEntries(own),
-      HOME: site.home,
-      TMPDIR: site.tmp,
+      HOME: workspace.home,
+      TMPDIR: workspace.tmp,
       [STORE_VARIABLE]: store,
     },
-    confinement: site.confinement &&
-      { ...site.confinement, overlays, mounts: workdirMounts(task, work) },
+    access: workspace.access &&
+      { ...workspace.access, overlays, mounts: workdirMounts(task, work) },
   };
 }
