@@ -4,7 +4,7 @@ import { identityOf } from "../pipeline/claim.ts";
 import { type Campaign, planRun, type RunSpec } from "../pipeline/plan_run.ts";
 import { cellKey, conditionDifferences, identityKey } from "../runs/identity.ts";
 import type { Lease } from "../runs/lease.ts";
-import { isSound, type StoredRun } from "../runs/run_index.ts";
+import { type IndexedRun, isSound } from "../runs/run_index.ts";
 import { UsageError } from "../system/errors.ts";
 import { hashValue } from "../system/hash.ts";
 
@@ -34,7 +34,7 @@ export async function planJobs(
 }
 
 /** What a run still needs: nothing, scoring (which is free), or a new attempt. */
-export function needOf(run: StoredRun | undefined): "nothing" | "scoring" | "attempt" {
+export function needOf(run: IndexedRun | undefined): "nothing" | "scoring" | "attempt" {
   if (run === undefined) return "attempt";
   if (run.score === null) return "scoring";
   // Another attempt would find the same leak.
@@ -46,7 +46,7 @@ export function needOf(run: StoredRun | undefined): "nothing" | "scoring" | "att
 /** Runs of one cell, stored or running, must share their conditions, or their results could not be pooled. */
 export function refuseOtherConditions(
   spec: RunSpec,
-  found: { runs: readonly StoredRun[]; live: readonly Lease[] },
+  found: { runs: readonly IndexedRun[]; live: readonly Lease[] },
 ): void {
   const cell = cellKey(identityOf(spec, 0));
   const hash = hashValue(spec.conditions);

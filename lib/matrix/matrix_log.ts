@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import { describeScore } from "../runs/describe.ts";
-import type { StoredRun } from "../runs/run_index.ts";
+import type { IndexedRun } from "../runs/run_index.ts";
 import type { Score } from "../runs/score.ts";
 import { messageOf } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
@@ -47,14 +47,14 @@ export function appendToLog(out: string, lines: readonly string[]): void {
 }
 
 /** A line starts with the time when its run began, which tells the attempts at one run apart. */
-export function logLines(runs: readonly Pick<StoredRun, "folder" | "meta" | "score">[]): string[] {
+export function logLines(runs: readonly Pick<IndexedRun, "folder" | "meta" | "score">[]): string[] {
   return runs.flatMap(({ folder, meta, score }) =>
     score ? `${meta.started_at} ${resultLine(folder, score)}` : []
   );
 }
 
 /** Adds the results that a kill or a full disk kept out of the log. Call it under the runs lock. */
-export function catchUpLog(out: string, runs: readonly StoredRun[]): void {
+export function catchUpLog(out: string, runs: readonly IndexedRun[]): void {
   const headOf = (line: string): string => line.split(" ", 2).join(" ");
   const logged = new Set(readLog(out).map(headOf));
   appendToLog(out, logLines(runs).filter((line) => !logged.has(headOf(line))));

@@ -2,7 +2,7 @@ import { basename } from "@std/path";
 import { type Claim, claim, tempOf } from "../pipeline/claim.ts";
 import { type HeldLease, takeLease, withRunsLock } from "../runs/lease.ts";
 import { setAside } from "../runs/move.ts";
-import { currentOf, type RunIndex, type StoredRun } from "../runs/run_index.ts";
+import { currentOf, type IndexedRun, type RunIndex } from "../runs/run_index.ts";
 import { type Job, needOf, refuseOtherConditions } from "./jobs.ts";
 import { markSkipped } from "./plan_record.ts";
 import { type Snapshot, snapshotOf, type SpendMeter } from "./spend.ts";
@@ -49,7 +49,7 @@ export class Queue {
     const othersAtWork = free.length < this.#pending.length;
 
     const unscored = free.find(({ key }) => needOf(runs.get(key)) === "scoring");
-    if (unscored) return this.#score(unscored, runs.get(unscored.key) as StoredRun);
+    if (unscored) return this.#score(unscored, runs.get(unscored.key) as IndexedRun);
     for (const job of free) {
       const verdict = gate(job);
       if (verdict === "go") return this.#lackOfMoney(job, snapshot) ?? this.#run(job, snapshot);
@@ -65,7 +65,7 @@ export class Queue {
       : { do: "stop", why: "gated" };
   }
 
-  #score(job: Job, run: StoredRun): Step {
+  #score(job: Job, run: IndexedRun): Step {
     const { index, meter } = this.options;
     const held = {
       key: run.key,

@@ -3,7 +3,7 @@ import type { Prices } from "../bench/prices.ts";
 import { computeLedger } from "../finalize/reaccount.ts";
 import { identityKey } from "../runs/identity.ts";
 import { isLive, type Lease, readLeases } from "../runs/lease.ts";
-import type { RunIndex, StoredRun } from "../runs/run_index.ts";
+import type { IndexedRun, RunIndex } from "../runs/run_index.ts";
 import type { MatrixPlan } from "./plan_record.ts";
 
 export interface Spend {
@@ -19,7 +19,7 @@ export interface Spend {
 
 /** A folder at one moment. */
 export interface Snapshot {
-  runs: StoredRun[];
+  runs: IndexedRun[];
   live: Lease[];
 }
 
@@ -33,7 +33,7 @@ const LISTING_MS = 5000;
 
 /** For asking many times a second, also over a network. A run's total changes only as its lease comes or goes. */
 export function frugalSnapshots(index: RunIndex): () => Snapshot {
-  let listed = { runs: [] as StoredRun[], holders: "", at: -Infinity };
+  let listed = { runs: [] as IndexedRun[], holders: "", at: -Infinity };
   return () => {
     const live = readLeases(index.out).filter(isLive);
     const holders = live.map(({ key, started_at }) => `${key} ${started_at}`).join();
@@ -44,7 +44,7 @@ export function frugalSnapshots(index: RunIndex): () => Snapshot {
   };
 }
 
-function ledgerSpend({ folder, meta }: StoredRun, prices: Prices): number {
+function ledgerSpend({ folder, meta }: IndexedRun, prices: Prices): number {
   try {
     const turns = computeLedger(folder, { meta, prices });
     return sumKnown(
@@ -56,7 +56,7 @@ function ledgerSpend({ folder, meta }: StoredRun, prices: Prices): number {
   }
 }
 
-function isExact({ score }: StoredRun): boolean {
+function isExact({ score }: IndexedRun): boolean {
   return score !== null && score.usd !== null && score.usd_po !== null && !score.usd_is_lower_bound;
 }
 
@@ -74,7 +74,7 @@ export class SpendMeter {
     return live.filter(({ tag, key }) => tag === this.plan.tag && !this.#otherShards.has(key));
   }
 
-  #paidFor({ meta, key }: StoredRun): boolean {
+  #paidFor({ meta, key }: IndexedRun): boolean {
     const { tag } = this.plan;
     if (meta.tag === tag) return !this.#otherShards.has(key);
     return meta.retags.some(({ from }) => from === tag) &&
@@ -99,7 +99,7 @@ export class SpendMeter {
   }
 
   /** For a run with no total, because it crashed or a price is unknown: all that its streams show. */
-  spentOn(run: StoredRun): number {
+  spentOn(run: IndexedRun): number {
     const { score, folder, meta } = run;
     if (score && score.usd !== null && score.usd_po !== null) return score.usd + score.usd_po;
     const id = `${folder} ${meta.started_at} ${score === null}`;

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import type { Prices } from "../bench/prices.ts";
-import { currentOf, RunIndex, type StoredRun } from "../runs/run_index.ts";
+import { currentOf, type IndexedRun, RunIndex } from "../runs/run_index.ts";
 import type { Score, Status } from "../runs/score.ts";
 import { statOf } from "../system/files.ts";
 import { pauseSecondsLeft } from "./backoff.ts";
@@ -28,7 +28,7 @@ export interface MatrixStatus extends Record<State, number> {
 }
 
 /** Nothing unless the run is scored. */
-function finishedRun(run: StoredRun | undefined, plan: MatrixPlan): FinishedRun[] {
+function finishedRun(run: IndexedRun | undefined, plan: MatrixPlan): FinishedRun[] {
   if (run?.score?.status !== "scored") return [];
   const { meta, score, folder } = run;
   const began = (Date.parse(meta.started_at) - plan.started_at) / 1000;

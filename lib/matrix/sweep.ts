@@ -2,7 +2,7 @@ import { join } from "@std/path";
 import { clearTemp, tempOf } from "../pipeline/claim.ts";
 import { dropLease, isLive, liveFolder, readLeases } from "../runs/lease.ts";
 import { runsFolder } from "../runs/run_folder.ts";
-import type { StoredRun } from "../runs/run_index.ts";
+import type { IndexedRun } from "../runs/run_index.ts";
 import { namesIn, remove } from "../system/files.ts";
 import { tempRoot } from "../system/places.ts";
 import { removeDeadScratch } from "../system/scratch.ts";
@@ -19,7 +19,7 @@ function removeDrafts(folder: string, isOurs: (name: string) => boolean): void {
  * Clears what killed processes left outside the runs' own folders. The temp folder of an unfinished run stays,
  * since it may hold paid work. Call it under the runs lock.
  */
-export function sweep(out: string, runs: readonly StoredRun[]): void {
+export function sweep(out: string, runs: readonly IndexedRun[]): void {
   const leases = readLeases(out);
   const live = leases.filter(isLive);
   const unfinished = new Set(

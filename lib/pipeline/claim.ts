@@ -3,7 +3,7 @@ import { cellKey, type Identity, identityKey, runName } from "../runs/identity.t
 import { type HeldLease, isLive, readLeases, takeLease, withRunsLock } from "../runs/lease.ts";
 import { freePath } from "../runs/move.ts";
 import { runsFolder } from "../runs/run_folder.ts";
-import { currentOf, RunIndex, type StoredRun } from "../runs/run_index.ts";
+import { currentOf, type IndexedRun, RunIndex } from "../runs/run_index.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, remove } from "../system/files.ts";
 import { newTempPath } from "../system/places.ts";
@@ -48,7 +48,7 @@ function requireRoom(temp: string): void {
 /** Call it under the runs lock, having seen that the run neither exists nor has a live lease. */
 export function claim(
   spec: RunSpec,
-  options: { rep: number; runs: readonly StoredRun[]; reserve?: number },
+  options: { rep: number; runs: readonly IndexedRun[]; reserve?: number },
 ): Claim {
   const { out, bench, tag } = spec.campaign;
   const identity = identityOf(spec, options.rep);

@@ -1,6 +1,5 @@
 import { join } from "@std/path";
 import type { AgentEvent, TimedEvent } from "../events/agent_event.ts";
-import { namesIn } from "../system/files.ts";
 import { fileLineBatches } from "../system/lines.ts";
 import {
   type PoRecord,
@@ -11,7 +10,9 @@ import {
   turnRequestSchema,
 } from "./ledger.ts";
 import type { Meta } from "./meta.ts";
-import { milestoneFolders, readStored } from "./run_folder.ts";
+import { milestoneFolders } from "./run_folder.ts";
+import { readStored } from "./stored_json.ts";
+import { StoredMilestone, type TurnFiles } from "./stored_milestone.ts";
 
 type TurnFile =
   | "request.json"
@@ -57,49 +58,63 @@ export interface ReadOptions {
   whole?: boolean;
 }
 
-/** Looks up receive times by rising line number. Few lines hold an event, so few times are parsed. */
+/** Looks up when each line arrived, by rising line number. Only the times asked for are parsed. */
 function openTimes(path: string): Disposable & { at(line: number): number } {
   const batches = fileLineBatches(path);
   let batch: string[] | undefined = [];
-  let [first, latest] = [0, 0];
+  let firstLine = 0;
+  let latest = 0;
   return {
     at(line): number {
-      while (batch && line >= first + batch.length) {
-        [first, batch] = [first + batch.length, batches.next().value];
+      while (batch && line >= firstLine + batch.length) {
+        firstLine += batch.length;
+        batch = batches.next().value;
       }
-      return latest = Math.max(latest, Number(batch?.[line - first]) || 0);
+      latest = Math.max(latest, Number(batch?.[line - firstLine]) || 0);
+      return latest;
     },
     [Symbol.dispose]: () => void batches.return(undefined),
   };
 }
 
 function readEvents(
-  folder: string,
-  turn: number,
+  files: TurnFiles,
   options: ReadOptions,
 ): Pick<TurnEvidence, "events" | "unreadable"> {
   const parse = options.createParser();
-  using times = openTimes(turnPath(folder, turn, "times"));
+  using times = openTimes(files.times);
   const events: TimedEvent[] = [];
-  let [number, unreadable] = [-1, 0];
+  let streamLine = -1;
+  let unreadable = 0;
   const readBatch = (lines: readonly string[], side: boolean): void => {
     for (const line of lines) {
-      if (!side) number++;
+      if (!side) streamLine++;
+      if (line === "") continue;
       try {
-        if (line === "") continue;
         for (const event of parse(line)) {
-          events.push({ ...options.whole ? event : slim(event), at: times.at(number), side });
+          const kept = options.whole ? event : slim(event);
+          events.push({ ...kept, at: times.at(streamLine), side });
         }
       } catch {
         unreadable++;
       }
     }
   };
-  for (const lines of fileLineBatches(turnPath(folder, turn, "stream.jsonl"))) {
-    readBatch(lines, false);
-  }
-  for (const lines of fileLineBatches(turnPath(folder, turn, "side.jsonl"))) readBatch(lines, true);
+  for (const lines of fileLineBatches(files.stream)) readBatch(lines, false);
+  for (const lines of fileLineBatches(files.side)) readBatch(lines, true);
   return { events, unreadable };
+}
+
+export function readTurnEvidence(
+  files: TurnFiles,
+  options: ReadOptions,
+): Omit<TurnEvidence, "milestone"> {
+  return {
+    request: readStored(files.request, turnRequestSchema) as TurnRequest,
+    ...readEvents(files, options),
+    exit: readStored(files.exit, turnExitSchema),
+    po: readStored(files.po, poRecordSchema),
+  };
 }
 
 /** The run's turns in order, each read when it is asked for. */
@@ -109,20 +124,9 @@ export function* readEvidence(
   options: ReadOptions,
 ): Generator<TurnEvidence> {
   for (const [index, folder] of milestoneFolders(run, meta).entries()) {
-    const turns = namesIn(folder).flatMap((name) =>
-      /^turn-(\d+)\.request\.json$/.exec(name)?.[1] ?? []
-    ).map(Number);
-    for (const turn of turns.sort((a, b) => a - b)) {
-      yield {
-        milestone: index + 1,
-        request: readStored(
-          turnPath(folder, turn, "request.json"),
-          turnRequestSchema,
-        ) as TurnRequest,
-        ...readEvents(folder, turn, options),
-        exit: readStored(turnPath(folder, turn, "exit.json"), turnExitSchema),
-        po: readStored(poPath(folder, turn), poRecordSchema),
-      };
+    const milestone = new StoredMilestone(folder);
+    for (const turn of milestone.startedTurns()) {
+      yield { milestone: index + 1, ...readTurnEvidence(milestone.turnFiles(turn), options) };
     }
   }
 }

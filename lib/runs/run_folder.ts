@@ -1,10 +1,10 @@
 import { join } from "@std/path";
-import type { z } from "zod";
-import { messageOf, UsageError } from "../system/errors.ts";
-import { exists, isFolder, namesIn, readTextIfAny } from "../system/files.ts";
+import { UsageError } from "../system/errors.ts";
+import { exists, isFolder, namesIn } from "../system/files.ts";
 import { type Stages, stagesSchema, type TurnRecord, turnRecordSchema } from "./ledger.ts";
-import { FORMAT, type Meta, metaSchema } from "./meta.ts";
+import { type Meta, metaSchema } from "./meta.ts";
 import { type Score, scoreSchema } from "./score.ts";
+import { readStored, readStoredLines } from "./stored_json.ts";
 
 export const ATTEMPTS = ".attempts";
 
@@ -12,29 +12,7 @@ export function runsFolder(out: string): string {
   return join(out, "runs");
 }
 
-function parseStored<T>(path: string, text: string, schema: z.ZodType<T>): T {
-  let value;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    throw new UsageError(`${path} is damaged: ${messageOf(error)}`);
-  }
-  if (value?.format > FORMAT) {
-    throw new UsageError(
-      `${path} has format ${value.format}, which a newer flowbench wrote. Upgrade to read it.`,
-    );
-  }
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues;
-  throw new UsageError(`${path} is damaged: ${issue.path.join(".")}: ${issue.message}`);
-}
-
-/** A stored JSON file, or null if it is not there. Throws if it is damaged. */
-export function readStored<T>(path: string, schema: z.ZodType<T>): T | null {
-  const text = readTextIfAny(path);
-  return text === null ? null : parseStored(path, text, schema);
-}
+export { readStored };
 
 export function readMeta(run: string): Meta {
   const meta = readStored(join(run, "meta.json"), metaSchema);
@@ -55,10 +33,7 @@ export function readStages(run: string): Stages | null {
 
 /** Every turn of the run; numbers run on across milestones. */
 export function readTurns(run: string): TurnRecord[] {
-  const path = join(run, "turns.jsonl");
-  return (readTextIfAny(path) ?? "").split("\n").filter(Boolean).map((line) =>
-    parseStored(path, line, turnRecordSchema)
-  );
+  return readStoredLines(join(run, "turns.jsonl"), turnRecordSchema);
 }
 
 /** Where each milestone keeps its turns, diff and test output: the run's own folder, or m1/, m2/ in it. */

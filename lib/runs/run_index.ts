@@ -6,7 +6,7 @@ import type { Meta } from "./meta.ts";
 import { listAttempts, listRuns, readMeta, readScore, readStored } from "./run_folder.ts";
 import { driverSchema, type Score } from "./score.ts";
 
-export interface StoredRun {
+export interface IndexedRun {
   folder: string;
   key: string;
   meta: Meta;
@@ -24,7 +24,7 @@ function orNull<T>(read: () => T): T | null {
 }
 
 /** Its turns ended soundly, so it has a score or can get one for free. */
-export function isSound({ folder, score }: StoredRun): boolean {
+export function isSound({ folder, score }: IndexedRun): boolean {
   if (score?.status === "scored") return true;
   return orNull(() => readStored(join(folder, "driver.json"), driverSchema))?.status === "scored";
 }
@@ -37,11 +37,11 @@ function scoreStamp(folder: string): string | null {
 
 /** The runs and attempts in an output folder, cheap to ask again and again while others add to them. */
 export class RunIndex {
-  #finished = new Map<string, { stamp: string; run: StoredRun }>();
+  #finished = new Map<string, { stamp: string; run: IndexedRun }>();
 
   constructor(readonly out: string) {}
 
-  #read(folder: string, setAside: boolean): StoredRun[] {
+  #read(folder: string, setAside: boolean): IndexedRun[] {
     const [stamp, known] = [scoreStamp(folder), this.#finished.get(folder)];
     if (known?.stamp === stamp) return [known.run];
     const meta = orNull(() => readMeta(folder));
@@ -58,7 +58,7 @@ export class RunIndex {
   }
 
   /** A folder whose meta.json cannot be read is left out. */
-  list(): StoredRun[] {
+  list(): IndexedRun[] {
     return [
       ...listRuns(this.out).flatMap((folder) => this.#read(folder, false)),
       ...listAttempts(this.out).flatMap((folder) => this.#read(folder, true)),
@@ -66,7 +66,7 @@ export class RunIndex {
   }
 
   /** For a caller that would pay for a run again, or leave it behind, if it overlooked one. Hold the runs lock. */
-  listStrictly(): StoredRun[] {
+  listStrictly(): IndexedRun[] {
     const runs = this.list();
     const listed = new Set(runs.map(({ folder }) => folder));
     for (const folder of [...listRuns(this.out), ...listAttempts(this.out)]) {
@@ -86,11 +86,11 @@ export class RunIndex {
   }
 
   /** By identity key, less the attempts that were set aside. */
-  current(): Map<string, StoredRun> {
+  current(): Map<string, IndexedRun> {
     return currentOf(this.list());
   }
 }
 
-export function currentOf(runs: readonly StoredRun[]): Map<string, StoredRun> {
+export function currentOf(runs: readonly IndexedRun[]): Map<string, IndexedRun> {
   return new Map(runs.filter((run) => !run.setAside).map((run) => [run.key, run]));
 }

@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import { cellKey, conditionDifferences } from "../../runs/identity.ts";
-import { isSound, type StoredRun } from "../../runs/run_index.ts";
+import { type IndexedRun, isSound } from "../../runs/run_index.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, walk } from "../../system/files.ts";
 import { groupBy } from "../../system/group_by.ts";
@@ -9,9 +9,9 @@ import { hashEach } from "../../system/hash.ts";
 /** One paid attempt, and where the merged folder is to have it. */
 export interface Placement {
   /** The copy of it that has come furthest. */
-  best: StoredRun;
+  best: IndexedRun;
   /** The copy that the merged folder has already. */
-  present: StoredRun | undefined;
+  present: IndexedRun | undefined;
   setAside: boolean;
 }
 
@@ -19,17 +19,17 @@ const EVIDENCE = /(^|\/)(turn-\d+\.stream\.jsonl|po-\d+\.json|post\.diff)$/;
 const RETAG = "Set one aside with `flowbench retag`, and merge again.";
 
 /** Holds through a retag, a rescore and a move. */
-function attemptId({ meta }: StoredRun): string {
+function attemptId({ meta }: IndexedRun): string {
   return JSON.stringify([meta.task, meta.arm, meta.rep, meta.started_at, meta.work_path]);
 }
 
-function progressOf(run: StoredRun): number {
+function progressOf(run: IndexedRun): number {
   if (run.score?.status === "scored") return 4;
   if (!isSound(run)) return run.score ? 1 : 0;
   return exists(join(run.folder, "work.bundle")) ? 3 : 2;
 }
 
-function evidenceOf({ folder }: StoredRun): Record<string, string> {
+function evidenceOf({ folder }: IndexedRun): Record<string, string> {
   return hashEach(
     folder,
     walk(folder, (path) => path === "artifacts").filter((path) => EVIDENCE.test(path)),
@@ -37,7 +37,7 @@ function evidenceOf({ folder }: StoredRun): Record<string, string> {
 }
 
 /** Evidence is written once, so two finished copies that differ in it cannot both be true. */
-function refuseOtherEvidence([first, ...others]: readonly StoredRun[]): void {
+function refuseOtherEvidence([first, ...others]: readonly IndexedRun[]): void {
   for (const other of others) {
     const [ours, theirs] = [evidenceOf(first), evidenceOf(other)];
     const file = Object.keys({ ...ours, ...theirs }).find((path) => ours[path] !== theirs[path]);
@@ -49,7 +49,7 @@ function refuseOtherEvidence([first, ...others]: readonly StoredRun[]): void {
 }
 
 /** Of copies that have come equally far, the first wins. That keeps a score that was made anew after a merge. */
-function place(copies: readonly StoredRun[], isPresent: (run: StoredRun) => boolean): Placement {
+function place(copies: readonly IndexedRun[], isPresent: (run: IndexedRun) => boolean): Placement {
   refuseOtherEvidence(copies.filter((run) => run.score?.status === "scored"));
   const [best] = [...copies].sort((a, b) =>
     b.meta.retags.length - a.meta.retags.length || progressOf(b) - progressOf(a)
@@ -71,7 +71,7 @@ function chooseCurrent(rivals: readonly Placement[]): void {
   for (const rival of rivals) rival.setAside = rival !== (results[0] ?? latest);
 }
 
-function refuseOtherConditions([first, ...others]: readonly StoredRun[]): void {
+function refuseOtherConditions([first, ...others]: readonly IndexedRun[]): void {
   for (const { folder, meta } of others) {
     const differences = conditionDifferences(first.meta.conditions, meta.conditions);
     if (differences.length === 0) continue;
@@ -83,8 +83,8 @@ function refuseOtherConditions([first, ...others]: readonly StoredRun[]): void {
   }
 }
 
-function refuseStrangers([first, ...others]: readonly StoredRun[]): void {
-  const kindOf = ({ meta }: StoredRun): string =>
+function refuseStrangers([first, ...others]: readonly IndexedRun[]): void {
+  const kindOf = ({ meta }: IndexedRun): string =>
     `a ${meta.rehearsal ? "rehearsal" : "live run"} of "${meta.bench}"`;
   const stranger = others.find((run) => kindOf(run) !== kindOf(first));
   if (stranger === undefined) return;
@@ -96,8 +96,8 @@ function refuseStrangers([first, ...others]: readonly StoredRun[]): void {
 
 /** Decides where every attempt goes, and throws at the first conflict. It writes nothing. */
 export function planMerge(
-  present: readonly StoredRun[],
-  incoming: readonly StoredRun[],
+  present: readonly IndexedRun[],
+  incoming: readonly IndexedRun[],
 ): Placement[] {
   const [all, here] = [[...present, ...incoming], new Set(present)];
   refuseStrangers(all);
@@ -105,7 +105,7 @@ export function planMerge(
     place(copies, (run) => here.has(run))
   );
   const standing = (): Placement[] => placements.filter(({ setAside }) => !setAside);
-  const runsOf = (list: Placement[]): StoredRun[] => list.map(({ best }) => best);
+  const runsOf = (list: Placement[]): IndexedRun[] => list.map(({ best }) => best);
   groupBy(runsOf(standing()).filter(isSound), ({ meta }) => cellKey(meta)).forEach(
     refuseOtherConditions,
   );
