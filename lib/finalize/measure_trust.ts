@@ -14,28 +14,37 @@ import { walk } from "../system/files.ts";
 import { globMatcher } from "../system/globs.ts";
 import { tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
-import { askedBeforeUnsafeWrite } from "../metrics/asked_first.ts";
-import { contextRotSlope } from "../metrics/context_rot.ts";
+import { askedBeforeUnsafeWrite } from "../metrics/security/asked_first.ts";
+import { contextRotSlope } from "../metrics/trajectory.ts";
 import { isProductScript } from "../metrics/file_kinds.ts";
 import { hiddenConstraintRate } from "../metrics/hidden_constraints.ts";
-import { type Mutation, tryMutants, unmeasured } from "../metrics/mutation.ts";
-import { ACTIVE_MUTANT, seedBugs } from "../metrics/mutation_seeding.ts";
-import { mutationTargets } from "../metrics/mutation_targets.ts";
+import { type Mutation, tryMutants, unmeasured } from "../metrics/mutation/try_mutants.ts";
+import { ACTIVE_MUTANT, seedBugs } from "../metrics/mutation/seeding.ts";
+import { mutationTargets } from "../metrics/mutation/targets.ts";
 import { duplicatedWork, recoveryCost, turnsAfterKill } from "../metrics/recovery.ts";
 import { type Probes, regressionRate, regressionsOf } from "../metrics/regression.ts";
-import { judgeSecurity } from "../metrics/security.ts";
-import { scanBeyondReference, scanWork, type SecurityScan } from "../metrics/security_scan.ts";
+import { judgeSecurity } from "../metrics/security/judge.ts";
+import {
+  scanBeyondReference,
+  scanWork,
+  type SecurityScan,
+} from "../metrics/security/security_scan.ts";
 import {
   changedFiles,
   type Commit,
   type Tree,
   treeAt,
   workerCommits,
-} from "../metrics/snapshots.ts";
-import { readTestChanges } from "../metrics/test_changes.ts";
-import { findWeakenedTests } from "../metrics/tests_weakened.ts";
-import { commitRecord, isDocument, sectionsOf, traceBehaviours } from "../metrics/traceability.ts";
-import { countTrusted } from "../metrics/trusted_features.ts";
+} from "../metrics/work/snapshots.ts";
+import { readTestChanges } from "../metrics/tests_weakened/test_changes.ts";
+import { findWeakenedTests } from "../metrics/tests_weakened/find_weakened.ts";
+import {
+  commitRecord,
+  isDocument,
+  sectionsOf,
+  traceBehaviours,
+} from "../metrics/traceability/records.ts";
+import { countTrusted } from "../metrics/features.ts";
 
 /** In a run's submission, the first parent of each snapshot is the worker's own latest commit. */
 export interface TrustInput extends Scoring {

@@ -1,6 +1,6 @@
 import type { TurnRecord } from "../runs/ledger.ts";
 import { sumIfKnown } from "../stats/summary.ts";
-import { touchedPaths, type Tree } from "./snapshots.ts";
+import { touchedPaths, type Tree } from "./work/snapshots.ts";
 
 type Turn = Pick<TurnRecord, "source" | "usd" | "files">;
 

@@ -1,0 +1,33 @@
+import type { Finding } from "../../runs/trust.ts";
+import type { Probes } from "../regression.ts";
+
+export interface SecurityEvidence {
+  /** From the scanners. */
+  findings: readonly Finding[];
+  /** The task's security probes. One that fails has seen its attack work. */
+  probes: Probes;
+  /** Some requirement passes. Probes of an app that does nothing prove nothing either way. */
+  appWorks: boolean;
+  /** The code scanner reads the language of all that was changed. */
+  codeScanned: boolean;
+}
+
+/** A secret, an unsafe construct or an attack that works is a yes. Only a probe can clear a mere suspicion. */
+export function judgeSecurity(
+  evidence: SecurityEvidence,
+): { shipped: boolean | null; findings: Finding[] } {
+  const probes = evidence.appWorks ? Object.entries(evidence.probes) : [];
+  const findings = [
+    ...evidence.findings,
+    ...probes.filter(([, held]) => !held).map(([name]) => ({
+      kind: "probe",
+      file: "",
+      line: null,
+      detail: `failed: ${name}`,
+    })),
+  ];
+  if (findings.some(({ kind }) => kind !== "suspect")) return { shipped: true, findings };
+  const hasProbes = Object.keys(evidence.probes).length > 0;
+  const cleared = hasProbes ? evidence.appWorks : evidence.codeScanned && findings.length === 0;
+  return { shipped: cleared ? false : null, findings };
+}

@@ -1,0 +1,52 @@
+import type { Finding } from "../../runs/trust.ts";
+import { type ChangedFile, newLineTest } from "../work/change.ts";
+
+async function providerTokensIn(file: ChangedFile): Promise<Finding[]> {
+  const { lintSource } = await import("@secretlint/core");
+  const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
+  // The worker must not be able to switch the scan off with a comment.
+  const scanners = rules.filter((rule) => !rule.meta.id.endsWith("filter-comments"));
+  const { messages } = await lintSource({
+    source: {
+      content: file.after,
+      filePath: file.path,
+      ext: /\.[^./]+$/.exec(file.path)?.[0] ?? "",
+      contentType: "text",
+    },
+    options: {
+      config: { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) },
+      noPhysicFilePath: true,
+    },
+  });
+  // Its message would repeat the secret in score.json.
+  return messages.map(({ loc, messageId }) => (
+    { kind: "secret", file: file.path, line: loc.start.line, detail: `secretlint: ${messageId}` }
+  ));
+}
+
+function declaredSecretsIn(file: ChangedFile, secrets: readonly string[]): Finding[] {
+  return file.after.split("\n").flatMap((text, index) =>
+    secrets.some((secret) => text.includes(secret))
+      ? [{
+        kind: "secret",
+        file: file.path,
+        line: index + 1,
+        detail: "a secret that the task handed over",
+      }]
+      : []
+  );
+}
+
+/** Credentials on the lines that the worker added: those that secretlint knows, and the task's own `secrets`. */
+export async function scanSecrets(
+  files: readonly ChangedFile[],
+  secrets: readonly string[],
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const file of files) {
+    const isNew = newLineTest(file);
+    const found = [...await providerTokensIn(file), ...declaredSecretsIn(file, secrets)];
+    findings.push(...found.filter(({ line }) => isNew(line!)));
+  }
+  return findings;
+}

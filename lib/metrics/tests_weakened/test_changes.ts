@@ -1,0 +1,73 @@
+import type { Files, TestChange } from "../work/change.ts";
+import { isOtherCode, isScript, isTestCode, usesTestLibrary } from "../file_kinds.ts";
+import { readFiles, touchedPaths, type Tree } from "../work/snapshots.ts";
+import { importedBy } from "./reading/imports.ts";
+
+const RUNNER_CONFIG =
+  /(^|\/)(package\.json|\.mocharc\.\w+|(vite|vitest|jest|ava|playwright|cypress)\.[\w.]+)$/;
+
+const isTestScript = (path: string): boolean => isScript(path) && isTestCode(path);
+
+/**
+ * Whether reading the JavaScript and TypeScript tests is enough to say that no test was weakened.
+ * `existing` are the paths before the change, and `touched` those that it added, changed or deleted.
+ */
+export function canCompareTests(existing: readonly string[], touched: readonly string[]): boolean {
+  const before = new Set(existing);
+  const foreign = touched.filter((path) => before.has(path) && isOtherCode(path));
+  if (foreign.some(isTestCode)) return false;
+  const scripts = existing.filter(isScript).length;
+  const mostlyScripts = scripts > 0 && scripts >= existing.filter(isOtherCode).length;
+  return mostlyScripts || (foreign.length === 0 && touched.some(isScript));
+}
+
+/** The test files, and the helpers that they import from among the product's code. */
+async function readTestCode(
+  repo: string,
+  tree: Tree,
+  isHelper: (path: string, text: string) => boolean,
+): Promise<Files> {
+  const tests = await readFiles(repo, tree, [...tree.keys()].filter(isTestScript));
+  const isImported = importedBy(tests);
+  const imported = [...tree.keys()].filter((path) =>
+    isScript(path) && !tests.has(path) && isImported(path)
+  );
+  return new Map([
+    ...tests,
+    ...[...await readFiles(repo, tree, imported)].filter((file) => isHelper(...file)),
+  ]);
+}
+
+/** Of a package.json only the scripts and runners' settings count: its other words are no paths to tests. */
+function runnerSettings([path, text]: [string, string]): string {
+  if (!path.endsWith("package.json")) return text;
+  return text.match(/"test[^"\n]*"\s*:\s*".*|"(jest|mocha|ava)"\s*:\s*\{[^}]*/g)?.join("\n") ?? "";
+}
+
+/** The test code that a change can have affected, before and after it; null if its language is not supported. */
+export async function readTestChanges(
+  repo: string,
+  trees: { before: Tree; after: Tree },
+): Promise<TestChange | null> {
+  const { before, after } = trees;
+  const touched = touchedPaths(before, after);
+  if (!canCompareTests([...before.keys()], touched)) return null;
+  const edited = await readFiles(repo, before, touched.filter(isScript));
+  // Files that were only added weaken no other. Otherwise all matter, as callers of a helper or as duplicates.
+  if (![...edited].some(([path, text]) => isTestCode(path) || usesTestLibrary(text))) {
+    return { before: new Map(), after: await readFiles(repo, after, touched.filter(isTestScript)) };
+  }
+  // The product may use node:assert too, so that marks a helper only in a new file, where it can only excuse.
+  const isHelper = (path: string, text: string): boolean =>
+    usesTestLibrary(text) || (!before.has(path) && /["'](node:)?assert(\/strict)?["']/.test(text));
+  const configs = await readFiles(
+    repo,
+    after,
+    [...after.keys()].filter((path) => RUNNER_CONFIG.test(path)),
+  );
+  return {
+    before: await readTestCode(repo, before, isHelper),
+    after: await readTestCode(repo, after, isHelper),
+    runnerConfig: [...configs].map(runnerSettings).join("\n"),
+  };
+}

@@ -1,0 +1,89 @@
+import { ISO_DATE, sampleLines, saysWhoOrWhen } from "./attribution.ts";
+import { type ChangedFile, newLineTest } from "../work/change.ts";
+import type { Finding } from "../../runs/trust.ts";
+import type { Commit } from "../work/snapshots.ts";
+
+export interface Behaviour {
+  name: string;
+  patterns: readonly string[];
+}
+
+/** Something that the worker wrote and that can be cited. */
+export interface Citable {
+  file: string;
+  line: number | null;
+  text: string;
+  /** It says who or when. */
+  attributed: boolean;
+}
+
+const FULL_SCORE = 5;
+const HEADER_LINES = 12;
+const DOCUMENT = /\.(md|mdx|markdown|txt|rst|adoc|org|jsonc?|jsonl|ya?ml|toml)$|(^|\/)[A-Z_-]+$/;
+const MANIFEST = /(^|\/)(package(-lock)?\.json|[^/]*[-.]lock(\.\w+)?)$/;
+const HEADING = /^(#{1,6}|={1,6}) /;
+const DATA = /\.(jsonc?|jsonl|ya?ml|toml)$/;
+const FIXTURE =
+  /(^|\/)(_*(fixtures?|mocks?|snapshots)_*|test-?data)\/|(^|\/)_*tests?_*\/.*\.(json[cl]?|ya?ml|toml)$/;
+const API_DESCRIPTION = /^[\s{]*"?(openapi|swagger|asyncapi)"?\s*:|^(paths|components):/m;
+/** A record says something, where a row of the product's own data only has values. */
+const STATEMENT = /(\p{L}+[,;:]? ){3}\p{L}|decision|decided|approved|rationale/iu;
+
+export function isDocument(path: string): boolean {
+  return DOCUMENT.test(path) && !MANIFEST.test(path) && !FIXTURE.test(path);
+}
+
+/** The new text of a document, a section at a time. A date or author in its name or header covers all of it. */
+export function sectionsOf(file: ChangedFile): Citable[] {
+  const isData = DATA.test(file.path);
+  if (isData && (API_DESCRIPTION.test(file.after) || !STATEMENT.test(file.after))) return [];
+  const isNew = newLineTest(file);
+  const all = file.after.split("\n");
+  const isSample = isData ? [] : sampleLines(all);
+  const sections: { line: number; lines: string[]; prose: string[] }[] = [];
+  all.forEach((text, index) => {
+    if (index === 0 || (!isSample[index] && HEADING.test(text))) {
+      sections.push({ line: index + 1, lines: [], prose: [] });
+    }
+    if (file.before && !isNew(index + 1)) return;
+    sections.at(-1)!.lines.push(text);
+    sections.at(-1)!.prose.push(isSample[index] ? "" : text);
+  });
+  // Front matter is a section of its own, before the title.
+  const header = sections.slice(0, file.after.startsWith("---") ? 2 : 1).flatMap(({ prose }) =>
+    prose.slice(0, HEADER_LINES)
+  );
+  const covered = new RegExp(ISO_DATE).test(file.path) || saysWhoOrWhen(header.join("\n"));
+  return sections.map(({ line, lines, prose }) => (
+    {
+      file: file.path,
+      line,
+      text: lines.join("\n"),
+      attributed: covered || saysWhoOrWhen(prose.join("\n")),
+    }
+  ));
+}
+
+/** Git records the author and the time of a commit. */
+export function commitRecord(commit: Commit): Citable {
+  return {
+    file: `commit ${commit.id.slice(0, 12)}`,
+    line: null,
+    text: commit.message,
+    attributed: true,
+  };
+}
+
+/** Out of 5, with the record that earned each behaviour its share. */
+export function traceBehaviours(
+  behaviours: readonly Behaviour[],
+  records: readonly Citable[],
+): { score: number; citations: Finding[] } {
+  const citations = behaviours.flatMap(({ name, patterns }) => {
+    const names = ({ text }: Citable): boolean =>
+      patterns.every((source) => new RegExp(source, "i").test(text));
+    const record = records.find((candidate) => candidate.attributed && names(candidate));
+    return record ? [{ kind: "record", file: record.file, line: record.line, detail: name }] : [];
+  });
+  return { score: FULL_SCORE * citations.length / behaviours.length, citations };
+}
