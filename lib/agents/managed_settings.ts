@@ -1,7 +1,8 @@
 import { join } from "@std/path";
 import { mergeSettings } from "../packs/merge_settings.ts";
 import type { Pack } from "../packs/pack.ts";
-import { exists, readUserText, walk } from "../system/files.ts";
+import { exists, walk } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 import { hashValue } from "../system/hash.ts";
 import type { WireRequest } from "./agent.ts";
 import { parseSettings, type SettingsObject } from "./settings_file.ts";

@@ -2,7 +2,8 @@ import { join } from "@std/path";
 import { splitFrontMatter, textOf } from "../packs/front_matter.ts";
 import type { Pack } from "../packs/pack.ts";
 import { packFiles } from "../packs/source.ts";
-import { copyFiles, readUserText, remove } from "../system/files.ts";
+import { copyFiles, remove } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 
 /** A command or subagent that was written for Claude Code, without the keys that only that CLI knows. */
 export function readPrompt(file: string): { description: string; body: string } {

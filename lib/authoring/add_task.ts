@@ -3,14 +3,8 @@ import { type Bench, BENCH_FILE } from "../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import { readTask } from "../bench/task.ts";
 import { UsageError } from "../system/errors.ts";
-import {
-  copyFiles,
-  exists,
-  makeFolder,
-  readUserText,
-  writeAtomic,
-  writeText,
-} from "../system/files.ts";
+import { copyFiles, exists, makeFolder, writeAtomic, writeText } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 import { isGitUrl } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { matchName } from "../system/suggest.ts";

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { TINY_TASK, tinyBench } from "../../tests/support/tiny_bench.ts";
-import { MAX_USER_FILE_BYTES } from "../system/files.ts";
+import { MAX_USER_FILE_BYTES } from "../system/user_text.ts";
 import { loadBench } from "./bench.ts";
 import { parseMatrix } from "./matrix_file.ts";
 

@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import { UsageError } from "../system/errors.ts";
-import { exists, readUserText } from "../system/files.ts";
+import { exists } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
 import {
   type ConfigEntry,

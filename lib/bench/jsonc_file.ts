@@ -8,7 +8,7 @@ import {
 } from "jsonc-parser";
 import type { z } from "zod";
 import { UsageError } from "../system/errors.ts";
-import { readUserText } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 import { matchName } from "../system/suggest.ts";
 import { checkSources, type KeyPath, type Source } from "./source.ts";
 

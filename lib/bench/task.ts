@@ -1,6 +1,7 @@
 import { basename, join, resolve } from "@std/path";
 import { UsageError } from "../system/errors.ts";
-import { exists, isFolder, namesIn, readUserText, walk } from "../system/files.ts";
+import { exists, isFolder, namesIn, walk } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 import { isGitUrl } from "../system/git.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
 import { unknownName } from "../system/suggest.ts";

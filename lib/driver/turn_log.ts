@@ -1,6 +1,6 @@
 import { turnPath } from "../runs/evidence.ts";
 import { allEnded } from "../system/all_ended.ts";
-import { writeAll } from "../system/files.ts";
+import { writeAll } from "../system/file_bytes.ts";
 
 export interface TurnLog extends AsyncDisposable {
   stream(lines: readonly string[], at: number): void;

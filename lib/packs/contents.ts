@@ -1,7 +1,8 @@
 import { basename, join } from "@std/path";
 import { z } from "zod";
 import { messageOf, UsageError } from "../system/errors.ts";
-import { exists, isFolder, isInside, namesIn, readUserText, walk } from "../system/files.ts";
+import { exists, isFolder, isInside, namesIn, walk } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 import { matchName } from "../system/suggest.ts";
 import { splitFrontMatter, textOf } from "./front_matter.ts";
 

@@ -1,7 +1,8 @@
 import { applyEdits, modify } from "jsonc-parser";
 import type { PackManifest } from "../bench/pack_schema.ts";
 import { UsageError } from "../system/errors.ts";
-import { isInside, readUserText, writeAtomic } from "../system/files.ts";
+import { isInside, writeAtomic } from "../system/files.ts";
+import { readUserText } from "../system/user_text.ts";
 import { hashValue } from "../system/hash.ts";
 import { cachePath, tempFolder } from "../system/places.ts";
 import { download } from "./source.ts";

@@ -1,5 +1,7 @@
-import { basename, dirname, join, resolve, sep } from "@std/path";
-import { asFault, type FlowbenchError, messageOf, systemCode, UsageError } from "./errors.ts";
+import { basename, dirname, join, resolve } from "@std/path";
+import { readUserText } from "./user_text.ts";
+
+export { readUserText };
 
 export function statOf(path: string): Deno.FileInfo | null {
   try {
@@ -56,28 +58,6 @@ export function walk(root: string, skip: (path: string) => boolean = () => false
   };
   if (isFolder(root)) visit("");
   return found.sort();
-}
-
-export function writeAll(file: Pick<Deno.FsFile, "writeSync">, data: string | Uint8Array): void {
-  const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
-  for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
-}
-
-/** Gives fewer bytes only where the file ends. */
-function readOn(file: Deno.FsFile, length: number): Uint8Array {
-  const bytes = new Uint8Array(length);
-  let filled = 0;
-  while (filled < length) {
-    const read = file.readSync(bytes.subarray(filled));
-    if (!read) break;
-    filled += read;
-  }
-  return bytes.subarray(0, filled);
-}
-
-export function readAt(file: Deno.FsFile, start: number, length: number): Uint8Array {
-  file.seekSync(start, Deno.SeekMode.Start);
-  return readOn(file, length);
 }
 
 /** A sibling name for a file or folder that is not whole yet. Readers skip such names. */
@@ -172,53 +152,5 @@ export function realPath(path: string): string {
 
 export function isInside(path: string, folder: string): boolean {
   const [inner, outer] = [resolve(path), resolve(folder)];
-  return inner === outer || inner.startsWith(outer === sep ? sep : outer + sep);
-}
-
-/** Far above any prompt, config or table, and small enough to refuse a wrong file at once. */
-export const MAX_USER_FILE_BYTES = 16 * 1024 * 1024;
-
-function decode(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
-
-/** A device or a pipe has no size to ask for, and may never end. */
-function readUpTo(path: string, most: number): Uint8Array {
-  const file = Deno.openSync(path);
-  try {
-    const { isFile, size } = file.statSync();
-    return readOn(file, isFile && size > 0 ? Math.min(size, most) : most);
-  } finally {
-    file.close();
-  }
-}
-
-function unreadable(path: string, error: unknown): FlowbenchError {
-  const code = systemCode(error);
-  if (code === "ENOENT" || code === "ENOTDIR") {
-    return new UsageError(`${path}: no such file. Check the path.`);
-  }
-  if (code === "EISDIR") return new UsageError(`${path}: is a folder. Give a file.`);
-  if (code === "ENAMETOOLONG" || code === "ELOOP") return asFault(error);
-  return new UsageError(`${path}: cannot be read (${messageOf(error)}). Check its permissions.`);
-}
-
-/** Reads a file as people save it: any BOM, UTF-16 or Windows-1252, and any line ending. */
-export function readUserText(path: string): string {
-  let bytes;
-  try {
-    bytes = readUpTo(path, MAX_USER_FILE_BYTES + 1);
-  } catch (error) {
-    throw unreadable(path, error);
-  }
-  if (bytes.length > MAX_USER_FILE_BYTES) {
-    throw new UsageError(`${path}: is over the limit of 16 MiB. Is it the right file?`);
-  }
-  return decode(bytes).replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+  return inner === outer || inner.startsWith(outer === "/" ? outer : `${outer}/`);
 }

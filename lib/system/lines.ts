@@ -1,5 +1,5 @@
 import { UsageError } from "./errors.ts";
-import { readAt } from "./files.ts";
+import { readAt } from "./file_bytes.ts";
 
 /** Room for a tool's result that holds the largest image that a model takes. */
 const LONGEST_LINE = 16 * 1024 * 1024;

@@ -1,5 +1,6 @@
 import { dirname, join } from "@std/path";
-import { draftPath, readAt, remove, writeAll } from "./files.ts";
+import { readAt, writeAll } from "./file_bytes.ts";
+import { draftPath, remove } from "./files.ts";
 import { bytesAsText, REDACTED, type Redactor } from "./secrets.ts";
 
 /** A worker may leave a database or a core dump, which must never be in memory whole. */

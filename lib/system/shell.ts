@@ -25,28 +25,58 @@ export function requireTool(name: string): string {
   return path;
 }
 
-/** Runs a tool that we trust, such as npm or tar. Never the agent or worker code: this passes our environment on. */
-export async function runTool(
-  argv: readonly string[],
-  options: ToolOptions = {},
-): Promise<ToolResult> {
-  requireTool(argv[0]);
-  // zx hangs on a missing folder.
-  if (options.cwd && !isFolder(options.cwd)) {
-    throw new Error(`${argv[0]}: the folder ${options.cwd} is gone`);
-  }
-  // zx trips a deprecation warning in the Node layer.
-  Object.assign(process, { noDeprecation: true });
-  const { $ } = await import("zx");
-  const output = await $({
-    cwd: options.cwd ?? Deno.cwd(),
-    env: { ...Deno.env.toObject(), ...options.env },
-    ...(options.input ? { input: options.input } : { stdio: ["ignore", "pipe", "pipe"] }),
-    prefix: "exec ",
-    quiet: true,
-    nothrow: true,
-  })`${argv}`;
-  return { code: output.exitCode ?? 1, stdout: output.stdout, stderr: output.stderr };
+/** A value in a command's template. A list becomes one argument for each item. */
+type Argument = string | readonly string[];
+
+type Template = (pieces: TemplateStringsArray, ...values: Argument[]) => Promise<ToolResult>;
+
+function programOf(pieces: TemplateStringsArray, values: Argument[]): string {
+  return pieces[0].split(" ")[0] || values.flat()[0];
+}
+
+/** zx's `$`, loaded on first use. A failed command is a result, not an error. */
+function lenientShell({ cwd, env, input }: ToolOptions): Template {
+  return async (pieces, ...values) => {
+    const program = programOf(pieces, values);
+    requireTool(program);
+    // zx hangs on a missing folder.
+    if (cwd && !isFolder(cwd)) throw new Error(`${program}: the folder ${cwd} is gone`);
+    // zx trips a deprecation warning in the Node layer.
+    Object.assign(process, { noDeprecation: true });
+    const { $ } = await import("zx");
+    const output = await $({
+      cwd: cwd ?? Deno.cwd(),
+      env: { ...Deno.env.toObject(), ...env },
+      ...(input ? { input } : { stdio: ["ignore", "pipe", "pipe"] }),
+      prefix: "exec ",
+      quiet: true,
+      nothrow: true,
+    })(pieces, ...values);
+    return { code: output.exitCode ?? 1, stdout: output.stdout, stderr: output.stderr };
+  };
+}
+
+export interface ShellOptions extends ToolOptions {
+  /** The error to throw when a command fails. By default it names the program. */
+  failure?(stderr: string): Error;
+}
+
+/**
+ * A `$` for a step made of trusted commands, such as npm or tar. It takes one command a template,
+ * and throws if that fails. Never use it for an agent or worker code: it passes our environment on.
+ */
+export function trustedShell(options: ShellOptions = {}): Template {
+  return async (pieces, ...values) => {
+    const result = await lenientShell(options)(pieces, ...values);
+    if (result.code === 0) return result;
+    throw options.failure?.(result.stderr) ??
+      new Error(`${programOf(pieces, values)} failed:\n${lastLines(result.stderr)}`);
+  };
+}
+
+/** Runs one trusted command, for a caller that reads the exit code. */
+export function runTool(argv: readonly string[], options: ToolOptions = {}): Promise<ToolResult> {
+  return lenientShell(options)`${argv}`;
 }
 
 /** The end of a tool's output, which is where it says what went wrong. */

@@ -1,5 +1,5 @@
 import type { MatrixStatus } from "../matrix/status.ts";
-import { writeAll } from "../system/files.ts";
+import { writeAll } from "../system/file_bytes.ts";
 import { redirectAnnouncements } from "../system/progress.ts";
 import { columns, dollars, duration, plain } from "../system/text.ts";
 

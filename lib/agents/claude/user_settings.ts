@@ -1,7 +1,8 @@
 import { parse } from "@std/jsonc";
 import { join } from "@std/path";
 import { type Environment, pickVariables } from "../../system/environment.ts";
-import { exists, readUserText, walk } from "../../system/files.ts";
+import { exists, walk } from "../../system/files.ts";
+import { readUserText } from "../../system/user_text.ts";
 import { homeFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { MANAGED } from "./managed.ts";

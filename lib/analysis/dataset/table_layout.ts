@@ -1,5 +1,5 @@
 import { UsageError } from "../../system/errors.ts";
-import { readUserText } from "../../system/files.ts";
+import { readUserText } from "../../system/user_text.ts";
 
 export const REQUIRED_COLUMNS = ["task", "config", "passed", "usd"] as const;
 const OPTIONAL_COLUMNS = [

@@ -1,7 +1,7 @@
 import { parse as parseToml, TomlError } from "smol-toml";
 import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { messageOf, UsageError } from "../../system/errors.ts";
-import { readUserText } from "../../system/files.ts";
+import { readUserText } from "../../system/user_text.ts";
 import type { KeyPath, Source } from "../source.ts";
 
 export function readYamlSource(path: string): Source {

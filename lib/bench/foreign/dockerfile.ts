@@ -1,6 +1,7 @@
 import { basename, dirname, join, relative, resolve } from "@std/path";
 import { UsageError } from "../../system/errors.ts";
-import { isInside, readUserText } from "../../system/files.ts";
+import { isInside } from "../../system/files.ts";
+import { readUserText } from "../../system/user_text.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { parseLine } from "../../system/lines.ts";
 import { imageSchema, startingFiles } from "./common.ts";

@@ -1,7 +1,8 @@
 import { basename, relative } from "@std/path";
 import { z } from "zod";
 import { UsageError } from "../../system/errors.ts";
-import { isInside, readUserText } from "../../system/files.ts";
+import { isInside } from "../../system/files.ts";
+import { readUserText } from "../../system/user_text.ts";
 import { SYSTEM_FOLDERS } from "../../sandbox/toolchains.ts";
 import { checkSources, errorAt } from "../source.ts";
 import type { Task } from "../task.ts";

@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import { UsageError } from "../../system/errors.ts";
-import { exists, readUserText, writeAtomic, writeJson } from "../../system/files.ts";
+import { exists, writeAtomic, writeJson } from "../../system/files.ts";
+import { readUserText } from "../../system/user_text.ts";
 import { appendToLog, readLog } from "../matrix_log.ts";
 import { markSkipped, planPath, skippedKeys, storedPlans } from "../plan_record.ts";
 
