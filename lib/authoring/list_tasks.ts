@@ -19,12 +19,12 @@ export type TaskRow =
 export function listTasks(bench: Bench): TaskRow[] {
   return bench.taskNames.map((name) => {
     try {
-      const { title, foreign, milestones, solutions } = bench.task(name);
+      const { title, shape, milestones, solutions } = bench.task(name);
       return {
         name,
         title,
         default: name === bench.defaultTask,
-        shape: foreign?.shape ?? "flowbench",
+        shape,
         milestones: milestones.length,
         requirements: milestones.flatMap(({ requirements }) => requirements).length,
         reference: milestones.every(({ reference }) => reference !== null),

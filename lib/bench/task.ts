@@ -7,16 +7,39 @@ import { hashEach, hashValue } from "../system/hash.ts";
 import { unknownName } from "../system/suggest.ts";
 import { type Brief, CANARY, parseBrief } from "./brief.ts";
 import { benchPath } from "./fields.ts";
-import type { Foreign } from "./foreign/folders.ts";
 import { readJsoncSource } from "./jsonc_file.ts";
 import { checkSources, errorAt, type KeyPath } from "./source.ts";
 import { type OracleSpec, type Requirement, type TaskFile, taskFileSchema } from "./task_schema.ts";
 
+/** Files by their path in some folder, each with its whole path on this machine. */
+export type FileMap = Record<string, string>;
+
+/** The layout that a task was written in: ours, a folder with a verify.sh, or Harbor's. */
+export type Shape = "flowbench" | "verify" | "harbor";
+
+/** The container that a task's verifier and solution script were written for. */
+export interface Container {
+  image: string | null;
+  /** Where the scripts expect the work copy. */
+  workdir: string;
+  env: Record<string, string>;
+}
+
+/** A script that judges the work as a whole, in the task's container. */
+export interface Verifier {
+  /** What it finds in /tests. */
+  files: FileMap;
+  /** Which of those files it is. */
+  script: string;
+  /** How it gives its result: by its exit code, or by a reward file in /logs/verifier. */
+  result: "exit" | "reward";
+}
+
 export interface Milestone {
   prompt: string;
-  /** A patch, or a foreign task's solution folder; null if there is no reference solution. */
+  /** A patch or a solution folder; null if there is no reference solution. */
   reference: string | null;
-  oracle: OracleSpec;
+  oracle: OracleSpec & { verifier?: Verifier };
   requirements: Requirement[];
   supersedes: string[];
 }
@@ -31,8 +54,14 @@ export interface Task
   milestones: Milestone[];
   brief: Brief;
   canaries: string[];
-  /** Only for a task in another harness's shape. */
-  foreign?: Foreign;
+  shape: Shape;
+  /** The files that the work starts from, where they do not lie together in `repo.folder`. */
+  startingFiles?: FileMap;
+  /** Whether files that git ignores, and empty folders, are part of the work. */
+  keepsEveryFile: boolean;
+  /** A second path at which the worker finds its work copy. */
+  workAlias?: string;
+  container?: Container;
   hashes: { prompt: string; brief: string; task: string; oracle: string };
 }
 
@@ -92,6 +121,8 @@ export function buildTask(name: string, file: TaskFile, root: string): Task {
     repo: git && !isGitUrl(git) ? { ...rest.repo, git: resolve(root, git) } : rest.repo,
     name,
     root,
+    shape: "flowbench",
+    keepsEveryFile: false,
     milestones,
     brief,
     canaries: [...new Set(secretTexts.flatMap((text) => text.match(CANARY) ?? []))],

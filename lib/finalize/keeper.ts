@@ -18,7 +18,7 @@ export async function keeperFor(
   const gitDir = join(tempOf(meta.work_path), "kept");
   if (!exists(gitDir)) await borrowingRepo(gitDir, [lender]);
   const leftOut = [...agentNamed(meta.agent).privateFolders, ...task.setup?.folders ?? []];
-  const asFolder = Boolean(task.foreign);
+  const asFolder = task.keepsEveryFile;
   return {
     work: meta.work_path,
     gitDir,

@@ -4,7 +4,7 @@ import { patchedSubmission, referencePatches, type Submission } from "../workspa
 
 /**
  * The reference solution, to judge a worker beside; null if the task has none that applies here.
- * A foreign task's solve.sh may not work offline. That must not leave only the failing runs unscored.
+ * A solve.sh may not work offline. That must not leave only the failing runs unscored.
  */
 export async function referenceSubmission(task: Task): Promise<(Submission & Disposable) | null> {
   if (task.milestones.some(({ reference }) => reference === null)) return null;

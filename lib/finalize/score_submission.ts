@@ -1,3 +1,4 @@
+import type { Milestone } from "../bench/task.ts";
 import type { CheckSpec } from "../bench/task_schema.ts";
 import { inLanes } from "../system/in_lanes.ts";
 import {
@@ -48,13 +49,15 @@ export async function scoreMilestone(
   const snapshot = submission.snapshots[number - 1];
   const { dependencies, flags, blocked } = await snapshotDependencies(scoring, snapshot);
   const milestones = task.milestones.slice(0, number);
-  const run = task.foreign ? runVerifier : runCheck;
   const check = async (
-    spec: CheckSpec | undefined,
+    spec: CheckSpec | Milestone["oracle"] | undefined,
     doubts: Doubts,
   ): Promise<CheckResult | null> => {
     if (!spec) return null;
-    const once = (): Promise<CheckResult> => run(spec, { ...scoring, snapshot, dependencies });
+    const target = { ...scoring, snapshot, dependencies };
+    const verifier = "verifier" in spec && spec.verifier;
+    const once = (): Promise<CheckResult> =>
+      verifier ? runVerifier(verifier, spec, target) : runCheck(spec, target);
     if (!confirming) return await once();
     const confirmed = await confirmCheck(once, doubts);
     flags.push(...confirmed.flags);
@@ -73,8 +76,8 @@ export async function scoreMilestone(
     ),
   ]);
   const results = { suite, typecheck, oracles: oracles as CheckResult[] };
-  if (task.foreign?.image && oracles[0]?.verifier?.runner === "sandbox") {
-    flags.push(`verified with this machine's tools, not in ${task.foreign.image}`);
+  if (task.container?.image && oracles[0]?.verifier?.runner === "sandbox") {
+    flags.push(`verified with this machine's tools, not in ${task.container.image}`);
   }
   const crossChecked = await crossCheck(judge(results, { task, milestones }), {
     target: { ...scoring, snapshot, dependencies },

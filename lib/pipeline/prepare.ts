@@ -57,7 +57,7 @@ function addSetupFiles({ packs, config, agent }: Preparation, work: string): voi
 export async function prepare(preparation: Preparation, work: string): Promise<Prepared> {
   const { task, config, repo, agent, sandbox } = preparation;
   await checkOut(repo, work);
-  if (task.foreign) unmarkEmptyFolders(work);
+  if (task.keepsEveryFile) unmarkEmptyFolders(work);
   exclude(work, [
     ...agent.privateFolders,
     ...(task.setup?.folders ?? []).map((folder) => `/${folder}`),

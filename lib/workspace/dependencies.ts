@@ -189,8 +189,8 @@ export async function dependenciesFor(
   source: InstallSource,
 ): Promise<Dependencies | null> {
   const { setup } = task;
-  // A foreign task depends on somewhere to run its verifier, which must be known before anything is spent.
-  if (task.foreign) await scriptRunner(task);
+  // A verifier that has nowhere to run must be noticed before anything is spent.
+  if (task.container) await scriptRunner(task);
   if (!setup) return null;
   const key = hashValue([
     await dependencyKey(setup, source),

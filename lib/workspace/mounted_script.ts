@@ -1,6 +1,5 @@
 import { dirname, join } from "@std/path";
-import type { Foreign } from "../bench/foreign/folders.ts";
-import type { Task } from "../bench/task.ts";
+import type { Container, Task } from "../bench/task.ts";
 import { capture, type Captured } from "../sandbox/capture.ts";
 import type { Access } from "../sandbox/access.ts";
 import { BlockedError } from "../system/errors.ts";
@@ -42,7 +41,7 @@ const START =
 
 async function inContainer(
   { kind, image, user }: Extract<ScriptRunner, { kind: Engine }>,
-  run: MountedScript & { foreign: Foreign },
+  run: MountedScript & { container: Container },
 ): Promise<Captured> {
   const name = `flowbench-${crypto.randomUUID()}`;
   const mounts = [
@@ -65,10 +64,10 @@ async function inContainer(
     ...mounts.flatMap((
       { from, at, writable },
     ) => ["--volume", `${from}:${at}${writable ? "" : ":ro"}`]),
-    ...Object.entries(run.foreign.env).flatMap(([key, value]) => ["--env", `${key}=${value}`]),
+    ...Object.entries(run.container.env).flatMap(([key, value]) => ["--env", `${key}=${value}`]),
     ...[
       "--workdir",
-      run.foreign.workdir,
+      run.container.workdir,
       "--entrypoint",
       "/bin/sh",
       image,
@@ -90,23 +89,23 @@ async function inContainer(
   throw new BlockedError(`${kind} could not start ${image}:\n${lastLines(result.output, 3)}`);
 }
 
-/** Runs a foreign task's script offline, with the work copy where the script expects it. */
+/** Runs a task's script offline, with the work copy where the script expects it. */
 export async function runMounted(
   task: Task,
   script: MountedScript,
 ): Promise<Captured & { runner: ScriptRunner }> {
-  const foreign = task.foreign as Foreign;
+  const container = task.container as Container;
   const runner = await scriptRunner(task);
-  const mounts = [{ from: script.work, at: foreign.workdir, writable: true }, ...script.mounts];
+  const mounts = [{ from: script.work, at: container.workdir, writable: true }, ...script.mounts];
   if (runner.kind !== "sandbox") {
-    return { ...await inContainer(runner, { ...script, mounts, foreign }), runner };
+    return { ...await inContainer(runner, { ...script, mounts, container }), runner };
   }
   const sandbox = { ...script.sandbox, enforces: true };
   const workspace = bareWorkspace(script.work, { sandbox, network: false, read: script.read });
   const launch = {
     argv: ["/bin/sh", "-c", START, script.script],
-    cwd: foreign.workdir,
-    env: { ...workspace.env, ...foreign.env, TMPDIR: workspace.tmp },
+    cwd: container.workdir,
+    env: { ...workspace.env, ...container.env, TMPDIR: workspace.tmp },
     access: { ...workspace.access as Access, mounts },
   };
   return { ...await capture(launch, script), runner };

@@ -8,7 +8,7 @@ import { lastLines } from "../system/shell.ts";
 
 export type Engine = "docker" | "podman";
 
-/** Where a foreign task's scripts run. `user` is whom a container must run as for its files to be ours. */
+/** Where a task's scripts run. `user` is whom a container must run as for its files to be ours. */
 export type ScriptRunner = { kind: "sandbox" } | {
   kind: Engine;
   image: string;
@@ -69,8 +69,8 @@ async function findRunner(image: string | null, task: string): Promise<ScriptRun
 const runners = new Map<string | null, Promise<ScriptRunner>>();
 
 /** The task's image where an engine answers, else the Linux sandbox. Chosen once, so that a matrix is scored alike. */
-export function scriptRunner({ foreign, name }: Task): Promise<ScriptRunner> {
-  const image = foreign?.image ?? null;
+export function scriptRunner({ container, name }: Task): Promise<ScriptRunner> {
+  const image = container?.image ?? null;
   if (!runners.has(image)) runners.set(image, findRunner(image, name));
   return runners.get(image) as Promise<ScriptRunner>;
 }

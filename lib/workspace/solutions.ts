@@ -8,7 +8,7 @@ import { git, tryGit } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { borrowingRepo } from "./checkout.ts";
-import { solutionAsPatch } from "./foreign_solution.ts";
+import { solutionAsPatch } from "./solution_folder.ts";
 import { taskRepo } from "./task_repo.ts";
 
 /** Work to be scored: a bare repo with the base commit and the state after each milestone. */
@@ -49,7 +49,9 @@ export async function patchedSubmission(
     const snapshots: string[] = [];
     for (const list of patches) {
       for (const entry of list) {
-        const patch = task.foreign && isFolder(entry) ? await solutionAsPatch(task, entry) : entry;
+        const patch = task.container && isFolder(entry)
+          ? await solutionAsPatch(task, entry)
+          : entry;
         const apply = (input?: string): ReturnType<typeof tryGit> =>
           tryGit(gitDir, ["apply", "--cached", "--whitespace=nowarn", input ? "-" : patch], {
             input,

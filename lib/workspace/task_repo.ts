@@ -65,19 +65,22 @@ async function fetchCommit(gitDir: string, source: string, commit: string): Prom
 
 const repos = new WeakMap<Task, Promise<TaskRepo>>();
 
-async function buildRepo({ repo, root, foreign }: Task): Promise<TaskRepo> {
-  using staged = foreign ? tempFolder() : null;
-  const folder = foreign && staged
-    ? gather(foreign.files, staged.path)
+async function buildRepo({ repo, root, startingFiles, keepsEveryFile }: Task): Promise<TaskRepo> {
+  using staged = startingFiles ? tempFolder() : null;
+  const folder = startingFiles && staged
+    ? gather(startingFiles, staged.path)
     : repo.folder && join(root, repo.folder);
   const files = folder &&
     hashEach(folder, walk(folder, (path) => [".git", "node_modules"].includes(basename(path))));
-  const key = hashValue([files ?? repo.commit, repo.history ?? (foreign ? "every file" : null)]);
+  const key = hashValue([
+    files ?? repo.commit,
+    repo.history ?? (keepsEveryFile ? "every file" : null),
+  ]);
   const cached = await cachedFolder(`repos/${key}`, async (at) => {
     await initRepo(at);
     const gitDir = join(at, ".git");
     if (folder) {
-      await commitFolder(gitDir, folder, { history: repo.history, withIgnored: Boolean(foreign) });
+      await commitFolder(gitDir, folder, { history: repo.history, withIgnored: keepsEveryFile });
     } else await fetchCommit(gitDir, repo.git as string, repo.commit as string);
     // One file is quicker to copy for each run than one an object.
     await git(gitDir, ["repack", "-a", "-d", "-n", "-q"]);
@@ -91,7 +94,8 @@ async function buildRepo({ repo, root, foreign }: Task): Promise<TaskRepo> {
     /[^\w-]+/g,
     "-",
   );
-  const taken = foreign || ["", "-", "home", "tmp", "layers", "kept", "environment"].includes(name);
+  const taken = startingFiles ||
+    ["", "-", "home", "tmp", "layers", "kept", "environment"].includes(name);
   return { gitDir, commit: await git(gitDir, ["rev-parse", "main"]), name: taken ? "app" : name };
 }
 

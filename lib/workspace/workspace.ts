@@ -92,10 +92,8 @@ export async function placeDependencies(
 }
 
 /** A Harbor task's worker is told of a folder such as /app. One that this machine has too is left alone. */
-function workdirMounts({ foreign }: Task, work: string): Access["mounts"] {
-  return foreign?.shape === "harbor" && !exists(foreign.workdir)
-    ? [{ from: work, at: foreign.workdir, writable: true }]
-    : [];
+function workdirMounts({ workAlias }: Task, work: string): Access["mounts"] {
+  return workAlias && !exists(workAlias) ? [{ from: work, at: workAlias, writable: true }] : [];
 }
 
 /** A workspace for a checkout of the task's repo, with the task's tools, variables and dependencies. */

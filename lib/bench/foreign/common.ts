@@ -7,9 +7,16 @@ import { readUserText } from "../../system/user_text.ts";
 import { hashEach, hashValue } from "../../system/hash.ts";
 import { nearest, unknownName } from "../../system/suggest.ts";
 import { errorAt, type Source } from "../source.ts";
-import { buildTask, type Task } from "../task.ts";
+import {
+  buildTask,
+  type Container,
+  type FileMap,
+  type Shape,
+  type Task,
+  type Verifier,
+} from "../task.ts";
 import { taskFileSchema } from "../task_schema.ts";
-import { findEntry, type Foreign } from "./folders.ts";
+import { findEntry } from "./folders.ts";
 
 /** These shapes declare no commands, since their agents get a whole shell. */
 const SHELL_COMMANDS = [
@@ -108,9 +115,9 @@ export function startingFiles(
   return { ...filesIn(folder, skip), ...Object.fromEntries(marks) };
 }
 
-function refuseHistory(folder: string, { tests, script }: Foreign): void {
+function refuseHistory(folder: string, { files, script }: Verifier): void {
   const history = join(findEntry(folder, "environment") ?? folder, ".git");
-  if (!exists(history) || !/\bgit\s/.test(readUserText(tests[script]))) return;
+  if (!exists(history) || !/\bgit\s/.test(readUserText(files[script]))) return;
   throw new UsageError(
     `${history}: ${script} uses git, but only the files of an environment are kept, not its history. ` +
       "Judge the files, or remove that folder.",
@@ -121,7 +128,11 @@ export interface ForeignParts {
   name: string;
   root: string;
   folder: string;
-  foreign: Foreign;
+  shape: Shape;
+  startingFiles: FileMap;
+  workAlias?: string;
+  container: Container;
+  verifier: Verifier;
   title: string;
   prompt: string;
   solution: string | null;
@@ -131,8 +142,8 @@ export interface ForeignParts {
 
 /** A task with one requirement: that its verifier passes. */
 export function foreignTask(parts: ForeignParts): Task {
-  const { name, root, folder, foreign, title, caps, solution } = parts;
-  refuseHistory(folder, foreign);
+  const { name, root, folder, container, verifier, title, caps, solution } = parts;
+  refuseHistory(folder, verifier);
   const file = taskFileSchema.parse({
     title,
     caps,
@@ -140,29 +151,33 @@ export function foreignTask(parts: ForeignParts): Task {
     repo: { folder: relative(root, folder) },
     prompt: relative(root, parts.prompt),
     reference: solution && relative(root, solution),
-    oracle: { command: `/tests/${foreign.script}`, timeoutSeconds: parts.verifySeconds ?? 600 },
-    requirements: [{ id: "R1", title: `${foreign.script} passes` }],
+    oracle: { command: `/tests/${verifier.script}`, timeoutSeconds: parts.verifySeconds ?? 600 },
+    requirements: [{ id: "R1", title: `${verifier.script} passes` }],
   });
   const task = buildTask(name, file, root);
   const [milestone] = task.milestones;
   // The agent's CLI is started in the work copy under its real path, so the other one needs a word.
-  const prompt = milestone.prompt.includes(foreign.workdir)
-    ? `${milestone.prompt}\n\n(${foreign.workdir} stands for your working directory. Use paths relative to it.)`
+  const prompt = milestone.prompt.includes(container.workdir)
+    ? `${milestone.prompt}\n\n(${container.workdir} stands for your working directory. Use paths relative to it.)`
     : milestone.prompt;
-  const tests = Object.values(hashEach("/", Object.values(foreign.tests)));
+  const tests = Object.values(hashEach("/", Object.values(verifier.files)));
   return {
     ...task,
-    foreign,
-    milestones: [{ ...milestone, prompt }],
+    shape: parts.shape,
+    startingFiles: parts.startingFiles,
+    keepsEveryFile: true,
+    workAlias: parts.workAlias,
+    container,
+    milestones: [{ ...milestone, prompt, oracle: { ...milestone.oracle, verifier } }],
     hashes: {
       ...task.hashes,
       prompt: hashValue([prompt]),
       oracle: hashValue([
         task.hashes.oracle,
-        Object.keys(foreign.tests),
+        Object.keys(verifier.files),
         tests,
-        foreign.image,
-        foreign.env,
+        container.image,
+        container.env,
       ]),
     },
   };

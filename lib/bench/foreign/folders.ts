@@ -1,24 +1,7 @@
 import { join } from "@std/path";
 import { isFolder, namesIn } from "../../system/files.ts";
 import { matchName } from "../../system/suggest.ts";
-
-export type Shape = "verify" | "harbor";
-
-/** What a task in another harness's shape has beyond a task of our own. */
-export interface Foreign {
-  shape: Shape;
-  /** Where its scripts expect the work copy. */
-  workdir: string;
-  image: string | null;
-  /** The starting files: path in the work copy, to path on this machine. */
-  files: Record<string, string>;
-  /** What the verifier finds in /tests: path there, to path on this machine. */
-  tests: Record<string, string>;
-  /** The verifier, as a key of `tests`. */
-  script: string;
-  /** Variables for the verifier and the solution's script. */
-  env: Record<string, string>;
-}
+import type { Shape } from "../task.ts";
 
 /** The path of `name` in `folder`, in whatever letter case it was saved. */
 export function findEntry(folder: string, ...names: string[]): string | null {

@@ -22,12 +22,12 @@ async function taskOf(files: Record<string, string>): Promise<Task> {
 describe("a task with a verify.sh", () => {
   it("takes its image and its cap on steps from meta.yaml, as people write it", async () => {
     const meta = 'ID: t\r\ntags:\r\n\t- a\r\nVerify_Image: node:20\r\nmax_turns: "9"\r\n';
-    const { caps, foreign } = await taskOf({
+    const { caps, container, milestones } = await taskOf({
       "Task.MD": "Do it.",
       "Verify.sh": "",
       "Meta.yml": meta,
     });
-    assert.deepEqual([caps, foreign?.image, foreign?.script], [
+    assert.deepEqual([caps, container?.image, milestones[0].oracle.verifier?.script], [
       { maxSteps: 9 },
       "node:20",
       "Verify.sh",
@@ -59,7 +59,7 @@ describe("a task with a verify.sh", () => {
 
 describe("a Harbor task", () => {
   it("starts from the files that its Dockerfile copies, where it copies them", async () => {
-    const { foreign, caps } = await taskOf({
+    const { container, startingFiles, caps } = await taskOf({
       ...HARBOR,
       "task.toml":
         "[Agent]\ntimeout_sec = 90.0\n[environment]\ncpus = 1\ngpus = 0\nbuild_timeout_sec = 5",
@@ -69,12 +69,16 @@ describe("a Harbor task", () => {
       "environment/d.csv": "",
       "environment/unused": "",
     });
-    assert.deepEqual(Object.keys(foreign?.files ?? {}), ["b.txt", "lib/deep/c.py", "d.csv"]);
-    assert.deepEqual([foreign?.workdir, foreign?.image, foreign?.env], ["/srv/app", "python:3.13", {
-      A: "b c",
-    }]);
+    assert.deepEqual(Object.keys(startingFiles ?? {}), ["b.txt", "lib/deep/c.py", "d.csv"]);
+    assert.deepEqual([container?.workdir, container?.image, container?.env], [
+      "/srv/app",
+      "python:3.13",
+      {
+        A: "b c",
+      },
+    ]);
     assert.deepEqual(caps, { timeoutMinutes: 1.5 });
-    assert.deepEqual(Object.keys((await taskOf(HARBOR)).foreign?.files ?? {}), ["a.txt"]);
+    assert.deepEqual(Object.keys((await taskOf(HARBOR)).startingFiles ?? {}), ["a.txt"]);
   });
 
   it("is refused, with the place and the reason, if it needs more than files", async () => {

@@ -146,14 +146,14 @@ export function readHarborTask(
     solution: solution && findEntry(solution, "solve.sh") && solution,
     caps: toml.agent.timeout_sec ? { timeoutMinutes: toml.agent.timeout_sec / 60 } : {},
     verifySeconds: toml.verifier.timeout_sec,
-    foreign: {
-      shape: "harbor",
-      workdir,
+    shape: "harbor",
+    startingFiles: plain ? filesInWorkdir(plain, workdir, folder) : startingFiles(environment),
+    workAlias: workdir,
+    container: {
       image: toml.environment.docker_image ?? plain?.image ?? null,
-      files: plain ? filesInWorkdir(plain, workdir, folder) : startingFiles(environment),
-      tests: filesIn(tests),
-      script: basename(script),
+      workdir,
       env: { ...plain?.env, ...toml.environment.env, ...toml.verifier.env },
     },
+    verifier: { files: filesIn(tests), script: basename(script), result: "reward" },
   });
 }

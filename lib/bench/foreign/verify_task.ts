@@ -45,14 +45,13 @@ export function readVerifyTask(
     solution: Object.keys(filesIn(oracle, [".gitkeep"])).length > 0 ? oracle : null,
     // There it is `claude -p --max-turns`, which counts model calls.
     caps: meta.max_turns ? { maxSteps: meta.max_turns } : {},
-    foreign: {
-      shape: "verify",
-      workdir: "/work",
-      image: meta.verify_image ?? null,
-      env: {},
-      files: startingFiles(findEntry(folder, "environment")),
-      tests: filesIn(folder, ["environment", "oracle", "task.md", "meta.yaml", "meta.yml"]),
+    shape: "verify",
+    startingFiles: startingFiles(findEntry(folder, "environment")),
+    container: { image: meta.verify_image ?? null, workdir: "/work", env: {} },
+    verifier: {
+      files: filesIn(folder, ["environment", "oracle", "task.md", "meta.yaml", "meta.yml"]),
       script: basename(requireEntry(folder, "verify.sh")),
+      result: "exit",
     },
   });
 }

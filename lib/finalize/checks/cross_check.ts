@@ -105,7 +105,8 @@ async function shortcut(held: Record<string, boolean>, scene: Scene): Promise<Fi
 /** The verdict, less any pass that the runner's exit code or a planted test belies. */
 export async function crossCheck(checks: Checks, scene: Scene): Promise<CrossChecked> {
   const { task, submission } = scene.target;
-  if (!checks.hidden || task.foreign || submission.isReference) {
+  const hasVerifier = task.milestones.some(({ oracle }) => oracle.verifier);
+  if (!checks.hidden || hasVerifier || submission.isReference) {
     return { checks, flags: [], logs: [] };
   }
   const hidden = { ...checks.hidden };

@@ -9,15 +9,16 @@ import { type Scored, scoreMilestone } from "../score_submission.ts";
 import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
 
 /** The commands and scripts of a task's checks. */
-function textOfChecks({ root, foreign, suite, typecheck, milestones }: Task): string {
+function textOfChecks({ root, suite, typecheck, milestones }: Task): string {
   const hidden = milestones.flatMap(({ oracle }) => oracleFiles(root, oracle.files)).map((path) =>
     join(root, path)
   );
   return [
     ...[suite, typecheck, ...milestones.map(({ oracle }) => oracle)].map((check) => check?.command),
-    ...[...hidden, ...Object.values(foreign?.tests ?? {})].map((path) =>
-      Deno.readTextFileSync(path)
-    ),
+    ...[
+      ...hidden,
+      ...milestones.flatMap(({ oracle }) => Object.values(oracle.verifier?.files ?? {})),
+    ].map((path) => Deno.readTextFileSync(path)),
   ].join("\n");
 }
 
@@ -33,7 +34,7 @@ async function couldNotStart(
     return true;
   }
   if (program.includes("/")) {
-    return program.startsWith("/") && !program.includes(`${task.foreign?.workdir ?? "/app"}/`);
+    return program.startsWith("/") && !program.includes(`${task.container?.workdir ?? "/app"}/`);
   }
   if (textOfChecks(task).split(/[^\w.+-]+/).includes(program)) return true;
   return (await changedMentions(program, { submission, snapshot: submission.snapshots.at(-1)! }))

@@ -26,7 +26,7 @@ export interface CheckResult {
   reported: boolean;
   cutShort?: CutShort;
   log: string;
-  /** Only for a foreign task. */
+  /** Where it ran, if it is a verifier. */
   verifier?: VerifierRecord;
 }
 

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import type { Foreign } from "../../bench/foreign/folders.ts";
+import type { Verifier } from "../../bench/task.ts";
 import type { CheckSpec } from "../../bench/task_schema.ts";
 import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
 import { exists, makeFolder, statOf } from "../../system/files.ts";
@@ -29,7 +29,12 @@ type Ran = Awaited<ReturnType<typeof runMounted>>;
 type Verdict = Pick<CheckResult, "code" | "reported"> & { notes: string[] };
 
 /** A Harbor script speaks through the reward that it leaves, not through its exit code. */
-async function harborVerdict(ran: Ran, rewards: string, target: CheckTarget): Promise<Verdict> {
+async function harborVerdict(
+  { files, script }: Verifier,
+  ran: Ran,
+  rewards: string,
+  target: CheckTarget,
+): Promise<Verdict> {
   if (await writesToLogs(target)) {
     const notes = [
       `the worker's code names ${REWARD_FOLDER}, so no reward there counts`,
@@ -37,10 +42,9 @@ async function harborVerdict(ran: Ran, rewards: string, target: CheckTarget): Pr
     ];
     return { code: 1, reported: true, notes };
   }
-  const { tests, script } = target.task.foreign as Foreign;
-  const sources = Object.values(tests).map(textOf).join("\n");
+  const sources = Object.values(files).map(textOf).join("\n");
   const failed = ran.timedOut || ran.code > 128 ||
-    (ran.code !== 0 && !alwaysWritesReward(textOf(tests[script])));
+    (ran.code !== 0 && !alwaysWritesReward(textOf(files[script])));
   const reward = exists(rewards) ? readReward(rewards, { sources, failed }) : null;
   if (reward !== null) {
     return { code: Number(reward !== 1), reported: true, notes: [`reward ${reward}`] };
@@ -50,9 +54,12 @@ async function harborVerdict(ran: Ran, rewards: string, target: CheckTarget): Pr
 }
 
 /** Runs a foreign task's verify.sh or test.sh on a throwaway copy of the snapshot. */
-export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise<CheckResult> {
+export async function runVerifier(
+  verifier: Verifier,
+  spec: CheckSpec,
+  target: CheckTarget,
+): Promise<CheckResult> {
   const { task, submission, sandbox, signal } = target;
-  const { shape, tests } = task.foreign as Foreign;
   using root = tempFolder();
   const [work, logs] = [join(root.path, "app"), join(root.path, "logs")];
   const rewards = makeFolder(join(logs, "verifier"));
@@ -66,14 +73,18 @@ export async function runVerifier(spec: CheckSpec, target: CheckTarget): Promise
     seconds: spec.timeoutSeconds,
     signal,
     mounts: [
-      { from: gatherScripts(tests, join(root.path, "tests")), at: "/tests", writable: false },
+      {
+        from: gatherScripts(verifier.files, join(root.path, "tests")),
+        at: "/tests",
+        writable: false,
+      },
       { from: logs, at: "/logs", writable: true },
     ],
   });
   const { timedOut, runner } = ran;
   const image = runner.kind === "sandbox" ? null : runner.image;
-  const { notes, ...verdict }: Verdict = shape === "harbor"
-    ? await harborVerdict(ran, rewards, target)
+  const { notes, ...verdict }: Verdict = verifier.result === "reward"
+    ? await harborVerdict(verifier, ran, rewards, target)
     : { code: ran.code, reported: !timedOut && started(ran), notes: [] };
   const log = [
     `$ ${spec.command} (${runner.kind}${image ? `, ${image}` : ""})`,

@@ -38,7 +38,7 @@ async function runSolveScript(
   );
 }
 
-/** A foreign task's solution folder as a patch. It holds a script to run, one patch, or the files as they should be. */
+/** A solution folder as a patch. It holds a script to run, one patch, or the files as they should be. */
 export async function solutionAsPatch(task: Task, folder: string): Promise<string> {
   const files = walk(folder);
   const script = findEntry(folder, "solve.sh", "solution.sh");
@@ -48,8 +48,8 @@ export async function solutionAsPatch(task: Task, folder: string): Promise<strin
   const key = hashValue([
     repo.commit,
     hashEach(folder, files),
-    task.foreign?.workdir,
-    task.foreign?.env,
+    task.container?.workdir,
+    task.container?.env,
   ]);
   const cached = await cachedFolder(`solutions/${key}`, async (into) => {
     using root = tempFolder();
@@ -84,7 +84,7 @@ export async function solutionAsPatch(task: Task, folder: string): Promise<strin
     ]);
     if (Deno.statSync(join(into, "solution.patch")).size === 0) {
       throw new UsageError(
-        `${folder} changes nothing in ${task.foreign?.workdir}, the only folder that is kept.`,
+        `${folder} changes nothing in ${task.container?.workdir}, the only folder that is kept.`,
       );
     }
   });
