@@ -1,12 +1,6 @@
-import type { Command } from "../lib/ui/command.ts";
+import type { CommandTable } from "../lib/ui/command.ts";
 
-interface Entry {
-  summary: string;
-  /** Loaded on use, which keeps `--help` and `--version` quick. */
-  load(): Promise<{ command: Command }>;
-}
-
-export const COMMANDS: Record<string, Entry> = {
+export const COMMANDS: CommandTable = {
   demo: {
     summary: "a small rehearsed matrix and its report, with no account",
     load: () => import("./demo.ts"),
@@ -19,7 +13,7 @@ export const COMMANDS: Record<string, Entry> = {
   task: { summary: "add, check and list tasks", load: () => import("./task.ts") },
   validate: {
     summary: "check the oracle and each config's set-up",
-    load: () => import("../validate.ts"),
+    load: () => import("./validate.ts"),
   },
   packs: {
     summary: "list, fetch, pin and verify workflow packs",
@@ -48,7 +42,10 @@ export const COMMANDS: Record<string, Entry> = {
   },
   completions: {
     summary: "shell completions for bash, zsh or fish",
-    load: () => import("./completions.ts"),
+    async load() {
+      const { completionsCommand } = await import("./completions.ts");
+      return { command: completionsCommand(COMMANDS) };
+    },
   },
 };
 

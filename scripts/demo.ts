@@ -4,9 +4,10 @@ import { analyzeFolder } from "../lib/report/publish.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
-import { conductMatrix } from "../lib/ui/conduct_matrix.ts";
+import { conductMatrix } from "./shared/follow_matrix.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { campaignOf, EXECUTABLE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
+import { EXECUTABLE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 const REPS = [1, 2];
 

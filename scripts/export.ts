@@ -1,6 +1,6 @@
 import { runTrajectory } from "../lib/report/atif/trajectory.ts";
 import { isBench, loadBench } from "../lib/bench/bench.ts";
-import { settingsFor } from "../lib/pipeline/plan_run.ts";
+import { settingsFor } from "../lib/campaign/settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isFolder, writeJson } from "../lib/system/files.ts";
 import { writeStdout } from "../lib/system/stdout.ts";

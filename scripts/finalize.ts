@@ -1,5 +1,5 @@
 import { loadBench } from "../lib/bench/bench.ts";
-import { settingsFor } from "../lib/pipeline/plan_run.ts";
+import { settingsFor } from "../lib/campaign/settings.ts";
 import { finalizeRun } from "../lib/finalize/recover.ts";
 import { earlierScore } from "../lib/finalize/score_run.ts";
 import { outOf } from "../lib/runs/move.ts";
@@ -7,7 +7,7 @@ import { describeChange, scoreChanges } from "../lib/runs/score_changes.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
-import { forEachRun } from "../lib/ui/each_run.ts";
+import { forEachRun } from "./shared/each_run.ts";
 import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
 import { scoreText } from "../lib/ui/score_view.ts";
 import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";

@@ -12,14 +12,15 @@ import { AccountError } from "../lib/matrix/run_matrix.ts";
 import { parseShard } from "../lib/matrix/shard.ts";
 import { cancelArray, requireSlurm, submitArray } from "../lib/matrix/slurm/job_array.ts";
 import { planElement, readElement } from "../lib/matrix/slurm/submission.ts";
-import type { Campaign } from "../lib/pipeline/plan_run.ts";
+import type { Campaign } from "../lib/campaign/campaign.ts";
 import { isLive, readLeases } from "../lib/runs/lease.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import type { Args, Command } from "../lib/ui/command.ts";
-import { conductMatrix } from "../lib/ui/conduct_matrix.ts";
+import { conductMatrix } from "./shared/follow_matrix.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { campaignOf, RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
+import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 function entryOf({ spec, rep }: Job): Entry {
   return { config: spec.arm, task: spec.task.name, rep };

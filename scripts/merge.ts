@@ -1,7 +1,7 @@
 import { resolve } from "@std/path";
 import { mergeOutputs } from "../lib/matrix/merge/merge_outputs.ts";
 import { agreeOn } from "../lib/matrix/merge/merge_records.ts";
-import { REGISTRATION_FILE } from "../lib/pipeline/shell_mode.ts";
+import { REGISTRATION_FILE } from "../lib/campaign/shell_mode.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";

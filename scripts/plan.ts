@@ -18,8 +18,9 @@ import {
 } from "../lib/analysis/registration/registration_file.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
-import { armOf, settingsFor } from "../lib/pipeline/plan_run.ts";
-import { chooseShell } from "../lib/pipeline/shell_mode.ts";
+import { armOf } from "../lib/campaign/arm.ts";
+import { settingsFor } from "../lib/campaign/settings.ts";
+import { chooseShell } from "../lib/campaign/shell_mode.ts";
 import { forecastText } from "../lib/report/forecast_text.ts";
 import { REHEARSAL_BANNER } from "../lib/report/prose.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";

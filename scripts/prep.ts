@@ -1,13 +1,14 @@
 import { resolve } from "@std/path";
 import { collisions, loadPacks, packSurroundings } from "../lib/packs/pack.ts";
-import { armOf } from "../lib/pipeline/plan_run.ts";
+import { armOf } from "../lib/campaign/arm.ts";
 import { prepare } from "../lib/pipeline/prepare.ts";
-import { announceRepoSettings } from "../lib/pipeline/repo_settings.ts";
+import { announceRepoSettings } from "../lib/campaign/repo_settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { exists, isFolder, makeFolder, namesIn, realPath } from "../lib/system/files.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { campaignOf, RUN_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
+import { RUN_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
 import { dependenciesFor } from "../lib/workspace/dependencies.ts";
 import { placeDependencies } from "../lib/workspace/workspace.ts";
 import { taskRepo } from "../lib/workspace/task_repo.ts";

@@ -1,9 +1,9 @@
 import { loadBench } from "../lib/bench/bench.ts";
-import { settingsFor } from "../lib/pipeline/plan_run.ts";
+import { settingsFor } from "../lib/campaign/settings.ts";
 import { reaccount } from "../lib/finalize/reaccount.ts";
 import { dollars } from "../lib/system/text.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
-import { forEachRun } from "../lib/ui/each_run.ts";
+import { forEachRun } from "./shared/each_run.ts";
 
 export const command: Command = {
   usage: "RUN…",

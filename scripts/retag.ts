@@ -1,9 +1,9 @@
 import { relative } from "@std/path";
-import { checkTag } from "../lib/pipeline/plan_run.ts";
+import { checkTag } from "../lib/campaign/campaign.ts";
 import { retag } from "../lib/runs/move.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
-import { forEachRun } from "../lib/ui/each_run.ts";
+import { forEachRun } from "./shared/each_run.ts";
 
 export const command: Command = {
   usage: "RUN… --tag TAG --reason TEXT",

@@ -1,14 +1,15 @@
 import { basename, relative } from "@std/path";
 import { claimRep } from "../lib/pipeline/claim.ts";
 import { performRun } from "../lib/pipeline/perform_run.ts";
-import { planRun } from "../lib/pipeline/plan_run.ts";
+import { planRun } from "../lib/campaign/plan_run.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { exists } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { dollars } from "../lib/system/text.ts";
 import type { Args, Command } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { campaignOf, RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
+import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { exitCodeOf, scoreText } from "../lib/ui/score_view.ts";
 
 function repOf(text: string | undefined): number | undefined {

@@ -1,6 +1,6 @@
 import { readPlan } from "../lib/matrix/plan_record.ts";
 import { statusReader } from "../lib/matrix/status.ts";
-import { settingsFor } from "../lib/pipeline/plan_run.ts";
+import { settingsFor } from "../lib/campaign/settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
 import { statusText } from "../lib/ui/lanes_view.ts";

@@ -4,7 +4,7 @@ import { listTasks, taskTable } from "../lib/authoring/list_tasks.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import { workPath } from "../lib/bench/fields.ts";
 import { RESULT_FORMATS } from "../lib/bench/task_schema.ts";
-import { settingsFor } from "../lib/pipeline/plan_run.ts";
+import { settingsFor } from "../lib/campaign/settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";

@@ -10,7 +10,7 @@ const LAYERS = [
   ["bench"],
   ["runs", "packs", "languages"],
   ["agents", "workspace", "accounting"],
-  ["po", "metrics", "rehearsal"],
+  ["campaign", "po", "metrics", "rehearsal"],
   ["driver", "finalize"],
   ["pipeline"],
   ["matrix", "analysis", "authoring", "diagnostics"],

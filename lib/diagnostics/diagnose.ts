@@ -8,7 +8,7 @@ import { makeFolder, remove, writeAtomic } from "../system/files.ts";
 import { cachePath, tempFolder, which } from "../system/places.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
 import { runTool } from "../system/shell.ts";
-import { settingsFor } from "../pipeline/plan_run.ts";
+import { settingsFor } from "../campaign/settings.ts";
 
 /** `missing` stops every run; a `warning` stops some, or weakens them. */
 export interface Diagnosis {

@@ -1,6 +1,6 @@
 import { readTurns } from "../runs/run_folder.ts";
 import { UsageError } from "../system/errors.ts";
-import { planRun } from "../pipeline/plan_run.ts";
+import { planRun } from "../campaign/plan_run.ts";
 import { type Finding, trialRun, type Validation } from "./validation.ts";
 
 /** Enough to choose a skill, and too few to pay for the work. */

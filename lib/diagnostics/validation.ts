@@ -14,7 +14,8 @@ import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { referencePatches } from "../workspace/solutions.ts";
 import { claimRep } from "../pipeline/claim.ts";
 import { performRun, type RunOptions } from "../pipeline/perform_run.ts";
-import { type Campaign, planRun, type RunSpec } from "../pipeline/plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import { planRun, type RunSpec } from "../campaign/plan_run.ts";
 import { scoreSolution } from "../finalize/score_solution.ts";
 
 export interface Finding {

@@ -13,7 +13,7 @@ import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
 import { measureConformance } from "./measure_conformance.ts";
 import { measureTrust } from "./measure_trust.ts";
-import type { Campaign } from "../pipeline/plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
 import { ledgerFields, readDriver, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
 

@@ -1,7 +1,8 @@
 import { basename, join } from "@std/path";
 import type { Install } from "../agents/agent.ts";
 import { hashedVersion, versionOf } from "../agents/locate.ts";
-import type { Campaign, RunSpec } from "../pipeline/plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import type { RunSpec } from "../campaign/plan_run.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError } from "../system/errors.ts";
 import { isInside, statOf } from "../system/files.ts";

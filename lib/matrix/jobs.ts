@@ -1,7 +1,8 @@
 import { basename } from "@std/path";
 import type { MatrixEntry } from "../bench/matrix_file.ts";
 import { identityOf } from "../pipeline/claim.ts";
-import { type Campaign, planRun, type RunSpec } from "../pipeline/plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import { planRun, type RunSpec } from "../campaign/plan_run.ts";
 import { cellKey, conditionDifferences, identityKey } from "../runs/identity.ts";
 import type { Lease } from "../runs/lease.ts";
 import { type IndexedRun, isSound } from "../runs/run_index.ts";

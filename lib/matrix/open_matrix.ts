@@ -1,4 +1,4 @@
-import type { Campaign } from "../pipeline/plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
 import { withRunsLock } from "../runs/lease.ts";
 import { currentOf, RunIndex } from "../runs/run_index.ts";
 import { endPauses } from "./backoff.ts";

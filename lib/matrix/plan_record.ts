@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { z } from "zod";
 import { sumDollars, tidy } from "../accounting/money.ts";
-import type { Campaign } from "../pipeline/plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
 import { liveFolder } from "../runs/lease.ts";
 import { FORMAT, format } from "../runs/meta.ts";
 import { readStored } from "../runs/run_folder.ts";

@@ -2,7 +2,7 @@ import { basename } from "@std/path";
 import { describeTime } from "../driver/limit_wait.ts";
 import type { Claim } from "../pipeline/claim.ts";
 import { performRun } from "../pipeline/perform_run.ts";
-import type { Campaign } from "../pipeline/plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
 import { finalizeRun } from "../finalize/recover.ts";
 import { withRunsLock } from "../runs/lease.ts";
 import { readMeta } from "../runs/run_folder.ts";

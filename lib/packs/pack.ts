@@ -29,6 +29,11 @@ export async function loadPack(manifest: PackManifest): Promise<Omit<Pack, "tool
   return { ...manifest, ...contents, folder, hash: manifest.hash ?? hashValue(hashFiles(folder)) };
 }
 
+/** The wiring that the config asks for, or else the pack's own. */
+export function wiringOf(pack: PackManifest, config: Config): PackManifest["wiring"] {
+  return config.wiring?.[pack.name] ?? pack.wiring;
+}
+
 /** The config's packs, each with the wiring that the config asks for. */
 export async function loadPacks(
   bench: Bench,
@@ -43,7 +48,7 @@ export async function loadPacks(
       );
     }
     const pack = await loadPack(bench.pack(name));
-    const wiring = config.wiring?.[name] ?? pack.wiring;
+    const wiring = wiringOf(pack, config);
     if (pack.install && wiring === "plugin") {
       throw new UsageError(
         `pack ${name} installs itself in the project, so it cannot be a plugin. Wire it as "project".`,

@@ -8,7 +8,7 @@ import { UsageError } from "../system/errors.ts";
 import { exists, remove } from "../system/files.ts";
 import { newTempPath } from "../system/places.ts";
 import { killStrays } from "../system/processes.ts";
-import type { RunSpec } from "./plan_run.ts";
+import type { RunSpec } from "../campaign/plan_run.ts";
 
 /** The right to make one run. Nobody else takes it while the lease is held. */
 export interface Claim extends HeldLease {

@@ -3,7 +3,8 @@ import type { Cli } from "../agents/cli.ts";
 import { NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
 import { type Redactor, secretsIn } from "../system/secrets.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
-import type { Campaign, Role } from "./plan_run.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import type { Role } from "../campaign/plan_run.ts";
 
 /** Variables whose value is a file or folder that the CLI must be able to read. */
 const NAMES_A_FILE = /CERT|_CA_?|CREDENTIALS|_FILE$|CLIENT_KEY$/;

@@ -29,7 +29,7 @@ import { connectCli } from "./connect_cli.ts";
 import { exhibit } from "../finalize/exhibit.ts";
 import { keeperFor } from "../finalize/keeper.ts";
 import { originWatcher } from "./origin_flags.ts";
-import type { RunSpec } from "./plan_run.ts";
+import type { RunSpec } from "../campaign/plan_run.ts";
 import { prepare, type Prepared } from "./prepare.ts";
 import { ledgerRules } from "../finalize/reaccount.ts";
 import { deriveScore, storeScore } from "../finalize/score_run.ts";

@@ -12,10 +12,10 @@ import { git } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { checkOut, exclude } from "../workspace/checkout.ts";
 import type { TaskRepo } from "../workspace/task_repo.ts";
-import { trimRepoSettings } from "./repo_settings.ts";
-import { shellPolicy, type ShellTerms } from "./shell_policy.ts";
+import { trimRepoSettings } from "../campaign/repo_settings.ts";
+import { shellPolicy, type ShellRequest } from "../campaign/shell_policy.ts";
 
-export interface Preparation extends ShellTerms {
+export interface Preparation extends ShellRequest {
   packs: readonly Pack[];
   repo: TaskRepo;
   agent: Agent;

@@ -6,8 +6,8 @@ import { hashValue } from "../system/hash.ts";
 import { VERSION } from "../system/version.ts";
 import { writeTogether } from "../system/write_together.ts";
 import type { Claim } from "./claim.ts";
-import { stageRulesFor } from "./config_terms.ts";
-import type { RunSpec } from "./plan_run.ts";
+import { stageRulesFor } from "./stage_rules.ts";
+import type { RunSpec } from "../campaign/plan_run.ts";
 import type { Prepared } from "./prepare.ts";
 
 function revealsOf({ task }: RunSpec): Meta["reveals"] {

@@ -28,6 +28,12 @@ export interface Command {
   run(args: Args): Promise<number>;
 }
 
+/** By name. A command is loaded on use, which keeps `--help` and `--version` quick. */
+export type CommandTable = Record<string, {
+  summary: string;
+  load(): Promise<{ command: Command }>;
+}>;
+
 export const FLAGS = {
   bench: {
     value: "DIR",

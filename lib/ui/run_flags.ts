@@ -1,7 +1,6 @@
 import { AGENTS, OWN_COMMAND } from "../agents/registry.ts";
-import { loadBench } from "../bench/bench.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
-import { type Campaign, openCampaign, type RunRequest } from "../pipeline/plan_run.ts";
+import type { RunRequest } from "../campaign/campaign.ts";
 import { UsageError } from "../system/errors.ts";
 import { type Args, type Flag, FLAGS, numberFlag, outFolder } from "./command.ts";
 
@@ -99,9 +98,4 @@ export function runRequest(args: Args): RunRequest {
     executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),
     keepNodeModules: switches["keep-node-modules"] ?? false,
   };
-}
-
-export async function campaignOf(args: Args): Promise<Campaign> {
-  const request = runRequest(args);
-  return await openCampaign(await loadBench(args.values.bench), request);
 }

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { loadBench } from "../../lib/bench/bench.ts";
-import { settingsFor } from "../../lib/pipeline/plan_run.ts";
+import { settingsFor } from "../../lib/campaign/settings.ts";
 import { capture } from "../../lib/sandbox/capture.ts";
 import { makeFolder } from "../../lib/system/files.ts";
 import { tempFolder } from "../../lib/system/places.ts";

@@ -1,7 +1,8 @@
 import { loadPack } from "../../packs/pack.ts";
-import { flowHash } from "../../pipeline/config_terms.ts";
-import { armOf, type Campaign } from "../../pipeline/plan_run.ts";
-import { shellTerm } from "../../pipeline/shell_mode.ts";
+import { flowHash } from "../../campaign/flow_hash.ts";
+import { armOf } from "../../campaign/arm.ts";
+import type { Campaign } from "../../campaign/campaign.ts";
+import { shellCondition } from "../../campaign/shell_mode.ts";
 import type { Conditions } from "../../runs/meta.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { distinct } from "../collections.ts";
@@ -50,7 +51,7 @@ export async function termsOfMatrix(
       model,
       effort,
       flow,
-      ...shellTerm(shell),
+      ...shellCondition(shell),
     });
   }
   return terms;

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { ownCommand } from "../../bench/embedded.ts";
-import type { Campaign } from "../../pipeline/plan_run.ts";
+import type { Campaign } from "../../campaign/campaign.ts";
 import { liveFolder, withRunsLock } from "../../runs/lease.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { makeFolder, writeJson } from "../../system/files.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { OWN_COMMAND } from "../../agents/registry.ts";
-import type { Campaign } from "../../pipeline/plan_run.ts";
+import type { Campaign } from "../../campaign/campaign.ts";
 import { conditionDifferences } from "../../runs/identity.ts";
 import { conditionsSchema, FORMAT, format } from "../../runs/meta.ts";
 import { readStored } from "../../runs/run_folder.ts";

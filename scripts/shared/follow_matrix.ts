@@ -1,15 +1,15 @@
-import type { Job } from "../matrix/jobs.ts";
-import { openMatrix } from "../matrix/open_matrix.ts";
-import { planOf } from "../matrix/plan_record.ts";
-import type { Gate } from "../matrix/queue.ts";
-import { runMatrix } from "../matrix/run_matrix.ts";
-import type { Shard } from "../matrix/shard.ts";
-import { type MatrixStatus, statusReader } from "../matrix/status.ts";
-import type { Campaign } from "../pipeline/plan_run.ts";
-import { EXIT, type FlowbenchError } from "../system/errors.ts";
-import { showLanes, statusText } from "./lanes_view.ts";
-import { note } from "./print.ts";
-import { REHEARSAL_NOTE } from "./score_view.ts";
+import type { Job } from "../../lib/matrix/jobs.ts";
+import { openMatrix } from "../../lib/matrix/open_matrix.ts";
+import { planOf } from "../../lib/matrix/plan_record.ts";
+import type { Gate } from "../../lib/matrix/queue.ts";
+import { runMatrix } from "../../lib/matrix/run_matrix.ts";
+import type { Shard } from "../../lib/matrix/shard.ts";
+import { type MatrixStatus, statusReader } from "../../lib/matrix/status.ts";
+import type { Campaign } from "../../lib/campaign/campaign.ts";
+import { EXIT, type FlowbenchError } from "../../lib/system/errors.ts";
+import { showLanes, statusText } from "../../lib/ui/lanes_view.ts";
+import { note } from "../../lib/ui/print.ts";
+import { REHEARSAL_NOTE } from "../../lib/ui/score_view.ts";
 
 export interface MatrixOptions {
   signal: AbortSignal;

@@ -14,7 +14,7 @@ const BASIC_COMMANDS = [
 /** With no sandbox these are all that stands between the worker and the oracle. They stop only the obvious. */
 const DENIED_COMMANDS = ["*hidden*", "*reference/*", "*brief.md*", "*/runs/*", "*../*", "find"];
 
-export interface ShellTerms {
+export interface ShellRequest {
   task: Task;
   config: Config;
   packs: readonly PackManifest[];
@@ -30,7 +30,7 @@ export function packCommands(packs: readonly PackManifest[], shell: ShellMode): 
 }
 
 /** What the worker may run, and what it may not. */
-export function shellPolicy(terms: ShellTerms): Pick<WireRequest, "shell" | "allow" | "deny"> {
+export function shellPolicy(terms: ShellRequest): Pick<WireRequest, "shell" | "allow" | "deny"> {
   const { task, config, packs, sandbox, shell } = terms;
   const disallowed = config.disallow ?? [];
   const allow = [

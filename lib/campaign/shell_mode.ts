@@ -68,6 +68,6 @@ export async function chooseShell(
 }
 
 /** The mode as conditions and registrations hold it. */
-export function shellTerm(mode: ShellMode): { shell?: Settings["shell"] } {
+export function shellCondition(mode: ShellMode): { shell?: Settings["shell"] } {
   return mode === "unrecorded" ? {} : { shell: mode };
 }

@@ -1,57 +1,24 @@
 import type { Agent, Install } from "../agents/agent.ts";
 import type { ManagedSettings } from "../agents/managed_settings.ts";
-import { agentNamed, OWN_COMMAND } from "../agents/registry.ts";
-import type { Bench } from "../bench/bench.ts";
+import { agentNamed } from "../agents/registry.ts";
 import type { Config } from "../bench/config.ts";
-import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
-import {
-  environmentSettings,
-  layerSettings,
-  readUserSettings,
-  type Settings,
-  type SettingsLayer,
-} from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
 import { collisions, loadPacks, type Pack } from "../packs/pack.ts";
 import type { Conditions } from "../runs/meta.ts";
-import { messageOf, UsageError } from "../system/errors.ts";
 import { hashValue } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";
 import { type Dependencies, dependenciesFor, toolModules } from "../workspace/dependencies.ts";
-import { type BenchSandbox, chooseSandbox } from "../workspace/bench_sandbox.ts";
 import { type TaskRepo, taskRepo } from "../workspace/task_repo.ts";
-import { flowHash } from "./config_terms.ts";
+import { armOf } from "./arm.ts";
+import type { Campaign } from "./campaign.ts";
+import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
 import { announceRepoSettings } from "./repo_settings.ts";
-import { chooseShell, type ShellMode, shellTerm } from "./shell_mode.ts";
+import { shellCondition } from "./shell_mode.ts";
 import { packCommands } from "./shell_policy.ts";
 
-/** What a command line asks of its runs. */
-export interface RunRequest {
-  /** With `rehearsal/` already in it, for a rehearsal. */
-  out: string;
-  rehearsal: boolean;
-  tag: string | null;
-  /** Settings given as flags. */
-  flags: SettingsLayer;
-  /** By agent. */
-  executables: Record<string, string | undefined>;
-  keepNodeModules: boolean;
-}
-
-/** What all the runs of one command share. */
-export interface Campaign extends RunRequest {
-  bench: Bench;
-  settings: Settings;
-  /** The environment's settings and the flags, which override a config and a task. */
-  typed: SettingsLayer;
-  sandbox: BenchSandbox;
-  shell: ShellMode;
-  /** Each agent is located once, which holds its version. */
-  install(agent: Agent, config?: Config): Promise<Install>;
-}
-
+/** The worker or the PO. */
 export interface Role {
   agent: Agent;
   install: Install;
@@ -71,81 +38,6 @@ export interface RunSpec {
   po: Role;
   managed: ManagedSettings | null;
   conditions: Conditions;
-}
-
-export function settingsFor(
-  bench: Pick<Bench, "settings"> | null,
-  flags: SettingsLayer = {},
-): { settings: Settings; typed: SettingsLayer } {
-  const given = Object.fromEntries(
-    Object.entries(flags).filter(([, value]) => value !== undefined),
-  );
-  const typed = { ...environmentSettings(), ...given };
-  return {
-    settings: layerSettings({ user: readUserSettings(), bench: bench?.settings ?? {}, typed }),
-    typed,
-  };
-}
-
-export function checkTag(tag: string | null): void {
-  if (tag !== null && !NAME_PATTERN.test(tag)) {
-    throw new UsageError(`the tag "${tag}" cannot be used. A tag has ${NAME_RULE}.`);
-  }
-}
-
-export async function openCampaign(bench: Bench, request: RunRequest): Promise<Campaign> {
-  checkTag(request.tag);
-  const { settings, typed } = settingsFor(bench, request.flags);
-  const installs = new Map<string, Promise<Install>>();
-  return {
-    ...request,
-    bench,
-    settings,
-    typed,
-    sandbox: await chooseSandbox(bench, { settings, out: request.out }),
-    shell: await chooseShell(settings.shell, { ...request, bench: bench.name }),
-    install(agent, config): Promise<Install> {
-      const argv = agent === OWN_COMMAND ? config?.command : undefined;
-      const key = JSON.stringify([agent.name, argv]);
-      const own = argv && { argv, root: bench.root };
-      if (!installs.has(key)) installs.set(key, agent.locate(request.executables[agent.name], own));
-      return installs.get(key) as Promise<Install>;
-    },
-  };
-}
-
-export interface Arm {
-  arm: string;
-  agent: Agent;
-  model: string;
-  effort: string | null;
-}
-
-function agentOf(config: Config, usual: Settings): Agent {
-  try {
-    return agentNamed(config.agent ?? usual.agent);
-  } catch (error) {
-    throw config.agent && config.errorAt?.("agent", messageOf(error)) || error;
-  }
-}
-
-/** An override that changes the config makes an arm of its own, such as `bare@codex`. */
-export function armOf(config: Config, { bench, typed }: Pick<Campaign, "bench" | "typed">): Arm {
-  const usual = layerSettings({ user: readUserSettings(), bench: bench.settings, typed: {} });
-  const ownAgent = agentOf(config, usual);
-  const agent = typed.agent ? agentNamed(typed.agent) : ownAgent;
-  // A model that was named for one agent means nothing to another.
-  const usualModel = agent === agentNamed(usual.agent) ? usual.model : undefined;
-  const ownModel = (agent === ownAgent ? config.model : undefined) ?? usualModel ??
-    agent.defaultModel;
-  const ownEffort = config.effort ?? usual.effort ?? null;
-  const [model, effort] = [typed.model ?? ownModel, typed.effort ?? ownEffort];
-  const changes = [
-    agent !== ownAgent && agent.name,
-    model !== ownModel && model,
-    effort !== ownEffort && effort,
-  ];
-  return { arm: [config.name, ...changes.filter(Boolean)].join("@"), agent, model, effort };
 }
 
 /** Checks and fetches all that a config's runs on a task need. It spends nothing. */
@@ -206,7 +98,7 @@ export async function planRun(
     task: task.hashes.task,
     flow: flowHash(config, packs),
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
-    ...shellTerm(shell),
+    ...shellCondition(shell),
     ...addedCommands.length > 0 && { pack_commands: hashValue(addedCommands) },
     ...managed && shell !== "unrecorded" && { managed_settings: managed.hash },
   };

@@ -1,9 +1,9 @@
 import { resolve } from "@std/path";
-import { refuseIfRunning } from "../runs/move.ts";
-import { readMeta } from "../runs/run_folder.ts";
-import { EXIT, FlowbenchError } from "../system/errors.ts";
-import type { Args } from "./command.ts";
-import { note, printResult } from "./print.ts";
+import { refuseIfRunning } from "../../lib/runs/move.ts";
+import { readMeta } from "../../lib/runs/run_folder.ts";
+import { EXIT, FlowbenchError } from "../../lib/system/errors.ts";
+import type { Args } from "../../lib/ui/command.ts";
+import { note, printResult } from "../../lib/ui/print.ts";
 
 export interface RunOutcome {
   value: object;

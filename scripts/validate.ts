@@ -1,0 +1,75 @@
+import { join } from "@std/path";
+import { probeRouting } from "../lib/diagnostics/routing_probe.ts";
+import {
+  checkBase,
+  checkConfig,
+  checkReference,
+  type Finding,
+  type Validation,
+} from "../lib/diagnostics/validation.ts";
+import { EXIT, UsageError } from "../lib/system/errors.ts";
+import { makeFolder } from "../lib/system/files.ts";
+import { interruptSignal } from "../lib/system/interrupt.ts";
+import { unknownName } from "../lib/system/suggest.ts";
+import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
+import { note, print, printResult } from "../lib/ui/print.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
+import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
+
+const STEPS = ["1", "2", "3", "4", "5", "routing"];
+
+function runStep(step: string, validation: Validation, args: Args): Promise<Finding[]> {
+  if (step === "1") return checkReference(validation);
+  if (step === "2") return checkBase(validation);
+  if (step !== "routing") return checkConfig(step, validation);
+  return probeRouting(validation, {
+    config: args.values.config,
+    probes: numberFlag(args, "probes", { whole: true }) ?? 3,
+  });
+}
+
+export const command: Command = {
+  usage: "[STEP…]",
+  details: `Checks a task and the set-up, and appends to validation.log. Steps 1 to 5 by default:
+  1        the reference solution passes everything
+  2        the untouched repo fails every requirement, with its suite green
+  3, 4, 5  one run each of the configs that bench.jsonc names; these cost money unless rehearsed
+  routing  one-turn runs that count which skill is chosen under each wiring`,
+  positionals: [0, Infinity],
+  flags: {
+    config: { value: "CONFIG", help: "for routing; default: that of step 4" },
+    probes: { value: "N", help: "for routing: runs for each wiring; default: 3" },
+    ...RUN_FLAGS,
+  },
+  async run(args: Args): Promise<number> {
+    const stray = args.positionals.find((step) => !STEPS.includes(step));
+    if (stray) throw new UsageError(unknownName("step", stray, STEPS));
+    const campaign = await campaignOf(args);
+    const validation = {
+      campaign,
+      task: campaign.bench.task(args.values.task),
+      signal: interruptSignal(),
+    };
+    const steps = args.positionals.length > 0
+      ? args.positionals
+      : ["1", "2", ...Object.keys(campaign.bench.validate)];
+    const log = join(makeFolder(campaign.out), "validation.log");
+    const checks = [];
+    for (const step of steps) {
+      for (const { ok, text } of await runStep(step, validation, args)) {
+        const mark = campaign.rehearsal && !["1", "2"].includes(step) ? " (rehearsed)" : "";
+        const line = `${ok ? "PASS" : "FAIL"} ${validation.task.name} step ${step}${mark}: ${text}`;
+        (args.switches.json ? note : print)(line);
+        Deno.writeTextFileSync(log, `${new Date().toISOString()} ${line}\n`, { append: true });
+        checks.push({ step, ok, text });
+      }
+    }
+    const passed = checks.every(({ ok }) => ok);
+    printResult(
+      args,
+      { task: validation.task.name, rehearsal: campaign.rehearsal, passed, checks },
+      passed ? "All passed." : "Some failed.",
+    );
+    return passed ? EXIT.done : EXIT.failed;
+  },
+};
