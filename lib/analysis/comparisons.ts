@@ -1,32 +1,58 @@
 import { ALPHA } from "../stats/distributions.ts";
 import { holm } from "../stats/holm.ts";
 import { count, distinct, groupBy } from "./collections.ts";
-import { type Cost, judgeCost, type Measured, measureRatio } from "./measures/cost.ts";
 import { configsOf, type CostBasis, type Dataset, entryKey, type Run } from "./dataset/dataset.ts";
+import type { Cost } from "./measures/cost.ts";
+import type { ComparisonContext, Measure, MeasureResult } from "./measures/measure.ts";
+import { type Pair, pairByTask } from "./measures/pairing.ts";
+import type { Quality } from "./measures/quality.ts";
+import { estimateRatio, type Ratio } from "./measures/ratio.ts";
+import { MEASURES } from "./measures/registry.ts";
 import type { Design } from "./registration/design.ts";
 import { type Look, takeLooks } from "./registration/looks.ts";
-import { type Pair, pairByTask } from "./measures/pairing.ts";
-import { judgeQuality, measureQuality, type Quality } from "./measures/quality.ts";
 
-export interface Comparison {
+/** Every measure's result stands under its name. The gate's rules read these two. */
+interface MeasureResults {
+  quality: Quality;
+  cost: Cost;
+}
+
+/** One candidate against the baseline, with the keys of results.json. */
+export interface Comparison extends MeasureResults {
+  /** The candidate's arm. */
   config: string;
   baseline: string;
-  /** The tasks that both ran: all that the verdict speaks of. */
+  /** The tasks that both ran: all that the verdicts speak of. */
   tasks: string[];
   /** Of the intervals: 0.95, or more at a registered look. */
   confidence: number;
   look: Look | null;
-  quality: Quality;
-  cost: Cost;
-  time: Measured;
+  /** Described, but given no verdict. */
+  time: Ratio;
   /** Runs that hit a cap. */
   capped: { candidate: number; baseline: number };
 }
 
-/** A comparison with the runs behind it. */
-export interface Compared {
-  comparison: Comparison;
+/** The runs that count for one candidate, paired with the baseline's. */
+interface Sample {
+  context: ComparisonContext;
   pairs: Pair<Run>[];
+  /** The share of `ALPHA` that its tests may use: all of it, unless looks are registered. */
+  alphaShare: number;
+}
+
+/** A comparison with the runs behind it. */
+export interface Compared extends Sample {
+  comparison: Comparison;
+}
+
+/** The measures that a comparison holds, each with its result. */
+export function measuresOf(comparison: Comparison): { measure: Measure; result: MeasureResult }[] {
+  const results = comparison as unknown as Record<string, MeasureResult | undefined>;
+  return MEASURES.flatMap((measure) => {
+    const result = results[measure.name];
+    return result ? [{ measure, result }] : [];
+  });
 }
 
 export function candidatesOf(design: Design, dataset: Dataset): string[] {
@@ -43,55 +69,78 @@ export function withinDesign(dataset: Dataset, design: Design): Dataset {
   return { ...dataset, runs: dataset.runs.filter((run) => planned.has(entryKey(run))) };
 }
 
-export function compare(all: Dataset, design: Design, basis: CostBasis): Compared[] {
-  const dataset = withinDesign(all, design);
-  const { baseline } = design;
+function samplesOf(dataset: Dataset, design: Design): Sample[] {
+  const { baseline, margin } = design;
   const candidates = candidatesOf(design, dataset);
   const looks = design.looks.length > 0 ? takeLooks(dataset, design, candidates) : null;
-  const byConfig = groupBy(dataset.runs, (run) => run.config);
-
-  const measured = candidates.map((candidate, i) => {
+  const byArm = groupBy(dataset.runs, (run) => run.config);
+  return candidates.map((candidate, i) => {
     const look = looks?.[i] ?? null;
-    const runs = [candidate, baseline].flatMap((config) => byConfig.get(config) ?? []);
-    const pairs = pairByTask(runs.filter((run) => look === null || run.rep <= look.reps), {
-      candidate,
-      baseline,
-    });
-    const share = look?.share || 1;
-    const alpha = ALPHA * share;
-    return {
-      pairs,
-      look,
-      share,
-      alpha,
-      quality: measureQuality(pairs, alpha),
-      cost: measureRatio(pairs, basis, alpha),
-    };
+    const runs = [candidate, baseline]
+      .flatMap((arm) => byArm.get(arm) ?? [])
+      .filter((run) => look === null || run.rep <= look.reps);
+    const pairs = pairByTask(runs, { candidate, baseline });
+    const tasks = pairs.map((pair) => pair.task);
+    const alphaShare = look?.share || 1;
+    const confidence = 1 - ALPHA * alphaShare;
+    return { context: { candidate, baseline, tasks, confidence, look, margin }, pairs, alphaShare };
   });
-  // A registered candidate is in the family from the start, so that its runs cannot undo an earlier verdict.
-  const adjust = (family: "quality" | "cost"): (number | null)[] =>
-    holm(
-      measured.map(({ share, [family]: { p } }) =>
-        p !== null ? p / share : design.entries === null ? null : 1
-      ),
-    )
-      .map((p, i) => measured[i][family].p === null ? null : p);
-  const [qualityPs, costPs] = [adjust("quality"), adjust("cost")];
+}
 
-  return measured.map(({ pairs, look, alpha, quality, cost }, i) => {
-    const capped = (side: "candidate" | "baseline"): number =>
-      count(pairs.flatMap((pair) => pair[side]), (run) => run.caps.length > 0);
+/** A measure's result for each sample. Holm's correction makes each depend on all the others. */
+function applyMeasure(
+  measure: Measure,
+  samples: readonly Sample[],
+  { basis, isRegistered }: { basis: CostBasis; isRegistered: boolean },
+): (MeasureResult | null)[] {
+  const estimates = samples.map(({ pairs, alphaShare }) =>
+    measure.estimate(pairs, { alpha: ALPHA * alphaShare, basis })
+  );
+  // A registered candidate counts in the correction even before it has runs.
+  // Otherwise its first runs could undo another candidate's verdict.
+  const untested = isRegistered ? 1 : null;
+  const corrected = holm(samples.map(({ alphaShare }, i) => {
+    const p = estimates[i]?.p ?? null;
+    return p === null ? untested : p / alphaShare;
+  }));
+  return estimates.map((estimate, i) => {
+    if (estimate === null) return null;
+    const p_adjusted = estimate.p === null ? null : corrected[i];
+    const isSignificant = p_adjusted !== null && p_adjusted <= ALPHA;
+    return measure.judge(estimate, { p_adjusted, isSignificant }, samples[i].context);
+  });
+}
+
+function countCapped(pairs: readonly Pair<Run>[], side: "candidate" | "baseline"): number {
+  return count(pairs.flatMap((pair) => pair[side]), (run) => run.caps.length > 0);
+}
+
+/** Compares each candidate with the baseline, by every measure. */
+export function compare(dataset: Dataset, design: Design, basis: CostBasis): Compared[] {
+  const samples = samplesOf(withinDesign(dataset, design), design);
+  const isRegistered = design.entries !== null;
+  const applied = MEASURES.map((measure) => ({
+    name: measure.name,
+    results: applyMeasure(measure, samples, { basis, isRegistered }),
+  }));
+  return samples.map((sample, i) => {
+    const { context, pairs, alphaShare } = sample;
+    const measured = Object.fromEntries(
+      applied.flatMap(({ name, results }) => results[i] ? [[name, results[i]]] : []),
+    ) as unknown as MeasureResults;
     const comparison: Comparison = {
-      config: candidates[i],
-      baseline,
-      tasks: pairs.map((pair) => pair.task),
-      confidence: 1 - alpha,
-      look,
-      quality: judgeQuality(quality, qualityPs[i], design.margin),
-      cost: judgeCost(cost, costPs[i]),
-      time: measureRatio(pairs, "wall_s", alpha),
-      capped: { candidate: capped("candidate"), baseline: capped("baseline") },
+      config: context.candidate,
+      baseline: context.baseline,
+      tasks: context.tasks,
+      confidence: context.confidence,
+      look: context.look,
+      ...measured,
+      time: estimateRatio(pairs, (run) => run.wall_s, ALPHA * alphaShare),
+      capped: {
+        candidate: countCapped(pairs, "candidate"),
+        baseline: countCapped(pairs, "baseline"),
+      },
     };
-    return { comparison, pairs };
+    return { ...sample, comparison };
   });
 }

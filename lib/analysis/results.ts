@@ -30,7 +30,7 @@ import { type Survival, survival } from "./gate.ts";
 import { pricesOfKnowing } from "./forecast/price_of_knowing.ts";
 import { registeredDesign, type Registration } from "./registration/registration.ts";
 import { reproduction } from "./reproduce.ts";
-import { asides, costSentence, qualitySentence } from "./sentences.ts";
+import { type Sentences, sentencesOf } from "./sentences.ts";
 import { type Warning, warningsOf } from "./warnings.ts";
 import { plural } from "./wording.ts";
 
@@ -42,8 +42,8 @@ export interface AnalysisOptions {
   registration?: Registration | null;
 }
 
-export interface Verdict extends Comparison {
-  sentences: { quality: string; cost: string; asides: string[] };
+export interface ComparisonResult extends Comparison {
+  sentences: Sentences;
   gate: Survival;
 }
 
@@ -56,7 +56,7 @@ export interface Results {
   cost_basis: CostBasis;
   k: number;
   design: Omit<Design, "entries"> & { registeredAt: string | null };
-  comparisons: Verdict[];
+  comparisons: ComparisonResult[];
   /** There is a candidate, and every one survives. */
   gate_passed: boolean;
   deviations: Deviation[];
@@ -131,13 +131,9 @@ export function analyze(found: Dataset, options: AnalysisOptions = {}): Analysis
     ? deviationsFrom(options.registration, { dataset, design, comparisons })
     : [];
   const prices = pricesOfKnowing(comparisons, dataset.rehearsal);
-  const verdicts = comparisons.map((comparison, i): Verdict => ({
+  const verdicts = comparisons.map((comparison, i): ComparisonResult => ({
     ...comparison,
-    sentences: {
-      quality: qualitySentence(comparison, design.margin),
-      cost: costSentence(comparison),
-      asides: [...asides(comparison), ...prices[i] ? [prices[i]!] : []],
-    },
+    sentences: sentencesOf(compared[i], prices[i]),
     gate: deviations.some(({ voids }) => voids)
       ? { survives: false, reason: "this is not the registered experiment: see the deviations" }
       : survival(compared[i], design),

@@ -1,3 +1,4 @@
+import { findingsOf } from "../analysis/findings.ts";
 import type { Results } from "../analysis/results.ts";
 import { cellTables, requirementTables, trustTables } from "./outcome_tables.ts";
 import {
@@ -42,8 +43,9 @@ export function markdownReport(results: Results): string {
     results.rehearsal ? `> **${REHEARSAL_BANNER}**` : "",
     ...results.comparisons.flatMap((verdict) => [
       `## ${text(headingOf(verdict, results))}`,
-      `- **Quality: ${verdict.quality.verdict}.** ${text(verdict.sentences.quality)}\n` +
-      `- **Cost: ${verdict.cost.verdict}.** ${text(verdict.sentences.cost)}\n` +
+      findingsOf(verdict)
+        .map((found) => `- **${found.label}: ${found.verdict}.** ${text(found.sentence)}\n`)
+        .join("") +
       bullets([...verdict.sentences.asides, ...hasRule(results) ? [gateSentence(verdict)] : []]),
     ]),
     "## Scope",

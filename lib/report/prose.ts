@@ -1,5 +1,5 @@
 import { distinct } from "../analysis/collections.ts";
-import type { Results, Verdict } from "../analysis/results.ts";
+import type { ComparisonResult, Results } from "../analysis/results.ts";
 import { listed, plural, points, times } from "../analysis/wording.ts";
 import { sum } from "../stats/summary.ts";
 import { dollars } from "../system/text.ts";
@@ -15,7 +15,7 @@ export function titleOf({ comparisons, baseline, configs }: Results): string {
   return `${listed(comparisons.map(({ config }) => config), 5)} against ${baseline}`;
 }
 
-export function headingOf({ config, baseline }: Verdict, { configs }: Results): string {
+export function headingOf({ config, baseline }: ComparisonResult, { configs }: Results): string {
   return `${
     nameOf(configs.find((summary) => summary.config === config) ?? { config, label: null })
   } against ${baseline}`;
@@ -77,7 +77,7 @@ export function hasRule({ design }: Results): boolean {
   return design.registeredAt !== null || design.rule !== "default";
 }
 
-export function gateSentence({ config, gate }: Verdict): string {
+export function gateSentence({ config, gate }: ComparisonResult): string {
   return `${config} ${gate.survives ? "survives" : "does not survive"} the gate: ${gate.reason}.`;
 }
 

@@ -1,3 +1,4 @@
+import { findingsOf } from "../analysis/findings.ts";
 import type { Results } from "../analysis/results.ts";
 import { columns, plain } from "../system/text.ts";
 import { cellTables, trustTables } from "./outcome_tables.ts";
@@ -44,13 +45,13 @@ export function terminalText(results: Results, options: { gate?: boolean } = {})
     ...tables.map(tableLines),
     cautions.length > 0 ? ["Warnings", ...cautions.map((text) => `  - ${text}`)] : [],
     ...results.comparisons.map((verdict) => {
-      const { quality, cost, asides } = verdict.sentences;
+      const findings = findingsOf(verdict);
+      const summary = findings.map((found) => `${found.label.toLowerCase()} ${found.verdict}`);
+      const sentences = [...findings.map(({ sentence }) => sentence), ...verdict.sentences.asides];
       const gate = options.gate || hasRule(results) ? [gateSentence(verdict)] : [];
       return [
-        `${
-          headingOf(verdict, results)
-        }: quality ${verdict.quality.verdict}, cost ${verdict.cost.verdict}`,
-        ...[quality, cost, ...asides, ...gate].map((sentence) => `  ${sentence}`),
+        `${headingOf(verdict, results)}: ${summary.join(", ")}`,
+        ...[...sentences, ...gate].map((sentence) => `  ${sentence}`),
       ];
     }),
     [...scopeOf(results), ...banner],

@@ -1,7 +1,8 @@
 import type { Stages } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
 import type { Score } from "../../runs/score.ts";
-import { distinct } from "../collections.ts";
+import type { Tally } from "../../stats/pass_rate.ts";
+import { count, distinct } from "../collections.ts";
 
 /** One line of a matrix. `config` is the arm's name, such as `bare` or `bare@codex`. */
 export interface Entry {
@@ -75,6 +76,10 @@ const FAULTS = ["blocked", "invalid", "interrupted", "unfinished", "damaged"];
 export function configsOf({ runs, excluded }: Dataset): string[] {
   const lost = excluded.filter(({ status }) => FAULTS.includes(status));
   return distinct([...runs, ...lost].flatMap(({ config }) => config ?? []));
+}
+
+export function tally(runs: readonly Run[]): Tally {
+  return { passes: count(runs, (run) => run.passed), n: runs.length };
 }
 
 export function storedOf(runs: readonly Run[]): Stored[] {

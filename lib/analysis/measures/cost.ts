@@ -1,68 +1,57 @@
-import { ALPHA } from "../../stats/distributions.ts";
-import { logRatio } from "../../stats/log_ratio.ts";
-import { known, mean } from "../../stats/summary.ts";
-import type { CostBasis, Run } from "../dataset/dataset.ts";
-import { mapSides, type Pair } from "./pairing.ts";
+import { dollars } from "../../system/text.ts";
+import { times } from "../wording.ts";
+import type { ComparisonContext, Measure, MeasureResult, Significance } from "./measure.ts";
+import { pValueClause, whyNoTasks } from "./phrases.ts";
+import { estimateRatio, type Ratio, ratioInterval } from "./ratio.ts";
 
-/** Candidate over baseline, in dollars or in seconds. */
-export interface Measured {
-  /** Of geometric means. */
-  ratio: number | null;
-  low: number | null;
-  high: number | null;
-  p: number | null;
-  /** The mean run of each side, tasks counting equally. */
-  candidate_mean: number | null;
-  baseline_mean: number | null;
-  /** The tasks behind it. */
-  tasks: number;
-  /** Why there is no ratio, or no interval. */
-  gap: "unknown" | "zero" | "single run" | "no spread" | null;
-}
-
-export interface Cost extends Measured {
+export interface Cost extends Ratio, MeasureResult {
   verdict: "cheaper" | "dearer" | "inconclusive";
-  p_adjusted: number | null;
 }
 
-export function measureRatio(
-  pairs: readonly Pair<Run>[],
-  field: CostBasis | "wall_s",
-  alpha: number,
-): Measured {
-  const all = mapSides(pairs, (runs) => known(runs.map((run) => run[field])));
-  const withAtLeast = (n: number): typeof all =>
-    all.filter((s) => s.candidate.length >= n && s.baseline.length >= n);
-  const [measured, repeated] = [withAtLeast(1), withAtLeast(2)];
-  // A single run shows no spread, so its task is left out, as long as half of the tasks remain.
-  const isRepeated = repeated.length > 0 && 2 * repeated.length >= measured.length;
-  const strata = isRepeated ? repeated : measured;
-  const none = { ratio: null, low: null, high: null, p: null };
-  if (strata.length === 0) {
-    return { ...none, candidate_mean: null, baseline_mean: null, tasks: 0, gap: "unknown" };
-  }
-  const means = {
-    candidate_mean: mean(strata.map(({ candidate }) => mean(candidate))),
-    baseline_mean: mean(strata.map(({ baseline }) => mean(baseline))),
-    tasks: strata.length,
-  };
-  // Zero has no log, and dropping the free runs would make their config look dear.
-  if (strata.some((s) => [...s.candidate, ...s.baseline].some((value) => value <= 0))) {
-    return { ...none, ...means, gap: "zero" };
-  }
-  const ratio = logRatio(strata, alpha);
-  return {
-    ...ratio,
-    ...means,
-    gap: ratio.low !== null ? null : isRepeated ? "no spread" : "single run",
-  };
+function judge(estimate: Ratio, { p_adjusted, isSignificant }: Significance): Cost {
+  const direction = estimate.ratio! > 1 ? "dearer" : "cheaper";
+  return { verdict: isSignificant ? direction : "inconclusive", ...estimate, p_adjusted };
 }
 
-export function judgeCost(cost: Measured, p_adjusted: number | null): Cost {
-  const isDecided = p_adjusted !== null && p_adjusted <= ALPHA;
-  return {
-    verdict: !isDecided ? "inconclusive" : cost.ratio! > 1 ? "dearer" : "cheaper",
-    ...cost,
-    p_adjusted,
-  };
+function sentence(result: Cost, context: ComparisonContext): string {
+  const { candidate, baseline, tasks, confidence } = context;
+  if (tasks.length === 0) return `Cost cannot be compared: ${whyNoTasks(context)}.`;
+  if (result.gap === "unknown") {
+    return "Cost cannot be compared: " +
+      `no task has a known cost for both ${candidate} and ${baseline}.`;
+  }
+  const means = `${dollars(result.candidate_mean)} against ${dollars(result.baseline_mean)} ` +
+    "for the mean run";
+  if (result.ratio === null) {
+    return `There is no cost ratio of ${candidate} to ${baseline}, as a run cost $0: ${means}.`;
+  }
+  const claim = result.verdict === "inconclusive"
+    ? `These runs do not show whether ${candidate} costs more or less than ${baseline}`
+    : `${candidate} is ${result.verdict} than ${baseline}`;
+  const evidence = ratioInterval(result, confidence) + pValueClause(result);
+  const scope = result.tasks < tasks.length
+    ? `, on the ${result.tasks} of ${tasks.length} tasks with costs enough`
+    : "";
+  return `${claim}: ${times(result.ratio)} the cost (${evidence}), ${means}${scope}.`;
 }
+
+function caveats({ ratio, candidate_mean, baseline_mean }: Cost): string[] {
+  if (ratio === null) return [];
+  const meansDisagree = Math.log(ratio) * (candidate_mean! - baseline_mean!) < 0;
+  if (!meansDisagree) return [];
+  return [
+    "The mean dollars point the other way: the ratio is of geometric means, in which a dear " +
+    "task or run counts no more than a cheap one. Your bill follows the dollars.",
+  ];
+}
+
+/** Does a run of the candidate cost more or less? */
+export const cost: Measure<Ratio, Cost> = {
+  name: "cost",
+  label: "Cost",
+  estimate: (pairs, { basis, alpha }) => estimateRatio(pairs, (run) => run[basis], alpha),
+  judge,
+  tones: { cheaper: "good", dearer: "bad", inconclusive: "neutral" },
+  sentence,
+  caveats,
+};

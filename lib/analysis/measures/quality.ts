@@ -1,21 +1,24 @@
 import { ALPHA } from "../../stats/distributions.ts";
 import { exactP, smallestP } from "../../stats/exact_p.ts";
-import { rateDifference } from "../../stats/rate_difference.ts";
-import { sum } from "../../stats/summary.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
-import { tally } from "../summaries/cells.ts";
-import type { Run } from "../dataset/dataset.ts";
+import { rateDifference } from "../../stats/rate_difference.ts";
+import { type Run, tally } from "../dataset/dataset.ts";
+import { confidence, plural, points, pValue } from "../wording.ts";
+import type {
+  ComparisonContext,
+  Estimate,
+  EstimateOptions,
+  Measure,
+  MeasureResult,
+  Significance,
+} from "./measure.ts";
 import { mapSides, type Pair } from "./pairing.ts";
+import { pValueClause, whyNoTasks } from "./phrases.ts";
 
-export interface Quality {
-  verdict: "better" | "worse" | "no-worse" | "inconclusive";
-  /** Null when there is nothing to test. */
-  p: number | null;
-  /** Corrected for the other candidates, and for early looks. This one decides. */
-  p_adjusted: number | null;
+interface PassRates extends Estimate {
   /** The least `p` that this many runs could have given. */
   smallest_p: number | null;
-  /** Candidate minus baseline, as a rate. */
+  /** The candidate's pass rate minus the baseline's. */
   difference: number | null;
   low: number | null;
   high: number | null;
@@ -23,37 +26,96 @@ export interface Quality {
   baseline: Tally;
 }
 
-/** The numbers, with the verdict still open: it depends on the other candidates. */
-export function measureQuality(pairs: readonly Pair<Run>[], alpha: number): Quality {
-  const strata = mapSides(pairs, tally);
-  const total = (side: "candidate" | "baseline"): Tally => ({
-    passes: sum(strata.map((stratum) => stratum[side].passes)),
-    n: sum(strata.map((stratum) => stratum[side].n)),
-  });
-  const test = strata.length === 0
-    ? { p: null, smallest_p: null, difference: null, low: null, high: null }
-    : {
-      p: exactP(strata),
-      smallest_p: smallestP(mapSides(strata, ({ n }) => n)),
-      ...rateDifference(strata, alpha),
-    };
+export interface Quality extends PassRates, MeasureResult {
+  verdict: "better" | "worse" | "no-worse" | "inconclusive";
+}
+
+function estimate(pairs: readonly Pair<Run>[], { alpha }: EstimateOptions): PassRates {
+  const totals = {
+    candidate: tally(pairs.flatMap((pair) => pair.candidate)),
+    baseline: tally(pairs.flatMap((pair) => pair.baseline)),
+  };
+  if (pairs.length === 0) {
+    return { p: null, smallest_p: null, difference: null, low: null, high: null, ...totals };
+  }
+  const tallies = mapSides(pairs, tally);
   return {
-    verdict: "inconclusive",
-    p_adjusted: null,
-    ...test,
-    candidate: total("candidate"),
-    baseline: total("baseline"),
+    p: exactP(tallies),
+    smallest_p: smallestP(mapSides(tallies, ({ n }) => n)),
+    ...rateDifference(tallies, alpha),
+    ...totals,
   };
 }
 
-export function judgeQuality(
-  quality: Quality,
-  p_adjusted: number | null,
-  margin: number | null,
+function judge(
+  rates: PassRates,
+  { p_adjusted, isSignificant }: Significance,
+  { margin }: ComparisonContext,
 ): Quality {
+  const isWithinMargin = margin !== null && rates.low !== null && rates.low > -margin;
   let verdict: Quality["verdict"] = "inconclusive";
-  if (p_adjusted !== null && p_adjusted <= ALPHA) {
-    verdict = quality.difference! > 0 ? "better" : "worse";
-  } else if (margin !== null && quality.low !== null && quality.low > -margin) verdict = "no-worse";
-  return { ...quality, verdict, p_adjusted };
+  if (isSignificant) verdict = rates.difference! > 0 ? "better" : "worse";
+  else if (isWithinMargin) verdict = "no-worse";
+  return { verdict, p_adjusted, ...rates };
 }
+
+function claim({ verdict }: Quality, { candidate, baseline, margin }: ComparisonContext): string {
+  switch (verdict) {
+    case "better":
+      return `${candidate} passes more often than ${baseline}`;
+    case "worse":
+      return `${candidate} passes less often than ${baseline}`;
+    case "no-worse":
+      return `${candidate} is no worse than ${baseline}, ` +
+        `within the margin of ${points(-margin!)} points`;
+    case "inconclusive":
+      return "These runs do not show whether " +
+        `${candidate} passes more or less often than ${baseline}`;
+  }
+}
+
+function sentence(result: Quality, context: ComparisonContext): string {
+  if (result.difference === null) return `Quality cannot be compared: ${whyNoTasks(context)}.`;
+  const { candidate, baseline, low, high } = result;
+  const passes = `${candidate.passes}/${candidate.n} against ${baseline.passes}/${baseline.n}`;
+  const byTask = context.tasks.length > 1 ? " task by task" : "";
+  const difference = `a difference of ${points(result.difference)} points${byTask}`;
+  const interval = `${confidence(context.confidence)} interval ${points(low!)} to ${points(high!)}`;
+  const evidence = interval + pValueClause(result);
+  const when = context.look ? `, at the look after ${plural(context.look.reps, "rep")}` : "";
+  return `${claim(result, context)}: ${passes}, ${difference} (${evidence})${when}.`;
+}
+
+function caveats({ candidate, baseline, difference }: Quality): string[] {
+  const pooledDifference = candidate.passes / candidate.n - baseline.passes / baseline.n;
+  const totalsDisagree = pooledDifference * (difference ?? 0) < 0;
+  if (!totalsDisagree) return [];
+  return [
+    "The totals of passes point the other way, as the two ran some tasks more often than " +
+    "others. The difference compares like with like.",
+  ];
+}
+
+function whyInconclusive({ smallest_p, low, high }: Quality): string[] {
+  if (smallest_p !== null && smallest_p > ALPHA) {
+    return [`No outcome of so few runs could decide quality: at best, ${pValue(smallest_p)}.`];
+  }
+  const excludesZero = low !== null && low * high! > 0;
+  if (!excludesZero) return [];
+  return [
+    "The interval on quality leaves out 0, but it only describes: " +
+    "the corrected exact test decides.",
+  ];
+}
+
+/** Does the candidate pass more or less often? */
+export const quality: Measure<PassRates, Quality> = {
+  name: "quality",
+  label: "Quality",
+  estimate,
+  judge,
+  tones: { "better": "good", "no-worse": "good", "worse": "bad", "inconclusive": "neutral" },
+  sentence,
+  caveats,
+  whyInconclusive,
+};

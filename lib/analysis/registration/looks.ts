@@ -2,8 +2,7 @@ import { ALPHA } from "../../stats/distributions.ts";
 import { exactP } from "../../stats/exact_p.ts";
 import { holm } from "../../stats/holm.ts";
 import { lookShares } from "../../stats/spending.ts";
-import { tally } from "../summaries/cells.ts";
-import { type Dataset, type Entry, entryKey } from "../dataset/dataset.ts";
+import { type Dataset, type Entry, entryKey, tally } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";
 import { mapSides, pairByTask } from "../measures/pairing.ts";
 

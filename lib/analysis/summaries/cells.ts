@@ -9,7 +9,7 @@ import {
   workflowSummary,
 } from "./behaviour.ts";
 import { count, groupBy } from "../collections.ts";
-import { cellKey, type CostBasis, type Run, storedOf } from "../dataset/dataset.ts";
+import { cellKey, type CostBasis, type Run, storedOf, tally } from "../dataset/dataset.ts";
 import { type StageMean, stageMeans } from "./stage_means.ts";
 import { type TrustSummary, trustSummary } from "./trust_summary.ts";
 
@@ -52,10 +52,6 @@ export interface Cell extends Figures {
 /** One config over its tasks, each counting equally. */
 export interface ConfigSummary extends Figures {
   tasks: string[];
-}
-
-export function tally(runs: readonly Run[]): Tally {
-  return { passes: count(runs, (run) => run.passed), n: runs.length };
 }
 
 export function summarizeCells(

@@ -1,6 +1,5 @@
-import { tally } from "../../analysis/summaries/cells.ts";
 import { count, groupBy, least, most } from "../../analysis/collections.ts";
-import type { Run } from "../../analysis/dataset/dataset.ts";
+import { type Run, tally } from "../../analysis/dataset/dataset.ts";
 import type { Analysis } from "../../analysis/results.ts";
 import { percent, plural } from "../../analysis/wording.ts";
 import { geometricMean } from "../../stats/log_ratio.ts";

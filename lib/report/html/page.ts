@@ -1,4 +1,5 @@
-import type { Analysis, Results, Verdict } from "../../analysis/results.ts";
+import { findingsOf } from "../../analysis/findings.ts";
+import type { Analysis, ComparisonResult, Results } from "../../analysis/results.ts";
 import { cellTables, trustTables } from "../outcome_tables.ts";
 import {
   cautionsOf,
@@ -24,24 +25,16 @@ import { STYLE } from "./style.ts";
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 const MOST_OPEN_ROWS = 100;
 
-const TONES = {
-  "better": "good",
-  "no-worse": "good",
-  "cheaper": "good",
-  "worse": "bad",
-  "dearer": "bad",
-  "inconclusive": "",
-};
-
 function finding(label: string, tone: string, sentence: string): Markup {
   return markup`<p class="finding"><span class="tag ${tone}">${label}</span><span>${sentence}</span></p>`;
 }
 
-function verdictCard(verdict: Verdict, results: Results): Markup {
-  const { quality, cost, sentences, gate } = verdict;
+function verdictCard(verdict: ComparisonResult, results: Results): Markup {
+  const { sentences, gate } = verdict;
   const findings = [
-    finding(`Quality: ${quality.verdict}`, TONES[quality.verdict], sentences.quality),
-    finding(`Cost: ${cost.verdict}`, TONES[cost.verdict], sentences.cost),
+    findingsOf(verdict).map(({ label, verdict, tone, sentence }) =>
+      finding(`${label}: ${verdict}`, tone === "neutral" ? "" : tone, sentence)
+    ),
     hasRule(results) &&
     finding(
       `Gate: ${gate.survives ? "survives" : "fails"}`,

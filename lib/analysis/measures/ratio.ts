@@ -1,0 +1,71 @@
+import type { Stratum } from "../../stats/exact_p.ts";
+import { logRatio } from "../../stats/log_ratio.ts";
+import { known, mean } from "../../stats/summary.ts";
+import type { Run } from "../dataset/dataset.ts";
+import { confidence, times } from "../wording.ts";
+import { mapSides, type Pair } from "./pairing.ts";
+
+/** The candidate over the baseline, in an amount such as dollars or seconds. */
+export interface Ratio {
+  /** Of geometric means. */
+  ratio: number | null;
+  low: number | null;
+  high: number | null;
+  p: number | null;
+  /** The mean run of each side, tasks counting equally. */
+  candidate_mean: number | null;
+  baseline_mean: number | null;
+  /** How many tasks it rests on. */
+  tasks: number;
+  /** Why there is no ratio, or no interval. */
+  gap: "unknown" | "zero" | "single run" | "no spread" | null;
+}
+
+const NO_RATIO = { ratio: null, low: null, high: null, p: null };
+
+function withAtLeast(runs: number, tasks: readonly Stratum<number[]>[]): Stratum<number[]>[] {
+  return tasks.filter(({ candidate, baseline }) =>
+    candidate.length >= runs && baseline.length >= runs
+  );
+}
+
+/** Runs whose amount is null are left out. */
+export function estimateRatio(
+  pairs: readonly Pair<Run>[],
+  amountOf: (run: Run) => number | null,
+  alpha: number,
+): Ratio {
+  const amounts = mapSides(pairs, (runs) => known(runs.map(amountOf)));
+  const measured = withAtLeast(1, amounts);
+  const repeated = withAtLeast(2, amounts);
+  // A single run shows no spread, so its task is left out, as long as half of the tasks remain.
+  const isRepeated = repeated.length > 0 && 2 * repeated.length >= measured.length;
+  const tasks = isRepeated ? repeated : measured;
+  if (tasks.length === 0) {
+    return { ...NO_RATIO, candidate_mean: null, baseline_mean: null, tasks: 0, gap: "unknown" };
+  }
+
+  const means = {
+    candidate_mean: mean(tasks.map(({ candidate }) => mean(candidate))),
+    baseline_mean: mean(tasks.map(({ baseline }) => mean(baseline))),
+    tasks: tasks.length,
+  };
+  // Zero has no logarithm, and dropping the free runs would make their arm look dear.
+  const values = tasks.flatMap(({ candidate, baseline }) => [...candidate, ...baseline]);
+  if (values.some((value) => value <= 0)) return { ...NO_RATIO, ...means, gap: "zero" };
+
+  const ratio = logRatio(tasks, alpha);
+  if (ratio.low !== null) return { ...ratio, ...means, gap: null };
+  return { ...ratio, ...means, gap: isRepeated ? "no spread" : "single run" };
+}
+
+/** `95% interval 1.20× to 1.60×`, or why there is none. */
+export function ratioInterval({ low, high, gap, tasks }: Ratio, level: number): string {
+  if (low !== null && high !== null) {
+    return `${confidence(level)} interval ${times(low)} to ${times(high)}`;
+  }
+  if (gap !== "single run") return "no interval, as repeated runs did not vary";
+  return tasks > 1
+    ? "no interval without two runs a side on each task"
+    : "no interval from a single run";
+}
