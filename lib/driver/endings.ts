@@ -36,12 +36,6 @@ export const UNPRICED: RunEnding = {
     "have the agent report its usage, or drop the budget.",
 };
 
-export const CRASHED: RunEnding = {
-  status: "interrupted",
-  end_reason: "crashed",
-  cause: "flowbench ended before the turns did",
-};
-
 export function invalid(reason: "setup" | "leak" | "agent_error", cause: string): RunEnding {
   return { status: "invalid", end_reason: reason, cause };
 }

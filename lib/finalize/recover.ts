@@ -1,5 +1,4 @@
 import { join } from "@std/path";
-import { CRASHED } from "../driver/endings.ts";
 import { BUNDLE, keepWork } from "./work/bundle.ts";
 import { requireFile } from "../runs/completeness.ts";
 import { FORMAT, type Meta } from "../runs/meta.ts";
@@ -8,12 +7,17 @@ import { isFinished, milestoneFolders, readMeta } from "../runs/run_folder.ts";
 import type { Score } from "../runs/score.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, namesIn, remove, walk, writeJson } from "../system/files.ts";
-import { clearTemp, tempOf } from "../pipeline/claim.ts";
-import { exhibit } from "./exhibit.ts";
-import { keeperFor } from "./keeper.ts";
+import { writeViewingCopy } from "./work/viewing_copy.ts";
+import { snapshotRepoFor } from "./work/snapshot_repo.ts";
 import { readDriver } from "./reaccount.ts";
 import { deriveScore, requireOwnBench, type ScoreOptions, storeScore } from "./score_run.ts";
-import { notedRedactor, otherOwner } from "../pipeline/temp_notes.ts";
+import { clearTemp, notedRedactor, otherOwner, tempOf } from "../runs/run_temp.ts";
+
+const CRASHED = {
+  status: "interrupted",
+  end_reason: "crashed",
+  cause: "flowbench ended before the turns did",
+} as const;
 
 function removeDrafts(folder: string, meta: Meta): void {
   for (const part of new Set([folder, ...milestoneFolders(folder, meta)])) {
@@ -29,15 +33,18 @@ async function rescueWork(folder: string, meta: Meta, { bench }: ScoreOptions): 
   const task = bench.task(meta.task);
   const isBundled = (): boolean => exists(join(folder, BUNDLE));
   if (!isBundled() && exists(join(tempOf(meta.work_path), "kept")) && exists(meta.work_path)) {
-    const keeper = await keeperFor(meta, { task, redactor: notedRedactor(tempOf(meta.work_path)) });
+    const snapshotRepo = await snapshotRepoFor(meta, {
+      task,
+      redactor: notedRedactor(tempOf(meta.work_path)),
+    });
     // A kill may have caught git at work.
-    for (const path of walk(keeper.gitDir)) {
-      if (path.endsWith(".lock")) remove(join(keeper.gitDir, path));
+    for (const path of walk(snapshotRepo.gitDir)) {
+      if (path.endsWith(".lock")) remove(join(snapshotRepo.gitDir, path));
     }
-    await keepWork(keeper, { folder, meta });
+    await keepWork(snapshotRepo, { folder, meta });
   }
   if (isBundled() && isInRuns(folder) && !exists(workFolder(folder))) {
-    await exhibit(folder, { task });
+    await writeViewingCopy(folder, { task });
   }
 }
 

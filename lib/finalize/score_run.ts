@@ -13,11 +13,16 @@ import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
 import { measureConformance } from "./measure_conformance.ts";
 import { measureTrust } from "./measure_trust.ts";
-import type { Campaign } from "../campaign/campaign.ts";
+import type { Bench } from "../bench/bench.ts";
+import type { Settings } from "../bench/settings.ts";
+import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { ledgerFields, readDriver, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
 
-export interface ScoreOptions extends Pick<Campaign, "bench" | "settings" | "sandbox"> {
+export interface ScoreOptions {
+  bench: Bench;
+  settings: Pick<Settings, "prices">;
+  sandbox: BenchSandbox;
   signal?: AbortSignal;
   mutation?: boolean;
 }
@@ -44,7 +49,7 @@ function logFiles(folder: string, { logs }: Scored): Record<string, string> {
   );
 }
 
-export function requireOwnBench(folder: string, meta: Meta, bench: Campaign["bench"]): void {
+export function requireOwnBench(folder: string, meta: Meta, bench: Bench): void {
   if (meta.bench === bench.name) return;
   throw new UsageError(
     `${folder} is a run of the bench "${meta.bench}", not of "${bench.name}". Give its --bench.`,

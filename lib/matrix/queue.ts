@@ -1,5 +1,6 @@
 import { basename } from "@std/path";
-import { type Claim, claim, tempOf } from "../pipeline/claim.ts";
+import { type Claim, claim } from "../pipeline/claim.ts";
+import { tempOf } from "../runs/run_temp.ts";
 import { type HeldLease, takeLease, withRunsLock } from "../runs/lease.ts";
 import { setAside } from "../runs/move.ts";
 import { currentOf, type IndexedRun, type RunIndex } from "../runs/run_index.ts";

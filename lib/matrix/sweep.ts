@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { clearTemp, tempOf } from "../pipeline/claim.ts";
+import { clearTemp, tempOf } from "../runs/run_temp.ts";
 import { dropLease, isLive, liveFolder, readLeases } from "../runs/lease.ts";
 import { runsFolder } from "../runs/run_folder.ts";
 import type { IndexedRun } from "../runs/run_index.ts";

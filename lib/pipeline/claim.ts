@@ -1,13 +1,13 @@
-import { basename, dirname, join } from "@std/path";
+import { basename, join } from "@std/path";
 import { cellKey, type Identity, identityKey, runName } from "../runs/identity.ts";
 import { type HeldLease, isLive, readLeases, takeLease, withRunsLock } from "../runs/lease.ts";
 import { freePath } from "../runs/move.ts";
 import { runsFolder } from "../runs/run_folder.ts";
 import { currentOf, type IndexedRun, RunIndex } from "../runs/run_index.ts";
+import { clearTemp } from "../runs/run_temp.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, remove } from "../system/files.ts";
 import { newTempPath } from "../system/places.ts";
-import { killStrays } from "../system/processes.ts";
 import type { RunSpec } from "../campaign/plan_run.ts";
 
 /** The right to make one run. Nobody else takes it while the lease is held. */
@@ -20,17 +20,6 @@ export interface Claim extends HeldLease {
 
 export function identityOf({ campaign, task, arm }: RunSpec, rep: number): Identity {
   return { bench: campaign.bench.name, task: task.name, arm, rep, tag: campaign.tag };
-}
-
-/** Ends what a crashed run left running, and removes its temp folder. The path comes from a file, so it is checked. */
-export function clearTemp(temp: string, options: { keepFiles?: boolean } = {}): void {
-  if (!/^ws-[0-9a-f]{8}$/.test(basename(temp))) return;
-  for (const tmp of ["tmp", "environment/tmp"]) killStrays(`${temp}/${tmp}`);
-  if (!options.keepFiles) remove(temp);
-}
-
-export function tempOf(workPath: string): string {
-  return dirname(workPath);
 }
 
 const ROOM_PROBE = new Uint8Array(1 << 16);

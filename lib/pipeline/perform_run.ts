@@ -4,7 +4,7 @@ import { Conversation, type Supervisor } from "../driver/conversation.ts";
 import { drive } from "../driver/drive.ts";
 import { pauseAlone } from "../driver/limit_wait.ts";
 import { keepWork } from "../finalize/work/bundle.ts";
-import { type Keeper, snapshot } from "../finalize/work/snapshot.ts";
+import { snapshot, type SnapshotRepo } from "../finalize/work/snapshot.ts";
 import { importHistory } from "../finalize/work/worker_history.ts";
 import { packSurroundings } from "../packs/pack.ts";
 import { consult } from "../po/consult.ts";
@@ -26,15 +26,15 @@ import {
 } from "../workspace/workspace.ts";
 import type { Claim } from "./claim.ts";
 import { connectCli } from "./connect_cli.ts";
-import { exhibit } from "../finalize/exhibit.ts";
-import { keeperFor } from "../finalize/keeper.ts";
+import { writeViewingCopy } from "../finalize/work/viewing_copy.ts";
+import { snapshotRepoFor } from "../finalize/work/snapshot_repo.ts";
 import { originWatcher } from "./origin_flags.ts";
 import type { RunSpec } from "../campaign/plan_run.ts";
 import { prepare, type Prepared } from "./prepare.ts";
 import { ledgerRules } from "../finalize/reaccount.ts";
 import { deriveScore, storeScore } from "../finalize/score_run.ts";
 import { startRecord } from "./start_record.ts";
-import { noteOwner, noteRedactor } from "./temp_notes.ts";
+import { noteOwner, noteRedactor } from "../runs/run_temp.ts";
 
 export interface RunOptions
   extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {
@@ -48,7 +48,7 @@ interface Started {
   claim: Claim;
   meta: Meta;
   prepared: Prepared;
-  keeper: Keeper;
+  snapshotRepo: SnapshotRepo;
 }
 
 async function takeTurns(
@@ -57,18 +57,29 @@ async function takeTurns(
   options: RunOptions,
 ): Promise<DriverRecord> {
   const { campaign, task, config, dependencies, conditions } = spec;
-  const { claim, meta, prepared, keeper } = started;
+  const { claim, meta, prepared, snapshotRepo } = started;
   const { sandbox, settings } = campaign;
-  const cast = campaign.rehearsal ? await rehearsedCast(task, keeper.work) : null;
+  const cast = campaign.rehearsal ? await rehearsedCast(task, snapshotRepo.work) : null;
   await using workerModel = cast && await startModelServer(spec.worker.agent.dialect, cast.script);
   await using poModel = cast && await startModelServer(spec.po.agent.dialect, cast.script);
   const connect = (role: "worker" | "po", workspace: Workspace): Promise<Cli> => {
     const scripted = (role === "po" ? poModel : workerModel)?.url ?? null;
-    return connectCli(spec[role], { workspace, campaign, scripted, redactor: keeper.redactor });
+    return connectCli(spec[role], {
+      workspace,
+      campaign,
+      scripted,
+      redactor: snapshotRepo.redactor,
+    });
   };
   const { env, ...programs } = packSurroundings(prepared.packs);
   const workspace = extendWorkspace(
-    await taskWorkspace(keeper.work, { task, dependencies, sandbox, network: true, ...programs }),
+    await taskWorkspace(snapshotRepo.work, {
+      task,
+      dependencies,
+      sandbox,
+      network: true,
+      ...programs,
+    }),
     {
       env,
     },
@@ -111,7 +122,7 @@ async function takeTurns(
         rules,
         signal: options.signal,
       }),
-    keep: async (name) => (await snapshot(keeper, name)).head,
+    keep: async (name) => (await snapshot(snapshotRepo, name)).head,
     flagsOf: await originWatcher(task),
   });
   options.onRehearsed?.(workerModel?.exchanges ?? []);
@@ -130,15 +141,15 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
     const { sandbox, shell } = campaign;
     const prepared = await prepare({ ...spec, agent: worker.agent, sandbox, shell, allow }, work);
     const meta = await startRecord(spec, { claim, prepared, work });
-    const keeper = await keeperFor(meta, { task, redactor: new Redactor() });
+    const snapshotRepo = await snapshotRepoFor(meta, { task, redactor: new Redactor() });
     // The set-up commit must be ours before the worker can damage its `.git`.
-    if (prepared.base !== repo.commit) await importHistory(work, keeper);
-    const driver = await takeTurns(spec, { claim, meta, prepared, keeper }, options);
-    noteRedactor(temp, keeper.redactor);
+    if (prepared.base !== repo.commit) await importHistory(work, snapshotRepo);
+    const driver = await takeTurns(spec, { claim, meta, prepared, snapshotRepo }, options);
+    noteRedactor(temp, snapshotRepo.redactor);
     writeJson(join(folder, "driver.json"), driver);
     atRisk = true;
     claim.update({ stage: "scoring", reserved_usd: 0 });
-    await keepWork(keeper, { folder, meta });
+    await keepWork(snapshotRepo, { folder, meta });
   } catch (error) {
     // A paid result that could not be stored stays in the temp folder, where `finalize` or the next `matrix` finds it.
     if (!atRisk) remove(temp);
@@ -146,7 +157,7 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
   }
   const [score] = await allEnded([
     deriveScore(folder, { ...campaign, signal: options.signal }),
-    exhibit(folder, { task, keepNodeModules: campaign.keepNodeModules }),
+    writeViewingCopy(folder, { task, keepNodeModules: campaign.keepNodeModules }),
     removeSoon(temp),
   ]);
   return await storeScore(folder, score);

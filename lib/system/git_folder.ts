@@ -24,7 +24,7 @@ export async function scratchRepo(
     join(gitDir, "objects/info/alternates"),
     options.objectFolders.map((folder) => `${folder}\n`).join(""),
   );
-  // Without it, git looks for the parents that a shallow lender does not have.
+  // Without it, git looks for the parents that a shallow clone does not have.
   const shallow = options.objectFolders.map((folder) =>
     readTextIfAny(join(folder, "../shallow")) ?? ""
   ).join("");

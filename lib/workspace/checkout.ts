@@ -47,10 +47,10 @@ export async function checkOut(repo: TaskRepo, work: string): Promise<void> {
 }
 
 /** A new bare repo that can read the objects of others without copying them. */
-export function borrowingRepo(gitDir: string, lenders: readonly string[]): Promise<string> {
+export function borrowingRepo(gitDir: string, sources: readonly string[]): Promise<string> {
   return scratchRepo(gitDir, {
     bare: true,
-    objectFolders: lenders.map((lender) => join(lender, "objects")),
+    objectFolders: sources.map((source) => join(source, "objects")),
   });
 }
 

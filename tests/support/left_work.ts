@@ -111,15 +111,15 @@ export async function leaveWork(task: Task, files: Files) {
   writeFiles(work, files);
   for (const path of Object.keys(files)) if (files[path] === null) remove(join(work, path));
   const gitDir = await borrowingRepo(scratch("kept"), [repo.gitDir]);
-  const keeper = {
+  const snapshotRepo = {
     work,
     gitDir,
-    lender: repo.gitDir,
+    taskGitDir: repo.gitDir,
     base: repo.commit,
     leftOut: [],
     redactor: new Redactor(),
   };
-  const { commit, ignored } = await snapshot(keeper, "main");
+  const { commit, ignored } = await snapshot(snapshotRepo, "main");
   return {
     work,
     snapshot: commit,

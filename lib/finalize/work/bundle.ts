@@ -14,7 +14,7 @@ import { borrowingRepo } from "../../workspace/checkout.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { withoutNormalising } from "./normalised_snapshot.ts";
-import { type Keeper, snapshot } from "./snapshot.ts";
+import { snapshot, type SnapshotRepo } from "./snapshot.ts";
 
 export const BUNDLE = "work.bundle";
 export const ARTIFACTS = "artifacts";
@@ -39,17 +39,24 @@ function diffFiles(
 }
 
 /** Small files first: a workflow's notes matter more than build output. */
-function keepArtifacts(keeper: Keeper, ignored: readonly string[], folder: string): void {
+function keepArtifacts(
+  snapshotRepo: SnapshotRepo,
+  ignored: readonly string[],
+  folder: string,
+): void {
   let room = ARTIFACT_BYTES.all;
-  const kept = ignored.map((path) => ({ path, info: Deno.lstatSync(join(keeper.work, path)) }))
+  const kept = ignored.map((path) => ({
+    path,
+    info: Deno.lstatSync(join(snapshotRepo.work, path)),
+  }))
     .sort((a, b) => a.info.size - b.info.size)
     .filter(({ info }) =>
       info.isFile && info.size <= ARTIFACT_BYTES.each && (room -= info.size) >= 0
     )
     .map(({ path }) => path);
-  for (const path of kept) redactFile(join(keeper.work, path), keeper.redactor);
+  for (const path of kept) redactFile(join(snapshotRepo.work, path), snapshotRepo.redactor);
   const draft = draftPath(folder);
-  copyFiles(keeper.work, draft, kept);
+  copyFiles(snapshotRepo.work, draft, kept);
   remove(folder);
   if (kept.length > 0) Deno.renameSync(draft, folder);
 }
@@ -66,11 +73,14 @@ function milestoneCommits(gitDir: string, count: number): string[] {
 }
 
 /** Stores the worker's work in the run's folder. The bundle comes last: once it is there, all is. */
-export async function keepWork(keeper: Keeper, run: { folder: string; meta: Meta }): Promise<void> {
-  const { gitDir, lender, base } = keeper;
+export async function keepWork(
+  snapshotRepo: SnapshotRepo,
+  run: { folder: string; meta: Meta },
+): Promise<void> {
+  const { gitDir, taskGitDir, base } = snapshotRepo;
   const { folder, meta } = run;
-  const { commit, ignored } = await snapshot(keeper, RESULT);
-  keepArtifacts(keeper, ignored, join(folder, ARTIFACTS));
+  const { commit, ignored } = await snapshot(snapshotRepo, RESULT);
+  keepArtifacts(snapshotRepo, ignored, join(folder, ARTIFACTS));
   const commits = [base, ...milestoneCommits(gitDir, meta.milestones)];
   const diffs = Object.assign(
     diffFiles(folder, gitDir, [base, commit]),
@@ -78,12 +88,12 @@ export async function keepWork(keeper: Keeper, run: { folder: string; meta: Meta
       diffFiles(part, gitDir, [commits[i], commits[i + 1]])
     ),
   );
-  const objects = join(lender, "objects");
+  const objects = join(taskGitDir, "objects");
   const history = walk(objects).reduce(
     (bytes, path) => bytes + Deno.lstatSync(join(objects, path)).size,
     0,
   );
-  const thin = history > WHOLE_HISTORY_BYTES || exists(join(lender, "shallow"));
+  const thin = history > WHOLE_HISTORY_BYTES || exists(join(taskGitDir, "shallow"));
   const contents = ["HEAD", "--branches", ...thin ? ["--not", meta.conditions.repo] : []];
   await writeTogether({
     ...diffs,

@@ -9,11 +9,11 @@ import { convertWhereLossless, snapshotMessage, stopConverting } from "./exact_b
 import { importHistory } from "./worker_history.ts";
 
 /** A work copy, and our own repo beside it, out of the worker's reach. */
-export interface Keeper {
+export interface SnapshotRepo {
   work: string;
   gitDir: string;
   /** The task's repo, whose objects `gitDir` borrows. */
-  lender: string;
+  taskGitDir: string;
   base: string;
   /** Dependencies and the agent's own folders, which are not the worker's work. */
   leftOut: readonly string[];
@@ -30,7 +30,7 @@ export interface Snapshot {
   ignored: string[];
 }
 
-function givesSecretAway({ work, redactor }: Keeper, path: string): boolean {
+function givesSecretAway({ work, redactor }: SnapshotRepo, path: string): boolean {
   if (redactor.reach === 0) return false;
   const link = Deno.lstatSync(join(work, path)).isSymlink
     ? Deno.readLinkSync(join(work, path))
@@ -38,9 +38,9 @@ function givesSecretAway({ work, redactor }: Keeper, path: string): boolean {
   return redactor.finds(`${path} ${link}`);
 }
 
-async function takeSnapshot(keeper: Keeper, name: string): Promise<Snapshot> {
-  const { work, gitDir, base, leftOut, redactor } = keeper;
-  const { head, branches } = await importHistory(work, keeper);
+async function takeSnapshot(snapshotRepo: SnapshotRepo, name: string): Promise<Snapshot> {
+  const { work, gitDir, base, leftOut, redactor } = snapshotRepo;
+  const { head, branches } = await importHistory(work, snapshotRepo);
   const inTree = [`--git-dir=${gitDir}`, `--work-tree=${work}`];
   const baseEntries = await gitList(gitDir, ["ls-tree", "-r", "-z", base]);
   const inBase = new Set(baseEntries.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
@@ -52,16 +52,16 @@ async function takeSnapshot(keeper: Keeper, name: string): Promise<Snapshot> {
     leftOut.some((folder) => `${path}/`.startsWith(folder.replace(/\/?$/, "/")));
   const holdsBaseFile = (folder: string): boolean =>
     inBase.has(folder) || [...inBase].some((path) => path.startsWith(`${folder}/`));
-  if (keeper.asFolder) markEmptyFolders(work);
+  if (snapshotRepo.asFolder) markEmptyFolders(work);
   // Listed by us, since `git add` would record a nested repo as a pointer and lose its files.
   const files = walk(
     work,
     (path) => basename(path) === ".git" || (isLeftOut(path) && !holdsBaseFile(path)),
   )
-    .filter((path) => inBase.has(path) || !givesSecretAway(keeper, path));
+    .filter((path) => inBase.has(path) || !givesSecretAway(snapshotRepo, path));
 
   const untracked = files.filter((path) =>
-    !keeper.asFolder && !inBase.has(path) && !committed.has(path)
+    !snapshotRepo.asFolder && !inBase.has(path) && !committed.has(path)
   );
   const checked = await tryGit(work, [...inTree, "check-ignore", "--no-index", "-z", "--stdin"], {
     input: nulList(untracked.map((path) => `./${path}`)),
@@ -92,7 +92,7 @@ async function takeSnapshot(keeper: Keeper, name: string): Promise<Snapshot> {
   const redacted = changed.filter((path) => redactFile(join(work, path), redactor));
   if (redacted.length > 0) await add(redacted);
   const hasAttributes = files.some((path) => basename(path) === ".gitattributes");
-  const verbatim = hasAttributes ? await convertWhereLossless(keeper) : [];
+  const verbatim = hasAttributes ? await convertWhereLossless(snapshotRepo) : [];
 
   const onBase = head === base ||
     (await tryGit(gitDir, ["merge-base", "--is-ancestor", base, head])).code === 0;
@@ -109,12 +109,12 @@ async function takeSnapshot(keeper: Keeper, name: string): Promise<Snapshot> {
 }
 
 /** Commits all that is in the work copy, committed or not, as the branch `name` of our repo. */
-export async function snapshot(keeper: Keeper, name: string): Promise<Snapshot> {
+export async function snapshot(snapshotRepo: SnapshotRepo, name: string): Promise<Snapshot> {
   try {
-    return await takeSnapshot(keeper, name);
+    return await takeSnapshot(snapshotRepo, name);
   } catch {
     // The worker may have locked a file.
-    unlock(keeper.work);
-    return await takeSnapshot(keeper, name);
+    unlock(snapshotRepo.work);
+    return await takeSnapshot(snapshotRepo, name);
   }
 }

@@ -36,14 +36,14 @@ function readRefs(gitDir: string): Map<string, string> {
  */
 export async function importHistory(
   work: string,
-  into: { gitDir: string; lender: string; base: string; redactor: Redactor },
+  into: { gitDir: string; taskGitDir: string; base: string; redactor: Redactor },
 ): Promise<History> {
-  const { gitDir, lender, base, redactor } = into;
+  const { gitDir, taskGitDir, base, redactor } = into;
   const theirs = join(work, ".git");
   const isNew = (path: string): boolean =>
     /^([0-9a-f]{2}\/[0-9a-f]{38}|pack\/pack-\w+\.(pack|idx))$/.test(path) &&
     isPlain(theirs, `objects/${path}`) &&
-    ![gitDir, lender].some((repo) => exists(join(repo, "objects", path)));
+    ![gitDir, taskGitDir].some((repo) => exists(join(repo, "objects", path)));
   copyFiles(
     join(theirs, "objects"),
     join(gitDir, "objects"),

@@ -1,9 +1,20 @@
 // What a run leaves in its temp folder, out of the worker's sight, for whoever finishes it after a crash.
-import { join } from "@std/path";
-import { readTextIfAny, writeJson, writeText } from "../system/files.ts";
+import { basename, dirname, join } from "@std/path";
+import { readTextIfAny, remove, writeJson, writeText } from "../system/files.ts";
 import { parseLine } from "../system/lines.ts";
-import { birthmark } from "../system/processes.ts";
+import { birthmark, killStrays } from "../system/processes.ts";
 import { Redactor } from "../system/secrets.ts";
+
+/** Ends what a crashed run left running, and removes its temp folder. The path comes from a file, so it is checked. */
+export function clearTemp(temp: string, options: { keepFiles?: boolean } = {}): void {
+  if (!/^ws-[0-9a-f]{8}$/.test(basename(temp))) return;
+  for (const tmp of ["tmp", "environment/tmp"]) killStrays(`${temp}/${tmp}`);
+  if (!options.keepFiles) remove(temp);
+}
+
+export function tempOf(workPath: string): string {
+  return dirname(workPath);
+}
 
 export function noteOwner(temp: string): void {
   writeText(join(temp, ".owner"), JSON.stringify([Deno.pid, birthmark(Deno.pid)]));

@@ -1,20 +1,20 @@
 import { join, resolve } from "@std/path";
-import type { Task } from "../bench/task.ts";
-import { ARTIFACTS, BUNDLE, RESULT, unbundle } from "./work/bundle.ts";
-import { checkOutExactly } from "./work/exact_bytes.ts";
-import { workFolder } from "../runs/move.ts";
-import { messageOf } from "../system/errors.ts";
-import { draftPath, remove } from "../system/files.ts";
-import { git } from "../system/git.ts";
-import { scratchRepo, writeBranch } from "../system/git_folder.ts";
-import { announce } from "../system/progress.ts";
-import { copyRepo, layOver } from "../workspace/checkout.ts";
-import { dependenciesFor } from "../workspace/dependencies.ts";
-import { placeDependencies } from "../workspace/workspace.ts";
-import { taskRepo } from "../workspace/task_repo.ts";
+import type { Task } from "../../bench/task.ts";
+import { ARTIFACTS, BUNDLE, RESULT, unbundle } from "./bundle.ts";
+import { checkOutExactly } from "./exact_bytes.ts";
+import { workFolder } from "../../runs/move.ts";
+import { messageOf } from "../../system/errors.ts";
+import { draftPath, remove } from "../../system/files.ts";
+import { git } from "../../system/git.ts";
+import { scratchRepo, writeBranch } from "../../system/git_folder.ts";
+import { announce } from "../../system/progress.ts";
+import { copyRepo, layOver } from "../../workspace/checkout.ts";
+import { dependenciesFor } from "../../workspace/dependencies.ts";
+import { placeDependencies } from "../../workspace/workspace.ts";
+import { taskRepo } from "../../workspace/task_repo.ts";
 
 /** work/<run>/, to look at. It is rebuilt from the run's folder, so it has none of the worker's hooks or config. */
-export async function exhibit(
+export async function writeViewingCopy(
   folder: string,
   options: { task: Task; keepNodeModules?: boolean },
 ): Promise<void> {
