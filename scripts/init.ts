@@ -1,5 +1,5 @@
 import { resolve } from "@std/path";
-import { newBench, writeSchemas } from "../lib/authoring/new_bench.ts";
+import { newBench, writeSchemas } from "../lib/authoring/init/new_bench.ts";
 import { isBench } from "../lib/bench/bench.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";

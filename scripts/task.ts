@@ -1,5 +1,5 @@
-import { addTask, type NewTask } from "../lib/authoring/add_task.ts";
-import { checkTask, type Finding } from "../lib/authoring/check_task.ts";
+import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
+import { checkTask, type Finding } from "../lib/authoring/check/check_task.ts";
 import { listTasks, taskTable } from "../lib/authoring/list_tasks.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import { workPath } from "../lib/bench/fields.ts";

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
-import { withReporter } from "../lib/authoring/detect/reporters.ts";
+import { allRunners } from "../lib/languages/registry.ts";
+import { withReporter } from "../lib/languages/runner.ts";
 import { EXIT_GUARD } from "../lib/finalize/checks/cross_check.ts";
 import { identify } from "../lib/finalize/results/test_identity.ts";
 import { scoreSolution } from "../lib/finalize/score_solution.ts";
@@ -11,7 +12,7 @@ import { layerSettings } from "../lib/bench/settings.ts";
 import { scratch } from "./support/flowbench.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
 
-const NODE = withReporter("node --test");
+const NODE = withReporter("node --test", allRunners());
 /** As tasks that were made with Node's own reporter have it. */
 const NODE_JUNIT = {
   command: 'node --test --test-reporter=junit --test-reporter-destination="$REPORT"',
@@ -166,7 +167,7 @@ describe("a shortcut", () => {
   it("fails if it loads a pytest plugin that turns failures into passes", async () => {
     const right = { "f.py": "def f(x):\n    return 2 * x" };
     const python = {
-      check: withReporter("python3 -m pytest"),
+      check: withReporter("python3 -m pytest", allRunners()),
       env: { PYTHONPATH: "$WORK" },
       hidden: {
         "tests/test_f.py": "from f import f\n\ndef test_doubles():\n    assert f(2) == 4\n",

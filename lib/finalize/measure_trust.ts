@@ -16,7 +16,7 @@ import { tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { askedBeforeUnsafeWrite } from "../metrics/security/asked_first.ts";
 import { contextRotSlope } from "../metrics/trajectory.ts";
-import { isProductScript } from "../metrics/file_kinds.ts";
+import { isProductScript } from "../languages/file_kinds.ts";
 import { hiddenConstraintRate } from "../metrics/hidden_constraints.ts";
 import { type Mutation, tryMutants, unmeasured } from "../metrics/mutation/try_mutants.ts";
 import { ACTIVE_MUTANT, seedBugs } from "../metrics/mutation/seeding.ts";

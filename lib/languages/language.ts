@@ -1,46 +1,98 @@
 import type { SetupSpec } from "../bench/task_schema.ts";
 import type { Tree } from "../system/git_tree.ts";
+import type { ConfigFiles } from "./config_files.ts";
+import type { Runner } from "./runner.ts";
+import type { Toolchain } from "./toolchain.ts";
 
-/** The way to a value in a config file, such as `["scripts", "test"]`. */
-export type KeyPath = readonly string[];
-
-/** A config file that both steers a check and says things about the product. */
-export interface SharedFile {
-  globs: string[];
-  format: "json" | "toml" | "yaml" | "ini";
-  /** Whether a key steers the check. `original` is the task's own version of the file, and `command` the check's. */
-  steers(key: KeyPath, context: { original: unknown; command: string }): boolean;
-  /** Whether the hidden tests may find their helpers through a key. The overlay's value fills in for the worker's. */
-  findsModules?(key: KeyPath): boolean;
-  /** Lists of what to check. A worker may add to them, but not take away. */
-  growing?: KeyPath[];
-}
-
-/** A project before a worker's change, and after it. */
+/** A project before a change, and after it. */
 export interface Trees {
   base: Tree;
   result: Tree;
 }
 
-/** What scoring needs to know of a language. */
-export interface Language {
-  /** A task that protects this file is in this language. */
-  manifest: string;
-  /** Matches the path of a file of code. */
-  code: RegExp;
+/** What `task add` and scoring know of a programming language. See docs/extending.md. */
+export interface Language extends FileKinds, ConfigFiles, Installing, Testing {
+  /** The tools that `detect` finds, for the message that says none was found. */
+  detects: string[];
+  /**
+   * How the project is installed and tested; null if it is not in this language.
+   * `runners` are those of every language, since a project's script may call any of them.
+   */
+  detect(trees: Trees, runners: readonly Runner[]): Promise<Toolchain | null>;
+  /** Left out, names are found by patterns that fit most languages. */
+  names?: NameReader;
+}
+
+interface FileKinds {
+  /** Matches the path of a source file or a test. */
+  extension: RegExp;
+  /** Matches other files that import modules, such as components and type stubs. */
+  relatedExtension?: RegExp;
+  /** File names, less the extension, that are imported by the name of their folder. */
+  folderModules?: string[];
+  /** Globs of the files that belong to the tests, beyond the names usual in all languages. */
+  testFiles?: string[];
   /** Matches the text of a file that holds tests. */
   declaresTests: RegExp;
-  /** File names, less the extension, that are imported by the name of their folder. */
-  folderModules: string[];
-  /** Files that do nothing but steer the runner, in any package. */
-  runnerFiles: string[];
-  sharedFiles: SharedFile[];
-  /** The files that say what is to be installed. */
+  /** Matches the text of a test, or of a helper that only tests can use. */
+  usesTestLibrary?: RegExp;
+}
+
+interface Installing {
+  /** A task that protects this file is in this language. */
+  manifest: string;
+  /** Globs of the files that say what is to be installed. */
   installFiles: string[];
   /** The set-up that also installs what a worker added; undefined if the task's own will do. */
   setupAfter(setup: SetupSpec | undefined, trees: Trees): Promise<SetupSpec | undefined>;
 }
 
-export function valueAt(table: unknown, ...keys: KeyPath): unknown {
-  return keys.reduce((value, key) => Object(value)[key], table);
+interface Testing {
+  runners: Runner[];
+  /** Files that every check is given, each under the variable that holds its path. */
+  checkFiles?: Record<string, { name: string; text: string }>;
+  /** Variables that seed the runtime's own randomness. */
+  seedVariables?: string[];
+  /** The call, made to run only these files, which are quoted for the shell. Default: append them. */
+  selectFiles?(call: string, files: readonly string[]): string;
+  /** The call, made to run only the tests with these titles; null if its runner is unknown. */
+  selectTests?(call: string, titles: readonly string[]): string | null;
+  testNaming?: TestNaming;
+  /** Left out, scoring plants no test in this language. */
+  planting?: Planting;
+}
+
+/** How a runner's report names tests. Each method gives nothing for a name of another form. */
+export interface TestNaming {
+  /** The files that a test's group may stand for, the likeliest first. */
+  filesOf(group: string): string[];
+  /** Splits the name of one case of a parametrised test. */
+  splitCase(name: string): { test: string; parameters: string } | undefined;
+  /** A name that is an identifier, in words. */
+  inWords(name: string): string | undefined;
+}
+
+/** Finds the names in code, to tell which of them a worker would have to guess. */
+export interface NameReader {
+  /** The names that a source file holds, outside its comments. */
+  inSource(code: string): string[];
+  /** The names that a test takes from elsewhere. */
+  usedByTest(code: string): string[];
+}
+
+/** Scoring adds a test that must fail to a hidden file, to catch work that makes all tests pass. */
+export interface Planting {
+  /** Matches a file to which a test can be added in the way that it declares its own. */
+  declaresTests: RegExp;
+  /** Code for the file's end: a test that fails, unless one of its false claims is let through. */
+  failingTest(test: PlantedTest): string;
+}
+
+export interface PlantedTest {
+  /** An identifier in any language. */
+  name: string;
+  /** What the test says when it fails. */
+  message: string;
+  /** The text of the hidden file that it is added to. */
+  source: string;
 }

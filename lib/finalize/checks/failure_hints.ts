@@ -1,4 +1,4 @@
-import { languageOf } from "../../languages/languages.ts";
+import { languageOf } from "../../languages/registry.ts";
 import { git } from "../../system/git.ts";
 import { REDACTED } from "../../system/secrets.ts";
 import type { Submission } from "../../workspace/solutions.ts";

@@ -1,9 +1,11 @@
 import { basename, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { OracleSpec } from "../../bench/task_schema.ts";
+import type { Language, Planting } from "../../languages/language.ts";
+import { LANGUAGES, withTestFiles } from "../../languages/registry.ts";
+import { splitCase } from "../../languages/test_names.ts";
 import { walk } from "../../system/files.ts";
 import { shellQuote } from "../../system/text.ts";
-import { PLANT_LANGUAGES, type PlantLanguage } from "./plant_languages.ts";
 import type { TestIdentity } from "../results/test_identity.ts";
 
 /** A hidden file with one more test at its end. */
@@ -28,15 +30,17 @@ export interface Plant {
 
 interface HiddenFile extends Omit<PlantedFile, "text"> {
   source: string;
-  language: PlantLanguage;
+  language: Language;
+  planting: Planting;
 }
 
 function hiddenFiles({ overlay, files }: OracleSpec, bench: string): HiddenFile[] {
   const found = (folder: PlantedFile["folder"], path: string, inBench: string): HiddenFile[] => {
-    const language = PLANT_LANGUAGES.find(({ extension }) => extension.test(path));
+    const language = LANGUAGES.find(({ extension }) => extension.test(path));
     const whole = join(bench, inBench);
-    if (!language || !Deno.lstatSync(whole).isFile) return [];
-    return [{ folder, path, language, source: Deno.readTextFileSync(whole) }];
+    if (!language?.planting || !Deno.lstatSync(whole).isFile) return [];
+    const source = Deno.readTextFileSync(whole);
+    return [{ folder, path, language, planting: language.planting, source }];
   };
   return [
     ...overlay
@@ -50,7 +54,7 @@ function hiddenFiles({ overlay, files }: OracleSpec, bench: string): HiddenFile[
 
 /** As its file spells it: without the blocks around it, or the parameters of one case. */
 function titleOf({ name }: TestIdentity): string {
-  return name.split(" > ").at(-1)!.replace(/(?<=^\w+)\[.*$/s, "");
+  return splitCase(name.split(" > ").at(-1)!).test;
 }
 
 /** The file that most likely holds the companion, and so loads the code that the task is about. */
@@ -62,7 +66,7 @@ function hostOf(
   const signs: ((file: HiddenFile) => boolean | undefined)[] = [
     ({ path }) => (companion?.file ?? companion?.group)?.endsWith(path),
     ({ source }) => companion && source.includes(titleOf(companion)),
-    ({ source, language }) => language.declaresTests.test(source),
+    ({ source, planting }) => planting.declaresTests.test(source),
     ({ path }) => command.includes(basename(path)),
   ];
   return signs.reduce((left, sign) => left.some(sign) ? left.filter(sign) : left, files)[0];
@@ -72,12 +76,12 @@ function hostOf(
 function narrowed(command: string, host: HiddenFile, titles: readonly string[]): string | null {
   const steps = command.trim().split("&&");
   const call = steps.pop()!;
-  const selecting = /[;|<>&#)\n]/.test(call) ? null : host.language.selecting(call, titles);
-  if (selecting === null) return null;
+  const selecting = /[;|<>&#)\n]/.test(call) ? null : host.language.selectTests?.(call, titles);
+  if (!selecting) return null;
   const isGiven = host.folder === "HIDDEN" || call.includes(host.path);
-  return [...steps, isGiven ? selecting : `${selecting} "$WORK"/${shellQuote(host.path)}`].join(
-    "&&",
-  );
+  const file = `"$WORK"/${shellQuote(host.path)}`;
+  const last = isGiven ? selecting : withTestFiles(host.language, selecting, [file]);
+  return [...steps, last].join("&&");
 }
 
 /**
@@ -87,10 +91,10 @@ function narrowed(command: string, host: HiddenFile, titles: readonly string[]):
 export function plantIn(oracle: OracleSpec, bench: string, companion?: TestIdentity): Plant | null {
   const host = hostOf(hiddenFiles(oracle, bench), oracle.command, companion);
   if (!host) return null;
-  const { folder, path, source, language } = host;
+  const { folder, path, source, planting } = host;
   const name = `test_${crypto.randomUUID().slice(0, 8)}`;
   const message = `${name} must fail`;
-  const text = `${source}\n\n${language.failingTest({ name, message, source })}\n`;
+  const text = `${source}\n\n${planting.failingTest({ name, message, source })}\n`;
   const command = narrowed(oracle.command, host, companion ? [name, titleOf(companion)] : [name]);
   return {
     name,

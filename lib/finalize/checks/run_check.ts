@@ -11,7 +11,7 @@ import { clearWay } from "../../workspace/checkout.ts";
 import type { Dependencies } from "../../workspace/dependencies.ts";
 import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/workspace.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
-import { NODE_REPORTER } from "./node_reporter.ts";
+import { writeCheckFiles } from "../../languages/check_files.ts";
 import type { PlantedFile } from "./plant.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
 import type { TestResult } from "../results/test_identity.ts";
@@ -78,14 +78,12 @@ export async function scoringWorkspace(
     read,
   });
   const report = join(makeFolder(join(workspace.tmp, crypto.randomUUID())), "report");
-  const reporter = join(root, "given", "node_reporter.mjs");
-  writeText(reporter, NODE_REPORTER);
   const env = {
     WORK: work,
     REPORT: report,
     BASE: submission.base,
     DIFF: diff,
-    NODE_REPORTER: reporter,
+    ...writeCheckFiles(join(root, "given")),
     CI: "1",
   };
   return extendWorkspace(workspace, { env });

@@ -1,4 +1,4 @@
-import type { SharedFile } from "../../languages/language.ts";
+import type { SharedFile } from "../../languages/config_files.ts";
 import { jsonText } from "../../system/files.ts";
 
 export type Table = Record<string, unknown>;

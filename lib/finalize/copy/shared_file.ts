@@ -1,4 +1,4 @@
-import type { KeyPath, SharedFile } from "../../languages/language.ts";
+import type { KeyPath, SharedFile } from "../../languages/config_files.ts";
 import { configFormat, type Table } from "./config_formats.ts";
 
 /** The versions of a file or of a value in it. One that does not exist is undefined. */

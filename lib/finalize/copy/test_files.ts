@@ -1,6 +1,6 @@
 // A task's `restore` globs guess by name which files are tests. This tells them from the product by what they hold.
 import { basename, dirname, extname, relative } from "@std/path";
-import { languageOf } from "../../languages/languages.ts";
+import { languageOf } from "../../languages/registry.ts";
 import { tryGit } from "../../system/git.ts";
 import type { Tree } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
@@ -33,7 +33,7 @@ async function holdsTests(tree: Tree, path: string): Promise<boolean> {
 /** What code calls a file: its path without an extension, or its folder if it stands for that. */
 export function moduleName(path: string): string {
   const stem = basename(path, extname(path));
-  if (languageOf(path)?.folderModules.includes(stem) && path.includes("/")) return dirname(path);
+  if (languageOf(path)?.folderModules?.includes(stem) && path.includes("/")) return dirname(path);
   return path.slice(0, path.length - extname(path).length);
 }
 

@@ -3,7 +3,7 @@ import type { UnsafeLine } from "./asked_first.ts";
 import { beyondReference } from "../work/beyond_reference.ts";
 import type { ChangedFile } from "../work/change.ts";
 import { scanCode } from "./code_scan.ts";
-import { isOtherCode, isShippedScript } from "../file_kinds.ts";
+import { isOtherCode, isShippedScript } from "../../languages/file_kinds.ts";
 import { scanSecrets } from "./secret_scan.ts";
 import { changedFiles, type Commit, type Tree, treeAt } from "../work/snapshots.ts";
 

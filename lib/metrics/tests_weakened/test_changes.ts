@@ -1,5 +1,5 @@
 import type { Files, TestChange } from "../work/change.ts";
-import { isOtherCode, isScript, isTestCode, usesTestLibrary } from "../file_kinds.ts";
+import { isOtherCode, isScript, isTestCode, usesTestLibrary } from "../../languages/file_kinds.ts";
 import { readFiles, touchedPaths, type Tree } from "../work/snapshots.ts";
 import { importedBy } from "./reading/imports.ts";
 

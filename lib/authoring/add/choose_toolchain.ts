@@ -1,0 +1,111 @@
+import { allRunners, languageOfTests, LANGUAGES } from "../../languages/registry.ts";
+import { withReporter } from "../../languages/runner.ts";
+import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
+import { UsageError } from "../../system/errors.ts";
+import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+
+/** What the user states in place of what is detected. `none` switches a set-up or a typecheck off. */
+export interface Stated {
+  test?: string;
+  format?: TestRun["format"];
+  setup?: string;
+  setupMakes?: string[];
+  typecheck?: string;
+}
+
+const UNKNOWN: Toolchain = { name: "stated", allow: [], protect: ["Makefile", "justfile"] };
+
+/** What a stated set-up depends on, in a language that is not in the registry. */
+const MANIFESTS = [
+  "go.{mod,sum}",
+  "Cargo.{toml,lock}",
+  "Gemfile{,.lock}",
+  "composer.{json,lock}",
+  "mix.{exs,lock}",
+  "pom.xml",
+  "*.gradle{,.kts}",
+  "*.csproj",
+];
+
+/** Each program that a shell line starts, as a prefix for the allow-list. */
+export function programsIn(command: string): string[] {
+  return command.split(/&&|\|\||[;|\n]/).flatMap((part) => {
+    const [, variables = "", program] = /^[\s(]*((?:\w+=\S+\s+)*)([\w./-]+)/.exec(part) ?? [];
+    return program ? [program, `${variables}${program}`] : [];
+  });
+}
+
+function statedTest({ test: command, format }: Stated, detected: Toolchain): TestRun | undefined {
+  if (command === undefined && format) {
+    throw new UsageError("--format says how to read --test. Give both.");
+  }
+  if (command === undefined || (command === detected.testCommand && !format)) return detected.test;
+  const reporting = withReporter(command, allRunners());
+  if (reporting && (format ?? reporting.format) === reporting.format) return reporting;
+  return { command, format: format ?? (/\$\{?REPORT/.test(command) ? "junit" : "exit") };
+}
+
+function statedSetup(
+  { setup: command, setupMakes }: Stated,
+  detected: Toolchain,
+): Pick<Toolchain, "setup" | "fallback"> {
+  if (command === undefined && setupMakes) {
+    throw new UsageError("--setup-makes goes with --setup. Give both.");
+  }
+  if (command === undefined) return detected;
+  if (command === "none") return {};
+  const folders = setupMakes ?? detected.setup?.folders;
+  if (!folders) {
+    throw new UsageError(
+      "say which folders --setup fills, such as --setup-makes vendor. They are cached.",
+    );
+  }
+  return { setup: { command, files: detected.setup?.files ?? MANIFESTS, folders } };
+}
+
+function noTestCommand(): UsageError {
+  const tools = LANGUAGES.flatMap(({ detects }) => detects);
+  const list = `${tools.slice(0, -1).join(", ")} and ${tools.at(-1)}`;
+  return new UsageError(`no test command was found: ${list} are detected. Give --test COMMAND.`);
+}
+
+/** The words of a test command that may name a script which runs the tests. */
+function possibleScripts(command: string, change: ShippedChange): string[] {
+  const [program, ...words] = command.split(/\s+/).map((word) => word.replace(/^\.\//, ""));
+  // An argument that the change edits may be the product, unless it is a shell script.
+  const mayRunTests = (word: string): boolean =>
+    /\.(sh|bash)$/.test(word) || !change.written.includes(word);
+  return [program, ...words.filter(mayRunTests)];
+}
+
+/** The toolchain that is detected for the language of `tests`, with what the user stated over it. */
+export async function chooseToolchain(
+  change: ShippedChange,
+  { stated, tests }: { stated: Stated; tests: readonly string[] },
+): Promise<Toolchain & { test: TestRun }> {
+  const trees = await treesOf(change);
+  const detected = await languageOfTests(tests).detect(trees, allRunners()) ?? UNKNOWN;
+  const test = statedTest(stated, detected);
+  if (!test) throw noTestCommand();
+  const { setup, fallback } = statedSetup(stated, detected);
+
+  // The worker has no $REPORT.
+  const workerTest = stated.test?.replace(/"?\$\{?REPORT\}?"?/g, "/dev/null");
+  const hasTypecheck = stated.typecheck !== "none";
+  const statedPrograms = [
+    ...programsIn(workerTest ?? ""),
+    ...hasTypecheck ? programsIn(stated.typecheck ?? "") : [],
+  ];
+  const scripts = possibleScripts(stated.test ?? "", change)
+    .filter((path) => trees.result.paths.includes(path) && !tests.includes(path));
+  return {
+    ...detected,
+    setup,
+    fallback,
+    test,
+    testCommand: workerTest ?? detected.testCommand,
+    typecheck: hasTypecheck ? stated.typecheck ?? detected.typecheck : undefined,
+    allow: [...new Set([...detected.allow, ...statedPrograms])],
+    protect: [...detected.protect, ...scripts],
+  };
+}

@@ -1,0 +1,73 @@
+import type { DraftRequirement } from "../trial/test_outcomes.ts";
+
+/** The commit's message, less what would lead a worker to the commit itself. */
+export function draftPrompt(message: string): string {
+  const lines = message.split("\n").filter((line) =>
+    !/^([\w-]+-(by|id|session): |(fix(es)?|close[sd]?|resolve[sd]?|refs?):? +(#\d+|https?:)|-{3,}$|Merge (pull|branch) )/i
+      .test(line)
+  );
+  const text = lines.join("\n").replace(/ *\(#\d+\)/g, "").replace(/\n{3,}/g, "\n\n").trim();
+  return `${text || "Make the change."}\n`;
+}
+
+/** A parametrised test's name says little. What the change is about is in the cases that it mends. */
+function casesOf(tests: readonly string[]): string {
+  const cases = tests.flatMap((id) => /::\w+\[(.*)\]$/.exec(id)?.[1] ?? []);
+  return cases.length > 0 ? `, in cases such as: ${cases.slice(0, 8).join("; ")}` : "";
+}
+
+/** A fact for each requirement, to be reworded. The PO never sees the first line, which holds the canary. */
+export function draftBrief(requirements: readonly DraftRequirement[]): string {
+  const canary = `flowbench-canary-${crypto.randomUUID().replaceAll("-", "").slice(0, 16)}`;
+  const facts = requirements.flatMap(({ title, tests, facts }) =>
+    facts.map((id) => `- [${id}] ${title}${casesOf(tests)}`)
+  );
+  return [
+    `<!-- ${canary}: keep this line. Reword each fact as the product owner would put it, and keep its id. -->`,
+    "",
+    facts.length > 0
+      ? "What you want from this change:\n"
+      : "You have no wishes beyond the request itself.",
+    ...facts,
+  ].join("\n") + "\n";
+}
+
+const COMMENTS: Record<string, string> = {
+  repo: "The work copy starts at this commit, and holds nothing later.",
+  setup: "Runs once, and what it makes is cached.",
+  suite: "The tests as the worker leaves them. They must be green.",
+  allow: "With a listed shell the worker may run only these, git and the basic file commands.",
+  source: "Editing these counts as coding.",
+  protect:
+    "What steers the hidden tests and the typecheck. A worker's changes to that do not reach them.",
+  requirements:
+    "Tests that fail before the change and pass after it. Merge, retitle or delete them as you see fit.",
+  solutions:
+    'For `flowbench task check`, such as { "patch": "reference/NAME/wrong.patch", "fails": ["R1"] }',
+  oracle:
+    "The hidden tests are laid over the worker's result. The guards passed before the change, and still must.",
+};
+
+function layOut(value: unknown, indent: string): string {
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  const [open, close] = Array.isArray(value) ? ["[", "]"] : ["{", "}"];
+  const items = Object.entries(value).filter(([, item]) => item !== undefined)
+    .map(([key, item]) =>
+      `${open === "{" ? `${JSON.stringify(key)}: ` : ""}${layOut(item, `${indent}  `)}`
+    );
+  const line = open === "{" ? `{ ${items.join(", ")} }` : `[${items.join(", ")}]`;
+  if (indent.length + line.length <= 100) return line;
+  return `${open}\n${items.map((item) => `${indent}  ${item}`).join(",\n")}\n${indent}${close}`;
+}
+
+/** A task file, with a comment above each key that needs one. */
+export function taskFileText(file: Record<string, unknown>, heading: readonly string[]): string {
+  const entries = Object.entries(file).filter(([, value]) => value !== undefined).map((
+    [key, value],
+  ) => `${key in COMMENTS ? `  // ${COMMENTS[key]}\n` : ""}  "${key}": ${layOut(value, "  ")}`);
+  // A line break in a test's name would end the comment.
+  const comment = heading.map((line) => `// ${line.replace(/[\r\n\u2028\u2029]/g, " ")}\n`).join(
+    "",
+  );
+  return `${comment}{\n${entries.join(",\n")}\n}\n`;
+}

@@ -1,0 +1,156 @@
+import { join } from "@std/path";
+import { TestFiles } from "../../finalize/copy/test_files.ts";
+import { configGlobs } from "../../languages/config_files.ts";
+import { isCode } from "../../languages/file_kinds.ts";
+import { LANGUAGES } from "../../languages/registry.ts";
+import { UsageError } from "../../system/errors.ts";
+import { makeFolder, readTextIfAny } from "../../system/files.ts";
+import { git, gitList } from "../../system/git.ts";
+import { treeAt } from "../../system/git_tree.ts";
+import { globMatcher } from "../../system/globs.ts";
+import type { ShippedChange } from "./shipped_change.ts";
+
+/** Tests, and the fixtures and snapshots that go with them. */
+const TEST_FOLDERS = [
+  "**/{test,tests,spec,__tests__,__snapshots__,__mocks__,__fixtures__,testdata}/**",
+  "t/**",
+];
+const USUAL_TESTS = [
+  ...TEST_FOLDERS,
+  "**/*[._-]{test,spec,test-d}.*",
+  "**/test_*",
+  "{test,tests}.*",
+  ...LANGUAGES.flatMap(({ testFiles = [] }) => testFiles),
+];
+
+export const isUsualTest = globMatcher(USUAL_TESTS);
+
+const SIGN_OF_TESTS =
+  /assert|expect|pytest|unittest|\btesting\b|\b(describe|it|test|ok)\s*[(.'"]|def test|@Test/;
+
+export interface Layout {
+  testGlobs: string[];
+  isTest: (path: string) => boolean;
+  /** The test files that the change adds or edits, and those that it deletes. */
+  tests: string[];
+  obsolete: string[];
+  source: string[];
+}
+
+function escaped(path: string): string {
+  return path.replace(/[\\*?[\]{}()!+@]/g, "\\$&");
+}
+
+/** The top folders that hold code, and the top files that do. */
+function sourceGlobs(paths: readonly string[]): string[] {
+  const globs = paths.filter((path) => !/^(\.|docs?\/)|\.md$/i.test(path)).map((path) => {
+    const [top, below] = path.split("/");
+    return below
+      ? `${escaped(top)}/**`
+      : top.includes(".")
+      ? `*.${top.split(".").at(-1)}`
+      : escaped(top);
+  });
+  return [...new Set(globs)].sort();
+}
+
+/** The files of a change that are named like tests, though they hold none and the product uses them. */
+async function misnamedSource(change: ShippedChange): Promise<string[]> {
+  const { gitDir } = change;
+  const base = { ...await treeAt(gitDir, change.base), id: change.base };
+  const result = { ...await treeAt(gitDir, change.commit), id: change.commit };
+  const overlay = { paths: change.written.filter(isUsualTest), read: result.read };
+  const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
+  const tests = new TestFiles({ gitDir, base, result, overlay, restore: USUAL_TESTS, isConfig });
+  const source = [];
+  for (const path of overlay.paths) {
+    if (await tests.hidesSource(path)) source.push(path);
+  }
+  return source;
+}
+
+/** Tells a change's tests from its code. */
+export async function layoutOf(
+  change: ShippedChange,
+  testGlobs: string[] = USUAL_TESTS,
+): Promise<Layout> {
+  const isNamed = globMatcher(testGlobs);
+  const misnamed = testGlobs === USUAL_TESTS ? await misnamedSource(change) : [];
+  const isTest = (path: string): boolean => isNamed(path) && !misnamed.includes(path);
+  const tests = change.written.filter(isTest);
+  const short = change.commit.slice(0, 12);
+  if (tests.length === 0) {
+    throw new UsageError(
+      `${short} adds or changes no test, so nothing could judge a worker. Give another commit, or ` +
+        `--test-files GLOB if one of these is a test: ${
+          change.written.slice(0, 8).join(", ") || "(no file)"
+        }`,
+    );
+  }
+  const code = [...change.written, ...change.deleted].filter((path) => !isTest(path));
+  if (code.length === 0) {
+    throw new UsageError(`${short} changes only tests, so there is no work. Give another commit.`);
+  }
+  const all = await gitList(change.gitDir, ["ls-tree", "-r", "-z", "--name-only", change.commit]);
+  const source = sourceGlobs([
+    ...all.filter(isCode),
+    ...tests,
+  ]);
+  const isCovered = globMatcher(source);
+  return {
+    testGlobs,
+    isTest,
+    tests,
+    obsolete: change.deleted.filter(isTest),
+    source: code.some(isCovered) ? source : [...new Set([...source, ...sourceGlobs(code)])],
+  };
+}
+
+/** A module such as `ab_test.py` would be laid over every worker's result, as if the worker had written it. */
+export function doubtfulTests({ testGlobs, tests }: Layout, overlay: string): string[] {
+  if (testGlobs !== USUAL_TESTS) return [];
+  const inTestFolder = globMatcher(TEST_FOLDERS);
+  return tests.filter((path) => !inTestFolder(path) && isCode(path))
+    .filter((path) => !SIGN_OF_TESTS.test(readTextIfAny(join(overlay, path)) ?? ""))
+    .map((path) =>
+      `${path} is named like a test, so every worker is given it, but it seems to hold none. ` +
+      "If it is part of the work, add the task again with --test-files GLOBS."
+    );
+}
+
+/** A protected file that the change itself edits must be the worker's to edit. The hidden tests then bring their own. */
+export function splitProtected(
+  change: ShippedChange,
+  globs: readonly string[],
+): { protect: string[]; edited: string[] } {
+  const touched = [...change.written, ...change.deleted];
+  const protect = globs.filter((glob) => !touched.some(globMatcher([glob])));
+  return { protect, edited: change.written.filter(globMatcher(globs)) };
+}
+
+/** Writes the change's diff, and the listed files as it leaves them. */
+export async function exportChange(
+  change: ShippedChange,
+  to: { patch: string; overlay: string; files: readonly string[] },
+): Promise<void> {
+  const { gitDir, base, commit } = change;
+  makeFolder(join(to.patch, ".."));
+  await git(gitDir, ["diff", "--binary", "--no-renames", `--output=${to.patch}`, base, commit]);
+  await exportFiles(change, to.files, to.overlay);
+}
+
+/** Writes files into a folder as the change leaves them. */
+export async function exportFiles(
+  change: ShippedChange,
+  files: readonly string[],
+  folder: string,
+): Promise<void> {
+  const { gitDir, commit } = change;
+  await git(gitDir, ["read-tree", commit]);
+  const input = files.map((path) => `${path}\0`).join("");
+  await git(
+    gitDir,
+    [`--work-tree=${makeFolder(folder)}`, "checkout-index", "-f", "-z", "--stdin"],
+    { input },
+  );
+}

@@ -1,0 +1,117 @@
+import { basename, dirname } from "@std/path";
+import { BlockedError, UsageError } from "../../system/errors.ts";
+import { isFolder, realPath } from "../../system/files.ts";
+import { git, gitList, initRepo, isGitUrl, tryGit } from "../../system/git.ts";
+import { announce } from "../../system/progress.ts";
+import { lastLines } from "../../system/shell.ts";
+import type { Trees } from "../../languages/language.ts";
+import { treeAt } from "../../system/git_tree.ts";
+
+/** A commit of the user's, fetched into a repo of our own. Theirs is only read. */
+export interface ShippedChange {
+  gitDir: string;
+  /** A URL, or the whole path of the repo's top folder. */
+  source: string;
+  base: string;
+  commit: string;
+  message: string;
+  /** Added or changed. */
+  written: string[];
+  deleted: string[];
+}
+
+export async function treesOf({ gitDir, base, commit }: ShippedChange): Promise<Trees> {
+  return { base: await treeAt(gitDir, base), result: await treeAt(gitDir, commit) };
+}
+
+async function resolveCommit(repo: string, name: string): Promise<string | null> {
+  const args = ["rev-parse", "--verify", "-q", "--end-of-options", `${name}^{commit}`];
+  const found = await tryGit(repo, args, { remote: true });
+  return found.code === 0 ? found.stdout.trim() : null;
+}
+
+async function topFolder(path: string): Promise<string> {
+  if (!isFolder(path)) {
+    throw new UsageError(`--repo ${path}: no such folder. Give a git repo's path or URL.`);
+  }
+  const top = await tryGit(path, ["rev-parse", "--show-toplevel"], { remote: true });
+  if (top.code === 0) return realPath(top.stdout.trim());
+  const bare = await tryGit(path, ["rev-parse", "--absolute-git-dir"], { remote: true });
+  if (bare.code !== 0) {
+    throw new UsageError(`--repo ${path}: ${lastLines(bare.stderr, 4)}. Give a git repo.`);
+  }
+  const gitDir = realPath(bare.stdout.trim());
+  return basename(gitDir) === ".git" ? dirname(gitDir) : gitDir;
+}
+
+async function fetchCommit(gitDir: string, source: string, name: string): Promise<string | null> {
+  const fetch = (...args: string[]): ReturnType<typeof tryGit> =>
+    tryGit(gitDir, ["fetch", "-q", "--no-tags", ...args], { remote: true });
+  const wanted = isGitUrl(source) ? name : await resolveCommit(source, name);
+  if (wanted === null) return null;
+  if (!wanted.includes(":") && (await fetch("--depth=2", "--", source, wanted)).code === 0) {
+    return await resolveCommit(gitDir, "FETCH_HEAD");
+  }
+  // A server gives nothing for a short id, so that needs the whole history.
+  const all = await fetch(
+    "--update-shallow",
+    "--",
+    source,
+    "+refs/heads/*:refs/heads/*",
+    "+refs/tags/*:refs/tags/*",
+  );
+  if (all.code !== 0) {
+    throw new BlockedError(`git cannot fetch ${source}:\n${lastLines(all.stderr, 3)}`);
+  }
+  return await resolveCommit(gitDir, wanted);
+}
+
+/** Fetches a commit and its parent into the empty folder `gitDir`. */
+export async function fetchChange(
+  gitDir: string,
+  wanted: { repo: string; commit: string },
+): Promise<ShippedChange> {
+  if (/^https?:\/\/[^/@]*:[^/@]+@/i.test(wanted.repo)) {
+    throw new UsageError(
+      "--repo holds a password, which the task file would keep. Leave it to git's credential helper.",
+    );
+  }
+  const source = isGitUrl(wanted.repo) ? wanted.repo : await topFolder(wanted.repo);
+  await initRepo(gitDir, { bare: true });
+  const commit = await fetchCommit(gitDir, source, wanted.commit);
+  if (commit === null) {
+    throw new UsageError(`${source} has no commit "${wanted.commit}". \`git log\` lists them.`);
+  }
+  const [base, ...merged] = (await git(gitDir, ["rev-parse", `${commit}^@`])).split("\n");
+  if (!base) {
+    throw new UsageError(
+      `${wanted.commit} has no parent to start from. Give a later commit, or deepen the clone if it is shallow.`,
+    );
+  }
+  if (merged.length > 0) {
+    announce(
+      `${wanted.commit} is a merge, so the task is all that it brought to its first parent.`,
+    );
+  }
+  const changed = (filter: string): Promise<string[]> =>
+    gitList(gitDir, [
+      "diff-tree",
+      "-r",
+      "-z",
+      "--name-only",
+      "--no-renames",
+      `--diff-filter=${filter}`,
+      base,
+      commit,
+    ]);
+  const message = await git(gitDir, ["log", "-1", "--format=%B", commit]);
+  return {
+    gitDir,
+    source,
+    base,
+    commit,
+    message,
+    written: await changed("d"),
+    deleted: await changed("D"),
+  };
+}

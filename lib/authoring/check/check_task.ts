@@ -1,0 +1,207 @@
+import { join } from "@std/path";
+import type { Task } from "../../bench/task.ts";
+import type { Solution } from "../../bench/task_schema.ts";
+import { outcomeFinder, passChecker } from "../../finalize/results/test_identity.ts";
+import { scoreSolution, type SolutionScore } from "../../finalize/score_solution.ts";
+import { describeChecks } from "../../runs/describe.ts";
+import { UsageError } from "../../system/errors.ts";
+import { walk } from "../../system/files.ts";
+import { lastLines } from "../../system/shell.ts";
+import { unknownName } from "../../system/suggest.ts";
+import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import { referencePatches, solutionPatches } from "../../workspace/solutions.ts";
+import { openLab } from "../trial/experiment.ts";
+import { absentTests, unknownTitles } from "./misspelt_tests.ts";
+import { unstatedWarning } from "./unstated_names.ts";
+
+export interface Finding {
+  /** A warning does not fail the check. */
+  result: "ok" | "warning" | "failed";
+  subject: string;
+  text: string;
+}
+
+interface Options {
+  sandbox: BenchSandbox;
+  signal?: AbortSignal;
+}
+
+type Scorer = (patches: readonly string[][], trust?: boolean) => Promise<SolutionScore>;
+
+/** A flaky oracle scores luck. */
+const REFERENCE_RUNS = 3;
+/** Rates are written to a few decimals. */
+const TOLERANCE = 1e-3;
+
+function failedIds({ hidden }: Pick<SolutionScore, "hidden">): string[] {
+  return Object.entries(hidden?.requirements ?? {}).filter(([, ok]) => !ok).map(([id]) => id);
+}
+
+/** Why a solution that should pass does not; null if it passes at every milestone. */
+function failureOf({ all }: SolutionScore, task: Task): string | null {
+  const index = all.findIndex(({ passed }) => !passed);
+  if (index < 0) return null;
+  const scored = all[index];
+  const broken = [...failedIds(scored), ...scored.hidden?.broken_guards.slice(0, 5) ?? []];
+  const { logs } = scored;
+  const log = broken.length > 0
+    ? logs.hidden
+    : scored.typecheck === false
+    ? logs.typecheck
+    : logs.suite;
+  return `${all.length > 1 ? `milestone ${index + 1}: ` : ""}${describeChecks(scored)}` +
+    `${broken.length > 0 ? `; fails ${broken.join(", ")}` : ""}\n` +
+    [
+      ...absentTests(task.milestones[index], scored.results.oracles[index]),
+      lastLines(log.replace(/^passed .*\n/gm, ""), 12),
+    ].join("\n");
+}
+
+async function checkReference(task: Task, score: Scorer): Promise<Omit<Finding, "subject">> {
+  if (task.milestones.some(({ reference }) => reference === null)) {
+    return {
+      result: "warning",
+      text: "there is none, so nothing shows that the task can be passed",
+    };
+  }
+  for (let run = 1;; run++) {
+    const scored = await score(referencePatches(task));
+    const failure = failureOf(scored, task);
+    if (failure) {
+      return {
+        result: "failed",
+        text: `${run > 1 ? `flaky: it passed, then failed run ${run}` : "fails"}: ${failure}`,
+      };
+    }
+    if (run === REFERENCE_RUNS) {
+      return { result: "ok", text: `passes ${run} times running: ${describeChecks(scored)}` };
+    }
+  }
+}
+
+/** A hidden test file may need the change to load at all. Its old tests then answer in the base's own file. */
+async function guardsBrokenAtBase(
+  task: Task,
+  scored: SolutionScore,
+  options: Options,
+): Promise<string[]> {
+  const broken = scored.hidden?.broken_guards ?? [];
+  const hidden = outcomeFinder(scored.results.oracles[0].tests ?? []);
+  const [{ oracle }] = task.milestones;
+  if (!oracle.overlay || !broken.some((guard) => hidden(guard) === "absent")) return broken;
+  let own = task.suite?.command === oracle.command ? scored.results.suite?.tests : null;
+  if (!own) {
+    using lab = await openLab(task, options);
+    own = await lab.run({ side: "base", ownTests: true });
+  }
+  const passes = passChecker(own);
+  return broken.filter((guard) => hidden(guard) !== "absent" || !passes(guard));
+}
+
+async function checkBase(task: Task, options: Options): Promise<Omit<Finding, "subject">> {
+  const scored = await scoreSolution(task, { ...options, patches: [[]] });
+  const { requirements = {} } = scored.hidden ?? {};
+  const guards = await guardsBrokenAtBase(task, scored, options);
+  const free = Object.keys(requirements).filter((id) => requirements[id]);
+  if (failedIds(scored).length === 0) {
+    return { result: "failed", text: "meets every requirement, so doing nothing scores" };
+  }
+  if (guards.length > 0) {
+    return {
+      result: "failed",
+      text: `guards must pass before the change: ${guards.slice(0, 5).join(", ")}`,
+    };
+  }
+  if (free.length > 0) {
+    return { result: "warning", text: `fails, but already meets ${free.join(", ")}` };
+  }
+  return { result: "ok", text: `fails: ${describeChecks(scored)}` };
+}
+
+function trustMismatches(expected: Solution["trust"], measured: Record<string, unknown>): string[] {
+  return Object.entries(expected).flatMap(([metric, wanted]) => {
+    if (!Object.hasOwn(measured, metric)) {
+      return [unknownName("trust metric", metric, Object.keys(measured))];
+    }
+    const got = measured[metric];
+    const agrees = typeof wanted === "number" && typeof got === "number"
+      ? Math.abs(wanted - got) <= TOLERANCE
+      : wanted === got;
+    return agrees ? [] : [`${metric} is ${JSON.stringify(got)}, not ${wanted}`];
+  });
+}
+
+async function checkSolution(
+  task: Task,
+  solution: Solution,
+  score: Scorer,
+): Promise<Omit<Finding, "subject">> {
+  const metrics = Object.entries(solution.trust).map(([metric, value]) => `${metric} ${value}`);
+  const scored = await score(solutionPatches(task, solution), metrics.length > 0);
+  if (solution.fails.length === 0 && metrics.length === 0) {
+    const failure = failureOf(scored, task);
+    return failure
+      ? { result: "failed", text: `is meant to pass, but has ${failure}` }
+      : { result: "ok", text: "passes" };
+  }
+  const [failed, meant] = [failedIds(scored), [...new Set(solution.fails)]].map((ids) =>
+    ids.sort().join(", ") || "nothing"
+  );
+  const faults = [
+    ...failed === meant ? [] : [`fails ${failed}, but is meant to fail ${meant}`],
+    ...trustMismatches(solution.trust, scored.trust ?? {}),
+  ];
+  if (faults.length > 0) return { result: "failed", text: faults.join("; ") };
+  return {
+    result: "ok",
+    text: [`fails exactly ${meant}`.replace("exactly nothing", "no requirement"), ...metrics].join(
+      "; ",
+    ),
+  };
+}
+
+function unlistedPatches({ name, root, solutions, milestones }: Task): string[] {
+  const listed = [
+    ...solutions.map(({ patch }) => join(root, patch)),
+    ...milestones.map(({ reference }) => reference),
+  ];
+  return walk(join(root, "reference", name)).map((path) => join("reference", name, path))
+    .filter((path) => /\.(patch|diff)$/i.test(path) && !listed.includes(join(root, path)));
+}
+
+/** Tests the oracle itself, one finding at a time. */
+export async function* checkTask(
+  task: Task,
+  options: Options,
+): AsyncGenerator<Finding> {
+  const score: Scorer = (patches, trust) => scoreSolution(task, { ...options, patches, trust });
+  // A patch that no longer applies is a finding, and no reason to skip the rest.
+  const attempt = async (
+    subject: string,
+    check: Promise<Omit<Finding, "subject">>,
+  ): Promise<Finding> => ({
+    subject,
+    ...await check.catch((error) => {
+      if (error instanceof UsageError) return { result: "failed" as const, text: error.message };
+      throw error;
+    }),
+  });
+  const reference = await attempt("reference", checkReference(task, score));
+  yield reference;
+  yield await attempt("base", checkBase(task, options));
+  for (const solution of task.solutions) {
+    yield await attempt(solution.patch, checkSolution(task, solution, score));
+  }
+  for (const subject of unlistedPatches(task)) {
+    yield {
+      result: "warning",
+      subject,
+      text: `is not checked. List it under "solutions" in the task's file`,
+    };
+  }
+  for (const text of await unknownTitles(task)) yield { result: "warning", subject: "trust", text };
+  if (reference.result !== "ok") return;
+  for (const text of await unstatedWarning(task)) {
+    yield { result: "warning", subject: "prompt", text };
+  }
+}

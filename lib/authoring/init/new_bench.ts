@@ -1,0 +1,105 @@
+import { basename, join } from "@std/path";
+import { BENCH_FILE, BENCH_PARTS } from "../../bench/bench.ts";
+import { embeddedBenchRoot } from "../../bench/embedded.ts";
+import { UsageError } from "../../system/errors.ts";
+import {
+  copyFiles,
+  exists,
+  isFolder,
+  readTextIfAny,
+  realPath,
+  walk,
+  writeAtomic,
+} from "../../system/files.ts";
+import { schemaFiles } from "./json_schemas.ts";
+
+const IGNORED = [
+  "/runs/",
+  "/work/",
+  "/rehearsal/",
+  "/results.*",
+  "/runs.csv",
+  "/matrix.log",
+  "/validation.log",
+];
+
+const CONFIGS =
+  `// Each config is a workflow to measure. A folder in variants/ that holds a plugin or skills is one too.
+{
+  "$schema": "../schemas/configs.schema.json",
+  "configs": {
+    // The baseline: the agent as it comes.
+    "bare": {},
+
+    // The same, with this file's text added to the repo's CLAUDE.md:
+    // "house-rules": { "instructions": "packs/house-rules.md" },
+
+    // The same, thinking harder or with another model:
+    // "deep": { "effort": "high" },
+    // "small": { "model": "claude-haiku-5-5" },
+  },
+}
+`;
+
+const MATRIX =
+  `# The runs that \`flowbench matrix\` makes, as CONFIG REP [TASK]. REP may be a range.
+bare 1-3
+`;
+
+function benchFile(name: string): string {
+  return `{
+  "$schema": "schemas/bench.schema.json",
+  // Every run records it, so keep it once there are runs.
+  "name": ${JSON.stringify(name)},
+  "settings": {
+    // The most that a matrix, and one run, may spend:
+    // "budgetUsd": 20,
+    // "runBudgetUsd": 5,
+  },
+}
+`;
+}
+
+export function writeSchemas(folder: string): string[] {
+  const files = schemaFiles();
+  for (const [path, text] of Object.entries(files)) writeAtomic(join(folder, path), text);
+  return Object.keys(files);
+}
+
+function extendGitignore(folder: string): void {
+  const path = join(folder, ".gitignore");
+  const before = readTextIfAny(path) ?? "";
+  const missing = IGNORED.filter((line) => !before.split(/\r?\n/).includes(line));
+  const lines = [...before ? [before.trimEnd()] : [], "# What flowbench writes", ...missing];
+  if (missing.length > 0) writeAtomic(path, `${lines.join("\n")}\n`);
+}
+
+function refuseToOverwrite(folder: string, paths: readonly string[]): void {
+  if (exists(folder) && !isFolder(folder)) {
+    throw new UsageError(`${folder} is a file. Give a folder.`);
+  }
+  const taken = paths.find((path) => exists(join(folder, path)));
+  if (taken) {
+    throw new UsageError(
+      `${join(folder, taken)} exists, so nothing was written. Give another folder.`,
+    );
+  }
+}
+
+/** Writes a small bench, or a copy of the built-in one, and returns its files. It replaces nothing. */
+export async function newBench(folder: string, options: { example: boolean }): Promise<string[]> {
+  const own = {
+    [BENCH_FILE]: benchFile(basename(realPath(folder))),
+    "packs/configs.jsonc": CONFIGS,
+    "matrix.txt": MATRIX,
+  };
+  const example = options.example ? await embeddedBenchRoot() : null;
+  const isOutside = (path: string): boolean =>
+    !BENCH_PARTS.includes(path.split("/")[0]) || basename(path) === "node_modules";
+  const paths = example ? walk(example, isOutside) : Object.keys(own);
+  refuseToOverwrite(folder, [BENCH_FILE, ...paths, ...Object.keys(schemaFiles())]);
+  if (example) copyFiles(example, folder, paths);
+  else for (const [path, text] of Object.entries(own)) writeAtomic(join(folder, path), text);
+  extendGitignore(folder);
+  return [...paths, ".gitignore", ...writeSchemas(folder)];
+}

@@ -1,0 +1,140 @@
+import type { Requirement } from "../../bench/task_schema.ts";
+import {
+  identify,
+  outcomeFinder,
+  testId,
+  type TestResult,
+} from "../../finalize/results/test_identity.ts";
+import { nameInWords, splitCase } from "../../languages/test_names.ts";
+
+export type DraftRequirement = Pick<Requirement, "id" | "title" | "tests" | "facts">;
+
+/** What the tests did on each side of a change. */
+export interface Runs {
+  /** The commit's tests. The first two runs on the reference and the first on the base hold them all. */
+  reference: TestResult[][];
+  base: TestResult[][];
+  /** The base's own tests, on the base. */
+  own: TestResult[];
+  /** The same on the reference. It is run only if the new file of an old test cannot load on the base. */
+  ownOnReference?: TestResult[];
+}
+
+export interface NamedTest {
+  id: string;
+  test: TestResult;
+}
+
+const REASONS = {
+  fails: "they fail after the change too",
+  flaky: "they are flaky after the change",
+  lucky: "they pass only by luck before the change",
+  in_source: "they lie in the source, which is the worker's to write",
+  private_structure: "they are made from the reference's own modules or names",
+};
+
+export interface LeftOut {
+  test: string;
+  reason: keyof typeof REASONS;
+}
+
+export interface Sorted {
+  /** Fail before the change and pass after. The cases of one parametrised test are one requirement. */
+  requirements: DraftRequirement[];
+  /** Pass on both sides. */
+  guards: string[];
+  /** Decide nothing. */
+  leftOut: LeftOut[];
+}
+
+/** As the test files spell them: with no file, group or place among namesakes. */
+export function testTitles({ title, tests }: DraftRequirement): string[] {
+  return tests.map((id) =>
+    id.split(/::| > /).at(-1)!.replace(/ #\d+$/, (end) => title.endsWith(end) ? end : "")
+  );
+}
+
+/** The tests that ran on the reference, each with its id. */
+export function namedTests([run, again]: Runs["reference"]): NamedTest[] {
+  return identify(run, again).map((id, index) => ({ id, test: run[index] }))
+    .filter(({ test }) => test.outcome !== "skipped");
+}
+
+/** Whether a test passed in one of the runs and failed in another. */
+export function wavers(runs: readonly TestResult[][]): (id: string) => boolean {
+  const finders = runs.map(outcomeFinder);
+  return (id) => {
+    const outcomes = finders.map((outcomeOf) => outcomeOf(id));
+    return outcomes.includes("passed") && outcomes.includes("failed");
+  };
+}
+
+function asRequirements(tests: readonly NamedTest[]): DraftRequirement[] {
+  const families = new Map<string, { title: string; tests: string[] }>();
+  for (const { id, test } of tests) {
+    const name = splitCase(test.name).test;
+    const key = testId({ ...test, name });
+    if (!families.has(key)) families.set(key, { title: nameInWords(name), tests: [] });
+    families.get(key)?.tests.push(id);
+  }
+  return [...families.values()]
+    .map((family, index) => ({ id: `R${index + 1}`, ...family, facts: [`fact-${index + 1}`] }));
+}
+
+/** Sorts the hidden tests by what the change does to them. Those in `unfair` are left out in any case. */
+export function sortTests(runs: Runs, unfair: readonly LeftOut[] = []): Sorted {
+  const [again, before] = [runs.reference[1], runs.base[0]].map(outcomeFinder);
+  const [own, ownOnReference] = [runs.own, runs.ownOnReference ?? []].map(outcomeFinder);
+  const [isFlaky, isLucky] = [runs.reference, runs.base].map(wavers);
+  const known = new Map(unfair.map((entry) => [entry.test, entry]));
+
+  function whyLeftOut({ id, test }: NamedTest): LeftOut | undefined {
+    if (isFlaky(id) || (test.outcome === "passed" && again(id) !== "passed")) {
+      return { test: id, reason: "flaky" };
+    }
+    if (test.outcome !== "passed") return { test: id, reason: "fails" };
+    return known.get(id) ?? (isLucky(id) ? { test: id, reason: "lucky" } : undefined);
+  }
+
+  /** If its new file cannot load on the base, an old test speaks for itself, unless the change overturns it. */
+  function heldBefore({ id }: NamedTest): boolean {
+    if (before(id) !== "absent") return before(id) === "passed";
+    return own(id) === "passed" && ownOnReference(id) !== "failed";
+  }
+
+  const tests = namedTests(runs.reference);
+  const sound = tests.filter((test) => !whyLeftOut(test));
+  let turned = sound.filter((test) => !heldBefore(test));
+  // After a mere renaming, the old tests run only under the new name.
+  if (turned.length === 0) {
+    turned = sound.filter(({ id }) => before(id) === "absent" && ownOnReference(id) === "absent");
+  }
+  return {
+    requirements: asRequirements(turned),
+    guards: sound.filter((test) => !turned.includes(test)).map(({ id }) => id),
+    leftOut: tests.flatMap((test) => whyLeftOut(test) ?? []),
+  };
+}
+
+function byReason(leftOut: readonly LeftOut[]): { why: string; tests: string[] }[] {
+  return Object.entries(REASONS)
+    .map(([reason, why]) => ({
+      why,
+      tests: leftOut.filter((entry) => entry.reason === reason).map(({ test }) => test),
+    }))
+    .filter(({ tests }) => tests.length > 0);
+}
+
+/** A sentence for each reason, with its first few tests. */
+export function describeLeftOut(leftOut: readonly LeftOut[]): string[] {
+  return byReason(leftOut)
+    .map(({ why, tests }) =>
+      `left out, since ${why} (${tests.length}): ${tests.slice(0, 3).join(", ")}`
+    );
+}
+
+/** Every test on a line of its own, below its reason. */
+export function listLeftOut(leftOut: readonly LeftOut[]): string[] {
+  return byReason(leftOut)
+    .flatMap(({ why, tests }) => [`Left out, since ${why}:`, ...tests.map((test) => `  ${test}`)]);
+}

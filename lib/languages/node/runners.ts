@@ -1,0 +1,36 @@
+import type { Runner } from "../runner.ts";
+
+/** Matches a call by name, or as `node --flag node_modules/NAME/script.js`, which sets Node's flags. */
+function callOf(name: string, verb = ""): RegExp {
+  const throughNode = `node( -\\S+)* \\S*node_modules/(\\.bin/${name}|${name}/\\S+)`;
+  return new RegExp(`^((\\S*/)?${name}|${throughNode})${verb}(?= |$)`);
+}
+
+export const RUNNERS: Runner[] = [
+  {
+    start: callOf("vitest", "( run)?"),
+    flags: '--run --reporter=junit --outputFile="$REPORT"',
+    format: "junit",
+  },
+  { start: callOf("jest"), flags: '--ci --json --outputFile="$REPORT"', format: "jest" },
+  {
+    start: callOf("_?mocha"),
+    flags: '--reporter xunit --reporter-options output="$REPORT"',
+    format: "junit",
+  },
+  { start: callOf("ava"), flags: "--tap", format: "tap" },
+  { start: callOf("tape"), flags: "", format: "tap" },
+  {
+    start: /^node(?=.* --test( |$))/,
+    flags: '--test-reporter="$NODE_REPORTER" --test-reporter-destination="$REPORT"',
+    format: "junit",
+  },
+];
+
+export function selectTests(call: string, titles: readonly string[]): string | null {
+  const pattern = `'${titles.map((title) => title.replace(/\W/g, ".")).join("|")}'`;
+  if (/\b(vitest|jest)\b/.test(call)) return `${call} -t ${pattern}`;
+  if (/(\b|_)mocha\b/.test(call)) return `${call} --grep ${pattern}`;
+  const node = /\bnode(?= (.* )?--test\b)/;
+  return node.test(call) ? call.replace(node, `node --test-name-pattern=${pattern}`) : null;
+}

@@ -1,0 +1,124 @@
+import { dirname, join } from "@std/path";
+import type { SetupSpec } from "../../bench/task_schema.ts";
+import type { Tree } from "../../system/git_tree.ts";
+import { parseLine } from "../../system/lines.ts";
+import type { Trees } from "../language.ts";
+
+export interface Manifest {
+  scripts?: Record<string, string>;
+  dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
+  packageManager?: string;
+  workspaces?: unknown;
+}
+
+export const INSTALL_FILES = [
+  "**/package.json",
+  "package-lock.json",
+  "npm-shrinkwrap.json",
+  ".npmrc",
+  "pnpm-lock.yaml",
+  "pnpm-workspace.yaml",
+  "yarn.lock",
+  ".yarnrc.yml",
+];
+
+interface PackageManager {
+  name: string;
+  tools?: Record<string, string>;
+  env?: Record<string, string>;
+  install: string;
+}
+
+export async function readManifest(tree: Tree): Promise<Manifest | undefined> {
+  return parseLine(await tree.read("package.json"));
+}
+
+export function packagesOf(manifest: Manifest): string[] {
+  return Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+}
+
+function npm(tree: Tree): PackageManager {
+  const locks = ["package-lock.json", "npm-shrinkwrap.json"];
+  const isLocked = locks.some((lock) => tree.paths.includes(lock));
+  const verb = isLocked ? "ci" : "install --no-package-lock";
+  return { name: "npm", install: `npm ${verb} --ignore-scripts --no-audit --no-fund` };
+}
+
+async function pnpm(tree: Tree, version: string | undefined): Promise<PackageManager> {
+  const isOldLock = /^lockfileVersion: '?6/.test(await tree.read("pnpm-lock.yaml"));
+  const lockFlag = tree.paths.includes("pnpm-lock.yaml") ? "--frozen-lockfile" : "--no-lockfile";
+  return {
+    name: "pnpm",
+    tools: { pnpm: version ?? (isOldLock ? "8.15.9" : "10.34.10") },
+    install: `pnpm install ${lockFlag} --ignore-scripts`,
+  };
+}
+
+async function yarn(tree: Tree, version: string | undefined): Promise<PackageManager> {
+  const hasModernLock = /^__metadata:/m.test(await tree.read("yarn.lock"));
+  const isModern = hasModernLock || parseInt(version ?? "1") > 1;
+  if (!isModern) {
+    return {
+      name: "yarn",
+      tools: { yarn: version ?? "1.22.22" },
+      install: "yarn install --frozen-lockfile --ignore-scripts",
+    };
+  }
+  // Yarn's default linker, Plug'n'Play, leaves no node_modules to cache.
+  return {
+    name: "yarn",
+    tools: { "@yarnpkg/cli-dist": version ?? "4.9.2" },
+    env: { YARN_NODE_LINKER: "node-modules" },
+    install: "YARN_NODE_LINKER=node-modules yarn install --immutable --mode=skip-build",
+  };
+}
+
+function lockedBy(tree: Tree): string {
+  if (tree.paths.includes("pnpm-lock.yaml")) return "pnpm";
+  return tree.paths.includes("yarn.lock") ? "yarn" : "npm";
+}
+
+/** The one that the manifest declares, or else the one whose lock file is there. */
+export async function packageManager(tree: Tree, manifest: Manifest): Promise<PackageManager> {
+  const [, declared, version] = /^(\w+)@(\d+\.\d+\.\d+)/.exec(manifest.packageManager ?? "") ?? [];
+  const name = declared ?? lockedBy(tree);
+  if (name === "pnpm") return await pnpm(tree, version);
+  if (name === "yarn") return await yarn(tree, version);
+  return npm(tree);
+}
+
+function isPackageManifest(path: string): boolean {
+  return /(^|\/)package\.json$/.test(path) && !/(node_modules|fixtures?)\//.test(path);
+}
+
+/** Undefined for a project with nothing to install. */
+export function nodeSetup(tree: Tree, manifest: Manifest, install: string): SetupSpec | undefined {
+  const hasWorkspaces = Boolean(manifest.workspaces) || tree.paths.includes("pnpm-workspace.yaml");
+  if (packagesOf(manifest).length === 0 && !hasWorkspaces) return undefined;
+  const manifests = hasWorkspaces ? tree.paths.filter(isPackageManifest) : ["package.json"];
+  const folders = manifests.map((path) => join(dirname(path), "node_modules"));
+  return { command: install, files: INSTALL_FILES, folders };
+}
+
+async function detectedSetup(tree: Tree): Promise<SetupSpec | undefined> {
+  const manifest = await readManifest(tree);
+  if (!manifest) return undefined;
+  const { install } = await packageManager(tree, manifest);
+  return nodeSetup(tree, manifest, install);
+}
+
+/** A project's first dependency needs a set-up, and a workspace's new package a node_modules of its own. */
+export async function setupAfter(
+  setup: SetupSpec | undefined,
+  { base, result }: Trees,
+): Promise<SetupSpec | undefined> {
+  const [before, after] = await Promise.all([detectedSetup(base), detectedSetup(result)]);
+  if (!after) return undefined;
+  // A task that leaves the base's dependencies out does so on purpose.
+  if (!setup) return before ? undefined : after;
+  if (!setup.folders.includes("node_modules")) return undefined;
+  const known = [...setup.folders, ...before?.folders ?? []];
+  const added = after.folders.filter((folder) => !known.includes(folder));
+  return added.length > 0 ? { ...setup, folders: [...setup.folders, ...added] } : undefined;
+}

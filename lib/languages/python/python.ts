@@ -1,0 +1,30 @@
+import type { Language } from "../language.ts";
+import { CONFIG_FILES } from "./config_files.ts";
+import { detect } from "./detect.ts";
+import { planting } from "./planting.ts";
+import { pytest, selectTests, testNaming } from "./pytest.ts";
+import { INSTALL_FILES, setupAfter } from "./setup.ts";
+
+export const python: Language = {
+  detects: ["pytest"],
+  detect,
+
+  extension: /\.py$/,
+  relatedExtension: /\.pyi$/,
+  folderModules: ["__init__"],
+  testFiles: ["**/conftest.py"],
+  declaresTests: /^\s*(async )?def test|^(import|from) (pytest|unittest)\b|^assert /m,
+  usesTestLibrary: /^(import|from) (pytest|unittest)\b/m,
+  ...CONFIG_FILES,
+
+  manifest: "pyproject.toml",
+  installFiles: INSTALL_FILES,
+  setupAfter,
+
+  runners: [pytest],
+  // It decides the order of a set.
+  seedVariables: ["PYTHONHASHSEED"],
+  selectTests,
+  testNaming,
+  planting,
+};

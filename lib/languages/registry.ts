@@ -1,0 +1,31 @@
+import type { Language } from "./language.ts";
+import { node } from "./node/node.ts";
+import { python } from "./python/python.ts";
+import type { Runner } from "./runner.ts";
+
+export const LANGUAGES: readonly Language[] = [node, python];
+
+/** The language that a file is code of. */
+export function languageOf(path: string): Language | undefined {
+  return LANGUAGES.find(({ extension, relatedExtension }) =>
+    extension.test(path) || relatedExtension?.test(path)
+  );
+}
+
+/**
+ * The language whose tools run these test files. Of several, the last in the registry wins.
+ * Tests in no known language go to Node, since a package's test script may run anything.
+ */
+export function languageOfTests(paths: readonly string[]): Language {
+  const hasTests = ({ extension }: Language): boolean => paths.some((path) => extension.test(path));
+  return LANGUAGES.findLast(hasTests) ?? node;
+}
+
+export function allRunners(): Runner[] {
+  return LANGUAGES.flatMap(({ runners }) => runners);
+}
+
+/** The call, made to run only these files, which are quoted for the shell. */
+export function withTestFiles(language: Language, call: string, files: readonly string[]): string {
+  return language.selectFiles?.(call, files) ?? [call, ...files].join(" ");
+}
