@@ -1,6 +1,6 @@
 import { known, sum } from "../../stats/summary.ts";
-import type { Run } from "./dataset.ts";
-import { findRuns, type Selection, selectRuns } from "./load_runs.ts";
+import type { Excluded, Run } from "./dataset.ts";
+import { isExcluded, loadAllRuns, type Selection, selectRuns } from "./load_runs.ts";
 
 export interface History {
   /** Every scored run, whatever its tag. */
@@ -11,21 +11,20 @@ export interface History {
   spent: number;
 }
 
-/** What a folder's runs say about a matrix yet to be run there. A rehearsal says nothing about a live one. */
+function workerUsd(run: Run | Excluded): number | null {
+  return isExcluded(run) ? run.usd : run.usd ?? run.usd_list;
+}
+
+/** What a folder's runs say about a matrix yet to be run there. Rehearsals are kept apart. */
 export function historyOf(out: string, { tag = null, rehearsal = false }: Selection): History {
-  const found = findRuns(out).filter(({ meta }) => meta?.rehearsal === rehearsal);
-  const ours = found.filter(({ meta }) =>
+  const loaded = loadAllRuns(out).filter(({ meta }) => meta?.rehearsal === rehearsal);
+  const everTagged = loaded.filter(({ meta }) =>
     meta!.tag === tag || meta!.retags.some(({ from }) => from === tag)
   );
+  const amounts = everTagged.flatMap(({ outcome }) => [workerUsd(outcome), outcome.usd_po]);
   return {
-    earlier: found.flatMap(({ outcome }) => "status" in outcome ? [] : outcome),
-    done: selectRuns(ours, { tag, rehearsal }).runs,
-    spent: sum(
-      known(
-        ours.flatMap((
-          { outcome: run },
-        ) => [run.usd ?? ("status" in run ? null : run.usd_list), run.usd_po]),
-      ),
-    ),
+    earlier: loaded.flatMap(({ outcome }) => isExcluded(outcome) ? [] : outcome),
+    done: selectRuns(everTagged, { tag, rehearsal }).runs,
+    spent: sum(known(amounts)),
   };
 }

@@ -1,15 +1,9 @@
 import { basename } from "@std/path";
-import type { Meta } from "../../runs/meta.ts";
-import {
-  ATTEMPTS,
-  listAttempts,
-  listRuns,
-  readMeta,
-  readScore,
-  readStages,
-  readTurns,
-} from "../../runs/run_folder.ts";
 import { totalTokens } from "../../events/tokens.ts";
+import type { TurnRecord } from "../../runs/ledger.ts";
+import type { Meta } from "../../runs/meta.ts";
+import { ATTEMPTS, listAttempts, listRuns } from "../../runs/run_folder.ts";
+import { StoredRun } from "../../runs/stored_run.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { type Dataset, entryKey, type Excluded, type Run, type Stored } from "./dataset.ts";
@@ -21,15 +15,23 @@ export interface Selection {
   rehearsal?: boolean;
 }
 
-/** What one folder turned out to hold. */
-export interface Found {
+/** What one run's folder holds. */
+export interface LoadedRun {
+  /** Null if it cannot be read. */
   meta: Meta | null;
   outcome: Run | Excluded;
 }
 
-function runOf(id: string, stored: Stored, passed: boolean): Run {
+type Spend = Pick<Excluded, "usd" | "usd_po">;
+
+const UNKNOWN_SPEND: Spend = { usd: null, usd_po: null };
+
+export function isExcluded(outcome: Run | Excluded): outcome is Excluded {
+  return "status" in outcome;
+}
+
+function scoredRun(id: string, stored: Stored, passed: boolean): Run {
   const { meta, score } = stored;
-  const { usd, usd_list, usd_po, usd_is_lower_bound, wall_s, turns, caps } = score;
   return {
     id,
     task: meta.task,
@@ -39,13 +41,13 @@ function runOf(id: string, stored: Stored, passed: boolean): Run {
     agent: meta.agent,
     agent_version: meta.conditions.agent_version,
     model: meta.conditions.model,
-    usd,
-    usd_list,
-    usd_po,
-    usd_is_lower_bound,
-    wall_s,
-    turns,
-    caps,
+    usd: score.usd,
+    usd_list: score.usd_list,
+    usd_po: score.usd_po,
+    usd_is_lower_bound: score.usd_is_lower_bound,
+    wall_s: score.wall_s,
+    turns: score.turns,
+    caps: score.caps,
     stored,
     tokens: totalTokens(score.tokens),
     output_tokens: score.tokens.output,
@@ -57,105 +59,111 @@ function exclude(run: Run | Excluded, status: string, cause: string | null): Exc
   return { id, task, config, rep, status, cause, usd, usd_po };
 }
 
-/** Never throws: a damaged run is an outcome too, with as much of its identity and spend as could be read. */
-export function readRun(folder: string, id: string = basename(folder)): Found {
-  let meta: Meta | null = null;
-  const left: Excluded = {
-    id,
-    task: null,
-    config: null,
-    rep: null,
-    status: "",
-    cause: null,
-    usd: null,
-    usd_po: null,
+function spendOfTurns(turns: readonly TurnRecord[]): Spend {
+  if (turns.length === 0) return UNKNOWN_SPEND;
+  return {
+    usd: sumIfKnown(turns.map((turn) => turn.usd)),
+    usd_po: sumIfKnown(turns.map((turn) => turn.po ? turn.po.usd : 0)),
   };
-  const leftOut = (status: string, cause: string | null): Found => ({
+}
+
+function poSeconds(turns: readonly TurnRecord[]): number | null {
+  return turns.length === 0 ? null : sum(turns.map((turn) => turn.po?.wall_s ?? 0));
+}
+
+/** Never throws. A damaged run is excluded, with as much of its name and spend as could be read. */
+export function loadRun(folder: string, id: string = basename(folder)): LoadedRun {
+  const run = new StoredRun(folder);
+  let meta: Meta | null = null;
+  let spend = UNKNOWN_SPEND;
+  const excluded = (status: string, cause: string | null): LoadedRun => ({
     meta,
-    outcome: exclude(left, status, cause),
+    outcome: {
+      id,
+      task: meta?.task ?? null,
+      config: meta?.arm ?? null,
+      rep: meta?.rep ?? null,
+      status,
+      cause,
+      ...spend,
+    },
   });
   try {
-    meta = readMeta(folder);
-    Object.assign(left, { task: meta.task, config: meta.arm, rep: meta.rep });
-    const score = readScore(folder);
+    meta = run.meta;
+    const score = run.readScore();
     if (score === null) {
-      const turns = readTurns(folder);
-      if (turns.length > 0) {
-        left.usd = sumIfKnown(turns.map((turn) => turn.usd));
-        left.usd_po = sumIfKnown(turns.map((turn) => turn.po ? turn.po.usd : 0));
-      }
-      return leftOut("unfinished", "it has no score yet, and may have spent more");
+      spend = spendOfTurns(run.readTurns());
+      return excluded("unfinished", "it has no score yet, and may have spent more");
     }
-    Object.assign(left, { usd: score.usd ?? score.usd_list, usd_po: score.usd_po });
-    if (score.status !== "scored") return leftOut(score.status, score.cause);
+    spend = { usd: score.usd ?? score.usd_list, usd_po: score.usd_po };
+    if (score.status !== "scored") return excluded(score.status, score.cause);
     if (score.passed === null) {
-      return leftOut("damaged", "score.json says scored, but not whether it passed");
+      return excluded("damaged", "score.json says scored, but not whether it passed");
     }
-    const turns = readTurns(folder);
-    const po_wall_s = turns.length === 0 ? null : sum(turns.map((turn) => turn.po?.wall_s ?? 0));
-    return {
-      meta,
-      outcome: runOf(
-        id,
-        { folder, meta, score, stages: readStages(folder), po_wall_s },
-        score.passed,
-      ),
-    };
+    const po_wall_s = poSeconds(run.readTurns());
+    const stored = { folder, meta, score, stages: run.readStages(), po_wall_s };
+    return { meta, outcome: scoredRun(id, stored, score.passed) };
   } catch (error) {
-    return leftOut("damaged", messageOf(error).replace(folder, id));
+    return excluded("damaged", messageOf(error).replace(folder, id));
   }
 }
 
 function tagCause({ tag, retags }: Meta): string {
+  const state = tag === null ? "it has no tag" : `tagged ${tag}`;
   const reason = retags.at(-1)?.reason;
-  return (tag === null ? "it has no tag" : `tagged ${tag}`) + (reason ? `: ${reason}` : "");
+  return reason ? `${state}: ${reason}` : state;
 }
 
-/** Sorts what was found into the runs that count and those that do not. */
-export function selectRuns(found: readonly Found[], selection: Selection): Dataset {
-  const tag = selection.tag ?? null;
-  const metas = found.flatMap(({ meta }) => meta ?? []);
-  const rehearsal = selection.rehearsal ||
-    (metas.length > 0 && metas.every((meta) => meta.rehearsal));
-  const dataset: Dataset = { runs: [], excluded: [], rehearsal, tag, table: null };
-  const firstOf = new Map<string, string>();
-  for (const { meta, outcome } of found) {
-    const first = firstOf.get(entryKey(outcome));
-    if (meta && meta.rehearsal !== rehearsal) {
-      const stray = exclude(
-        outcome,
-        meta.rehearsal ? "rehearsal" : "live",
-        "rehearsals and live runs are never pooled",
-      );
-      // A rehearsal's dollars were never spent.
-      dataset.excluded.push(meta.rehearsal ? { ...stray, usd: 0, usd_po: 0 } : stray);
-    } else if (meta && meta.tag !== tag) {
-      dataset.excluded.push(exclude(outcome, "other tag", tagCause(meta)));
-    } else if ("status" in outcome) dataset.excluded.push(outcome);
-    else if (first) {
-      dataset.excluded.push(
-        exclude(outcome, "duplicate", `the same task, config and rep as ${first}`),
-      );
-    } else {
-      firstOf.set(entryKey(outcome), outcome.id);
-      dataset.runs.push(outcome);
-    }
+/** The run as it is, or excluded if the selection leaves it out. */
+function applySelection(
+  { meta, outcome }: LoadedRun,
+  { tag, rehearsal }: Required<Selection>,
+): Run | Excluded {
+  if (meta === null) return outcome;
+  if (meta.rehearsal !== rehearsal) {
+    const cause = "rehearsals and live runs are never pooled";
+    if (!meta.rehearsal) return exclude(outcome, "live", cause);
+    // A rehearsal's dollars were never spent.
+    return { ...exclude(outcome, "rehearsal", cause), usd: 0, usd_po: 0 };
   }
-  return dataset;
+  return meta.tag === tag ? outcome : exclude(outcome, "other tag", tagCause(meta));
 }
 
-function readAttempt(folder: string): Found {
-  const { meta, outcome } = readRun(folder, `${ATTEMPTS}/${basename(folder)}`);
-  const cause = "status" in outcome
+/** Sorts runs into those that count and those that do not. */
+export function selectRuns(loaded: readonly LoadedRun[], selection: Selection): Dataset {
+  const tag = selection.tag ?? null;
+  const metas = loaded.flatMap(({ meta }) => meta ?? []);
+  const onlyRehearsals = metas.length > 0 && metas.every((meta) => meta.rehearsal);
+  const rehearsal = selection.rehearsal || onlyRehearsals;
+
+  const runs = new Map<string, Run>();
+  const excluded: Excluded[] = [];
+  for (const run of loaded.map((one) => applySelection(one, { tag, rehearsal }))) {
+    if (isExcluded(run)) {
+      excluded.push(run);
+      continue;
+    }
+    const first = runs.get(entryKey(run));
+    if (first === undefined) runs.set(entryKey(run), run);
+    else excluded.push(exclude(run, "duplicate", `the same task, config and rep as ${first.id}`));
+  }
+  return { runs: [...runs.values()], excluded, rehearsal, tag, table: null };
+}
+
+function loadAttempt(folder: string): LoadedRun {
+  const { meta, outcome } = loadRun(folder, `${ATTEMPTS}/${basename(folder)}`);
+  const cause = isExcluded(outcome)
     ? [outcome.status, outcome.cause].filter(Boolean).join(": ")
     : null;
   return { meta, outcome: exclude(outcome, "set aside", cause) };
 }
 
-export function findRuns(out: string): Found[] {
-  return [...listRuns(out).map((folder) => readRun(folder)), ...listAttempts(out).map(readAttempt)];
+/** Every run in an `--out` folder, and every attempt that was set aside. */
+export function loadAllRuns(out: string): LoadedRun[] {
+  const runs = listRuns(out).map((folder) => loadRun(folder));
+  return [...runs, ...listAttempts(out).map(loadAttempt)];
 }
 
 export function loadRuns(out: string, selection: Selection = {}): Dataset {
-  return selectRuns(findRuns(out), selection);
+  return selectRuns(loadAllRuns(out), selection);
 }

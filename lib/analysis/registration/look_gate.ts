@@ -1,8 +1,9 @@
-import { isFinished, listRuns } from "../../runs/run_folder.ts";
+import { listRuns } from "../../runs/run_folder.ts";
+import { StoredRun } from "../../runs/stored_run.ts";
 import { candidatesOf, withinDesign } from "../comparisons.ts";
 import { type Dataset, type Entry, entryKey } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";
-import { type Found, readRun, type Selection, selectRuns } from "../dataset/load_runs.ts";
+import { type LoadedRun, loadRun, type Selection, selectRuns } from "../dataset/load_runs.ts";
 import { completion, takeLooks } from "./looks.ts";
 import { registeredDesign } from "./registration.ts";
 import { loadRegistration } from "./registration_file.ts";
@@ -36,12 +37,12 @@ export function loadLookGate(
   if (registration === null || registration.looks.length === 0) return () => "go";
   const design = registeredDesign(registration);
   const registered = new Set(design.entries.map(entryKey));
-  const scored = new Map<string, Found>();
+  const scored = new Map<string, LoadedRun>();
   let last: { state: string; gate: LookGate } | null = null;
   return (entry) => {
     if (!registered.has(entryKey(entry))) return "go";
-    const found = listRuns(out).filter(isFinished).map((folder) => {
-      const run = scored.get(folder) ?? readRun(folder);
+    const found = listRuns(out).filter((run) => new StoredRun(run).isFinished()).map((folder) => {
+      const run = scored.get(folder) ?? loadRun(folder);
       if ("passed" in run.outcome) scored.set(folder, run);
       return run;
     });
