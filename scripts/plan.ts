@@ -6,7 +6,7 @@ import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
 import { freeze, type Terms } from "../lib/analysis/registration/freeze.ts";
 import { termsOfMatrix } from "../lib/analysis/registration/frozen_terms.ts";
 import { historyOf } from "../lib/analysis/dataset/history.ts";
-import { REFERENCE_RATES } from "../lib/analysis/forecast/price_of_knowing.ts";
+import { REFERENCE_RATES } from "../lib/analysis/forecast/runs_needed.ts";
 import {
   looksProblem,
   matrixOf,

@@ -1,4 +1,4 @@
-import { measuresOf } from "./comparisons.ts";
+import { measuresOf } from "./comparison/compare.ts";
 import type { Tone } from "./measures/measure.ts";
 import type { ComparisonResult } from "./results.ts";
 

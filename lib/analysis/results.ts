@@ -8,7 +8,7 @@ import {
   summarizeConfigs,
 } from "./summaries/cells.ts";
 import { byName, distinct, groupBy, most } from "./collections.ts";
-import { compare, type Comparison } from "./comparisons.ts";
+import { compare, type Comparison } from "./comparison/compare.ts";
 import { type Condition, conditionsOf } from "./summaries/conditions.ts";
 import {
   cellKey,
@@ -26,11 +26,11 @@ import {
   unregisteredDesign,
 } from "./registration/design.ts";
 import { type Deviation, deviationsFrom } from "./registration/deviations.ts";
-import { type Survival, survival } from "./gate.ts";
-import { pricesOfKnowing } from "./forecast/price_of_knowing.ts";
+import { type Survival, survival } from "./comparison/gate.ts";
+import { pricesOfKnowing } from "./forecast/runs_needed.ts";
 import { registeredDesign, type Registration } from "./registration/registration.ts";
-import { reproduction } from "./reproduce.ts";
-import { type Sentences, sentencesOf } from "./sentences.ts";
+import { reproduction } from "./summaries/reproduce.ts";
+import { type Sentences, sentencesOf } from "./comparison/sentences.ts";
 import { type Warning, warningsOf } from "./warnings.ts";
 import { plural } from "./wording.ts";
 

@@ -2,7 +2,7 @@ import { known, sum } from "../stats/summary.ts";
 import { dollars } from "../system/text.ts";
 import type { Cell } from "./summaries/cells.ts";
 import { count, distinct, groupBy } from "./collections.ts";
-import type { Compared } from "./comparisons.ts";
+import type { Compared } from "./comparison/compare.ts";
 import type { Condition } from "./summaries/conditions.ts";
 import type { CostBasis, Dataset, Excluded, Run } from "./dataset/dataset.ts";
 import { listed, plural } from "./wording.ts";

@@ -1,5 +1,5 @@
 import { count, groupBy, most } from "../collections.ts";
-import { type Comparison, withinDesign } from "../comparisons.ts";
+import { type Comparison, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, type Entry, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";
 import { changedTerms, correctedTerms, termsOfRun } from "./frozen_terms.ts";

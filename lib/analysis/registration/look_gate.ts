@@ -1,6 +1,6 @@
 import { listRuns } from "../../runs/run_folder.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
-import { candidatesOf, withinDesign } from "../comparisons.ts";
+import { candidatesOf, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, type Entry, entryKey } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";
 import { type LoadedRun, loadRun, type Selection, selectRuns } from "../dataset/load_runs.ts";

@@ -1,15 +1,15 @@
-import { ALPHA } from "../stats/distributions.ts";
-import { holm } from "../stats/holm.ts";
-import { count, distinct, groupBy } from "./collections.ts";
-import { configsOf, type CostBasis, type Dataset, entryKey, type Run } from "./dataset/dataset.ts";
-import type { Cost } from "./measures/cost.ts";
-import type { ComparisonContext, Measure, MeasureResult } from "./measures/measure.ts";
-import { type Pair, pairByTask } from "./measures/pairing.ts";
-import type { Quality } from "./measures/quality.ts";
-import { estimateRatio, type Ratio } from "./measures/ratio.ts";
-import { MEASURES } from "./measures/registry.ts";
-import type { Design } from "./registration/design.ts";
-import { type Look, takeLooks } from "./registration/looks.ts";
+import { ALPHA } from "../../stats/distributions.ts";
+import { holm } from "../../stats/holm.ts";
+import { count, distinct, groupBy } from "../collections.ts";
+import { configsOf, type CostBasis, type Dataset, entryKey, type Run } from "../dataset/dataset.ts";
+import type { Cost } from "../measures/cost.ts";
+import type { ComparisonContext, Measure, MeasureResult } from "../measures/measure.ts";
+import { type Pair, pairByTask } from "../measures/pairing.ts";
+import type { Quality } from "../measures/quality.ts";
+import { estimateRatio, type Ratio } from "../measures/ratio.ts";
+import { MEASURES } from "../measures/registry.ts";
+import type { Design } from "../registration/design.ts";
+import { type Look, takeLooks } from "../registration/looks.ts";
 
 /** Every measure's result stands under its name. The gate's rules read these two. */
 interface MeasureResults {

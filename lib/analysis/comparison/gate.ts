@@ -1,10 +1,10 @@
-import { rateOverTasks } from "../stats/pass_rate.ts";
-import { quotient, sum, sumIfKnown } from "../stats/summary.ts";
-import type { Compared, Comparison } from "./comparisons.ts";
-import { type Run, tally } from "./dataset/dataset.ts";
-import type { Design } from "./registration/design.ts";
-import type { Pair } from "./measures/pairing.ts";
-import { listed, percent, plural, times } from "./wording.ts";
+import { rateOverTasks } from "../../stats/pass_rate.ts";
+import { quotient, sum, sumIfKnown } from "../../stats/summary.ts";
+import type { Compared, Comparison } from "./compare.ts";
+import { type Run, tally } from "../dataset/dataset.ts";
+import type { Design } from "../registration/design.ts";
+import type { Pair } from "../measures/pairing.ts";
+import { listed, percent, plural, times } from "../wording.ts";
 
 export interface Survival {
   survives: boolean;

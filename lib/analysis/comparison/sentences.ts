@@ -1,6 +1,6 @@
-import { type Compared, type Comparison, measuresOf } from "./comparisons.ts";
-import { ratioInterval } from "./measures/ratio.ts";
-import { times } from "./wording.ts";
+import { type Compared, type Comparison, measuresOf } from "./compare.ts";
+import { ratioInterval } from "../measures/ratio.ts";
+import { times } from "../wording.ts";
 
 /** Each measure's sentence under its name, and the notes that go with them. */
 export interface Sentences {

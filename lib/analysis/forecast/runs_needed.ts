@@ -1,7 +1,7 @@
 import { ALPHA } from "../../stats/distributions.ts";
 import { repsNeeded } from "../../stats/sample_size.ts";
 import { dollars } from "../../system/text.ts";
-import type { Comparison } from "../comparisons.ts";
+import type { Comparison } from "../comparison/compare.ts";
 import { percent, plural } from "../wording.ts";
 
 /** The yardstick for power, unless the user names another: a large gain, from a baseline with room for it. */

@@ -1,10 +1,10 @@
 import { basename } from "@std/path";
-import type { Meta } from "../runs/meta.ts";
-import { shellQuote } from "../system/text.ts";
-import { groupBy } from "./collections.ts";
-import { type Dataset, storedOf } from "./dataset/dataset.ts";
-import { DEFAULT_BASELINE, type Design } from "./registration/design.ts";
-import { matrixOf } from "./registration/registration.ts";
+import type { Meta } from "../../runs/meta.ts";
+import { shellQuote } from "../../system/text.ts";
+import { groupBy } from "../collections.ts";
+import { type Dataset, storedOf } from "../dataset/dataset.ts";
+import { DEFAULT_BASELINE, type Design } from "../registration/design.ts";
+import { matrixOf } from "../registration/registration.ts";
 
 function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuote(text);
