@@ -1,31 +1,37 @@
-// Runs the tests. End-to-end tests drive a freshly compiled binary; `--slow` selects tests/slow/.
+// Runs the tests. End-to-end tests drive a freshly compiled binary, or main.ts with `--source`.
+// `--slow` selects tests/slow/.
 import { join } from "@std/path";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { namesIn } from "../lib/system/files.ts";
 import { tempFolder } from "../lib/system/places.ts";
+import { trustedShell } from "../lib/system/shell.ts";
 import { UNMET_VARIABLE } from "../tests/support/needs.ts";
 import { provideNeeds, unmetReport } from "./test_needs.ts";
 
 const root = ownPath();
 
-/** Empty if this machine cannot compile, which CI must never accept. */
+/** Empty to run from source. CI does that only when asked, never because a compile failed. */
 async function binaryUnderTest(): Promise<string> {
+  if (Deno.args.includes("--source")) return "";
   const given = Deno.env.get("FLOWBENCH_TEST_BINARY");
   if (given) return given;
   const binary = join(root, "dist", "flowbench");
+  const $ = trustedShell({ cwd: root });
   console.error("Compiling the binary that the end-to-end tests drive...");
-  const args = ["run", "-A", "tools/compile.ts", "--output", binary];
-  const { success, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: root }).output();
-  if (success) return binary;
-  if (Deno.env.get("CI")) throw new Error(new TextDecoder().decode(stderr));
-  console.error(
-    "This machine builds none (`deno task compile` says why), so they run from source.",
-  );
-  return "";
+  try {
+    await $`${Deno.execPath()} run -A tools/compile.ts --output ${binary}`;
+    return binary;
+  } catch (error) {
+    if (Deno.env.get("CI")) throw error;
+    console.error(
+      "This machine builds none (`deno task compile` says why), so they run from source.",
+    );
+    return "";
+  }
 }
 
 function testArguments(): string[] {
-  const passedOn = Deno.args.filter((arg) => arg !== "--slow");
+  const passedOn = Deno.args.filter((arg) => !["--slow", "--source"].includes(arg));
   if (passedOn.some((arg) => arg.endsWith(".ts"))) return passedOn;
   if (Deno.args.includes("--slow")) return ["tests/slow/", ...passedOn];
   // Listed one by one, since naming tests/ brings in tests/slow/ whatever `--ignore` says.

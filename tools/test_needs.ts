@@ -7,27 +7,24 @@ import { makeFolder, namesIn } from "../lib/system/files.ts";
 import { groupBy } from "../lib/system/group_by.ts";
 import { fileLines } from "../lib/system/lines.ts";
 import { pathEntries } from "../lib/system/places.ts";
-import { lastLines, runTool } from "../lib/system/shell.ts";
+import { trustedShell } from "../lib/system/shell.ts";
 import { isMet, type NeedName, NEEDS } from "../tests/support/needs.ts";
 import { installFromCondaForge } from "./conda.ts";
 
 /** Puts programs into `<prefix>/bin`, or throws. */
 type Installer = (prefix: string) => Promise<void>;
 
-async function run(cwd: string, ...argv: string[]): Promise<void> {
-  const { code, stderr } = await runTool(argv, { cwd });
-  if (code !== 0) throw new Error(`${argv[0]} failed:\n${lastLines(stderr)}`);
-}
-
 async function unpackBubblewrap(prefix: string): Promise<void> {
-  await run(makeFolder(prefix), "apt-get", "download", "bubblewrap");
-  await run(prefix, "dpkg-deb", "--extract", namesIn(prefix)[0], ".");
-  Deno.renameSync(join(prefix, "usr/bin"), join(prefix, "bin"));
+  const $ = trustedShell({ cwd: makeFolder(prefix) });
+  await $`apt-get download bubblewrap`;
+  await $`dpkg-deb --extract ${namesIn(prefix)[0]} .`;
+  await $`mv usr/bin bin`;
 }
 
 async function pipInstallPytest(prefix: string): Promise<void> {
-  await run(makeFolder(prefix), "python3", "-m", "venv", ".");
-  await run(prefix, join(prefix, "bin/python3"), "-m", "pip", "install", "--retries=1", "pytest");
+  const $ = trustedShell({ cwd: makeFolder(prefix) });
+  await $`python3 -m venv .`;
+  await $`${join(prefix, "bin/python3")} -m pip install --retries=1 pytest`;
 }
 
 /** The needs that are small enough to fetch unasked, each with the ways to try in order. */
@@ -65,13 +62,12 @@ export async function provideNeeds(): Promise<void> {
 
 /** What `needing` wrote to `record`, for a person. Empty if every need was met. */
 export function unmetReport(record: string): string {
-  const unmet: { need: NeedName; file: string }[] = [...fileLines(record)].map((line) =>
-    JSON.parse(line)
-  );
+  const unmet: { need: NeedName; file: string }[] = [...fileLines(record)]
+    .map((line) => JSON.parse(line));
   if (unmet.length === 0) return "";
-  const entries = [...groupBy(unmet, ({ need }) => need).values()].map((ones) => {
-    const { need } = ones[0];
-    const files = new Set(ones.map(({ file }) => relative(ownPath(), fileURLToPath(file))));
+  const entries = [...groupBy(unmet, ({ need }) => need).values()].map((tests) => {
+    const { need } = tests[0];
+    const files = new Set(tests.map(({ file }) => relative(ownPath(), fileURLToPath(file))));
     return `  ${need}: ${NEEDS[need].remedy}\n    ${[...files].sort().join("\n    ")}`;
   });
   return ["Some tests in these files were skipped, for want of:", ...entries.sort()].join("\n");

@@ -1,4 +1,4 @@
-// Points the @std names in deno.json at the JSR packages, in place of the stand-ins. No source changes.
+// Points the @std names in deno.json at the JSR packages, in place of the stand-ins.
 import { join } from "@std/path";
 import { ownPath } from "../lib/bench/embedded.ts";
 
@@ -10,12 +10,10 @@ const PACKAGES = {
 };
 
 const path = Deno.args[0] ?? join(ownPath(), "deno.json");
-const text = Object.entries(PACKAGES).reduce(
-  (config, [name, target]) =>
-    config.replace(new RegExp(`"${name}": "[^"]*"`), `"${name}": "${target}"`),
-  Deno.readTextFileSync(path),
-);
-Deno.writeTextFileSync(path, text);
-console.log(
-  "deno.json now uses JSR. Run `deno install` to update deno.lock; `git checkout deno.json deno.lock` goes back.",
-);
+let config = Deno.readTextFileSync(path);
+for (const [name, target] of Object.entries(PACKAGES)) {
+  config = config.replace(new RegExp(`"${name}": "[^"]*"`), `"${name}": "${target}"`);
+}
+Deno.writeTextFileSync(path, config);
+console.log("deno.json now uses JSR. Run `deno install` to update deno.lock.");
+console.log("`git checkout deno.json deno.lock` goes back.");

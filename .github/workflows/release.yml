@@ -35,7 +35,7 @@ jobs:
           sudo apt-get install -y bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Compile
-        run: deno task compile --output "$BINARY"
+        run: deno task compile --release --output "$BINARY"
       - name: Test the binary from end to end
         run: FLOWBENCH_TEST_BINARY="$BINARY" deno task test tests/slow/binary_test.ts
       - uses: actions/upload-artifact@v4

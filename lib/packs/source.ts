@@ -4,7 +4,7 @@ import { BlockedError, UsageError } from "../system/errors.ts";
 import { copyFiles, exists, isFolder, makeFolder, namesIn, walk } from "../system/files.ts";
 import { git, initRepo, isGitUrl, tryGit } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
-import { lastLines, runTool } from "../system/shell.ts";
+import { lastLines, trustedShell } from "../system/shell.ts";
 
 export function describeSource(source: PackSource): string {
   if (source.git) return `${source.git} at ${source.commit?.slice(0, 12)}`;
@@ -48,25 +48,13 @@ async function fetchGit(from: string, ref: string, folder: string): Promise<stri
 
 async function fetchNpm(spec: string, folder: string): Promise<string> {
   using scratch = tempFolder();
-  const packed = await runTool(
-    ["npm", "pack", "--ignore-scripts", "--prefer-offline", "--", spec],
-    {
-      cwd: scratch.path,
-    },
-  );
-  if (packed.code !== 0) {
-    throw new BlockedError(`npm cannot fetch ${spec}: ${lastLines(packed.stderr, 4)}`);
-  }
+  const $ = trustedShell({
+    cwd: scratch.path,
+    failure: (stderr) => new BlockedError(`npm cannot fetch ${spec}: ${lastLines(stderr, 4)}`),
+  });
+  await $`npm pack --ignore-scripts --prefer-offline -- ${spec}`;
   const [tarball] = namesIn(scratch.path);
-  const unpacked = await runTool([
-    "tar",
-    "-xzf",
-    join(scratch.path, tarball),
-    "--strip-components=1",
-  ], { cwd: folder });
-  if (unpacked.code !== 0) {
-    throw new BlockedError(`cannot unpack ${spec}: ${lastLines(unpacked.stderr, 2)}`);
-  }
+  await $`tar -xzf ${join(scratch.path, tarball)} --strip-components=1 -C ${resolve(folder)}`;
   return JSON.parse(Deno.readTextFileSync(join(folder, "package.json"))).version;
 }
 

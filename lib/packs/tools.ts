@@ -7,7 +7,7 @@ import { copyFiles, exists, isInside, makeFolder, writeJson } from "../system/fi
 import { hashValue } from "../system/hash.ts";
 import { cachePath, which } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
-import { lastLines, runTool } from "../system/shell.ts";
+import { lastLines, trustedShell } from "../system/shell.ts";
 import { readJsonObject } from "./contents.ts";
 import { runPackCommand } from "./pack_command.ts";
 import { packFiles } from "./source.ts";
@@ -46,23 +46,13 @@ async function installNpmPackage(pack: Verified, { folder, root, bin }: PackTool
   if (Object.keys({ ...dependencies, ...optionalDependencies }).length > 0) {
     writeJson(join(folder, "package.json"), { private: true, dependencies, optionalDependencies });
     const asOf = pack.dependenciesAsOf ? [`--before=${pack.dependenciesAsOf}`] : [];
-    const flags = [
-      "--ignore-scripts",
-      "--no-audit",
-      "--no-fund",
-      "--global=false",
-      "--prefix",
-      folder,
-      ...asOf,
-    ];
-    const { code, stderr } = await runTool(["npm", "install", ...flags], { cwd: folder });
-    if (code !== 0) {
-      throw new BlockedError(
-        `pack ${pack.name}: npm could not install its dependencies. Check the network.\n${
-          lastLines(stderr)
-        }`,
-      );
-    }
+    const advice = `pack ${pack.name}: npm could not install its dependencies. Check the network.`;
+    const $ = trustedShell({
+      cwd: folder,
+      failure: (stderr) => new BlockedError(`${advice}\n${lastLines(stderr)}`),
+    });
+    const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false"];
+    await $`npm install ${flags} --prefix ${folder} ${asOf}`;
   }
   const programs = typeof spec.bin === "string"
     ? { [String(spec.name)]: spec.bin }

@@ -1,8 +1,6 @@
 import { basename, dirname, join, resolve } from "@std/path";
 import { readUserText } from "./user_text.ts";
 
-export { readUserText };
-
 export function statOf(path: string): Deno.FileInfo | null {
   try {
     return Deno.statSync(path);

@@ -4,43 +4,38 @@ import { BlockedError } from "./errors.ts";
 import { writeJson } from "./files.ts";
 import { hashValue } from "./hash.ts";
 import { announce } from "./progress.ts";
-import { lastLines, runTool } from "./shell.ts";
+import { lastLines, trustedShell } from "./shell.ts";
 
+const INSTALL_FLAGS = [
+  "--ignore-scripts",
+  "--no-audit",
+  "--no-fund",
+  "--prefer-offline",
+  "--include=optional",
+];
+
+/** Where in the cache `npmTool` puts these packages. */
 export function npmToolKey(packages: Record<string, string>): string {
   const [name, version] = Object.entries(packages)[0];
-  return `tools/${`${name}-${version}`.replace(/[^\w.]+/g, "-").replace(/^-/, "")}-${
-    hashValue(packages).slice(0, 8)
-  }`;
+  const label = `${name}-${version}`.replace(/[^\w.]+/g, "-").replace(/^-/, "");
+  return `tools/${label}-${hashValue(packages).slice(0, 8)}`;
 }
 
 /**
- * Installs npm packages, given as name to version, into the cache, once and with no install scripts.
- * Returns the folder that holds their `node_modules`.
+ * Installs npm packages into the cache, once and with no install scripts.
+ * Takes each name with its version, and returns the folder that holds their `node_modules`.
  */
 export function npmTool(packages: Record<string, string>): Promise<string> {
   return cachedFolder(npmToolKey(packages), async (folder) => {
-    const names = Object.entries(packages).map(([name, version]) => `${name}@${version}`).join(
-      ", ",
-    );
+    const specs = Object.entries(packages).map(([name, version]) => `${name}@${version}`);
+    const names = specs.join(", ");
+    const advice = `npm could not install ${names}. Check the network and try again.`;
+    const $ = trustedShell({
+      cwd: folder,
+      failure: (stderr) => new BlockedError(`${advice}\n${lastLines(stderr)}`),
+    });
     announce(`Installing ${names} from npm into the cache (once)...`);
     writeJson(join(folder, "package.json"), { private: true, dependencies: packages });
-    const flags = [
-      "--ignore-scripts",
-      "--no-audit",
-      "--no-fund",
-      "--prefer-offline",
-      "--include=optional",
-    ];
-    const result = await runTool(
-      ["npm", "install", "--global=false", "--prefix", folder, ...flags],
-      { cwd: folder },
-    );
-    if (result.code !== 0) {
-      throw new BlockedError(
-        `npm could not install ${names}. Check the network and try again.\n${
-          lastLines(result.stderr)
-        }`,
-      );
-    }
+    await $`npm install --global=false --prefix ${folder} ${INSTALL_FLAGS}`;
   });
 }

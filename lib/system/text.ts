@@ -1,3 +1,5 @@
+import widthOf from "fast-string-width";
+
 // deno-lint-ignore no-control-regex
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
@@ -7,7 +9,9 @@ export function plain(text: string): string {
 }
 
 export function dollars(usd: number | null): string {
-  return usd === null ? "unknown" : `$${usd.toFixed(usd !== 0 && Math.abs(usd) < 0.1 ? 4 : 2)}`;
+  if (usd === null) return "unknown";
+  const isSmall = usd !== 0 && Math.abs(usd) < 0.1;
+  return `$${usd.toFixed(isSmall ? 4 : 2)}`;
 }
 
 export function duration(seconds: number): string {
@@ -15,15 +19,17 @@ export function duration(seconds: number): string {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-/** Rows as aligned columns. */
+/** Rows as columns that line up in a terminal, where a character may be 0, 1 or 2 cells wide. */
 export function columns(rows: readonly (readonly string[])[]): string {
   const widths: number[] = [];
   for (const row of rows) {
-    row.forEach((cell, i) => widths[i] = Math.max(widths[i] ?? 0, cell.length));
+    for (const [column, cell] of row.entries()) {
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+    }
   }
-  return rows.map((row) => row.map((cell, i) => cell.padEnd(widths[i])).join("  ").trimEnd()).join(
-    "\n",
-  );
+  const pad = (cell: string, column: number): string =>
+    cell + " ".repeat(widths[column] - widthOf(cell));
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }
 
 /** One word for a POSIX shell, whatever it holds. */
@@ -31,7 +37,9 @@ export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-/** Quoted only if the shell needs it. */
-export function shellWord(text: string): string {
-  return /^[\w./=:@-]+$/.test(text) ? text : shellQuote(text);
+/** Quoted only if the shell may need it. `alsoBare` lists more characters to leave unquoted. */
+export function shellWord(text: string, { alsoBare = "" }: { alsoBare?: string } = {}): string {
+  const isBare = (letter: string): boolean =>
+    /[\w./=:@-]/.test(letter) || alsoBare.includes(letter);
+  return text !== "" && [...text].every(isBare) ? text : shellQuote(text);
 }

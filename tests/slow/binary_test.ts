@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { exists, realPath } from "../../lib/system/files.ts";
+import { exists, realPath, walk } from "../../lib/system/files.ts";
 import { which } from "../../lib/system/places.ts";
 import { solutionSteps } from "../../lib/rehearsal/reference_steps.ts";
+import { ownPath } from "../../lib/bench/embedded.ts";
 import { loadBench } from "../../lib/bench/bench.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
 import {
@@ -17,6 +19,18 @@ import {
 } from "../support/scripted_model.ts";
 
 const BASE_COMMIT = "70057aae0efb28a9c3f95cbd98ce6aa738db5fa5";
+
+/** The npm packages in deno.json that no file of the product imports. */
+function testOnlyPackages() {
+  const product = ["lib", "scripts"]
+    .flatMap((folder) => walk(join(ownPath(), folder)).map((path) => join(folder, path)))
+    .filter((path) => !path.endsWith("_test.ts"))
+    .map((path) => Deno.readTextFileSync(join(ownPath(), path)))
+    .join("\n");
+  return Object.entries(readJson(ownPath(), "deno.json").imports)
+    .filter(([name, target]) => target.startsWith("npm:") && !product.includes(`"${name}"`))
+    .map(([name]) => name);
+}
 
 describe("the binary, copied alone to an empty folder with an empty cache", () => {
   const cwd = scratch("a fresh folder");
@@ -40,6 +54,15 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
     FLOWBENCH_CLAUDE: "",
   };
   const options = { cwd, env, command: [join(cwd, "flowbench")] };
+
+  it("carries no package that only tests use", () => {
+    const bytes = Buffer.from(Deno.readFileSync(binary).buffer);
+    // Deno embeds each package's package.json as it is.
+    const carries = (name) => bytes.includes(`"name": "${name}"`);
+    assert.ok(carries("zod"));
+    assert.ok(testOnlyPackages().includes("playwright-core"));
+    assert.deepEqual(testOnlyPackages().filter(carries), []);
+  });
 
   it("validates F1 and F2, installing what they need once", async () => {
     const outputs = [];

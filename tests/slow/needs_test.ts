@@ -7,7 +7,7 @@ import { scratch } from "../support/flowbench.ts";
 import { needing } from "../support/needs.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
 
-const TEST_FILE = `import { it } from "node:test";
+const TEST_FILE = `import { it } from "@std/testing/bdd";
 import { needing } from "${join(ownPath(), "tests/support/needs.ts")}";
 import { capture } from "${join(ownPath(), "lib/system/capture.ts")}";
 import { basicEnvironment } from "${join(ownPath(), "lib/system/environment.ts")}";

@@ -84,11 +84,11 @@ function check(name: NeedName): boolean {
 }
 
 /** The options of an `it` or a `describe` that is skipped where a need is not met. CI skips none. */
-export function needing(...names: NeedName[]): { skip: boolean } {
+export function needing(...names: NeedName[]): { ignore: boolean } {
   const unmet = names.filter((name) => !check(name));
-  if (unmet.length === 0 || Deno.env.get("CI")) return { skip: false };
+  if (unmet.length === 0 || Deno.env.get("CI")) return { ignore: false };
   const record = Deno.env.get(UNMET_VARIABLE);
   const lines = unmet.map((need) => `${JSON.stringify({ need, file: Deno.mainModule })}\n`);
   if (record) Deno.writeTextFileSync(record, lines.join(""), { append: true });
-  return { skip: true };
+  return { ignore: true };
 }

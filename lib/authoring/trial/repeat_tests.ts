@@ -50,7 +50,11 @@ export async function repeatTests(
   if (watched.length === 0) return first;
 
   const files = written.filter(isCode);
-  const narrow = withTestFiles(languageOfTests(files), test.command, files.map(shellWord));
+  const narrow = withTestFiles(
+    languageOfTests(files),
+    test.command,
+    files.map((word) => shellWord(word)),
+  );
   // An exit code does not show which tests ran.
   const probe = test.format === "exit"
     ? []

@@ -42,7 +42,10 @@ export async function needsOf(tree: Tree): Promise<string[]> {
     ...poetry.filter((name) => name !== "python"),
   ].filter((need) => !isOwnExtra(need));
   const files = tree.paths.filter(globMatcher(REQUIREMENTS));
-  return [...packages.map(shellWord), ...files.map((file) => `-r ${shellWord(file)}`)];
+  return [
+    ...packages.map((word) => shellWord(word)),
+    ...files.map((file) => `-r ${shellWord(file)}`),
+  ];
 }
 
 /** pip's arguments for what the result needs and the base did not. */
