@@ -22,7 +22,7 @@ import { armOf } from "../lib/campaign/arm.ts";
 import { settingsFor } from "../lib/campaign/settings.ts";
 import { chooseShell } from "../lib/campaign/shell_mode.ts";
 import { forecastText } from "../lib/report/forecast_text.ts";
-import { REHEARSAL_BANNER } from "../lib/report/prose.ts";
+import { REHEARSAL_BANNER } from "../lib/report/banner.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, numberFlag, outFolder } from "../lib/ui/command.ts";

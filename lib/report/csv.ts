@@ -1,5 +1,5 @@
 import type { Analysis } from "../analysis/results.ts";
-import { oneLine } from "./terminal.ts";
+import { oneLine } from "./draw/text.ts";
 
 const COLUMNS = [
   ...["task", "config", "passed", "usd", "rep", "run", "status", "cause", "rehearsal"],

@@ -4,7 +4,7 @@ import type { CellPrice } from "../analysis/forecast/price.ts";
 import { listed, percent, plural, points, times } from "../analysis/wording.ts";
 import { MOST_RUNS, TARGET_POWER } from "../stats/sample_size.ts";
 import { columns, dollars } from "../system/text.ts";
-import { money, show, time } from "./table.ts";
+import { money, show, time } from "./figures.ts";
 
 function indented(rows: string[][]): string[] {
   return columns(rows).split("\n").map((line) => `  ${line}`);

@@ -4,29 +4,19 @@ import { type Analysis, type AnalysisOptions, analyze } from "../analysis/result
 import { messageOf, UsageError } from "../system/errors.ts";
 import { realPath, writeAtomic } from "../system/files.ts";
 import { runsCsv } from "./csv.ts";
-import { htmlReport } from "./html/page.ts";
-import { markdownReport } from "./markdown.ts";
-import { terminalText } from "./terminal.ts";
+import { drawHtml } from "./draw/html.ts";
+import { drawMarkdown } from "./draw/markdown.ts";
+import { drawTerminal } from "./draw/terminal.ts";
+import { buildReport } from "./report.ts";
 
-/** Writes the four result files into `out`, and returns the text for the terminal. */
-export async function publish(
-  analysis: Analysis,
-  out: string,
-  options: { gate?: boolean; table?: string } = {},
-): Promise<string> {
-  const { results } = analysis;
-  const files = Object.entries({
-    "results.json": JSON.stringify(results, null, 2) + "\n",
-    "results.md": markdownReport(results),
-    "runs.csv": await runsCsv(analysis),
-    "results.html": await htmlReport(analysis),
-    // The user's own table may well be called runs.csv. Letter case is ignored, as macOS does.
-  }).filter(([name]) =>
-    !options.table ||
-    realPath(options.table).toLowerCase() !== realPath(join(out, name)).toLowerCase()
-  );
+/** Letter case is ignored, as macOS does. */
+function isSameFile(a: string, b: string): boolean {
+  return realPath(a).toLowerCase() === realPath(b).toLowerCase();
+}
+
+function writeResult(out: string, name: string, content: string): void {
   try {
-    for (const [name, content] of files) writeAtomic(join(out, name), content);
+    writeAtomic(join(out, name), content);
   } catch (error) {
     throw new UsageError(
       `${out}: cannot write the results (${
@@ -35,10 +25,30 @@ export async function publish(
       { cause: error },
     );
   }
-  const written = `Wrote ${files.map(([name]) => name).join(", ")}. Open ${
-    join(out, "results.html")
-  }`;
-  return `${terminalText(results, options)}\n\n${written}`;
+}
+
+/** Writes the four result files into `out`, and returns the text for the terminal. */
+export async function publish(
+  analysis: Analysis,
+  out: string,
+  options: { gate?: boolean; table?: string } = {},
+): Promise<string> {
+  const report = buildReport(analysis, options);
+  const files = {
+    "results.json": JSON.stringify(analysis.results, null, 2) + "\n",
+    "results.md": drawMarkdown(report),
+    "runs.csv": await runsCsv(analysis),
+    "results.html": await drawHtml(report),
+  };
+  const written = [];
+  for (const [name, content] of Object.entries(files)) {
+    // The user's own table may well be called runs.csv.
+    if (options.table && isSameFile(options.table, join(out, name))) continue;
+    writeResult(out, name, content);
+    written.push(name);
+  }
+  const page = join(out, "results.html");
+  return `${drawTerminal(report)}\n\nWrote ${written.join(", ")}. Open ${page}`;
 }
 
 /** `analyze` for a folder of runs, from end to end. */

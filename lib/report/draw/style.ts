@@ -54,7 +54,7 @@ white-space:pre-wrap;overflow-wrap:anywhere}
 pre ins,pre del{display:block;text-decoration:none;background:var(--good-bg)}
 pre del{background:var(--bad-bg)}
 .message{margin:10px 0;padding-left:10px;border-left:3px solid var(--po);font-size:.875rem}
-.message.worker{border-color:var(--worker)}
+.message.reply{border-color:var(--worker)}
 .run{display:none;margin-top:24px;padding:0 14px 14px;border:1px solid var(--line);border-radius:8px}
 .run:target{display:block}
 .run:has(:target){display:block}

@@ -1,0 +1,79 @@
+import { groupBy, most } from "../../analysis/collections.ts";
+import type { Cell } from "../../analysis/summaries/cells.ts";
+import type { StageMean } from "../../analysis/summaries/stage_means.ts";
+import type { Chart, Charts } from "../document.ts";
+import { armName, money, stageName, time } from "../figures.ts";
+import { shortened } from "./scales.ts";
+
+/** The tables below the charts hold every task. */
+const MOST_TASKS = 12;
+const ROW_HEIGHT = 19;
+const LABEL_WIDTH = 224;
+const SPENDERS = { worker: "main thread", subagent: "subagents", po: "product owner" };
+
+const QUANTITIES = [
+  { field: "usd", unit: "dollars", format: money },
+  { field: "wall_s", unit: "minutes", format: time },
+] as const;
+
+/** One task: a heading for each arm, and under it a bar for each stage. */
+function chartOf(cells: Cell[], { field, unit, format }: typeof QUANTITIES[number]): Chart {
+  const headings: { cell: Cell; y: number }[] = [];
+  const bars: { stage: StageMean; y: number; size: number }[] = [];
+  const rowCount = (): number => headings.length + bars.length;
+  for (const cell of cells) {
+    headings.push({ cell, y: rowCount() });
+    for (const stage of cell.stages) {
+      bars.push({ stage, y: rowCount(), size: Math.max(0, stage[field] ?? 0) });
+    }
+  }
+  const rows = Array.from({ length: rowCount() }, (_, y) => y);
+  const atLeft = { y: "y", frameAnchor: "left", textAnchor: "start" } as const;
+
+  const plot: Chart["plot"] = (Plot) => ({
+    height: rows.length * ROW_HEIGHT + 4,
+    marginLeft: LABEL_WIDTH,
+    marginRight: 56,
+    marginTop: 2,
+    marginBottom: 2,
+    color: { type: "identity" },
+    x: { axis: null, domain: [0, most(bars.map(({ size }) => size)) || 1] },
+    y: { axis: null, type: "band", domain: rows, padding: 0.22, round: false },
+    marks: [
+      Plot.text(headings, {
+        ...atLeft,
+        dx: -LABEL_WIDTH,
+        fontWeight: 700,
+        text: ({ cell }) => `${shortened(armName(cell), 44)}: ${format(cell[field])}`,
+      }),
+      Plot.text(bars, {
+        ...atLeft,
+        dx: 10 - LABEL_WIDTH,
+        text: ({ stage }) => shortened(stageName(stage), 30),
+      }),
+      Plot.barX(bars, { x: "size", y: "y", fill: ({ stage }) => `var(--${stage.who})` }),
+      Plot.text(bars, {
+        x: "size",
+        y: "y",
+        dx: 4,
+        textAnchor: "start",
+        text: ({ stage }) => format(stage[field]),
+      }),
+    ],
+  });
+  return { caption: `${cells[0].task}: ${unit}`, description: `Mean ${unit} by stage`, plot };
+}
+
+export function stageCharts(cells: readonly Cell[], note: string): Charts {
+  const withStages = cells.filter((cell) => cell.stages.length > 0);
+  const tasks = [...groupBy(withStages, (cell) => cell.task).values()];
+  const drawn = tasks.slice(0, MOST_TASKS);
+  return {
+    kind: "charts",
+    note: drawn.length < tasks.length
+      ? `${note} The first ${MOST_TASKS} tasks are drawn; the tables hold all.`
+      : note,
+    legend: Object.entries(SPENDERS).map(([who, name]) => ({ name, colour: `var(--${who})` })),
+    charts: drawn.flatMap((task) => QUANTITIES.map((quantity) => chartOf(task, quantity))),
+  };
+}

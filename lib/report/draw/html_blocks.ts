@@ -1,0 +1,163 @@
+import {
+  type Block,
+  type Charts,
+  type FindingLine,
+  type Findings,
+  type Inline,
+  shownIn,
+  type Table,
+} from "../document.ts";
+import { type Content, Markup, markup } from "./markup.ts";
+import type { DrawChart } from "./svg.ts";
+import { wordsOf } from "./text.ts";
+
+/** A cell with more characters than this wraps. A name does not. */
+const LONG_CELL = 26;
+const MOST_OPEN_ROWS = 100;
+const DIFF_HEADING = /^(diff --git|@@|\+\+\+ |--- )/;
+
+export interface PageContext {
+  pageTitle: string;
+  drawChart: DrawChart;
+  /** That of the blocks' own headings: 2 for `h2`. */
+  level: number;
+}
+
+function inline(text: Inline): Content {
+  if (typeof text === "string") return text;
+  if (Array.isArray(text)) return text.map(inline);
+  switch (text.kind) {
+    case "link":
+      return markup`<a href="${text.href}">${inline(text.text)}</a>`;
+    case "tag":
+      return markup`<span class="tag ${text.tone}">${text.text}</span>`;
+    case "strong":
+      return markup`<b>${text.text}</b>`;
+    case "small":
+      return markup`<small>${text.text}</small>`;
+  }
+}
+
+function heading(title: string | undefined, level: number): Content {
+  const tag = new Markup(`h${level}`);
+  return title !== undefined && markup`<${tag}>${title}</${tag}>`;
+}
+
+function smallPrint(text: string | undefined): Content {
+  return text && markup`<p class="note">${text}</p>`;
+}
+
+/** Closed content is not laid out, which keeps a large report quick to open. */
+function folded(summary: string, content: Content): Markup {
+  return markup`<details><summary>${summary}</summary>${content}</details>`;
+}
+
+function findingRow({ label, verdict, tone, sentence }: FindingLine): Markup {
+  const tag = inline({ kind: "tag", tone, text: `${label}: ${verdict}` });
+  return markup`<p class="finding">${tag}<span>${sentence}</span></p>`;
+}
+
+function findingCard(card: Findings, { pageTitle, level }: PageContext): Markup {
+  const content = [
+    card.title !== pageTitle && heading(card.title, level),
+    card.findings.map(findingRow),
+    card.conclusion && findingRow(card.conclusion),
+    smallPrint(card.notes.join(" ")),
+  ];
+  return markup`<div class="verdict">${content}</div>`;
+}
+
+/** Scrolls sideways on its own, so that the page never does. */
+function grid({ head, rows, textColumns }: Table): Markup {
+  const classOf = (column: number, cell: Inline = ""): Content => {
+    if (column >= textColumns) return false;
+    return markup` class="w${wordsOf(cell).length > LONG_CELL && " long"}"`;
+  };
+  const headings = head.map((cell, i) => markup`<th scope="col"${classOf(i)}>${cell}</th>`);
+  const body = rows.map((row) => {
+    const cells = row.map((cell, i) => markup`<td${classOf(i, cell)}>${inline(cell)}`);
+    return markup`<tr>${cells}`;
+  });
+  const content = markup`<table><thead><tr>${headings}</thead><tbody>${body}</table>`;
+  return markup`<div class="scroll" tabindex="0">${content}</div>`;
+}
+
+function table(block: Table, level: number): Content {
+  const isFolded = block.isCharted || block.rows.length > MOST_OPEN_ROWS;
+  if (block.title && isFolded) return folded(`${block.title}, as a table`, grid(block));
+  return [heading(block.title, level), smallPrint(block.note), grid(block)];
+}
+
+function chartGroup({ note, legend, charts }: Charts, drawChart: DrawChart): Content {
+  const keys = legend.map(({ name, colour }) =>
+    markup`<span><i style="background:${colour}"></i>${name}</span>`
+  );
+  const figures = charts.map((chart) =>
+    markup`<figure><figcaption>${chart.caption}</figcaption>${drawChart(chart)}</figure>`
+  );
+  return [
+    smallPrint(note),
+    markup`<p class="legend">${keys}</p><div class="charts">${figures}</div>`,
+  ];
+}
+
+/** Neighbouring lines of one kind share an element, since many elements slow a browser. */
+function diffLines(diff: string): Content {
+  const stretches: { kind: string; text: string }[] = [];
+  for (const line of diff.split(/(?<=\n)/)) {
+    const kind = DIFF_HEADING.test(line) ? "heading" : line[0];
+    const last = stretches.at(-1);
+    if (last && last.kind === kind) last.text += line;
+    else stretches.push({ kind, text: line });
+  }
+  return stretches.map(({ kind, text }) => {
+    if (kind === "heading") return markup`<b>${text}</b>`;
+    if (kind === "+") return markup`<ins>${text}</ins>`;
+    if (kind === "-") return markup`<del>${text}</del>`;
+    return text;
+  });
+}
+
+function drawBlock(block: Block, context: PageContext): Content {
+  const { level } = context;
+  const titled = (title: string | undefined, blocks: readonly Block[]): Content => [
+    heading(title, level),
+    drawBlocks(blocks, { ...context, level: level + 1 }),
+  ];
+  switch (block.kind) {
+    case "section": {
+      const id = block.id && markup` id="${block.id}"`;
+      return markup`<section${id}>${titled(block.title, block.blocks)}</section>\n`;
+    }
+    case "panel": {
+      const content = titled(block.title, block.blocks);
+      return markup`<article class="run" id="${block.id}">${content}</article>`;
+    }
+    case "folded":
+      return folded(block.summary, drawBlocks(block.blocks, context));
+    case "findings":
+      return findingCard(block, context);
+    case "table":
+      return table(block, level);
+    case "charts":
+      return chartGroup(block, context.drawChart);
+    case "paragraph":
+      return markup`<p>${block.sentences.map((sentence) => [inline(sentence), " "])}</p>`;
+    case "note":
+      return smallPrint(block.text);
+    case "list":
+      return markup`<ul>${block.items.map((item) => markup`<li>${item}`)}</ul>`;
+    case "code":
+      return markup`<pre>${block.text}</pre>`;
+    case "diff":
+      return markup`<pre>${diffLines(block.text)}</pre>`;
+    case "message": {
+      const content = markup`<b>${block.speaker}</b><pre>${block.text}</pre>`;
+      return markup`<div class="message${block.isReply && " reply"}">${content}</div>`;
+    }
+  }
+}
+
+export function drawBlocks(blocks: readonly Block[], context: PageContext): Content {
+  return shownIn("html", blocks).map((block) => drawBlock(block, context));
+}

@@ -1,0 +1,33 @@
+import { groupBy } from "../../analysis/collections.ts";
+import type { Condition } from "../../analysis/summaries/conditions.ts";
+import { plural } from "../../analysis/wording.ts";
+import { FILES, section, type TopSection } from "../document.ts";
+import { oneLine } from "../draw/text.ts";
+import type { ReportInput } from "./input.ts";
+import { measuredTable } from "./tables.ts";
+
+function conditionText({ name, values }: Condition): string {
+  if (values.length === 1) return `${name}: ${values[0].value}`;
+  const counted = values.map(({ value, runs }) => `${value} (${plural(runs, "run")})`);
+  return `${name}: ${counted.join(" or ")}`;
+}
+
+export function reproduceSection({ results }: ReportInput): TopSection {
+  const byScope = [...groupBy(results.conditions, ({ scope }) => scope)];
+  const versions = measuredTable({
+    title: "Versions and hashes",
+    head: ["of", "what"],
+    textColumns: 2,
+    rows: byScope.map(([scope, conditions]) => {
+      return [scope || "all runs", conditions.map(conditionText).join("; ")];
+    }),
+  });
+  const commands = results.reproduce.map(oneLine).join("\n");
+  return {
+    kind: "section",
+    id: "reproduce",
+    title: "Reproduce",
+    formats: FILES,
+    blocks: [...versions, section("Commands", [{ kind: "code", text: commands }])],
+  };
+}

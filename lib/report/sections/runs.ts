@@ -1,0 +1,89 @@
+import { groupBy } from "../../analysis/collections.ts";
+import { cellKey, type Run } from "../../analysis/dataset/dataset.ts";
+import { plural } from "../../analysis/wording.ts";
+import { StoredRun } from "../../runs/stored_run.ts";
+import { type Block, type Inline, link, note, type Table, type TopSection } from "../document.ts";
+import { money, show, time } from "../figures.ts";
+import { type EvidenceLinks, panelLinks } from "./evidence.ts";
+import type { ReportInput } from "./input.ts";
+
+/** Longer lists are folded, cell by cell. */
+const MOST_OPEN_RUNS = 60;
+/** Ten thousand rows take a browser a second, even folded. */
+const MOST_LISTED_RUNS = 1500;
+
+/** To the run's panel, or else to its folder beside the page. Null for a run from a table. */
+function linksOf(run: Run, panels: ReportInput["panels"]): EvidenceLinks | null {
+  const panel = panels.get(run);
+  if (panel) return panelLinks(panel);
+  if (run.stored === null) return null;
+  const beside = new StoredRun(`runs/${encodeURIComponent(run.id)}`, run.stored.meta);
+  const last = beside.milestones.at(-1)!;
+  return { conversation: beside.paths.turns, diff: last.paths.diff, tests: last.logPath("hidden") };
+}
+
+function resultText({ passed, stored }: Run): string {
+  const result = passed ? "passed" : "failed";
+  const hidden = stored?.score.hidden;
+  return hidden ? `${result} ${hidden.passed}/${hidden.total}` : result;
+}
+
+function runRow(run: Run, { results, panels }: ReportInput): Inline[] {
+  const links = linksOf(run, panels);
+  return [
+    link(links?.conversation, run.id),
+    links
+      ? [link(links.diff, "diff"), " ", link(links.tests, "tests")]
+      : `${run.task}, ${run.config}`,
+    resultText(run),
+    (run.usd_is_lower_bound ? "≥" : "") + money(run[results.cost_basis]),
+    time(run.wall_s),
+    show(run.turns, String),
+  ];
+}
+
+function runTable(runs: readonly Run[], input: ReportInput): Table {
+  const hasFolders = runs.some((run) => run.stored);
+  return {
+    kind: "table",
+    head: ["run", hasFolders ? "read" : "task, config", "result", "$", "time", "turns"],
+    textColumns: 3,
+    rows: runs.map((run) => runRow(run, input)),
+  };
+}
+
+function foldedByCell(input: ReportInput): Block[] {
+  const { runs, panels } = input;
+  const cells = [...groupBy(runs, cellKey).values()];
+  const mostInCell = runs.length <= MOST_LISTED_RUNS ? Infinity : MOST_LISTED_RUNS / cells.length;
+  return cells.map((cell) => {
+    const listed = cell.filter((run, i) => i < mostInCell || panels.has(run));
+    const blocks: Block[] = [runTable(listed, input)];
+    const unlisted = cell.length - listed.length;
+    if (unlisted > 0) blocks.push(note(`runs.csv lists the other ${unlisted}.`));
+    const summary = `${cell[0].task}, ${cell[0].config}: ${plural(cell.length, "run")}`;
+    return { kind: "folded", summary, blocks };
+  });
+}
+
+function whereEvidenceIs({ runs, panels }: ReportInput): string {
+  if (!runs.some((run) => run.stored)) {
+    return "These runs came from a table, which holds no conversations, diffs or test output.";
+  }
+  if (panels.size === runs.length) return "A run's name opens its conversation.";
+  return "This file holds the conversation, diff and test output of " +
+    `${panels.size} of the ${runs.length} runs. The others are in runs/, beside it.`;
+}
+
+export function runsSection(input: ReportInput): TopSection | null {
+  const { runs, panels } = input;
+  if (runs.length === 0) return null;
+  const list = runs.length <= MOST_OPEN_RUNS ? [runTable(runs, input)] : foldedByCell(input);
+  return {
+    kind: "section",
+    id: "runs",
+    title: "Runs",
+    formats: ["html"],
+    blocks: [note(whereEvidenceIs(input)), ...list, ...panels.values()],
+  };
+}

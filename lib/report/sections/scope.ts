@@ -1,0 +1,66 @@
+// What the verdict does and does not speak of.
+
+import { distinct } from "../../analysis/collections.ts";
+import type { Results } from "../../analysis/results.ts";
+import { listed, plural, points, times } from "../../analysis/wording.ts";
+import { sum } from "../../stats/summary.ts";
+import { dollars } from "../../system/text.ts";
+
+const COST_BASES = {
+  usd: "Dollars are as reported for each run (usd).",
+  usd_list: "Dollars are tokens at one price table (usd_list), " +
+    "since reported dollars are missing or come from different agents or versions.",
+};
+
+/** Such as "on claude 2.1.358, sonnet". Empty if neither agent nor model is known. */
+function setupText({ conditions, rehearsal }: Results): string {
+  const valuesOf = (name: string): string[] =>
+    conditions
+      .filter((condition) => condition.name === name)
+      .flatMap(({ scope, values }) => values.map(({ value }) => `${scope} ${value}`.trim()));
+  const agents = valuesOf("agent version");
+  const models = rehearsal ? ["with a scripted model"] : valuesOf("model");
+  const setup = listed([...agents, ...models]);
+  return agents.length > 0 ? `on ${setup}` : setup;
+}
+
+function priceText({ usd, usd_po }: Results["spend"]): string {
+  if (usd === null) return "";
+  const price = `priced at ${dollars(usd)}`;
+  return usd_po ? `${price} plus ${dollars(usd_po)} for the PO` : price;
+}
+
+function runsText(results: Results): string {
+  const { cells, tag, spend } = results;
+  const tasks = distinct(cells.map(({ task }) => task));
+  const runs = plural(sum(cells.map(({ n }) => n)), "scored run");
+  const tagged = tag === null ? "" : ` tagged ${tag}`;
+  const clauses = [`${runs}${tagged} of ${listed(tasks)}`, setupText(results), priceText(spend)];
+  const these = tasks.length === 1 ? "this task" : "these tasks";
+  return `${clauses.filter(Boolean).join(", ")}. The verdict speaks of ${these} only.`;
+}
+
+function registrationText(design: Results["design"]): string {
+  if (design.registeredAt === null) {
+    return "Nothing was registered: the verdict holds only if the reps were fixed beforehand.";
+  }
+  const clauses = [`the ${design.rule} rule`];
+  if (design.margin !== null) clauses.push(`a margin of ${points(-design.margin)} points`);
+  if (design.costCeiling !== null) clauses.push(`a cost ceiling of ${times(design.costCeiling)}`);
+  if (design.looks.length > 0) clauses.push(`looks at ${design.looks.join(", ")} reps`);
+  clauses.push(`at least ${plural(design.minTasks, "task")} and ${plural(design.minReps, "rep")}`);
+  return `Registered on ${design.registeredAt.slice(0, 10)}, with ${clauses.join(", ")}.`;
+}
+
+export function scopeSentences(results: Results): string[] {
+  if (results.cells.length === 0) {
+    return ["No run was scored, so there is no verdict. The warnings say why."];
+  }
+  return [
+    runsText(results),
+    COST_BASES[results.cost_basis],
+    results.comparisons.length === 0
+      ? `There is one config, so nothing is compared. Run another beside ${results.baseline}.`
+      : registrationText(results.design),
+  ];
+}

@@ -1,0 +1,31 @@
+// Ways to build a table that several sections share.
+
+import type { Cell } from "../../analysis/summaries/cells.ts";
+import type { Table } from "../document.ts";
+import { armName, NONE } from "../figures.ts";
+
+type TableParts = Omit<Table, "kind">;
+
+/** The table without the columns in which nothing was measured. None if it has no row. */
+export function measuredTable(table: TableParts): Table[] {
+  if (table.rows.length === 0) return [];
+  const isKept = table.head.map((_, i) =>
+    i < table.textColumns || table.rows.some((row) => row[i] !== NONE)
+  );
+  const kept = <T>(row: T[]): T[] => row.filter((_, i) => isKept[i]);
+  return [{ ...table, kind: "table", head: kept(table.head), rows: table.rows.map(kept) }];
+}
+
+/** Rows from each cell in turn, led by its task and arm. */
+export function tableByCell(
+  cells: readonly Cell[],
+  table: Omit<TableParts, "rows">,
+  rowsOf: (cell: Cell) => string[][],
+): Table[] {
+  return measuredTable({
+    ...table,
+    head: ["task", "config", ...table.head],
+    textColumns: table.textColumns + 2,
+    rows: cells.flatMap((cell) => rowsOf(cell).map((row) => [cell.task, armName(cell), ...row])),
+  });
+}
