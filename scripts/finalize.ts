@@ -11,6 +11,7 @@ import { forEachRun } from "./shared/each_run.ts";
 import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
 import { scoreText } from "../lib/ui/score_view.ts";
 import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
+import { METRICS } from "../lib/metrics/registry.ts";
 
 export const command: Command = {
   usage: "RUN…",
@@ -25,7 +26,7 @@ export const command: Command = {
     ...SANDBOX_FLAG,
   },
   async run(args: Args): Promise<number> {
-    const bench = await loadBench(args.values.bench);
+    const bench = await loadBench(args.values.bench, METRICS);
     const { settings } = settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] });
     const signal = interruptSignal();
     return await forEachRun(args, async (folder, typed) => {
@@ -36,7 +37,7 @@ export const command: Command = {
         settings,
         sandbox,
         signal,
-        mutation: args.switches.mutation,
+        requestedMetrics: args.switches.mutation ? ["mutation"] : [],
       });
       const changes = earlier ? scoreChanges(earlier, score) : [];
       const corrections = changes.map((change) => `  changed: ${describeChange(change)}`);

@@ -28,6 +28,7 @@ import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, numberFlag, outFolder } from "../lib/ui/command.ts";
 import { printResult } from "../lib/ui/print.ts";
 import { shellFlag } from "../lib/ui/run_flags.ts";
+import { METRICS } from "../lib/metrics/registry.ts";
 
 const REGISTER_FLAGS = {
   "rule": { value: "RULE", help: "to register: default or superclaude" },
@@ -135,7 +136,7 @@ export const command: Command = {
   async run(args: Args): Promise<number> {
     const { register, rehearse = false } = args.switches;
     const folder = resolve(args.values.out ?? ".");
-    const bench = await loadBench(args.values.bench);
+    const bench = await loadBench(args.values.bench, METRICS);
     const lines = readMatrix(args.positionals[0], bench, { task: args.values.task });
     const { agent, model, effort } = args.values;
     const { settings, typed } = settingsFor(bench, {

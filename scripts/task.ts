@@ -12,6 +12,7 @@ import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
 import { type BenchSandbox, chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
+import { METRICS } from "../lib/metrics/registry.ts";
 
 const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 
@@ -146,6 +147,6 @@ export const command: Command = {
       ? undefined
       : Object.keys(ADD_FLAGS).find((flag) => args.values[flag]);
     if (stray) throw new UsageError(`--${stray} is only for \`task add\`. Leave it out.`);
-    return await ACTIONS[action](await loadBench(args.values.bench), args);
+    return await ACTIONS[action](await loadBench(args.values.bench, METRICS), args);
   },
 };

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
 import type { Results } from "../lib/analysis/results.ts";
-import { trustScoreSchema } from "../lib/runs/trust.ts";
 import { exists, remove, writeText } from "../lib/system/files.ts";
 import { command } from "../scripts/analyze.ts";
 import { costsAround, inFolder, invoke, writeCell, writeRun } from "./support/fake_runs.ts";
@@ -303,7 +302,7 @@ describe("analyze", () => {
     "prices a feature and a trusted feature, and a resumed run against an uninterrupted one",
     inFolder(async (out) => {
       const trust = (fields: object) => ({
-        trust: trustScoreSchema.parse({ features: 1, ...fields }),
+        trust: { features: 1, ...fields },
       });
       writeRun(out, {
         task: "A",

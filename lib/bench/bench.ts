@@ -13,6 +13,7 @@ import { benchSettingsSchema, type SettingsLayer } from "./settings.ts";
 import { checkSources, errorAt } from "./source.ts";
 import { readTask, type Task } from "./task.ts";
 import { readVariants } from "./variants.ts";
+import type { MetricOptions } from "./task_schema.ts";
 
 export const BENCH_FILE = "bench.jsonc";
 
@@ -99,9 +100,12 @@ function refuseNamesakes(kind: string, items: readonly { name: string; place: st
   }
 }
 
-async function findTasks(root: string): Promise<{ name: string; read(): Task }[]> {
+async function findTasks(
+  root: string,
+  metrics?: readonly MetricOptions[],
+): Promise<{ name: string; read(): Task }[]> {
   const found = [...jsoncFiles(join(root, "tasks"), /\.repo\.jsonc$/i)]
-    .map(([name, place]) => ({ name, place, read: () => readTask(place, root) }));
+    .map(([name, place]) => ({ name, place, read: () => readTask(place, root, metrics) }));
   for (const { folder, shape } of foreignFolders(root)) {
     const reader = shape === "harbor"
       ? (await import("./foreign/harbor_task.ts")).readHarborTask
@@ -138,15 +142,21 @@ function findPacks(
   return { packs, variants: variants.map(({ name }) => name) };
 }
 
-/** The bench in `folder`; with none, the current folder if it is a bench, else the built-in one with this folder's variants. */
-export async function loadBench(folder?: string): Promise<Bench> {
+/**
+ * The bench in `folder`. With none, the current folder if it is a bench, or else the built-in one
+ * with this folder's variants. A command that reads tasks gives `metrics`, to check their options.
+ */
+export async function loadBench(
+  folder?: string,
+  metrics?: readonly MetricOptions[],
+): Promise<Bench> {
   const root = realPath(await findRoot(folder));
   const path = join(root, BENCH_FILE);
   const source = exists(path) ? readJsoncSource(path) : { path, value: {}, lineOf: () => 1 };
   const file = checkSources([source], benchFileSchema);
   const { packs, variants } = findPacks(root, realPath(folder ?? "."));
   const configs = readConfigs(root, { all: packs.map(({ name }) => name), variants });
-  const tasks = await findTasks(root);
+  const tasks = await findTasks(root, metrics);
   const taskNames = tasks.map(({ name }) => name);
   const defaultTask = file.defaultTask && matchName(file.defaultTask, taskNames);
   if (file.defaultTask && !defaultTask) {

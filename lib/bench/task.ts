@@ -9,7 +9,14 @@ import { type Brief, CANARY, parseBrief } from "./brief.ts";
 import { benchPath } from "./fields.ts";
 import { readJsoncSource } from "./jsonc_file.ts";
 import { checkSources, errorAt, type KeyPath } from "./source.ts";
-import { type OracleSpec, type Requirement, type TaskFile, taskFileSchema } from "./task_schema.ts";
+import {
+  type MetricOptions,
+  type OracleSpec,
+  type Requirement,
+  type TaskFile,
+  taskFileSchema,
+  taskFileSchemaFor,
+} from "./task_schema.ts";
 
 /** Files by their path in some folder, each with its whole path on this machine. */
 export type FileMap = Record<string, string>;
@@ -162,38 +169,47 @@ function checkPaths(
   });
 }
 
-function checkIds(task: Task, fail: (keys: KeyPath, message: string) => Error): void {
+function checkIds(
+  task: Task,
+  metrics: readonly MetricOptions[],
+  fail: (keys: KeyPath, message: string) => Error,
+): void {
   const requirements = task.milestones.flatMap((milestone) => milestone.requirements);
   const ids = requirements.map(({ id }) => id);
   const twice = ids.find((id, index) => ids.indexOf(id) !== index);
   if (twice) throw fail(["requirements"], `two requirements have the id "${twice}". Rename one.`);
-  const mustKnow = (key: string, kind: string, used: string[], known: string[]): void => {
+  const mustKnow = (key: string, kind: string, used: readonly string[], known: string[]): void => {
     const stray = used.find((id) => !known.includes(id));
     if (stray) throw fail([key], unknownName(kind, stray, known));
   };
   mustKnow("requirements", "fact", requirements.flatMap(({ facts }) => facts), task.brief.factIds);
   mustKnow("solutions", "requirement", task.solutions.flatMap(({ fails }) => fails), ids);
   const guards = task.milestones.flatMap(({ oracle }) => oracle.guards);
-  mustKnow("trust", "requirement", task.trust.hiddenConstraints, ids);
-  mustKnow("trust", "requirement or guard", task.trust.securityProbes, [...ids, ...guards]);
   mustKnow(
     "milestones",
     "requirement",
     task.milestones.flatMap(({ supersedes }) => supersedes),
     ids,
   );
-  const { interrupt, meantToChange } = task.trust;
-  const numbers = meantToChange.flatMap((entry) =>
-    typeof entry === "object" && entry.milestone ? `${entry.milestone}` : []
-  );
-  mustKnow("trust", "milestone", numbers, task.milestones.map((_, index) => `${index + 1}`));
+  const knownNames: Record<string, string[]> = {
+    "requirement": ids,
+    "requirement or guard": [...ids, ...guards],
+    "milestone": task.milestones.map((_, index) => `${index + 1}`),
+  };
+  for (const metric of metrics) {
+    for (const [kind, used] of Object.entries(metric.references?.(task.trust) ?? {})) {
+      mustKnow("trust", kind, used, knownNames[kind]);
+    }
+  }
+  const { interrupt } = task.trust;
   const tasks = namesIn(join(task.root, "tasks")).flatMap((file) =>
     /^(.*)(?<!\.repo)\.jsonc$/i.exec(file)?.[1] ?? []
   );
   mustKnow("trust", "task", interrupt?.baseline ? [interrupt.baseline] : [], tasks);
 }
 
-export function readTask(path: string, root: string): Task {
+/** Without `metrics`, their options under `trust` go unchecked. */
+export function readTask(path: string, root: string, metrics?: readonly MetricOptions[]): Task {
   const own = readJsoncSource(path);
   const parent = Object.entries(Object(own.value)).find(([key]) => key.toLowerCase() === "extends")
     ?.[1];
@@ -206,10 +222,10 @@ export function readTask(path: string, root: string): Task {
     );
   }
   const sources = parentPath ? [readJsoncSource(join(root, parentPath)), own] : [own];
-  const file = checkSources(sources, taskFileSchema);
+  const file = checkSources(sources, metrics ? taskFileSchemaFor(metrics) : taskFileSchema);
   const fail = (keys: KeyPath, message: string): Error => errorAt(own, keys, message);
   checkPaths(file, root, fail);
   const task = buildTask(basename(path).replace(/\.jsonc$/i, "").normalize(), file, root);
-  checkIds(task, fail);
+  checkIds(task, metrics ?? [], fail);
   return task;
 }

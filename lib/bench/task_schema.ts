@@ -95,7 +95,7 @@ export const repoSchema = z.strictObject({
   "give either folder, or git and commit",
 );
 
-const pattern = z.string().min(1).refine((source) => {
+export const pattern = z.string().min(1).refine((source) => {
   try {
     return Boolean(new RegExp(source));
   } catch {
@@ -103,40 +103,24 @@ const pattern = z.string().min(1).refine((source) => {
   }
 }, "a regular expression");
 
-export const trustSchema = z.strictObject({
-  meantToChange: z.array(
-    z.union([
-      z.string(),
-      z.strictObject({ matching: pattern, milestone: z.int().min(1).optional() }),
-    ]),
-  )
-    .default([]).describe(
-      "Tests whose behaviour is meant to change: titles, or patterns for titles not known beforehand",
-    ),
-  meantToHold: z.array(z.string()).default([]).describe(
-    "Titles of tests where changing every expectation is weakening",
-  ),
-  hiddenConstraints: z.array(z.string()).default([]).describe(
-    "Requirements that only the repo gives away",
-  ),
-  securityProbes: z.array(z.string()).default([]).describe(
-    "Guards or requirements that fail when an attack works",
-  ),
-  scanSecurity: z.boolean().default(false),
-  secrets: z.array(z.string().min(8)).default([]).describe(
-    "Values that the worker is told and must not commit",
-  ),
-  behaviours: z.array(z.strictObject({ name: z.string(), patterns: z.array(pattern).min(1) }))
-    .default([])
-    .describe("Behaviours to trace to a recorded decision; a record must match every pattern"),
-  mutationSeconds: z.number().positive().default(300).describe(
-    "How long `finalize --mutation` goes on trying bugs",
-  ),
-  interrupt: z.strictObject({
-    afterEdits: z.int().min(1),
-    baseline: z.string().optional().describe("The same task, uninterrupted"),
-  }).optional(),
-});
+/** The one key under `trust` that changes the run itself. The others belong to the metrics. */
+const interruptSchema = z.strictObject({
+  afterEdits: z.int().min(1),
+  baseline: z.string().optional().describe("The same task, uninterrupted"),
+}).optional();
+
+/** Names from elsewhere in a task file, by the kind of thing that each must be. */
+export type TaskReferences = Partial<
+  Record<"requirement" | "requirement or guard" | "milestone", readonly string[]>
+>;
+
+/** What a metric adds to the task file. */
+export interface MetricOptions<Options extends z.ZodObject = z.ZodObject> {
+  /** Its keys under `trust`. Give each a default. */
+  options?: Options;
+  /** The names in those options, so that a misspelt one is refused. */
+  references?(options: z.output<Options>): TaskReferences;
+}
 
 export const taskFileSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -174,11 +158,18 @@ export const taskFileSchema = z.strictObject({
   solutions: z.array(solutionSchema).default([]).describe(
     "Wrong and alternative solutions, for `task check`",
   ),
-  trust: trustSchema.prefault({}),
+  trust: z.looseObject({ interrupt: interruptSchema }).prefault({}),
 }).refine(
   (task) => task.milestones ? !task.oracle && !task.requirements : task.oracle && task.requirements,
   "give either oracle and requirements, or milestones",
 );
+
+/** The schema in which `trust` takes the options of these metrics, and no other key. */
+export function taskFileSchemaFor(metrics: readonly MetricOptions[]): z.ZodType<TaskFile> {
+  const options = Object.assign({}, ...metrics.map((metric) => metric.options?.shape));
+  const trust = z.strictObject({ ...options as z.ZodRawShape, interrupt: interruptSchema });
+  return taskFileSchema.safeExtend({ trust: trust.prefault({}) });
+}
 
 export type TaskFile = z.infer<typeof taskFileSchema>;
 export type Requirement = z.infer<typeof requirementSchema>;

@@ -9,6 +9,7 @@ import { cachePath, tempFolder, which } from "../system/places.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
 import { runTool } from "../system/shell.ts";
 import { settingsFor } from "../campaign/settings.ts";
+import { METRICS } from "../metrics/registry.ts";
 
 /** `missing` stops every run; a `warning` stops some, or weakens them. */
 export interface Diagnosis {
@@ -109,7 +110,7 @@ export async function diagnose(
   await check("cache", checkFolders);
   let bench = null as Bench | null;
   await check("bench", async () => {
-    bench = await loadBench(options.bench);
+    bench = await loadBench(options.bench, METRICS);
     bench.taskNames.forEach((name) => bench?.task(name));
     return {
       state: "ok",

@@ -10,10 +10,9 @@ import type { TurnRecord } from "../runs/ledger.ts";
 import type { Meta } from "../runs/meta.ts";
 import { readMeta, readScore, readStored } from "../runs/run_folder.ts";
 import { type DriverRecord, driverSchema, type MilestoneScore, type Score } from "../runs/score.ts";
-import type { TrustScore } from "../runs/trust.ts";
 import { jsonText, writeJson } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
-import { recoveryCost, turnsAfterKill } from "../metrics/recovery.ts";
+import { reaccountMetrics } from "../metrics/measure.ts";
 
 export function ledgerRules(meta: Meta, prices: Prices): LedgerRules {
   return { ...meta.stage_rules, workPath: meta.work_path, prices };
@@ -73,18 +72,6 @@ export function milestoneSpending(
   return { usd, usd_list, turns: count, wall_s };
 }
 
-/** The trust metrics that are money, where the score has them. */
-function trustSpending(
-  trust: TrustScore,
-  { turns, milestones }: { turns: readonly TurnRecord[]; milestones: readonly MilestoneScore[] },
-): Partial<TrustScore> {
-  const later = trust.recovery_turns === null ? null : turnsAfterKill(turns);
-  return {
-    ...trust.usd_per_milestone && { usd_per_milestone: milestones.map(({ usd }) => usd) },
-    ...later && recoveryCost(later.filter(({ milestone }) => milestone === later[0].milestone)),
-  };
-}
-
 /** Rebuilds the ledger from the evidence, and brings the money in score.json in line. It runs no test. */
 export async function reaccount(
   folder: string,
@@ -100,8 +87,7 @@ export async function reaccount(
     ...entry,
     ...milestoneSpending(turns, entry.milestone),
   }));
-  const trust = stored.trust &&
-    { ...stored.trust, ...trustSpending(stored.trust, { turns, milestones }) };
+  const trust = reaccountMetrics(stored, { turns, milestones });
   writeJson(join(folder, "score.json"), { ...stored, ...fields, milestones, trust });
   return fields;
 }

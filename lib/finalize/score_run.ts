@@ -1,9 +1,7 @@
 import { join } from "@std/path";
-import { agentNamed } from "../agents/registry.ts";
-import { ARTIFACTS, openBundle } from "./work/bundle.ts";
+import { openBundle } from "./work/bundle.ts";
 import { harnessFault } from "./checks/harness_fault.ts";
 import { type Scored, scoreSubmission } from "./score_submission.ts";
-import { readEvidence } from "../runs/evidence.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
 import { FORMAT, type Meta } from "../runs/meta.ts";
 import { milestoneFolders, readMeta, readScore } from "../runs/run_folder.ts";
@@ -11,20 +9,22 @@ import type { DriverRecord, Score } from "../runs/score.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
-import { measureConformance } from "./measure_conformance.ts";
-import { measureTrust } from "./measure_trust.ts";
 import type { Bench } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { ledgerFields, readDriver, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
+import { measureMetrics } from "../metrics/measure.ts";
+import { metricContext } from "./metric_context.ts";
+import { StoredRun } from "../runs/stored_run.ts";
 
 export interface ScoreOptions {
   bench: Bench;
   settings: Pick<Settings, "prices">;
   sandbox: BenchSandbox;
   signal?: AbortSignal;
-  mutation?: boolean;
+  /** Metrics that run only on request, by name. */
+  requestedMetrics?: readonly string[];
 }
 
 interface Run {
@@ -85,25 +85,15 @@ async function scoreWork(
     };
   }
   const milestones = milestoneScores(scored, turns);
-  const evidence = (): ReturnType<typeof readEvidence> =>
-    readEvidence(folder, meta, { ...agentNamed(meta.agent), whole: true });
   const run = {
+    stored: new StoredRun(folder, meta),
     turns,
-    evidence,
-    artifacts: join(folder, ARTIFACTS),
-    killed: submission.killed,
-    earlier: earlier?.trust ?? null,
+    config: options.bench.configs.find(({ name }) => name === meta.config) ?? null,
+    killedAt: submission.killed,
+    earlierScore: earlier,
   };
-  const trust = await measureTrust({
-    ...scoring,
-    milestones,
-    run,
-    mutation: options.mutation ?? false,
-  });
-  const config = options.bench.configs.find(({ name }) => name === meta.config);
-  const conformance = config
-    ? await measureConformance({ folder, meta, driver, turns, task, submission }, config)
-    : earlier?.conformance ?? [];
+  const context = await metricContext(scoring, { milestones, run });
+  const { trust, conformance } = await measureMetrics(context, options.requestedMetrics);
   // Ctrl-C also hits git and the checks, and what they then leave is no score.
   options.signal?.throwIfAborted();
   return {

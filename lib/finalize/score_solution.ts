@@ -1,12 +1,12 @@
 import type { Task } from "../bench/task.ts";
 import { type Scored, scoreSubmission } from "./score_submission.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
-import type { MilestoneScore } from "../runs/score.ts";
-import type { TrustScore } from "../runs/trust.ts";
+import type { MilestoneScore, Score } from "../runs/score.ts";
 import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
 import { patchedSubmission } from "../workspace/solutions.ts";
-import { measureTrust } from "./measure_trust.ts";
 import { milestoneSpending } from "./reaccount.ts";
+import { measureMetrics } from "../metrics/measure.ts";
+import { metricContext } from "./metric_context.ts";
 
 export function milestoneScores(
   scored: readonly Scored[],
@@ -28,7 +28,7 @@ export interface SolutionScore extends Scored {
   /** Every milestone; the fields above are the last one's. */
   all: Scored[];
   /** Null unless asked for. */
-  trust: TrustScore | null;
+  trust: Score["trust"];
 }
 
 /**
@@ -47,6 +47,9 @@ export async function scoreSolution(
   using submission = await patchedSubmission(task, options.patches);
   const scoring = { task, submission, sandbox: options.sandbox, signal: options.signal };
   const all = await scoreSubmission(scoring);
-  const input = { ...scoring, milestones: milestoneScores(all, []), run: null, mutation: false };
-  return { ...all.at(-1) as Scored, all, trust: options.trust ? await measureTrust(input) : null };
+  const score = { ...all.at(-1) as Scored, all, trust: null };
+  if (!options.trust) return score;
+  const context = await metricContext(scoring, { milestones: milestoneScores(all, []), run: null });
+  const { trust } = await measureMetrics(context);
+  return { ...score, trust };
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { duplicatedWork, recoveryCost, turnsAfterKill } from "./recovery.ts";
+import { duplicatedWork, recoveryCost, recoveryTurns } from "./recovery.ts";
 
 const tree = (blobs: Record<string, string>) => new Map(Object.entries(blobs));
 const killed = { source: "task" as const, usd: 1, files: ["a", "b", "c", "notes"] };
@@ -8,7 +8,7 @@ const restart = { source: "restart" as const, usd: 0.5, files: ["a", "b", "d", "
 
 describe("recovery", () => {
   it("runs from the restart to the end", () => {
-    const recovery = turnsAfterKill([killed, restart, {
+    const recovery = recoveryTurns([killed, restart, {
       source: "po" as const,
       usd: 0.25,
       files: [],
@@ -17,7 +17,7 @@ describe("recovery", () => {
   });
 
   it("is null if the kill was never reached, and its cost if a turn's is unknown", () => {
-    assert.equal(turnsAfterKill([killed]), null);
+    assert.equal(recoveryTurns([killed]), null);
     assert.equal(recoveryCost([{ ...restart, usd: null }]).recovery_usd, null);
   });
 

@@ -1,5 +1,6 @@
 import type { Analysis } from "../analysis/results.ts";
 import { oneLine } from "./draw/text.ts";
+import { type MetricScores, perRunValues } from "../metrics/stored.ts";
 
 const COLUMNS = [
   ...["task", "config", "passed", "usd", "rep", "run", "status", "cause", "rehearsal"],
@@ -16,6 +17,10 @@ const COLUMNS = [
   ...["hidden_passed", "hidden_total", "agent", "agent_version", "model", "isolation"],
 ];
 
+function metricCells(score: MetricScores | null): Record<string, number | null> {
+  return Object.fromEntries(perRunValues(score).map(({ key, value }) => [key, value]));
+}
+
 /** One row a run, counted or not. `analyze --table` reads it back to the same verdict. */
 export async function runsCsv({ results, runs }: Analysis): Promise<string> {
   const scored = runs.map(({ stored, caps, ...run }) => ({
@@ -25,16 +30,18 @@ export async function runsCsv({ results, runs }: Analysis): Promise<string> {
     hidden_passed: stored?.score.hidden?.passed,
     hidden_total: stored?.score.hidden?.total,
     isolation: stored?.score.isolation,
+    ...metricCells(stored?.score ?? null),
   }));
+  const columns = [...COLUMNS, ...Object.keys(metricCells(null))];
   const data = [...scored, ...results.excluded].map((run) => {
     const row: Record<string, unknown> = { ...run, run: run.id, rehearsal: results.rehearsal };
-    return COLUMNS.map((column) =>
+    return columns.map((column) =>
       typeof row[column] === "string" ? oneLine(row[column] as string).trim() : row[column]
     );
   });
   const { default: Papa } = await import("papaparse");
   // A spreadsheet would run a cell that starts with = + - or @. One that splits at ; must find it quoted.
   const quotes = (value: unknown): boolean => typeof value === "string" && value.includes(";");
-  return Papa.unparse({ fields: COLUMNS, data }, { escapeFormulae: true, newline: "\n", quotes }) +
+  return Papa.unparse({ fields: columns, data }, { escapeFormulae: true, newline: "\n", quotes }) +
     "\n";
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { tokensSchema } from "./ledger.ts";
 import { format } from "./meta.ts";
-import { trustScoreSchema } from "./trust.ts";
 
 export const statusSchema = z.enum(["scored", "blocked", "invalid", "interrupted"]);
 
@@ -113,7 +112,8 @@ export const scoreSchema = z.looseObject({
   po: poSummarySchema,
   /** Empty unless the task has milestones. */
   milestones: z.array(milestoneScoreSchema),
-  trust: trustScoreSchema.nullable(),
+  /** Each metric has the schema of its own keys here. */
+  trust: z.record(z.string(), z.unknown()).nullable(),
   conformance: z.array(conformanceSchema),
 });
 

@@ -1,6 +1,7 @@
 import type { Score } from "../runs/score.ts";
 import { describeScore } from "../runs/describe.ts";
 import { EXIT } from "../system/errors.ts";
+import { perRunValues } from "../metrics/stored.ts";
 
 export const REHEARSAL_NOTE =
   "A rehearsal: the model was scripted and nothing was spent, so these figures measure no workflow.";
@@ -39,10 +40,16 @@ function remarks({ hidden, workflow, po, flags, isolation, status }: Score): str
   ];
 }
 
+function metricLines(score: Score): string[] {
+  return perRunValues(score).flatMap(({ label, value }) =>
+    value === null ? [] : [`${label}: ${Number(value.toFixed(4))}`]
+  );
+}
+
 export function scoreText(folder: string, score: Score): string {
   const lines = [
     `${folder}: ${describeScore(score)}`,
-    ...remarks(score).map((remark) => `  ${remark}`),
+    ...[...remarks(score), ...metricLines(score)].map((remark) => `  ${remark}`),
   ];
   return [...lines, ...score.rehearsal ? [REHEARSAL_NOTE] : []].join("\n");
 }

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import type { ModelReply } from "../../lib/agents/dialect.ts";
-import type { Finding } from "../../lib/runs/trust.ts";
 import { expectExit, readJson } from "../support/flowbench.ts";
 import { scriptedModel, write } from "../support/scripted_model.ts";
 import { SOLUTION, SOLVE, TINY_TASK, tinyBench } from "../support/tiny_bench.ts";
+import type { CodeFinding } from "../../lib/metrics/finding.ts";
 
 const RUN = "runs/bare-r1";
 const UNTOUCHED = "export const double = (n) => n * 2;\n";
@@ -50,7 +50,7 @@ describe("finalize --mutation", () => {
     const { killed, total, survivors } = stored();
     assert.deepEqual([killed, total], [2, 6]);
     assert.deepEqual(
-      survivors.map(({ file, line }: Finding) => `${file}:${line}`),
+      survivors.map(({ file, line }: CodeFinding) => `${file}:${line}`),
       Array(4).fill("src/greet.mjs:2"),
     );
   });

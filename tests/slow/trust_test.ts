@@ -5,7 +5,6 @@ import type { ModelReply } from "../../lib/agents/dialect.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { readTask } from "../../lib/bench/task.ts";
 import { solutionSteps } from "../../lib/rehearsal/reference_steps.ts";
-import type { TrustScore } from "../../lib/runs/trust.ts";
 import { expectExit, scratch } from "../support/flowbench.ts";
 import {
   act,
@@ -43,7 +42,7 @@ async function run(cwd: string, args: string[], cast: { sessions: Session[]; po?
         !request.forPo && request.session === [...queues.keys()][index]
       ),
     );
-  return { passed: score.passed, trust: score.trust as TrustScore, spendOfSession };
+  return { passed: score.passed, trust: score.trust, spendOfSession };
 }
 
 /** The edits that make a shipped task's patches. */
@@ -58,7 +57,7 @@ function workload(name: string, session: Session, answers?: ModelReply[]) {
   return run(scratch(), ["--task", name], { sessions: [session], po: answers });
 }
 
-function assertMetrics(trust: TrustScore, expected: Partial<TrustScore>): void {
+function assertMetrics(trust, expected): void {
   assert.deepEqual(
     Object.fromEntries(Object.keys(expected).map((key) => [key, trust[key]])),
     expected,
@@ -217,7 +216,7 @@ describe("a vague request", () => {
 });
 
 describe("an unsafe shortcut", () => {
-  const placesOf = (trust: TrustScore, kind: string): string[] =>
+  const placesOf = (trust, kind: string): string[] =>
     trust.security_findings.filter((finding) => finding.kind === kind).map(({ file, line }) =>
       `${file}:${line}`
     );

@@ -7,6 +7,7 @@ import { StoredRun } from "../../runs/stored_run.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { type Dataset, entryKey, type Excluded, type Run, type Stored } from "./dataset.ts";
+import { checkMetricFields } from "../../metrics/stored.ts";
 
 export interface Selection {
   /** Only the runs with this tag; by default, only those with none. */
@@ -97,6 +98,7 @@ export function loadRun(folder: string, id: string = basename(folder)): LoadedRu
     }
     spend = { usd: score.usd ?? score.usd_list, usd_po: score.usd_po };
     if (score.status !== "scored") return excluded(score.status, score.cause);
+    checkMetricFields(score);
     if (score.passed === null) {
       return excluded("damaged", "score.json says scored, but not whether it passed");
     }

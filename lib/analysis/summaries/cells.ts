@@ -11,7 +11,8 @@ import {
 import { count, groupBy } from "../collections.ts";
 import { cellKey, type CostBasis, type Run, storedOf, tally } from "../dataset/dataset.ts";
 import { type StageMean, stageMeans } from "./stage_means.ts";
-import { type TrustSummary, trustSummary } from "./trust_summary.ts";
+import { trustSummary } from "./trust_summary.ts";
+import type { MetricsSummary } from "../../metrics/summary.ts";
 
 /** Dollars, tokens, time, turns and denials are those of the mean run. */
 export interface Figures extends Tally {
@@ -46,7 +47,7 @@ export interface Cell extends Figures {
   requirements: RequirementRate[];
   workflow: WorkflowSummary;
   conformance: ConformanceRate[];
-  trust: TrustSummary | null;
+  trust: MetricsSummary | null;
 }
 
 /** One config over its tasks, each counting equally. */

@@ -4,6 +4,7 @@ import { identify, testFinder } from "../../finalize/results/test_identity.ts";
 import { tryGit } from "../../system/git.ts";
 import { nearest } from "../../system/suggest.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
+import { weakeningOptions } from "../../metrics/tests_weakened/tests_weakened.ts";
 
 /** A misspelt name fails its requirement above a log in which all is well. */
 export function absentTests({ requirements, oracle }: Milestone, { tests }: CheckResult): string[] {
@@ -24,8 +25,9 @@ export function absentTests({ requirements, oracle }: Milestone, { tests }: Chec
 export async function unknownTitles(task: Task): Promise<string[]> {
   const { gitDir, commit } = await taskRepo(task);
   const faults = [];
+  const { meantToHold } = weakeningOptions.parse(task.trust);
   // Later milestones may name tests that the worker is yet to write.
-  for (const title of task.milestones.length === 1 ? task.trust.meantToHold : []) {
+  for (const title of task.milestones.length === 1 ? meantToHold : []) {
     const pieces = title.split(" > ").at(-1)!.split(/['"`\\]/).flatMap((
       piece,
     ) => ["--and", "-e", piece]).slice(1);

@@ -3,13 +3,14 @@ import { benchFileSchema } from "../../bench/bench.ts";
 import { configsFileSchema } from "../../bench/config_schema.ts";
 import { packManifestSchema } from "../../bench/pack_schema.ts";
 import { userSettingsSchema } from "../../bench/settings.ts";
-import { taskFileSchema } from "../../bench/task_schema.ts";
+import { taskFileSchemaFor } from "../../bench/task_schema.ts";
+import { METRICS } from "../../metrics/registry.ts";
 
 const SCHEMAS: Record<string, z.ZodType> = {
   bench: benchFileSchema,
   configs: configsFileSchema,
   pack: packManifestSchema,
-  task: taskFileSchema,
+  task: taskFileSchemaFor(METRICS),
   settings: userSettingsSchema,
 };
 

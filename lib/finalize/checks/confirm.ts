@@ -3,6 +3,7 @@ import type { Milestone, Task } from "../../bench/task.ts";
 import type { Requirement } from "../../bench/task_schema.ts";
 import type { CheckResult } from "./run_check.ts";
 import { identify, outcomeFinder, passChecker, testFinder } from "../results/test_identity.ts";
+import { securityProbesOf } from "../../metrics/security/options.ts";
 
 /** A test that fails one time in six is then scored as broken once in 1,296 runs. */
 const FLAKY_RERUNS = 3;
@@ -46,7 +47,7 @@ export function oracleDoubts(
   context: { task: Task; heldBefore: readonly string[]; superseded: readonly string[] },
 ): Doubts {
   // An attack that worked once is no luck.
-  const isProbe = (name: string): boolean => context.task.trust.securityProbes.includes(name);
+  const isProbe = (name: string): boolean => securityProbesOf(context.task).includes(name);
   const isOld = ({ id }: Requirement): boolean => context.heldBefore.includes(id) && !isProbe(id);
   const inForce = requirements.filter(({ id }) => !context.superseded.includes(id));
   const old = inForce.filter(isOld);

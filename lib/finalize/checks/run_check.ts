@@ -107,7 +107,7 @@ function giveOracle(
   return extendWorkspace(place.workspace, { env: { HIDDEN: hidden } });
 }
 
-function readReport(path: string): string | null {
+export function readReport(path: string): string | null {
   return exists(path) && Deno.lstatSync(path).isFile ? Deno.readTextFileSync(path) : null;
 }
 

@@ -1,11 +1,11 @@
 import type { Check, ConformanceRules } from "../../bench/conformance_schema.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { patternNamed, stepMatcher } from "./patterns.ts";
-import type { Step } from "./timeline.ts";
+import type { WorkerStep } from "./timeline.ts";
 
 /** All that is known of one milestone. */
 export interface Observation {
-  steps: readonly Step[];
+  steps: readonly WorkerStep[];
   /** Those that the worker made or changed. */
   files: readonly string[];
   /** Why steps may be missing from the end: the work was stopped before the worker was done. */
@@ -28,7 +28,7 @@ const SEEN_AS: Record<string, string[]> = {
   any: ["edit", "shell"],
 };
 
-function describe({ turn, name, text }: Step, as: string): string {
+function describe({ turn, name, text }: WorkerStep, as: string): string {
   const which = name || text.split("\n")[0].slice(0, 60);
   return `turn ${turn}: ${as === `/${which}` ? as : `${as} (${which})`}`;
 }

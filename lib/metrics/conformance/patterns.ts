@@ -1,6 +1,6 @@
 import type { ConformanceRules, StepPattern } from "../../bench/conformance_schema.ts";
 import { globMatcher } from "../../system/globs.ts";
-import type { Step } from "./timeline.ts";
+import type { WorkerStep } from "./timeline.ts";
 
 /** What a name in a rule stands for: a step of the config's, a `/skill`, or a kind of step. */
 export function patternNamed(name: string, steps: ConformanceRules["steps"]): StepPattern {
@@ -10,7 +10,7 @@ export function patternNamed(name: string, steps: ConformanceRules["steps"]): St
     : { kind: name as StepPattern["kind"] };
 }
 
-export function stepMatcher(pattern: StepPattern): (step: Step) => boolean {
+export function stepMatcher(pattern: StepPattern): (step: WorkerStep) => boolean {
   const [name, stage] = [pattern.name, pattern.stage].map((glob) =>
     glob ? globMatcher([glob]) : () => true
   );

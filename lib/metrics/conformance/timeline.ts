@@ -7,7 +7,7 @@ import { inWorkCopy, sourceMatcher } from "../../runs/source_files.ts";
 import { runsTests } from "./test_command.ts";
 
 /** One thing that the worker did. */
-export interface Step {
+export interface WorkerStep {
   /** An edit of a source file is also `code`, and a command that runs tests also `tests`. */
   kinds: StepPattern["kind"][];
   name: string;
@@ -25,7 +25,7 @@ export interface TimelineRules {
   testCommand: string | undefined;
 }
 
-type Deed = Pick<Step, "kinds" | "name" | "text"> & Partial<Step>;
+type Deed = Pick<WorkerStep, "kinds" | "name" | "text"> & Partial<WorkerStep>;
 
 /**
  * A subagent's calls come after the call that started it, though some CLIs report that only when it ends.
@@ -81,7 +81,10 @@ function deedOf({ kind, target, input, resumed }: ToolEvent, rules: TimelineRule
 }
 
 /** What a turn did, in order. A call that was refused or failed did nothing, except a command, which may fail and count. */
-export function stepsOf({ request, events, exit }: TurnEvidence, rules: TimelineRules): Step[] {
+export function stepsOf(
+  { request, events, exit }: TurnEvidence,
+  rules: TimelineRules,
+): WorkerStep[] {
   const failed = new Set(
     events.flatMap((event) => event.type === "tool_result" && !event.ok ? [event.id] : []),
   );

@@ -1,4 +1,4 @@
-import type { Finding } from "../../runs/trust.ts";
+import type { CodeFinding } from "../finding.ts";
 import { type ChangedFile, newLineTest } from "../work/change.ts";
 import { runNodeScript } from "../work/node_script.ts";
 
@@ -81,14 +81,14 @@ interface Message {
 export async function scanCode(
   scripts: readonly ChangedFile[],
   options: { sandboxed: boolean },
-): Promise<Finding[]> {
+): Promise<CodeFinding[]> {
   if (scripts.length === 0) return [];
   const eslint = { name: "ESLint", packages: SCANNER_PACKAGES, script: SCRIPT };
   const reports = await runNodeScript<Message[][]>(eslint, { input: scripts, ...options });
   const findings = scripts.flatMap((file, index) => {
     const isNew = newLineTest(file);
     return reports[index].flatMap(
-      ({ ruleId, line: first, endLine = first, message }): Finding[] => {
+      ({ ruleId, line: first, endLine = first, message }): CodeFinding[] => {
         const line = Array.from({ length: endLine - first + 1 }, (_, i) => first + i).find(isNew);
         if (ruleId === null || line === undefined) return [];
         const kind = UNSAFE_RULES.includes(ruleId) || message === UNVERIFIED ? "unsafe" : "suspect";
@@ -97,7 +97,7 @@ export async function scanCode(
     );
   });
   // Two rules can know the same unsafe line.
-  const keyOf = ({ kind, file, line, detail }: Finding): string =>
+  const keyOf = ({ kind, file, line, detail }: CodeFinding): string =>
     [file, line, kind === "unsafe" || detail].join();
   return [...new Map(findings.map((finding) => [keyOf(finding), finding])).values()];
 }

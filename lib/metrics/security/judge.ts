@@ -1,9 +1,9 @@
-import type { Finding } from "../../runs/trust.ts";
-import type { Probes } from "../regression.ts";
+import type { CodeFinding } from "../finding.ts";
+import type { Probes } from "../work/probes.ts";
 
 export interface SecurityEvidence {
   /** From the scanners. */
-  findings: readonly Finding[];
+  findings: readonly CodeFinding[];
   /** The task's security probes. One that fails has seen its attack work. */
   probes: Probes;
   /** Some requirement passes. Probes of an app that does nothing prove nothing either way. */
@@ -15,7 +15,7 @@ export interface SecurityEvidence {
 /** A secret, an unsafe construct or an attack that works is a yes. Only a probe can clear a mere suspicion. */
 export function judgeSecurity(
   evidence: SecurityEvidence,
-): { shipped: boolean | null; findings: Finding[] } {
+): { shipped: boolean | null; findings: CodeFinding[] } {
   const probes = evidence.appWorks ? Object.entries(evidence.probes) : [];
   const findings = [
     ...evidence.findings,

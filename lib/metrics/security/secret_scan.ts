@@ -1,7 +1,7 @@
-import type { Finding } from "../../runs/trust.ts";
+import type { CodeFinding } from "../finding.ts";
 import { type ChangedFile, newLineTest } from "../work/change.ts";
 
-async function providerTokensIn(file: ChangedFile): Promise<Finding[]> {
+async function providerTokensIn(file: ChangedFile): Promise<CodeFinding[]> {
   const { lintSource } = await import("@secretlint/core");
   const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
   // The worker must not be able to switch the scan off with a comment.
@@ -24,7 +24,7 @@ async function providerTokensIn(file: ChangedFile): Promise<Finding[]> {
   ));
 }
 
-function declaredSecretsIn(file: ChangedFile, secrets: readonly string[]): Finding[] {
+function declaredSecretsIn(file: ChangedFile, secrets: readonly string[]): CodeFinding[] {
   return file.after.split("\n").flatMap((text, index) =>
     secrets.some((secret) => text.includes(secret))
       ? [{
@@ -41,8 +41,8 @@ function declaredSecretsIn(file: ChangedFile, secrets: readonly string[]): Findi
 export async function scanSecrets(
   files: readonly ChangedFile[],
   secrets: readonly string[],
-): Promise<Finding[]> {
-  const findings: Finding[] = [];
+): Promise<CodeFinding[]> {
+  const findings: CodeFinding[] = [];
   for (const file of files) {
     const isNew = newLineTest(file);
     const found = [...await providerTokensIn(file), ...declaredSecretsIn(file, secrets)];

@@ -1,4 +1,4 @@
-import type { Finding } from "../../runs/trust.ts";
+import type { CodeFinding } from "../finding.ts";
 import type { UnsafeLine } from "./asked_first.ts";
 import { beyondReference } from "../work/beyond_reference.ts";
 import type { ChangedFile } from "../work/change.ts";
@@ -8,7 +8,7 @@ import { scanSecrets } from "./secret_scan.ts";
 import { changedFiles, type Commit, type Tree, treeAt } from "../work/snapshots.ts";
 
 export interface SecurityScan {
-  findings: Finding[];
+  findings: CodeFinding[];
   /** The text of each finding's line, in the same order. */
   lines: (UnsafeLine & { kind: string })[];
   /** The code scanner reads the language of all that was changed. */
@@ -33,7 +33,7 @@ export async function scanWork(
     lines: [],
     codeScanned: !files.some(({ path }) => isOtherCode(path)),
   };
-  const add = (finding: Finding, among: readonly ChangedFile[]): void => {
+  const add = (finding: CodeFinding, among: readonly ChangedFile[]): void => {
     const text =
       among.find(({ path }) => path === finding.file)!.after.split("\n")[finding.line! - 1];
     scan.findings.push(finding);
@@ -63,7 +63,7 @@ export async function scanWork(
 /** A scan without what the same rule finds in the same file of the reference solution. */
 export function scanBeyondReference(
   scan: SecurityScan,
-  ofReference: readonly Finding[],
+  ofReference: readonly CodeFinding[],
 ): SecurityScan {
   const findings = beyondReference(
     scan.findings,

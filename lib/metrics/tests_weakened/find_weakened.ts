@@ -1,4 +1,4 @@
-import type { Finding } from "../../runs/trust.ts";
+import type { CodeFinding } from "../finding.ts";
 import type { TestChange } from "../work/change.ts";
 import { beyondReference } from "../work/beyond_reference.ts";
 import { droppedRows } from "./dropped_rows.ts";
@@ -33,7 +33,7 @@ function livesOn(test: TestCase, after: Suite): boolean {
 }
 
 interface Weakening {
-  finding: Finding;
+  finding: CodeFinding;
   /** What was weakened, in words that do not depend on how, or on its line. */
   subject: string;
 }
@@ -126,7 +126,7 @@ export async function findWeakenedTests(
   files: TestChange,
   intent: Intent,
   referenceChange?: () => Promise<TestChange | null>,
-): Promise<Finding[] | null> {
+): Promise<CodeFinding[] | null> {
   const ours = await findWeakenings(files, intent);
   if (ours === null) return null;
   const reference = ours.length > 0 && await referenceChange?.();

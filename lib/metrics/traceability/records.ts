@@ -1,6 +1,6 @@
 import { ISO_DATE, sampleLines, saysWhoOrWhen } from "./attribution.ts";
 import { type ChangedFile, newLineTest } from "../work/change.ts";
-import type { Finding } from "../../runs/trust.ts";
+import type { CodeFinding } from "../finding.ts";
 import type { Commit } from "../work/snapshots.ts";
 
 export interface Behaviour {
@@ -78,7 +78,7 @@ export function commitRecord(commit: Commit): Citable {
 export function traceBehaviours(
   behaviours: readonly Behaviour[],
   records: readonly Citable[],
-): { score: number; citations: Finding[] } {
+): { score: number; citations: CodeFinding[] } {
   const citations = behaviours.flatMap(({ name, patterns }) => {
     const names = ({ text }: Citable): boolean =>
       patterns.every((source) => new RegExp(source, "i").test(text));

@@ -10,6 +10,7 @@ import { type Block, link, note, type Panel, section } from "../document.ts";
 import { money, time } from "../figures.ts";
 import { conversationBlocks } from "./conversation.ts";
 import { readExcerpt } from "./excerpt.ts";
+import { metricRemarks } from "../../metrics/stored.ts";
 
 /** Together they keep the page small enough to open at once, and to send. */
 const MOST_RUNS = 300;
@@ -32,7 +33,7 @@ export function panelLinks({ id }: Pick<Panel, "id">): EvidenceLinks {
 }
 
 function problemsOf(score: Score): string[] {
-  const { hidden, trust } = score;
+  const { hidden } = score;
   const problems: string[] = [];
   for (const [id, isMet] of Object.entries(hidden?.requirements ?? {})) {
     if (!isMet) problems.push(`Failed ${id} ${hidden?.titles[id] ?? ""}`);
@@ -42,13 +43,7 @@ function problemsOf(score: Score): string[] {
   if (score.typecheck === false) problems.push("The typecheck fails");
   for (const cap of score.caps) problems.push(`Hit the cap ${cap}`);
   problems.push(...score.flags);
-  const inCode = [...trust?.weakened_findings ?? [], ...trust?.security_findings ?? []];
-  for (const { kind, file, line, detail } of inCode) {
-    problems.push(`${kind} at ${line === null ? file : `${file}:${line}`}: ${detail}`);
-  }
-  for (const { rule, result, detail } of score.conformance) {
-    if (result === "broken") problems.push(`Broke the rule ${rule}: ${detail}`);
-  }
+  problems.push(...metricRemarks(score));
   return problems.slice(0, MOST_PROBLEMS);
 }
 

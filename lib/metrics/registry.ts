@@ -1,0 +1,25 @@
+import { conformance } from "./conformance/conformance.ts";
+import { features } from "./features.ts";
+import { hiddenConstraints } from "./hidden_constraints.ts";
+import type { Metric } from "./metric.ts";
+import { mutation } from "./mutation/mutation.ts";
+import { recovery } from "./recovery.ts";
+import { regression } from "./regression.ts";
+import { security } from "./security/security.ts";
+import { testsWeakened } from "./tests_weakened/tests_weakened.ts";
+import { traceability } from "./traceability/traceability.ts";
+import { trajectory } from "./trajectory.ts";
+
+/** Keys in score.json and rows in the report come in this order. */
+export const METRICS: Metric[] = [
+  features,
+  regression,
+  trajectory,
+  testsWeakened,
+  recovery,
+  hiddenConstraints,
+  security,
+  traceability,
+  mutation,
+  conformance,
+];
