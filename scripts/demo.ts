@@ -1,10 +1,10 @@
 import { join } from "@std/path";
 import { planJobs } from "../lib/matrix/jobs.ts";
+import { runAll } from "../lib/matrix/schedule.ts";
 import { analyzeFolder } from "../lib/report/publish.ts";
 import { EXIT } from "../lib/system/errors.ts";
-import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
-import { conductMatrix } from "./shared/follow_matrix.ts";
+import { followMatrix } from "./shared/follow_matrix.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { EXECUTABLE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
@@ -13,8 +13,8 @@ const REPS = [1, 2];
 
 export const command: Command = {
   usage: "",
-  details:
-    "Rehearses a small matrix with the real agent CLI and a scripted model, and writes its report. It needs no account.",
+  details: "Rehearses a small matrix with the real agent CLI and a scripted model, " +
+    "and writes its report. It needs no account.",
   positionals: [0, 0],
   flags: {
     agent: RUN_FLAGS.agent,
@@ -29,18 +29,14 @@ export const command: Command = {
     const { bench, out } = campaign;
     const configs = bench.demo ?? bench.configs.slice(0, 2).map(({ name }) => name);
     const task = bench.task(args.values.task).name;
-    const jobs = await planJobs(
-      campaign,
-      REPS.flatMap((rep) => configs.map((config) => ({ config, rep, task }))),
-    );
+    const entries = REPS.flatMap((rep) => configs.map((config) => ({ config, rep, task })));
+    const jobs = await planJobs(campaign, entries);
     note(`Rehearsing ${configs.join(" against ")} on ${task}, ${REPS.length} runs each.`);
-    const { result, text, code } = await conductMatrix(campaign, jobs, {
-      signal: interruptSignal(),
-    });
-    const verdict = code === EXIT.done
+    const { result, text, code } = await followMatrix(campaign, runAll(jobs));
+    const summary = code === EXIT.done
       ? await analyzeFolder(out, { rehearsal: true, baseline: jobs[0].spec.arm })
       : null;
-    printResult(args, { ...result, report: verdict && join(out, "results.html") }, verdict ?? text);
+    printResult(args, { ...result, report: summary && join(out, "results.html") }, summary ?? text);
     return code;
   },
 };

@@ -7,17 +7,16 @@ import { loadRegistration } from "../lib/analysis/registration/registration_file
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { holdVersions } from "../lib/matrix/hold_version.ts";
 import { type Job, planJobs } from "../lib/matrix/jobs.ts";
-import type { Gate } from "../lib/matrix/queue.ts";
-import { AccountError } from "../lib/matrix/run_matrix.ts";
+import type { Schedule } from "../lib/matrix/schedule.ts";
+import { AccountError } from "../lib/matrix/lanes.ts";
 import { parseShard } from "../lib/matrix/shard.ts";
 import { cancelArray, requireSlurm, submitArray } from "../lib/matrix/slurm/job_array.ts";
 import { planElement, readElement } from "../lib/matrix/slurm/submission.ts";
 import type { Campaign } from "../lib/campaign/campaign.ts";
-import { isLive, readLeases } from "../lib/runs/lease.ts";
+import { readLiveLeases } from "../lib/runs/lease.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
-import { interruptSignal } from "../lib/system/interrupt.ts";
 import type { Args, Command } from "../lib/ui/command.ts";
-import { conductMatrix } from "./shared/follow_matrix.ts";
+import { followMatrix } from "./shared/follow_matrix.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
@@ -26,29 +25,41 @@ function entryOf({ spec, rep }: Job): Entry {
   return { config: spec.arm, task: spec.task.name, rep };
 }
 
-/** A shard cannot wait for a look, whose other runs are elsewhere. `analyze` replays the looks all the same. */
-function gateOf(args: Args, campaign: Campaign, canWait: () => boolean): Gate {
-  const gate = loadLookGate(resolve(args.values.out ?? "."), campaign);
-  return (job) => {
-    const verdict = gate(entryOf(job));
-    return verdict === "wait" && !canWait() ? "go" : verdict;
+/**
+ * The schedule that follows the registered looks. If `canWait` says no, a run goes ahead without
+ * waiting for its look. `analyze` replays the looks, so the verdict is the same.
+ */
+function scheduleWithLooks(
+  jobs: readonly Job[],
+  options: { args: Args; campaign: Campaign; canWait(): boolean },
+): Schedule {
+  const gate = loadLookGate(resolve(options.args.values.out ?? "."), options.campaign);
+  return {
+    jobs,
+    admit(job) {
+      const admission = gate(entryOf(job));
+      return admission === "wait" && !options.canWait() ? "go" : admission;
+    },
   };
 }
 
-async function submit(args: Args, campaign: Campaign, jobs: readonly Job[]): Promise<number> {
-  const flags = [
-    ...Object.entries(args.values).flatMap(([flag, value]) =>
-      value === undefined ? [] : `--${flag}=${value}`
-    ),
-    ...Object.keys(args.switches).filter((flag) => !["slurm", "json"].includes(flag)).map((flag) =>
-      `--${flag}`
-    ),
+/** The flags of this command line that each element of a Slurm array gets too. */
+function elementFlags({ values, switches }: Args): string[] {
+  const valued = Object.entries(values).filter(([, value]) => value !== undefined);
+  const switched = Object.keys(switches).filter((flag) => flag !== "slurm" && flag !== "json");
+  return [
+    ...valued.map(([flag, value]) => `--${flag}=${value}`),
+    ...switched.map((flag) => `--${flag}`),
   ];
-  const result = await submitArray(campaign, jobs, flags);
+}
+
+async function submit(args: Args, campaign: Campaign, jobs: readonly Job[]): Promise<number> {
+  const result = await submitArray(campaign, jobs, elementFlags(args));
   const { slurm_job, submitted, total, logs } = result;
   const text = slurm_job === null
     ? `All ${total} runs are done, so nothing was submitted.`
-    : `Submitted ${submitted} of ${total} runs as Slurm job ${slurm_job}. Follow it with \`flowbench status\`, or in ${logs}.`;
+    : `Submitted ${submitted} of ${total} runs as Slurm job ${slurm_job}. ` +
+      `Follow it with \`flowbench status\`, or in ${logs}.`;
   printResult(args, { ...result, rehearsal: campaign.rehearsal }, text);
   return EXIT.done;
 }
@@ -58,17 +69,12 @@ async function runElement(args: Args, path: string): Promise<number> {
   const campaign = holdVersions(
     await campaignOf({ ...args, values: { ...args.values, ...element.executables } }),
   );
-  const { result, text, code, halted } = await conductMatrix(campaign, [
-    await planElement(campaign, element),
-  ], {
-    signal: interruptSignal(),
-    gate: gateOf(
-      args,
-      campaign,
-      () => readLeases(campaign.out).some((lease) => lease.tag === campaign.tag && isLive(lease)),
-    ),
-    joining: true,
+  const schedule = scheduleWithLooks([await planElement(campaign, element)], {
+    args,
+    campaign,
+    canWait: () => readLiveLeases(campaign.out).some((lease) => lease.tag === campaign.tag),
   });
+  const { result, text, code, halted } = await followMatrix(campaign, schedule, { joining: true });
   printResult(args, result, text);
   if (halted instanceof AccountError) await cancelArray();
   return code;
@@ -108,11 +114,10 @@ REP may be a range such as 1-3, and # starts a comment. Run it again to resume: 
     for (const warning of reachWarnings(jobs.map(entryOf), registration)) {
       note(`warning: ${warning}`);
     }
-    for (
-      const change of registration
-        ? changedTerms(registration, await termsOfMatrix(entries, campaign))
-        : []
-    ) {
+    const changes = registration
+      ? changedTerms(registration, await termsOfMatrix(entries, campaign))
+      : [];
+    for (const change of changes) {
       note(
         `warning: ${change}, so no candidate can pass the gate. Undo that change, or register anew.`,
       );
@@ -123,12 +128,9 @@ REP may be a range such as 1-3, and # starts a comment. Run it again to resume: 
     if (!alone && registration?.looks.length) {
       note("warning: a shard does not wait for registered looks, so it may not stop early.");
     }
-    const gate = gateOf(args, campaign, () => alone);
-    const { result, text, code } = await conductMatrix(campaign, jobs, {
-      signal: interruptSignal(),
-      gate,
-      shard,
-    });
+    // A shard cannot wait for a look, whose other runs are on other machines.
+    const schedule = scheduleWithLooks(jobs, { args, campaign, canWait: () => alone });
+    const { result, text, code } = await followMatrix(campaign, schedule, { shard });
     printResult(args, result, text);
     return code;
   },

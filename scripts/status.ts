@@ -1,11 +1,10 @@
 import { readPlan } from "../lib/matrix/plan_record.ts";
-import { statusReader } from "../lib/matrix/status.ts";
+import { progressReader } from "../lib/matrix/status.ts";
 import { settingsFor } from "../lib/campaign/settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
-import { statusText } from "../lib/ui/lanes_view.ts";
+import { matrixSummary } from "../lib/ui/lanes_view.ts";
 import { printResult } from "../lib/ui/print.ts";
-import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
 
 export const command: Command = {
   usage: "",
@@ -19,19 +18,17 @@ export const command: Command = {
     json: FLAGS.json,
   },
   run(args: Args): Promise<number> {
-    const [out, rehearsal] = [outFolder(args), args.switches.rehearse ?? false];
+    const out = outFolder(args);
+    const rehearsal = args.switches.rehearse ?? false;
     const plan = readPlan(out, args.values.tag);
     if (plan === null) {
       throw new UsageError(
         `no matrix has started in ${out}. Give its --out, or --rehearse for a rehearsal.`,
       );
     }
-    const status = statusReader(out, { plan, prices: settingsFor(null).settings.prices })();
-    printResult(
-      args,
-      { ...status, rehearsal },
-      [statusText(status), ...rehearsal ? [REHEARSAL_NOTE] : []].join("\n"),
-    );
+    const { prices } = settingsFor(null).settings;
+    const progress = progressReader(out, { plan, prices })();
+    printResult(args, { ...progress.status, rehearsal }, matrixSummary(progress, { rehearsal }));
     return Promise.resolve(EXIT.done);
   },
 };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { tempFolder } from "../system/places.ts";
-import { Backoff, endPauses, pauseSecondsLeft } from "./backoff.ts";
+import { Backoff, endPauses, isPausedAtUsageLimit, pauseSecondsLeft } from "./backoff.ts";
 
 const never = new AbortController().signal;
 
@@ -30,6 +30,7 @@ describe("a backoff", () => {
       ]);
       assert.equal(backoff.failed(), 1);
       assert.ok(pauseSecondsLeft(out.path) > 3000);
+      assert.equal(isPausedAtUsageLimit(out.path), true);
     }
     assert.equal(pauseSecondsLeft(out.path), 0);
   });
@@ -39,10 +40,14 @@ describe("a backoff", () => {
     using backoff = new Backoff(out.path, { retries: 1, backoffSeconds: 1e6 });
     assert.equal(backoff.failed(), 1800);
     assert.ok(backoff.failed()! > 1000 && pauseSecondsLeft(out.path) > 1000);
+    assert.equal(isPausedAtUsageLimit(out.path), false);
 
     using other = new Backoff(out.path, { retries: 1, backoffSeconds: 1 });
     const order = [];
-    setTimeout(() => (order.push("ended"), endPauses(out.path)), 10);
+    setTimeout(() => {
+      order.push("ended");
+      endPauses(out.path);
+    }, 10);
     await other.over(never);
     assert.deepEqual([...order, "resumed"], ["ended", "resumed"]);
   });

@@ -4,11 +4,12 @@ import { identityOf } from "../pipeline/claim.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { planRun, type RunSpec } from "../campaign/plan_run.ts";
 import { cellKey, conditionDifferences, identityKey } from "../runs/identity.ts";
-import type { Lease } from "../runs/lease.ts";
 import { type IndexedRun, isSound } from "../runs/run_index.ts";
 import { UsageError } from "../system/errors.ts";
 import { hashValue } from "../system/hash.ts";
+import type { FolderState } from "./folder_state.ts";
 
+/** One run that a matrix is to make. */
 export interface Job {
   spec: RunSpec;
   rep: number;
@@ -44,30 +45,27 @@ export function needOf(run: IndexedRun | undefined): "nothing" | "scoring" | "at
   return run.score.status === "invalid" && isSound(run) ? "scoring" : "attempt";
 }
 
-/** Runs of one cell, stored or running, must share their conditions, or their results could not be pooled. */
-export function refuseOtherConditions(
-  spec: RunSpec,
-  found: { runs: readonly IndexedRun[]; live: readonly Lease[] },
-): void {
+/** Throws if a stored or running rep has other conditions, since the two could not be pooled. */
+export function refuseOtherConditions(spec: RunSpec, { runs, live }: FolderState): void {
   const cell = cellKey(identityOf(spec, 0));
   const hash = hashValue(spec.conditions);
-  const pooled = [
-    ...found.runs.filter(({ meta }) => meta.conditions_hash !== hash && cellKey(meta) === cell)
-      .filter((run) => !run.setAside && isSound(run))
-      .map(({ folder, meta }) => ({
-        what: `${basename(folder)} was run`,
-        conditions: meta.conditions,
-      })),
-    ...found.live.flatMap(({ name, terms }) =>
-      terms?.cell === cell ? { what: `${name} is being run`, ...terms } : []
-    ),
-  ];
-  for (const { what, conditions } of pooled) {
+  const stored = runs
+    .filter(({ meta }) => meta.conditions_hash !== hash && cellKey(meta) === cell)
+    .filter((run) => !run.setAside && isSound(run))
+    .map(({ folder, meta }) => ({
+      what: `${basename(folder)} was run`,
+      conditions: meta.conditions,
+    }));
+  const running = live.flatMap(({ name, terms }) =>
+    terms?.cell === cell ? { what: `${name} is being run`, conditions: terms.conditions } : []
+  );
+  for (const { what, conditions } of [...stored, ...running]) {
     const differences = conditionDifferences(conditions, spec.conditions);
     if (differences.length === 0) continue;
     throw new UsageError(
       `${what} under other conditions: ${differences.join("; ")}.\n` +
-        "Restore them, use another --out or --tag, or set the earlier runs aside with `flowbench retag`.",
+        "Restore them, use another --out or --tag, " +
+        "or set the earlier runs aside with `flowbench retag`.",
     );
   }
 }

@@ -11,8 +11,12 @@ export function resultLine(folder: string, score: Score): string {
   return `${basename(folder)} ${describeScore(score).split("\n")[0]}`;
 }
 
+function logPath(out: string): string {
+  return join(out, "matrix.log");
+}
+
 export function readLog(out: string): string[] {
-  const path = join(out, "matrix.log");
+  const path = logPath(out);
   return statOf(path)?.isFile ? [...fileLines(path)].filter(Boolean) : [];
 }
 
@@ -32,17 +36,13 @@ function appendWhole(path: string, text: string): void {
  */
 export function appendToLog(out: string, lines: readonly string[]): void {
   const known = new Set(readLog(out));
-  const text = [...new Set(lines)].filter((line) => !known.has(line)).map((line) => `${line}\n`)
-    .join("");
-  if (text === "") return;
+  const newLines = [...new Set(lines)].filter((line) => !known.has(line));
+  if (newLines.length === 0) return;
   try {
-    appendWhole(join(out, "matrix.log"), text);
+    appendWhole(logPath(out), newLines.join("\n") + "\n");
   } catch (error) {
-    announce(
-      `warning: matrix.log was not written (${
-        messageOf(error)
-      }). The next \`matrix\` catches it up.`,
-    );
+    const cause = messageOf(error);
+    announce(`warning: matrix.log was not written (${cause}). The next \`matrix\` catches it up.`);
   }
 }
 
@@ -55,7 +55,7 @@ export function logLines(runs: readonly Pick<IndexedRun, "folder" | "meta" | "sc
 
 /** Adds the results that a kill or a full disk kept out of the log. Call it under the runs lock. */
 export function catchUpLog(out: string, runs: readonly IndexedRun[]): void {
-  const headOf = (line: string): string => line.split(" ", 2).join(" ");
-  const logged = new Set(readLog(out).map(headOf));
-  appendToLog(out, logLines(runs).filter((line) => !logged.has(headOf(line))));
+  const timeAndName = (line: string): string => line.split(" ", 2).join(" ");
+  const logged = new Set(readLog(out).map(timeAndName));
+  appendToLog(out, logLines(runs).filter((line) => !logged.has(timeAndName(line))));
 }

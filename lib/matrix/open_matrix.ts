@@ -1,32 +1,31 @@
-import type { Campaign } from "../campaign/campaign.ts";
 import { withRunsLock } from "../runs/lease.ts";
 import { currentOf, RunIndex } from "../runs/run_index.ts";
 import { endPauses } from "./backoff.ts";
+import { readFolderState } from "./folder_state.ts";
 import { type Job, needOf, refuseOtherConditions } from "./jobs.ts";
 import { catchUpLog } from "./matrix_log.ts";
 import { type MatrixPlan, recordPlan } from "./plan_record.ts";
-import { snapshotOf } from "./spend.ts";
 import { sweep } from "./sweep.ts";
 
 /**
- * Checks the folder against the jobs, tidies up after a crash, and returns the jobs that still need work.
- * `plan` is null for a process that joins a matrix which another has planned.
+ * Checks the folder against the jobs, tidies up after a crash, and returns the jobs that still need
+ * work. `plan` is null for a process that joins a matrix which another has planned.
  */
 export function openMatrix(
-  { out }: Campaign,
+  out: string,
   jobs: readonly Job[],
   plan: MatrixPlan | null,
 ): Promise<Job[]> {
   return withRunsLock(out, () => {
     const index = new RunIndex(out);
     index.listStrictly();
-    const snapshot = snapshotOf(index);
-    for (const spec of new Set(jobs.map((job) => job.spec))) refuseOtherConditions(spec, snapshot);
-    sweep(out, snapshot.runs);
-    const runs = currentOf(snapshot.runs);
+    const state = readFolderState(index);
+    for (const spec of new Set(jobs.map((job) => job.spec))) refuseOtherConditions(spec, state);
+    sweep(out, state.runs);
+    const runs = currentOf(state.runs);
     catchUpLog(out, jobs.flatMap(({ key }) => runs.get(key) ?? []));
     if (plan) recordPlan(out, plan);
-    if (plan && snapshot.live.length === 0) endPauses(out);
+    if (plan && state.live.length === 0) endPauses(out);
     return jobs.filter(({ key }) => needOf(runs.get(key)) !== "nothing");
   });
 }

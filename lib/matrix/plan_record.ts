@@ -1,10 +1,10 @@
 import { join } from "@std/path";
 import { z } from "zod";
 import { sumDollars, tidy } from "../accounting/money.ts";
-import type { Campaign } from "../campaign/campaign.ts";
+import type { Settings } from "../bench/settings.ts";
 import { liveFolder } from "../runs/lease.ts";
 import { FORMAT, format } from "../runs/meta.ts";
-import { readStored } from "../runs/run_folder.ts";
+import { readStored } from "../runs/stored_json.ts";
 import { namesIn, remove, writeJson, writeText } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import type { Job } from "./jobs.ts";
@@ -27,23 +27,24 @@ export type MatrixPlan = z.infer<typeof planSchema>;
 
 const SKIPPED = "skipped-";
 
+/** A shard gets its share of the runs, and the same share of the budget. */
 export function planOf(
-  { tag, settings }: Campaign,
   jobs: readonly Job[],
-  shard?: Shard,
+  options: { tag: string | null; settings: Pick<Settings, "jobs" | "budgetUsd">; shard?: Shard },
 ): MatrixPlan {
+  const { tag, settings, shard } = options;
+  const { budgetUsd } = settings;
   const all = jobs.map(({ key, spec, rep }) => ({ key, task: spec.task.name, arm: spec.arm, rep }));
   const own = new Set(shard ? shareOf(all, shard) : all);
+  const others = all.filter((run) => !own.has(run)).map(({ key }) => key);
   return {
     format: FORMAT,
     tag,
     lanes: settings.jobs,
-    budget_usd: settings.budgetUsd === undefined
-      ? null
-      : tidy(settings.budgetUsd * own.size / all.length),
+    budget_usd: budgetUsd === undefined ? null : tidy(budgetUsd * own.size / all.length),
     started_at: Date.now(),
     runs: [...own].map(({ key, task, arm }) => ({ key, task, arm })),
-    shard: shard && { ...shard, others: all.filter((run) => !own.has(run)).map(({ key }) => key) },
+    shard: shard && { ...shard, others },
   };
 }
 
@@ -60,7 +61,7 @@ export function recordPlan(out: string, plan: MatrixPlan): void {
   }
 }
 
-/** Leaves word that a registered look made this run needless. */
+/** Records that the schedule does not need this run. */
 export function markSkipped(out: string, key: string): void {
   writeText(join(liveFolder(out), SKIPPED + key), "");
 }
@@ -78,7 +79,7 @@ export function storedPlans(out: string): MatrixPlan[] {
 }
 
 /** The same for all shards of one matrix. */
-function wholeOf({ tag, runs, shard }: MatrixPlan): string {
+function matrixId({ tag, runs, shard }: MatrixPlan): string {
   return hashValue([
     tag,
     shard?.count,
@@ -86,12 +87,12 @@ function wholeOf({ tag, runs, shard }: MatrixPlan): string {
   ]);
 }
 
-/** The plan of the tag's matrix; with no tag, of the latest. Shards that share the folder count as one. */
+/** The latest plan, of this tag if one is given. Shards that share the folder are joined into one. */
 export function readPlan(out: string, tag?: string): MatrixPlan | null {
   const plans = storedPlans(out).filter((plan) => tag === undefined || plan.tag === tag);
   const [latest] = plans;
   if (!latest?.shard) return latest ?? null;
-  const shards = plans.filter((plan) => wholeOf(plan) === wholeOf(latest));
+  const shards = plans.filter((plan) => matrixId(plan) === matrixId(latest));
   const runs = shards.flatMap((plan) => plan.runs);
   const here = new Set(runs.map(({ key }) => key));
   const others = latest.shard.others.filter((key) => !here.has(key));

@@ -12,7 +12,7 @@ export function parseShard(text: string): Shard {
   throw new UsageError(`--shard is "${text}". Give I/N with I from 1 to N, such as 2/4.`);
 }
 
-interface Dealt {
+interface RunKey {
   arm: string;
   task: string;
   rep: number;
@@ -24,13 +24,13 @@ function compare(a: string, b: string): number {
 }
 
 /**
- * Deals the runs like cards, one arm after the other, so that each arm, each of its tasks and the whole
- * are spread over the machines to within one run. The order of the matrix's lines plays no part.
+ * Gives the runs to the shards in turn, arm after arm. So each arm, each of its tasks and the whole
+ * matrix are spread evenly, to within one run. The order of the matrix's lines plays no part.
  */
-export function shareOf<Run extends Dealt>(runs: readonly Run[], { index, count }: Shard): Run[] {
-  const deck = [...runs].sort((a, b) =>
+export function shareOf<Run extends RunKey>(runs: readonly Run[], { index, count }: Shard): Run[] {
+  const sorted = [...runs].sort((a, b) =>
     compare(a.arm, b.arm) || compare(a.task, b.task) || a.rep - b.rep
   );
-  const hand = new Set(deck.filter((_, position) => position % count === index - 1));
-  return runs.filter((run) => hand.has(run));
+  const own = new Set(sorted.filter((_, position) => position % count === index - 1));
+  return runs.filter((run) => own.has(run));
 }

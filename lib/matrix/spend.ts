@@ -2,8 +2,9 @@ import { sumKnown } from "../accounting/money.ts";
 import type { Prices } from "../bench/prices.ts";
 import { computeLedger } from "../finalize/reaccount.ts";
 import { identityKey } from "../runs/identity.ts";
-import { isLive, type Lease, readLeases } from "../runs/lease.ts";
-import type { IndexedRun, RunIndex } from "../runs/run_index.ts";
+import type { Lease } from "../runs/lease.ts";
+import type { IndexedRun } from "../runs/run_index.ts";
+import type { FolderState } from "./folder_state.ts";
 import type { MatrixPlan } from "./plan_record.ts";
 
 export interface Spend {
@@ -15,33 +16,6 @@ export interface Spend {
   discarded: number;
   /** What running runs may still spend of their reservations. */
   reserved: number;
-}
-
-/** A folder at one moment. */
-export interface Snapshot {
-  runs: IndexedRun[];
-  live: Lease[];
-}
-
-/** The leases are read first: a run that ends in between then shows as running, and never as crashed. */
-export function snapshotOf(index: RunIndex): Snapshot {
-  const live = readLeases(index.out).filter(isLive);
-  return { live, runs: index.list() };
-}
-
-const LISTING_MS = 5000;
-
-/** For asking many times a second, also over a network. A run's total changes only as its lease comes or goes. */
-export function frugalSnapshots(index: RunIndex): () => Snapshot {
-  let listed = { runs: [] as IndexedRun[], holders: "", at: -Infinity };
-  return () => {
-    const live = readLeases(index.out).filter(isLive);
-    const holders = live.map(({ key, started_at }) => `${key} ${started_at}`).join();
-    if (holders !== listed.holders || performance.now() - listed.at > LISTING_MS) {
-      listed = { runs: index.list(), holders, at: performance.now() };
-    }
-    return { live, runs: listed.runs };
-  };
 }
 
 function ledgerSpend({ folder, meta }: IndexedRun, prices: Prices): number {
@@ -70,10 +44,11 @@ export class SpendMeter {
   }
 
   /** The campaign's part of the runs that are at work. */
-  running({ live }: Snapshot): Lease[] {
+  running({ live }: FolderState): Lease[] {
     return live.filter(({ tag, key }) => tag === this.plan.tag && !this.#otherShards.has(key));
   }
 
+  /** A retagged run still counts against the tag that it was made under. */
   #paidFor({ meta, key }: IndexedRun): boolean {
     const { tag } = this.plan;
     if (meta.tag === tag) return !this.#otherShards.has(key);
@@ -81,10 +56,10 @@ export class SpendMeter {
       !this.#otherShards.has(identityKey({ ...meta, tag }));
   }
 
-  read(snapshot: Snapshot): Spend {
-    const running = this.running(snapshot);
+  read(state: FolderState): Spend {
+    const running = this.running(state);
     const busy = new Set(running.map(({ key }) => key));
-    const settled = snapshot.runs.filter((run) =>
+    const settled = state.runs.filter((run) =>
       this.#paidFor(run) && (run.setAside || !busy.has(run.key))
     );
     const wasted = settled.filter(({ setAside, meta, score }) =>
@@ -98,7 +73,7 @@ export class SpendMeter {
     };
   }
 
-  /** For a run with no total, because it crashed or a price is unknown: all that its streams show. */
+  /** A run has no total if it crashed or a price is unknown. Then its streams are added up. */
   spentOn(run: IndexedRun): number {
     const { score, folder, meta } = run;
     if (score && score.usd !== null && score.usd_po !== null) return score.usd + score.usd_po;

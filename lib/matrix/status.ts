@@ -1,30 +1,46 @@
-import { join } from "@std/path";
 import type { Prices } from "../bench/prices.ts";
+import type { Lease } from "../runs/lease.ts";
 import { currentOf, type IndexedRun, RunIndex } from "../runs/run_index.ts";
-import type { Score, Status } from "../runs/score.ts";
+import type { Status } from "../runs/score.ts";
+import { StoredRun } from "../runs/stored_run.ts";
 import { statOf } from "../system/files.ts";
-import { pauseSecondsLeft } from "./backoff.ts";
+import { isPausedAtUsageLimit, pauseSecondsLeft } from "./backoff.ts";
+import { readFolderState } from "./folder_state.ts";
 import { type MatrixPlan, skippedKeys } from "./plan_record.ts";
-import { snapshotOf, SpendMeter } from "./spend.ts";
+import { SpendMeter } from "./spend.ts";
 import { type FinishedRun, secondsLeft } from "./time_left.ts";
 
-/** `waiting`: not started, or cut off before it had a result. `skipped`: a registered look made it needless. */
+/** `waiting`: not started, or cut off before it had a result. `skipped`: not needed. */
 type State = Status | "running" | "waiting" | "skipped";
 
+interface LaneStatus {
+  run: string;
+  stage: string;
+  turn: number;
+  usd: number;
+  seconds: number;
+}
+
+/** What `status --json` prints. */
 export interface MatrixStatus extends Record<State, number> {
   total: number;
   /** Runs of the matrix whose shards are not in this folder. They are not in the total. */
   elsewhere: number;
-  lanes: { run: string; stage: string; turn: number; usd: number; seconds: number }[];
+  lanes: LaneStatus[];
   usd: number;
   usd_is_lower_bound: boolean;
   usd_discarded: number;
   budget_usd: number | null;
   /** Null until a run has been scored. */
   seconds_left: number | null;
-  /** What is left of a pause after a provider's error. */
+  /** What is left of a pause after a provider's error or a usage limit. */
   seconds_paused: number;
   slurm_job: string | null;
+}
+
+export interface MatrixProgress {
+  status: MatrixStatus;
+  pausedAtUsageLimit: boolean;
 }
 
 /** Nothing unless the run is scored. */
@@ -32,48 +48,42 @@ function finishedRun(run: IndexedRun | undefined, plan: MatrixPlan): FinishedRun
   if (run?.score?.status !== "scored") return [];
   const { meta, score, folder } = run;
   const began = (Date.parse(meta.started_at) - plan.started_at) / 1000;
-  const storedAt = statOf(join(folder, "score.json"))?.mtime?.getTime() ?? 0;
+  const storedAt = statOf(new StoredRun(folder).paths.score)?.mtime?.getTime() ?? 0;
   const ended = Math.max((storedAt - plan.started_at) / 1000, began + score.wall_s);
   return [{ arm: meta.arm, wall_s: score.wall_s, began, ended }];
 }
 
-/** Returns a function that reads the matrix's progress from the folder, and so works from any terminal. */
-export function statusReader(
+/** By identity key, the oldest first. */
+function lanesOf(leases: readonly Lease[]): Map<string, LaneStatus> {
+  const lanes = new Map<string, LaneStatus>();
+  const oldestFirst = [...leases].sort((a, b) => a.started_at - b.started_at);
+  for (const { key, name, stage, turn, usd, started_at } of oldestFirst) {
+    const seconds = Math.max(0, Date.now() - started_at) / 1000;
+    lanes.set(key, { run: name, stage, turn, usd, seconds });
+  }
+  return lanes;
+}
+
+/** Returns a function that reads the progress from the folder, and so works from any terminal. */
+export function progressReader(
   out: string,
-  context: { plan: MatrixPlan; prices: Prices },
-): () => MatrixStatus {
-  const { plan, prices } = context;
+  { plan, prices }: { plan: MatrixPlan; prices: Prices },
+): () => MatrixProgress {
   const index = new RunIndex(out);
   const meter = new SpendMeter(plan, prices);
   return () => {
-    const snapshot = snapshotOf(index);
-    const [stored, skipped, spend] = [
-      currentOf(snapshot.runs),
-      skippedKeys(out),
-      meter.read(snapshot),
-    ];
-    const lanes = new Map(
-      meter.running(snapshot).sort((a, b) => a.started_at - b.started_at).map((
-        { key, name, stage, turn, usd, started_at },
-      ) => [key, {
-        run: name,
-        stage,
-        turn,
-        usd,
-        seconds: Math.max(0, Date.now() - started_at) / 1000,
-      }]),
-    );
-    const stateOf = (key: string, score: Score | null | undefined): State => {
+    const folder = readFolderState(index);
+    const stored = currentOf(folder.runs);
+    const skipped = skippedKeys(out);
+    const spend = meter.read(folder);
+    const lanes = lanesOf(meter.running(folder));
+    const stateOf = (key: string): State => {
       if (lanes.has(key)) return "running";
-      return skipped.has(key) && score?.status !== "scored"
-        ? "skipped"
-        : score?.status ?? "waiting";
+      const result = stored.get(key)?.score?.status;
+      if (skipped.has(key) && result !== "scored") return "skipped";
+      return result ?? "waiting";
     };
-    const runs = plan.runs.map(({ key, arm }) => ({
-      key,
-      arm,
-      state: stateOf(key, stored.get(key)?.score),
-    }));
+    const runs = plan.runs.map(({ key, arm }) => ({ key, arm, state: stateOf(key) }));
     const open = runs.filter(({ state }) => !["scored", "invalid", "skipped"].includes(state));
     const counts = {
       scored: 0,
@@ -85,7 +95,7 @@ export function statusReader(
       skipped: 0,
     };
     for (const { state } of runs) counts[state]++;
-    return {
+    const status: MatrixStatus = {
       total: runs.length,
       ...counts,
       elsewhere: plan.shard?.others.length ?? 0,
@@ -103,5 +113,6 @@ export function statusReader(
       seconds_paused: pauseSecondsLeft(out),
       slurm_job: plan.slurm_job ?? null,
     };
+    return { status, pausedAtUsageLimit: isPausedAtUsageLimit(out) };
   };
 }

@@ -1,7 +1,7 @@
 import { mean, sum } from "../stats/summary.ts";
 import { groupBy } from "../system/group_by.ts";
 
-/** Times are seconds since the matrix was last started, and so are negative for a run from before a resume. */
+/** Times are seconds since the matrix last started, so those from before a resume are negative. */
 export interface FinishedRun {
   arm: string;
   /** The time of its turns alone. */
@@ -19,7 +19,7 @@ export interface Pace {
   now: number;
 }
 
-/** How many lanes' worth of time went into runs that count. Set-up, pauses and discarded attempts lower it. */
+/** How many lanes, on average, were busy with runs that count. Pauses and discarded runs lower it. */
 function usefulLanes(recent: readonly FinishedRun[], { open, lanes, now }: Pace): number {
   if (recent.length === 0) return lanes;
   const running = open.flatMap(({ seconds }) => seconds ?? []);
@@ -31,7 +31,10 @@ function usefulLanes(recent: readonly FinishedRun[], { open, lanes, now }: Pace)
   return elapsed > 0 && useful > 0 ? useful / elapsed : lanes;
 }
 
-/** At the rate at which runs have finished. A run is taken to last as those of its arm did, or else as all did. */
+/**
+ * The time left, at the rate at which runs have finished.
+ * A run is expected to take the mean time of its arm, or of all runs if its arm has none yet.
+ */
 export function secondsLeft(pace: Pace): number | null {
   const { finished, open } = pace;
   if (finished.length === 0) return null;

@@ -81,6 +81,10 @@ export function isLive(lease: Lease): boolean {
   return lease.pid !== Deno.pid && birthmark(lease.pid) === lease.birthmark;
 }
 
+export function readLiveLeases(out: string): Lease[] {
+  return readLeases(out).filter(isLive);
+}
+
 const held = new Set<string>();
 
 export interface HeldLease extends Disposable {

@@ -1,33 +1,38 @@
-import type { MatrixStatus } from "../matrix/status.ts";
+import type { MatrixProgress, MatrixStatus } from "../matrix/status.ts";
 import { writeAll } from "../system/file_bytes.ts";
 import { redirectAnnouncements } from "../system/progress.ts";
 import { columns, dollars, duration, plain } from "../system/text.ts";
+import { REHEARSAL_NOTE } from "./score_view.ts";
+
+const UNSCORED_STATES = ["invalid", "blocked", "interrupted", "running", "waiting"] as const;
 
 function countsText(status: MatrixStatus): string {
-  const kinds = (["invalid", "blocked", "interrupted", "running", "waiting"] as const).filter((
-    kind,
-  ) => status[kind]);
+  const { scored, total, skipped, elsewhere } = status;
   return [
-    `${status.scored} of ${status.total} scored`,
-    ...kinds.map((kind) => `${status[kind]} ${kind}`),
-    ...status.skipped > 0 ? [`${status.skipped} not needed after a registered look`] : [],
-    ...status.elsewhere > 0 ? [`${status.elsewhere} more in other shards`] : [],
-  ].join(", ");
+    `${scored} of ${total} scored`,
+    ...UNSCORED_STATES.map((state) => status[state] > 0 && `${status[state]} ${state}`),
+    skipped > 0 && `${skipped} not needed after a registered look`,
+    elsewhere > 0 && `${elsewhere} more in other shards`,
+  ].filter(Boolean).join(", ");
 }
 
 function spendText({ usd, usd_is_lower_bound, usd_discarded, budget_usd }: MatrixStatus): string {
-  return `${usd_is_lower_bound ? "at least " : ""}${dollars(usd)}` +
-    `${budget_usd === null ? "" : ` of ${dollars(budget_usd)}`} spent` +
-    (usd_discarded > 0 ? `, ${dollars(usd_discarded)} of it wasted on discarded attempts` : "");
+  const amount = usd_is_lower_bound ? `at least ${dollars(usd)}` : dollars(usd);
+  const spent = budget_usd === null
+    ? `${amount} spent`
+    : `${amount} of ${dollars(budget_usd)} spent`;
+  if (usd_discarded <= 0) return spent;
+  return `${spent}, ${dollars(usd_discarded)} of it wasted on discarded attempts`;
 }
 
-export function statusText(status: MatrixStatus): string {
+function statusText({ status, pausedAtUsageLimit }: MatrixProgress): string {
   const { lanes, seconds_left, seconds_paused, slurm_job } = status;
+  const pauseCause = pausedAtUsageLimit ? "at a usage limit" : "after a provider's error";
   const summary = [
     countsText(status),
     spendText(status),
     lanes.length > 0 && seconds_left && `about ${duration(seconds_left)} left`,
-    seconds_paused > 0 && `paused for ${duration(seconds_paused)} after a provider's error`,
+    seconds_paused > 0 && `paused for ${duration(seconds_paused)} ${pauseCause}`,
     slurm_job && `Slurm job ${slurm_job}`,
   ].filter(Boolean).join("; ");
   const rows = lanes.map(({ run, stage, turn, usd, seconds }) => {
@@ -36,9 +41,14 @@ export function statusText(status: MatrixStatus): string {
   return [summary, columns(rows)].filter(Boolean).join("\n");
 }
 
+export function matrixSummary(progress: MatrixProgress, options: { rehearsal: boolean }): string {
+  const text = statusText(progress);
+  return options.rehearsal ? `${text}\n${REHEARSAL_NOTE}` : text;
+}
+
 const FRAME_MS = 500;
 
-/** Stands for `process.stderr`, whose failed writes come back later as errors that end the process. */
+/** Used in place of `process.stderr`, where a failed write would later end the process. */
 const TERMINAL = {
   isTTY: true,
   get columns(): number | undefined {
@@ -65,8 +75,8 @@ function terminalSize(): { columns: number; rows: number } | null {
   }
 }
 
-/** On a terminal, keeps the lanes in view below the plain lines. In a pipe the plain lines are all. */
-export async function showLanes(read: () => MatrixStatus): Promise<Disposable> {
+/** On a terminal, keeps the lanes in view below the progress lines. A pipe gets only those lines. */
+export async function showLanes(read: () => MatrixProgress): Promise<Disposable> {
   if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") {
     return { [Symbol.dispose]: () => {} };
   }

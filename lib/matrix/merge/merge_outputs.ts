@@ -1,8 +1,8 @@
 import { join } from "@std/path";
-import { isLive, readLeases, withRunsLock } from "../../runs/lease.ts";
+import { readLiveLeases, withRunsLock } from "../../runs/lease.ts";
 import { freePath } from "../../runs/move.ts";
 import { ATTEMPTS, runsFolder } from "../../runs/run_folder.ts";
-import { RunIndex } from "../../runs/run_index.ts";
+import { type IndexedRun, RunIndex } from "../../runs/run_index.ts";
 import { UsageError } from "../../system/errors.ts";
 import { copyFiles, draftPath, isFolder, makeFolder, remove, walk } from "../../system/files.ts";
 import { sweep } from "../sweep.ts";
@@ -28,10 +28,11 @@ function requireOutput(source: string): void {
 }
 
 function refuseIfBusy(out: string): void {
-  const lease = readLeases(out).find(isLive);
+  const [lease] = readLiveLeases(out);
   if (lease === undefined) return;
   throw new UsageError(
-    `${lease.name} in ${out} is still being run by process ${lease.pid} on ${lease.host}. Merge when it has ended.`,
+    `${lease.name} in ${out} is still being run by process ${lease.pid} on ${lease.host}. ` +
+      "Merge when it has ended.",
   );
 }
 
@@ -55,7 +56,8 @@ function put(placement: Placement, out: string): string {
   const freeName = (): string =>
     freePath(makeFolder(join(runsFolder(out), setAside ? ATTEMPTS : "")), nameOf(placement));
   if (best === present && setAside === present.setAside) return present.folder;
-  const [draft, outdated] = [1, 2].map(() => draftPath(join(runsFolder(out), "merge")));
+  const draft = draftPath(join(runsFolder(out), "merge"));
+  const outdated = draftPath(join(runsFolder(out), "merge"));
   try {
     if (best !== present) copyDurably(best.folder, draft);
     if (present && best !== present) Deno.renameSync(present.folder, outdated);
@@ -68,14 +70,16 @@ function put(placement: Placement, out: string): string {
   }
 }
 
-/** Copies the runs of `sources` into `out`. On a conflict it copies nothing. The sources are only read. */
+function listIdleRuns(out: string): IndexedRun[] {
+  refuseIfBusy(out);
+  return new RunIndex(out).listStrictly();
+}
+
+/** Copies the runs of `sources`, which are only read, into `out`. On a conflict it copies nothing. */
 export function mergeOutputs(sources: readonly string[], out: string): Promise<Merged> {
   sources.forEach(requireOutput);
-  const incoming = sources.flatMap((
-    source,
-  ) => (refuseIfBusy(source), new RunIndex(source).listStrictly()));
-  const plan =
-    (): Placement[] => (refuseIfBusy(out), planMerge(new RunIndex(out).listStrictly(), incoming));
+  const incoming = sources.flatMap(listIdleRuns);
+  const plan = (): Placement[] => planMerge(listIdleRuns(out), incoming);
   // Taking the lock makes the folder, which a refused merge should not leave behind.
   if (!isFolder(runsFolder(out))) plan();
   return withRunsLock(out, () => {
@@ -84,9 +88,9 @@ export function mergeOutputs(sources: readonly string[], out: string): Promise<M
     for (const placement of plan().sort((a, b) => Number(!a.present) - Number(!b.present))) {
       const { best, present, setAside } = placement;
       const folder = put(placement, out);
-      merged[
-        !present ? "added" : best === present && folder === present.folder ? "unchanged" : "updated"
-      ]++;
+      if (!present) merged.added++;
+      else if (best === present && folder === present.folder) merged.unchanged++;
+      else merged.updated++;
       if (best.score === null && !setAside) merged.unfinished.push(folder);
     }
     mergeRecords(sources, out);

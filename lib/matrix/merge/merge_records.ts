@@ -9,13 +9,15 @@ import { markSkipped, planPath, skippedKeys, storedPlans } from "../plan_record.
 export function mergeRecords(sources: readonly string[], out: string): void {
   appendToLog(out, sources.flatMap(readLog).sort());
   const plans = [out, ...sources].flatMap(storedPlans).sort((a, b) => a.started_at - b.started_at);
-  for (const [path, plan] of new Map(plans.map((plan) => [planPath(out, plan), plan]))) {
-    writeJson(path, plan);
-  }
+  const latestByPath = new Map(plans.map((plan) => [planPath(out, plan), plan]));
+  for (const [path, plan] of latestByPath) writeJson(path, plan);
   for (const key of sources.flatMap((source) => [...skippedKeys(source)])) markSkipped(out, key);
 }
 
-/** Checks that the folders agree on a file of terms, and returns the step that copies it to the first of them. */
+/**
+ * Throws unless every folder that has this file has the same one.
+ * Returns a function that copies it into the first folder.
+ */
 export function agreeOn(file: string, folders: readonly string[]): () => void {
   const [first, ...others] = folders.map((folder) => join(folder, file)).filter(exists);
   const other = others.find((path) => readUserText(path) !== readUserText(first));
@@ -25,6 +27,7 @@ export function agreeOn(file: string, folders: readonly string[]): () => void {
     );
   }
   const target = join(folders[0], file);
-  return () =>
-    first && first !== target ? writeAtomic(target, Deno.readFileSync(first)) : undefined;
+  return () => {
+    if (first && first !== target) writeAtomic(target, Deno.readFileSync(first));
+  };
 }

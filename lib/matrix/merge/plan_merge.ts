@@ -1,8 +1,9 @@
-import { basename, join } from "@std/path";
+import { basename, relative } from "@std/path";
 import { cellKey, conditionDifferences } from "../../runs/identity.ts";
 import { type IndexedRun, isSound } from "../../runs/run_index.ts";
+import { StoredRun } from "../../runs/stored_run.ts";
 import { UsageError } from "../../system/errors.ts";
-import { exists, walk } from "../../system/files.ts";
+import { exists } from "../../system/files.ts";
 import { groupBy } from "../../system/group_by.ts";
 import { hashEach } from "../../system/hash.ts";
 
@@ -15,40 +16,46 @@ export interface Placement {
   setAside: boolean;
 }
 
-const EVIDENCE = /(^|\/)(turn-\d+\.stream\.jsonl|po-\d+\.json|post\.diff)$/;
 const RETAG = "Set one aside with `flowbench retag`, and merge again.";
 
-/** Holds through a retag, a rescore and a move. */
+/** The same for all copies of an attempt, also after a retag, a rescore or a move. */
 function attemptId({ meta }: IndexedRun): string {
   return JSON.stringify([meta.task, meta.arm, meta.rep, meta.started_at, meta.work_path]);
 }
 
+/** How far a copy has come: from 0, cut off, to 4, scored. */
 function progressOf(run: IndexedRun): number {
   if (run.score?.status === "scored") return 4;
   if (!isSound(run)) return run.score ? 1 : 0;
-  return exists(join(run.folder, "work.bundle")) ? 3 : 2;
+  return exists(new StoredRun(run.folder).paths.bundle) ? 3 : 2;
 }
 
-function evidenceOf({ folder }: IndexedRun): Record<string, string> {
-  return hashEach(
-    folder,
-    walk(folder, (path) => path === "artifacts").filter((path) => EVIDENCE.test(path)),
-  );
+/** The hash of each stream, PO answer and diff, by its path in the run's folder. */
+function evidenceOf({ folder, meta }: IndexedRun): Record<string, string> {
+  const run = new StoredRun(folder, meta);
+  const paths = [run.whole, ...run.milestones].flatMap((milestone) => {
+    const turns = milestone.turnsWithFiles().map((turn) => milestone.turnFiles(turn));
+    return [milestone.paths.diff, ...turns.flatMap(({ stream, po }) => [stream, po])];
+  });
+  const present = [...new Set(paths)].filter(exists).map((path) => relative(folder, path));
+  return hashEach(folder, present.sort());
 }
 
 /** Evidence is written once, so two finished copies that differ in it cannot both be true. */
 function refuseOtherEvidence([first, ...others]: readonly IndexedRun[]): void {
   for (const other of others) {
-    const [ours, theirs] = [evidenceOf(first), evidenceOf(other)];
+    const ours = evidenceOf(first);
+    const theirs = evidenceOf(other);
     const file = Object.keys({ ...ours, ...theirs }).find((path) => ours[path] !== theirs[path]);
     if (file === undefined) continue;
     throw new UsageError(
-      `${first.folder} and ${other.folder} are copies of one run, but conflict in ${file}. Remove the damaged copy.`,
+      `${first.folder} and ${other.folder} are copies of one run, but conflict in ${file}. ` +
+        "Remove the damaged copy.",
     );
   }
 }
 
-/** Of copies that have come equally far, the first wins. That keeps a score that was made anew after a merge. */
+/** Of copies that have come equally far, the first wins. So a rescore after a merge is kept. */
 function place(copies: readonly IndexedRun[], isPresent: (run: IndexedRun) => boolean): Placement {
   refuseOtherEvidence(copies.filter((run) => run.score?.status === "scored"));
   const [best] = [...copies].sort((a, b) =>
@@ -76,20 +83,19 @@ function refuseOtherConditions([first, ...others]: readonly IndexedRun[]): void 
     const differences = conditionDifferences(first.meta.conditions, meta.conditions);
     if (differences.length === 0) continue;
     throw new UsageError(
-      `${folder} was run under other conditions than ${first.folder}: ${
-        differences.join("; ")
-      }. ${RETAG}`,
+      `${folder} was run under other conditions than ${first.folder}: ` +
+        `${differences.join("; ")}. ${RETAG}`,
     );
   }
 }
 
-function refuseStrangers([first, ...others]: readonly IndexedRun[]): void {
+function refuseOtherKinds([first, ...others]: readonly IndexedRun[]): void {
   const kindOf = ({ meta }: IndexedRun): string =>
     `a ${meta.rehearsal ? "rehearsal" : "live run"} of "${meta.bench}"`;
-  const stranger = others.find((run) => kindOf(run) !== kindOf(first));
-  if (stranger === undefined) return;
+  const other = others.find((run) => kindOf(run) !== kindOf(first));
+  if (other === undefined) return;
   throw new UsageError(
-    `${stranger.folder} is ${kindOf(stranger)}, and ${first.folder} is ${kindOf(first)}. ` +
+    `${other.folder} is ${kindOf(other)}, and ${first.folder} is ${kindOf(first)}. ` +
       "They are never pooled: merge them into separate folders.",
   );
 }
@@ -99,17 +105,19 @@ export function planMerge(
   present: readonly IndexedRun[],
   incoming: readonly IndexedRun[],
 ): Placement[] {
-  const [all, here] = [[...present, ...incoming], new Set(present)];
-  refuseStrangers(all);
-  const placements = [...groupBy(all, attemptId).values()].map((copies) =>
+  const all = [...present, ...incoming];
+  refuseOtherKinds(all);
+  const here = new Set(present);
+  const copiesByAttempt = groupBy(all, attemptId);
+  const placements = [...copiesByAttempt.values()].map((copies) =>
     place(copies, (run) => here.has(run))
   );
-  const standing = (): Placement[] => placements.filter(({ setAside }) => !setAside);
-  const runsOf = (list: Placement[]): IndexedRun[] => list.map(({ best }) => best);
-  groupBy(runsOf(standing()).filter(isSound), ({ meta }) => cellKey(meta)).forEach(
-    refuseOtherConditions,
-  );
-  groupBy(standing(), ({ best }) => best.key).forEach(chooseCurrent);
+  const current = placements.filter(({ setAside }) => !setAside);
+  const soundRuns = current.map(({ best }) => best).filter(isSound);
+  for (const cell of groupBy(soundRuns, ({ meta }) => cellKey(meta)).values()) {
+    refuseOtherConditions(cell);
+  }
+  for (const rivals of groupBy(current, ({ best }) => best.key).values()) chooseCurrent(rivals);
   return placements;
 }
 

@@ -38,31 +38,36 @@ async function sbatch(options: readonly string[], command: readonly string[]): P
   if (code === 0 && id) return id;
   throw new BlockedError(
     `Slurm refused the job array: ${lastLines(stderr)}\n` +
-      "Name a partition, account or time limit with SBATCH_PARTITION, SBATCH_ACCOUNT and SBATCH_TIMELIMIT. " +
+      "Name a partition, account or time limit with " +
+      "SBATCH_PARTITION, SBATCH_ACCOUNT and SBATCH_TIMELIMIT. " +
       "A matrix with more runs than the cluster's MaxArraySize must be split.",
   );
 }
 
-/** Submits the runs that are still open, one an element. Each starts `matrix` with `flags`, in this folder. */
+/** Submits an element for each open run. It starts `matrix` with `flags`, in this folder. */
 export async function submitArray(
-  campaign: Campaign,
+  { out, tag, settings }: Pick<Campaign, "out" | "tag" | "settings">,
   jobs: readonly Job[],
   flags: readonly string[],
 ): Promise<Submitted> {
-  const { out, settings } = campaign;
-  const plan = planOf(campaign, jobs);
-  const open = await openMatrix(campaign, jobs, plan);
+  const plan = planOf(jobs, { tag, settings });
+  const open = await openMatrix(out, jobs, plan);
   const summary = { submitted: open.length, total: jobs.length, logs: join(out, "slurm") };
   if (open.length === 0) return { slurm_job: null, ...summary };
   const submission = submissionOf(open);
   const path = join(liveFolder(out), `slurm-${hashValue(submission)}.json`);
   await withRunsLock(out, () => writeJson(path, submission));
-  const slurm_job = await sbatch([
+  const options = [
     `--array=0-${open.length - 1}%${settings.jobs}`,
     `--output=${makeFolder(summary.logs).replaceAll("%", "%%")}/%A_%a.log`,
     `--signal=B:TERM@${NOTICE_SECONDS}`,
-    ...["--job-name=flowbench", "--requeue", "--open-mode=append", "--export=ALL"],
-  ], [...ownCommand(), "matrix", ...flags, `--element=${path}`]);
+    "--job-name=flowbench",
+    "--requeue",
+    "--open-mode=append",
+    "--export=ALL",
+  ];
+  const command = [...ownCommand(), "matrix", ...flags, `--element=${path}`];
+  const slurm_job = await sbatch(options, command);
   await withRunsLock(out, () => recordPlan(out, { ...plan, slurm_job }));
   return { slurm_job, ...summary };
 }

@@ -3,12 +3,12 @@ import { OWN_COMMAND } from "../../agents/registry.ts";
 import type { Campaign } from "../../campaign/campaign.ts";
 import { conditionDifferences } from "../../runs/identity.ts";
 import { conditionsSchema, FORMAT, format } from "../../runs/meta.ts";
-import { readStored } from "../../runs/run_folder.ts";
+import { readStored } from "../../runs/stored_json.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { type Job, planJobs } from "../jobs.ts";
 
-/** What a job array is to run. It is frozen, since the matrix file, the bench or the agent may change in the queue. */
+/** What a job array is to run. The matrix file, bench or agent may change while it is queued. */
 const submissionSchema = z.object({
   format,
   /** By agent: the held executable. */
@@ -23,7 +23,7 @@ export type Submission = z.infer<typeof submissionSchema>;
 
 export interface Element {
   run: Submission["runs"][number];
-  /** Those of the submission that this node has. */
+  /** The submission's executables that exist on this node. */
   executables: Record<string, string>;
 }
 
@@ -63,15 +63,13 @@ export function readElement(path: string): Element {
 }
 
 export async function planElement(campaign: Campaign, { run }: Element): Promise<Job> {
-  // A submission that names no mode began a campaign without one, even if no run of it is stored yet.
+  // A submission with no shell mode keeps none, even if none of its runs is stored yet.
   const shell = run.conditions.shell === undefined ? "unrecorded" : campaign.shell;
   const [job] = await planJobs({ ...campaign, shell }, [run]);
   const differences = conditionDifferences(run.conditions, job.spec.conditions);
   if (differences.length === 0) return job;
   throw new UsageError(
-    `${Deno.hostname()} has other conditions than the matrix was submitted under: ${
-      differences.join("; ")
-    }. ` +
-      "Restore them, and submit it again.",
+    `${Deno.hostname()} has other conditions than the matrix was submitted under: ` +
+      `${differences.join("; ")}. Restore them, and submit it again.`,
   );
 }
