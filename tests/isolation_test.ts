@@ -135,7 +135,10 @@ describe("the sandbox", needing("sandbox"), () => {
     let reached = false;
     const server = Deno.serve(
       { hostname: "127.0.0.1", port: 0, onListen() {} },
-      () => new Response(String(reached = true)),
+      () => {
+        reached = true;
+        return new Response("true");
+      },
     );
     const escape = `import fs from "node:fs";
       try { fs.writeFileSync("${outside}/escaped", ""); } catch {}

@@ -145,7 +145,8 @@ describe("matrix", () => {
       worker: [STEADY.worker[0]],
       intercept: ({ session, body }) => {
         if (!body.includes('"tool_result"')) return undefined;
-        if (session === (first ??= session)) return hang();
+        first ??= session;
+        if (session === first) return hang();
         return { error: { status: 401, message: "bad key" } };
       },
     });
@@ -194,7 +195,10 @@ describe("matrix", () => {
     });
     await using model = await scriptedModel({
       ...STEADY,
-      po: [() => (writeFiles(home, { "bin/claude": launcher("2.0.0") }), STEADY.po[0])],
+      po: [() => {
+        writeFiles(home, { "bin/claude": launcher("2.0.0") });
+        return STEADY.po[0];
+      }],
     });
     const env = { HOME: home, FLOWBENCH_CLAUDE: join(home, "bin/claude") };
     const { stderr } = await expectExit(3, ["matrix", "--jobs", "1"], { cwd, model, env });

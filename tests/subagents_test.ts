@@ -48,7 +48,10 @@ describe("a Claude Code subagent", () => {
     const { score, dear } = await runWith({
       worker: [helper(), say("Planned."), message, SOLVE, say("Done."), say("Done.")],
       subagent: [
-        ({ subagent }) => (id = subagent, costing(1, say("Seen."))),
+        ({ subagent }) => {
+          id = subagent;
+          return costing(1, say("Seen."));
+        },
         costing(2, say("Did more.")),
       ],
     }, {

@@ -1,4 +1,4 @@
-// The entry point of the npm package. Like the binary, it unpacks the built-in bench into the cache.
+// The npm package's entry point. Like the binary, it unpacks the built-in bench into the cache.
 import { ownPath, provideEmbeddedBench } from "../lib/bench/embedded.ts";
 import { main } from "../main.ts";
 

@@ -26,7 +26,7 @@ export function packBench(root: string): PackedBench {
   return { hash: shortHash(json), data: gzipSync(json).toString("base64") };
 }
 
-/** Writes the binary's entry point and the bench that it loads on use. `dist` must lie directly in `root`. */
+/** Writes the binary's entry point and its packed bench. `dist` must lie directly in `root`. */
 export function writeEntry(root: string, dist: string): string {
   writeText(
     join(dist, "bench.generated.js"),

@@ -54,7 +54,11 @@ async function fetchNpm(spec: string, folder: string): Promise<string> {
   });
   await $`npm pack --ignore-scripts --prefer-offline -- ${spec}`;
   const [tarball] = namesIn(scratch.path);
-  await $`tar -xzf ${join(scratch.path, tarball)} --strip-components=1 -C ${resolve(folder)}`;
+  const inFolder = trustedShell({
+    cwd: folder,
+    failure: (stderr) => new BlockedError(`cannot unpack ${spec}: ${lastLines(stderr, 2)}`),
+  });
+  await inFolder`tar -xzf ${join(scratch.path, tarball)} --strip-components=1`;
   return JSON.parse(Deno.readTextFileSync(join(folder, "package.json"))).version;
 }
 

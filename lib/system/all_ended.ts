@@ -1,4 +1,7 @@
-/** Like `Promise.all`, but a failure too waits for the rest, so that nothing is still at work when we clean up. */
+/**
+ * Like `Promise.all`, but waits for every step even when one fails.
+ * Nothing is then still at work when the caller cleans up.
+ */
 export async function allEnded<T extends readonly unknown[] | []>(
   steps: T,
 ): Promise<{ [K in keyof T]: Awaited<T[K]> }> {

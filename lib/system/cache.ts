@@ -12,8 +12,8 @@ export function evict(key: string): void {
 }
 
 /**
- * The cache folder `key`, which `fill` makes once, however many processes ask.
- * It is filled in place, since installers write absolute paths; a marker beside it says that it is whole.
+ * The path of the cache folder `key`. `fill` makes it once, however many processes ask.
+ * It is filled in place, since installers write absolute paths. A `.done` file marks it as whole.
  */
 export async function cachedFolder(
   key: string,

@@ -4,14 +4,18 @@ import { remove, walk } from "./files.ts";
 /** Git keeps no empty folder, so one that matters is stored with this file in it. */
 export const EMPTY_MARK = ".empty-folder";
 
-const isOurs = (path: string): boolean => ![".git", "node_modules"].includes(basename(path));
+function isSkipped(path: string): boolean {
+  return [".git", "node_modules"].includes(basename(path));
+}
 
 /** As paths relative to `root`. */
 export function emptyFolders(root: string, below = ""): string[] {
   const entries = [...Deno.readDirSync(join(root, below))];
   if (entries.length === 0) return below ? [below] : [];
-  return entries.filter(({ isDirectory }) => isDirectory).map(({ name }) => join(below, name))
-    .filter(isOurs)
+  return entries
+    .filter(({ isDirectory }) => isDirectory)
+    .map(({ name }) => join(below, name))
+    .filter((path) => !isSkipped(path))
     .flatMap((path) => emptyFolders(root, path));
 }
 
@@ -20,7 +24,7 @@ export function markEmptyFolders(root: string): void {
 }
 
 export function unmarkEmptyFolders(root: string): void {
-  for (const path of walk(root, (path) => !isOurs(path))) {
+  for (const path of walk(root, isSkipped)) {
     if (basename(path) === EMPTY_MARK) remove(join(root, path));
   }
 }

@@ -24,10 +24,10 @@ export const CA_VARIABLES = [
   "AWS_CA_BUNDLE",
 ];
 
+const PROXY_VARIABLES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
+
 export const NETWORK_VARIABLES = [
-  ...["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((
-    name,
-  ) => [name, name.toLowerCase()]),
+  ...PROXY_VARIABLES.flatMap((name) => [name, name.toLowerCase()]),
   ...CA_VARIABLES,
 ];
 

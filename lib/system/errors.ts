@@ -28,16 +28,20 @@ export function messageOf(error: unknown): string {
 /** Deno gives a quota's error no name, only its number. */
 const EDQUOT = Deno.build.os === "darwin" ? 69 : 122;
 
-/** The system's name for an error or for what caused it, such as "ENOSPC". Null if it is no system error. */
+function osErrorNumber(error: Error): number | null {
+  // Our own messages may quote a tool's, whose error is not ours.
+  if (error instanceof FlowbenchError) return null;
+  const match = /^[^:]*\(os error (\d+)\)/.exec(error.message);
+  return match && Number(match[1]);
+}
+
+/** The system's code for an error or its cause, such as "ENOSPC". Null for any other error. */
 export function systemCode(error: unknown): string | null {
   if (!(error instanceof Error)) return null;
   // `suppressed` is the first error, where cleaning up after it failed too.
   const { code, cause, suppressed, error: latest } = error as Error & Record<string, unknown>;
   if (typeof code === "string" && code !== "") return code;
-  const number = error instanceof FlowbenchError
-    ? null
-    : /^[^:]*\(os error (\d+)\)/.exec(error.message)?.[1];
-  if (Number(number) === EDQUOT) return "EDQUOT";
+  if (osErrorNumber(error) === EDQUOT) return "EDQUOT";
   return systemCode(cause) ?? systemCode(suppressed) ?? systemCode(latest);
 }
 
@@ -64,7 +68,7 @@ function abridged(text: string): string {
   return text.length > 500 ? `${text.slice(0, 300)}…${text.slice(-100)}` : text;
 }
 
-/** Anything that was thrown, as a message and an exit code. Only a fault of flowbench's own keeps its stack. */
+/** Turns anything thrown into a message and an exit code. Only a bug of ours keeps its stack. */
 export function asFault(error: unknown): FlowbenchError {
   const code = systemCode(error);
   const message = messageOf(error);

@@ -22,6 +22,7 @@ export function makeFolder(path: string): string {
   return path;
 }
 
+/** Null if the file is missing. A pipe or a device is read only up to a limit. */
 export function readTextIfAny(path: string): string | null {
   try {
     return Deno.statSync(path).isFile ? Deno.readTextFileSync(path) : readUserText(path);
@@ -38,18 +39,22 @@ export function namesIn(folder: string): string[] {
 
 const PATH_MAX = Deno.build.os === "darwin" ? 1024 : 4096;
 
-/** A copy that ran away can nest folders deeper than any path can name. */
-function isOutOfReach(path: string): boolean {
+/** A runaway copy can nest folders deeper than the longest path that the system takes. */
+function isTooLong(path: string): boolean {
+  // A UTF-16 unit takes at most three bytes, so most paths need no encoding.
   return path.length * 3 >= PATH_MAX && new TextEncoder().encode(path).length >= PATH_MAX;
 }
 
-/** Files and links below `root` that a path can name, as sorted relative paths. Links are listed, never followed. */
+/**
+ * The files and links below `root`, as sorted relative paths. Links are listed, never followed.
+ * Paths that are too long for the system are left out.
+ */
 export function walk(root: string, skip: (path: string) => boolean = () => false): string[] {
   const found: string[] = [];
   const visit = (folder: string): void => {
     for (const entry of Deno.readDirSync(join(root, folder))) {
       const path = folder ? `${folder}/${entry.name}` : entry.name;
-      if (skip(path) || isOutOfReach(`${root}/${path}`)) continue;
+      if (skip(path) || isTooLong(`${root}/${path}`)) continue;
       if (entry.isDirectory) visit(path);
       else if (entry.isFile || entry.isSymlink) found.push(path);
     }
@@ -104,7 +109,8 @@ export function writeText(path: string, text: string): void {
 /** Copies the listed paths, keeping modes and links as they are. */
 export function copyFiles(from: string, to: string, paths: readonly string[] = walk(from)): void {
   for (const path of paths) {
-    const [source, target] = [join(from, path), join(to, path)];
+    const source = join(from, path);
+    const target = join(to, path);
     makeFolder(dirname(target));
     remove(target);
     if (Deno.lstatSync(source).isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), target);
@@ -114,11 +120,12 @@ export function copyFiles(from: string, to: string, paths: readonly string[] = w
 
 /** Lets the owner into every folder of a tree, and read every file. */
 export function unlock(path: string): void {
-  if (isOutOfReach(path)) return;
+  if (isTooLong(path)) return;
   const { isDirectory, isFile, mode } = Deno.lstatSync(path);
   const needed = isDirectory ? 0o700 : isFile ? 0o400 : 0;
   if ((mode! & needed) !== needed) Deno.chmodSync(path, mode! | needed);
-  if (isDirectory) { for (const { name } of Deno.readDirSync(path)) unlock(join(path, name)); }
+  if (!isDirectory) return;
+  for (const { name } of Deno.readDirSync(path)) unlock(join(path, name));
 }
 
 /** Removes a file or tree if it is there, including folders of mode 000, which overlays leave. */
@@ -133,7 +140,7 @@ export function remove(path: string): void {
   }
 }
 
-/** The same, while other lanes go on: a work copy's dependencies can take seconds. */
+/** Like `remove`, but lets other lanes go on: a work copy's dependencies can take seconds. */
 export async function removeSoon(path: string): Promise<void> {
   await Deno.remove(path, { recursive: true }).catch(() => remove(path));
 }
@@ -149,6 +156,7 @@ export function realPath(path: string): string {
 }
 
 export function isInside(path: string, folder: string): boolean {
-  const [inner, outer] = [resolve(path), resolve(folder)];
+  const inner = resolve(path);
+  const outer = resolve(folder);
   return inner === outer || inner.startsWith(outer === "/" ? outer : `${outer}/`);
 }

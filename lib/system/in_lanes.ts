@@ -6,9 +6,10 @@ export async function inLanes<T>(
   steps: readonly (() => T | Promise<T>)[],
 ): Promise<T[]> {
   const results: T[] = [];
-  const waiting = [...steps.entries()];
+  // The lanes share one iterator, so each step is taken once.
+  const waiting = [...steps].entries();
   const lane = async (): Promise<void> => {
-    for (let next; (next = waiting.shift());) results[next[0]] = await next[1]();
+    for (const [index, step] of waiting) results[index] = await step();
   };
   await allEnded(Array.from({ length: lanes }, lane));
   return results;

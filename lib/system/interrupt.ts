@@ -8,22 +8,29 @@ export function wasInterrupted(): boolean {
   return controller.signal.aborted;
 }
 
-/** Under `nohup` the tools that we run ignore a hang-up too, unless we listen for it. A child tells which holds. */
+/**
+ * Whether we run under `nohup`, as shown by a child that survives its own hang-up.
+ * A SIGHUP listener would then take that protection from the tools that we run.
+ */
 function ignoresHangUp(): boolean {
-  return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"], clearEnv: true }).outputSync()
-    .success;
+  const child = new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"], clearEnv: true });
+  return child.outputSync().success;
 }
 
+/** Wrappers such as npx and `deno task` pass a signal on, so one key press can arrive twice. */
+const SAME_KEY_PRESS_MS = 1000;
+
 /**
- * Aborts at Ctrl-C or SIGTERM, so that work can stop cleanly. A second one ends the process at once.
+ * Aborts at Ctrl-C or SIGTERM, so that work can stop cleanly. A second one exits at once.
  * A hang-up only takes the terminal away, and the work goes on.
  */
 export function interruptSignal(): AbortSignal {
   let firstAt = 0;
   const onSignal = (): void => {
-    // Wrappers such as npx and `deno task` pass the terminal's signal on, so one key press can come twice.
-    if (controller.signal.aborted && Date.now() - firstAt > 1000) Deno.exit(EXIT.interrupted);
-    if (controller.signal.aborted) return;
+    if (controller.signal.aborted) {
+      if (Date.now() - firstAt > SAME_KEY_PRESS_MS) Deno.exit(EXIT.interrupted);
+      return;
+    }
     firstAt = Date.now();
     announce("Stopping, and keeping what was spent. Press Ctrl-C again to end at once.");
     controller.abort(new FlowbenchError("interrupted", EXIT.interrupted));

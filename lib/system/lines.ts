@@ -3,12 +3,12 @@ import { readAt } from "./file_bytes.ts";
 
 /** Room for a tool's result that holds the largest image that a model takes. */
 const LONGEST_LINE = 16 * 1024 * 1024;
-/** What follows of a longer line is passed on in pieces of this size, which the engine frees sooner. */
+/** The rest of a longer line is passed on in pieces of this size, which are freed sooner. */
 const PIECE = 100_000;
 
 /**
- * Calls `onLines` with the whole lines of each chunk, and at the end with a last line that was cut.
- * A longer line than `LONGEST_LINE` comes in pieces. `bytes` is how many were read since the last call.
+ * Calls `onLines` with the whole lines of each chunk, and at the end with an unfinished last line.
+ * A line over `LONGEST_LINE` comes in pieces. `bytes` is how many were read since the last call.
  */
 export async function streamLines(
   stream: ReadableStream<Uint8Array>,
@@ -17,17 +17,17 @@ export async function streamLines(
   const decoder = new TextDecoder();
   let rest = "";
   let bytes = 0;
-  let most = LONGEST_LINE;
+  let longest = LONGEST_LINE;
   for await (const chunk of stream) {
     bytes += chunk.length;
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = rest + lines[0];
-    if (lines.length > 1) most = LONGEST_LINE;
+    if (lines.length > 1) longest = LONGEST_LINE;
     rest = lines.pop() ?? "";
-    if (rest.length > most) {
+    if (rest.length > longest) {
       lines.push(rest);
       rest = "";
-      most = PIECE;
+      longest = PIECE;
     }
     if (lines.length === 0) continue;
     onLines(lines, bytes);
@@ -42,7 +42,13 @@ const NEWLINE = 10;
 /** Small enough for the engine to free each chunk's text as soon as it is done with. */
 const CHUNK_BYTES = 1 << 16;
 
-/** The lines of a file of any size, a batch at a time and in constant memory; none if it is missing. */
+function doubled(buffer: Uint8Array): Uint8Array {
+  const larger = new Uint8Array(buffer.length * 2);
+  larger.set(buffer);
+  return larger;
+}
+
+/** The lines of a file, in batches and in constant memory. None if it is missing. */
 export function* fileLineBatches(path: string): Generator<string[]> {
   let file;
   try {
@@ -56,24 +62,20 @@ export function* fileLineBatches(path: string): Generator<string[]> {
       throw new UsageError(`${path} is not an ordinary file. Restore it.`);
     }
     const decoder = new TextDecoder();
-    let buffer = new Uint8Array(CHUNK_BYTES);
+    let buffer: Uint8Array = new Uint8Array(CHUNK_BYTES);
     let filled = 0;
-    for (
-      let read;
-      (read = file.readSync(buffer.subarray(filled, filled + CHUNK_BYTES))) !== null;
-    ) {
-      const last = buffer.subarray(filled, filled + read).lastIndexOf(NEWLINE);
-      const whole = last < 0 ? 0 : filled + last + 1;
+    while (true) {
+      const read = file.readSync(buffer.subarray(filled, filled + CHUNK_BYTES));
+      if (read === null) break;
+      const lastNewline = buffer.subarray(filled, filled + read).lastIndexOf(NEWLINE);
+      const linesEnd = lastNewline < 0 ? 0 : filled + lastNewline + 1;
       filled += read;
-      if (whole > 0) {
-        yield decoder.decode(buffer.subarray(0, whole - 1)).split("\n");
-        buffer.copyWithin(0, whole, filled);
-        filled -= whole;
+      if (linesEnd > 0) {
+        yield decoder.decode(buffer.subarray(0, linesEnd - 1)).split("\n");
+        buffer.copyWithin(0, linesEnd, filled);
+        filled -= linesEnd;
       }
-      if (filled < buffer.length) continue;
-      const full = buffer;
-      buffer = new Uint8Array(full.length * 2);
-      buffer.set(full);
+      if (filled === buffer.length) buffer = doubled(buffer);
     }
     if (filled > 0) yield [decoder.decode(buffer.subarray(0, filled))];
   } finally {

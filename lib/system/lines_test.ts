@@ -50,9 +50,10 @@ describe("reading lines", () => {
   it("follows a growing file by whole lines", () => {
     using scratch = tempFolder();
     const [path, tail] = [join(scratch.path, "log"), createTail()];
-    const seen = ["one\ntw", "o\n", ""].map((
-      text,
-    ) => (Deno.writeTextFileSync(path, text, { append: true }), tail(path)));
+    const seen = ["one\ntw", "o\n", ""].map((text) => {
+      Deno.writeTextFileSync(path, text, { append: true });
+      return tail(path);
+    });
     assert.deepEqual(seen, [["one"], ["two"], []]);
   });
 });

@@ -3,7 +3,10 @@ import { makeFolder } from "./files.ts";
 
 const queues = new Map<string, Promise<unknown>>();
 
-/** Runs `work` while no other process or task holds the lock at `path`. The kernel frees it after a kill. */
+/**
+ * Runs `work` while no other process or task holds the lock at `path`.
+ * The kernel frees the lock if we are killed.
+ */
 export function withLock<T>(path: string, work: () => T | Promise<T>): Promise<T> {
   const locked = async (): Promise<T> => {
     makeFolder(dirname(path));
@@ -12,7 +15,7 @@ export function withLock<T>(path: string, work: () => T | Promise<T>): Promise<T
       await file.lock(true);
       return await work();
     } finally {
-      // A child that is being forked shares the descriptor for a moment, so closing alone may not free it.
+      // A child being forked shares the descriptor for a moment, so closing may not free it.
       file.unlockSync();
       file.close();
     }

@@ -1,4 +1,4 @@
-/** For one start of a program, over stdout and stderr. A long turn of an agent prints a few megabytes. */
+/** For one process, over stdout and stderr. An agent's long turn prints a few megabytes. */
 const MOST_BYTES = 512 * 1024 * 1024;
 const MOST_LINES = 5_000_000;
 

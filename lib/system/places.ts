@@ -38,12 +38,10 @@ export function tempFolder(path: string = join(tempRoot(), scratchName())): Temp
   try {
     Deno.chmodSync(makeFolder(path), 0o700);
   } catch (error) {
-    throw new BlockedError(
-      `cannot make ${path} (${messageOf(error)}). Point TMPDIR at a folder with room.`,
-      {
-        cause: error,
-      },
-    );
+    const advice = "Point TMPDIR at a folder with room.";
+    throw new BlockedError(`cannot make ${path} (${messageOf(error)}). ${advice}`, {
+      cause: error,
+    });
   }
   return {
     path,

@@ -10,6 +10,9 @@ function readProc(pid: number | string, file: string): string {
   }
 }
 
+/** Places in what `statFields` returns. */
+const STAT = { state: 0, parent: 1, startTime: 19 };
+
 /** The fields of /proc/PID/stat after the command's name, which may hold spaces. */
 function statFields(pid: number | string): string[] {
   const stat = readProc(pid, "stat");
@@ -38,24 +41,35 @@ export function signal(pid: number, name: "SIGINT" | "SIGKILL"): void {
 
 /** Linux only. */
 export function childOf(parent: number): number | undefined {
-  return linuxPids().find((pid) => Number(statFields(pid)[1]) === parent);
+  return linuxPids().find((pid) => Number(statFields(pid)[STAT.parent]) === parent);
 }
 
-/** Tells a process from a later one with the same pid, also across a reboot. Null once it has ended. */
+/**
+ * When a process started, as a text that tells it from a later one with the same pid, also across
+ * a reboot. Null once it has ended.
+ */
 export function birthmark(pid: number): string | null {
   if (!onLinux) return ps("-o", "lstart=", "-p", String(pid)) || null;
   const fields = statFields(pid);
-  if (fields.length < 20 || fields[0] === "Z") return null;
-  return `${readProc("sys", "kernel/random/boot_id").trim()}:${fields[19]}`;
+  if (fields.length <= STAT.startTime || fields[STAT.state] === "Z") return null;
+  const boot = readProc("sys", "kernel/random/boot_id").trim();
+  return `${boot}:${fields[STAT.startTime]}`;
 }
 
-/** Kills what we started with the private folder `tmp` as its TMPDIR, even if it has left its process group. */
+function pidsWithVariable(assignment: string): number[] {
+  if (onLinux) {
+    const environmentOf = (pid: number): string => `\0${readProc(pid, "environ")}`;
+    return linuxPids().filter((pid) => environmentOf(pid).includes(`\0${assignment}\0`));
+  }
+  return ps("-axEww", "-o", "pid=,command=")
+    .split("\n")
+    .filter((line) => `${line} `.includes(` ${assignment} `))
+    .map((line) => parseInt(line));
+}
+
+/** Kills what we started with the private folder `tmp` as TMPDIR, even outside our process group. */
 export function killStrays(tmp: string): void {
-  const strays = onLinux
-    ? linuxPids().filter((pid) => `\0${readProc(pid, "environ")}`.includes(`\0TMPDIR=${tmp}\0`))
-    : ps("-axEww", "-o", "pid=,command=").split("\n").filter((line) =>
-      `${line} `.includes(` TMPDIR=${tmp} `)
-    )
-      .map((line) => parseInt(line));
-  for (const pid of strays) if (pid !== Deno.pid) signal(pid, "SIGKILL");
+  for (const pid of pidsWithVariable(`TMPDIR=${tmp}`)) {
+    if (pid !== Deno.pid) signal(pid, "SIGKILL");
+  }
 }

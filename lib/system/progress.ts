@@ -11,14 +11,16 @@ function toStderr(text: string): void {
 
 let write = toStderr;
 
-/** Tells the user of something slow or surprising, on stderr, which leaves stdout to the result. Never throws. */
+/** Tells the user of something slow or surprising. It writes to stderr, and never throws. */
 export function announce(text: string): void {
   write(plain(text));
 }
 
-/** For a live display, which must print such lines above itself. Returns the way back. */
+/** For a live display, which must print such lines above itself. Returns a function to undo it. */
 export function redirectAnnouncements(to: (text: string) => void): () => void {
   const before = write;
   write = to;
-  return () => write = before;
+  return () => {
+    write = before;
+  };
 }

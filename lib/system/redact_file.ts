@@ -1,7 +1,7 @@
 import { dirname, join } from "@std/path";
 import { readAt, writeAll } from "./file_bytes.ts";
 import { draftPath, remove } from "./files.ts";
-import { bytesAsText, REDACTED, type Redactor } from "./secrets.ts";
+import { bytesAsText, indexesOf, REDACTED, type Redactor } from "./secrets.ts";
 
 /** A worker may leave a database or a core dump, which must never be in memory whole. */
 const CHUNK_BYTES = 1 << 20;
@@ -16,10 +16,11 @@ export function secretSpans(path: string, redactor: Redactor): Span[] {
   const file = Deno.openSync(path);
   try {
     for (let start = 0; start < info.size; start += CHUNK_BYTES) {
-      const bytes = readAt(file, start, Math.min(CHUNK_BYTES + redactor.reach, info.size - start));
-      const text = bytesAsText(bytes);
+      // Chunks overlap, so that a secret on the edge of one is still found.
+      const length = Math.min(CHUNK_BYTES + redactor.reach, info.size - start);
+      const text = bytesAsText(readAt(file, start, length));
       for (const form of redactor.foundIn(text)) {
-        for (let at = -1; (at = text.indexOf(form, at + 1)) >= 0;) {
+        for (const at of indexesOf(form, text)) {
           spans.push([start + at, start + at + form.length]);
         }
       }
@@ -36,10 +37,8 @@ export function redactFile(path: string, redactor: Redactor): boolean {
   if (spans.length === 0) return false;
   const { size, mode } = Deno.lstatSync(path);
   const draft = draftPath(join(dirname(path), "redacted"));
-  const [from, to] = [
-    Deno.openSync(path),
-    Deno.openSync(draft, { createNew: true, write: true, mode: mode! }),
-  ];
+  const from = Deno.openSync(path);
+  const to = Deno.openSync(draft, { createNew: true, write: true, mode: mode! });
   try {
     let done = 0;
     const copyUpTo = (end: number): void => {

@@ -2,7 +2,7 @@ import { join } from "@std/path";
 import { namesIn, remove } from "./files.ts";
 import { birthmark } from "./processes.ts";
 
-/** Tells apart machines and containers that share a temp folder, since a pid means nothing across them. */
+/** Tells apart machines and containers that share a temp folder, since each has its own pids. */
 function pidSpace(): string {
   const namespace = Deno.build.os === "linux" ? Deno.readLinkSync("/proc/self/ns/pid") : "";
   let sum = 0;

@@ -12,12 +12,12 @@ export const REDACTED = "[redacted]";
 function passwordsIn(value: string): string[] | null {
   const [, scheme, user, password] = /(\w*):\/\/([^/@\s:]*):([^/@\s]+)@/.exec(value) ?? [];
   if (!password) return null;
-  // Such a stand-in hides nothing, and is a word of the worker's code too.
+  // A placeholder password is no secret, and redacting such a word would damage the worker's code.
   if (password === user || password === "password" || scheme.startsWith(password)) return [];
   return [...new Set([password, percentDecode(password)])];
 }
 
-/** The values in `env` that are credentials: by their variable's name, or as the password in a URL. */
+/** The credentials in `env`, known by their variable's name or as the password in a URL. */
 export function secretsIn(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value]) => {
     if (/HEADERS/i.test(name)) {
@@ -36,6 +36,11 @@ export function bytesAsText(bytes: Uint8Array): string {
   return new TextDecoder("latin1").decode(bytes);
 }
 
+/** Each place where `part` starts in `text`, overlapping ones included. */
+export function* indexesOf(part: string, text: string): Generator<number> {
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) yield at;
+}
+
 function inJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
 }
@@ -48,7 +53,7 @@ function inAsciiJson(text: string): string {
   );
 }
 
-/** A secret as it is, in a URL and in JSON. Each of those again inside JSON, and all as a file's bytes. */
+/** A secret as it is, in a URL and in JSON; each of those inside JSON; and all of them as bytes. */
 function spellings(secret: string): string[] {
   const once = [secret, inJson(secret), inAsciiJson(secret), percentEncode(secret)];
   const texts = [...once, ...once.map(inJson)];
@@ -62,11 +67,12 @@ export interface Fingerprint {
   sha256: string;
 }
 
-/** Replaces known credentials, in each of their spellings. A login may add more while a run goes on. */
+/** Replaces known credentials, in each of their spellings. A login may add more during a run. */
 export class Redactor {
   #forms: string[] = [];
 
-  constructor(private unseen: readonly Fingerprint[] = []) {}
+  /** `fingerprinted` are credentials of an earlier process, whose values this one does not have. */
+  constructor(private fingerprinted: readonly Fingerprint[] = []) {}
 
   add(secrets: readonly string[]): void {
     const forms = secrets.map((secret) => secret.trim())
@@ -86,13 +92,13 @@ export class Redactor {
 
   /** The length of the longest value; 0 if there is none. */
   get reach(): number {
-    return Math.max(0, ...[...this.#forms, ...this.unseen].map(({ length }) => length));
+    return Math.max(0, ...[...this.#forms, ...this.fingerprinted].map(({ length }) => length));
   }
 
-  /** Those that `text` holds, longest first. */
+  /** The credentials that `text` holds, longest first. */
   foundIn(text: string): string[] {
-    for (const print of this.unseen) {
-      for (let at = -1; (at = text.indexOf(print.start, at + 1)) >= 0;) {
+    for (const print of this.fingerprinted) {
+      for (const at of indexesOf(print.start, text)) {
         const candidate = text.slice(at, at + print.length);
         if (sha256(candidate) === print.sha256) this.add([candidate]);
       }

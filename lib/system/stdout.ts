@@ -14,7 +14,7 @@ export function writeStdout(text: string): void {
   }
 }
 
-/** Why output was lost since the last call, if it was. A result that was cut short must not pass for whole. */
+/** Why output was lost since the last call, if it was. A cut result must not pass for whole. */
 export function takeStdoutFault(): BlockedError | null {
   if (failure === null) return null;
   const cause = messageOf(failure);

@@ -21,10 +21,11 @@ describe("files written together", () => {
     const writing = writeTogether({
       [kept]: "new",
       [join(folder.path, "failing")]: () => Promise.reject(new Error("no room")),
-      [join(folder.path, "slow")]: (draft) =>
-        slow = new Promise((resolve) => setTimeout(resolve, 20)).then(() =>
-          writeText(draft, "late")
-        ),
+      [join(folder.path, "slow")]: (draft) => {
+        slow = new Promise((resolve) => setTimeout(resolve, 20))
+          .then(() => writeText(draft, "late"));
+        return slow;
+      },
     });
     await assert.rejects(writing, /no room/);
     await slow;

@@ -182,7 +182,10 @@ for (const host of ["claude", "opencode", "codex"]) {
       let waiting = false;
       await using model = await scriptedModel({
         dialect,
-        worker: [SOLVE, () => (waiting = true, hang())],
+        worker: [SOLVE, () => {
+          waiting = true;
+          return hang();
+        }],
       });
       const cwd = tinyBench();
       const { pid, outcome } = await start(run("bare"), { cwd, model });

@@ -62,7 +62,10 @@ describe("a matrix that is killed", () => {
       // An agent that outlived the kill would wait here for ever.
       await using model = await scriptedModel({
         ...STEADY,
-        intercept: () => (calls++, killed ? hang() : undefined),
+        intercept: () => {
+          calls++;
+          return killed ? hang() : undefined;
+        },
       });
       const matrix = (out) => ["matrix", "--require-sandbox", "--out", out];
       const undisturbed = scratch();
@@ -93,13 +96,19 @@ describe("a matrix that is killed", () => {
           const before = event(out);
           const { pid, outcome } = await start(matrix(out), { cwd, model, env });
           let ended = false;
-          outcome.then(() => ended = true);
+          outcome.then(() => {
+            ended = true;
+          });
           await until(() => ended || (seen.kills < KILLS && event(out) > before), 600);
           await sleep(delay);
-          if (!ended) signal(pid, (killed = true, "SIGKILL"));
+          if (!ended) {
+            killed = true;
+            signal(pid, "SIGKILL");
+          }
           const { code, output } = await outcome;
           await until(() => processesUsing(env.TMPDIR).length === 0);
-          [done, killed] = [code !== 137, false];
+          done = code !== 137;
+          killed = false;
           if (done) assert.equal(code, 0, output);
           else seen.kills++;
           assertWhole(out);
@@ -162,7 +171,10 @@ describe("Ctrl-C", () => {
       const env = { TMPDIR: scratch("tmp") };
       let waiting = 0;
       await using model = await scriptedModel({
-        worker: [STEADY.worker[0], () => (waiting++, hang())],
+        worker: [STEADY.worker[0], () => {
+          waiting++;
+          return hang();
+        }],
       });
       const { pid, outcome } = await start(["matrix"], {
         cwd,

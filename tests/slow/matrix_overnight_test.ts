@@ -61,8 +61,10 @@ describe("an outage", () => {
         await until(async () => (await statusIn(cwd)).seconds_paused > 0);
         return po("question", "Hello.");
       }],
-      intercept: ({ session }) =>
-        session === (first ??= session) ? asked.promise.then(() => OUTAGE) : undefined,
+      intercept: ({ session }) => {
+        first ??= session;
+        return session === first ? asked.promise.then(() => OUTAGE) : undefined;
+      },
     });
     const env = { ...IMPATIENT, FLOWBENCH_BACKOFF_SECONDS: "1200" };
     const { pid, outcome } = await start(["matrix"], { cwd, model, env });
@@ -181,14 +183,21 @@ describe("a matrix", () => {
       ...STEADY,
       worker: [
         STEADY.worker[0],
-        async () => (++closings > 1 && await release.promise, STEADY.worker[1]),
+        async () => {
+          closings++;
+          if (closings > 1) await release.promise;
+          return STEADY.worker[1];
+        },
       ],
     });
     const command = ["tmux", "-f", "/dev/null", "-S", join(scratch(), "s")];
     const tmux = async (...args) => (await expectExit(0, args, { cwd, model, command })).stdout;
     const screenWith = async (pattern) => {
       let screen;
-      await until(async () => pattern.test(screen = await tmux("capture-pane", "-p")));
+      await until(async () => {
+        screen = await tmux("capture-pane", "-p");
+        return pattern.test(screen);
+      });
       return screen;
     };
     const shown = [

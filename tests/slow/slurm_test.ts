@@ -21,7 +21,9 @@ const logsIn = (out) =>
 
 describe("matrix --slurm", needing("slurm", "bwrap"), () => {
   let slurm: Cluster;
-  before(async () => void (slurm = await startSlurm()));
+  before(async () => {
+    slurm = await startSlurm();
+  });
   after(() => slurm?.[Symbol.asyncDispose]());
 
   const queue = (state = "all") =>

@@ -258,8 +258,12 @@ export async function invoke(
   }
   const { log, error } = console;
   const output = { stdout: "", stderr: "" };
-  console.log = (_format, text) => output.stdout += `${text}\n`;
-  console.error = (_format, text) => output.stderr += `${text}\n`;
+  console.log = (_format, text) => {
+    output.stdout += `${text}\n`;
+  };
+  console.error = (_format, text) => {
+    output.stderr += `${text}\n`;
+  };
   try {
     const code = await command.run(args);
     return { code, ...output };

@@ -39,9 +39,8 @@ function writeScript(path: string, lines: string[]): string {
 
 /** The pinned CLI, with all but loopback sent to a port that cannot be opened. It lies where the sandbox shows it. */
 async function offline(cli: Distribution): Promise<string> {
-  const proxies = ["HTTP", "HTTPS", "ALL"].flatMap((
-    kind,
-  ) => [`${kind}_PROXY`, `${kind.toLowerCase()}_proxy`]);
+  const proxies = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"]
+    .flatMap((name) => [name, name.toLowerCase()]);
   const lines = [
     `export ${proxies.map((name) => `${name}=http://127.0.0.1:0`).join(" ")}`,
     "export NO_PROXY=127.0.0.1 no_proxy=127.0.0.1 npm_config_offline=true",
