@@ -3,24 +3,33 @@ import type { ProviderError } from "../agents/cli.ts";
 import type { FlowStage } from "../bench/config_schema.ts";
 import { joinRecords, type PoAnswer } from "../po/consult.ts";
 import type { Consultation } from "../po/prompt.ts";
-import { poPath } from "../runs/evidence.ts";
+
 import type { PoRecord } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
 import type { DriverRecord } from "../runs/score.ts";
+import type { StoredMilestone } from "../runs/stored_milestone.ts";
 import { makeFolder, writeJson } from "../system/files.ts";
 import type { Conversation, TakenTurn } from "./conversation.ts";
 import { capped, DONE, INTERRUPTED, invalid, OUT_OF_BUDGET, type RunEnding } from "./endings.ts";
 import { LimitWait, WAITED_FLAG } from "./limit_wait.ts";
 import { otherModelFlags } from "./other_model.ts";
-import { followUp, opening, type PromptValues, restart, resumption, type Say } from "./prompts.ts";
+import {
+  followUp,
+  opening,
+  type Prompt,
+  type PromptValues,
+  restart,
+  resumption,
+} from "./prompts.ts";
+
+import { reachedModel } from "./turn_ending.ts";
 
 /** What the driver knows of a question to the PO. */
 type PoQuestion = Omit<Consultation, "brief" | "note">;
 
 export interface Drive {
   conversation: Conversation;
-  /** One for each milestone. */
-  folders: readonly string[];
+  milestones: readonly StoredMilestone[];
   base: string;
   askPo(question: PoQuestion): Promise<PoAnswer>;
   /** Keeps the work copy as it is now under a name, and gives the worker's latest commit. */
@@ -32,14 +41,14 @@ export interface Drive {
 /** Turns and time are capped for each milestone; the budget is the whole run's. */
 interface Milestone {
   number: number;
-  folder: string;
+  stored: StoredMilestone;
   values: PromptValues;
   /** By the run's own clock. */
   deadline: number;
   turns: number;
 }
 
-/** The turn loop, and what a run adds up as it goes. A step gives an ending, or null to go on. */
+/** The turn loop. Each of its steps gives an ending, or null to go on. */
 class Driver {
   #caps = new Set<string>();
   #flags = new Set<string>();
@@ -56,13 +65,10 @@ class Driver {
 
   async run(): Promise<DriverRecord> {
     let ending = DONE;
-    for (
-      let number = 1;
-      number <= this.plan.folders.length && ending.status === "scored";
-      number++
-    ) {
+    for (let number = 1; number <= this.plan.milestones.length; number++) {
       ending = await this.#milestone(number);
-      if (ending.status === "scored" && ending !== DONE) this.#caps.add(ending.end_reason);
+      if (ending.status !== "scored") break;
+      if (ending !== DONE) this.#caps.add(ending.end_reason);
     }
     if (ending === DONE && !this.#reachedModel) {
       ending = invalid("setup", "no stage of the flow reached the model");
@@ -78,12 +84,14 @@ class Driver {
   }
 
   async #milestone(number: number): Promise<RunEnding> {
-    const { conversation, folders } = this.plan;
+    const { conversation, milestones } = this.plan;
     const { task, flow, caps, wired, cli } = conversation.setup;
     const base = number === 1 ? this.plan.base : await this.plan.keep(`m${number - 1}`);
+    const stored = milestones[number - 1];
+    makeFolder(stored.folder);
     const milestone: Milestone = {
       number,
-      folder: makeFolder(folders[number - 1]),
+      stored,
       values: { task: task.milestones[number - 1].prompt, base, work: cli.workspace.work },
       deadline: this.#wall + caps.timeout_s,
       turns: 0,
@@ -97,10 +105,9 @@ class Driver {
         this.#skipped.add(stage.name);
         continue;
       }
-      // Nobody builds in a design stage, so its go-ahead is not the PO's to give either.
-      const ending = await this.#stage(stage, milestone, {
-        staged: stage !== last || stage.design,
-      });
+      // The PO may tell the worker to go ahead only in the last stage, and only if that is for code.
+      const staged = stage !== last || stage.design;
+      const ending = await this.#stage(stage, milestone, { staged });
       if (ending) return ending;
     }
     return DONE;
@@ -112,57 +119,62 @@ class Driver {
     { staged }: { staged: boolean },
   ): Promise<RunEnding | null> {
     const { conversation } = this.plan;
-    const { values, folder } = milestone;
-    let say = opening(stage, values);
+    const { values, stored } = milestone;
+    let prompt = opening(stage, values);
     let reopened = false;
     while (true) {
-      if (milestone.turns++ >= conversation.setup.caps.max_turns) return capped("max_turns");
-      const turn = await this.#turn(say, stage, milestone);
+      if (milestone.turns >= conversation.setup.caps.max_turns) return capped("max_turns");
+      milestone.turns++;
+      const turn = await this.#turn(prompt, stage, milestone);
       if ("status" in turn) return turn;
       const { record } = turn;
       if (record.ending === "killed") {
         await this.plan.keep("killed");
         conversation.forget();
-        say = restart(stage, values);
+        prompt = restart(stage, values);
       } else if (record.ending === "max_steps") {
-        say = followUp(stage, null);
+        prompt = followUp(stage, null);
       } else {
-        // Otherwise two polite models could trade "Anything else?" and "No, thanks" until the turns run out.
+        // Without this, two polite models could trade thanks until the turns run out.
         const idled = reopened && Object.keys(record.tools).length === 0;
         const question = { request: values.task, stage: stage.name, message: record.text, staged };
         const answer = await this.#askPo(
           { ...question, closing: staged || idled },
-          poPath(folder, record.turn),
+          stored.turnFiles(record.turn).po,
         );
         if ("status" in answer) return answer;
         if (answer.record.kind === "done") return null;
         reopened = answer.reopened ?? false;
-        say = followUp(stage, answer.record);
+        prompt = followUp(stage, answer.record);
       }
     }
   }
 
   /** One turn of the worker's, continued in the same session after each usage limit. */
-  async #turn(first: Say, stage: FlowStage, milestone: Milestone): Promise<TakenTurn | RunEnding> {
+  async #turn(
+    first: Prompt,
+    stage: FlowStage,
+    milestone: Milestone,
+  ): Promise<TakenTurn | RunEnding> {
     const { conversation } = this.plan;
-    const { number, folder, deadline } = milestone;
-    let say = first;
+    const { number, stored, deadline } = milestone;
+    let prompt = first;
     while (true) {
       if (this.#wall >= deadline) return capped("timeout");
       await conversation.setup.supervisor.ready();
-      const bar = conversation.spendingBar();
-      if (bar) return bar;
-      const turn = await conversation.say(say, {
+      const stop = conversation.spend.reasonToStop();
+      if (stop) return stop;
+      const turn = await conversation.say(prompt, {
         stage,
-        folder,
+        stored,
         milestone: number,
         secondsLeft: deadline - this.#wall,
       });
       this.#tally(turn);
       if (!turn.error) return turn.ending ?? turn;
-      const ending = await this.#outlast(turn.error);
+      const ending = await this.#waitOut(turn.error);
       if (ending) return ending;
-      if (turn.record.session !== null) say = resumption(stage);
+      if (turn.record.session !== null) prompt = resumption(stage);
     }
   }
 
@@ -175,7 +187,7 @@ class Driver {
     // A subagent that ends in the background lets the turn go on past its cap.
     const outOfSteps = events.some((event) => event.type === "end" && event.ending === "max_steps");
     if (outOfSteps || record.ending === "max_steps") this.#caps.add("max_steps");
-    this.#reachedModel ||= record.tokens > 0 || events.some(({ type }) => type === "call");
+    this.#reachedModel ||= reachedModel(record, events);
     if (record.tokens > 0 || !turn.error) this.#limits.lifted();
   }
 
@@ -197,13 +209,13 @@ class Driver {
         this.#limits.lifted();
         return answer;
       }
-      const ending = error ? await this.#outlast(error) : INTERRUPTED;
+      const ending = error ? await this.#waitOut(error) : INTERRUPTED;
       if (ending) return ending;
     }
   }
 
-  async #outlast(error: ProviderError): Promise<RunEnding | null> {
-    const ending = await this.#limits.outlast(error);
+  async #waitOut(error: ProviderError): Promise<RunEnding | null> {
+    const ending = await this.#limits.waitOut(error);
     if (ending === null) this.#flags.add(WAITED_FLAG);
     return ending;
   }

@@ -7,7 +7,10 @@ export type RunEnding = Pick<DriverRecord, "status" | "end_reason" | "cause">;
 
 export const DONE: RunEnding = { status: "scored", end_reason: "done", cause: null };
 
-/** A run that hits a cap, ours or the model's, is scored as it stands. Leaving it out would flatter hungry workflows. */
+/**
+ * A run that hits a cap, ours or the model's, is scored as it stands.
+ * Leaving it out would flatter hungry workflows.
+ */
 export function capped(
   cap: "max_turns" | "timeout" | "run_budget" | "output_limit" | OwnEnding,
 ): RunEnding {

@@ -3,7 +3,7 @@ import type { Settings } from "../bench/settings.ts";
 import { sleep } from "../system/interrupt.ts";
 import { announce } from "../system/progress.ts";
 import { duration } from "../system/text.ts";
-import type { Supervisor } from "./conversation.ts";
+import type { Supervisor } from "./supervisor.ts";
 import { blocked, INTERRUPTED, type RunEnding } from "./endings.ts";
 
 /** A provider's cache lasts minutes, so the context is paid for again after a wait. */
@@ -15,7 +15,7 @@ export function describeTime(untilMs: number): string {
   return `${time} UTC (in ${duration(Math.max(0, untilMs - Date.now()) / 1000)})`;
 }
 
-/** How a run that has no other lanes beside it waits. A limit ends by the calendar, also while a laptop sleeps. */
+/** The wait of a lone run. It goes by the calendar, since a limit also ends while a laptop sleeps. */
 export async function pauseAlone(untilMs: number, signal: AbortSignal): Promise<void> {
   announce(`A usage limit was reached. The run goes on at ${describeTime(untilMs)}.`);
   while (!signal.aborted && Date.now() < untilMs) await sleep(1, signal);
@@ -38,12 +38,13 @@ export class LimitWait {
   }
 
   /** Null once the run may go on; else how the provider's error ends it. */
-  async outlast(error: ProviderError): Promise<RunEnding | null> {
+  async waitOut(error: ProviderError): Promise<RunEnding | null> {
     const { supervisor, settings } = this;
     if (supervisor.signal.aborted) return INTERRUPTED;
     if (error.resetsAt === undefined) return blocked(error);
-    // Clocks differ, so a limit may outlive the time that it gave. Then each try comes later than the last.
-    const soonest = settings.backoffSeconds * 3 ** this.#inARow++;
+    // A limit may outlast the time that it gave, so each wait is longer than the one before.
+    const soonest = settings.backoffSeconds * 3 ** this.#inARow;
+    this.#inARow++;
     const seconds = Math.max(error.resetsAt - Date.now() / 1000, soonest);
     const untilMs = Math.ceil(Date.now() + seconds * 1000);
     this.#waitedSeconds += seconds;
@@ -53,11 +54,10 @@ export class LimitWait {
   }
 
   #tooLong(untilMs: number, { text }: ProviderError): RunEnding {
+    const said = text.slice(0, 500);
     const cause =
       `a usage limit lasts until ${describeTime(untilMs)}, and limitWaitHours allows a wait of ` +
-      `${this.settings.limitWaitHours} h. Run it again then, or raise that setting (${
-        text.slice(0, 500)
-      })`;
+      `${this.settings.limitWaitHours} h. Run it again then, or raise that setting (${said})`;
     return { status: "blocked", end_reason: "usage_limit", cause };
   }
 }

@@ -21,28 +21,28 @@ const endingIn = (seconds) => ({
 describe("LimitWait", () => {
   it("bounds each limit, not their sum over a run", async () => {
     const { pauses, limits } = waiter(6);
-    assert.equal(await limits.outlast(endingIn(5 * 3600)), null);
+    assert.equal(await limits.waitOut(endingIn(5 * 3600)), null);
     limits.lifted();
-    assert.equal(await limits.outlast(endingIn(5 * 3600)), null);
+    assert.equal(await limits.waitOut(endingIn(5 * 3600)), null);
     limits.lifted();
-    assert.equal((await limits.outlast(endingIn(7 * 3600))).end_reason, "usage_limit");
+    assert.equal((await limits.waitOut(endingIn(7 * 3600))).end_reason, "usage_limit");
     assert.deepEqual(pauses, [18_000, 18_000]);
   });
 
   it("tries ever later, and gives up, if a limit outlives the time that it gave", async () => {
     const { pauses, limits } = waiter(1);
     let ending = null;
-    while (ending === null) ending = await limits.outlast(endingIn(-10));
+    while (ending === null) ending = await limits.waitOut(endingIn(-10));
     assert.deepEqual([pauses, ending.end_reason], [[100, 300, 900], "usage_limit"]);
   });
 
   it("does not wait for an outage, or with a bound of 0", async () => {
     const { pauses, limits } = waiter(0);
     assert.equal(
-      (await limits.outlast({ status: 529, text: "overloaded" })).end_reason,
+      (await limits.waitOut({ status: 529, text: "overloaded" })).end_reason,
       "provider_error",
     );
-    assert.equal((await limits.outlast(endingIn(1))).end_reason, "usage_limit");
+    assert.equal((await limits.waitOut(endingIn(1))).end_reason, "usage_limit");
     assert.deepEqual(pauses, []);
   });
 
@@ -51,7 +51,7 @@ describe("LimitWait", () => {
     const { signal } = stop;
     const pause = (untilMs) => pauseAlone(untilMs, signal);
     const waiting = new LimitWait({ signal, pause }, { limitWaitHours: 6, backoffSeconds: 5 })
-      .outlast(endingIn(3600));
+      .waitOut(endingIn(3600));
     stop.abort();
     assert.equal((await waiting).status, "interrupted");
   });

@@ -5,7 +5,7 @@ import { walk } from "../system/files.ts";
 import { globMatcher } from "../system/globs.ts";
 
 /** What the driver says next. */
-export interface Say {
+export interface Prompt {
   source: TurnRequest["source"];
   command: string | null;
   text: string;
@@ -34,11 +34,12 @@ function find(glob: string, work: string): string {
     path === "." ? [] : [path, ...withFolders(dirname(path))];
   const changed = (path: string): number => Deno.lstatSync(join(work, path)).mtime?.getTime() ?? 0;
   const found = [...new Set(projectFiles(work).flatMap(withFolders))].filter(matches);
-  return found.sort((a, b) => changed(b) - changed(a))[0] ??
-    (glob.replace(/\/?[^/]*[*?[].*$/, "") || ".");
+  const [newest] = found.sort((a, b) => changed(b) - changed(a));
+  const fixedStart = glob.replace(/\/?[^/]*[*?[].*$/, "") || ".";
+  return newest ?? fixedStart;
 }
 
-export function opening(stage: FlowStage, values: PromptValues): Say {
+export function opening(stage: FlowStage, values: PromptValues): Prompt {
   const text = stage.prompt.replace(
     PLACEHOLDER,
     (_match, kind: "task" | "base" | "find", glob: string) =>
@@ -52,14 +53,14 @@ export function opening(stage: FlowStage, values: PromptValues): Say {
 }
 
 /** For the fresh agent after a hard kill. It has no context, so it needs the task again. */
-export function restart(stage: FlowStage, values: PromptValues): Say {
+export function restart(stage: FlowStage, values: PromptValues): Prompt {
   const first = opening(stage, values);
   const parts = [first.text, first.source === "task" ? "" : values.task, AFTER_KILL];
   return { ...first, source: "restart", text: parts.filter(Boolean).join("\n\n") };
 }
 
 /** For the same session, once a usage limit is over. */
-export function resumption(stage: FlowStage): Say {
+export function resumption(stage: FlowStage): Prompt {
   return {
     source: "resume",
     command: null,
@@ -68,13 +69,10 @@ export function resumption(stage: FlowStage): Say {
 }
 
 /** The answer to a question, or a nudge; `po` is null when the turn ran out of steps. */
-export function followUp(stage: FlowStage, po: PoRecord | null): Say {
+export function followUp(stage: FlowStage, po: PoRecord | null): Prompt {
   const answered = po?.kind === "question";
-  const text = answered
-    ? po.reply
-    : po === null || stage.design
-    ? "go on"
-    : "go on, proceed with the plan";
+  const nudge = po === null || stage.design ? "go on" : "go on, proceed with the plan";
+  const text = answered ? po.reply : nudge;
   // A PO that is only told to hold the worker back does not always do it.
   const held = stage.design && !text.includes(HOLD) ? `${text}\n\n${HOLD}` : text;
   return { source: answered ? "po" : "nudge", command: null, text: held };

@@ -21,7 +21,7 @@ export interface TurnControls {
   log: TurnLog;
   watch: TurnWatch;
   readSide: SideReader | undefined;
-  /** Told the events so far when the spend may have changed, and null at every tick. May stop the turn. */
+  /** Gets the events so far when the spend may have changed, and null at every tick. */
   meter(events: readonly TimedEvent[] | null): Stop | null;
 }
 
@@ -56,7 +56,8 @@ async function followCli(
   const parse = lenientParser(cli.agent);
   const scrub = cli.agent.createScrubber?.(cli.redactor) ??
     ((line: string | null): string[] => line === null ? [] : [line]);
-  const [streamed, side]: TimedEvent[][] = [[], []];
+  const streamed: TimedEvent[] = [];
+  const side: TimedEvent[] = [];
   let stopping: { stop: Stop; at: number } | undefined;
   let stderr = "";
 
@@ -66,7 +67,8 @@ async function followCli(
     if (!stop || stopping) return;
     stopping = { stop, at: now() };
     // SIGINT, not SIGTERM: only then does the CLI print the result line that holds this turn's cost.
-    stop.hard ? child.kill() : child.interrupt();
+    if (stop.hard) child.kill();
+    else child.interrupt();
   };
   const take = (lines: readonly string[], into: TimedEvent[]): void => {
     const fresh: AgentEvent[] = lines.flatMap((line) => {
@@ -103,9 +105,13 @@ async function followCli(
   });
   const exited = new AbortController();
   const finished = child.finished.finally(() => exited.abort());
+  // It is awaited below. Until then, a failure must not count as unhandled.
   finished.catch(() => {});
   try {
-    for (let refreshedAt = 0; await sleep(TICK_SECONDS, exited.signal), !exited.signal.aborted;) {
+    let refreshedAt = 0;
+    while (true) {
+      await sleep(TICK_SECONDS, exited.signal);
+      if (exited.signal.aborted) break;
       await collectSide(false);
       consider(meter(null) ?? watch.onTick(now()));
       if (stopping && now() - stopping.at > GRACE_SECONDS) child.kill();

@@ -1,4 +1,4 @@
-import { turnPath } from "../runs/evidence.ts";
+import type { TurnFiles } from "../runs/stored_milestone.ts";
 import { allEnded } from "../system/all_ended.ts";
 import { writeAll } from "../system/file_bytes.ts";
 
@@ -8,37 +8,50 @@ export interface TurnLog extends AsyncDisposable {
   stderr(lines: readonly string[]): void;
 }
 
-/** Appends a turn's evidence as it comes, in whole lines, so that a crash loses no spend that was seen. */
-export function openTurnLog(folder: string, turn: number): TurnLog {
-  const files = new Map<string, { file: Deno.FsFile; size: number }>();
-  const append = (name: Parameters<typeof turnPath>[2], lines: readonly string[]): void => {
-    const log = files.get(name) ??
-      {
-        file: Deno.openSync(turnPath(folder, turn, name), { createNew: true, append: true }),
-        size: 0,
-      };
-    files.set(name, log);
+/** A new file that holds only whole lines, even after a write has failed. */
+class LineFile {
+  #file: Deno.FsFile;
+  #size = 0;
+
+  constructor(path: string) {
+    this.#file = Deno.openSync(path, { createNew: true, append: true });
+  }
+
+  append(lines: readonly string[]): void {
     const bytes = new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
     try {
-      writeAll(log.file, bytes);
-      log.size += bytes.length;
+      writeAll(this.#file, bytes);
+      this.#size += bytes.length;
     } catch (error) {
-      log.file.truncateSync(log.size);
+      this.#file.truncateSync(this.#size);
       throw error;
     }
-  };
-  for (const name of ["stream.jsonl", "times", "stderr"] as const) append(name, []);
+  }
+
+  close(): Promise<void> {
+    return this.#file.sync().finally(() => this.#file.close());
+  }
+}
+
+/** Appends a turn's evidence as it comes, so that a crash loses no spend that was seen. */
+export function openTurnLog(files: TurnFiles): TurnLog {
+  const stream = new LineFile(files.stream);
+  const times = new LineFile(files.times);
+  const stderr = new LineFile(files.stderr);
+  let side: LineFile | undefined;
   return {
     stream(lines, at): void {
-      append("stream.jsonl", lines);
-      append("times", lines.map(() => at.toFixed(3)));
+      stream.append(lines);
+      times.append(lines.map(() => at.toFixed(3)));
     },
-    side: (lines) => lines.length > 0 ? append("side.jsonl", lines) : undefined,
-    stderr: (lines) => append("stderr", lines),
+    side(lines): void {
+      if (lines.length === 0) return;
+      side ??= new LineFile(files.side);
+      side.append(lines);
+    },
+    stderr: (lines) => stderr.append(lines),
     async [Symbol.asyncDispose](): Promise<void> {
-      await allEnded(
-        [...files.values()].map(({ file }) => file.sync().finally(() => file.close())),
-      );
+      await allEnded([stream.close(), times.close(), stderr.close(), side?.close()]);
     },
   };
 }

@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import type { Cli } from "../agents/cli.ts";
-import { Conversation, type Supervisor } from "../driver/conversation.ts";
+import { Conversation } from "../driver/conversation.ts";
+import type { Supervisor } from "../driver/supervisor.ts";
 import { drive } from "../driver/drive.ts";
 import { pauseAlone } from "../driver/limit_wait.ts";
 import { keepWork } from "../finalize/work/bundle.ts";
@@ -10,9 +11,9 @@ import { packSurroundings } from "../packs/pack.ts";
 import { consult } from "../po/consult.ts";
 import { type Exchange, startModelServer } from "../rehearsal/model_server.ts";
 import { REHEARSAL_COMMANDS } from "../rehearsal/reference_steps.ts";
-import { rehearsedCast } from "../rehearsal/rehearsed_cast.ts";
+import { scriptRehearsal } from "../rehearsal/script.ts";
 import type { Meta } from "../runs/meta.ts";
-import { milestoneFolders } from "../runs/run_folder.ts";
+import { StoredRun } from "../runs/stored_run.ts";
 import type { DriverRecord, Score } from "../runs/score.ts";
 import { allEnded } from "../system/all_ended.ts";
 import { remove, removeSoon, writeJson } from "../system/files.ts";
@@ -59,9 +60,11 @@ async function takeTurns(
   const { campaign, task, config, dependencies, conditions } = spec;
   const { claim, meta, prepared, snapshotRepo } = started;
   const { sandbox, settings } = campaign;
-  const cast = campaign.rehearsal ? await rehearsedCast(task, snapshotRepo.work) : null;
-  await using workerModel = cast && await startModelServer(spec.worker.agent.dialect, cast.script);
-  await using poModel = cast && await startModelServer(spec.po.agent.dialect, cast.script);
+  const rehearsal = campaign.rehearsal ? await scriptRehearsal(task, snapshotRepo.work) : null;
+  await using workerModel = rehearsal &&
+    await startModelServer(spec.worker.agent.dialect, rehearsal.script);
+  await using poModel = rehearsal &&
+    await startModelServer(spec.po.agent.dialect, rehearsal.script);
   const connect = (role: "worker" | "po", workspace: Workspace): Promise<Cli> => {
     const scripted = (role === "po" ? poModel : workerModel)?.url ?? null;
     return connectCli(spec[role], {
@@ -110,11 +113,11 @@ async function takeTurns(
     settings,
     rules,
     supervisor,
-    onTurn: cast?.onTurn,
+    onTurn: rehearsal?.onTurn,
   });
   const driver = await drive({
     conversation,
-    folders: milestoneFolders(claim.folder, meta),
+    milestones: new StoredRun(claim.folder, meta).milestones,
     base: prepared.base,
     askPo: (about) =>
       consult({ ...about, brief: task.brief, note: config.poNote }, {

@@ -82,9 +82,8 @@ async function call(
     stdout(lines): void {
       const fresh = lines.flatMap((line) => parse(cli.redactor.redact(line)));
       events.push(...fresh.map((event) => ({ ...event, at: 0 })));
-      if (
-        fresh.some((event) => event.type === "retry" && (event.resetsAt || loginRefused(events)))
-      ) stop();
+      const retries = fresh.filter((event) => event.type === "retry");
+      if (retries.some(({ resetsAt }) => resetsAt || loginRefused(events))) stop();
       if (fresh.some((event) => event.type === "end")) {
         timers.push(startTimer(GRACE_SECONDS, child.kill));
       }

@@ -17,8 +17,10 @@ async function changeSteps(
   work: string,
 ): Promise<Action[][]> {
   const entries = await gitList(gitDir, ["diff-tree", "-r", "-z", "--no-renames", ...range]);
-  const [reads, writes]: Action[][] = [[], []];
-  const awkward: string[] = [];
+  const reads: Action[] = [];
+  const writes: Action[] = [];
+  // An edit tool cannot write binary files, modes or deletions, and may refuse dotfiles.
+  const patched: string[] = [];
   for (let index = 0; index < entries.length; index += 2) {
     const [oldMode, newMode, , blob] = entries[index].slice(1).split(" ");
     const path = entries[index + 1];
@@ -26,7 +28,7 @@ async function changeSteps(
       (oldMode === newMode || (oldMode === "000000" && newMode === "100644"));
     const content = keepsMode ? (await tryGit(gitDir, ["cat-file", "blob", blob])).stdout : "\0";
     if (/[\0\r\uFFFD\uFEFF]/.test(content) || path.startsWith(".")) {
-      awkward.push(path);
+      patched.push(path);
       continue;
     }
     if (oldMode === newMode) reads.push({ do: "read", path: join(work, path) });
@@ -37,21 +39,12 @@ async function changeSteps(
     reads,
     ...writes.flatMap((_, index) => index % size === 0 ? [writes.slice(index, index + size)] : []),
   ];
-  if (awkward.length > 0) {
-    const content = `${await git(gitDir, [
-      "--literal-pathspecs",
-      "diff",
-      "--binary",
-      "--no-renames",
-      ...range,
-      "--",
-      ...awkward,
-    ])}\n`;
+  if (patched.length > 0) {
+    const diff = ["--literal-pathspecs", "diff", "--binary", "--no-renames"];
+    const content = await git(gitDir, [...diff, ...range, "--", ...patched]) + "\n";
     steps.push([{ do: "write", path: join(work, PATCH_FILE), content }]);
-    steps.push([{ do: "shell", command: `git apply ${PATCH_FILE}` }], [{
-      do: "shell",
-      command: `rm ${PATCH_FILE}`,
-    }]);
+    steps.push([{ do: "shell", command: `git apply ${PATCH_FILE}` }]);
+    steps.push([{ do: "shell", command: `rm ${PATCH_FILE}` }]);
   }
   return steps.filter((step) => step.length > 0);
 }

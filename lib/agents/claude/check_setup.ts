@@ -37,15 +37,13 @@ export function checkSetup(
 ): string | null {
   const listed = [...init.skills ?? [], ...init.commands ?? []];
   const plugins = init.plugins ?? [];
+  const unlisted = expected.entryPoints.filter((names) =>
+    !names.some((name) => listed.includes(name))
+  );
   const faults: [string, string[]][] = [
     ["plugins that did not load", expected.plugins.filter((plugin) => !plugins.includes(plugin))],
     ["foreign plugins", plugins.filter((plugin) => isForeignPlugin(plugin, expected))],
-    [
-      "skills or commands that did not load",
-      expected.entryPoints.filter((names) => !names.some((name) => listed.includes(name))).map((
-        [name],
-      ) => name),
-    ],
+    ["skills or commands that did not load", unlisted.map(([name]) => name)],
     ["foreign skills", (init.skills ?? []).filter((skill) => isForeign(skill, expected))],
   ];
   const fault = faults.find(([, names]) => names.length > 0);

@@ -53,15 +53,15 @@ function assistantEvents(message: any, thread: Thread, streaming?: string): Agen
 function systemEvents(line: any): AgentEvent[] {
   switch (line.subtype) {
     case "init": {
-      const plugins = line.plugins?.filter((plugin: any) => plugin.path !== "builtin").map((
-        plugin: any,
-      ) => plugin.name);
-      const listed = {
+      const plugins = line.plugins?.filter((plugin: any) => plugin.path !== "builtin");
+      return [{
+        type: "init",
+        session: line.session_id,
+        model: line.model,
         skills: line.skills ?? null,
         commands: line.slash_commands ?? null,
-        plugins: plugins ?? null,
-      };
-      return [{ type: "init", session: line.session_id, model: line.model, ...listed }];
+        plugins: plugins?.map((plugin: any) => plugin.name) ?? null,
+      }];
     }
     case "hook_response": {
       // Exit 2 is how a hook blocks an action on purpose, and our own interrupt cancels hooks.
@@ -100,9 +100,8 @@ export function createParser(): (line: string) => AgentEvent[] {
   let streaming: any;
 
   const resultEvents = (line: any): AgentEvent[] => {
-    for (
-      const { tool_use_id: id, tool_name: tool, tool_input: input } of line.permission_denials ?? []
-    ) {
+    for (const denial of line.permission_denials ?? []) {
+      const { tool_use_id: id, tool_name: tool, tool_input: input } = denial;
       denials.set(id, { id, tool, target: classify(tool, input).target });
     }
     const end: EndEvent = {
@@ -116,14 +115,14 @@ export function createParser(): (line: string) => AgentEvent[] {
 
   const streamEvents = ({ event, parent_tool_use_id: thread = null }: any): AgentEvent[] => {
     if (thread !== null) return [];
-    if (event.type === "message_start") return callEvent(streaming = event.message, null, false);
+    if (event.type === "message_start") {
+      streaming = event.message;
+      return callEvent(streaming, null, false);
+    }
     if (event.type !== "message_delta" || !streaming) return [];
     const counted = Object.entries(event.usage ?? {}).filter(([, value]) => value);
-    return callEvent(
-      { ...streaming, usage: { ...streaming.usage, ...Object.fromEntries(counted) } },
-      null,
-      true,
-    );
+    const usage = { ...streaming.usage, ...Object.fromEntries(counted) };
+    return callEvent({ ...streaming, usage }, null, true);
   };
 
   return (text) => {

@@ -26,6 +26,18 @@ function pluginName(pack: Pack): string {
   return pack.pluginName ?? pack.name;
 }
 
+function typedName(pack: Pack, name: string): string {
+  return pack.wiring === "plugin" ? `${pluginName(pack)}:${name}` : name;
+}
+
+/** For each skill and command of a pack, the names that the CLI may list it under. */
+function listedNames(pack: Pack): string[][] {
+  const listed = pack.skills.filter((skill) => skill.listed);
+  const skills = listed.map(({ name, declaredName }) => [name, declaredName]);
+  const commands = Object.keys(pack.commands).map((name) => [name]);
+  return [...skills, ...commands].map((names) => names.map((name) => typedName(pack, name)));
+}
+
 function installRoot(pack: Pack, work: string): string {
   const root = join(work, ".claude", "plugins", pack.name);
   copyFiles(pack.folder, root, packFiles(pack.folder).filter((path) => !NOT_INSTALLED.test(path)));
@@ -52,10 +64,9 @@ function copyEntryPoints(pack: Pack, folder: string): void {
 /** The CLI rejects `${CLAUDE_PLUGIN_ROOT}` in a project's hook, while the scripts still read the variable. */
 function projectHooks(pack: Pack): Pack["hooks"] {
   const root = `$CLAUDE_PROJECT_DIR/.claude/plugins/${pack.name}`;
+  const variable = /\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g;
   const adapt = (command: string): string =>
-    `export CLAUDE_PLUGIN_ROOT="${root}"; ${
-      command.replace(/\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g, () => root)
-    }`;
+    `export CLAUDE_PLUGIN_ROOT="${root}"; ${command.replace(variable, () => root)}`;
   return JSON.parse(
     JSON.stringify(pack.hooks),
     (key, value) => key === "command" ? adapt(value) : value,
@@ -115,22 +126,14 @@ export function wire(request: WireRequest): Wired {
     { permissions: { deny: denied } },
   );
   writeJson(join(own, "settings.json"), settings);
-  const typedName = (pack: Pack, name: string): string =>
-    pack.wiring === "plugin" ? `${pluginName(pack)}:${name}` : name;
+
   const expected = {
     work,
     plugins: plugins.map(pluginName),
     managedPlugins: managedPlugins(request.managed ?? {}),
     startHooks: packs.filter(({ hooks }) => startsWithSession(hooks)).length,
     known: repoCommands,
-    entryPoints: packs.flatMap((pack) =>
-      [
-        ...pack.skills.filter((skill) => skill.listed).map((
-          skill,
-        ) => [skill.name, skill.declaredName]),
-        ...Object.keys(pack.commands).map((name) => [name]),
-      ].map((spellings) => spellings.map((name) => typedName(pack, name)))
-    ),
+    entryPoints: packs.flatMap(listedNames),
   };
   // Not in settings.json: that may be part of the repo, and this differs from run to run.
   const perRun = { claudeMdExcludes: instructionsAbove(work) };

@@ -30,7 +30,8 @@ class Turn {
   read(line: any): AgentEvent[] {
     switch (line.type) {
       case OPENING:
-        [this.#asked, this.#dueSkill] = [line, line.skill];
+        this.#asked = line;
+        this.#dueSkill = line.skill;
         return [];
       case "thread.started":
         return [{
@@ -70,8 +71,8 @@ class Turn {
       this.#logOf(child).thread = toolId;
       return true;
     };
-    const around = { model: this.#asked.model, denials: this.#denials, onDispatch };
-    const log = this.#logs.get(id) ?? new ThreadLog(id, main ? null : id, around);
+    const context = { model: this.#asked.model, denials: this.#denials, onDispatch };
+    const log = this.#logs.get(id) ?? new ThreadLog(id, main ? null : id, context);
     this.#logs.set(id, log);
     return log;
   }
@@ -137,10 +138,8 @@ class Turn {
     if (printed !== undefined && logged === undefined) {
       const cause =
         "this version of Codex does not log each call's tokens. Use the one that flowbench pins";
-      return [openCall("turn", { thread: null, model: this.#asked.model }), {
-        type: "fault",
-        cause,
-      }];
+      const call = openCall("turn", { thread: null, model: this.#asked.model });
+      return [call, { type: "fault", cause }];
     }
     // Codex leaves when the main thread is done, and a subagent's call that is under way is then in no log.
     const isShort = (log: ThreadLog): boolean =>

@@ -9,15 +9,14 @@ import type { RolloutLine } from "./rollouts.ts";
 
 /** Codex counts cached tokens inside the input, and reasoning inside the output. */
 export function finishedCall(open: CallEvent, usage: any): CallEvent {
-  const [cache_read, cache_write] = [usage.cached_input_tokens, usage.cache_write_input_tokens].map(
-    countOf,
-  );
+  const cache_read = countOf(usage.cached_input_tokens);
+  const cache_write = countOf(usage.cache_write_input_tokens);
   const input = countOf(usage.input_tokens - cache_read - cache_write);
   const used = tokens({ input, output: countOf(usage.output_tokens), cache_read, cache_write });
   return { ...open, model: billingName(open.model, used), tokens: used, final: true };
 }
 
-export interface Surroundings {
+export interface TurnContext {
   model: string;
   denials: EndEvent["denials"];
   /** False if `child` is no subagent: one can write to the main thread too. */
@@ -36,7 +35,7 @@ export class ThreadLog {
   #awaited = new Map<string, any>();
   #responses = new Set<string>();
 
-  constructor(private id: string, public thread: Thread, private around: Surroundings) {}
+  constructor(private id: string, public thread: Thread, private turn: TurnContext) {}
 
   /** Its tools have all answered, so the next thing that it does is another call. */
   get isBetweenSteps(): boolean {
@@ -57,9 +56,11 @@ export class ThreadLog {
   /** The call that is under way, or the next one. */
   begin(): CallEvent {
     if (!this.#isOpen) {
-      [this.#calls, this.#isOpen, this.#askedForTools] = [this.#calls + 1, true, false];
+      this.#calls++;
+      this.#isOpen = true;
+      this.#askedForTools = false;
     }
-    return openCall(this.#callId, { thread: this.thread, model: this.around.model });
+    return openCall(this.#callId, { thread: this.thread, model: this.turn.model });
   }
 
   get #callId(): string {
@@ -70,15 +71,16 @@ export class ThreadLog {
     if (response && this.#responses.has(response)) return [];
     this.#responses.add(response);
     const call = this.begin();
-    [this.#isOpen, this.finishedCalls] = [false, this.finishedCalls + 1];
-    return [this.#last = finishedCall({ ...call, model: model ?? call.model }, usage)];
+    this.#isOpen = false;
+    this.finishedCalls++;
+    this.#last = finishedCall({ ...call, model: model ?? call.model }, usage);
+    return [this.#last];
   }
 
   /** It is logged after the call that wrote the summary, which asked for no tool. */
   #compaction(): AgentEvent[] {
-    return [...this.#last && !this.#askedForTools ? [{ ...this.#last, compacts: true }] : [], {
-      type: "compaction",
-    }];
+    if (!this.#last || this.#askedForTools) return [{ type: "compaction" }];
+    return [{ ...this.#last, compacts: true }, { type: "compaction" }];
   }
 
   #modelItem(item: any): AgentEvent[] {
@@ -110,7 +112,7 @@ export class ThreadLog {
     const input = this.#awaited.get(item.id) ?? { prompt: item.prompt };
     // A fresh subagent's thread has its own id, so its calls find their stage even if they are logged first.
     const id = resumed ? item.id : child;
-    if (!this.around.onDispatch(child, id)) return [];
+    if (!this.turn.onDispatch(child, id)) return [];
     const use = {
       name: resumed ? "send_input" : "spawn_agent",
       target: input.agent_type ?? role ?? "default",
@@ -131,15 +133,14 @@ export class ThreadLog {
     const [name, kind] = tool === "Bash"
       ? ["exec_command", "shell" as const]
       : ["apply_patch", "edit" as const];
-    this.around.denials.push({ id, tool: name, target });
+    this.turn.denials.push({ id, tool: name, target });
     return this.#used(id, { name, kind, target, input: {} }, { ok: false, text: "refused" });
   }
 
   #used(id: string, use: Use, result: { ok: boolean; text: string }): AgentEvent[] {
-    return [{ type: "tool", id, call: this.#callId, thread: this.thread, ...use }, {
-      type: "tool_result",
-      id,
-      ...result,
-    }];
+    return [
+      { type: "tool", id, call: this.#callId, thread: this.thread, ...use },
+      { type: "tool_result", id, ...result },
+    ];
   }
 }

@@ -53,20 +53,23 @@ const SCHEMAS = {
 };
 type Report<Type extends keyof typeof SCHEMAS> = z.infer<typeof SCHEMAS[Type]>;
 
-// deno-lint-ignore no-explicit-any
-type Line = { type: string; fields: any };
-
-function isReport({ type, fields }: Line): boolean {
-  return Object.hasOwn(SCHEMAS, type) &&
-    SCHEMAS[type as keyof typeof SCHEMAS].safeParse(fields).success;
+interface Line {
+  type: string;
+  // deno-lint-ignore no-explicit-any
+  fields: any;
+  /** Null unless the type is a report's. */
+  report: z.ZodSafeParseResult<unknown> | null;
 }
 
 /** A null is as good as no value, and a type may be in any letter case if all else fits. */
 function readLine(text: string): Line {
   const { type, ...given } = Object(parseLine(text));
   const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-  const lowered = { type: String(type).toLowerCase(), fields };
-  return isReport(lowered) ? lowered : { type, fields };
+  const lowered = String(type).toLowerCase();
+  if (!Object.hasOwn(SCHEMAS, lowered)) return { type, fields, report: null };
+  const report = SCHEMAS[lowered as keyof typeof SCHEMAS].safeParse(fields);
+  if (report.success || lowered === type) return { type: lowered, fields, report };
+  return { type, fields, report: null };
 }
 
 function errorEnd(
@@ -89,26 +92,23 @@ class Turn {
   read(text: string): AgentEvent[] {
     // Most lines are prose, and failing to parse one is slow.
     if (!text.includes("{")) return this.#say(text);
-    // An executable that ends its text with no line break runs it into its next report. A quoted one has a space before it.
+    // Text that ends with no line break runs into the next report.
+    // A report that the text only quotes has a space or a quote mark before it.
     const [, said, glued] = /^(.*?[^\s'"`])(\{\s*"type":\s*"usage".*)$/.exec(text) ?? [];
-    if (glued && isReport(readLine(glued))) return [...this.read(said), ...this.read(glued)];
-    const line = readLine(text);
-    const { type, fields } = line;
+    const usage = glued ? readLine(glued) : null;
+    if (usage?.report?.success) return [...this.read(said), ...this.#usage(usage.fields)];
+    const { type, fields, report } = readLine(text);
     if (type === OPENING) {
       this.#asked = fields;
       return this.#session({ id: fields.session });
     }
     if (type === CLOSING) return this.#close(fields);
     // An error of another shape is one that the message quotes.
-    if (!Object.hasOwn(SCHEMAS, type) || (type === "error" && !isReport(line))) {
-      return this.#say(text);
-    }
-    const report = SCHEMAS[type as keyof typeof SCHEMAS].safeParse(fields);
+    if (report === null || (type === "error" && !report.success)) return this.#say(text);
     if (!report.success) {
       const [{ path, message }] = report.error.issues;
-      const cause = `the command printed a bad "${type}" line (${
-        [...path, message].join(": ")
-      }). See docs/agents.md`;
+      const problem = [...path, message].join(": ");
+      const cause = `the command printed a bad "${type}" line (${problem}). See docs/agents.md`;
       return [{ type: "fault", cause }];
     }
     if (type === "usage") return this.#usage(fields);
@@ -116,6 +116,11 @@ class Turn {
     if (type === "session") return this.#session(fields);
     this.#failure = errorEnd(fields);
     return [];
+  }
+
+  #nextId(kind: string): string {
+    this.#ids++;
+    return `${kind}-${this.#ids}`;
   }
 
   #say(text: string): AgentEvent[] {
@@ -145,7 +150,8 @@ class Turn {
   }
 
   #usage({ model = this.#asked.model, usd, subagent, ...given }: Report<"usage">): AgentEvent[] {
-    const [id, used] = [`call-${++this.#ids}`, tokens(given)];
+    const id = this.#nextId("call");
+    const used = tokens(given);
     const name = Object.keys(given).length > 0 ? billingName(model, used) : UNREPORTED;
     const events = this.#dispatch(subagent);
     this.#lastCalls.set(subagent, id);
@@ -158,13 +164,14 @@ class Turn {
       final: true,
       usd,
     });
-    return !subagent && ++this.#steps > this.#asked.max_steps
-      ? [...events, { type: "step_limit" }]
-      : events;
+    if (subagent) return events;
+    this.#steps++;
+    return this.#steps > this.#asked.max_steps ? [...events, { type: "step_limit" }] : events;
   }
 
   #tool({ kind, target, subagent }: Report<"tool">): AgentEvent[] {
-    const [id, call] = [`tool-${++this.#ids}`, this.#lastCalls.get(subagent) ?? ""];
+    const id = this.#nextId("tool");
+    const call = this.#lastCalls.get(subagent) ?? "";
     return [
       ...this.#dispatch(subagent),
       { type: "tool", id, call, thread: subagent ?? null, name: kind, kind, target, input: {} },

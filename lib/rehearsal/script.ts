@@ -10,7 +10,7 @@ import { solutionSteps } from "./reference_steps.ts";
 const QUESTION = "Before I start: is there a rule that this change must keep to?";
 
 /** The scripted worker and PO of a rehearsal. */
-export interface Cast {
+export interface Rehearsal {
   script: Script;
   onTurn(request: TurnRequest, stage: FlowStage, milestone: number): void;
 }
@@ -41,10 +41,14 @@ function closingStep(step: FlowStage["rehearse"]["after"][number]): Action[] {
   }];
 }
 
-/** The worker asks one question, does each stage's `rehearse`, and applies the reference in the first stage for code. */
-export async function rehearsedCast(task: Task, work: string): Promise<Cast> {
+/**
+ * The worker asks one question, and does what each stage's `rehearse` says.
+ * It applies the reference in the first stage that is meant for code.
+ */
+export async function scriptRehearsal(task: Task, work: string): Promise<Rehearsal> {
   const solutions = await solutionSteps(task, { work });
-  const [asked, solved] = [new Set<number>(), new Set<number>()];
+  const asked = new Set<number>();
+  const solved = new Set<number>();
   let queue: ModelReply[] = [];
 
   const stageWork = (stage: FlowStage, milestone: number): ModelReply[] => {
@@ -65,9 +69,8 @@ export async function rehearsedCast(task: Task, work: string): Promise<Cast> {
     const text = codes
       ? "I applied the reference solution. This was a rehearsal."
       : `The ${stage.name} stage is delivered.`;
-    return [...steps.filter((actions) => actions.length > 0).map((actions) => ({ actions })), {
-      text: stage.rehearse.says ?? text,
-    }];
+    const calls = steps.filter((actions) => actions.length > 0).map((actions) => ({ actions }));
+    return [...calls, { text: stage.rehearse.says ?? text }];
   };
 
   return {

@@ -1,0 +1,12 @@
+/** Whoever started the run: a lone `run`, or a matrix with a budget. */
+export interface Supervisor {
+  signal: AbortSignal;
+  /** `usd` is the worker's and the PO's spend so far. */
+  report(progress: { stage: string; turn: number; usd: number }): void;
+  /** What the campaign has left, as last reported; null with no budget. */
+  dollarsLeft(): number | null;
+  /** Resolves when the next turn may start. */
+  ready(): Promise<void>;
+  /** Tells the user of a usage limit that ends at this time, and resolves when it has. */
+  pause(untilMs: number): Promise<void>;
+}
