@@ -1,5 +1,5 @@
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
-import { checkTask, type Finding } from "../lib/authoring/check/check_task.ts";
+import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { listTasks, taskTable } from "../lib/authoring/list_tasks.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import { workPath } from "../lib/bench/fields.ts";
@@ -104,7 +104,7 @@ async function check(bench: Bench, args: Args): Promise<number> {
   const names = args.positionals.length > 1 ? args.positionals.slice(1) : bench.taskNames;
   const tasks = names.length > 0 ? names.map((name) => bench.task(name)) : [bench.task()];
   const options = { sandbox: await sandboxFor(bench, args), signal: interruptSignal() };
-  const findings: (Finding & { task: string })[] = [];
+  const findings: (TaskFinding & { task: string })[] = [];
   for (const task of tasks) {
     for await (const finding of checkTask(task, options)) {
       findings.push({ task: task.name, ...finding });

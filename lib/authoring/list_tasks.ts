@@ -2,18 +2,28 @@ import type { Bench } from "../bench/bench.ts";
 import { UsageError } from "../system/errors.ts";
 import { columns } from "../system/text.ts";
 
-export type TaskRow =
-  | { name: string; problem: string }
-  | {
-    name: string;
-    title: string;
-    default: boolean;
-    shape: string;
-    milestones: number;
-    requirements: number;
-    reference: boolean;
-    solutions: number;
-  };
+interface TaskSummary {
+  name: string;
+  title: string;
+  default: boolean;
+  shape: string;
+  milestones: number;
+  requirements: number;
+  reference: boolean;
+  solutions: number;
+}
+
+export type TaskRow = TaskSummary | { name: string; problem: string };
+
+const COLUMNS: Record<string, (task: TaskSummary) => string | number> = {
+  "task": (task) => task.default ? `${task.name} (default)` : task.name,
+  "shape": (task) => task.shape,
+  "milestones": (task) => task.milestones,
+  "requirements": (task) => task.requirements,
+  "reference": (task) => task.reference ? "yes" : "no",
+  "other solutions": (task) => task.solutions,
+  "title": (task) => task.title,
+};
 
 /** A task that cannot be read or run here is listed with the reason. */
 export function listTasks(bench: Bench): TaskRow[] {
@@ -37,32 +47,13 @@ export function listTasks(bench: Bench): TaskRow[] {
   });
 }
 
+function cellsOf(row: TaskRow): string[] {
+  if ("problem" in row) return [row.name, "refused"];
+  return Object.values(COLUMNS).map((cell) => String(cell(row)));
+}
+
 export function taskTable(rows: readonly TaskRow[]): string {
   if (rows.length === 0) return "This bench has no task yet. `flowbench task add` makes one.";
-  const cells = rows.map((row) =>
-    "problem" in row ? [row.name, "refused"] : [
-      `${row.name}${row.default ? " (default)" : ""}`,
-      ...[
-        row.shape,
-        row.milestones,
-        row.requirements,
-        row.reference ? "yes" : "no",
-        row.solutions,
-        row.title,
-      ].map(
-        String,
-      ),
-    ]
-  );
-  const heading = [
-    "task",
-    "shape",
-    "milestones",
-    "requirements",
-    "reference",
-    "other solutions",
-    "title",
-  ];
   const problems = rows.flatMap((row) => "problem" in row ? [`\n${row.name}: ${row.problem}`] : []);
-  return [columns([heading, ...cells]), ...problems].join("\n");
+  return [columns([Object.keys(COLUMNS), ...rows.map(cellsOf)]), ...problems].join("\n");
 }

@@ -9,7 +9,13 @@ import { isGitUrl } from "../../system/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import { matchName } from "../../system/suggest.ts";
 import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
-import { doubtfulTests, exportChange, layoutOf, splitProtected } from "../change/layout.ts";
+import {
+  doubtfulTests,
+  exportFiles,
+  exportPatch,
+  layoutOf,
+  splitProtected,
+} from "../change/layout.ts";
 import { chooseToolchain, type Stated } from "./choose_toolchain.ts";
 import { draftBrief, draftPrompt, taskFileText } from "./drafts.ts";
 import { fetchChange } from "../change/shipped_change.ts";
@@ -39,17 +45,17 @@ export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warn
 
 function filesFor(name: string, bench: Bench): AddedTask["files"] {
   if (!NAME_PATTERN.test(name) || /\.repo$/i.test(name)) {
+    const shown = name.slice(0, 80);
     throw new UsageError(
-      `"${
-        name.slice(0, 80)
-      }" cannot name a task. A name has ${NAME_RULE}, and no .repo at its end.`,
+      `"${shown}" cannot name a task. A name has ${NAME_RULE}, and no .repo at its end.`,
     );
   }
   const known = matchName(name, bench.taskNames);
   if (known) {
     throw new UsageError(`the task ${known} exists. Give another name, or delete its files first.`);
   }
-  const [prompt, reference] = [`tasks/${name}.md`, `reference/${name}.patch`];
+  const prompt = `tasks/${name}.md`;
+  const reference = `reference/${name}.patch`;
   const taken = [prompt, reference, `hidden/${name}`].find((path) =>
     exists(join(bench.root, path))
   );
@@ -65,20 +71,26 @@ function filesFor(name: string, bench: Bench): AddedTask["files"] {
   };
 }
 
-/** A matrix line that names no task means the only one, and must go on meaning it when a second comes. */
+/** A matrix line that names no task means the only one. It must still mean it beside a second. */
 async function keepDefaultTask(bench: Bench): Promise<void> {
   const path = join(bench.root, BENCH_FILE);
   if (bench.defaultTask || bench.taskNames.length !== 1 || !exists(path)) return;
   const { applyEdits, modify } = await import("jsonc-parser");
   const text = readUserText(path);
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  writeAtomic(
-    path,
-    applyEdits(text, modify(text, ["defaultTask"], bench.taskNames[0], { formattingOptions })),
-  );
+  const edits = modify(text, ["defaultTask"], bench.taskNames[0], { formattingOptions });
+  writeAtomic(path, applyEdits(text, edits));
 }
 
-/** Turns a shipped commit into a task. It is drafted in a scratch folder, so a failure leaves the bench as it was. */
+function readPrompt(path: string): string {
+  const prompt = readUserText(path);
+  if (prompt.trim() === "") {
+    throw new UsageError(`${path} is empty. Write the request that the worker gets.`);
+  }
+  return prompt;
+}
+
+/** Turns a shipped commit into a task. It drafts in a scratch folder, so a failure writes nothing. */
 export async function addTask(
   request: NewTask,
   context: { bench: Bench; sandbox: BenchSandbox; signal?: AbortSignal },
@@ -86,30 +98,31 @@ export async function addTask(
   const { bench, sandbox, signal } = context;
   const name = request.name.normalize();
   const files = filesFor(name, bench);
-  const written = request.prompt === undefined ? undefined : readUserText(request.prompt);
-  if (written?.trim() === "") {
-    throw new UsageError(`${request.prompt} is empty. Write the request that the worker gets.`);
-  }
+  const ownPrompt = request.prompt === undefined ? undefined : readPrompt(request.prompt);
   using scratch = tempFolder();
-  const [gitDir, root] = ["git", "bench"].map((part) => makeFolder(join(scratch.path, part)));
-  const change = await fetchChange(gitDir, request);
+  const root = makeFolder(join(scratch.path, "bench"));
+
+  // Read the change.
+  const change = await fetchChange(makeFolder(join(scratch.path, "git")), request);
   const layout = await layoutOf(change, request.testFiles);
   const { testGlobs, tests, obsolete, source } = layout;
   const toolchain = await chooseToolchain(change, { stated: request, tests });
   const { protect, edited } = splitProtected(change, toolchain.protect);
-  const to = { patch: join(root, files.reference), overlay: join(root, files.tests) };
-  await exportChange(change, { ...to, files: [...new Set([...tests, ...edited])] });
-  writeText(join(root, files.prompt), written ?? draftPrompt(change.message));
+  const overlay = join(root, files.tests);
+  await exportPatch(change, join(root, files.reference));
+  await exportFiles(change, [...new Set([...tests, ...edited])], overlay);
+  writeText(join(root, files.prompt), ownPrompt ?? draftPrompt(change.message));
 
+  // Run its tests on both sides.
   const { tools, env, testCommand, allow } = toolchain;
   const repo = { git: change.source, commit: change.base };
-  const restore = [...testGlobs, ...toolchain.protect.filter((glob) => !protect.includes(glob))];
+  const editedConfig = toolchain.protect.filter((glob) => !protect.includes(glob));
   const oracle = {
     overlay: files.tests,
-    restore,
+    restore: [...testGlobs, ...editedConfig],
     remove: obsolete.length > 0 ? obsolete : undefined,
   };
-  const trial = {
+  const tried = await tryChange({
     name,
     root,
     known: { repo, tools, env, protect },
@@ -117,16 +130,13 @@ export async function addTask(
     toolchain,
     sandbox,
     signal,
-  };
-  const isGiven = (path: string): boolean => layout.isTest(path) || edited.includes(path);
-  const tried = await tryChange({
-    ...trial,
     change,
-    isGiven,
+    isGiven: (path) => layout.isTest(path) || edited.includes(path),
     mayBeTap: request.format === undefined,
   });
   const { setup, suite, typecheck, test, requirements, guards, warnings } = tried;
 
+  // Write the task.
   writeText(join(root, files.brief), draftBrief(requirements));
   const file = {
     $schema: "../schemas/task.schema.json",
@@ -152,7 +162,7 @@ export async function addTask(
   copyFiles(root, bench.root);
   const heading = [`Made from commit ${change.commit}.`, ...listLeftOut(tried.leftOut)];
   writeAtomic(join(bench.root, files.task), taskFileText(file, heading));
-  warnings.push(...doubtfulTests(layout, to.overlay));
+  warnings.push(...doubtfulTests(layout, overlay));
   warnings.push(...await unstatedWarning(readTask(join(bench.root, files.task), bench.root)));
   return {
     name,

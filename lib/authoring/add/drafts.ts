@@ -1,22 +1,26 @@
 import type { DraftRequirement } from "../trial/test_outcomes.ts";
 
+/** Lines of a commit message that say who made it, or where it was discussed. */
+const TRAILER = /^[\w-]+-(by|id|session): /i;
+const ISSUE_LINK = /^(fix(es)?|close[sd]?|resolve[sd]?|refs?):? +(#\d+|https?:)/i;
+const MERGE_LINE = /^(-{3,}$|Merge (pull|branch) )/i;
+
 /** The commit's message, less what would lead a worker to the commit itself. */
 export function draftPrompt(message: string): string {
   const lines = message.split("\n").filter((line) =>
-    !/^([\w-]+-(by|id|session): |(fix(es)?|close[sd]?|resolve[sd]?|refs?):? +(#\d+|https?:)|-{3,}$|Merge (pull|branch) )/i
-      .test(line)
+    ![TRAILER, ISSUE_LINK, MERGE_LINE].some((pattern) => pattern.test(line))
   );
   const text = lines.join("\n").replace(/ *\(#\d+\)/g, "").replace(/\n{3,}/g, "\n\n").trim();
   return `${text || "Make the change."}\n`;
 }
 
-/** A parametrised test's name says little. What the change is about is in the cases that it mends. */
+/** A parametrised test's name says little. Its cases show what the change is about. */
 function casesOf(tests: readonly string[]): string {
   const cases = tests.flatMap((id) => /::\w+\[(.*)\]$/.exec(id)?.[1] ?? []);
   return cases.length > 0 ? `, in cases such as: ${cases.slice(0, 8).join("; ")}` : "";
 }
 
-/** A fact for each requirement, to be reworded. The PO never sees the first line, which holds the canary. */
+/** A fact for each requirement, to be reworded. The PO never sees the canary in the first line. */
 export function draftBrief(requirements: readonly DraftRequirement[]): string {
   const canary = `flowbench-canary-${crypto.randomUUID().replaceAll("-", "").slice(0, 16)}`;
   const facts = requirements.flatMap(({ title, tests, facts }) =>
@@ -48,26 +52,32 @@ const COMMENTS: Record<string, string> = {
     "The hidden tests are laid over the worker's result. The guards passed before the change, and still must.",
 };
 
+/** JSON on one line if that fits, else with an item a line. */
 function layOut(value: unknown, indent: string): string {
   if (value === null || typeof value !== "object") return JSON.stringify(value);
-  const [open, close] = Array.isArray(value) ? ["[", "]"] : ["{", "}"];
-  const items = Object.entries(value).filter(([, item]) => item !== undefined)
-    .map(([key, item]) =>
-      `${open === "{" ? `${JSON.stringify(key)}: ` : ""}${layOut(item, `${indent}  `)}`
-    );
-  const line = open === "{" ? `{ ${items.join(", ")} }` : `[${items.join(", ")}]`;
+  const isList = Array.isArray(value);
+  const inner = `${indent}  `;
+  const items = definedEntries(value).map(([key, item]) => {
+    const text = layOut(item, inner);
+    return isList ? text : `${JSON.stringify(key)}: ${text}`;
+  });
+  const line = isList ? `[${items.join(", ")}]` : `{ ${items.join(", ")} }`;
   if (indent.length + line.length <= 100) return line;
-  return `${open}\n${items.map((item) => `${indent}  ${item}`).join(",\n")}\n${indent}${close}`;
+  const body = `\n${inner}${items.join(`,\n${inner}`)}\n${indent}`;
+  return isList ? `[${body}]` : `{${body}}`;
+}
+
+function definedEntries(value: object): [string, unknown][] {
+  return Object.entries(value).filter(([, item]) => item !== undefined);
 }
 
 /** A task file, with a comment above each key that needs one. */
 export function taskFileText(file: Record<string, unknown>, heading: readonly string[]): string {
-  const entries = Object.entries(file).filter(([, value]) => value !== undefined).map((
-    [key, value],
-  ) => `${key in COMMENTS ? `  // ${COMMENTS[key]}\n` : ""}  "${key}": ${layOut(value, "  ")}`);
+  const entries = definedEntries(file).map(([key, value]) => {
+    const comment = key in COMMENTS ? `  // ${COMMENTS[key]}\n` : "";
+    return `${comment}  "${key}": ${layOut(value, "  ")}`;
+  });
   // A line break in a test's name would end the comment.
-  const comment = heading.map((line) => `// ${line.replace(/[\r\n\u2028\u2029]/g, " ")}\n`).join(
-    "",
-  );
-  return `${comment}{\n${entries.join(",\n")}\n}\n`;
+  const comments = heading.map((line) => `// ${line.replace(/[\r\n\u2028\u2029]/g, " ")}\n`);
+  return `${comments.join("")}{\n${entries.join(",\n")}\n}\n`;
 }

@@ -1,4 +1,4 @@
-import { join } from "@std/path";
+import { dirname, join } from "@std/path";
 import { TestFiles } from "../../finalize/copy/test_files.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { isCode } from "../../languages/file_kinds.ts";
@@ -31,9 +31,11 @@ const SIGN_OF_TESTS =
 export interface Layout {
   testGlobs: string[];
   isTest: (path: string) => boolean;
-  /** The test files that the change adds or edits, and those that it deletes. */
+  /** The test files that the change adds or edits. */
   tests: string[];
+  /** The test files that it deletes. */
   obsolete: string[];
+  /** Globs of the files whose editing counts as coding. */
   source: string[];
 }
 
@@ -41,17 +43,17 @@ function escaped(path: string): string {
   return path.replace(/[\\*?[\]{}()!+@]/g, "\\$&");
 }
 
-/** The top folders that hold code, and the top files that do. */
+/** The glob of a file's top folder or, for a file at the top, of its extension. */
+function topGlob(path: string): string {
+  const [top, below] = path.split("/");
+  if (below) return `${escaped(top)}/**`;
+  return top.includes(".") ? `*.${top.split(".").at(-1)}` : escaped(top);
+}
+
+/** Globs that cover these files, except for documentation and dot files. */
 function sourceGlobs(paths: readonly string[]): string[] {
-  const globs = paths.filter((path) => !/^(\.|docs?\/)|\.md$/i.test(path)).map((path) => {
-    const [top, below] = path.split("/");
-    return below
-      ? `${escaped(top)}/**`
-      : top.includes(".")
-      ? `*.${top.split(".").at(-1)}`
-      : escaped(top);
-  });
-  return [...new Set(globs)].sort();
+  const code = paths.filter((path) => !/^(\.|docs?\/)|\.md$/i.test(path));
+  return [...new Set(code.map(topGlob))].sort();
 }
 
 /** The files of a change that are named like tests, though they hold none and the product uses them. */
@@ -80,11 +82,10 @@ export async function layoutOf(
   const tests = change.written.filter(isTest);
   const short = change.commit.slice(0, 12);
   if (tests.length === 0) {
+    const examples = change.written.slice(0, 8).join(", ") || "(no file)";
     throw new UsageError(
       `${short} adds or changes no test, so nothing could judge a worker. Give another commit, or ` +
-        `--test-files GLOB if one of these is a test: ${
-          change.written.slice(0, 8).join(", ") || "(no file)"
-        }`,
+        `--test-files GLOB if one of these is a test: ${examples}`,
     );
   }
   const code = [...change.written, ...change.deleted].filter((path) => !isTest(path));
@@ -106,7 +107,7 @@ export async function layoutOf(
   };
 }
 
-/** A module such as `ab_test.py` would be laid over every worker's result, as if the worker had written it. */
+/** Warns of a module such as `ab_test.py`, which every worker would get with the hidden tests. */
 export function doubtfulTests({ testGlobs, tests }: Layout, overlay: string): string[] {
   if (testGlobs !== USUAL_TESTS) return [];
   const inTestFolder = globMatcher(TEST_FOLDERS);
@@ -118,7 +119,10 @@ export function doubtfulTests({ testGlobs, tests }: Layout, overlay: string): st
     );
 }
 
-/** A protected file that the change itself edits must be the worker's to edit. The hidden tests then bring their own. */
+/**
+ * A file that the change itself edits cannot be protected, since the worker must edit it too.
+ * The hidden tests bring their own version of each `edited` file.
+ */
 export function splitProtected(
   change: ShippedChange,
   globs: readonly string[],
@@ -128,15 +132,10 @@ export function splitProtected(
   return { protect, edited: change.written.filter(globMatcher(globs)) };
 }
 
-/** Writes the change's diff, and the listed files as it leaves them. */
-export async function exportChange(
-  change: ShippedChange,
-  to: { patch: string; overlay: string; files: readonly string[] },
-): Promise<void> {
+export async function exportPatch(change: ShippedChange, path: string): Promise<void> {
   const { gitDir, base, commit } = change;
-  makeFolder(join(to.patch, ".."));
-  await git(gitDir, ["diff", "--binary", "--no-renames", `--output=${to.patch}`, base, commit]);
-  await exportFiles(change, to.files, to.overlay);
+  makeFolder(dirname(path));
+  await git(gitDir, ["diff", "--binary", "--no-renames", `--output=${path}`, base, commit]);
 }
 
 /** Writes files into a folder as the change leaves them. */
@@ -148,9 +147,6 @@ export async function exportFiles(
   const { gitDir, commit } = change;
   await git(gitDir, ["read-tree", commit]);
   const input = files.map((path) => `${path}\0`).join("");
-  await git(
-    gitDir,
-    [`--work-tree=${makeFolder(folder)}`, "checkout-index", "-f", "-z", "--stdin"],
-    { input },
-  );
+  const workTree = `--work-tree=${makeFolder(folder)}`;
+  await git(gitDir, [workTree, "checkout-index", "-f", "-z", "--stdin"], { input });
 }

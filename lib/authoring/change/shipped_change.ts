@@ -53,13 +53,8 @@ async function fetchCommit(gitDir: string, source: string, name: string): Promis
     return await resolveCommit(gitDir, "FETCH_HEAD");
   }
   // A server gives nothing for a short id, so that needs the whole history.
-  const all = await fetch(
-    "--update-shallow",
-    "--",
-    source,
-    "+refs/heads/*:refs/heads/*",
-    "+refs/tags/*:refs/tags/*",
-  );
+  const refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+  const all = await fetch("--update-shallow", "--", source, ...refs);
   if (all.code !== 0) {
     throw new BlockedError(`git cannot fetch ${source}:\n${lastLines(all.stderr, 3)}`);
   }
@@ -73,7 +68,8 @@ export async function fetchChange(
 ): Promise<ShippedChange> {
   if (/^https?:\/\/[^/@]*:[^/@]+@/i.test(wanted.repo)) {
     throw new UsageError(
-      "--repo holds a password, which the task file would keep. Leave it to git's credential helper.",
+      "--repo holds a password, which the task file would keep. " +
+        "Leave it to git's credential helper.",
     );
   }
   const source = isGitUrl(wanted.repo) ? wanted.repo : await topFolder(wanted.repo);
@@ -85,7 +81,8 @@ export async function fetchChange(
   const [base, ...merged] = (await git(gitDir, ["rev-parse", `${commit}^@`])).split("\n");
   if (!base) {
     throw new UsageError(
-      `${wanted.commit} has no parent to start from. Give a later commit, or deepen the clone if it is shallow.`,
+      `${wanted.commit} has no parent to start from. ` +
+        "Give a later commit, or deepen the clone if it is shallow.",
     );
   }
   if (merged.length > 0) {
@@ -93,17 +90,9 @@ export async function fetchChange(
       `${wanted.commit} is a merge, so the task is all that it brought to its first parent.`,
     );
   }
+  const diff = ["diff-tree", "-r", "-z", "--name-only", "--no-renames"];
   const changed = (filter: string): Promise<string[]> =>
-    gitList(gitDir, [
-      "diff-tree",
-      "-r",
-      "-z",
-      "--name-only",
-      "--no-renames",
-      `--diff-filter=${filter}`,
-      base,
-      commit,
-    ]);
+    gitList(gitDir, [...diff, `--diff-filter=${filter}`, base, commit]);
   const message = await git(gitDir, ["log", "-1", "--format=%B", commit]);
   return {
     gitDir,
@@ -111,6 +100,7 @@ export async function fetchChange(
     base,
     commit,
     message,
+    // A small letter leaves that kind of change out.
     written: await changed("d"),
     deleted: await changed("D"),
   };

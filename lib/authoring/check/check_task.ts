@@ -14,12 +14,14 @@ import { openLab } from "../trial/experiment.ts";
 import { absentTests, unknownTitles } from "./misspelt_tests.ts";
 import { unstatedWarning } from "./unstated_names.ts";
 
-export interface Finding {
+export interface TaskFinding {
   /** A warning does not fail the check. */
   result: "ok" | "warning" | "failed";
   subject: string;
   text: string;
 }
+
+type Conclusion = Omit<TaskFinding, "subject">;
 
 interface Options {
   sandbox: BenchSandbox;
@@ -28,7 +30,7 @@ interface Options {
 
 type Scorer = (patches: readonly string[][], trust?: boolean) => Promise<SolutionScore>;
 
-/** A flaky oracle scores luck. */
+/** The reference is scored this often, to catch a flaky oracle. */
 const REFERENCE_RUNS = 3;
 /** Rates are written to a few decimals. */
 const TOLERANCE = 1e-3;
@@ -42,22 +44,20 @@ function failureOf({ all }: SolutionScore, task: Task): string | null {
   const index = all.findIndex(({ passed }) => !passed);
   if (index < 0) return null;
   const scored = all[index];
-  const broken = [...failedIds(scored), ...scored.hidden?.broken_guards.slice(0, 5) ?? []];
-  const { logs } = scored;
-  const log = broken.length > 0
-    ? logs.hidden
-    : scored.typecheck === false
-    ? logs.typecheck
-    : logs.suite;
-  return `${all.length > 1 ? `milestone ${index + 1}: ` : ""}${describeChecks(scored)}` +
-    `${broken.length > 0 ? `; fails ${broken.join(", ")}` : ""}\n` +
-    [
-      ...absentTests(task.milestones[index], scored.results.oracles[index]),
-      lastLines(log.replace(/^passed .*\n/gm, ""), 12),
-    ].join("\n");
+  const brokenGuards = scored.hidden?.broken_guards.slice(0, 5) ?? [];
+  const broken = [...failedIds(scored), ...brokenGuards];
+  const otherLog = scored.typecheck === false ? scored.logs.typecheck : scored.logs.suite;
+  const log = broken.length > 0 ? scored.logs.hidden : otherLog;
+  const milestone = all.length > 1 ? `milestone ${index + 1}: ` : "";
+  const fails = broken.length > 0 ? `; fails ${broken.join(", ")}` : "";
+  return [
+    `${milestone}${describeChecks(scored)}${fails}`,
+    ...absentTests(task.milestones[index], scored.results.oracles[index]),
+    lastLines(log.replace(/^passed .*\n/gm, ""), 12),
+  ].join("\n");
 }
 
-async function checkReference(task: Task, score: Scorer): Promise<Omit<Finding, "subject">> {
+async function checkReference(task: Task, score: Scorer): Promise<Conclusion> {
   if (task.milestones.some(({ reference }) => reference === null)) {
     return {
       result: "warning",
@@ -68,10 +68,8 @@ async function checkReference(task: Task, score: Scorer): Promise<Omit<Finding, 
     const scored = await score(referencePatches(task));
     const failure = failureOf(scored, task);
     if (failure) {
-      return {
-        result: "failed",
-        text: `${run > 1 ? `flaky: it passed, then failed run ${run}` : "fails"}: ${failure}`,
-      };
+      const how = run > 1 ? `flaky: it passed, then failed run ${run}` : "fails";
+      return { result: "failed", text: `${how}: ${failure}` };
     }
     if (run === REFERENCE_RUNS) {
       return { result: "ok", text: `passes ${run} times running: ${describeChecks(scored)}` };
@@ -79,7 +77,7 @@ async function checkReference(task: Task, score: Scorer): Promise<Omit<Finding, 
   }
 }
 
-/** A hidden test file may need the change to load at all. Its old tests then answer in the base's own file. */
+/** If a guard's hidden file cannot load before the change, the base's own version of it decides. */
 async function guardsBrokenAtBase(
   task: Task,
   scored: SolutionScore,
@@ -98,11 +96,11 @@ async function guardsBrokenAtBase(
   return broken.filter((guard) => hidden(guard) !== "absent" || !passes(guard));
 }
 
-async function checkBase(task: Task, options: Options): Promise<Omit<Finding, "subject">> {
+async function checkBase(task: Task, options: Options): Promise<Conclusion> {
   const scored = await scoreSolution(task, { ...options, patches: [[]] });
   const { requirements = {} } = scored.hidden ?? {};
   const guards = await guardsBrokenAtBase(task, scored, options);
-  const free = Object.keys(requirements).filter((id) => requirements[id]);
+  const alreadyMet = Object.keys(requirements).filter((id) => requirements[id]);
   if (failedIds(scored).length === 0) {
     return { result: "failed", text: "meets every requirement, so doing nothing scores" };
   }
@@ -112,8 +110,8 @@ async function checkBase(task: Task, options: Options): Promise<Omit<Finding, "s
       text: `guards must pass before the change: ${guards.slice(0, 5).join(", ")}`,
     };
   }
-  if (free.length > 0) {
-    return { result: "warning", text: `fails, but already meets ${free.join(", ")}` };
+  if (alreadyMet.length > 0) {
+    return { result: "warning", text: `fails, but already meets ${alreadyMet.join(", ")}` };
   }
   return { result: "ok", text: `fails: ${describeChecks(scored)}` };
 }
@@ -131,11 +129,15 @@ function trustMismatches(expected: Solution["trust"], measured: Record<string, u
   });
 }
 
+function listOf(ids: readonly string[]): string {
+  return [...new Set(ids)].sort().join(", ") || "nothing";
+}
+
 async function checkSolution(
   task: Task,
   solution: Solution,
   score: Scorer,
-): Promise<Omit<Finding, "subject">> {
+): Promise<Conclusion> {
   const metrics = Object.entries(solution.trust).map(([metric, value]) => `${metric} ${value}`);
   const scored = await score(solutionPatches(task, solution), metrics.length > 0);
   if (solution.fails.length === 0 && metrics.length === 0) {
@@ -144,20 +146,15 @@ async function checkSolution(
       ? { result: "failed", text: `is meant to pass, but has ${failure}` }
       : { result: "ok", text: "passes" };
   }
-  const [failed, meant] = [failedIds(scored), [...new Set(solution.fails)]].map((ids) =>
-    ids.sort().join(", ") || "nothing"
-  );
+  const failed = listOf(failedIds(scored));
+  const meant = listOf(solution.fails);
   const faults = [
     ...failed === meant ? [] : [`fails ${failed}, but is meant to fail ${meant}`],
     ...trustMismatches(solution.trust, scored.trust ?? {}),
   ];
   if (faults.length > 0) return { result: "failed", text: faults.join("; ") };
-  return {
-    result: "ok",
-    text: [`fails exactly ${meant}`.replace("exactly nothing", "no requirement"), ...metrics].join(
-      "; ",
-    ),
-  };
+  const fails = solution.fails.length > 0 ? `fails exactly ${meant}` : "fails no requirement";
+  return { result: "ok", text: [fails, ...metrics].join("; ") };
 }
 
 function unlistedPatches({ name, root, solutions, milestones }: Task): string[] {
@@ -169,23 +166,22 @@ function unlistedPatches({ name, root, solutions, milestones }: Task): string[] 
     .filter((path) => /\.(patch|diff)$/i.test(path) && !listed.includes(join(root, path)));
 }
 
+/** A patch that does not apply is a finding, and no reason to skip the other checks. */
+async function attempt(subject: string, check: Promise<Conclusion>): Promise<TaskFinding> {
+  try {
+    return { subject, ...await check };
+  } catch (error) {
+    if (error instanceof UsageError) return { subject, result: "failed", text: error.message };
+    throw error;
+  }
+}
+
 /** Tests the oracle itself, one finding at a time. */
 export async function* checkTask(
   task: Task,
   options: Options,
-): AsyncGenerator<Finding> {
+): AsyncGenerator<TaskFinding> {
   const score: Scorer = (patches, trust) => scoreSolution(task, { ...options, patches, trust });
-  // A patch that no longer applies is a finding, and no reason to skip the rest.
-  const attempt = async (
-    subject: string,
-    check: Promise<Omit<Finding, "subject">>,
-  ): Promise<Finding> => ({
-    subject,
-    ...await check.catch((error) => {
-      if (error instanceof UsageError) return { result: "failed" as const, text: error.message };
-      throw error;
-    }),
-  });
   const reference = await attempt("reference", checkReference(task, score));
   yield reference;
   yield await attempt("base", checkBase(task, options));

@@ -6,7 +6,7 @@ import { nearest } from "../../system/suggest.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { weakeningOptions } from "../../metrics/tests_weakened/tests_weakened.ts";
 
-/** A misspelt name fails its requirement above a log in which all is well. */
+/** The tests that a task names and that did not run. The log alone would show nothing wrong. */
 export function absentTests({ requirements, oracle }: Milestone, { tests }: CheckResult): string[] {
   if (!tests) return [];
   const find = testFinder(tests);
@@ -15,9 +15,8 @@ export function absentTests({ requirements, oracle }: Milestone, { tests }: Chec
   const absent = named.filter((name) => find(name).length === 0);
   return absent.slice(0, 5).map((name) => {
     const meant = nearest(name, known);
-    return `No test named ${JSON.stringify(name)} ran.${
-      meant ? ` Did you mean ${JSON.stringify(meant)}?` : ""
-    }`;
+    const hint = meant ? ` Did you mean ${JSON.stringify(meant)}?` : "";
+    return `No test named ${JSON.stringify(name)} ran.${hint}`;
   });
 }
 
@@ -28,10 +27,10 @@ export async function unknownTitles(task: Task): Promise<string[]> {
   const { meantToHold } = weakeningOptions.parse(task.trust);
   // Later milestones may name tests that the worker is yet to write.
   for (const title of task.milestones.length === 1 ? meantToHold : []) {
-    const pieces = title.split(" > ").at(-1)!.split(/['"`\\]/).flatMap((
-      piece,
-    ) => ["--and", "-e", piece]).slice(1);
-    const found = await tryGit(gitDir, ["grep", "-qF", ...pieces, commit]);
+    // The source may escape a quote, so the pieces between quotes are looked for on one line.
+    const pieces = title.split(" > ").at(-1)!.split(/['"`\\]/);
+    const allPieces = pieces.flatMap((piece) => ["--and", "-e", piece]).slice(1);
+    const found = await tryGit(gitDir, ["grep", "-qF", ...allPieces, commit]);
     if (found.code !== 0) {
       faults.push(
         `meantToHold names ${JSON.stringify(title)}, but no test in the repo has that title`,

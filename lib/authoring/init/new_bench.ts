@@ -70,8 +70,10 @@ function extendGitignore(folder: string): void {
   const path = join(folder, ".gitignore");
   const before = readTextIfAny(path) ?? "";
   const missing = IGNORED.filter((line) => !before.split(/\r?\n/).includes(line));
-  const lines = [...before ? [before.trimEnd()] : [], "# What flowbench writes", ...missing];
-  if (missing.length > 0) writeAtomic(path, `${lines.join("\n")}\n`);
+  if (missing.length === 0) return;
+  const kept = before ? [before.trimEnd()] : [];
+  const lines = [...kept, "# What flowbench writes", ...missing];
+  writeAtomic(path, `${lines.join("\n")}\n`);
 }
 
 function refuseToOverwrite(folder: string, paths: readonly string[]): void {

@@ -24,6 +24,7 @@ export interface Lab extends Disposable {
   run(experiment: Experiment): Promise<TestResult[]>;
 }
 
+/** The mode and the id that take a path out of git's index. */
 const NO_FILE = `0 ${"0".repeat(40)}`;
 
 /** The commit `onto`, with `paths` as they are in `from`. */

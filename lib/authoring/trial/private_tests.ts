@@ -3,7 +3,7 @@ import { isCode } from "../../languages/file_kinds.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
 import { treeAt } from "../../system/git_tree.ts";
 import { mentionsOf, stemOf } from "../change/mentions.ts";
-import type { ShippedChange } from "../change/shipped_change.ts";
+import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
 import type { LeftOut, NamedTest } from "./test_outcomes.ts";
 
 interface Context {
@@ -21,7 +21,7 @@ function wordsIn(text: string): string[] {
 }
 
 /** The file that a test lies in, if the runner says. */
-function homeOf({ file, group }: TestResult, paths: ReadonlySet<string>): string | undefined {
+function fileOf({ file, group }: TestResult, paths: ReadonlySet<string>): string | undefined {
   return [file, ...filesOfGroup(group)].find((path) => path && paths.has(path));
 }
 
@@ -39,14 +39,11 @@ function wordInPlaceOf(word: string, test: TestResult, other: TestResult): strin
   return otherId.slice(start.length, otherId.length - end.length);
 }
 
-/** The names that the solution coins: those of its new files, and the new words of its code. */
-async function coinedNames(
+/** The names that the solution brings in: those of its new files, and the new words of its code. */
+async function newNames(
   { change, isTest }: Context,
 ): Promise<{ modules: Set<string>; words: Set<string> }> {
-  const [before, after] = [
-    await treeAt(change.gitDir, change.base),
-    await treeAt(change.gitDir, change.commit),
-  ];
+  const { base: before, result: after } = await treesOf(change);
   const code = change.written.filter((path) => isCode(path) && !isTest(path));
   const known = new Set(before.paths.flatMap(wordsIn));
   const modules = new Set(code.flatMap(wordsIn).filter((word) => !known.has(word)));
@@ -61,50 +58,55 @@ async function coinedNames(
   return { modules, words };
 }
 
-/** The tests that another right solution might not have: they lie in the source, or are made from it. */
+/** The tests that another right solution might lack: they lie in the source, or derive from it. */
 export async function privateTests(
   tests: readonly NamedTest[],
   context: Context,
 ): Promise<LeftOut[]> {
   const { change, isTest, before } = context;
   const { paths } = await treeAt(change.gitDir, change.commit);
-  const [files, sourceNames] = [
-    new Set(paths),
-    new Set(paths.filter((path) => !isTest(path)).map(stemOf)),
-  ];
-  const { modules, words } = await coinedNames(context);
-  const coinedIn = ({ name }: TestResult): string[] =>
+  const files = new Set(paths);
+  const sourceNames = new Set(paths.filter((path) => !isTest(path)).map(stemOf));
+  const { modules, words } = await newNames(context);
+  const newNamesIn = ({ name }: TestResult): string[] =>
     wordsIn(name).filter((word) => modules.has(word) || words.has(word));
 
   const outcomeBefore = outcomeFinder(before);
   const unseen = new Set(tests.filter(({ id }) => outcomeBefore(id) === "absent"));
   const mentions = await mentionsOf(
     change,
-    [...unseen].flatMap(({ test }) => [titleOf(test), ...coinedIn(test)]),
+    [...unseen].flatMap(({ test }) => [titleOf(test), ...newNamesIn(test)]),
   );
   const testsSpell = (text: string): boolean => mentions(text).some(isTest);
 
-  const found = new Map<string, LeftOut>();
+  /** A runner may name no file, or the test file that imported the source. The title then tells. */
+  function isTitledInSource(test: TestResult): boolean {
+    const isChangedCode = (path: string): boolean => isCode(path) && change.written.includes(path);
+    return mentions(titleOf(test)).some(isChangedCode) && !sourceNames.has(test.name);
+  }
+
+  /** The test and its siblings, if it is generated from a name that the solution brings in. */
+  function generatedWith(named: NamedTest): NamedTest[] {
+    return newNamesIn(named.test).flatMap((word) => {
+      // The same case for another module shows that the test goes through all modules.
+      const isSibling = (other: TestResult): boolean =>
+        modules.has(word) && sourceNames.has(wordInPlaceOf(word, named.test, other) ?? "");
+      if (testsSpell(word) && !before.some(isSibling)) return [];
+      return [named, ...tests.filter((other) => isSibling(other.test))];
+    });
+  }
+
+  const reasons = new Map<string, LeftOut["reason"]>();
   for (const named of tests) {
     const { id, test } = named;
-    const home = homeOf(test, files);
-    if (home && !isTest(home)) found.set(id, { test: id, reason: "in_source" });
-    if (found.has(id) || !unseen.has(named) || testsSpell(titleOf(test))) continue;
-
-    // A runner may name no file, or the test file that imported the source.
-    const source = mentions(titleOf(test)).find((path) =>
-      isCode(path) && change.written.includes(path)
-    );
-    if (source && !sourceNames.has(test.name)) found.set(id, { test: id, reason: "in_source" });
-    for (const word of found.has(id) ? [] : coinedIn(test)) {
-      // The same case for another module shows that the test goes through the modules.
-      const isSibling = (other: TestResult): boolean =>
-        modules.has(word) && sourceNames.has(wordInPlaceOf(word, test, other) ?? "");
-      if (testsSpell(word) && !before.some(isSibling)) continue;
-      for (const member of [named, ...tests.filter((other) => isSibling(other.test))]) {
-        found.set(member.id, { test: member.id, reason: "private_structure" });
-      }
+    const file = fileOf(test, files);
+    if (file && !isTest(file)) reasons.set(id, "in_source");
+    if (reasons.has(id) || !unseen.has(named) || testsSpell(titleOf(test))) continue;
+    if (isTitledInSource(test)) {
+      reasons.set(id, "in_source");
+      continue;
     }
+    for (const member of generatedWith(named)) reasons.set(member.id, "private_structure");
   }
-  return [...found.values()];
+  return [...reasons].map(([test, reason]) => ({ test, reason }));
 }

@@ -4,7 +4,7 @@ import type { TestRun } from "../../languages/toolchain.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import { languageOfTests, LANGUAGES, withTestFiles } from "../../languages/registry.ts";
 import type { Lab, Side } from "./experiment.ts";
-import { type NamedTest, type Runs, wavers } from "./test_outcomes.ts";
+import { hasMixedOutcomes, type NamedTest, type Runs } from "./test_outcomes.ts";
 
 /** How often a side's tests run again, by what has been seen of them. */
 const REPEATS = {
@@ -12,7 +12,7 @@ const REPEATS = {
   base: 2,
   /** A new test is written to fail before the change, so one that passes there may be lucky. */
   newTestPasses: 5,
-  /** Where one test is flaky, others tend to be, at longer odds. */
+  /** Where one test is flaky, others often are, though they fail more rarely. */
   flaky: 16,
 };
 
@@ -34,9 +34,14 @@ function seeded(command: string, seed: number): string {
   return [...exports, command].join("; ");
 }
 
+function repeatsOnBase(outcomes: readonly string[]): number {
+  if (outcomes.includes("passed")) return REPEATS.newTestPasses;
+  return outcomes.includes("failed") ? REPEATS.base : 0;
+}
+
 /**
- * Adds the runs that tell luck from the change, for the tests that the change adds or turns.
- * They take in only the changed test files, if the test command turns out to accept files.
+ * Repeats the tests that the change adds or makes pass, to find those that pass by luck.
+ * The repeats run only the changed test files, if the test command turns out to accept files.
  */
 export async function repeatTests(
   first: Runs,
@@ -44,9 +49,10 @@ export async function repeatTests(
   context: Context,
 ): Promise<Runs> {
   const { lab, test, written, deleted } = context;
-  const [own, before] = [first.own, first.base[0]].map(outcomeFinder);
-  const watched = tests.filter((named) => named.test.outcome === "passed").map(({ id }) => id)
-    .filter((id) => own(id) !== "passed" || before(id) !== "passed");
+  const own = outcomeFinder(first.own);
+  const before = outcomeFinder(first.base[0]);
+  const passing = tests.filter((named) => named.test.outcome === "passed").map(({ id }) => id);
+  const watched = passing.filter((id) => own(id) !== "passed" || before(id) !== "passed");
   if (watched.length === 0) return first;
 
   const files = written.filter(isCode);
@@ -66,29 +72,23 @@ export async function repeatTests(
 
   async function repeat(side: Side, done: TestResult[][], least: number): Promise<TestResult[][]> {
     const runs = [...done];
-    const isFlaky = (): boolean => watched.some(wavers(runs));
+    const repeats = (): number => runs.length - first[side].length;
+    const wanted = (): number => watched.some(hasMixedOutcomes(runs)) ? REPEATS.flaky : least;
     const deadline = Date.now() + SECONDS_A_SIDE * 1000;
-    while (
-      runs.length - first[side].length < (isFlaky() ? REPEATS.flaky : least) &&
-      Date.now() < deadline
-    ) {
+    while (repeats() < wanted() && Date.now() < deadline) {
       runs.push(await lab.run({ side, command: seeded(command, runs.length) }));
     }
     return runs;
   }
 
-  const seen = new Set(watched.map(before));
-  const onBase = seen.has("passed") ? REPEATS.newTestPasses : seen.has("failed") ? REPEATS.base : 0;
+  const onReference = canNarrow ? [...first.reference, probe] : first.reference;
   const runs = {
     ...first,
-    reference: await repeat(
-      "reference",
-      canNarrow ? [...first.reference, probe] : first.reference,
-      REPEATS.reference,
-    ),
-    base: await repeat("base", first.base, onBase),
+    reference: await repeat("reference", onReference, REPEATS.reference),
+    base: await repeat("base", first.base, repeatsOnBase(watched.map(before))),
   };
-  if (!watched.some((id) => own(id) === "passed" && before(id) === "absent")) return runs;
+  const oldTestCannotLoad = watched.some((id) => own(id) === "passed" && before(id) === "absent");
+  if (!oldTestCannotLoad) return runs;
   const swap = [...written, ...deleted];
   return { ...runs, ownOnReference: await lab.run({ side: "reference", swap, ownTests: true }) };
 }

@@ -2,15 +2,15 @@ import { basename, dirname, extname } from "@std/path";
 import { passChecker } from "../../finalize/results/test_identity.ts";
 import { isCode, usesTestLibrary } from "../../languages/file_kinds.ts";
 import { languageOf } from "../../languages/registry.ts";
-import { type Tree, treeAt } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git_tree.ts";
 import type { Lab } from "./experiment.ts";
 import { mentionsOf, stemOf } from "../change/mentions.ts";
-import type { ShippedChange } from "../change/shipped_change.ts";
+import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
 
-/** A changed file that the tests name and the product does not. It may be a fixture, or the work itself. */
+/** A changed file that only the tests name. It may be a fixture, or part of the solution. */
 export interface Candidate {
   path: string;
-  /** Code may be the work even if it only ever serves beside other work. */
+  /** Code or a script, as opposed to data or a helper that needs a test library. */
   isProgram: boolean;
   isNew: boolean;
 }
@@ -26,10 +26,11 @@ function productFolders(code: readonly string[]): Set<string> {
   const sizes = new Map<string, number>();
   for (const folder of code.map(topFolder)) sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
   const usual = USUAL_SOURCE.filter((folder) => sizes.has(folder));
-  const least = usual.length > 0
-    ? Math.max(...usual.map((folder) => sizes.get(folder)!)) + 1
-    : Math.max(...sizes.values());
-  return new Set([...usual, ...[...sizes.keys()].filter((folder) => sizes.get(folder)! >= least)]);
+  const sizeOf = (folder: string): number => sizes.get(folder)!;
+  // Where there is no usual folder, the largest holds the product.
+  const least = usual.length > 0 ? Math.max(...usual.map(sizeOf)) + 1 : Math.max(...sizes.values());
+  const large = [...sizes.keys()].filter((folder) => sizeOf(folder) >= least);
+  return new Set([...usual, ...large]);
 }
 
 /** The ways in which code can name a file, the most exact first. */
@@ -48,15 +49,12 @@ async function isProgram(path: string, tree: Tree): Promise<boolean> {
   return isCode(path) ? !usesTestLibrary(text) : text.startsWith("#!");
 }
 
-/** The changed files that are worth an experiment. `isGiven` tells the files that the oracle has already. */
+/** The changed files that may support the tests. `isGiven` tells those that the oracle has. */
 export async function candidatesIn(
   change: ShippedChange,
   isGiven: (path: string) => boolean,
 ): Promise<Candidate[]> {
-  const [before, after] = [
-    await treeAt(change.gitDir, change.base),
-    await treeAt(change.gitDir, change.commit),
-  ];
+  const { base: before, result: after } = await treesOf(change);
   const product = productFolders(before.paths.filter((path) => isCode(path) && !isGiven(path)));
   const asked = new Set(change.message.split(/[^\w-]+/));
   const changed = [...change.written, ...change.deleted.filter((path) => !isCode(path))];
@@ -68,26 +66,32 @@ export async function candidatesIn(
   }
 
   const mentions = await mentionsOf(change, candidates.flatMap(({ path }) => namesOf(path)));
+  /** The code and tests that name a file, by the most exact name that any of them uses. */
+  function usersOf(path: string): string[] {
+    const mayUse = (file: string): boolean => file !== path && (isCode(file) || isGiven(file));
+    const byName = namesOf(path).map((name) => mentions(name).filter(mayUse));
+    return byName.find((users) => users.length > 0) ?? [];
+  }
+
+  function servesOnlyTests(path: string, helpers: ReadonlySet<string>): boolean {
+    const users = usersOf(path);
+    const others = users.filter((file) => !isGiven(file) && !helpers.has(file));
+    const isWork = (file: string): boolean =>
+      product.has(topFolder(file)) || change.written.includes(file);
+    const isUsedByProduct = isCode(path) ? others.length > 0 : others.some(isWork);
+    return users.length > 0 && !isUsedByProduct;
+  }
+
   // A helper may name a fixture. So each file that drops out may take others with it.
-  for (;;) {
+  while (true) {
     const helpers = new Set(candidates.map(({ path }) => path));
-    const kept = candidates.filter(({ path }) => {
-      const namers = namesOf(path)
-        .map((name) =>
-          mentions(name).filter((file) => file !== path && (isCode(file) || isGiven(file)))
-        )
-        .find(({ length }) => length > 0) ?? [];
-      const others = namers.filter((file) => !isGiven(file) && !helpers.has(file));
-      const isWork = (file: string): boolean =>
-        product.has(topFolder(file)) || change.written.includes(file);
-      return namers.length > 0 && !others.some((file) => isCode(path) || isWork(file));
-    });
+    const kept = candidates.filter(({ path }) => servesOnlyTests(path, helpers));
     if (kept.length === candidates.length) return kept;
     candidates = kept;
   }
 }
 
-/** Files that stand or fall together: a program alone, and the new or the old data of one folder. */
+/** Files that are tried together: each program alone, and a folder's new or edited data. */
 function groupsOf(candidates: readonly Candidate[]): Candidate[][] {
   const keyOf = ({ path, isProgram, isNew }: Candidate): string =>
     isProgram || !path.includes("/") ? path : `${dirname(path)}/${isNew}`;
@@ -108,7 +112,8 @@ export interface Support {
 
 /**
  * Finds by experiment the files that the tests need beside the solution.
- * A file is needed if a test fails on the reference without it. It is the solution if it makes the base pass.
+ * A file is needed if a test fails on the reference without it.
+ * It is the solution if it makes the base pass.
  */
 export async function findSupport(
   candidates: readonly Candidate[],
@@ -131,15 +136,20 @@ export async function findSupport(
   }
 
   const hasProgram = needed.some(({ files }) => files[0].isProgram);
-  const passedOnce = passChecker(hasProgram ? await lab.run({ side: "base", ownTests: true }) : []);
+  const passedAlready = passChecker(
+    hasProgram ? await lab.run({ side: "base", ownTests: true }) : [],
+  );
   let kept = needed;
   while (kept.length > 0) {
     const passes = passChecker(await lab.run({ side: "base", swap: pathsOf(kept) }));
     const solving = kept.filter(({ files, tests }) =>
-      files[0].isProgram ? tests.some((id) => passes(id) && !passedOnce(id)) : tests.every(passes)
+      files[0].isProgram
+        ? tests.some((id) => passes(id) && !passedAlready(id))
+        : tests.every(passes)
     );
     if (solving.length === 0) break;
-    // A fixture passes for the solution while the solution is beside it. So the likeliest go first.
+    // While the solution is among them, a fixture seems to solve the task too.
+    // So drop only the likeliest solution, and try again.
     const likeliest = [
       solving.filter(({ files }) => files[0].isProgram),
       solving.filter(({ files }) => !files[0].isNew),

@@ -11,12 +11,13 @@ export type DraftRequirement = Pick<Requirement, "id" | "title" | "tests" | "fac
 
 /** What the tests did on each side of a change. */
 export interface Runs {
-  /** The commit's tests. The first two runs on the reference and the first on the base hold them all. */
+  /** Each run of the commit's tests on the reference. The first two hold them all. */
   reference: TestResult[][];
+  /** The same on the base. The first holds them all. */
   base: TestResult[][];
   /** The base's own tests, on the base. */
   own: TestResult[];
-  /** The same on the reference. It is run only if the new file of an old test cannot load on the base. */
+  /** The same on the reference. Run only if an old test's new file cannot load on the base. */
   ownOnReference?: TestResult[];
 }
 
@@ -39,7 +40,7 @@ export interface LeftOut {
 }
 
 export interface Sorted {
-  /** Fail before the change and pass after. The cases of one parametrised test are one requirement. */
+  /** Fail before the change and pass after. The cases of a parametrised test count as one. */
   requirements: DraftRequirement[];
   /** Pass on both sides. */
   guards: string[];
@@ -61,7 +62,7 @@ export function namedTests([run, again]: Runs["reference"]): NamedTest[] {
 }
 
 /** Whether a test passed in one of the runs and failed in another. */
-export function wavers(runs: readonly TestResult[][]): (id: string) => boolean {
+export function hasMixedOutcomes(runs: readonly TestResult[][]): (id: string) => boolean {
   const finders = runs.map(outcomeFinder);
   return (id) => {
     const outcomes = finders.map((outcomeOf) => outcomeOf(id));
@@ -81,11 +82,14 @@ function asRequirements(tests: readonly NamedTest[]): DraftRequirement[] {
     .map((family, index) => ({ id: `R${index + 1}`, ...family, facts: [`fact-${index + 1}`] }));
 }
 
-/** Sorts the hidden tests by what the change does to them. Those in `unfair` are left out in any case. */
+/** Sorts the hidden tests by what the change does to them. `unfair` ones are always left out. */
 export function sortTests(runs: Runs, unfair: readonly LeftOut[] = []): Sorted {
-  const [again, before] = [runs.reference[1], runs.base[0]].map(outcomeFinder);
-  const [own, ownOnReference] = [runs.own, runs.ownOnReference ?? []].map(outcomeFinder);
-  const [isFlaky, isLucky] = [runs.reference, runs.base].map(wavers);
+  const again = outcomeFinder(runs.reference[1]);
+  const before = outcomeFinder(runs.base[0]);
+  const own = outcomeFinder(runs.own);
+  const ownOnReference = outcomeFinder(runs.ownOnReference ?? []);
+  const isFlaky = hasMixedOutcomes(runs.reference);
+  const isLucky = hasMixedOutcomes(runs.base);
   const known = new Map(unfair.map((entry) => [entry.test, entry]));
 
   function whyLeftOut({ id, test }: NamedTest): LeftOut | undefined {
@@ -96,22 +100,22 @@ export function sortTests(runs: Runs, unfair: readonly LeftOut[] = []): Sorted {
     return known.get(id) ?? (isLucky(id) ? { test: id, reason: "lucky" } : undefined);
   }
 
-  /** If its new file cannot load on the base, an old test speaks for itself, unless the change overturns it. */
-  function heldBefore({ id }: NamedTest): boolean {
+  /** If a test's new file cannot load on the base, its old version decides. */
+  function passedBefore({ id }: NamedTest): boolean {
     if (before(id) !== "absent") return before(id) === "passed";
     return own(id) === "passed" && ownOnReference(id) !== "failed";
   }
 
   const tests = namedTests(runs.reference);
   const sound = tests.filter((test) => !whyLeftOut(test));
-  let turned = sound.filter((test) => !heldBefore(test));
-  // After a mere renaming, the old tests run only under the new name.
-  if (turned.length === 0) {
-    turned = sound.filter(({ id }) => before(id) === "absent" && ownOnReference(id) === "absent");
+  let required = sound.filter((test) => !passedBefore(test));
+  // If the change only renames something, the requirements are the tests that need the new name.
+  if (required.length === 0) {
+    required = sound.filter(({ id }) => before(id) === "absent" && ownOnReference(id) === "absent");
   }
   return {
-    requirements: asRequirements(turned),
-    guards: sound.filter((test) => !turned.includes(test)).map(({ id }) => id),
+    requirements: asRequirements(required),
+    guards: sound.filter((test) => !required.includes(test)).map(({ id }) => id),
     leftOut: tests.flatMap((test) => whyLeftOut(test) ?? []),
   };
 }

@@ -26,8 +26,9 @@ export interface Trial {
   name: string;
   /** A scratch bench that holds the prompt, the reference and the overlay. */
   root: string;
-  /** The keys of the task file that need no trying, and the same of its oracle. */
+  /** The keys of the task file that are known without running anything. */
   known: Record<string, unknown>;
+  /** The same for its oracle. */
   oracle: { overlay: string; remove?: string[] };
   change: ShippedChange;
   /** Whether the oracle decides what a file holds, as it does for a test. */
@@ -79,9 +80,8 @@ async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[]
     if (!fallback) {
       throw new BlockedError(`${error.message}\nGive --setup COMMAND, or --setup none.`);
     }
-    const warning = `the set-up failed (${
-      lastLines(error.message, 1)
-    }), so the task uses this machine's packages.`;
+    const cause = lastLines(error.message, 1);
+    const warning = `the set-up failed (${cause}), so the task uses this machine's packages.`;
     return {
       trial: { ...trial, toolchain: { ...trial.toolchain, setup: fallback.setup } },
       warnings: [warning],
@@ -89,12 +89,12 @@ async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[]
   }
 }
 
-function noVerdict(cause: string, { log }: CheckResult): FlowbenchError {
-  const output = log.split("\n").filter((line) => !/^(passed|skipped) |^\s*<[/?\w]/.test(line))
-    .join("\n");
-  return new FlowbenchError(
-    `${cause} Nothing was written.\n${log.split("\n")[0]}\n${lastLines(output, 20)}`,
-  );
+/** Says why the commit makes no task, with the command and the end of its output. */
+function cannotAdd(cause: string, { log }: CheckResult): FlowbenchError {
+  const lines = log.split("\n");
+  const isPassOrXml = (line: string): boolean => /^(passed|skipped) |^\s*<[/?\w]/.test(line);
+  const output = lines.filter((line) => !isPassOrXml(line)).join("\n");
+  return new FlowbenchError(`${cause} Nothing was written.\n${lines[0]}\n${lastLines(output, 20)}`);
 }
 
 function scoreSide(trial: Trial, side: Side): Promise<SolutionScore> {
@@ -120,10 +120,9 @@ async function bringSupport(
   if (candidates.length === 0) return { trial, files: [], withheld: [] };
   announce("Finding which other files the tests need...");
   using lab = await openLab(draftTask(trial), trial);
-  const steady = reference.map(passChecker);
-  const passing = namedTests(reference).map(({ id }) => id).filter((id) =>
-    steady.every((passes) => passes(id))
-  );
+  const runs = reference.map(passChecker);
+  const alwaysPasses = (id: string): boolean => runs.every((passes) => passes(id));
+  const passing = namedTests(reference).map(({ id }) => id).filter(alwaysPasses);
   const support = await findSupport(candidates, { lab, passing });
 
   const written = support.files.filter((path) => change.written.includes(path));
@@ -155,53 +154,86 @@ async function sortOutcomes(trial: Trial, first: Runs): Promise<Sorted> {
 
   announce("Running the new tests again, to find flaky ones...");
   using lab = await openLab(draftTask(trial), trial);
-  const [written, deleted] = [change.written, change.deleted].map((paths) => paths.filter(isGiven));
-  const sorted = sortTests(await repeatTests(first, fair, { lab, test, written, deleted }), unfair);
+  const written = change.written.filter(isGiven);
+  const deleted = change.deleted.filter(isGiven);
+  const runs = await repeatTests(first, fair, { lab, test, written, deleted });
+  const sorted = sortTests(runs, unfair);
   if (test.format !== "exit") return sorted;
+  // An exit code is one requirement, which names no test.
   return {
     ...sorted,
     requirements: sorted.requirements.map((whole) => ({ ...whole, tests: [], facts: [] })),
   };
 }
 
-function supportWarnings({ files, withheld }: Support): string[] {
-  const list = (paths: string[]): string =>
-    `${paths.slice(0, 8).join(", ")}${paths.length > 8 ? " and more" : ""}`;
-  return [
-    files.length > 0 &&
-    `the hidden tests bring ${
-      list(files)
-    } from the commit, since they need it and it solves nothing.`,
-    withheld.length > 0 &&
-    `the hidden tests need ${
-        list(withheld)
-      }, which is left to the worker, since it makes tests pass. ` +
-      "If it only serves the tests, add the task again with --test-files GLOBS.",
-  ].filter((warning) => warning !== false);
+function firstFew(paths: readonly string[]): string {
+  return `${paths.slice(0, 8).join(", ")}${paths.length > 8 ? " and more" : ""}`;
 }
 
-async function measure(planned: Trial): Promise<Tried> {
+function supportWarnings({ files, withheld }: Support): string[] {
+  const warnings = [];
+  if (files.length > 0) {
+    warnings.push(
+      `the hidden tests bring ${firstFew(files)} from the commit, ` +
+        "since they need it and it solves nothing.",
+    );
+  }
+  if (withheld.length > 0) {
+    warnings.push(
+      `the hidden tests need ${firstFew(withheld)}, which is left to the worker, since it makes ` +
+        "tests pass. If it only serves the tests, add the task again with --test-files GLOBS.",
+    );
+  }
+  return warnings;
+}
+
+async function printsTap({ log }: CheckResult): Promise<boolean> {
+  return /^1\.\.[1-9]/m.test(log) && Boolean(await parseTap(log));
+}
+
+/** The suite and the typecheck, each only if it is green on both sides of the change. */
+function soundChecks(
+  { before, after }: { before: SolutionScore; after: SolutionScore },
+  { test, typecheck, isFlaky }: { test: Tried["test"]; typecheck?: string; isFlaky: boolean },
+): Pick<Tried, "suite" | "typecheck" | "warnings"> {
+  const suiteHolds = before.suite?.green && after.suite?.green && !isFlaky;
+  const typecheckHolds = before.typecheck && after.typecheck;
+  // A worker may merge tests, but not empty the suite.
+  const minTests = Math.ceil(Math.min(before.suite?.passed ?? 1, after.suite?.passed ?? 1) / 2);
+  const warnings = [];
+  if (!suiteHolds) {
+    warnings.push(
+      "the suite is not always green on both sides of the change, so the task has none. " +
+        "The guards stand in for it.",
+    );
+  }
+  if (typecheck && !typecheckHolds) {
+    warnings.push(`\`${typecheck}\` fails here, so the task has no typecheck.`);
+  }
+  return {
+    suite: suiteHolds ? { ...test, minTests } : undefined,
+    typecheck: typecheck && typecheckHolds ? { command: typecheck } : undefined,
+    warnings,
+  };
+}
+
+async function runBothSides(planned: Trial): Promise<Tried> {
   const { toolchain } = planned;
   announce(`Running the tests after the change: ${toolchain.test.command}`);
   const startedAt = Date.now();
   const after = await scoreSide(planned, "reference");
-  const test = {
-    ...toolchain.test,
-    timeoutSeconds: Math.max(300, Math.ceil((Date.now() - startedAt) / 1000) * 5),
-  };
+  const seconds = Math.ceil((Date.now() - startedAt) / 1000);
+  const test = { ...toolchain.test, timeoutSeconds: Math.max(300, seconds * 5) };
   const [oracle] = after.results.oracles;
-  if (
-    planned.mayBeTap && test.format === "exit" && /^1\.\.[1-9]/m.test(oracle.log) &&
-    await parseTap(oracle.log)
-  ) {
-    return await measure({
+  if (planned.mayBeTap && test.format === "exit" && await printsTap(oracle)) {
+    return await runBothSides({
       ...planned,
       toolchain: { ...toolchain, test: { ...toolchain.test, format: "tap" } },
     });
   }
   const reference = testsIn(after, planned);
   if (!oracle.reported || !reference[0].some(({ outcome }) => outcome === "passed")) {
-    throw noVerdict(
+    throw cannotAdd(
       "the commit's tests do not pass on the commit itself. Check --test and --setup.",
       oracle,
     );
@@ -216,39 +248,32 @@ async function measure(planned: Trial): Promise<Tried> {
   if (sorted.requirements.length === 0) {
     const but = leftOut.length > 0 ? `, but for those ${leftOut.join("; ")}` : "";
     const cause = `no test fails before this commit and passes after it${but}.`;
-    throw noVerdict(`${cause} Give another commit, or check --test.`, oracle);
+    throw cannotAdd(`${cause} Give another commit, or check --test.`, oracle);
   }
 
-  const isSteady = !sorted.leftOut.some(({ reason }) => reason === "flaky");
-  const suiteHolds = before.suite?.green && after.suite?.green && isSteady;
-  const typecheckHolds = before.typecheck && after.typecheck;
-  // A worker may merge tests, but not empty the suite.
-  const minTests = Math.ceil(Math.min(before.suite?.passed ?? 1, after.suite?.passed ?? 1) / 2);
-  const warnings = [
-    ...leftOut,
-    ...supportWarnings(support),
-    !suiteHolds &&
-    "the suite is not always green on both sides of the change, so the task has none. The guards stand in for it.",
-    toolchain.typecheck && !typecheckHolds &&
-    `\`${toolchain.typecheck}\` fails here, so the task has no typecheck.`,
-    test.format === "exit" &&
-    "only the tests' exit code is read. With TAP or JUnit XML each test would be a requirement.",
-  ].filter((warning): warning is string => typeof warning === "string");
+  const isFlaky = sorted.leftOut.some(({ reason }) => reason === "flaky");
+  const checks = soundChecks({ before, after }, { test, typecheck: toolchain.typecheck, isFlaky });
+  const warnings = [...leftOut, ...supportWarnings(support), ...checks.warnings];
+  if (test.format === "exit") {
+    warnings.push(
+      "only the tests' exit code is read. With TAP or JUnit XML each test would be a requirement.",
+    );
+  }
   return {
     ...sorted,
     setup: toolchain.setup,
     test,
     oracle: trial.oracle,
     support: support.files,
-    suite: suiteHolds ? { ...test, minTests } : undefined,
-    typecheck: toolchain.typecheck && typecheckHolds ? { command: toolchain.typecheck } : undefined,
+    suite: checks.suite,
+    typecheck: checks.typecheck,
     warnings,
   };
 }
 
-/** Installs the repo and runs its checks before and after the change, exactly as a worker's result is scored. */
+/** Installs the repo, and runs its checks before and after the change as scoring would. */
 export async function tryChange(planned: Trial): Promise<Tried> {
   const { trial, warnings } = await install(planned);
-  const tried = await measure(trial);
+  const tried = await runBothSides(trial);
   return { ...tried, warnings: [...warnings, ...tried.warnings] };
 }

@@ -108,7 +108,7 @@ async function detectedSetup(tree: Tree): Promise<SetupSpec | undefined> {
   return nodeSetup(tree, manifest, install);
 }
 
-/** A project's first dependency needs a set-up, and a workspace's new package a node_modules of its own. */
+/** Adds a set-up for a project's first dependency, or a node_modules for a workspace's new package. */
 export async function setupAfter(
   setup: SetupSpec | undefined,
   { base, result }: Trees,

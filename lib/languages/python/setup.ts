@@ -23,7 +23,7 @@ async function readPyproject(tree: Tree): Promise<unknown> {
   }
 }
 
-/** pip's arguments for what the project needs, but not the project itself: that must be imported from the work copy. */
+/** pip's arguments for what the project needs. The project itself is imported from the work copy. */
 export async function needsOf(tree: Tree): Promise<string[]> {
   const pyproject = await readPyproject(tree);
   const listAt = (...keys: string[]): string[] =>
@@ -60,7 +60,7 @@ async function addedNeeds(base: Tree, result: Tree): Promise<string[]> {
   return (await needsOf(result)).filter((need) => !known.has(need));
 }
 
-/** A task's set-up names its packages one by one, so those that a worker added are installed after it. */
+/** A task's set-up names each package, so those that a worker added are installed after it. */
 export async function setupAfter(
   setup: SetupSpec | undefined,
   { base, result }: Trees,
