@@ -37,7 +37,10 @@ export interface WireRequest {
   work: string;
   packs: readonly Pack[];
   config: Config;
-  /** `unrecorded` is listed, with the tools that a campaign had if it began before the mode was a condition. */
+  /**
+   * `unrecorded` is listed, with the tools that a campaign had if it began before the mode was a
+   * condition.
+   */
   shell: "open" | "listed" | "unrecorded";
   /** Commands that the worker may run in a listed shell: prefixes, or patterns with `*`. */
   allow: readonly string[];
@@ -71,7 +74,10 @@ export interface ConnectRequest {
   install: Install;
   place: Place;
   model: string;
-  /** The scripted model of a rehearsal. With it, nothing of the user's login or endpoint is passed on. */
+  /**
+   * The scripted model of a rehearsal.
+   * With it, nothing of the user's login or endpoint is passed on.
+   */
   scripted: string | null;
   /** To be told of every credential that is handed over other than in `env`. */
   redactor: Redactor;
@@ -82,7 +88,9 @@ export interface Connection {
   env: Environment;
   /** What the sandbox must show as well. */
   paths: string[];
-  /** Keeps a shared login current. Called before each call of the CLI, and now and then during it. */
+  /**
+   * Keeps a shared login current. Called before each call of the CLI, and now and then during it.
+   */
   refresh?(): Promise<void>;
   /** What a rehearsal runs in place of an executable or a model that cannot be scripted. */
   standIn?: { install?: Install; model?: string };
@@ -107,7 +115,10 @@ export interface PoSpec {
   place: Place;
   model: string;
   prompt: string;
-  /** The JSON Schema of the answer, which the `end` event carries as `structured`, or as JSON in its text. */
+  /**
+   * The JSON Schema of the answer, which the `end` event carries as `structured`, or as JSON in its
+   * text.
+   */
   schema: object;
 }
 
@@ -118,11 +129,17 @@ export interface Invocation {
   env?: Environment;
   /** Puts a line with these fields before the stream, and one with the exit code after it. */
   framing?: Record<string, unknown>;
-  /** Gives the new lines of a log that says more than the CLI prints. They join the stream as they come. */
+  /**
+   * Gives the new lines of a log that says more than the CLI prints.
+   * They join the stream as they come.
+   */
   journal?(): string[];
 }
 
-/** Collects evidence that the stream lacks. Each call gives the new lines; the parser reads them too. */
+/**
+ * Collects evidence that the stream lacks.
+ * Each call gives the new lines; the parser reads them too.
+ */
 export type SideReader = (
   turn: { events: readonly AgentEvent[]; ended: boolean },
 ) => Promise<string[]>;
@@ -160,10 +177,16 @@ export interface Agent {
   turn(spec: TurnSpec): Invocation;
   /** One question, with no tools, hooks or instruction files, and no transcript. */
   po(spec: PoSpec): Invocation;
-  /** A parser for one turn: its stream, then its side lines. It throws on a line that it cannot read. */
+  /**
+   * A parser for one turn: its stream, then its side lines.
+   * It throws on a line that it cannot read.
+   */
   createParser(): (line: string) => AgentEvent[];
   /** Made once a run. */
   createSideReader?(place: Place): SideReader;
-  /** For streams that can split a credential across lines. It may hold lines back until called with null. */
+  /**
+   * For streams that can split a credential across lines.
+   * It may hold lines back until called with null.
+   */
   createScrubber?(redactor: Redactor): (line: string | null) => string[];
 }

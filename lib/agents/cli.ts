@@ -5,7 +5,7 @@ import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Agent, Install, Invocation, Place } from "./agent.ts";
 
-/** An agent CLI that is ready to be called: installed, confined and connected to its model. */
+/** An agent CLI that is ready to be called: installed, sandboxed and connected to its model. */
 export interface Cli {
   agent: Agent;
   install: Install;
@@ -38,7 +38,10 @@ export function lenientParser(agent: Agent): (line: string) => AgentEvent[] {
   };
 }
 
-/** CLIs retry a refused login for minutes. One retry is allowed, since a token may just have been renewed. */
+/**
+ * CLIs retry a refused login for minutes.
+ * One retry is allowed, since a token may just have been renewed.
+ */
 export function loginRefused(events: readonly AgentEvent[]): boolean {
   const latest = events.filter((event) => event.type === "retry" || event.type === "call").slice(
     -2,
@@ -52,7 +55,9 @@ export interface ProviderError extends Pick<EndEvent, "lasting" | "resetsAt"> {
   text: string;
 }
 
-/** The provider's error that ended these events, or that the CLI was still retrying when they ended. */
+/**
+ * The provider's error that ended these events, or that the CLI was still retrying when they ended.
+ */
 export function providerError(events: readonly AgentEvent[]): ProviderError | null {
   const end = events.findLast((event) => event.type === "end");
   if (end?.type === "end" && end.ending === "provider_error") {

@@ -43,7 +43,9 @@ export interface ModelReply {
   category?: string;
   /** The model that answers, if it is not the one that was asked. */
   answeredBy?: string;
-  /** An HTTP error in place of an answer. With status 200, the Responses API sends it in the stream. */
+  /**
+   * An HTTP error in place of an answer. With status 200, the Responses API sends it in the stream.
+   */
   error?: {
     status: number;
     message: string;

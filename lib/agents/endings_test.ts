@@ -5,7 +5,9 @@ import { agentNamed } from "./registry.ts";
 const RESET = 1_900_000_000;
 const CLOSING = { type: "flowbench.exit", code: 1, stopped: false };
 
-/** How a turn with these lines ended: `context_full`, `refused`, `until <time>`, `provider_error`… */
+/**
+ * How a turn with these lines ended: `context_full`, `refused`, `until <time>`, `provider_error`…
+ */
 function verdictOn(agent: string, lines: object[]): string {
   const events = lines.map((line) => JSON.stringify(line)).flatMap(
     agentNamed(agent).createParser(),

@@ -54,7 +54,10 @@ function meaningOf(
   return byCode ?? API_MESSAGES.find(([message]) => text.includes(message))?.[1];
 }
 
-/** Sorts an error by the CLI's own codes and the provider's. One that is not known may pass with time. */
+/**
+ * Sorts an error by the CLI's own codes and the provider's.
+ * One that is not known may pass with time.
+ */
 export function sortFailure(report: ErrorReport, cliCodes: Record<string, Meaning> = {}): Failure {
   const { text, status = null, resetsAt } = report;
   if (resetsAt !== undefined) return { ending: "provider_error", text, status, resetsAt };
@@ -67,8 +70,9 @@ export function sortFailure(report: ErrorReport, cliCodes: Record<string, Meanin
 }
 
 /**
- * A CLI carries on without a subagent that the provider cut short, but what it then delivers says nothing of the
- * workflow. A request that was itself at fault, such as a prompt that grew too long, is no outage.
+ * A CLI carries on without a subagent that the provider cut short, but what it then delivers says
+ * nothing of the workflow. A request that was itself at fault, such as a prompt that grew too long,
+ * is no outage.
  */
 export function isOutage({ ending, status, lasting }: Failure): boolean {
   if (ending !== "provider_error") return false;

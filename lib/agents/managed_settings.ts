@@ -15,7 +15,9 @@ export interface ManagedRun {
   packs: readonly Pack[];
 }
 
-/** Where an administrator sets an agent up for a whole machine. No flag of the CLI outranks that. */
+/**
+ * Where an administrator sets an agent up for a whole machine. No flag of the CLI outranks that.
+ */
 export interface ManagedSource {
   folders: string[];
   /** The files in them that reach a run. */

@@ -5,7 +5,10 @@ import { packFiles } from "../packs/source.ts";
 import { copyFiles, remove } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 
-/** A command or subagent that was written for Claude Code, without the keys that only that CLI knows. */
+/**
+ * A command or subagent that was written for Claude Code, without the keys that only that CLI
+ * knows.
+ */
 export function readPrompt(file: string): { description: string; body: string } {
   const prompt = splitFrontMatter(readUserText(file));
   const { body } = prompt;

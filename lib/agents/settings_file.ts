@@ -7,11 +7,16 @@ export type SettingsObject = Record<string, unknown>;
 /** A file or folder with which a repo sets an agent up. */
 export interface RepoSettingsFile {
   path: string;
-  /** Gives the part that is loaded. Without it, the agent's command line keeps the whole file out. */
+  /**
+   * Gives the part that is loaded. Without it, the agent's command line keeps the whole file out.
+   */
   loaded?: z.ZodType<SettingsObject>;
 }
 
-/** For a key of `loaded`: a value that does not fit is left out, and the rest of the file still loads. */
+/**
+ * For a key of `loaded`: a value that does not fit is left out, and the rest of the file still
+ * loads.
+ */
 export function ifValid<Schema extends z.ZodType>(
   schema: Schema,
 ): z.ZodType<z.output<Schema> | undefined> {

@@ -1,6 +1,9 @@
 import type { WireRequest } from "./agent.ts";
 
-/** Claude Code runs commands like these inside the work copy unasked. The other CLIs must be no worse off. */
+/**
+ * Claude Code runs commands like these inside the work copy unasked.
+ * The other CLIs must be no worse off.
+ */
 const UNASKED = [
   ...[
     "cd",

@@ -5,7 +5,9 @@ import { CLOSING, OPENING } from "./framing.ts";
 
 const JOURNAL_MS = 50;
 
-/** Starts a CLI. `output.stdout` gets what it prints, with its journal and our framing merged in. */
+/**
+ * Starts a CLI. `output.stdout` gets what it prints, with its journal and our framing merged in.
+ */
 export function startCli(cli: Cli, invocation: Invocation, output: Output): Child {
   const { framing, journal } = invocation;
   const opening = framing ? [JSON.stringify({ type: OPENING, ...framing })] : [];

@@ -105,7 +105,8 @@ class Driver {
         this.#skipped.add(stage.name);
         continue;
       }
-      // The PO may tell the worker to go ahead only in the last stage, and only if that is for code.
+      // The PO may tell the worker to go ahead only in the last stage, and only if that is for
+      // code.
       const staged = stage !== last || stage.design;
       const ending = await this.#stage(stage, milestone, { staged });
       if (ending) return ending;

@@ -15,7 +15,9 @@ export function describeTime(untilMs: number): string {
   return `${time} UTC (in ${duration(Math.max(0, untilMs - Date.now()) / 1000)})`;
 }
 
-/** The wait of a lone run. It goes by the calendar, since a limit also ends while a laptop sleeps. */
+/**
+ * The wait of a lone run. It goes by the calendar, since a limit also ends while a laptop sleeps.
+ */
 export async function pauseAlone(untilMs: number, signal: AbortSignal): Promise<void> {
   announce(`A usage limit was reached. The run goes on at ${describeTime(untilMs)}.`);
   while (!signal.aborted && Date.now() < untilMs) await sleep(1, signal);

@@ -2,9 +2,9 @@ import { canonicalModel, type Prices, ratesFor } from "../bench/prices.ts";
 import type { AgentEvent, InitEvent } from "../events/agent_event.ts";
 
 /**
- * Names each model that did the work of the one that the config pins: by the CLI's own notice, or by the name on an
- * answer in the main conversation. Names are compared only if both are known, since an alias or a gateway's own name
- * may well be the same model.
+ * Names each model that did the work of the one that the config pins: by the CLI's own notice, or
+ * by the name on an answer in the main conversation. Names are compared only if both are known,
+ * since an alias or a gateway's own name may well be the same model.
  */
 export function otherModelFlags(
   events: readonly AgentEvent[],

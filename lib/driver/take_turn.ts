@@ -33,7 +33,9 @@ export interface TurnOutcome {
   stderr: string;
 }
 
-/** Runs the CLI once, storing what it prints and stopping it when the watch or the meter says so. */
+/**
+ * Runs the CLI once, storing what it prints and stopping it when the watch or the meter says so.
+ */
 export async function takeTurn(
   invocation: Invocation,
   controls: TurnControls,
@@ -66,7 +68,8 @@ async function followCli(
     if (stop?.reason === "leak" && stopping) stopping.stop = stop;
     if (!stop || stopping) return;
     stopping = { stop, at: now() };
-    // SIGINT, not SIGTERM: only then does the CLI print the result line that holds this turn's cost.
+    // SIGINT, not SIGTERM: only then does the CLI print the result line that holds this turn's
+    // cost.
     if (stop.hard) child.kill();
     else child.interrupt();
   };

@@ -99,13 +99,18 @@ async function call(
   return { events, stderr: cli.redactor.redact(lastLines(stderr.text, 3)) };
 }
 
-/** A PO sometimes answers a question and still gives another kind. The worker must hear that answer. */
+/**
+ * A PO sometimes answers a question and still gives another kind. The worker must hear that answer.
+ */
 function kindOf({ kind, reply }: Answer, { message, closing }: Consultation): Answer["kind"] {
   if (kind === "done" && closing) return kind;
   return reply.trim() !== "" && mayAsk(message) ? "question" : kind;
 }
 
-/** Asks the PO about the worker's last message. A provider's error is returned, never papered over by the heuristic. */
+/**
+ * Asks the PO about the worker's last message.
+ * A provider's error is returned, never papered over by the heuristic.
+ */
 export async function consult(consultation: Consultation, context: PoContext): Promise<PoAnswer> {
   const stopwatch = startStopwatch();
   try {

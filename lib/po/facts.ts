@@ -4,7 +4,10 @@ import { matchName } from "../system/suggest.ts";
 
 const factSchema = z.object({ id: z.string(), asked: z.boolean() });
 
-/** The facts that the PO says it gave away. An entry that cannot be used is an error, and costs no other. */
+/**
+ * The facts that the PO says it gave away.
+ * An entry that cannot be used is an error, and costs no other.
+ */
 export function readFacts(
   entries: readonly unknown[],
   known: readonly string[],

@@ -1,7 +1,10 @@
 const OPTION = /^\s*(?:[-*]\s+)?\**(?:\(?[1-9A-Da-d][.)]|Option\s+\w+)/;
 const INVITES_CHOICE = /\?|\b(options?|choose|choices?|pick|prefer|which)\b/i;
 
-/** Decides when the PO gave no usable answer: a message that ends on a question or on options wants a reply. */
+/**
+ * Decides when the PO gave no usable answer: a message that ends on a question or on options wants
+ * a reply.
+ */
 export function guessKind(message: string): "question" | "done" {
   const lines = message.split("\n").filter((line) => line.trim() !== "");
   if (/\?[\s*_`)"']*$/.test(lines.at(-1) ?? "")) return "question";

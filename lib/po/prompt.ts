@@ -8,7 +8,10 @@ export interface Consultation {
   /** The config's note on how its workflow goes. */
   note: string | undefined;
   stage: string;
-  /** What follows is not for the PO to start, so a delivered stage is `done` even when it asks for a go-ahead. */
+  /**
+   * What follows is not for the PO to start, so a delivered stage is `done` even when it asks for a
+   * go-ahead.
+   */
   staged: boolean;
   /** `done` ends the stage even if it comes with a reply. */
   closing: boolean;

@@ -15,7 +15,10 @@ export interface ModelServer extends AsyncDisposable {
   exchanges: Exchange[];
 }
 
-/** Made-up counts that grow with the conversation, so that a rehearsal's ledger has something to show. */
+/**
+ * Made-up counts that grow with the conversation, so that a rehearsal's ledger has something to
+ * show.
+ */
 function plausibleTokens(request: ModelRequest, reply: ModelReply): Partial<Tokens> {
   return {
     input: 10,

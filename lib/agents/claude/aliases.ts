@@ -12,7 +12,9 @@ const FAMILIES = new Map([
   ["default", null],
 ]);
 
-/** The model that a name stands for; null for an alias that the CLI resolves and prices by itself. */
+/**
+ * The model that a name stands for; null for an alias that the CLI resolves and prices by itself.
+ */
 export function modelBehind(name: string): string | null {
   const family = FAMILIES.get(name.toLowerCase().replace(/\[.*\]$/, ""));
   if (family === undefined) return name;

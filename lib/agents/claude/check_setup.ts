@@ -23,7 +23,10 @@ function isForeignPlugin(plugin: string, { plugins, managedPlugins }: Expected):
   return !plugins.includes(plugin) && !managedPlugins.includes(plugin);
 }
 
-/** Built-in skills differ by version and account, so a skill is foreign by where it comes from, not by a list. */
+/**
+ * Built-in skills differ by version and account, so a skill is foreign by where it comes from, not
+ * by a list.
+ */
 function isForeign(skill: string, expected: Expected): boolean {
   if ([...expected.entryPoints.flat(), ...expected.known].includes(skill)) return false;
   if (skill.includes(":")) return isForeignPlugin(skill.split(":")[0], expected);

@@ -31,7 +31,7 @@ const CLOUDS = [
   },
 ];
 
-/** Reading the lent key costs nothing, so the CLI may look for a new one often. */
+/** Reading the copied key costs nothing, so the CLI may look for a new one often. */
 const KEY_FILE_TTL_MS = "5000";
 
 export function configFolder(home: string): string {

@@ -39,29 +39,33 @@ async function runHelper(command: string): Promise<string> {
   );
 }
 
-/** Lends the helper's key to a private home, and returns the function that keeps it current. */
+/** Copies the helper's key to a private home, and returns the function that keeps it current. */
 export async function shareHelperKey(
   command: string,
   { home, redactor }: { home: string; redactor: Redactor },
 ): Promise<() => Promise<void>> {
   const ttl = Number(userVariables([TTL_VARIABLE])[TTL_VARIABLE]) || DEFAULT_TTL_MS;
-  let lentAt = 0;
-  const lend = async (): Promise<void> => {
+  let copiedAt = 0;
+  const copyKey = async (): Promise<void> => {
     const key = await runHelper(command);
     redactor.add([key]);
     const draft = draftPath(keyPath(home));
     Deno.writeTextFileSync(draft, key, { createNew: true, mode: 0o600 });
     Deno.renameSync(draft, keyPath(home));
-    lentAt = Date.now();
+    copiedAt = Date.now();
   };
-  await lend();
+  await copyKey();
   return async () => {
-    // A paid run goes on with the last key, which may well still hold. If not, the provider says so.
-    if (Date.now() - lentAt >= ttl) await lend().catch(() => {});
+    // A paid run goes on with the last key, which may well still hold.
+    // If not, the provider says so.
+    if (Date.now() - copiedAt >= ttl) await copyKey().catch(() => {});
   };
 }
 
-/** Adds our helper to the arguments' `--settings`, if a key was lent. The CLI takes that flag only once. */
+/**
+ * Adds our helper to the arguments' `--settings`, if a key was copied.
+ * The CLI takes that flag only once.
+ */
 export function withKeyHelper(args: readonly string[], home: string): string[] {
   if (!exists(keyPath(home))) return [...args];
   const apiKeyHelper = `cat ${shellQuote(keyPath(home))}`;

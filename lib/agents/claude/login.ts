@@ -73,7 +73,8 @@ async function readLogin(): Promise<OauthLogin | undefined> {
 
 /**
  * Has the user's own CLI renew the login, in the user's own home and under its own lock.
- * It does so before any model call; that call goes to a local server that refuses it, so it costs nothing.
+ * It does so before any model call; that call goes to a local server that refuses it, so it costs
+ * nothing.
  */
 async function renewLogin(executable: string): Promise<void> {
   using scratch = tempFolder();
@@ -114,7 +115,8 @@ function isDue(login: OauthLogin | undefined): boolean {
 }
 
 /**
- * Lends the user's login to a private config folder, and returns the function that keeps it current.
+ * Copies the user's login to a private config folder, and returns the function that keeps it
+ * current.
  * The refresh token stays behind: using one revokes it, so a private copy could log the user out.
  */
 export function shareLogin(
@@ -126,7 +128,7 @@ export function shareLogin(
   if (primaryApiKey || oauthAccount) {
     writeJson(join(folder, ".claude.json"), { primaryApiKey, oauthAccount });
   }
-  let lent: string | undefined;
+  let copied: string | undefined;
   return async () => {
     if (isDue(await readLogin())) {
       await withLock(
@@ -135,9 +137,9 @@ export function shareLogin(
       );
     }
     const login = await readLogin();
-    if (!login || login.accessToken === lent) return;
+    if (!login || login.accessToken === copied) return;
     redactor.add([login.accessToken, login.refreshToken ?? ""]);
     writeJson(join(folder, CREDENTIALS), { claudeAiOauth: { ...login, refreshToken: null } });
-    lent = login.accessToken;
+    copied = login.accessToken;
   };
 }

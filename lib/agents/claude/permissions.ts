@@ -6,8 +6,9 @@ const PLANNING_TOOLS = ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "Ta
 const ALLOWED_TOOLS = [...FILE_TOOLS, "Skill", ...PLANNING_TOOLS, "Task", "Agent"];
 
 /**
- * The only tools that the worker is offered, so a new version of the CLI cannot add one that reaches the user's
- * account, another session, or beyond the run's end. `SendMessage` is how a subagent is resumed.
+ * The only tools that the worker is offered, so a new version of the CLI cannot add one that
+ * reaches the user's account, another session, or beyond the run's end. `SendMessage` is how a
+ * subagent is resumed.
  */
 export const WORKER_TOOLS: readonly string[] = [
   ...ALLOWED_TOOLS,
@@ -26,7 +27,10 @@ export function coversWholeTool(rule: string): boolean {
   return /^[^(]+(\([*:./]*\))?$/.test(rule);
 }
 
-/** The flags and variables that give the worker its tools and its shell. Deny rules hold in either mode. */
+/**
+ * The flags and variables that give the worker its tools and its shell.
+ * Deny rules hold in either mode.
+ */
 export function permissionsFor(
   { shell, allow }: WireRequest,
 ): { args: string[]; env: Environment } {
@@ -34,7 +38,8 @@ export function permissionsFor(
     ? ["--disallowedTools", REFUSED_TOOLS]
     : ["--tools", WORKER_TOOLS.join(",")];
   if (shell === "open") {
-    // Any other mode refuses writes under .git/ and .claude/. As root, the CLI wants to be told of the sandbox.
+    // Any other mode refuses writes under .git/ and .claude/.
+    // As root, the CLI wants to be told of the sandbox.
     return {
       args: [...offered, "--permission-mode", "bypassPermissions"],
       env: { IS_SANDBOX: "1" },

@@ -49,7 +49,8 @@ export const REPO_SETTINGS: RepoSettingsFile[] = [
 const REPO_HOOK = "(a hook of this repo)";
 
 /**
- * The CLI does not say whose hook ran. Where a pack has hooks for the same event, the repo's say so on stderr.
+ * The CLI does not say whose hook ran.
+ * Where a pack has hooks for the same event, the repo's say so on stderr.
  * They say it first, since a hook may time out.
  */
 export function markRepoHooks(hooks: Pack["hooks"], packs: readonly Pack[]): Pack["hooks"] {

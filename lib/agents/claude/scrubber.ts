@@ -4,7 +4,10 @@ import { FRAGMENT } from "./parser.ts";
 
 const TEXT_FIELDS = ["text", "partial_json", "thinking"];
 
-/** A model that repeats a credential streams it in pieces, so a block's pieces are held until it is whole. */
+/**
+ * A model that repeats a credential streams it in pieces, so a block's pieces are held until it is
+ * whole.
+ */
 export function createScrubber(redactor: Redactor): (line: string | null) => string[] {
   let held: string[] = [];
   const release = (): string[] => {

@@ -4,7 +4,10 @@ import { createTail, parseLine } from "../../system/lines.ts";
 import type { Place, SideReader } from "../agent.ts";
 import { configFolder } from "./connect.ts";
 
-/** The stream gives a subagent's usage only as each call starts. Its transcript has the final counts. */
+/**
+ * The stream gives a subagent's usage only as each call starts.
+ * Its transcript has the final counts.
+ */
 export function createSideReader(place: Place): SideReader {
   const projects = join(configFolder(place.home), "projects");
   const tail = createTail();

@@ -2,8 +2,8 @@
 import type { AgentEvent, Thread, ToolEvent } from "../../events/agent_event.ts";
 
 /**
- * Follows subagents by their ids. `SendMessage` continues one, but its role shows only as it starts again,
- * and its lines go on naming the call that first started it.
+ * Follows subagents by their ids. `SendMessage` continues one, but its role shows only as it starts
+ * again, and its lines go on naming the call that first started it.
  */
 export class Subagents {
   #sent = new Map<string, ToolEvent>();
@@ -26,7 +26,10 @@ export class Subagents {
     return this.release(tool, role);
   }
 
-  /** The call that was kept back, if this is one. A message to a subagent that is still at work starts nothing. */
+  /**
+   * The call that was kept back, if this is one.
+   * A message to a subagent that is still at work starts nothing.
+   */
   release(tool: string, role?: string): AgentEvent[] {
     const sent = this.#sent.get(tool);
     this.#sent.delete(tool);

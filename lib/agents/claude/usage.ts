@@ -36,7 +36,9 @@ export function callEvent(message: any, thread: Thread, final: boolean): CallEve
   return [{ type: "call", id, thread, model: String(model), tokens: used, extras, final }];
 }
 
-/** The call behind an `assistant` line. `streaming` is the id of the main thread's latest stream. */
+/**
+ * The call behind an `assistant` line. `streaming` is the id of the main thread's latest stream.
+ */
 export function shownCall(message: any, thread: Thread, streaming?: string): CallEvent[] {
   if (message.id === streaming) return callEvent(message, thread, false);
   // When a stream fails the CLI asks again without one, and that answer comes whole.

@@ -55,7 +55,9 @@ export function managedLogin(): LoginSettings {
   };
 }
 
-/** The user's settings, unless the shell names another endpoint: their login is not for that one. */
+/**
+ * The user's settings, unless the shell names another endpoint: their login is not for that one.
+ */
 export function userSettings(): LoginSettings {
   const settings = readLoginSettings(userFile("settings.json"));
   const [theirs, typed] = [settings.env.ANTHROPIC_BASE_URL, Deno.env.get("ANTHROPIC_BASE_URL")];

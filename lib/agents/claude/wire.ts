@@ -10,7 +10,10 @@ import { managedPlugins } from "./managed.ts";
 import { bashRule, permissionsFor } from "./permissions.ts";
 import { isPackHook, markRepoHooks } from "./repo_settings.ts";
 
-/** A pack's notes to its own contributors would reach the model, and its tests would join the task's suite. */
+/**
+ * A pack's notes to its own contributors would reach the model, and its tests would join the task's
+ * suite.
+ */
 const NOT_INSTALLED = /^(CLAUDE\.md$|AGENTS\.md$|\.claude\/CLAUDE\.md$|tests?\/)/;
 
 const INSTRUCTION_FILES = [
@@ -61,7 +64,10 @@ function copyEntryPoints(pack: Pack, folder: string): void {
   copyMarkdown(pack.agents, join(folder, "agents"));
 }
 
-/** The CLI rejects `${CLAUDE_PLUGIN_ROOT}` in a project's hook, while the scripts still read the variable. */
+/**
+ * The CLI rejects `${CLAUDE_PLUGIN_ROOT}` in a project's hook, while the scripts still read the
+ * variable.
+ */
 function projectHooks(pack: Pack): Pack["hooks"] {
   const root = `$CLAUDE_PROJECT_DIR/.claude/plugins/${pack.name}`;
   const variable = /\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g;

@@ -8,9 +8,9 @@ import { followRollouts } from "./rollouts.ts";
 const EXEC = ["exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"];
 
 function settings(values: Record<string, string | number | boolean>): string[] {
-  return Object.entries(values).flatMap((
-    [key, value],
-  ) => ["-c", `${key}=${JSON.stringify(value)}`]);
+  return Object.entries(values).flatMap(
+    ([key, value]) => ["-c", `${key}=${JSON.stringify(value)}`],
+  );
 }
 
 export function turnInvocation(spec: TurnSpec): Invocation {
@@ -21,7 +21,8 @@ export function turnInvocation(spec: TurnSpec): Invocation {
       ...EXEC,
       // A repo's rule that asks before a command would refuse it, since nobody is there to answer.
       "--ignore-rules",
-      // Its own sandbox cannot nest in ours, and blocks `git commit`. Flags after `resume` would be dropped.
+      // Its own sandbox cannot nest in ours, and blocks `git commit`.
+      // Flags after `resume` would be dropped.
       ...["--model", model, "--sandbox", "danger-full-access"],
       ...settings(effort === null ? {} : { model_reasoning_effort: effort }),
       ...wired.args,

@@ -63,7 +63,8 @@ function endpoint(url: string, more: Provider): { id: string; definition: Provid
 export async function connect({ place, scripted, redactor }: ConnectRequest): Promise<Connection> {
   const own: Environment = { CODEX_HOME: codexHome(place.home) };
   if (scripted !== null) {
-    // With the older subagent tools, one scripted reply could not both start a subagent and wait for it.
+    // With the older subagent tools, one scripted reply could not both start a subagent and wait
+    // for it.
     await writeConfig(place, endpoint(`${scripted}/v1`, {}), { multi_agent_v2: true });
     return { env: own, paths: [] };
   }

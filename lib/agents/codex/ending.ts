@@ -6,11 +6,15 @@ import { type Failure, type Meaning, sortFailure } from "../failure.ts";
 const CODES: Record<string, Meaning> = {
   context_window_exceeded: "context_full",
   unauthorized: "login",
-  // It stands for a used-up quota too. With a reset time, it is waited out before any code is looked at.
+  // It stands for a used-up quota too.
+  // With a reset time, it is waited out before any code is looked at.
   usage_limit_exceeded: "refused",
 };
 
-/** The PO keeps no log, and Codex prints no code. These are its fixed messages for the codes that matter there. */
+/**
+ * The PO keeps no log, and Codex prints no code.
+ * These are its fixed messages for the codes that matter there.
+ */
 const PRINTED: [RegExp, string][] = [
   [/^You.ve hit your usage limit|^Quota exceeded/, "usage_limit_exceeded"],
   [/^Your API .* has reached its spend limit/, "project_spend_limit_exceeded"],
@@ -37,7 +41,9 @@ export function resetOfWindows({ rate_limits: limits }: any): number | undefined
   return full.length > 0 ? Math.max(...full.map((window) => window.resets_at)) : undefined;
 }
 
-/** Codex prints a local time, cut to the minute: `9:31 PM` for today, else `Jan 2nd, 2027 9:31 PM`. */
+/**
+ * Codex prints a local time, cut to the minute: `9:31 PM` for today, else `Jan 2nd, 2027 9:31 PM`.
+ */
 function printedReset(message: string): number | undefined {
   const [, day, year, time] =
     /again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)/.exec(message) ?? [];
@@ -66,7 +72,10 @@ export function failureOf(
   }, CODES);
 }
 
-/** Codex tells of another model's answer only in a notice, and logs the call under the model that was asked. */
+/**
+ * Codex tells of another model's answer only in a notice, and logs the call under the model that
+ * was asked.
+ */
 export function modelSwitchIn(notice: string): AgentEvent[] {
   const [, from, to] = /^model rerouted: (\S+) -> (\S+)/.exec(notice) ?? [];
   return to ? [{ type: "model_switch", from, to }] : [];

@@ -6,7 +6,10 @@ export function guardPath(home: string): string {
   return join(home, ".flowbench", "guard.cjs");
 }
 
-/** A PreToolUse hook for Node. Codex has no allow-list that refuses what is not on it. Exit 2 refuses a call. */
+/**
+ * A PreToolUse hook for Node. Codex has no allow-list that refuses what is not on it.
+ * Exit 2 refuses a call.
+ */
 export const GUARD = String.raw`const fs = require("node:fs");
 const path = require("node:path");
 const rules = JSON.parse(process.env.${RULES_VARIABLE} ?? '{ "allow": [], "deny": [], "folders": [] }');

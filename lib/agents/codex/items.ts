@@ -37,7 +37,10 @@ function commandUses({ command, parsed_cmd: parts = [], aggregated_output: outpu
   return [...others, ...printed, ...onlyReads ? [] : [shell]];
 }
 
-/** What a finished item did with the work copy. Items are the same whether a tool was called directly or by a script. */
+/**
+ * What a finished item did with the work copy.
+ * Items are the same whether a tool was called directly or by a script.
+ */
 export function usesOf(item: any): Use[] {
   switch (item.type) {
     case "CommandExecution":
@@ -60,7 +63,10 @@ export interface Dispatch {
   resumed: boolean;
 }
 
-/** The subagent that an item starts or continues. Older models get one set of tools for this, newer ones another. */
+/**
+ * The subagent that an item starts or continues.
+ * Older models get one set of tools for this, newer ones another.
+ */
 export function dispatchOf(item: any): Dispatch | null {
   if (item.type === "SubAgentActivity" && ["started", "interacted"].includes(item.kind)) {
     return {

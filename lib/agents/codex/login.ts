@@ -44,16 +44,16 @@ export async function userProvider(): Promise<{ id: string; definition?: Provide
 }
 
 /**
- * Lends the user's login to a private folder, and returns the function that keeps it current.
+ * Copies the user's login to a private folder, and returns the function that keeps it current.
  * The refresh token stays behind: it works only once, so a private copy could log the user out.
  */
 export function shareLogin(folder: string, redactor: Redactor): () => void {
-  let lent: string | null = null;
+  let copied: string | null = null;
   return () => {
     const text = readTextIfAny(userFile("auth.json"));
     const login = parseLine(text ?? "");
-    if (!login || text === lent) return;
-    lent = text;
+    if (!login || text === copied) return;
+    copied = text;
     const { OPENAI_API_KEY: key, auth_mode, tokens, last_refresh } = login;
     redactor.add(
       [key, tokens?.id_token, tokens?.access_token, tokens?.refresh_token].filter(Boolean),

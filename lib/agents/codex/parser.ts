@@ -6,7 +6,10 @@ import { type CodexError, failureOf, modelSwitchIn, resetOfWindows, statusIn } f
 import type { RolloutLine } from "./rollouts.ts";
 import { finishedCall, ThreadLog } from "./thread_log.ts";
 
-/** What a turn was asked to be. `logged` is false where Codex keeps no log, so that its one total is all we get. */
+/**
+ * What a turn was asked to be.
+ * `logged` is false where Codex keeps no log, so that its one total is all we get.
+ */
 export type Asked = { model: string; skill: string | null; max_steps: number; logged: boolean };
 
 /** Reads what Codex prints for the turn's start and end, and its threads' logs for the rest. */
@@ -118,7 +121,9 @@ class Turn {
     return [...calls, endEvent("done", text, { denials: this.#denials })];
   }
 
-  /** With no status, the stream broke off. The provider may bill for it, and no log has its tokens. */
+  /**
+   * With no status, the stream broke off. The provider may bill for it, and no log has its tokens.
+   */
   #retry(status: number | null): AgentEvent[] {
     const broken = status === null
       ? [openCall("broken", { thread: null, model: this.#asked.model })]
@@ -141,7 +146,8 @@ class Turn {
       const call = openCall("turn", { thread: null, model: this.#asked.model });
       return [call, { type: "fault", cause }];
     }
-    // Codex leaves when the main thread is done, and a subagent's call that is under way is then in no log.
+    // Codex leaves when the main thread is done, and a subagent's call that is under way is then in
+    // no log.
     const isShort = (log: ThreadLog): boolean =>
       log === this.#main ? (printed ?? 0) > (logged ?? 0) : log.busy;
     const unfinished = [...this.#logs.values()].filter(isShort).map((log) => log.begin());

@@ -25,7 +25,8 @@ function isEvidence({ type, payload }: any): boolean {
 }
 
 /**
- * Follows the logs of all threads from now on. Only they have each call's tokens, and what subagents do.
+ * Follows the logs of all threads from now on.
+ * Only they have each call's tokens, and what subagents do.
  * The guard's refusals lie beside them, in `<log>.refusals`.
  */
 export function followRollouts(codexHome: string): () => string[] {
@@ -43,18 +44,18 @@ export function followRollouts(codexHome: string): () => string[] {
     // A subagent's log starts with a replay of its parent's.
     const isOwn = (line: any): boolean =>
       !(line.ordinal < from) && (line.payload.thread_id ?? thread) === thread;
-    return lines.filter((line) => isOwn(line) && isEvidence(line)).map((
-      { timestamp, type: kind, payload },
-    ) => (
-      {
-        type: "rollout",
-        timestamp,
-        thread,
-        main,
-        kind,
-        payload: kind === "compacted" ? {} : payload,
-      }
-    ));
+    return lines.filter((line) => isOwn(line) && isEvidence(line)).map(
+      ({ timestamp, type: kind, payload }) => (
+        {
+          type: "rollout",
+          timestamp,
+          thread,
+          main,
+          kind,
+          payload: kind === "compacted" ? {} : payload,
+        }
+      ),
+    );
   };
   const read = (): string[] =>
     walk(sessions).filter((path) => /\.jsonl(\.refusals)?$/.test(path)).flatMap(newLines)

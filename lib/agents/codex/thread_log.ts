@@ -23,7 +23,10 @@ export interface TurnContext {
   onDispatch(child: string, toolId: string): boolean;
 }
 
-/** One thread's lines within one turn. A call's tokens come after its output, and its tools' items after that. */
+/**
+ * One thread's lines within one turn.
+ * A call's tokens come after its output, and its tools' items after that.
+ */
 export class ThreadLog {
   finishedCalls = 0;
   /** It has started a task and not completed it. */
@@ -110,7 +113,8 @@ export class ThreadLog {
 
   #dispatch(item: any, { child, role, resumed }: Dispatch): AgentEvent[] {
     const input = this.#awaited.get(item.id) ?? { prompt: item.prompt };
-    // A fresh subagent's thread has its own id, so its calls find their stage even if they are logged first.
+    // A fresh subagent's thread has its own id, so its calls find their stage even if they are
+    // logged first.
     const id = resumed ? item.id : child;
     if (!this.turn.onDispatch(child, id)) return [];
     const use = {

@@ -6,7 +6,10 @@ import { copySkills, readPrompt, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { RULES_VARIABLE } from "./guard.ts";
 
-/** These reach the user's desktop, or go on after a turn. Codex has no list of the tools that are on. */
+/**
+ * These reach the user's desktop, or go on after a turn.
+ * Codex has no list of the tools that are on.
+ */
 const SWITCHED_OFF = [
   "browser_use",
   "browser_use_external",

@@ -21,15 +21,17 @@ function wire({ work, packs }: WireRequest): Wired {
         readPrompt(join(folder, "SKILL.md")).body
       }\n\nThe files of this skill are in ${SKILLS}/${name}/.`,
     ]),
-    ...packs.flatMap((pack) => Object.entries(pack.commands)).map((
-      [name, file],
-    ) => [name, readPrompt(file).body]),
+    ...packs.flatMap((pack) => Object.entries(pack.commands)).map(
+      ([name, file]) => [name, readPrompt(file).body],
+    ),
   ]);
   const commands = Object.fromEntries(Object.keys(expansions).map((name) => [name, name]));
   return { settings: {}, commands, expansions, args: [], check: () => null };
 }
 
-/** A live run gets the variables that the user's `passEnv` names, and no login of any other agent. */
+/**
+ * A live run gets the variables that the user's `passEnv` names, and no login of any other agent.
+ */
 function connect({ place, install, scripted }: ConnectRequest): Promise<Connection> {
   if (scripted === null) return Promise.resolve({ env: {}, paths: [] });
   const script = join(place.home, "stand_in.mjs");

@@ -6,7 +6,10 @@ import { programPaths } from "../../sandbox/toolchains.ts";
 import type { Install, OwnCommand } from "../agent.ts";
 import { hashedVersion } from "../locate.ts";
 
-/** The config's own, else `--command PATH`. A word that names a file of the bench is made absolute, and shown. */
+/**
+ * The config's own, else `--command PATH`.
+ * A word that names a file of the bench is made absolute, and shown.
+ */
 export function locateCommand(given: string | undefined, own: OwnCommand | undefined): Install {
   if (given === undefined && own === undefined) {
     throw new UsageError(
@@ -24,7 +27,8 @@ export function locateCommand(given: string | undefined, own: OwnCommand | undef
     statOf(resolve(root, word))?.isFile ? realPath(resolve(root, word)) : word
   );
   const files = args.filter((word) => word.startsWith("/") && statOf(word)?.isFile);
-  // An interpreter is part of the machine, as the task's toolchain is. The agent is the script that it is given.
+  // An interpreter is part of the machine, as the task's toolchain is.
+  // The agent is the script that it is given.
   const isInterpreter = files.length > 0 && !isInside(executable, resolve(root));
   const hashed = [...isInterpreter ? [] : [executable], ...files];
   const paths = [executable, ...files].flatMap(programPaths);

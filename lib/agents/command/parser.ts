@@ -7,7 +7,10 @@ import { TextTail } from "../../system/text_tail.ts";
 import { sortFailure } from "../failure.ts";
 import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
 
-/** Stands for a session where the executable names none, and so must be told the whole conversation each turn. */
+/**
+ * Stands for a session where the executable names none, and so must be told the whole conversation
+ * each turn.
+ */
 export const REPLAYED = "(replayed)";
 /** No price table has it, so a turn without counts costs null and not 0. */
 const UNREPORTED = "(unreported)";

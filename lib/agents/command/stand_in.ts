@@ -2,7 +2,8 @@ import { answerAsText, type Dialect, type ModelRequest } from "../dialect.ts";
 
 /**
  * A small agent for Node that speaks the protocol, and whose model is a scripted one.
- * A rehearsal runs it in place of the user's executable, whose model API we cannot know and which could spend.
+ * A rehearsal runs it in place of the user's executable, whose model API we cannot know and which
+ * could spend.
  */
 export const STAND_IN = String.raw`import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";

@@ -10,7 +10,10 @@ const NAMES: Record<string, Meaning> = {
   ProviderAuthError: "login",
 };
 
-/** OpenCode's own pauses are shorter. A longer one is the provider's `retry-after`, which it obeys however long. */
+/**
+ * OpenCode's own pauses are shorter.
+ * A longer one is the provider's `retry-after`, which it obeys however long.
+ */
 const LONGEST_RETRY_SECONDS = 60;
 
 /** The end of a usage limit, if a retry waits for one. */

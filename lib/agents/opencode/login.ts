@@ -71,18 +71,20 @@ export function providerVariables(provider: string, definition: unknown): Enviro
 }
 
 /**
- * Lends the user's login for one provider to a private home, and returns the function that keeps it current.
- * A refresh token stays behind, since using it would revoke the user's. One that never expires is the login itself.
+ * Copies the user's login for one provider to a private home, and returns the function that keeps
+ * it current.
+ * A refresh token stays behind, since using it would revoke the user's.
+ * One that never expires is the login itself.
  */
 export function shareLogin(
   provider: string,
   { home, redactor }: { home: string; redactor: Redactor },
 ): () => void {
-  let lent: string | undefined;
+  let copied: string | undefined;
   return () => {
     const login = parseLine(readTextIfAny(loginPath()) ?? "")?.[provider];
-    if (!login || JSON.stringify(login) === lent) return;
-    lent = JSON.stringify(login);
+    if (!login || JSON.stringify(login) === copied) return;
+    copied = JSON.stringify(login);
     redactor.add([login.key, login.token, login.access, login.refresh].filter(Boolean));
     const safe = login.type === "oauth" && login.expires !== 0 ? { ...login, refresh: "" } : login;
     writeJson(join(home, ".local/share", LOGIN_FILE), { [provider]: safe });

@@ -8,8 +8,8 @@ export function observerPath(home: string): string {
 }
 
 /**
- * A plugin of ours. OpenCode prints nothing of subagents, retries, its model or its agent, and has no step cap that
- * ends a turn. An export after the turn would come too late for a budget.
+ * A plugin of ours. OpenCode prints nothing of subagents, retries, its model or its agent, and has
+ * no step cap that ends a turn. An export after the turn would come too late for a budget.
  */
 export const OBSERVER = `import { appendFileSync } from "node:fs";
 

@@ -23,7 +23,8 @@ function finishedCall(open: CallEvent, { tokens: counts, cost }: any): CallEvent
     cache_read: countOf(counts.cache?.read),
     cache_write: countOf(counts.cache?.write),
   });
-  // OpenCode gives 0 for a model that it has no price for. That call is priced from our table, or not at all.
+  // OpenCode gives 0 for a model that it has no price for.
+  // That call is priced from our table, or not at all.
   return {
     ...open,
     model: billingName(open.model, used),
@@ -33,7 +34,10 @@ function finishedCall(open: CallEvent, { tokens: counts, cost }: any): CallEvent
   };
 }
 
-/** Reads the observer's lines. What OpenCode prints repeats some of them, and stands in for any that were lost. */
+/**
+ * Reads the observer's lines.
+ * What OpenCode prints repeats some of them, and stands in for any that were lost.
+ */
 class Turn {
   #asked: Asked = { model: "", agent: null };
   #root: string | undefined;
@@ -69,7 +73,8 @@ class Turn {
         return [];
       case "observed.error":
       case "error":
-        // OpenCode answers an overflow by compacting, so an error after that one is what ended the turn.
+        // OpenCode answers an overflow by compacting, so an error after that one is what ended the
+        // turn.
         if (!this.#error || this.#error.name === "ContextOverflowError") this.#error = line.error;
         return [];
       case "observed.subagent_error":

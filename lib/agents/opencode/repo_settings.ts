@@ -2,7 +2,10 @@ import { z } from "zod";
 import { isObject } from "../../packs/merge_settings.ts";
 import { entriesWhere, ifValid, type RepoSettingsFile } from "../settings_file.ts";
 
-/** A repo may add agents. Settings for these would change the model or the permissions of the run itself. */
+/**
+ * A repo may add agents.
+ * Settings for these would change the model or the permissions of the run itself.
+ */
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore", "compaction", "summary", "title"];
 
 const switchOrTable = ifValid(z.union([z.boolean(), z.record(z.string(), z.looseObject({}))]));

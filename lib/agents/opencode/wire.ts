@@ -78,13 +78,15 @@ export function wire(request: WireRequest): Wired {
   }
   const skills = SKILL_FOLDERS.flatMap((folder) => skillsIn(join(work, folder)));
   const commands = Object.keys(markdownIn(...COMMAND_FOLDERS.map((folder) => join(work, folder))));
-  // Only the running CLI knows what a plugin registers; each turn checks the flow's commands against its list.
+  // Only the running CLI knows what a plugin registers; each turn checks the flow's commands
+  // against its list.
   const registered = plugin.length === 0 ? [] : [
     ...packs.flatMap((pack) => pack.opencodePlugin ? pack.skills.map(({ name }) => name) : []),
     ...config.flow.flatMap(({ command, optional }) => command && !optional ? [command] : []),
   ];
   const expected = plain.flatMap((pack) => pack.skills.map((skill) => skill.declaredName));
-  // The repo's own plugins and tools may import the library, and so may a pack's that has no dependencies of its own.
+  // The repo's own plugins and tools may import the library, and so may a pack's that has no
+  // dependencies of its own.
   const importers = ["plugin", "plugins", "tool", "tools", "packs"].filter((folder) =>
     exists(join(own, folder))
   );
