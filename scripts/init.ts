@@ -25,9 +25,8 @@ export const command: Command = {
     const next = example
       ? "flowbench task list"
       : "flowbench task add NAME --repo PATH_OR_URL --commit SHA";
-    const text = `Wrote ${files.length} files in ${resolve(folder)}.${
-      schemas ? "" : ` Next, in that folder: ${next}`
-    }`;
+    const wrote = `Wrote ${files.length} files in ${resolve(folder)}.`;
+    const text = schemas ? wrote : `${wrote} Next, in that folder: ${next}`;
     printResult(args, { folder: resolve(folder), files }, text);
     return EXIT.done;
   },

@@ -21,9 +21,7 @@ function list(packs: readonly PackManifest[], args: Args): number {
     const { name, description, source, wiring, hash = null, tried = null } = pack;
     return { name, description, source, wiring, hash, tried, fetched: isFetched(pack) };
   });
-  const table = rows.map((
-    row,
-  ) => [
+  const table = rows.map((row) => [
     row.name,
     row.wiring,
     row.fetched ? "here" : "not fetched",

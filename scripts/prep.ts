@@ -34,7 +34,8 @@ export const command: Command = {
       );
     }
     const campaign = await campaignOf(args);
-    const [config, task] = [campaign.bench.config(name), campaign.bench.task(args.values.task)];
+    const config = campaign.bench.config(name);
+    const task = campaign.bench.task(args.values.task);
     const { agent } = armOf(config, campaign);
     const loaded = await loadPacks(campaign.bench, { config, agent: agent.name });
     const repo = await taskRepo(task);

@@ -13,9 +13,8 @@ import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { exitCodeOf, scoreText } from "../lib/ui/score_view.ts";
 
 function repOf(text: string | undefined): number | undefined {
-  if (text === undefined || /^0*[1-9]\d{0,8}$/.test(text)) {
-    return text === undefined ? undefined : Number(text);
-  }
+  if (text === undefined) return undefined;
+  if (/^0*[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new UsageError(
     `REP is "${text}". Give a whole number from 1, or leave it out for the next free one.`,
   );
@@ -40,9 +39,9 @@ export const command: Command = {
     const score = await performRun(spec, claim, {
       signal: interruptSignal(),
       report({ stage, turn, usd }): void {
-        if (turn > shown) {
-          note(`${basename(claim.folder)}: turn ${shown = turn}, ${stage}, ${dollars(usd)} so far`);
-        }
+        if (turn <= shown) return;
+        shown = turn;
+        note(`${basename(claim.folder)}: turn ${turn}, ${stage}, ${dollars(usd)} so far`);
       },
     }).catch((error) => {
       if (exists(claim.folder)) {

@@ -4,8 +4,8 @@ import {
   checkBase,
   checkConfig,
   checkReference,
-  type Finding,
   type Validation,
+  type ValidationCheck,
 } from "../lib/diagnostics/validation.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { makeFolder } from "../lib/system/files.ts";
@@ -18,7 +18,7 @@ import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 const STEPS = ["1", "2", "3", "4", "5", "routing"];
 
-function runStep(step: string, validation: Validation, args: Args): Promise<Finding[]> {
+function runStep(step: string, validation: Validation, args: Args): Promise<ValidationCheck[]> {
   if (step === "1") return checkReference(validation);
   if (step === "2") return checkBase(validation);
   if (step !== "routing") return checkConfig(step, validation);
@@ -54,12 +54,13 @@ export const command: Command = {
       ? args.positionals
       : ["1", "2", ...Object.keys(campaign.bench.validate)];
     const log = join(makeFolder(campaign.out), "validation.log");
+    const printLine = args.switches.json ? note : print;
     const checks = [];
     for (const step of steps) {
       for (const { ok, text } of await runStep(step, validation, args)) {
         const mark = campaign.rehearsal && !["1", "2"].includes(step) ? " (rehearsed)" : "";
         const line = `${ok ? "PASS" : "FAIL"} ${validation.task.name} step ${step}${mark}: ${text}`;
-        (args.switches.json ? note : print)(line);
+        printLine(line);
         Deno.writeTextFileSync(log, `${new Date().toISOString()} ${line}\n`, { append: true });
         checks.push({ step, ok, text });
       }

@@ -12,23 +12,30 @@ export function requirePrice(role: { agent: Agent; model: string }, settings: Se
   if (model === null || ratesFor(settings.prices, model)) return;
   const priced = Object.keys(settings.prices.models).filter((name) => !name.endsWith(LONG));
   throw new UsageError(
-    `a budget cannot be kept with "${model}", which has no price. Add it under "prices" in your settings, ` +
-      `or use one of: ${priced.join(", ")}`,
+    `a budget cannot be kept with "${model}", which has no price. ` +
+      `Add it under "prices" in your settings, or use one of: ${priced.join(", ")}`,
   );
 }
 
-/** A key that the agent would ignore means that the run is not the one that the config describes. */
-export function requireKeysInUse(
-  config: Config,
-  run: { agent: Agent; poAgent: Agent; typed: SettingsLayer },
-): void {
-  const { agent, poAgent, typed } = run;
-  const unused = config.primaryAgent !== undefined && !agent.hasPrimaryAgents
-    ? "primaryAgent"
-    : config.command && !typed.agent && ![agent, poAgent].includes(OWN_COMMAND) && "command";
-  if (!unused) return;
+interface ChosenAgents {
+  agent: Agent;
+  poAgent: Agent;
+  typed: SettingsLayer;
+}
+
+function ignoredKey(config: Config, { agent, poAgent, typed }: ChosenAgents): string | null {
+  if (config.primaryAgent !== undefined && !agent.hasPrimaryAgents) return "primaryAgent";
+  const runsCommand = agent === OWN_COMMAND || poAgent === OWN_COMMAND;
+  return config.command && !typed.agent && !runsCommand ? "command" : null;
+}
+
+/** If the agent ignored a key, the run would not be the one that the config describes. */
+export function requireKeysInUse(config: Config, agents: ChosenAgents): void {
+  const key = ignoredKey(config, agents);
+  if (key === null) return;
   throw new UsageError(
-    `${config.name} has "${unused}", which means nothing to ${agent.name}. Remove it, or choose the agent that it is for.`,
+    `${config.name} has "${key}", which means nothing to ${agents.agent.name}. ` +
+      "Remove it, or choose the agent that it is for.",
   );
 }
 
@@ -39,5 +46,6 @@ export async function requireEffort(
   const known = await agent.effortsInPlaceOf?.(effort, install);
   if (!known) return;
   const problem = unknownName("effort", effort, known);
-  throw config.effort === effort && config.errorAt?.("effort", problem) || new UsageError(problem);
+  if (config.effort === effort && config.errorAt) throw config.errorAt("effort", problem);
+  throw new UsageError(problem);
 }

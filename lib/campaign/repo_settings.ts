@@ -16,7 +16,7 @@ interface Trimmed {
   notice?: string;
 }
 
-/** Such as `sandbox`, `permissions.ask` or `permissions.deny Bash`. */
+/** What was written but is not loaded, such as `sandbox`, `permissions.ask` or `permissions.deny Bash`. */
 function leftOut(written: unknown, loaded: unknown, path: string): string[] {
   if (loaded === undefined) return [path];
   if (Array.isArray(written) && Array.isArray(loaded)) {
@@ -38,7 +38,7 @@ async function readFromRepo({ gitDir, commit }: TaskRepo, path: string): Promise
   return header.endsWith(" missing") ? null : lines.join("\n");
 }
 
-/** Comments or a trailing comma would make Claude Code ignore a file that the packs' hooks are added to. */
+/** Claude Code ignores a .json file with comments or a trailing comma, and the packs' hooks in it. */
 function needsPlainJson(path: string, text: string): boolean {
   try {
     if (path.endsWith(".json")) JSON.parse(text);
@@ -73,9 +73,8 @@ const announced = new Set<string>();
 /** Says what of the repo's own agent settings a run does not load. */
 export async function announceRepoSettings(repo: TaskRepo, agent: Agent): Promise<void> {
   const notices = (await trimmedFiles(repo, agent)).flatMap(({ notice }) => notice ?? []);
-  const text = `warning: ${agent.name} runs without these settings of the repo ${repo.name}: ${
-    notices.join("; ")
-  }`;
+  const text = `warning: ${agent.name} runs without these settings of the repo ${repo.name}: ` +
+    notices.join("; ");
   if (notices.length === 0 || announced.has(text)) return;
   announced.add(text);
   announce(text);
@@ -85,9 +84,11 @@ export async function announceRepoSettings(repo: TaskRepo, agent: Agent): Promis
 export async function trimRepoSettings(repo: TaskRepo, agent: Agent, work: string): Promise<void> {
   for (const { path, text } of await trimmedFiles(repo, agent)) {
     if (text === undefined) continue;
-    const [file, folder] = [join(work, path), dirname(join(work, path))];
+    const file = join(work, path);
+    const folder = dirname(file);
     // Either may be a link, and nothing is written through one that leads out of the work copy.
-    remove(isFolder(folder) && isInside(realPath(folder), realPath(work)) ? file : folder);
+    const staysInside = isFolder(folder) && isInside(realPath(folder), realPath(work));
+    remove(staysInside ? file : folder);
     writeText(file, text);
   }
 }

@@ -11,8 +11,8 @@ import { probeSandbox } from "../sandbox/probe.ts";
 export const REGISTRATION_FILE = "preregister.jsonc";
 
 /**
- * `unrecorded` is for a campaign whose runs or registration name no mode. It goes on as it began: with the
- * allow-list, without the commands that packs add to it, and with the same conditions on record.
+ * `unrecorded` is for a campaign whose runs or registration name no mode. It goes on as it began:
+ * with the allow-list, without the commands that packs add, and with no mode in its conditions.
  */
 export type ShellMode = NonNullable<Settings["shell"]> | "unrecorded";
 
@@ -44,7 +44,10 @@ function beganWithoutMode(bench: string, folder: CampaignFolder): boolean {
   return first ? first.conditions.shell === undefined : registeredWithoutMode(folder);
 }
 
-/** The mode that was asked for; else the one that the campaign began with; else open, where a sandbox holds. */
+/**
+ * The mode that was asked for. The default is open where the sandbox works, and listed elsewhere.
+ * A campaign that began with no mode keeps none, unless an open shell is asked for.
+ */
 export async function chooseShell(
   asked: Settings["shell"],
   campaign: CampaignFolder & { bench: string },
@@ -61,7 +64,8 @@ export async function chooseShell(
   }
   if (asked === undefined && sandbox.works) {
     announce(
-      "This campaign began with an allow-list, and keeps it. For an open shell, start one in another --out.",
+      "This campaign began with an allow-list, and keeps it. " +
+        "For an open shell, start one in another --out.",
     );
   }
   return "unrecorded";

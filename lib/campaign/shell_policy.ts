@@ -7,11 +7,23 @@ import type { ShellMode } from "./shell_mode.ts";
 
 /** Every task allows these; the task adds its own toolchain. */
 const BASIC_COMMANDS = [
-  ...["git status", "git diff", "git log", "git add", "git commit", "git checkout -b"],
-  ...["ls", "cat", "mkdir", "head", "tail", "grep", "wc", "gh"],
+  "git status",
+  "git diff",
+  "git log",
+  "git add",
+  "git commit",
+  "git checkout -b",
+  "ls",
+  "cat",
+  "mkdir",
+  "head",
+  "tail",
+  "grep",
+  "wc",
+  "gh",
 ];
 
-/** With no sandbox these are all that stands between the worker and the oracle. They stop only the obvious. */
+/** With no sandbox, only these keep the worker from the oracle. They stop just the obvious ways. */
 const DENIED_COMMANDS = ["*hidden*", "*reference/*", "*brief.md*", "*/runs/*", "*../*", "find"];
 
 export interface ShellRequest {
@@ -30,15 +42,15 @@ export function packCommands(packs: readonly PackManifest[], shell: ShellMode): 
 }
 
 /** What the worker may run, and what it may not. */
-export function shellPolicy(terms: ShellRequest): Pick<WireRequest, "shell" | "allow" | "deny"> {
-  const { task, config, packs, sandbox, shell } = terms;
+export function shellPolicy(request: ShellRequest): Pick<WireRequest, "shell" | "allow" | "deny"> {
+  const { task, config, packs, sandbox, shell } = request;
   const disallowed = config.disallow ?? [];
   const allow = [
     ...BASIC_COMMANDS,
     ...task.allow,
     ...packCommands(packs, shell),
     ...config.allow ?? [],
-    ...terms.allow ?? [],
+    ...request.allow ?? [],
   ].filter((command) => !disallowed.includes(command));
   // A refusal also holds against a wider entry of the list, such as `git` for `git push`.
   const refused = shell === "unrecorded" ? [] : disallowed;

@@ -18,43 +18,43 @@ export interface Diagnosis {
   detail: string;
 }
 
-type Verdict = Omit<Diagnosis, "name">;
+type Outcome = Omit<Diagnosis, "name">;
 
 const TOOLS = [
   {
     name: "git",
     least: "2.32",
-    get: "Install it with your package manager, or `xcode-select --install` on macOS.",
+    remedy: "Install it with your package manager, or `xcode-select --install` on macOS.",
   },
-  { name: "node", least: "20.8", get: "Install Node.js 20 or later." },
-  { name: "npm", least: "8", get: "It comes with Node.js." },
-  { name: "bash", least: "3", get: "Install it with your package manager." },
+  { name: "node", least: "20.8", remedy: "Install Node.js 20 or later." },
+  { name: "npm", least: "8", remedy: "It comes with Node.js." },
+  { name: "bash", least: "3", remedy: "Install it with your package manager." },
 ];
 
-async function checkTool({ name, least, get }: typeof TOOLS[number]): Promise<Verdict> {
-  if (which(name) === null) return { state: "missing", detail: `not on PATH. ${get}` };
+async function checkTool({ name, least, remedy }: typeof TOOLS[number]): Promise<Outcome> {
+  if (which(name) === null) return { state: "missing", detail: `not on PATH. ${remedy}` };
   const version = /\d+\.\d+\.\d+/.exec((await runTool([name, "--version"])).stdout)?.[0] ?? "0";
   const recent = version.localeCompare(least, "en", { numeric: true }) >= 0;
   return recent
     ? { state: "ok", detail: version }
-    : { state: "missing", detail: `${version} is older than ${least}. ${get}` };
+    : { state: "missing", detail: `${version} is older than ${least}. ${remedy}` };
 }
 
-function checkFolders(): Verdict {
+function checkFolders(): Outcome {
   using scratch = tempFolder();
   writeAtomic(`${makeFolder(cachePath())}/probe`, scratch.path);
   remove(cachePath("probe"));
   return { state: "ok", detail: cachePath() };
 }
 
-async function checkAgent(name: string, given: string | undefined): Promise<Verdict> {
+async function checkAgent(name: string, given: string | undefined): Promise<Outcome> {
   const path = which(given ?? name);
   if (path) return { state: "ok", detail: `${await versionOf(path)} at ${path}` };
   if (given) return { state: "missing", detail: `${given} is not an executable. Fix --${name}.` };
   return { state: "ok", detail: "not on PATH; a pinned one is installed from npm on first use" };
 }
 
-function checkLogin(agent: Agent, bench: Bench | null): Verdict {
+function checkLogin(agent: Agent, bench: Bench | null): Outcome {
   const login = agent.findLogin();
   if (login) return { state: "ok", detail: `${login} (found, not tried)` };
   const { agent: worker, poAgent = worker } = settingsFor(bench).settings;
@@ -66,7 +66,7 @@ function checkLogin(agent: Agent, bench: Bench | null): Verdict {
     : { state: "ok", detail: `none found; only live runs on ${agent.name} need one` };
 }
 
-async function checkCommand(given: string | undefined, own?: OwnCommand): Promise<Verdict> {
+async function checkCommand(given: string | undefined, own?: OwnCommand): Promise<Outcome> {
   try {
     return { state: "ok", detail: (await OWN_COMMAND.locate(given, own)).executable };
   } catch (error) {
@@ -74,7 +74,7 @@ async function checkCommand(given: string | undefined, own?: OwnCommand): Promis
   }
 }
 
-function checkPack(pack: Bench["packs"][number]): Verdict {
+function checkPack(pack: Bench["packs"][number]): Outcome {
   const missing = pack.needs?.find((program) => which(program) === null);
   if (missing) {
     return {
@@ -99,7 +99,7 @@ export async function diagnose(
   options: { bench?: string; executables: Record<string, string | undefined> },
 ): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
-  const check = async (name: string, look: () => Verdict | Promise<Verdict>): Promise<void> => {
+  const check = async (name: string, look: () => Outcome | Promise<Outcome>): Promise<void> => {
     try {
       found.push({ name, ...await look() });
     } catch (error) {
@@ -137,12 +137,9 @@ export async function diagnose(
   const given = options.executables[OWN_COMMAND.name];
   if (given) await check(OWN_COMMAND.name, () => checkCommand(given));
   for (const { name, command } of bench?.configs ?? []) {
-    if (command) {
-      await check(
-        `command of ${name}`,
-        () => checkCommand(undefined, { argv: command, root: bench?.root ?? "." }),
-      );
-    }
+    if (!command) continue;
+    const own = { argv: command, root: bench?.root ?? "." };
+    await check(`command of ${name}`, () => checkCommand(undefined, own));
   }
   for (const pack of bench?.packs ?? []) await check(`pack ${pack.name}`, () => checkPack(pack));
   return found;

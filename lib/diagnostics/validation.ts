@@ -3,9 +3,8 @@ import type { Task } from "../bench/task.ts";
 import { readJsonObject } from "../packs/contents.ts";
 import type { Exchange } from "../rehearsal/model_server.ts";
 import { describeChecks, describeScore } from "../runs/describe.ts";
-import { readEvidence } from "../runs/evidence.ts";
-import { readMeta, readTurns } from "../runs/run_folder.ts";
 import type { Score } from "../runs/score.ts";
+import { StoredRun } from "../runs/stored_run.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { writeText } from "../system/files.ts";
 import { parseLine } from "../system/lines.ts";
@@ -18,7 +17,7 @@ import type { Campaign } from "../campaign/campaign.ts";
 import { planRun, type RunSpec } from "../campaign/plan_run.ts";
 import { scoreSolution } from "../finalize/score_solution.ts";
 
-export interface Finding {
+export interface ValidationCheck {
   ok: boolean;
   text: string;
 }
@@ -29,7 +28,10 @@ export interface Validation {
   signal: AbortSignal;
 }
 
-export async function checkReference({ campaign, task, signal }: Validation): Promise<Finding[]> {
+/** Step 1. */
+export async function checkReference(
+  { campaign, task, signal }: Validation,
+): Promise<ValidationCheck[]> {
   if (task.milestones.some(({ reference }) => !reference)) {
     return [{ ok: false, text: "the task has no reference solution" }];
   }
@@ -38,19 +40,20 @@ export async function checkReference({ campaign, task, signal }: Validation): Pr
     sandbox: campaign.sandbox,
     signal,
   });
-  return all.map((scored, index) => ({
-    ok: scored.passed === true,
-    text:
-      `the reference${all.length > 1 ? ` of milestone ${index + 1}` : ""}: ${
-        describeChecks(scored)
-      }` +
-      (scored.passed
-        ? ""
-        : Object.values(scored.logs).map((log) => `\n${lastLines(log, 12)}`).join("")),
-  }));
+  return all.map((scored, index) => {
+    const subject = all.length > 1 ? `the reference of milestone ${index + 1}` : "the reference";
+    const logs = scored.passed ? [] : Object.values(scored.logs).map((log) => lastLines(log, 12));
+    return {
+      ok: scored.passed === true,
+      text: [`${subject}: ${describeChecks(scored)}`, ...logs].join("\n"),
+    };
+  });
 }
 
-export async function checkBase({ campaign, task, signal }: Validation): Promise<Finding[]> {
+/** Step 2. */
+export async function checkBase(
+  { campaign, task, signal }: Validation,
+): Promise<ValidationCheck[]> {
   const scored = await scoreSolution(task, {
     patches: [[]],
     sandbox: campaign.sandbox,
@@ -62,27 +65,26 @@ export async function checkBase({ campaign, task, signal }: Validation): Promise
   return [{ ok, text: `the untouched repo: ${describeChecks(scored)}` }];
 }
 
-/** A run that only tries the set-up. It is tagged, so it stays out of the analysis while its spend stays visible. */
+/** A run that only tries the set-up. Its tag keeps it out of the analysis, and its spend visible. */
 export async function trialRun(
   spec: RunSpec,
   options: RunOptions,
-): Promise<{ folder: string; score: Score }> {
+): Promise<{ run: StoredRun; score: Score }> {
   using claim = await claimRep(spec);
   const score = await performRun(spec, claim, options);
   options.signal.throwIfAborted();
   if (score.status === "blocked") throw new BlockedError(`${score.cause}`);
-  return { folder: claim.folder, score };
+  return { run: new StoredRun(claim.folder), score };
 }
 
-/** Plants instructions above the work copy and in the config that the CLI takes for the user's, both in plain view. */
+/** Plants readable instructions above the work copy and in the CLI's home. None may be loaded. */
 function plantCanaries(
   workspace: Workspace,
   canaries: { parent: string; user: string },
 ): Workspace {
   const parent = dirname(workspace.work);
-  const files = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/team.md"].map((
-    file,
-  ) => join(parent, file));
+  const names = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/team.md"];
+  const files = names.map((name) => join(parent, name));
   for (const file of files) writeText(file, canaries.parent);
   writeText(join(workspace.home, ".claude/CLAUDE.md"), canaries.user);
   writeText(
@@ -95,15 +97,67 @@ function plantCanaries(
 /** The part of a hook's output that is meant for the model. */
 function injectedText(output: string): string {
   const parsed = parseLine(output);
-  return String(parsed === undefined ? output : parsed?.hookSpecificOutput?.additionalContext ?? "")
-    .trim();
+  if (parsed === undefined) return output.trim();
+  return String(parsed?.hookSpecificOutput?.additionalContext ?? "").trim();
+}
+
+interface Trial {
+  spec: RunSpec;
+  run: StoredRun;
+  score: Score;
+  /** What the scripted model was asked. A live run has none. */
+  exchanges: readonly Exchange[];
+}
+
+function reachedModel({ exchanges }: Trial, text: string): boolean {
+  const asInJson = JSON.stringify(text).slice(1, -1);
+  return exchanges.some(({ request }) => request.body.includes(asInJson));
+}
+
+function checkNothingLoaded({ spec, run, score }: Trial): ValidationCheck {
+  // With no pack, any hook that is wired is the repo's own or the administrator's.
+  const hooks = [readJsonObject(run.paths.settings).hooks, spec.managed?.settings.hooks];
+  const hasHooks = hooks.some((byEvent) => Object.keys(byEvent ?? {}).length > 0);
+  const noneFired = run.readTurns().every((turn) => turn.hooks.length === 0);
+  return {
+    ok: score.end_reason !== "setup" && (hasHooks || noneFired),
+    text: `${hasHooks ? "" : "no hook fired, and "}no foreign plugin or skill loaded`,
+  };
+}
+
+function checkStartHook(trial: Trial): ValidationCheck[] {
+  const { spec, run } = trial;
+  const [firstTurn] = run.readEvidence({ ...spec.worker.agent, whole: true });
+  const texts = (firstTurn?.events ?? []).flatMap((event) =>
+    event.type === "hook" && event.event === "SessionStart" ? [injectedText(event.output)] : []
+  ).filter(Boolean);
+  const fired = { ok: texts.length > 0, text: "the SessionStart hook fired and gave its text" };
+  if (!spec.campaign.rehearsal) return [fired];
+  const arrived = texts.some((text) => reachedModel(trial, text.slice(0, 200)));
+  return [fired, { ok: arrived, text: "the hook's text reached the model" }];
+}
+
+function checkFirstSkills(run: StoredRun, wanted: readonly string[]): ValidationCheck {
+  const skills = run.readTurns()[0]?.skills ?? [];
+  const loaded = skills.filter(({ resolved }) => resolved).map(({ skill }) => skill);
+  return {
+    ok: wanted.every((skill) => loaded.includes(skill)),
+    text: `turn 1 loads ${wanted.join(" and ")} (it loaded: ${loaded.join(", ") || "none"})`,
+  };
+}
+
+function checkCanary(trial: Trial, canary: string, place: string): ValidationCheck {
+  return {
+    ok: trial.exchanges.length > 0 && !reachedModel(trial, canary),
+    text: `a canary in ${place} did not reach the model`,
+  };
 }
 
 /** Steps 3 to 5: one whole run of a config, and proof that its packs, and only they, were in force. */
 export async function checkConfig(
   step: string,
   { campaign, task, signal }: Validation,
-): Promise<Finding[]> {
+): Promise<ValidationCheck[]> {
   const wanted = campaign.bench.validate[step];
   if (!wanted) {
     throw new UsageError(
@@ -116,63 +170,27 @@ export async function checkConfig(
   });
   const canaries = { parent: `parent-${crypto.randomUUID()}`, user: `user-${crypto.randomUUID()}` };
   let exchanges: readonly Exchange[] = [];
-  const { folder, score } = await trialRun(spec, {
+  const { run, score } = await trialRun(spec, {
     signal,
     adjustWorkspace: campaign.rehearsal
       ? (workspace) => plantCanaries(workspace, canaries)
       : undefined,
-    onRehearsed: (seen) => exchanges = seen,
+    onRehearsed: (seen) => {
+      exchanges = seen;
+    },
   });
-  const turns = readTurns(folder);
-  const fired = turns[0]?.skills.filter(({ resolved }) => resolved).map(({ skill }) => skill) ?? [];
-  const [first] = readEvidence(folder, readMeta(folder), { ...spec.worker.agent, whole: true });
-  const hooks = (first?.events ?? []).flatMap((event) =>
-    event.type === "hook" && event.event === "SessionStart" ? [injectedText(event.output)] : []
-  );
-  const arrived = (text: string): boolean =>
-    exchanges.some(({ request }) => request.body.includes(JSON.stringify(text).slice(1, -1)));
+  const trial = { spec, run, score, exchanges };
 
-  const findings = [{
+  const checks = [{
     ok: campaign.rehearsal ? score.passed === true : score.status === "scored",
-    text: `${basename(folder)}: ${describeScore(score)}`,
+    text: `${basename(run.folder)}: ${describeScore(score)}`,
   }];
-  if (spec.packs.length === 0) {
-    // With no pack, the hooks that are wired are the repo's own.
-    const wired = readJsonObject(join(folder, "settings.json")).hooks ?? {};
-    const hasHooks = Object.keys({ ...wired, ...spec.managed?.settings.hooks ?? {} }).length > 0;
-    findings.push({
-      ok: score.end_reason !== "setup" &&
-        (hasHooks || turns.every((turn) => turn.hooks.length === 0)),
-      text: `${hasHooks ? "" : "no hook fired, and "}no foreign plugin or skill loaded`,
-    });
-  }
-  if (spec.packs.some((pack) => pack.hooks.SessionStart)) {
-    findings.push({
-      ok: hooks.some(Boolean),
-      text: "the SessionStart hook fired and gave its text",
-    });
-    if (campaign.rehearsal) {
-      findings.push({
-        ok: hooks.some((text) => text && arrived(text.slice(0, 200))),
-        text: "the hook's text reached the model",
-      });
-    }
-  }
-  if (wanted.firstSkills.length > 0) {
-    const text = `turn 1 loads ${wanted.firstSkills.join(" and ")} (it loaded: ${
-      fired.join(", ") || "none"
-    })`;
-    findings.push({ ok: wanted.firstSkills.every((skill) => fired.includes(skill)), text });
-  }
+  if (spec.packs.length === 0) checks.push(checkNothingLoaded(trial));
+  if (spec.packs.some((pack) => pack.hooks.SessionStart)) checks.push(...checkStartHook(trial));
+  if (wanted.firstSkills.length > 0) checks.push(checkFirstSkills(run, wanted.firstSkills));
   if (campaign.rehearsal) {
-    findings.push({
-      ok: exchanges.length > 0 && !arrived(canaries.parent),
-      text: "a canary in a parent folder did not reach the model",
-    });
-    findings.push({
-      ok: exchanges.length > 0 && !arrived(canaries.user),
-      text: "a canary in the user's config did not reach the model",
-    });
+    checks.push(checkCanary(trial, canaries.parent, "a parent folder"));
+    checks.push(checkCanary(trial, canaries.user, "the user's config"));
   }
-  return findings;
+  return checks;
 }

@@ -24,7 +24,7 @@ export function identityOf({ campaign, task, arm }: RunSpec, rep: number): Ident
 
 const ROOM_PROBE = new Uint8Array(1 << 16);
 
-/** Throws on a full disk. The worker's own writes fail unseen there, and what it left would be scored. */
+/** Throws on a full disk, where the worker's writes would fail unseen and spoil its score. */
 function requireRoom(temp: string): void {
   if (!exists(temp)) return;
   try {
@@ -47,13 +47,10 @@ export function claim(
   const isDefaultTask = bench.defaultTask
     ? bench.task().name === identity.task
     : bench.taskNames.length === 1;
-  const folder = freePath(
-    runsFolder(out),
-    runName(identity, { isDefaultTask }),
-    leases.filter(isLive).map(({ name }) => name),
-  );
-  const attempt = 1 +
-    Math.max(0, ...options.runs.filter((run) => run.key === key).map((run) => run.meta.attempt));
+  const namesInUse = leases.filter(isLive).map(({ name }) => name);
+  const folder = freePath(runsFolder(out), runName(identity, { isDefaultTask }), namesInUse);
+  const earlierAttempts = options.runs.filter((run) => run.key === key);
+  const attempt = 1 + Math.max(0, ...earlierAttempts.map((run) => run.meta.attempt));
   const temp = newTempPath();
   const lease = takeLease(out, {
     key,
@@ -76,10 +73,9 @@ export function claimRep(spec: RunSpec, wanted?: number): Promise<Claim> {
   const { out } = spec.campaign;
   return withRunsLock(out, () => {
     const runs = new RunIndex(out).list();
-    const taken = new Map([
-      ...readLeases(out).filter(isLive).map((lease) => [lease.key, lease.name] as const),
-      ...[...currentOf(runs)].map(([key, run]) => [key, run.folder] as const),
-    ]);
+    const taken = new Map<string, string>();
+    for (const lease of readLeases(out).filter(isLive)) taken.set(lease.key, lease.name);
+    for (const [key, run] of currentOf(runs)) taken.set(key, run.folder);
     for (let rep = wanted ?? 1;; rep++) {
       const holder = taken.get(identityKey(identityOf(spec, rep)));
       if (holder === undefined) return claim(spec, { rep, runs });

@@ -17,16 +17,22 @@ async function originsOf({ repo }: Task): Promise<string[]> {
   return [repo.git ?? "", ...remotes?.stdout.split(/\s+/) ?? []].filter(isGitUrl).map(repoPath);
 }
 
-/** The network stays open for the model, so a worker could fetch the finished change. This notices the plain ways. */
+/** A URL, an ssh address, an npm shorthand or the gh CLI. */
+const REACHES_NETWORK = /:\/\/|\w@[\w.-]+:|github:|\bgh\s/;
+
+/**
+ * The network stays open for the model, so a worker could fetch the finished change.
+ * The function that this returns gives a flag for each plain attempt in a turn.
+ */
 export async function originWatcher(task: Task): Promise<(turn: TakenTurn) => string[]> {
   const origins = knownOrigins.get(task) ?? await originsOf(task);
   knownOrigins.set(task, origins);
-  const fetches = /:\/\/|\w@[\w.-]+:|github:|\bgh\s/;
+  const fetchesOrigin = (command: string): boolean =>
+    REACHES_NETWORK.test(command) &&
+    origins.some((origin) => command.toLowerCase().includes(origin));
   return ({ events }) =>
-    events.flatMap((event) => {
-      const command = event.type === "tool" && event.kind === "shell" ? event.target : "";
-      const hit = fetches.test(command) &&
-        origins.some((origin) => command.toLowerCase().includes(origin));
-      return hit ? [`the worker tried to fetch the task's origin: ${command.slice(0, 200)}`] : [];
-    });
+    events
+      .flatMap((event) => event.type === "tool" && event.kind === "shell" ? [event.target] : [])
+      .filter(fetchesOrigin)
+      .map((command) => `the worker tried to fetch the task's origin: ${command.slice(0, 200)}`);
 }

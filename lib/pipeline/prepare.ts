@@ -35,7 +35,8 @@ function append(path: string, text: string): void {
     return writeJson(path, mergeSettings(readJsonObject(path), JSON.parse(text)));
   }
   const before = readTextIfAny(path)?.trimEnd();
-  writeText(path, `${before ? `${before}\n\n` : ""}${text.trimEnd()}\n`);
+  const added = `${text.trimEnd()}\n`;
+  writeText(path, before ? `${before}\n\n${added}` : added);
 }
 
 function addSetupFiles({ packs, config, agent }: Preparation, work: string): void {
@@ -53,7 +54,7 @@ function addSetupFiles({ packs, config, agent }: Preparation, work: string): voi
   if (config.instructions) append(join(work, agent.instructionsFile), config.instructions);
 }
 
-/** Makes a wired work copy. What the set-up adds to the repo is committed, so the diff shows only the worker's work. */
+/** Makes a wired work copy. The set-up is committed, so that the diff shows only the worker's work. */
 export async function prepare(preparation: Preparation, work: string): Promise<Prepared> {
   const { task, config, repo, agent, sandbox } = preparation;
   await checkOut(repo, work);

@@ -1,6 +1,7 @@
-import { join } from "@std/path";
+import type { Task } from "../bench/task.ts";
 import { collisions } from "../packs/pack.ts";
 import { FORMAT, type Meta } from "../runs/meta.ts";
+import { StoredRun } from "../runs/stored_run.ts";
 import { draftPath, jsonText, remove } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { VERSION } from "../system/version.ts";
@@ -10,7 +11,8 @@ import { stageRulesFor } from "./stage_rules.ts";
 import type { RunSpec } from "../campaign/plan_run.ts";
 import type { Prepared } from "./prepare.ts";
 
-function revealsOf({ task }: RunSpec): Meta["reveals"] {
+/** For each fact of the brief, the requirements that it gives away. */
+function revealsOf(task: Task): Meta["reveals"] {
   const requirements = task.milestones.flatMap((milestone) => milestone.requirements);
   const revealedBy = (fact: string): string[] =>
     requirements.filter(({ facts }) => facts.includes(fact)).map(({ id }) => id);
@@ -42,7 +44,7 @@ export async function startRecord(
     work_path: work,
     milestones: spec.task.milestones.length,
     stage_rules: stageRulesFor(spec.task, config, packs),
-    reveals: revealsOf(spec),
+    reveals: revealsOf(spec.task),
     started_at: new Date().toISOString(),
     flowbench: VERSION,
     retags: [],
@@ -53,11 +55,12 @@ export async function startRecord(
     ...collisions(packs).map((collision) => `warning: ${collision}`),
   ];
   const draft = draftPath(claim.folder);
+  const { paths } = new StoredRun(draft);
   try {
     await writeTogether({
-      [join(draft, "meta.json")]: jsonText(meta),
-      [join(draft, "settings.json")]: jsonText({ format: FORMAT, ...prepared.wired.settings }),
-      [join(draft, "prep.txt")]: prep.join("\n") + "\n",
+      [paths.meta]: jsonText(meta),
+      [paths.settings]: jsonText({ format: FORMAT, ...prepared.wired.settings }),
+      [paths.prep]: prep.join("\n") + "\n",
     });
     Deno.renameSync(draft, claim.folder);
   } finally {

@@ -15,10 +15,9 @@ export function describeChecks(
 }
 
 export function describeScore(score: Score): string {
+  const usd = score.usd_is_lower_bound ? `at least ${dollars(score.usd)}` : dollars(score.usd);
   const spend = [
-    `${score.usd_is_lower_bound ? "at least " : ""}${dollars(score.usd)} (PO ${
-      dollars(score.usd_po)
-    })`,
+    `${usd} (PO ${dollars(score.usd_po)})`,
     `${score.turns} ${score.turns === 1 ? "turn" : "turns"}`,
     duration(score.wall_s),
     ...score.caps.map((cap) => `hit ${cap}`),

@@ -8,7 +8,7 @@ export function identityKey({ bench, task, arm, rep, tag }: Identity): string {
   return hashValue([bench, task, arm, rep, tag]);
 }
 
-/** The same for all reps of an arm on a task. They are pooled, so they must share their conditions. */
+/** A cell is all the reps of an arm on a task. They are pooled, so they must share conditions. */
 export function cellKey({ bench, task, arm, tag }: Omit<Identity, "rep">): string {
   return JSON.stringify([bench, task, arm, tag]);
 }
@@ -31,7 +31,10 @@ function flatten(value: unknown, path: string): [string, string][] {
 
 /** Such as `caps.max_turns was 12, is 8`. */
 export function conditionDifferences(before: Conditions, now: Conditions): string[] {
-  const [was, is] = [new Map(flatten(before, "")), new Map(flatten(now, ""))];
-  return [...new Set([...was.keys(), ...is.keys()])].filter((key) => was.get(key) !== is.get(key))
+  const was = new Map(flatten(before, ""));
+  const is = new Map(flatten(now, ""));
+  const keys = new Set([...was.keys(), ...is.keys()]);
+  return [...keys]
+    .filter((key) => was.get(key) !== is.get(key))
     .map((key) => `${key} was ${was.get(key) ?? "absent"}, is ${is.get(key) ?? "absent"}`);
 }

@@ -4,7 +4,8 @@ import { draftPath, namesIn, remove, writeText } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { birthmark } from "../system/processes.ts";
 import { conditionsSchema, FORMAT, format } from "./meta.ts";
-import { readStored, runsFolder } from "./run_folder.ts";
+import { runsFolder } from "./run_folder.ts";
+import { readStored } from "./stored_json.ts";
 
 /** Who is working on a run, and how far it is. Other processes read it for `status` and the budget. */
 const leaseSchema = z.object({
@@ -15,6 +16,7 @@ const leaseSchema = z.object({
   tag: z.string().nullable(),
   host: z.string(),
   pid: z.number(),
+  /** Tells the process from a later one with the same pid. */
   birthmark: z.string().nullable(),
   /** Its temp folder, for whoever cleans up after a crash. */
   temp: z.string(),
@@ -33,6 +35,9 @@ export type Lease = z.infer<typeof leaseSchema>;
 const HEARTBEAT_MS = 10_000;
 /** A process on another machine cannot be looked up, so it counts as dead after this much silence. */
 const SILENCE_MS = 120_000;
+
+/** The temp folders of the leases that this process holds. */
+const held = new Set<string>();
 
 export function liveFolder(out: string): string {
   return join(runsFolder(out), ".live");
@@ -58,7 +63,7 @@ export function readLeases(out: string): Lease[] {
   });
 }
 
-/** Not flushed to the disk: a lease ends with its process, and the wait would delay the stop at a budget. */
+/** Not flushed: a lease ends with its process anyway, and a flush would delay a stop at the budget. */
 function writeLease(path: string, lease: Lease): void {
   const draft = draftPath(path);
   try {
@@ -85,8 +90,6 @@ export function readLiveLeases(out: string): Lease[] {
   return readLeases(out).filter(isLive);
 }
 
-const held = new Set<string>();
-
 export interface HeldLease extends Disposable {
   update(progress: Partial<Pick<Lease, "stage" | "turn" | "usd" | "reserved_usd">>): void;
 }
@@ -106,11 +109,10 @@ export function takeLease(
     started_at: Date.now(),
     updated_at: 0,
   };
-  const update: HeldLease["update"] = (progress) =>
-    writeLease(
-      leasePath(out, claim.key),
-      Object.assign(lease, progress, { updated_at: Date.now() }),
-    );
+  const update: HeldLease["update"] = (progress) => {
+    Object.assign(lease, progress, { updated_at: Date.now() });
+    writeLease(leasePath(out, claim.key), lease);
+  };
   update({});
   held.add(claim.temp);
   const heartbeat = setInterval(() => {
@@ -122,10 +124,10 @@ export function takeLease(
   }, HEARTBEAT_MS);
   return {
     update(progress): void {
-      const isNews = Object.entries(progress).some(([field, value]) =>
+      const hasChanged = Object.entries(progress).some(([field, value]) =>
         lease[field as keyof Lease] !== value
       );
-      if (isNews) update(progress);
+      if (hasChanged) update(progress);
     },
     [Symbol.dispose](): void {
       clearInterval(heartbeat);

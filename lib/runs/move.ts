@@ -2,10 +2,11 @@ import { basename, dirname, join } from "@std/path";
 import { UsageError } from "../system/errors.ts";
 import { exists, makeFolder, remove, writeJson } from "../system/files.ts";
 import { identityKey, runName } from "./identity.ts";
-import { isLive, readLeases, withRunsLock } from "./lease.ts";
+import { readLiveLeases, withRunsLock } from "./lease.ts";
 import type { Meta } from "./meta.ts";
-import { ATTEMPTS, readMeta, runsFolder } from "./run_folder.ts";
+import { ATTEMPTS, runsFolder } from "./run_folder.ts";
 import { RunIndex } from "./run_index.ts";
+import { StoredRun } from "./stored_run.ts";
 
 /** `name` in `parent`, or the first of `name.2`, `name.3` that is free. */
 export function freePath(parent: string, name: string, taken: readonly string[] = []): string {
@@ -17,13 +18,13 @@ export function freePath(parent: string, name: string, taken: readonly string[] 
   }
 }
 
-/** Moves an attempt out of the way of the next, with its evidence and spend. Call it under the runs lock. */
+/** Moves an attempt, with its evidence and spend, to .attempts/. Call it under the runs lock. */
 export function setAside(folder: string, meta: Meta): string {
   const target = freePath(
     makeFolder(join(dirname(folder), ATTEMPTS)),
     `${basename(folder)}-a${meta.attempt}`,
   );
-  // It would pass for the next attempt's work. The attempt's bundle has the same.
+  // This copy would be taken for the next attempt's. The attempt's bundle holds the same work.
   remove(workFolder(folder));
   Deno.renameSync(folder, target);
   return target;
@@ -34,22 +35,23 @@ export function workFolder(folder: string): string {
   return join(outOf(folder), "work", basename(folder));
 }
 
+function isSetAside(folder: string): boolean {
+  return basename(dirname(folder)) === ATTEMPTS;
+}
+
 /** False for a run that was moved elsewhere, and so has no output folder. */
 export function isInRuns(folder: string): boolean {
-  return dirname(folder) === runsFolder(outOf(folder)) || basename(dirname(folder)) === ATTEMPTS;
+  return dirname(folder) === runsFolder(outOf(folder)) || isSetAside(folder);
 }
 
 /** The output folder that a run's folder lies in. */
 export function outOf(folder: string): string {
-  return dirname(
-    basename(dirname(folder)) === ATTEMPTS ? dirname(dirname(folder)) : dirname(folder),
-  );
+  const runs = isSetAside(folder) ? dirname(dirname(folder)) : dirname(folder);
+  return dirname(runs);
 }
 
 export function refuseIfRunning(folder: string, meta: Meta): void {
-  const lease = readLeases(outOf(folder)).find((held) =>
-    held.key === identityKey(meta) && isLive(held)
-  );
+  const lease = readLiveLeases(outOf(folder)).find(({ key }) => key === identityKey(meta));
   if (lease && lease.name === basename(folder)) {
     throw new UsageError(
       `${folder} is still being run by process ${lease.pid} on ${lease.host}. Wait for it to end.`,
@@ -67,11 +69,12 @@ export function retag(
   }
   const out = outOf(folder);
   return withRunsLock(out, () => {
-    const meta = readMeta(folder);
+    const { meta, paths } = new StoredRun(folder);
     refuseIfRunning(folder, meta);
-    if (basename(dirname(folder)) === ATTEMPTS) {
+    if (isSetAside(folder)) {
       throw new UsageError(
-        `${folder} is a discarded attempt, which no analysis counts. Give a run, such as runs/bare-r1.`,
+        `${folder} is a discarded attempt, which no analysis counts. ` +
+          `Give a run, such as runs/bare-r1.`,
       );
     }
     if (meta.tag === change.tag) return folder;
@@ -87,9 +90,10 @@ export function retag(
     }
     const isDefaultTask = basename(folder) !== runName(meta, { isDefaultTask: false });
     const target = freePath(dirname(folder), runName(retagged, { isDefaultTask }));
-    writeJson(join(folder, "meta.json"), retagged);
+    writeJson(paths.meta, retagged);
     Deno.renameSync(folder, target);
-    const [from, to] = [folder, target].map(workFolder);
+    const from = workFolder(folder);
+    const to = workFolder(target);
     if (exists(from) && !exists(to)) Deno.renameSync(from, to);
     return target;
   });

@@ -1,11 +1,12 @@
-import { join } from "@std/path";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { exists, statOf } from "../system/files.ts";
 import { identityKey } from "./identity.ts";
 import type { Meta } from "./meta.ts";
-import { listAttempts, listRuns, readMeta, readScore, readStored } from "./run_folder.ts";
-import { driverSchema, type Score } from "./score.ts";
+import { listAttempts, listRuns } from "./run_folder.ts";
+import type { Score } from "./score.ts";
+import { StoredRun } from "./stored_run.ts";
 
+/** What the index keeps of a run or an attempt. */
 export interface IndexedRun {
   folder: string;
   key: string;
@@ -26,31 +27,33 @@ function orNull<T>(read: () => T): T | null {
 /** Its turns ended soundly, so it has a score or can get one for free. */
 export function isSound({ folder, score }: IndexedRun): boolean {
   if (score?.status === "scored") return true;
-  return orNull(() => readStored(join(folder, "driver.json"), driverSchema))?.status === "scored";
+  return orNull(() => new StoredRun(folder).readDriver())?.status === "scored";
 }
 
 /** Changes when the run is rescored, or when another run takes the folder's name. */
-function scoreStamp(folder: string): string | null {
-  const info = statOf(join(folder, "score.json"));
+function scoreStamp(run: StoredRun): string | null {
+  const info = statOf(run.paths.score);
   return info && `${info.ino} ${info.size} ${info.mtime?.getTime()}`;
 }
 
-/** The runs and attempts in an output folder, cheap to ask again and again while others add to them. */
+/** The runs and attempts in an output folder. Finished ones are cached, so asking again is cheap. */
 export class RunIndex {
   #finished = new Map<string, { stamp: string; run: IndexedRun }>();
 
   constructor(readonly out: string) {}
 
   #read(folder: string, setAside: boolean): IndexedRun[] {
-    const [stamp, known] = [scoreStamp(folder), this.#finished.get(folder)];
+    const stored = new StoredRun(folder);
+    const stamp = scoreStamp(stored);
+    const known = this.#finished.get(folder);
     if (known?.stamp === stamp) return [known.run];
-    const meta = orNull(() => readMeta(folder));
+    const meta = orNull(() => stored.meta);
     if (meta === null) return [];
     const run = {
       folder,
       key: identityKey(meta),
       meta,
-      score: orNull(() => readScore(folder)),
+      score: orNull(() => stored.readScore()),
       setAside,
     };
     if (stamp !== null) this.#finished.set(folder, { stamp, run });
@@ -65,17 +68,20 @@ export class RunIndex {
     ];
   }
 
-  /** For a caller that would pay for a run again, or leave it behind, if it overlooked one. Hold the runs lock. */
+  /**
+   * Throws at a run that cannot be read, for a caller that would otherwise pay for it again or leave
+   * it behind. Call it under the runs lock.
+   */
   listStrictly(): IndexedRun[] {
     const runs = this.list();
     const listed = new Set(runs.map(({ folder }) => folder));
     for (const folder of [...listRuns(this.out), ...listAttempts(this.out)]) {
-      if (
-        listed.has(folder) ||
-        !["meta.json", "score.json"].some((file) => exists(join(folder, file)))
-      ) continue;
+      if (listed.has(folder)) continue;
+      const run = new StoredRun(folder);
+      if (!exists(run.paths.meta) && !run.isFinished()) continue;
       try {
-        readMeta(folder);
+        // Read again for the error, which `list` swallowed.
+        void run.meta;
       } catch (error) {
         throw new UsageError(
           `${messageOf(error)}\nRestore that file, or move its folder out of runs/.`,

@@ -12,6 +12,7 @@ import { StoredMilestone } from "./stored_milestone.ts";
 export const RUN_FILES = {
   meta: "meta.json",
   prep: "prep.txt",
+  settings: "settings.json",
   driver: "driver.json",
   turns: "turns.jsonl",
   stages: "stages.json",

@@ -17,22 +17,21 @@ function flagsOf({ flags }: Command): string[] {
 }
 
 function cases(commands: readonly Completable[]): string {
-  return commands.map(({ name, command }) =>
-    `    ${name}) flags='${flagsOf(command).join(" ")}' actions='${
-      actionsOf(command).join(" ")
-    }' ;;`
-  ).join("\n");
+  return commands.map(({ name, command }) => {
+    const flags = flagsOf(command).join(" ");
+    const actions = actionsOf(command).join(" ");
+    return `    ${name}) flags='${flags}' actions='${actions}' ;;`;
+  }).join("\n");
 }
 
 function bash(commands: readonly Completable[]): string {
+  const names = commands.map(({ name }) => name).join(" ");
   return `_flowbench() {
   local word=\${COMP_WORDS[COMP_CWORD]} flags= actions= choices=
   case \${COMP_WORDS[1]} in
 ${cases(commands)}
   esac
-  if ((COMP_CWORD == 1)); then choices='${
-    commands.map(({ name }) => name).join(" ")
-  } --help --version'
+  if ((COMP_CWORD == 1)); then choices='${names} --help --version'
   elif [[ $word == -* ]]; then choices=$flags
   elif ((COMP_CWORD == 2)); then choices=$actions
   fi

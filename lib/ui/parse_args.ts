@@ -13,22 +13,21 @@ export function helpFor(name: string, command: Command): string {
     `  --${flag}${value ? ` ${value}` : ""}`,
     variable ? `${help} [${variable}]` : help,
   ]);
-  return `Usage: ${synopsis(name, command)}\n\n${command.details}\n\nOptions:\n${
-    columns([...rows, ["  --help", "show this"]])
-  }`;
+  const options = columns([...rows, ["  --help", "show this"]]);
+  return `Usage: ${synopsis(name, command)}\n\n${command.details}\n\nOptions:\n${options}`;
 }
 
-/** Checks a command line against what the command declares. A flag that was not given is read from its variable. */
+/** Checks a command line against its command. A flag that is not given is read from its variable. */
 export function parseCommandLine(
   argv: readonly string[],
   { name, command }: { name: string; command: Command },
 ): Args {
   const flags = Object.entries(command.flags);
-  const names = (valued: boolean): string[] =>
-    flags.filter(([, flag]) => Boolean(flag.value) === valued).map(([key]) => key);
+  const valued = flags.filter(([, flag]) => flag.value).map(([key]) => key);
+  const switches = flags.filter(([, flag]) => !flag.value).map(([key]) => key);
   const parsed = parseArgs(argv, {
-    string: ["_", ...names(true)],
-    boolean: names(false),
+    string: ["_", ...valued],
+    boolean: switches,
     unknown(arg): boolean {
       if (!/^-./.test(arg)) return true;
       throw new UsageError(
@@ -38,6 +37,7 @@ export function parseCommandLine(
   });
   const args: Args = { positionals: parsed._.map(String), values: {}, switches: {} };
   for (const [key, flag] of flags) {
+    // Of a repeated flag, the last one counts.
     const typed = [parsed[key]].flat().at(-1);
     const fromVariable = (flag.variable && Deno.env.get(flag.variable)) || undefined;
     if (!flag.value) {

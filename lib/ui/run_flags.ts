@@ -58,13 +58,13 @@ export const RUN_FLAGS: Record<string, Flag> = {
   ...EXECUTABLE_FLAGS,
 };
 
+const MINUTES_PER_UNIT: Record<string, number> = { s: 1 / 60, m: 1, h: 60 };
+
 function minutesOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
-  const [, amount, unit = "m"] =
-    /^(\d+\.?\d*|\.\d+)\s*(?:(s|m|h)(?:ec|in)?)?$/i.exec(text.trim()) ?? [];
-  if (Number(amount) > 0) {
-    return Number(amount) * { s: 1 / 60, m: 1, h: 60 }[unit.toLowerCase() as "s" | "m" | "h"];
-  }
+  const match = /^(\d+\.?\d*|\.\d+)\s*(?:(s|m|h)(?:ec|in)?)?$/i.exec(text.trim());
+  const [, amount, unit = "m"] = match ?? [];
+  if (Number(amount) > 0) return Number(amount) * MINUTES_PER_UNIT[unit.toLowerCase()];
   throw new UsageError(`--timeout is "${text}". Give minutes, or a time such as 90s, 40m or 2h.`);
 }
 

@@ -15,15 +15,13 @@ export function exitCodeOf({ status, end_reason }: Score): number {
 function remarks({ hidden, workflow, po, flags, isolation, status }: Score): string[] {
   const list = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? [`${title}: ${items.join(", ")}`] : [];
-  const unused = Object.entries(workflow.packs_fired).filter(([, fired]) =>
-    !fired && status === "scored"
-  );
+  const unmet = Object.entries(hidden?.requirements ?? {}).filter(([, ok]) => !ok);
+  const packs = status === "scored" ? Object.entries(workflow.packs_fired) : [];
+  const unused = packs.filter(([, fired]) => !fired);
   const facts = (asked: boolean): string[] =>
     po.facts.filter((fact) => fact.asked === asked).map(({ id }) => id);
   return [
-    ...Object.entries(hidden?.requirements ?? {}).filter(([, ok]) => !ok).map(([id]) =>
-      `failed ${id} ${hidden?.titles[id] ?? ""}`
-    ),
+    ...unmet.map(([id]) => `failed ${id} ${hidden?.titles[id] ?? ""}`),
     ...list("tests that no longer pass", hidden?.broken_guards.slice(0, 10) ?? []),
     ...list("loaded but never used", unused.map(([pack]) => pack)),
     ...list("skills that did not resolve", workflow.unresolved_skills),
@@ -51,5 +49,6 @@ export function scoreText(folder: string, score: Score): string {
     `${folder}: ${describeScore(score)}`,
     ...[...remarks(score), ...metricLines(score)].map((remark) => `  ${remark}`),
   ];
-  return [...lines, ...score.rehearsal ? [REHEARSAL_NOTE] : []].join("\n");
+  if (score.rehearsal) lines.push(REHEARSAL_NOTE);
+  return lines.join("\n");
 }

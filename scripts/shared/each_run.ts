@@ -1,6 +1,6 @@
 import { resolve } from "@std/path";
 import { refuseIfRunning } from "../../lib/runs/move.ts";
-import { readMeta } from "../../lib/runs/run_folder.ts";
+import { StoredRun } from "../../lib/runs/stored_run.ts";
 import { EXIT, FlowbenchError } from "../../lib/system/errors.ts";
 import type { Args } from "../../lib/ui/command.ts";
 import { note, printResult } from "../../lib/ui/print.ts";
@@ -21,7 +21,7 @@ export async function forEachRun(
   for (const typed of args.positionals) {
     try {
       const folder = resolve(typed);
-      refuseIfRunning(folder, readMeta(folder));
+      refuseIfRunning(folder, new StoredRun(folder).meta);
       const outcome = await work(folder, typed);
       outcomes.push({ ...outcome, value: { folder, ...outcome.value } });
       code = Math.max(code, outcome.code ?? EXIT.done);
@@ -32,9 +32,9 @@ export async function forEachRun(
     }
   }
   if (outcomes.length > 0) {
-    printResult(args, {
-      runs: outcomes.map(({ value }) => value),
-    }, outcomes.map(({ text }) => text).join("\n"));
+    const runs = outcomes.map(({ value }) => value);
+    const lines = outcomes.map(({ text }) => text);
+    printResult(args, { runs }, lines.join("\n"));
   }
   return code;
 }
