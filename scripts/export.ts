@@ -1,6 +1,7 @@
 import { runTrajectory } from "../lib/report/atif/trajectory.ts";
 import { isBench, loadBench } from "../lib/bench/bench.ts";
 import { settingsFor } from "../lib/campaign/settings.ts";
+import { StoredRun } from "../lib/runs/stored_run.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isFolder, writeJson } from "../lib/system/files.ts";
 import { writeStdout } from "../lib/system/stdout.ts";
@@ -30,7 +31,7 @@ export const command: Command = {
       throw new UsageError(`--output ${output} is a folder. Give a file.`);
     }
     const { settings } = settingsFor(bench || isBench(".") ? await loadBench(bench) : null);
-    const trajectory = runTrajectory(args.positionals[0], settings.prices);
+    const trajectory = runTrajectory(new StoredRun(args.positionals[0]), settings.prices);
     if (output === undefined) writeStdout(JSON.stringify(trajectory, null, 2));
     else {
       writeJson(output, trajectory);

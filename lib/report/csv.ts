@@ -3,19 +3,39 @@ import { oneLine } from "./draw/text.ts";
 import { type MetricScores, perRunValues } from "../metrics/stored.ts";
 
 const COLUMNS = [
-  ...["task", "config", "passed", "usd", "rep", "run", "status", "cause", "rehearsal"],
-  ...[
-    "usd_is_lower_bound",
-    "usd_list",
-    "usd_po",
-    "tokens",
-    "output_tokens",
-    "wall_s",
-    "turns",
-    "caps",
-  ],
-  ...["hidden_passed", "hidden_total", "agent", "agent_version", "model", "isolation"],
+  "task",
+  "config",
+  "passed",
+  "usd",
+  "rep",
+  "run",
+  "status",
+  "cause",
+  "rehearsal",
+  "usd_is_lower_bound",
+  "usd_list",
+  "usd_po",
+  "tokens",
+  "output_tokens",
+  "wall_s",
+  "turns",
+  "caps",
+  "hidden_passed",
+  "hidden_total",
+  "agent",
+  "agent_version",
+  "model",
+  "isolation",
 ];
+
+function cellOf(value: unknown): unknown {
+  return typeof value === "string" ? oneLine(value).trim() : value;
+}
+
+/** Some spreadsheets split at semicolons. */
+function needsQuotes(value: unknown): boolean {
+  return typeof value === "string" && value.includes(";");
+}
 
 function metricCells(score: MetricScores | null): Record<string, number | null> {
   return Object.fromEntries(perRunValues(score).map(({ key, value }) => [key, value]));
@@ -35,13 +55,10 @@ export async function runsCsv({ results, runs }: Analysis): Promise<string> {
   const columns = [...COLUMNS, ...Object.keys(metricCells(null))];
   const data = [...scored, ...results.excluded].map((run) => {
     const row: Record<string, unknown> = { ...run, run: run.id, rehearsal: results.rehearsal };
-    return columns.map((column) =>
-      typeof row[column] === "string" ? oneLine(row[column] as string).trim() : row[column]
-    );
+    return columns.map((column) => cellOf(row[column]));
   });
   const { default: Papa } = await import("papaparse");
-  // A spreadsheet would run a cell that starts with = + - or @. One that splits at ; must find it quoted.
-  const quotes = (value: unknown): boolean => typeof value === "string" && value.includes(";");
-  return Papa.unparse({ fields: columns, data }, { escapeFormulae: true, newline: "\n", quotes }) +
-    "\n";
+  // A spreadsheet would run a cell that starts with =, +, - or @ as a formula.
+  const options = { escapeFormulae: true, newline: "\n", quotes: needsQuotes };
+  return Papa.unparse({ fields: columns, data }, options) + "\n";
 }

@@ -1,12 +1,13 @@
 import type { Tokens } from "../../events/tokens.ts";
 
-// The part of the Agent Trajectory Interchange Format that we write. Its readers refuse unknown keys outside `extra`.
+// The part of the Agent Trajectory Interchange Format that we write.
+// Its readers refuse unknown keys outside `extra`.
 
 export const ATIF_VERSION = "ATIF-v1.7";
 
 type Extra = Record<string, unknown>;
 
-export interface Metrics {
+export interface AtifMetrics {
   prompt_tokens: number;
   completion_tokens: number;
   cached_tokens: number;
@@ -22,14 +23,14 @@ export interface ToolResult {
 }
 
 /** Steps are numbered when their trajectory is whole. */
-export interface Step {
+export interface AtifStep {
   timestamp?: string;
   source: "system" | "user" | "agent";
   message: string;
   model_name?: string;
   tool_calls?: { tool_call_id: string; function_name: string; arguments: Extra }[];
   observation?: { results: ToolResult[] };
-  metrics?: Metrics;
+  metrics?: AtifMetrics;
   llm_call_count?: number;
   extra: Extra;
 }
@@ -39,7 +40,7 @@ export interface Trajectory {
   session_id: string;
   trajectory_id: string;
   agent: { name: string; version: string; model_name?: string };
-  steps: (Step & { step_id: number })[];
+  steps: (AtifStep & { step_id: number })[];
   notes?: string;
   final_metrics?: {
     total_prompt_tokens: number;
@@ -53,8 +54,11 @@ export interface Trajectory {
   extra?: Extra;
 }
 
-/** Our counts are disjoint. ATIF's `prompt_tokens` is all input, and `cached_tokens` the part that was read from cache. */
-export function metricsOf(tokens: Tokens, usd: number | null): Metrics {
+/**
+ * Our token counts do not overlap, but ATIF's do: `prompt_tokens` is all input,
+ * and `cached_tokens` is the part of it that was read from the cache.
+ */
+export function metricsOf(tokens: Tokens, usd: number | null): AtifMetrics {
   const written = tokens.cache_write + tokens.cache_write_1h;
   return {
     prompt_tokens: tokens.input + tokens.cache_read + written,

@@ -7,7 +7,7 @@ import type { Thread, TimedEvent } from "../../events/agent_event.ts";
 import { sumTokens, totalTokens } from "../../events/tokens.ts";
 import type { TurnRecord } from "../../runs/ledger.ts";
 import type { StageRules } from "../../runs/meta.ts";
-import { metricsOf, type Step, type ToolResult } from "./format.ts";
+import { type AtifStep, metricsOf, type ToolResult } from "./format.ts";
 
 export interface Turn {
   record: TurnRecord;
@@ -17,40 +17,39 @@ export interface Turn {
 
 export interface ThreadStep {
   thread: Thread;
-  step: Step;
+  step: AtifStep;
 }
 
-/** Each call's model, tokens and stage, and its share of what the ledger bills to that stage in this turn. */
-function callFacts(
-  { record, calls }: Turn,
-  context: { rules: StageRules; prices: Prices },
-): Map<string, Partial<Step>> {
+interface Pricing {
+  rules: StageRules;
+  prices: Prices;
+}
+
+type EventOf<Type> = Extract<TimedEvent, { type: Type }>;
+
+/** A call's size beside the others of its stage: its price if that is known, else its tokens. */
+function weightOf(call: Attribution["calls"][number], prices: Prices): number {
+  const [tariff = null] = likelyTariffs(prices, call.model);
+  const weight = call.usd ?? priceCall(call, tariff) ?? totalTokens(call.tokens);
+  return weight || Number.EPSILON;
+}
+
+/** By call id: its model, tokens and stage, and its share of what the turn billed to that stage. */
+function describeCalls({ record, calls }: Turn, pricing: Pricing): Map<string, Partial<AtifStep>> {
+  const stageWeights = new Map<string, number>();
   const weighed = calls.map((call) => {
-    const [tariff = null] = likelyTariffs(context.prices, call.model);
-    const weight = call.usd ?? priceCall(call, tariff) ?? totalTokens(call.tokens);
-    return {
-      call,
-      weight: weight || Number.EPSILON,
-      ...stageWith(call.account, context.rules, {}),
-    };
+    const { stage, phase } = stageWith(call.account, pricing.rules, {});
+    const weight = weightOf(call, pricing.prices);
+    stageWeights.set(stage, (stageWeights.get(stage) ?? 0) + weight);
+    return { call, weight, stage, phase };
   });
   return new Map(weighed.map(({ call, weight, stage, phase }) => {
     const billed = record.segments.find((segment) => segment.stage === stage)?.usd;
-    const whole = weighed.reduce(
-      (sum, other) => sum + (other.stage === stage ? other.weight : 0),
-      0,
-    );
-    const metrics = metricsOf(
-      call.tokens,
-      billed === null ? null : tidy((billed ?? 0) * weight / whole),
-    );
+    const usd = billed === null ? null : tidy((billed ?? 0) * weight / stageWeights.get(stage)!);
+    const metrics = metricsOf(call.tokens, usd);
     if (!call.final) metrics.extra.tokens_are_lower_bound = true;
-    return [call.id, {
-      model_name: call.model,
-      metrics,
-      llm_call_count: 1,
-      extra: { stage, phase },
-    }];
+    const step = { model_name: call.model, metrics, llm_call_count: 1, extra: { stage, phase } };
+    return [call.id, step];
   }));
 }
 
@@ -58,75 +57,108 @@ function argumentsOf(input: unknown): Record<string, unknown> {
   return typeof input === "object" && !Array.isArray(input) ? { ...input } : { input };
 }
 
-/** A turn's prompt, then a step for each model call with its text, its tool calls and their results. */
-export function turnSteps(
-  turn: Turn,
-  context: { rules: StageRules; prices: Prices },
-): ThreadStep[] {
-  const { record, events } = turn;
-  const facts = callFacts(turn, context);
-  const steps: ThreadStep[] = [];
-  const add = (thread: Thread, at: number, part: Partial<Step>): Step => {
-    const timestamp = new Date(Date.parse(record.started_at) + at * 1000).toISOString();
-    const stage = steps.findLast((earlier) => earlier.thread === thread)?.step.extra.stage ??
-      NO_SKILL;
-    const extra = {
-      stage,
-      flow_stage: record.stage,
-      turn: record.turn,
-      milestone: record.milestone,
-      ...part.extra,
-    };
-    steps.push({ thread, step: { timestamp, source: "agent", message: "", ...part, extra } });
-    return (steps.at(-1) as ThreadStep).step;
-  };
-  const byCall = new Map<string, Step>();
-  const stepOf = (call: string, { thread, at }: { thread: Thread; at: number }): Step =>
-    byCall.get(call) ?? byCall.set(call, add(thread, at, facts.get(call) ?? {})).get(call) as Step;
-  const results = new Map<string, ToolResult>();
+/** Collects a turn's steps as its events go by. */
+class StepList {
+  readonly steps: ThreadStep[] = [];
+  readonly #stepsByCall = new Map<string, AtifStep>();
+  readonly #resultsByTool = new Map<string, ToolResult>();
 
-  const opening = record.segments[0]?.stage ?? NO_SKILL;
-  add(null, 0, {
+  constructor(
+    private readonly record: TurnRecord,
+    private readonly calls: ReadonlyMap<string, Partial<AtifStep>>,
+  ) {}
+
+  /** `at` is in seconds since the turn began. */
+  add(thread: Thread, at: number, fields: Partial<AtifStep>): AtifStep {
+    const { record } = this;
+    const step: AtifStep = {
+      timestamp: new Date(Date.parse(record.started_at) + at * 1000).toISOString(),
+      source: "agent",
+      message: "",
+      ...fields,
+      extra: {
+        stage: this.#lastIn(thread)?.extra.stage ?? NO_SKILL,
+        flow_stage: record.stage,
+        turn: record.turn,
+        milestone: record.milestone,
+        ...fields.extra,
+      },
+    };
+    this.steps.push({ thread, step });
+    return step;
+  }
+
+  addEvent(event: TimedEvent): void {
+    if (event.type === "call") this.#stepOfCall(event.id, event);
+    if (event.type === "text") this.#addText(event);
+    if (event.type === "tool") this.#addTool(event);
+    if (event.type === "tool_result") this.#addToolResult(event);
+    if (event.type === "compaction") {
+      this.add(null, event.at, { source: "system", message: "The context was compacted." });
+    }
+  }
+
+  #lastIn(thread: Thread): AtifStep | undefined {
+    return this.steps.findLast((earlier) => earlier.thread === thread)?.step;
+  }
+
+  #stepOfCall(id: string, { thread, at }: { thread: Thread; at: number }): AtifStep {
+    const step = this.#stepsByCall.get(id) ?? this.add(thread, at, this.calls.get(id) ?? {});
+    this.#stepsByCall.set(id, step);
+    return step;
+  }
+
+  #addText({ thread, at, text }: EventOf<"text">): void {
+    const last = this.#lastIn(thread);
+    // Once a call's tools have answered, the call is over, and more text starts a new step.
+    const isAnswered = last?.observation?.results.some(({ extra }) => extra);
+    const step = last?.source === "agent" && !isAnswered ? last : this.add(thread, at, {});
+    step.message = [step.message, text].filter(Boolean).join("\n\n");
+  }
+
+  #addTool(event: EventOf<"tool">): void {
+    if (this.#resultsByTool.has(event.id)) return;
+    const result = { source_call_id: event.id };
+    this.#resultsByTool.set(event.id, result);
+    const step = this.#stepOfCall(event.call, event);
+    step.tool_calls ??= [];
+    step.tool_calls.push({
+      tool_call_id: event.id,
+      function_name: event.name,
+      arguments: argumentsOf(event.input),
+    });
+    step.observation ??= { results: [] };
+    step.observation.results.push(result);
+  }
+
+  #addToolResult({ id, text, ok }: EventOf<"tool_result">): void {
+    const result = this.#resultsByTool.get(id);
+    if (!result) return;
+    result.content = text;
+    result.extra = { is_error: !ok };
+  }
+}
+
+/** A turn's prompt, then a step for each model call with its text, tool calls and results. */
+export function turnSteps(turn: Turn, pricing: Pricing): ThreadStep[] {
+  const { record, events } = turn;
+  const calls = describeCalls(turn, pricing);
+  const list = new StepList(record, calls);
+  list.add(null, 0, {
     source: "user",
     message: record.prompt,
-    extra: { stage: opening, from: record.source },
+    extra: { stage: record.segments[0]?.stage ?? NO_SKILL, from: record.source },
   });
-  for (const event of events) {
-    if (event.type === "call") stepOf(event.id, event);
-    if (event.type === "compaction") {
-      add(null, event.at, { source: "system", message: "The context was compacted." });
-    }
-    if (event.type === "text") {
-      const last = steps.findLast(({ thread }) => thread === event.thread)?.step;
-      // Once a call's tools have answered, it is over.
-      const isOpen = last?.source === "agent" &&
-        !last.observation?.results.some(({ extra }) => extra);
-      const step = isOpen ? last : add(event.thread, event.at, {});
-      step.message = [step.message, event.text].filter(Boolean).join("\n\n");
-    }
-    if (event.type === "tool" && !results.has(event.id)) {
-      const step = stepOf(event.call, event);
-      const result = { source_call_id: event.id };
-      results.set(event.id, result);
-      (step.tool_calls ??= []).push({
-        tool_call_id: event.id,
-        function_name: event.name,
-        arguments: argumentsOf(event.input),
-      });
-      (step.observation ??= { results: [] }).results.push(result);
-    }
-    if (event.type === "tool_result") {
-      Object.assign(results.get(event.id) ?? {}, {
-        content: event.text,
-        extra: { is_error: !event.ok },
-      });
-    }
-  }
-  const seen = [...facts.values()].map(({ extra }) => extra?.stage);
+  for (const event of events) list.addEvent(event);
+
+  // Spend that no call explains gets a step of its own, so that the steps sum to the total.
+  const stagesWithCalls = new Set([...calls.values()].map(({ extra }) => extra?.stage));
   for (const { stage, phase, usd, tokens, models } of record.segments) {
-    if (seen.includes(stage) || (!usd && tokens === 0)) continue;
-    const metrics = metricsOf(sumTokens(Object.values(models)), usd);
-    add(null, record.wall_s, { metrics, extra: { stage, phase, billed_without_a_call: true } });
+    if (stagesWithCalls.has(stage) || (!usd && tokens === 0)) continue;
+    list.add(null, record.wall_s, {
+      metrics: metricsOf(sumTokens(Object.values(models)), usd),
+      extra: { stage, phase, billed_without_a_call: true },
+    });
   }
-  return steps;
+  return list.steps;
 }

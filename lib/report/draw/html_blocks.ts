@@ -127,7 +127,8 @@ function drawBlock(block: Block, context: PageContext): Content {
   switch (block.kind) {
     case "section": {
       const id = block.id && markup` id="${block.id}"`;
-      return markup`<section${id}>${titled(block.title, block.blocks)}</section>\n`;
+      const name = block.id && !block.title && markup` aria-label="${block.id}"`;
+      return markup`<section${id}${name}>${titled(block.title, block.blocks)}</section>\n`;
     }
     case "panel": {
       const content = titled(block.title, block.blocks);
