@@ -5,6 +5,7 @@ import { exists, isFolder, isInside, namesIn, walk } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 import { matchName } from "../system/suggest.ts";
 import { splitFrontMatter, textOf } from "./front_matter.ts";
+import { isObject } from "./merge_settings.ts";
 
 export interface Skill {
   name: string;
@@ -35,7 +36,7 @@ export interface PackContents {
   /** Slash commands and subagents: name to file. */
   commands: Record<string, string>;
   agents: Record<string, string>;
-  /** Claude Code settings, with the plugin's hooks under `hooks`. */
+  /** Claude Code settings, less the hooks. */
   settings: Record<string, unknown>;
   hooks: z.infer<typeof hooksSchema>;
 }
@@ -93,11 +94,10 @@ export function skillsIn(folder: string): Skill[] {
   return folders.filter(isSkill).map(readSkill);
 }
 
-/** As `skillsIn`. A repo may hold a skill that the agent ignores, but a pack would be measured without it. */
+/** As `skillsIn`, but refuses a misspelt SKILL.md: the pack would be measured without that skill. */
 export function packSkillsIn(folder: string): Skill[] {
-  const candidates = isSkill(folder)
-    ? []
-    : [folder, ...namesIn(folder).map((name) => join(folder, name))];
+  if (isSkill(folder)) return skillsIn(folder);
+  const candidates = [folder, ...namesIn(folder).map((name) => join(folder, name))];
   for (const other of candidates.filter((candidate) => !isSkill(candidate))) {
     const misspelt = matchName("SKILL.md", namesIn(other));
     if (misspelt) {
@@ -109,42 +109,53 @@ export function packSkillsIn(folder: string): Skill[] {
   return skillsIn(folder);
 }
 
-/** `opsx/apply.md` is the command `opsx:apply`. */
+/** The Markdown files below the folders, by name. `opsx/apply.md` is named `opsx:apply`. */
 export function markdownIn(...folders: string[]): Record<string, string> {
-  return Object.fromEntries(
-    folders.filter(isFolder).flatMap((folder) =>
-      walk(folder).filter((path) => path.endsWith(".md"))
-        .map((path) => [path.slice(0, -3).replaceAll("/", ":"), join(folder, path)])
-    ),
-  );
+  const files: Record<string, string> = {};
+  for (const folder of folders.filter(isFolder)) {
+    for (const path of walk(folder).filter((path) => path.endsWith(".md"))) {
+      const name = path.slice(0, -".md".length).replaceAll("/", ":");
+      files[name] = join(folder, path);
+    }
+  }
+  return files;
+}
+
+/** The paths inside `root` that a value of plugin.json names. It may be one path or a list. */
+function declaredPaths(root: string, value: unknown): string[] {
+  return [value].flat()
+    .filter((path): path is string => typeof path === "string")
+    .map((path) => join(root, path))
+    .filter((path) => isInside(path, root));
+}
+
+/** The skills in `folders`, or else in `root` itself. Of two with one name, the later counts. */
+function findSkills(root: string, folders: readonly string[]): Skill[] {
+  const found = folders.flatMap(packSkillsIn);
+  const skills = found.length > 0 ? found : packSkillsIn(root);
+  const byName = new Map(skills.map((skill) => [skill.name, skill]));
+  return [...byName.values()];
+}
+
+/** A plugin's hooks lie in a file of their own, or in plugin.json as `declared`. */
+function pluginHooks(root: string, declared: unknown): unknown {
+  const [file = join(root, "hooks", "hooks.json")] = declaredPaths(root, declared);
+  const inline = isObject(declared) ? declared.hooks ?? declared : undefined;
+  return readJsonObject(file).hooks ?? inline;
 }
 
 /** Reads a Claude Code plugin, a `.claude/` folder, or a plain folder of skills. */
 export function readContents(root: string): PackContents {
   const plugin = readJsonObject(join(root, ".claude-plugin", "plugin.json"));
-  const declared = (key: string): string[] =>
-    [plugin[key]].flat().filter((path) => typeof path === "string").map((path) =>
-      join(root, path as string)
-    )
-      .filter((path) => isInside(path, root));
   const usual = (name: string): string[] => [join(root, name), join(root, ".claude", name)];
-  const found = [...declared("skills"), ...usual("skills")].flatMap(packSkillsIn);
-  const skills = [
-    ...new Map((found.length > 0 ? found : packSkillsIn(root)).map((skill) => [skill.name, skill]))
-      .values(),
-  ];
-  const { hooks: settingsHooks, ...settings } = readJsonObject(
-    join(root, ".claude", "settings.json"),
-  );
-  const isInline = typeof plugin.hooks === "object" && !Array.isArray(plugin.hooks);
-  const inlineHooks = isInline ? plugin.hooks as Record<string, unknown> : undefined;
-  const hooksFile = readJsonObject(declared("hooks")[0] ?? join(root, "hooks", "hooks.json"));
+  const skills = findSkills(root, [...declaredPaths(root, plugin.skills), ...usual("skills")]);
+  const { hooks, ...settings } = readJsonObject(join(root, ".claude", "settings.json"));
   return {
     pluginName: typeof plugin.name === "string" ? plugin.name : null,
     skills,
     commands: markdownIn(...usual("commands")),
     agents: markdownIn(...usual("agents")),
     settings,
-    hooks: checkHooks(hooksFile.hooks ?? inlineHooks?.hooks ?? inlineHooks ?? settingsHooks, root),
+    hooks: checkHooks(pluginHooks(root, plugin.hooks) ?? hooks, root),
   };
 }

@@ -14,7 +14,7 @@ import { type PackContents, packSkillsIn, readContents } from "./contents.ts";
 import { entryPoints, type Pack } from "./pack.ts";
 import { runPackCommand } from "./pack_command.ts";
 
-/** What an agent's wiring places itself. Whatever else an installer writes stays where it is. */
+/** The parts that an agent's wiring puts in place. An installer's other files stay where they are. */
 const WIRED_PARTS = ["skills", "commands", "agents", "settings.json"].map((part) =>
   join(".claude", part)
 );
@@ -45,32 +45,37 @@ function collect(work: string, staging: string): void {
   for (const part of WIRED_PARTS) remove(join(work, part));
 }
 
-/** We go on to read and write these files outside the sandbox. */
+/** The links that lead outside `work` and `allowed`. We would follow them without a sandbox. */
 function linksLeadingOut(work: string, allowed: string): string[] {
-  return walk(work, (path) => path === ".git").filter((path) =>
-    Deno.lstatSync(join(work, path)).isSymlink &&
-    ![realPath(join(work, path)), resolve(work, dirname(path), Deno.readLinkSync(join(work, path)))]
-      .every((target) => isInside(target, work) || isInside(target, allowed))
-  );
+  const isAllowed = (target: string): boolean =>
+    isInside(target, work) || isInside(target, allowed);
+  return walk(work, (path) => path === ".git").filter((path) => {
+    const link = join(work, path);
+    if (!Deno.lstatSync(link).isSymlink) return false;
+    const firstTarget = resolve(dirname(link), Deno.readLinkSync(link));
+    return !isAllowed(firstTarget) || !isAllowed(realPath(link));
+  });
 }
 
 function withoutHooks(
   hooks: PackContents["hooks"],
   dropped: readonly string[],
 ): PackContents["hooks"] {
-  const kept = Object.entries(hooks).map(([event, groups]) => {
-    const thinned = groups.map((group) => ({
-      ...group,
-      hooks: group.hooks.filter(({ command }) => !dropped.some((text) => command?.includes(text))),
-    }));
-    return [event, thinned.filter((group) => group.hooks.length > 0)] as const;
-  });
-  return Object.fromEntries(kept.filter(([, groups]) => groups.length > 0));
+  const isKept = ({ command }: { command?: string }): boolean =>
+    !dropped.some((text) => command?.includes(text));
+  const kept: PackContents["hooks"] = {};
+  for (const [event, groups] of Object.entries(hooks)) {
+    const remaining = groups
+      .map((group) => ({ ...group, hooks: group.hooks.filter(isKept) }))
+      .filter((group) => group.hooks.length > 0);
+    if (remaining.length > 0) kept[event] = remaining;
+  }
+  return kept;
 }
 
 /**
- * Runs a pack's installer in the work copy, with no network, and gives the pack with what that made as its contents.
- * From there on it is wired, staged and checked as any other, for any agent.
+ * Runs a pack's installer in the work copy, with no network. What it made becomes the contents of
+ * the returned pack, which is then wired like any other, for any agent.
  */
 export async function installPack(
   pack: Pack,
@@ -78,7 +83,7 @@ export async function installPack(
 ): Promise<Pack> {
   const { install, tools } = pack;
   if (!install || !tools) return pack;
-  // Out of the way, so that the installer neither overwrites the repo's own nor gets the credit for them.
+  // The repo's own skills are set aside, so that they are not overwritten or taken for the pack's.
   const aside = join(work, ".git", "set-aside");
   moveParts(work, aside);
   const gitConfig = join(work, ".git", "config");

@@ -6,9 +6,8 @@ export function isObject(value: unknown): value is Json {
 
 function merge(earlier: unknown, later: unknown): unknown {
   if (Array.isArray(earlier) && Array.isArray(later)) {
-    return [
-      ...new Map([...earlier, ...later].map((item) => [JSON.stringify(item), item])).values(),
-    ];
+    const distinct = new Map([...earlier, ...later].map((item) => [JSON.stringify(item), item]));
+    return [...distinct.values()];
   }
   if (!isObject(earlier) || !isObject(later)) return later === undefined ? earlier : later;
   return Object.fromEntries(
@@ -16,7 +15,7 @@ function merge(earlier: unknown, later: unknown): unknown {
   );
 }
 
-/** Objects merge and lists join, so that no layer's hooks or rules are lost. For anything else the last wins. */
+/** Objects merge and lists join, so no layer's hooks or rules are lost. Otherwise the last wins. */
 export function mergeSettings(...layers: Json[]): Json {
   return layers.reduce((merged, layer) => merge(merged, layer) as Json, {});
 }

@@ -24,7 +24,7 @@ export async function loadPack(manifest: PackManifest): Promise<Omit<Pack, "tool
     );
   }
   const folder = packFolder(manifest);
-  // The files of these are not what is in force: an installer or a plugin decides that as it runs.
+  // An installer, or a plugin that registers its commands in code, makes the contents as it runs.
   const contents = manifest.install || manifest.registers ? NO_CONTENTS : readContents(folder);
   return { ...manifest, ...contents, folder, hash: manifest.hash ?? hashValue(hashFiles(folder)) };
 }
@@ -51,7 +51,8 @@ export async function loadPacks(
     const wiring = wiringOf(pack, config);
     if (pack.install && wiring === "plugin") {
       throw new UsageError(
-        `pack ${name} installs itself in the project, so it cannot be a plugin. Wire it as "project".`,
+        `pack ${name} installs itself in the project, so it cannot be a plugin. ` +
+          'Wire it as "project".',
       );
     }
     packs.push({ ...pack, wiring, tools: await packTools(pack) });
@@ -78,15 +79,16 @@ export function entryPoints(pack: PackContents): string[] {
 /** A sentence for each skill name that stacked packs share. The later pack's is the one in force. */
 export function collisions(packs: readonly Pack[]): string[] {
   const owners = new Map<string, string>();
-  return packs.flatMap((pack) =>
-    entryPoints(pack).flatMap((name) => {
+  const sentences = [];
+  for (const pack of packs) {
+    for (const name of entryPoints(pack)) {
       const earlier = owners.get(name);
       owners.set(name, pack.name);
-      return earlier
-        ? [
-          `the skill "${name}" is in both ${earlier} and ${pack.name}; the name goes to ${pack.name}`,
-        ]
-        : [];
-    })
-  );
+      if (!earlier) continue;
+      sentences.push(
+        `the skill "${name}" is in both ${earlier} and ${pack.name}; the name goes to ${pack.name}`,
+      );
+    }
+  }
+  return sentences;
 }

@@ -15,7 +15,7 @@ export function hashFiles(folder: string): FileHashes {
   return hashEach(folder, packFiles(folder));
 }
 
-/** By what it holds and not where it came from, so that a mirror fills the same place. */
+/** The key leaves out the source's address, so that a fetch from a mirror fills the same place. */
 function cacheKey({ name, source }: PackManifest): string {
   return `packs/${name}-${hashValue([source.commit, source.npm, source.version])}`;
 }
@@ -74,6 +74,14 @@ export async function fetchPack(
   await storePack(manifest, scratch.path);
 }
 
+function changesBetween(before: FileHashes, after: FileHashes): string[] {
+  return Object.keys({ ...before, ...after }).flatMap((path) => {
+    if (!before[path]) return [`${path} was added`];
+    if (!after[path]) return [`${path} was removed`];
+    return before[path] === after[path] ? [] : [`${path} was changed`];
+  });
+}
+
 /** How a fetched pack differs from what was fetched and pinned; empty if it does not. */
 export function verifyPack(manifest: PackManifest): string[] {
   const now = hashFiles(packFolder(manifest));
@@ -81,8 +89,7 @@ export function verifyPack(manifest: PackManifest): string[] {
     ? parseLine(readTextIfAny(cachePath(cacheKey(manifest), "hashes.json")) ?? "")
     : now;
   if (!fetched) return ["the cache's list of its files is damaged"];
-  const changes = Object.keys({ ...fetched, ...now }).filter((path) => fetched[path] !== now[path])
-    .map((path) => `${path} was ${!fetched[path] ? "added" : now[path] ? "changed" : "removed"}`);
+  const changes = changesBetween(fetched, now);
   const mismatch = pinMismatch(manifest, now);
   return changes.length === 0 && mismatch ? [mismatch] : changes;
 }

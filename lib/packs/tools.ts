@@ -38,22 +38,31 @@ function toolsIn(folder: string): PackTools {
   return { folder, root: join(folder, "pack"), bin: join(folder, "bin") };
 }
 
-/** From the verified files and not by name, so that what runs is what was pinned, wherever it was fetched from. */
-async function installNpmPackage(pack: Verified, { folder, root, bin }: PackTools): Promise<void> {
-  const spec = readJsonObject(join(root, "package.json"));
+type PackageJson = Record<string, unknown>;
+
+async function installDependencies(
+  pack: Verified,
+  spec: PackageJson,
+  folder: string,
+): Promise<void> {
   const dependencies = { ...Object(spec.peerDependencies), ...Object(spec.dependencies) };
   const optionalDependencies = Object(spec.optionalDependencies);
-  if (Object.keys({ ...dependencies, ...optionalDependencies }).length > 0) {
-    writeJson(join(folder, "package.json"), { private: true, dependencies, optionalDependencies });
-    const asOf = pack.dependenciesAsOf ? [`--before=${pack.dependenciesAsOf}`] : [];
-    const advice = `pack ${pack.name}: npm could not install its dependencies. Check the network.`;
-    const $ = trustedShell({
-      cwd: folder,
-      failure: (stderr) => new BlockedError(`${advice}\n${lastLines(stderr)}`),
-    });
-    const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false"];
-    await $`npm install ${flags} --prefix ${folder} ${asOf}`;
-  }
+  if (Object.keys({ ...dependencies, ...optionalDependencies }).length === 0) return;
+  writeJson(join(folder, "package.json"), { private: true, dependencies, optionalDependencies });
+  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false"];
+  if (pack.dependenciesAsOf) flags.push(`--before=${pack.dependenciesAsOf}`);
+  const $ = trustedShell({
+    cwd: folder,
+    failure: (stderr) =>
+      new BlockedError(
+        `pack ${pack.name}: npm could not install its dependencies. Check the network.\n` +
+          lastLines(stderr),
+      ),
+  });
+  await $`npm install ${flags} --prefix ${folder}`;
+}
+
+function linkPrograms(spec: PackageJson, { root, bin }: PackTools): void {
   const programs = typeof spec.bin === "string"
     ? { [String(spec.name)]: spec.bin }
     : Object(spec.bin);
@@ -69,7 +78,12 @@ async function build(pack: Verified, tools: PackTools): Promise<void> {
   announce(`Installing the programs of pack ${pack.name} into the cache (once)...`);
   copyFiles(pack.folder, tools.root, packFiles(pack.folder));
   makeFolder(tools.bin);
-  if (pack.source.npm) await installNpmPackage(pack, tools);
+  if (pack.source.npm) {
+    // Not installed by name: what runs must be the verified files, wherever they were fetched from.
+    const spec = readJsonObject(join(tools.root, "package.json"));
+    await installDependencies(pack, spec, tools.folder);
+    linkPrograms(spec, tools);
+  }
   if (!pack.install?.build) return;
   const failure = await runPackCommand(pack.install.build, {
     cwd: tools.folder,
