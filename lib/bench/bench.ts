@@ -7,7 +7,7 @@ import { type Config, readConfigs } from "./config.ts";
 import { embeddedBenchRoot } from "./embedded.ts";
 import { NAME_PATTERN, NAME_RULE, nameOfFolder } from "./fields.ts";
 import { foreignFolders } from "./foreign/folders.ts";
-import { readJsonc, readJsoncSource } from "./jsonc_file.ts";
+import { readJsonc, readJsoncSourceOr } from "./jsonc_file.ts";
 import { type PackManifest, packManifestSchema } from "./pack_schema.ts";
 import { benchSettingsSchema, type SettingsLayer } from "./settings.ts";
 import { checkSources, errorAt } from "./source.ts";
@@ -89,7 +89,7 @@ async function findRoot(folder: string | undefined): Promise<string> {
 }
 
 /** Names are matched in any letter case, and become names of folders. */
-function refuseNamesakes(kind: string, items: readonly { name: string; place: string }[]): void {
+function refuseSameNames(kind: string, items: readonly { name: string; place: string }[]): void {
   const places = new Map<string, string>();
   for (const { name, place } of items) {
     const earlier = places.get(name.toLowerCase());
@@ -113,10 +113,14 @@ async function findTasks(
     const name = nameOfFolder(folder);
     found.push({ name, place: folder, read: () => reader(folder, { name, root }) });
   }
-  refuseNamesakes("task", found);
+  refuseSameNames("task", found);
   return found.map(({ name, read }) => {
     let task: Task | undefined;
-    return { name, read: (): Task => task ??= read() };
+    const readOnce = (): Task => {
+      task ??= read();
+      return task;
+    };
+    return { name, read: readOnce };
   });
 }
 
@@ -135,11 +139,18 @@ function findPacks(
   const variants = readVariants(variantsRoot)
     .filter((variant) => !declared.some((pack) => folderOf(pack) === folderOf(variant)));
   const packs = [...declared, ...variants];
-  refuseNamesakes(
+  refuseSameNames(
     "pack",
     packs.map((pack) => ({ name: pack.name, place: pack.path ?? folderOf(pack) })),
   );
   return { packs, variants: variants.map(({ name }) => name) };
+}
+
+/** Benches with a variants/ folder may call the baseline A, and each variant B_<variant>. */
+function aliasesFor(variants: readonly string[]): Map<string, string> {
+  const aliases = new Map(variants.map((name) => [`b_${name.toLowerCase()}`, name]));
+  if (variants.length > 0) aliases.set("a", "bare");
+  return aliases;
 }
 
 /**
@@ -152,7 +163,7 @@ export async function loadBench(
 ): Promise<Bench> {
   const root = realPath(await findRoot(folder));
   const path = join(root, BENCH_FILE);
-  const source = exists(path) ? readJsoncSource(path) : { path, value: {}, lineOf: () => 1 };
+  const source = readJsoncSourceOr(path, {});
   const file = checkSources([source], benchFileSchema);
   const { packs, variants } = findPacks(root, realPath(folder ?? "."));
   const configs = readConfigs(root, { all: packs.map(({ name }) => name), variants });
@@ -162,13 +173,11 @@ export async function loadBench(
   if (file.defaultTask && !defaultTask) {
     throw errorAt(source, ["defaultTask"], unknownName("task", file.defaultTask, taskNames));
   }
-  // The harness that variants/ comes from calls its arms A and B_<variant>.
-  const aliases = new Map(
-    variants.flatMap((name) => [["a", "bare"], [`b_${name.toLowerCase()}`, name]]),
-  );
+  const configNames = configs.map(({ name }) => name);
+  const aliases = aliasesFor(variants);
   const unalias = (name: string): string =>
-    matchName(name, configs.map((config) => config.name)) ?? aliases.get(name.toLowerCase()) ??
-      name;
+    matchName(name, configNames) ?? aliases.get(name.toLowerCase()) ?? name;
+  const onlyTask = tasks.length === 1 ? taskNames[0] : undefined;
   return {
     ...file,
     defaultTask,
@@ -178,7 +187,7 @@ export async function loadBench(
     taskNames,
     configs,
     packs,
-    task(name = defaultTask ?? (tasks.length === 1 ? taskNames[0] : undefined)): Task {
+    task(name = defaultTask ?? onlyTask): Task {
       if (name !== undefined) return pick("task", name, tasks).read();
       if (tasks.length === 0) {
         throw new UsageError(`${root} has no task yet. \`flowbench task add\` makes one.`);

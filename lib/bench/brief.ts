@@ -8,10 +8,12 @@ export interface Brief {
 
 const NO_BRIEF = "You have no wishes beyond the request itself.";
 
-/** A fact is a bullet that starts with its id: `- [no-overpay] A payment cannot exceed the balance.` */
+/** A bullet that starts with an id: `- [no-overpay] A payment cannot exceed the balance.` */
+const FACT = /^\s*[-*+]\s+\[([\w.-]{2,})\]\s/gm;
+
 export function parseBrief(source: string | null): Brief {
-  const text = (source ?? NO_BRIEF).split("\n").filter((line) => !line.match(CANARY)).join("\n")
-    .trim();
-  const factIds = [...text.matchAll(/^\s*[-*+]\s+\[([\w.-]{2,})\]\s/gm)].map(([, id]) => id);
+  const lines = (source ?? NO_BRIEF).split("\n");
+  const text = lines.filter((line) => !line.match(CANARY)).join("\n").trim();
+  const factIds = [...text.matchAll(FACT)].map(([, id]) => id);
   return { text, factIds };
 }

@@ -10,8 +10,8 @@ import {
   stageSchema,
 } from "./config_schema.ts";
 import { conformanceRulesSchema } from "./conformance_schema.ts";
-import { readJsonc, readJsoncSource } from "./jsonc_file.ts";
-import { checkSources, errorAt } from "./source.ts";
+import { readJsonc, readJsoncSourceOr } from "./jsonc_file.ts";
+import { checkSources, errorAt, type KeyPath, type Source } from "./source.ts";
 
 export interface Config extends Omit<ConfigEntry, "extends" | "flow"> {
   name: string;
@@ -25,7 +25,7 @@ export interface Config extends Omit<ConfigEntry, "extends" | "flow"> {
 
 const PLAIN_PROMPT = "{task}\n\nWhen you are done, stop and summarise what you changed.";
 
-/** Fills in a config's defaults. `entry` is what the bench says of it, with `extends` applied. */
+/** Fills in a config's defaults. `entry` already has `extends` applied. */
 export function completeConfig(name: string, entry: ConfigEntry, root: string): Config {
   const { extends: _parent, ...own } = entry;
   const flow = (own.flow ?? [stageSchema.parse({ prompt: PLAIN_PROMPT })])
@@ -41,68 +41,71 @@ export function completeConfig(name: string, entry: ConfigEntry, root: string): 
   return { ...own, name, packs: own.packs ?? [], flow, instructions, conformance };
 }
 
-/** The configs in packs/configs.jsonc, and one for each variant. Without that file, or with variants, there is `bare`. */
+type Entries = Record<string, ConfigEntry>;
+
+/** Adds a config for each variant, and `bare` to compare them with. Written keys win. */
+function withVariants(written: Entries, variants: readonly string[]): Entries {
+  if (variants.length === 0) return written;
+  const entries: Entries = { bare: {}, ...written };
+  for (const variant of variants) {
+    const name = matchName(variant, Object.keys(entries)) ?? variant;
+    if (name.toLowerCase() === "bare") {
+      throw new UsageError(`variants/${variant}: "bare" is the baseline. Rename it.`);
+    }
+    entries[name] = { packs: [variant], ...entries[name] };
+  }
+  return entries;
+}
+
+/** An entry with `extends` applied. `chain` holds the configs that were passed on the way to it. */
+function inherit(
+  name: string,
+  file: { entries: Entries; source: Source },
+  chain: readonly string[] = [name],
+): ConfigEntry {
+  const entry = file.entries[name];
+  if (entry.extends === undefined) return entry;
+  const names = Object.keys(file.entries);
+  const parent = matchName(entry.extends, names);
+  const keys = ["configs", name, "extends"];
+  if (parent === undefined) {
+    throw errorAt(file.source, keys, unknownName("config", entry.extends, names));
+  }
+  if (chain.includes(parent)) {
+    throw errorAt(file.source, keys, `"${parent}" extends itself. Remove one \`extends\`.`);
+  }
+  return { ...inherit(parent, file, [...chain, parent]), ...entry };
+}
+
+/**
+ * The configs in packs/configs.jsonc, and one for each variant. Without that file there is `bare`.
+ * `known` has the names of all packs, and of those that are variants.
+ */
 export function readConfigs(
   root: string,
   known: { all: readonly string[]; variants: readonly string[] },
 ): Config[] {
   const path = join(root, "packs", "configs.jsonc");
-  const source = exists(path)
-    ? readJsoncSource(path)
-    : { path, value: { configs: { bare: {} } }, lineOf: () => 1 };
-  const written = checkSources([source], configsFileSchema).configs;
-  const configs: Record<string, ConfigEntry> = {
-    ...known.variants.length > 0 && { bare: {} },
-    ...written,
-  };
-  for (const variant of known.variants) {
-    const name = matchName(variant, Object.keys(configs)) ?? variant;
-    if (name.toLowerCase() === "bare") {
-      throw new UsageError(`variants/${variant}: "bare" is the baseline. Rename it.`);
-    }
-    configs[name] = { packs: [variant], ...configs[name] };
-  }
-  const names = Object.keys(configs);
+  const source = readJsoncSourceOr(path, { configs: { bare: {} } });
+  const entries = withVariants(checkSources([source], configsFileSchema).configs, known.variants);
 
-  const inherit = (name: string, heirs: string[]): ConfigEntry => {
-    const entry = configs[name];
-    if (entry.extends === undefined) return entry;
-    const parent = matchName(entry.extends, names);
-    const place = ["configs", name, "extends"];
-    if (parent === undefined) {
-      throw errorAt(source, place, unknownName("config", entry.extends, names));
-    }
-    if (heirs.includes(parent)) {
-      throw errorAt(source, place, `"${parent}" extends itself. Remove one \`extends\`.`);
-    }
-    return { ...inherit(parent, [...heirs, parent]), ...entry };
-  };
-
-  return names.map((name) => {
-    const entry = inherit(name, [name]);
-    const packs = entry.packs?.map((typed, index) => {
+  return Object.keys(entries).map((name) => {
+    const mistake = (keys: KeyPath, message: string): UsageError =>
+      errorAt(source, ["configs", name, ...keys], message);
+    const entry = inherit(name, { entries, source });
+    const packs = (entry.packs ?? []).map((typed, index) => {
       const pack = matchName(typed, known.all);
       if (pack !== undefined) return pack;
-      throw errorAt(
-        source,
-        ["configs", name, "packs", index],
-        unknownName("pack", typed, known.all),
-      );
+      throw mistake(["packs", index], unknownName("pack", typed, known.all));
     });
-    const stray = Object.keys(configs[name].wiring ?? {}).find((pack) => !packs?.includes(pack));
-    if (stray) {
-      throw errorAt(source, ["configs", name, "wiring"], unknownName("pack", stray, packs ?? []));
-    }
+    const stray = Object.keys(entries[name].wiring ?? {}).find((pack) => !packs.includes(pack));
+    if (stray) throw mistake(["wiring"], unknownName("pack", stray, packs));
     if (entry.instructions && !exists(join(root, entry.instructions))) {
-      throw errorAt(
-        source,
-        ["configs", name, "instructions"],
-        `${entry.instructions} is not in the bench. Create it.`,
-      );
+      throw mistake(["instructions"], `${entry.instructions} is not in the bench. Create it.`);
     }
     return {
       ...completeConfig(name, { ...entry, packs }, root),
-      errorAt: (key, message) => errorAt(source, ["configs", name, key], message),
+      errorAt: (key, message) => mistake([key], message),
     };
   });
 }

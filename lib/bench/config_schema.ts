@@ -6,11 +6,16 @@ import { benchPath, name, workPath } from "./fields.ts";
 export const PLACEHOLDER = /\{([a-z]+)(?::([^{}]+))?\}/g;
 const PLACEHOLDERS = ["task", "base", "find"];
 
+function hasOnlyKnownPlaceholders(text: string): boolean {
+  if (/\{(Task|TASK|Base|BASE)\}/.test(text)) return false;
+  return [...text.matchAll(PLACEHOLDER)].every(([, kind, glob]) => {
+    const needsGlob = kind === "find";
+    return PLACEHOLDERS.includes(kind) && Boolean(glob) === needsGlob;
+  });
+}
+
 const prompt = z.string().refine(
-  (text) =>
-    [...text.matchAll(PLACEHOLDER)].every(([, kind, glob]) =>
-      PLACEHOLDERS.includes(kind) && !!glob === (kind === "find")
-    ) && !/\{(Task|TASK|Base|BASE)\}/.test(text),
+  hasOnlyKnownPlaceholders,
   "a text whose placeholders are {task}, {base} or {find:GLOB}",
 );
 
@@ -25,7 +30,7 @@ const rehearsedStepSchema = z.strictObject({
   "one of skill, shell or subagent, the last with a prompt or without",
 );
 
-/** What the scripted worker does in a stage, so that a rehearsal exercises the workflow's wiring. */
+/** What the scripted worker does in a stage, so that a rehearsal tries the workflow's wiring. */
 export const rehearseSchema = z.strictObject({
   skills: z.array(z.string()).default([]).describe("Skills that it loads first"),
   write: z.record(workPath, z.string()).default({}).describe("Files that it writes, path to text"),

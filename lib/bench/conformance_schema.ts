@@ -63,18 +63,20 @@ const checkKeys = {
   file: glob.optional().describe("A glob for a file that the worker must have made or changed"),
 };
 
-export const checkSchema = z.strictObject(checkKeys).refine(
-  (check) =>
-    FORMS.some(([needed, optional]) =>
-      needed.every((key) => key in check) &&
-      Object.keys(check).every((key) => ["when", ...needed, ...optional].includes(key))
-    ),
-  `the keys of one form: ${
-    FORMS.map(([needed, more]) => [...needed, ...more.map((key) => `[${key}]`)].join(" ")).join(
-      "; ",
-    )
-  }`,
+function fitsAForm(check: object): boolean {
+  return FORMS.some(([needed, optional]) => {
+    const allowed = ["when", ...needed, ...optional];
+    const keys = Object.keys(check);
+    return needed.every((key) => key in check) && keys.every((key) => allowed.includes(key));
+  });
+}
+
+const formTexts = FORMS.map(([needed, optional]) =>
+  [...needed, ...optional.map((key) => `[${key}]`)].join(" ")
 );
+
+export const checkSchema = z.strictObject(checkKeys)
+  .refine(fitsAForm, `the keys of one form: ${formTexts.join("; ")}`);
 
 export const conformanceRulesSchema = z.strictObject({
   $schema: z.string().optional(),

@@ -1,4 +1,4 @@
-import { dirname, join } from "@std/path";
+import { dirname, join, resolve } from "@std/path";
 
 /** The built-in bench as the binary carries it. */
 export interface PackedBench {
@@ -10,33 +10,31 @@ export interface PackedBench {
 let loadPacked: (() => Promise<PackedBench>) | undefined;
 let installedAt: string | undefined;
 
-/** Called by the entry points of the binary and the npm package. In a checkout, the checkout is the built-in bench. */
+/**
+ * Called by the entry points of the binary and the npm package.
+ * A checkout needs no such call, since it is itself the built-in bench.
+ */
 export function provideEmbeddedBench(
   load: () => Promise<PackedBench>,
   path: string = Deno.execPath(),
 ): void {
-  [loadPacked, installedAt] = [load, path];
+  loadPacked = load;
+  installedAt = path;
 }
 
-/** flowbench's own files, which hold the built-in bench: the binary, the npm package or the checkout. */
+/** Where flowbench's own files are: the binary, the npm package or the checkout. */
 export function ownPath(): string {
-  return installedAt ??
-    dirname(dirname(dirname(decodeURIComponent(new URL(import.meta.url).pathname))));
+  if (installedAt) return installedAt;
+  const thisFile = decodeURIComponent(new URL(import.meta.url).pathname);
+  return resolve(dirname(thisFile), "../..");
 }
 
 /** The command line that starts this same flowbench again. */
 export function ownCommand(): string[] {
   if (installedAt === Deno.execPath()) return [installedAt];
   const entry = join(ownPath(), installedAt ? "tools/npm_entry.ts" : "main.ts");
-  return [
-    Deno.execPath(),
-    "run",
-    "-A",
-    "--no-check",
-    "--config",
-    join(ownPath(), "deno.json"),
-    entry,
-  ];
+  const config = join(ownPath(), "deno.json");
+  return [Deno.execPath(), "run", "-A", "--no-check", "--config", config, entry];
 }
 
 export async function embeddedBenchRoot(): Promise<string> {

@@ -15,7 +15,7 @@ export const NAME_PATTERN = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._+-]{0,63}$/u;
 export const NAME_RULE = "up to 64 letters, digits and . _ + -, starting with a letter or digit";
 export const name = z.string().regex(NAME_PATTERN, NAME_RULE);
 
-/** The name of a task or variant that is a folder. A matrix line cannot hold a space, so it becomes a dash. */
+/** The name of a task or variant folder. Spaces become dashes, for the sake of matrix lines. */
 export function nameOfFolder(folder: string): string {
   const name = basename(folder).normalize().trim().replace(/\s+/g, "-");
   if (!NAME_PATTERN.test(name)) {

@@ -8,21 +8,24 @@ import {
 } from "jsonc-parser";
 import type { z } from "zod";
 import { UsageError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 import { matchName } from "../system/suggest.ts";
 import { checkSources, type KeyPath, type Source } from "./source.ts";
 
 function keysOf(node: Node): Node[] {
-  return node.type === "object"
-    ? node.children?.flatMap((pair) => pair.children?.slice(0, 1) ?? []) ?? []
-    : [];
+  if (node.type !== "object") return [];
+  return (node.children ?? []).flatMap((pair) => pair.children?.slice(0, 1) ?? []);
 }
 
 /** JSON lets the later of two win, which would drop a config or a limit in silence. */
 function repeatedKey(node: Node): Node | undefined {
   const seen = new Set<string>();
-  const repeated = keysOf(node).find(({ value }) => seen.size === seen.add(value).size);
-  return repeated ?? node.children?.map(repeatedKey).find(Boolean);
+  for (const key of keysOf(node)) {
+    if (seen.has(key.value)) return key;
+    seen.add(key.value);
+  }
+  return node.children?.map(repeatedKey).find(Boolean);
 }
 
 function nearestNode(tree: Node, keys: KeyPath): Node {
@@ -31,9 +34,8 @@ function nearestNode(tree: Node, keys: KeyPath): Node {
     const spelled = node.type === "object"
       ? matchName(String(key), keysOf(node).map(({ value }) => value))
       : key;
-    const child = spelled === undefined
-      ? undefined
-      : findNodeAtLocation(node, [spelled as string | number]);
+    if (spelled === undefined) break;
+    const child = findNodeAtLocation(node, [spelled as string | number]);
     if (!child) break;
     node = child;
   }
@@ -65,10 +67,14 @@ export function readJsoncSource(path: string): Source {
   try {
     return parseSource(path, readUserText(path));
   } catch (error) {
-    throw error instanceof RangeError
-      ? new UsageError(`${path}:1: it is nested too deeply. Is it the right file?`)
-      : error;
+    if (!(error instanceof RangeError)) throw error;
+    throw new UsageError(`${path}:1: it is nested too deeply. Is it the right file?`);
   }
+}
+
+/** For a file that a bench may leave out. */
+export function readJsoncSourceOr(path: string, fallback: unknown): Source {
+  return exists(path) ? readJsoncSource(path) : { path, value: fallback, lineOf: () => 1 };
 }
 
 /** A user's JSONC file. A mistake names the file, the line and the nearest valid value. */

@@ -14,7 +14,8 @@ export const MAX_MATRIX_RUNS = 100_000;
 
 function parseReps(text: string): number[] {
   const range = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(text);
-  const [first, last] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
+  const first = Number(range?.[1]);
+  const last = Number(range?.[2] ?? first);
   if (!range || first < 1 || last < first) {
     throw new UsageError(
       `REP is "${text.slice(0, 40)}". Give a number from 1, or a rising range such as 1-3.`,
@@ -26,7 +27,29 @@ function parseReps(text: string): number[] {
   return Array.from({ length: last - first + 1 }, (_, index) => first + index);
 }
 
-/** The runs that a matrix asks for, rep 1 of every config first. `task` is for lines that name none. */
+function wordsOf(line: string): string[] {
+  const uncommented = line.replace(/#.*/, "");
+  // Word processors turn the hyphen of a range into a dash, and people put spaces round it.
+  const mended = uncommented.replace(/(?<=\s\d+)\s*[-\u2010-\u2014]\s*(?=\d)/, "-");
+  return mended.split(/\s+/).filter(Boolean);
+}
+
+/** The runs of one line. None for a blank line or a comment. */
+function parseLine(line: string, bench: Bench, defaultTask?: string): MatrixEntry[] {
+  const words = wordsOf(line);
+  if (words.length === 0) return [];
+  if (words.length < 2 || words.length > 3) {
+    throw new UsageError(
+      `"${line.trim().slice(0, 60)}" is not CONFIG REP [TASK], such as "bare 1-3".`,
+    );
+  }
+  const config = bench.config(words[0]).name;
+  const reps = parseReps(words[1]);
+  const task = bench.task(words[2] ?? defaultTask).name;
+  return reps.map((rep) => ({ config, rep, task }));
+}
+
+/** A matrix's runs, with rep 1 of every config first. `task` is for lines that name none. */
 export function parseMatrix(
   text: string,
   bench: Bench,
@@ -35,21 +58,8 @@ export function parseMatrix(
   const lineOf = new Map<string, number>();
   const entries: MatrixEntry[] = [];
   text.split("\n").forEach((line, index) => {
-    // Word processors turn the hyphen of a range into a dash, and people put spaces round it.
-    const words = line.replace(/#.*/, "").replace(/(?<=\s\d+)\s*[-\u2010-\u2014]\s*(?=\d)/, "-")
-      .split(/\s+/).filter(
-        Boolean,
-      );
-    if (words.length === 0) return;
     try {
-      if (words.length < 2 || words.length > 3) {
-        throw new UsageError(
-          `"${line.trim().slice(0, 60)}" is not CONFIG REP [TASK], such as "bare 1-3".`,
-        );
-      }
-      const [config, reps] = [bench.config(words[0]).name, parseReps(words[1])];
-      const task = bench.task(words[2] ?? options.task).name;
-      for (const rep of reps) {
+      for (const { config, rep, task } of parseLine(line, bench, options.task)) {
         const key = `${config} ${rep} ${task}`;
         if (lineOf.has(key)) {
           throw new UsageError(`"${key}" is on line ${lineOf.get(key)} too. Remove one.`);
@@ -61,9 +71,8 @@ export function parseMatrix(
         throw new UsageError(`over the limit of ${MAX_MATRIX_RUNS} runs.`);
       }
     } catch (error) {
-      throw error instanceof UsageError
-        ? new UsageError(`${options.source}:${index + 1}: ${error.message}`)
-        : error;
+      if (!(error instanceof UsageError)) throw error;
+      throw new UsageError(`${options.source}:${index + 1}: ${error.message}`);
     }
   });
   if (entries.length === 0) {

@@ -43,19 +43,19 @@ export const LONG = "[long]";
 /** Where such a row starts unless it says otherwise, as OpenAI has it. */
 export const LONG_PROMPT_TOKENS = 272_000;
 
-/** `rates` are for input, output, a cache read and a cache write. */
+/** A model's two rows, from its rates for input, output, a cache read and a cache write. */
 function openAi(model: string, [input, output, read, write]: number[]): Record<string, Rates> {
-  const card = (prompt: number, answer: number): Rates => ({
-    input: input * prompt,
-    output: output * answer,
-    cache_read: read * prompt,
-    cache_write: write * prompt,
-    cache_write_1h: write * prompt,
+  const scaled = (promptFactor: number, outputFactor: number): Rates => ({
+    input: input * promptFactor,
+    output: output * outputFactor,
+    cache_read: read * promptFactor,
+    cache_write: write * promptFactor,
+    cache_write_1h: write * promptFactor,
   });
-  return { [model]: card(1, 1), [`${model}${LONG}`]: card(2, 1.5) };
+  return { [model]: scaled(1, 1), [`${model}${LONG}`]: scaled(2, 1.5) };
 }
 
-/** The Claude rows are what Claude Code 2.1.358 charges; the GPT rows are from OpenCode 1.19.5's catalogue. */
+/** Claude rows are what Claude Code 2.1.358 charges. GPT rows are from OpenCode 1.19.5's list. */
 export const LIST_PRICES: Prices = {
   date: "2026-12-25",
   models: {
@@ -109,8 +109,9 @@ export function canonicalModel(model: string): string {
 
 export function ratesFor(prices: Prices, model: string): Rates | null {
   const tier = model.endsWith(LONG) ? LONG : "";
-  const name = [model, canonicalModel(model) + tier, model.replace(LONG, ""), canonicalModel(model)]
-    .find((key) => Object.hasOwn(prices.models, key));
+  const canonical = canonicalModel(model);
+  const closestFirst = [model, canonical + tier, model.replace(LONG, ""), canonical];
+  const name = closestFirst.find((key) => Object.hasOwn(prices.models, key));
   return name === undefined ? null : prices.models[name];
 }
 

@@ -80,18 +80,23 @@ export function variableFor(key: string): string {
   return `FLOWBENCH_${key.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
 }
 
+function asBoolean(text: string): boolean | string {
+  if (/^(1|true|yes)$/i.test(text)) return true;
+  if (/^(0|false|no)$/i.test(text)) return false;
+  return text;
+}
+
 export function environmentSettings(): SettingsLayer {
   const layer: Record<string, unknown> = {};
   for (const [key, schema] of Object.entries(benchSettingsSchema.omit({ prices: true }).shape)) {
     const text = Deno.env.get(variableFor(key))?.trim();
     if (!text) continue;
-    const truth = /^(1|true|yes)$/i.test(text) ? true : /^(0|false|no)$/i.test(text) ? false : text;
-    const readings = [text, Number(text), truth].map((value) => schema.safeParse(value));
+    const asNumber = schema.safeParse(Number(text));
+    const readings = [schema.safeParse(text), asNumber, schema.safeParse(asBoolean(text))];
     const valid = readings.find((reading) => reading.success);
     if (!valid) {
-      throw new UsageError(
-        `${variableFor(key)} is "${text}". ${readings[1].error?.issues[0].message}`,
-      );
+      const reason = asNumber.error?.issues[0].message;
+      throw new UsageError(`${variableFor(key)} is "${text}". ${reason}`);
     }
     layer[key] = valid.data;
   }
@@ -115,7 +120,21 @@ function noCheaperThanListed(prices: Prices): Prices {
   return { ...prices, models: Object.fromEntries(models) };
 }
 
-/** Defaults, then the user's file, the bench, and last the environment and flags. A bench can only tighten limits. */
+/** The built-in table, with the bench's rows over it and the user's over those. */
+function layerPrices(user: SettingsLayer, bench: SettingsLayer): Prices {
+  // Lower prices would let a bench spend more than the user's budget.
+  const hasBudget = (user.budgetUsd ?? user.runBudgetUsd) !== undefined;
+  const benchPrices = bench.prices && hasBudget ? noCheaperThanListed(bench.prices) : bench.prices;
+  return {
+    date: (user.prices ?? benchPrices ?? LIST_PRICES).date,
+    models: { ...LIST_PRICES.models, ...benchPrices?.models, ...user.prices?.models },
+  };
+}
+
+/**
+ * Defaults, then the user's file, the bench, and last what was typed: variables and flags.
+ * A bench can only tighten the user's limits.
+ */
 export function layerSettings(
   layers: { user: SettingsLayer; bench: SettingsLayer; typed: SettingsLayer },
 ): Settings {
@@ -126,16 +145,7 @@ export function layerSettings(
     requireSandbox: user.requireSandbox || bench.requireSandbox,
     shell: user.shell === "listed" ? user.shell : bench.shell,
   };
-  // Cheaper prices would raise a budget by another road.
-  const hasBudget = (user.budgetUsd ?? user.runBudgetUsd) !== undefined;
-  const benchPrices = bench.prices && hasBudget ? noCheaperThanListed(bench.prices) : bench.prices;
-  const tables = [LIST_PRICES, benchPrices, user.prices].filter((table): table is Prices =>
-    table !== undefined
-  );
-  const prices = {
-    date: (tables.at(-1) as Prices).date,
-    models: Object.assign({}, ...tables.map((table) => table.models)),
-  };
+  const prices = layerPrices(user, bench);
   // A model that was named for one agent means nothing to another.
   const isOtherAgent = bench.agent && user.agent &&
     bench.agent.toLowerCase() !== user.agent.toLowerCase();

@@ -54,9 +54,10 @@ function respell(
   return Object.fromEntries(
     Object.entries(value).map(([typed, item]) => {
       const key = matchName(typed, known) ?? typed;
-      if (seen.size === seen.add(key).size) {
+      if (seen.has(key)) {
         throw errorAt(place.source, below(typed).keys, `"${typed}" is given twice. Remove one.`);
       }
+      seen.add(key);
       return [key, respell(item, childSchema(schema, key), below(typed))];
     }),
   );
@@ -70,12 +71,13 @@ function describe(issue: z.core.$ZodIssue, schema: z.ZodType): { keys: KeyPath; 
   const place = issue.path.length > 0 ? `${issue.path.join(".")}: ` : "";
   if (issue.code === "unrecognized_keys") {
     const parent = issue.path.reduce<z.core.$ZodType | undefined>(childSchema, schema);
-    const [known, [key]] = [keysOf(parent), issue.keys];
-    const home = known.find((name) => keysOf(childSchema(parent, name)).includes(key));
-    const isSlip = home === undefined || nearest(key, known) !== undefined;
-    const message = isSlip
+    const known = keysOf(parent);
+    const [key] = issue.keys;
+    const section = known.find((name) => keysOf(childSchema(parent, name)).includes(key));
+    const isTypo = section === undefined || nearest(key, known) !== undefined;
+    const message = isTypo
       ? unknownName("key", key, known)
-      : `unknown key "${key}". Put it under "${home}".`;
+      : `unknown key "${key}". Put it under "${section}".`;
     return { keys: [...issue.path, key], message: place + message };
   }
   if (issue.code === "invalid_value" && issue.input !== undefined) {
@@ -105,6 +107,6 @@ export function checkSources<T>(sources: readonly Source[], schema: z.ZodType<T>
   const issue = parsed.error.issues.find(({ code }) => code === "unrecognized_keys") ??
     parsed.error.issues[0];
   const { keys, message } = describe(issue, schema);
-  const holder = values.findLastIndex((value) => Object.hasOwn(Object(value), keys[0]));
-  throw errorAt(sources.at(holder) as Source, keys, message);
+  const faultyFile = values.findLastIndex((value) => Object.hasOwn(Object(value), keys[0]));
+  throw errorAt(sources.at(faultyFile) as Source, keys, message);
 }

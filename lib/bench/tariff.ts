@@ -25,7 +25,7 @@ export interface Usage {
   prompt?: number;
 }
 
-/** What older CLIs charge, where it differs from the built-in row. Used only to split their totals. */
+/** What older CLIs charge in place of the built-in rates. Used only to split their totals. */
 const EARLIER_RATES: Record<string, Partial<Rates>[]> = {
   "claude-sonnet-5-5": [{ cache_read: 0.2 }],
 };
@@ -46,9 +46,7 @@ export function likelyTariffs(prices: Prices, model: string): Tariff[] {
   const earlier = (EARLIER_RATES[canonicalModel(model)] ?? []).map((change) =>
     listed && { short: { ...listed.short, ...change }, long: { ...listed.long, ...change } }
   );
-  return [listed, ...earlier, tariffFor(prices, model)].filter((tariff): tariff is Tariff =>
-    tariff !== null
-  );
+  return [listed, ...earlier, tariffFor(prices, model)].filter((tariff) => tariff !== null);
 }
 
 /** Null where the tariff lacks a rate that the call needs. */

@@ -19,23 +19,22 @@ function holdsPack(folder: string): boolean {
     ["", ...namesIn(folder)].some((name) => findEntry(join(folder, name), "SKILL.md"));
 }
 
+function manifestFor(folder: string, root: string): PackManifest {
+  // A `.claude` folder is laid out for a project, whose settings a plugin cannot carry.
+  const isProject = exists(join(folder, ".claude")) && !exists(join(folder, ".claude-plugin"));
+  const manifest = packManifestSchema.parse({
+    description: `Found in variants/${basename(folder)}`,
+    source: { folder: relative(root, folder) },
+    wiring: isProject ? "project" : "plugin",
+  });
+  return { ...manifest, name: nameOfFolder(folder), root, path: null };
+}
+
 /** A pack for each folder in variants/ that holds a plugin or skills. */
 export function readVariants(root: string): PackManifest[] {
-  const variants = join(root, "variants");
-  const folders = namesIn(variants).filter((name) => !/^[._]/.test(name)).map((name) =>
-    join(variants, name)
-  );
-  return folders.filter((folder) => isFolder(folder) && holdsPack(folder)).map((folder) => ({
-    ...packManifestSchema.parse({
-      description: `Found in variants/${basename(folder)}`,
-      source: { folder: relative(root, folder) },
-      // A `.claude` folder is laid out for a project, whose settings a plugin cannot carry.
-      wiring: exists(join(folder, ".claude")) && !exists(join(folder, ".claude-plugin"))
-        ? "project"
-        : "plugin",
-    }),
-    name: nameOfFolder(folder),
-    root,
-    path: null,
-  }));
+  return namesIn(join(root, "variants"))
+    .filter((name) => !/^[._]/.test(name))
+    .map((name) => join(root, "variants", name))
+    .filter((folder) => isFolder(folder) && holdsPack(folder))
+    .map((folder) => manifestFor(folder, root));
 }

@@ -1,12 +1,12 @@
 import type { Extras, Tokens } from "./tokens.ts";
 
-/** `null` is the main conversation; a subagent's thread is the id of the tool call that started it. */
+/** `null` for the main conversation. For a subagent, the id of the tool call that started it. */
 export type Thread = string | null;
 
 export interface InitEvent {
   type: "init";
   session: string;
-  /** The name that the CLI asks the provider for, where it says. The provider may answer under another. */
+  /** The model that the CLI asks for, if it says. The provider may answer under another name. */
   model?: string;
   /** What the CLI says it loaded; `null` where it does not say. */
   skills: string[] | null;
@@ -32,12 +32,12 @@ export interface CallEvent {
   tokens: Tokens;
   /** False while `tokens` is only a snapshot from the start of the call. */
   final: boolean;
-  /** The CLI does not show how it goes on, so one that is not final may still have finished. */
+  /** The CLI sends no updates for this call, so it may have finished without being `final`. */
   unstreamed?: boolean;
   extras?: Extras;
   /** Only from CLIs that price each call. */
   usd?: number;
-  /** It summed the context up. Only from CLIs that show such a call. */
+  /** The call summarised the context. Only from CLIs that show such calls. */
   compacts?: boolean;
 }
 
@@ -105,7 +105,7 @@ export interface ModelTotal {
   guessed?: boolean;
 }
 
-/** The CLI's own bill, subagents included. It may be cumulative over a session. The last one counts. */
+/** The CLI's own bill, subagents included. It may add up over a session. The last one counts. */
 export interface TotalEvent {
   type: "total";
   session: string;
@@ -115,7 +115,7 @@ export interface TotalEvent {
   models: Record<string, ModelTotal>;
 }
 
-/** The ways in which a worker brings its session to an end itself. Its work is scored as it stands. */
+/** The ways in which a worker ends its own session. Its work is scored as it stands. */
 export const OWN_ENDINGS = ["context_full", "refusal", "reply_too_long", "bad_tool_calls"] as const;
 
 export type OwnEnding = typeof OWN_ENDINGS[number];
@@ -137,11 +137,11 @@ export interface EndEvent {
   text: string;
   /** The HTTP status of a provider error; 401 also stands for a missing login. */
   status?: number | null;
-  /** A provider error that lasts until the user acts, whatever its status: a bad login, or such as a spend cap. */
+  /** A provider error that lasts until the user acts: a bad login, or a refusal such as a cap. */
   lasting?: "login" | "refused";
   /** A provider error that is a usage limit: when it ends, in Unix seconds. */
   resetsAt?: number;
-  /** All of the turn so far; `id` is the tool call's. */
+  /** Every tool call that was denied in the turn so far. */
   denials: { id: string; tool: string; target: string }[];
   /** The answer to a request for JSON. */
   structured?: unknown;
@@ -175,5 +175,9 @@ export type AgentEvent =
   | FaultEvent
   | StepLimitEvent;
 
-/** `at` is the receive time of the event's line, in seconds since the turn began. Side evidence has no time of its own. */
-export type TimedEvent = AgentEvent & { at: number; side?: boolean };
+export type TimedEvent = AgentEvent & {
+  /** When the event's line was received, in seconds since the turn began. */
+  at: number;
+  /** It comes from a file that the CLI keeps beside its stream, and has no time of its own. */
+  side?: boolean;
+};
