@@ -10,7 +10,7 @@ import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { RUN_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
 import { dependenciesFor } from "../lib/workspace/dependencies.ts";
-import { placeDependencies } from "../lib/workspace/workspace.ts";
+import { placeDependencies } from "../lib/workspace/place_dependencies.ts";
 import { taskRepo } from "../lib/workspace/task_repo.ts";
 
 export const command: Command = {

@@ -10,13 +10,15 @@ import { writeFiles } from "./support/tiny_bench.ts";
 
 const LIMIT_SECONDS = 4;
 
+const sandboxModule = (name) => JSON.stringify(join(ownPath(), "lib/sandbox", name));
+
 /** Runs a check that ends once the file `go` is there. */
-const PROGRAM = `import { capture } from ${
-  JSON.stringify(join(ownPath(), "lib/sandbox/capture.ts"))
-};
+const PROGRAM = `
+import { capture } from ${sandboxModule("capture.ts")};
+import { none } from ${sandboxModule("none.ts")};
 const argv = ["sh", "-c", "touch started; until [ -e go ]; do sleep 0.1; done"];
 const env = { PATH: Deno.env.get("PATH"), TMPDIR: Deno.cwd() };
-const { code, timedOut } = await capture({ argv, cwd: Deno.cwd(), env, access: null }, { seconds: ${LIMIT_SECONDS} });
+const { code, timedOut } = await capture({ argv, cwd: Deno.cwd(), env, sandbox: none }, { seconds: ${LIMIT_SECONDS} });
 console.log(JSON.stringify({ code, timedOut }));
 `;
 

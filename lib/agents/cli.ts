@@ -1,6 +1,4 @@
 import type { AgentEvent, EndEvent } from "../events/agent_event.ts";
-import type { Access } from "../sandbox/access.ts";
-import type { Environment } from "../system/environment.ts";
 import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Agent, Install, Invocation, Place } from "./agent.ts";
@@ -10,18 +8,19 @@ export interface Cli {
   agent: Agent;
   install: Install;
   model: string;
-  workspace: Place & { env: Environment; access: Access | null };
+  workspace: Place & Pick<Launch, "env" | "sandbox" | "access">;
   redactor: Redactor;
   refreshLogin(): Promise<void>;
 }
 
 export function launchOf({ install, workspace }: Cli, { args, stdin, env }: Invocation): Launch {
-  const { work: cwd, access } = workspace;
+  const { work: cwd, sandbox, access } = workspace;
   return {
     argv: [install.executable, ...install.args ?? [], ...args],
     cwd,
     env: { ...workspace.env, ...env },
     stdin,
+    sandbox,
     access,
   };
 }

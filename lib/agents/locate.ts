@@ -8,6 +8,7 @@ import { npmTool } from "../system/npm_tool.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { programPaths } from "../sandbox/toolchains.ts";
+import { none } from "../sandbox/none.ts";
 import type { Install } from "./agent.ts";
 
 export interface Distribution {
@@ -30,7 +31,7 @@ export function hashedVersion(files: readonly string[]): string {
 export async function askCli(argv: readonly string[]): Promise<Captured> {
   using scratch = tempFolder();
   const env = basicEnvironment({ home: scratch.path, tmp: scratch.path });
-  return await capture({ argv, cwd: scratch.path, env, access: null }, { seconds: 120 });
+  return await capture({ argv, cwd: scratch.path, env, sandbox: none }, { seconds: 120 });
 }
 
 export async function versionOf(executable: string): Promise<string> {

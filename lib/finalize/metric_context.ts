@@ -13,14 +13,14 @@ import { referenceSubmission } from "./reference.ts";
 import { readResults } from "./results/test_report.ts";
 
 function runnerOf(check: CheckSpec, workspace: Workspace, signal?: AbortSignal): Variant["run"] {
-  const { work, access } = workspace;
+  const { work, sandbox, access } = workspace;
   let runs = 0;
   return async ({ env: variables, seconds = check.timeoutSeconds } = {}) => {
     runs += 1;
     // A run that writes no report must not be read from the one before it.
     const reportPath = `${workspace.env.REPORT}-${runs}`;
     const env = { ...workspace.env, ...variables, REPORT: reportPath };
-    const launch = { argv: ["/bin/sh", "-c", check.command], cwd: work, env, access };
+    const launch = { argv: ["/bin/sh", "-c", check.command], cwd: work, env, sandbox, access };
     const { code, timedOut, stdout } = await capture(launch, { seconds, signal });
     return {
       green: code === 0 && !timedOut,

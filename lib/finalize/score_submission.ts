@@ -25,7 +25,7 @@ export interface Scored extends Checks {
 
 /** More than one a core only slows the longest. Without bubblewrap they share one loopback, where ports could clash. */
 function checksAtOnce({ sandbox }: Scoring): number {
-  return sandbox.enforces && Deno.build.os === "linux" ? navigator.hardwareConcurrency : 1;
+  return sandbox.ownLoopback ? navigator.hardwareConcurrency : 1;
 }
 
 /** Without it each check runs once, which shows a task's author the flakiness that a score forgives. */

@@ -31,13 +31,14 @@ export async function runPackCommand(
   const { cwd, bins, env, ...access } = options;
   using scratch = tempFolder();
   const [home, tmp] = ["home", "tmp"].map((name) => makeFolder(join(scratch.path, name)));
-  const sandboxed = (await probeSandbox()).works;
+  const { sandbox } = await probeSandbox();
   return failureOf(
     await capture({
       argv: ["/bin/sh", "-c", command],
       cwd,
       env: { ...basicEnvironment({ home, tmp, bins }), ...NO_TELEMETRY, ...env },
-      access: sandboxed ? { ...access, write: [...access.write, home, tmp] } : null,
+      sandbox,
+      access: { ...access, write: [...access.write, home, tmp] },
     }, { seconds: LIMIT_SECONDS }),
   );
 }

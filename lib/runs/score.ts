@@ -19,9 +19,9 @@ export const driverSchema = z.looseObject({
   wall_s: z.number(),
 });
 
-/** Where a foreign task's verify.sh or test.sh ran. `image` is null in the sandbox. */
+/** Where a verifier ran: an engine and its image, or "sandbox" and null. */
 const verifierSchema = z.looseObject({
-  runner: z.enum(["docker", "podman", "sandbox"]),
+  runner: z.string(),
   image: z.string().nullable(),
 });
 

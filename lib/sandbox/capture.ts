@@ -1,7 +1,9 @@
 import { startTimer } from "../system/clock.ts";
-import { type Launch, launch } from "./launch.ts";
+import { BlockedError } from "../system/errors.ts";
 import { OUTPUT_LIMIT } from "../system/output_limit.ts";
+import { lastLines } from "../system/shell.ts";
 import { TextTail } from "../system/text_tail.ts";
+import { type Launch, launch } from "./launch.ts";
 
 export interface Captured {
   code: number;
@@ -15,6 +17,12 @@ export interface Captured {
 const LOG_CHARACTERS = 4_000_000;
 /** More, since a test report may come on stdout, and is of use only whole. */
 const STDOUT_CHARACTERS = 32_000_000;
+
+function requireStarted({ sandbox, access, argv }: Launch, captured: Captured): void {
+  if (!sandbox.failedToStart?.(captured)) return;
+  const cause = lastLines(captured.output, 3);
+  throw new BlockedError(`${sandbox.name} could not start ${access?.image ?? argv[0]}:\n${cause}`);
+}
 
 /** Runs untrusted code to its end, or kills it at the time limit or when `signal` aborts. */
 export async function capture(
@@ -41,7 +49,9 @@ export async function capture(
     const code = await child.finished;
     limit.signal?.throwIfAborted();
     if (child.overflowed()) output.add([`ended for printing more than ${OUTPUT_LIMIT}`]);
-    return { code, stdout: stdout.text, output: output.text, timedOut };
+    const captured = { code, stdout: stdout.text, output: output.text, timedOut };
+    requireStarted(spec, captured);
+    return captured;
   } finally {
     timer.cancel();
     limit.signal?.removeEventListener("abort", child.kill);

@@ -1,21 +1,17 @@
-import { bubblewrapArgs } from "./bubblewrap.ts";
-import type { Access } from "./access.ts";
-import type { Environment } from "../system/environment.ts";
+import { allEnded } from "../system/all_ended.ts";
 import { feed, streamLines } from "../system/lines.ts";
 import { OutputMeter } from "../system/output_limit.ts";
 import { which } from "../system/places.ts";
-import { childOf, killStrays, signal } from "../system/processes.ts";
-import { seatbeltProfile } from "./seatbelt.ts";
+import { signal } from "../system/processes.ts";
+import { type Access, NO_ACCESS } from "./access.ts";
+import type { Program, Sandbox } from "./sandbox.ts";
 
 /** How to start untrusted code: the agent, the PO and whatever the worker wrote. */
-export interface Launch {
-  argv: readonly string[];
-  cwd: string;
-  /** All of its environment. TMPDIR must be a folder of its own. */
-  env: Environment;
+export interface Launch extends Program {
   stdin?: string;
-  /** Null runs it with no sandbox. */
-  access: Access | null;
+  sandbox: Sandbox;
+  /** By default, none. */
+  access?: Access;
 }
 
 export interface Child {
@@ -32,15 +28,15 @@ export interface Output {
   stderr(lines: string[]): void;
 }
 
-// It waits for a line from us, so it never starts if we were killed before the sandbox was tied to our life.
-const HANDSHAKE = 'echo; read -r _ && exec "$@"';
-// Only bubblewrap can end a process with its parent. Elsewhere a watcher does.
-const WATCHDOG =
-  '(trap "" INT; while kill -0 $PPID; do sleep 1; done; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@"';
+/**
+ * Prints an empty line from inside the sandbox, and runs its arguments once we answer. So the
+ * program never starts if flowbench was killed before the sandbox was set to die with it.
+ */
+const HANDSHAKE = ["/bin/sh", "-c", 'echo; read -r _ && exec "$@"', "sh"];
 
-let found: { newSession: string[]; bwrap: string } | undefined;
+let newSession: string[] | undefined;
 
-/** In a session of its own, the child does not get the terminal's Ctrl-C: we decide how it stops. */
+/** In a session of its own, a child does not get the terminal's Ctrl-C: we decide how it stops. */
 function findNewSession(): string[] {
   const setsid = which("setsid");
   if (setsid) return [setsid];
@@ -48,82 +44,78 @@ function findNewSession(): string[] {
   return perl ? [perl, "-MPOSIX", "-e", "setsid; exec @ARGV", "--"] : [];
 }
 
-function commandLine(spec: Launch, bubblewrapped: boolean): string[] {
-  const { newSession, bwrap } = found ??= {
-    newSession: findNewSession(),
-    bwrap: which("bwrap") ?? "bwrap",
-  };
-  const command = ["/bin/sh", "-c", HANDSHAKE, "sh", ...spec.argv];
-  if (spec.access && bubblewrapped) {
-    const args = bubblewrapArgs(spec.access, { cwd: spec.cwd, tmp: spec.env.TMPDIR });
-    return [...newSession, bwrap, ...args, ...command];
-  }
-  const seatbelt = spec.access ? ["/usr/bin/sandbox-exec", "-p", seatbeltProfile(spec.access)] : [];
-  return [...newSession, "/bin/sh", "-c", WATCHDOG, "sh", ...seatbelt, ...command];
-}
-
-export function launch(spec: Launch, output: Output): Child {
-  const bubblewrapped = spec.access !== null && Deno.build.os === "linux";
-  const [program, ...args] = commandLine(spec, bubblewrapped);
-  const child = new Deno.Command(program, {
+function spawn({ argv, cwd, env }: Program): Deno.ChildProcess {
+  newSession ??= findNewSession();
+  const [executable, ...args] = [...newSession, ...argv];
+  return new Deno.Command(executable, {
     args,
-    cwd: bubblewrapped ? "/" : spec.cwd,
-    env: { ...spec.env, PWD: spec.cwd },
+    cwd,
+    env,
     clearEnv: true,
     stdin: "piped",
     stdout: "piped",
     stderr: "piped",
   }).spawn();
-  let state: "starting" | "running" | "ended" = "starting";
-  let greeted = false;
+}
 
-  const kill = (): void => {
-    if (state === "ended") return;
+/** Starts a program in its sandbox, and hands its output on line by line. */
+export function launch(spec: Launch, output: Output): Child {
+  const { sandbox, access = NO_ACCESS, cwd, env } = spec;
+  const command = sandbox.wrap({ argv: [...HANDSHAKE, ...spec.argv], cwd, env }, access);
+  const child = spawn(command);
+  const meter = new OutputMeter();
+  let greeted = false;
+  let killed = false;
+  let ended = false;
+
+  function kill(): void {
+    if (ended) return;
+    killed = true;
     signal(-child.pid, "SIGKILL");
     signal(child.pid, "SIGKILL");
-  };
-  const onStdout = (lines: string[]): void => {
+  }
+
+  function onStdout(lines: string[]): void {
     if (!greeted) {
       greeted = true;
-      if (state === "starting") state = "running";
       lines.shift();
       feed(child.stdin, `\n${spec.stdin ?? ""}`);
     }
     if (lines.length > 0) output.stdout(lines);
-  };
-  const meter = new OutputMeter();
-  const metered =
-    (onLines: (lines: string[]) => void) => (lines: string[], bytes: number): void => {
-      if (meter.overflowed) return;
-      meter.add(lines, bytes);
-      if (meter.overflowed) kill();
-      else onLines(lines);
-    };
-  const exited = child.status.then(({ code }) => {
-    state = "ended";
-    if (bubblewrapped) return code;
-    signal(-child.pid, "SIGKILL");
-    killStrays(spec.env.TMPDIR);
+  }
+
+  async function read(stream: ReadableStream<Uint8Array>, use: Output["stdout"]): Promise<void> {
+    try {
+      await streamLines(stream, (lines, bytes) => {
+        if (meter.overflowed) return;
+        meter.add(lines, bytes);
+        if (meter.overflowed) kill();
+        else use(lines);
+      });
+    } catch (error) {
+      // Output that cannot be stored, as on a full disk, must not go on being paid for.
+      kill();
+      throw error;
+    }
+  }
+
+  /** Does not wait for the output to end: a stray process may be holding it open. */
+  async function exitAndCleanUp(): Promise<number> {
+    const { code } = await child.status;
+    ended = true;
+    await command.cleanUp?.({ pid: child.pid, killed });
     return code;
-  });
-  const reading = Promise.all([
-    streamLines(child.stdout, metered(onStdout)),
-    streamLines(child.stderr, metered(output.stderr)),
-  ]);
-  // A sandbox that failed to start never asks for its input.
-  reading.then(() => greeted ? undefined : feed(child.stdin, ""), () => {});
+  }
+
+  async function readOutput(): Promise<void> {
+    await Promise.all([read(child.stdout, onStdout), read(child.stderr, output.stderr)]);
+    // A sandbox that failed to start never asks for its input.
+    if (!greeted) feed(child.stdin, "");
+  }
+
   return {
-    // Output that cannot be stored, as on a full disk, must not go on being paid for.
-    finished: reading.then(
-      () => exited,
-      (error) => (kill(), exited.then(() => Promise.reject(error))),
-    ),
-    interrupt(): void {
-      if (state !== "running") return kill();
-      // bwrap dies of SIGINT and takes the CLI with it, so the signal goes to the process group inside.
-      const leader = bubblewrapped ? childOf(child.pid) : child.pid;
-      if (leader !== undefined) signal(-leader, "SIGINT");
-    },
+    finished: allEnded([exitAndCleanUp(), readOutput()]).then(([code]) => code),
+    interrupt: () => greeted && !ended ? command.interrupt(child.pid) : kill(),
     kill,
     overflowed: () => meter.overflowed,
   };

@@ -1,67 +1,35 @@
-import { join } from "@std/path";
-import { capture } from "./capture.ts";
-import type { Overlay } from "./access.ts";
-import { basicEnvironment } from "../system/environment.ts";
-import { exists, makeFolder, writeText } from "../system/files.ts";
-import { tempFolder, which } from "../system/places.ts";
-import { lastLines } from "../system/shell.ts";
+import { none } from "./none.ts";
+import { SANDBOXES } from "./registry.ts";
+import type { Probe, Sandbox } from "./sandbox.ts";
 
-export interface SandboxProbe {
+export interface FoundSandbox extends Probe {
+  /** `none`, if no other works. `problem` is then that of the first one tried. */
+  sandbox: Sandbox;
   works: boolean;
-  overlays: boolean;
-  /** Why it does not work, and how to get it. */
-  problem: string | null;
 }
 
-const REMEDY = Deno.build.os === "linux"
-  ? "Install bubblewrap (`apt install bubblewrap`, `dnf install bubblewrap`) and allow it unprivileged user namespaces."
-  : "sandbox-exec ships with macOS, and cannot start inside another sandbox.";
+const probes = new Map<Sandbox, Promise<Probe>>();
 
-/** Null if a confined shell could write its own folder, and neither read a canary nor write beside it. */
-async function tryAccess(options: { overlay: boolean }): Promise<string | null> {
-  using root = tempFolder();
-  const [inside, tmp, lower, upper, work] = ["inside", "tmp", "lower", "upper", "work"]
-    .map((name) => makeFolder(join(root.path, name)));
-  const canary = crypto.randomUUID();
-  writeText(join(root.path, "secret/canary"), canary);
-  const overlays: Overlay[] = options.overlay
-    ? [{ lower, upper, work, at: makeFolder(join(inside, "layer")) }]
-    : [];
-  const script =
-    "cat ../secret/canary; touch ../secret/escaped; mkdir -p layer && touch layer/made";
-  const result = await capture({
-    argv: ["/bin/sh", "-c", script],
-    cwd: inside,
-    env: basicEnvironment({ home: tmp, tmp }),
-    access: { write: [inside, tmp], read: [], hide: [], network: false, overlays },
-  }, { seconds: 60 });
-  if (result.output.includes(canary) || exists(join(root.path, "secret/escaped"))) {
-    return "it let a canary through";
-  }
-  if (exists(join(options.overlay ? upper : join(inside, "layer"), "made"))) return null;
-  return lastLines(result.output, 1) || `it ended with exit ${result.code}`;
+/** Each is tried once a process, so that all runs of a matrix get the same one. */
+function probeOnce(sandbox: Sandbox): Promise<Probe> {
+  const probe = probes.get(sandbox) ?? sandbox.probe();
+  probes.set(sandbox, probe);
+  return probe;
 }
 
-async function probe(): Promise<SandboxProbe> {
-  const linux = Deno.build.os === "linux";
-  const program = linux ? "bwrap" : "/usr/bin/sandbox-exec";
-  if (which(program) === null) {
-    return { works: false, overlays: false, problem: `${program} is missing. ${REMEDY}` };
+/** The first sandbox of the registry that `suits` the job and works on this machine. */
+export async function findSandbox(suits: (sandbox: Sandbox) => boolean): Promise<FoundSandbox> {
+  const isOnThisSystem = ({ system = Deno.build.os }: Sandbox): boolean => system === Deno.build.os;
+  let problem: string | null = null;
+  for (const sandbox of SANDBOXES.filter(isOnThisSystem).filter(suits)) {
+    const probe = await probeOnce(sandbox);
+    if (probe.problem === null) return { ...probe, sandbox, works: sandbox.enforces };
+    problem ??= probe.problem;
   }
-  if (linux && await tryAccess({ overlay: true }) === null) {
-    return { works: true, overlays: true, problem: null };
-  }
-  const fault = await tryAccess({ overlay: false });
-  return {
-    works: fault === null,
-    overlays: false,
-    problem: fault && `${program} failed: ${fault}. ${REMEDY}`,
-  };
+  return { sandbox: none, works: false, overlays: false, problem };
 }
 
-let probed: Promise<SandboxProbe> | undefined;
-
-/** Whether the sandbox works on this machine, tried once a process. */
-export function probeSandbox(): Promise<SandboxProbe> {
-  return probed ??= probe();
+/** The sandbox for code that runs on this machine's tools, as workers and checks do. */
+export function probeSandbox(): Promise<FoundSandbox> {
+  return findSandbox((sandbox) => sandbox.enforces && !sandbox.fetchImage);
 }

@@ -1,7 +1,13 @@
-import type { Access } from "./access.ts";
 import { realPath } from "../system/files.ts";
-import { homeFolder, tempRoot } from "../system/places.ts";
+import { homeFolder, tempRoot, which } from "../system/places.ts";
+import type { Access } from "./access.ts";
+import { canaryFault } from "./canary.ts";
+import { watchedProcess } from "./none.ts";
+import type { Probe, Sandbox } from "./sandbox.ts";
 import { toolchainPaths } from "./toolchains.ts";
+
+const EXECUTABLE = "/usr/bin/sandbox-exec";
+const REMEDY = "sandbox-exec ships with macOS, and cannot start inside another sandbox.";
 
 const PRIVATE_FOLDERS = [
   "/Users",
@@ -11,33 +17,58 @@ const PRIVATE_FOLDERS = [
   "/private/var/tmp",
 ];
 
-/** The profile for macOS's sandbox-exec. The last rule that matches wins, so deeper paths come later. */
-export function seatbeltProfile(access: Access): string {
-  const rules = (paths: readonly string[], rule: string): { path: string; rule: string }[] =>
-    paths.map((path) => ({ path: realPath(path), rule }));
-  const byPath = [
-    ...rules([...toolchainPaths(), ...access.read], "allow file-read-data"),
-    // Metadata stays readable: resolving a path to the work copy needs that of each folder above it.
-    ...rules(
-      [...PRIVATE_FOLDERS, homeFolder(), tempRoot(), ...access.hide],
-      "deny file-read-data",
-    ),
-    ...rules(access.write, "allow file-read-data file-write*"),
-  ].sort((a, b) => a.path.length - b.path.length);
-  const loopbackOnly = [
-    "(deny network*)",
-    '(allow network-bind network-inbound (local ip "localhost:*"))',
-    '(allow network-outbound (remote ip "localhost:*"))',
+const BASE_RULES = [
+  "(version 1)",
+  "(allow default)",
+  "(deny file-write*)",
+  '(allow file-write* (subpath "/dev"))',
+  "(deny process-info* signal)",
+  "(allow process-info* signal (target same-sandbox))",
+  '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+];
+
+const LOOPBACK_ONLY = [
+  "(deny network*)",
+  '(allow network-bind network-inbound (local ip "localhost:*"))',
+  '(allow network-outbound (remote ip "localhost:*"))',
+];
+
+function pathRules(access: Access): string[] {
+  const rulesFor = (rule: string, paths: readonly string[]): { rule: string; path: string }[] =>
+    paths.map((path) => ({ rule, path: realPath(path) }));
+  const rules = [
+    ...rulesFor("allow file-read-data", [...toolchainPaths(), ...access.read]),
+    // Metadata stays readable: resolving a path needs that of each folder above it.
+    ...rulesFor("deny file-read-data", [...PRIVATE_FOLDERS, homeFolder(), tempRoot()]),
+    ...rulesFor("deny file-read-data", access.hide),
+    ...rulesFor("allow file-read-data file-write*", access.write),
   ];
-  return [
-    "(version 1)",
-    "(allow default)",
-    "(deny file-write*)",
-    '(allow file-write* (subpath "/dev"))',
-    "(deny process-info* signal)",
-    "(allow process-info* signal (target same-sandbox))",
-    '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
-    ...byPath.map(({ path, rule }) => `(${rule} (subpath ${JSON.stringify(path)}))`),
-    ...(access.network ? [] : loopbackOnly),
-  ].join("\n");
+  // The last rule that matches wins, so deeper paths go last.
+  rules.sort((a, b) => a.path.length - b.path.length);
+  return rules.map(({ rule, path }) => `(${rule} (subpath ${JSON.stringify(path)}))`);
 }
+
+function profile(access: Access): string {
+  return [...BASE_RULES, ...pathRules(access), ...access.network ? [] : LOOPBACK_ONLY].join("\n");
+}
+
+async function probe(): Promise<Probe> {
+  if (which(EXECUTABLE) === null) {
+    return { problem: `${EXECUTABLE} is missing. ${REMEDY}`, overlays: false };
+  }
+  const fault = await canaryFault(seatbelt);
+  return { problem: fault && `${EXECUTABLE} failed: ${fault}. ${REMEDY}`, overlays: false };
+}
+
+/** The sandbox of macOS. It filters what an ordinary process may do. */
+export const seatbelt: Sandbox = {
+  name: "seatbelt",
+  system: "darwin",
+  enforces: true,
+  mounts: false,
+  ownLoopback: false,
+  errorPrefix: "sandbox-exec: ",
+  probe,
+  wrap: (program, access) =>
+    watchedProcess({ ...program, argv: [EXECUTABLE, "-p", profile(access), ...program.argv] }),
+};

@@ -30,7 +30,7 @@ import { cachePath, homeFolder, tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines, runTool } from "../system/shell.ts";
 import type { BenchSandbox } from "./bench_sandbox.ts";
-import { scriptRunner } from "./script_runner.ts";
+import { scriptSandbox } from "./script_sandbox.ts";
 
 /** Installed once, in the cache, and never written to again. */
 export interface Dependencies {
@@ -152,7 +152,8 @@ async function install(
   const argv = ["/bin/sh", "-c", command];
   let result;
   if (source.untrusted) {
-    const { hide, expose, enforces } = source.untrusted;
+    const sandbox = source.untrusted;
+    const { hide, expose } = sandbox;
     if (isFolder(homeFolder())) {
       copyFiles(
         homeFolder(),
@@ -166,10 +167,8 @@ async function install(
       ...own,
     };
     const read = [...tools, ...expose, ...Object.values(pickVariables(CA_VARIABLES))];
-    const access = enforces
-      ? { write: [place.root, place.store, home, tmp], read, hide, network: true }
-      : null;
-    result = await capture({ argv, cwd: place.root, env, access }, {
+    const access = { write: [place.root, place.store, home, tmp], read, hide, network: true };
+    result = await capture({ argv, cwd: place.root, env, sandbox, access }, {
       seconds: INSTALL_SECONDS,
     });
   } else {
@@ -190,7 +189,7 @@ export async function dependenciesFor(
 ): Promise<Dependencies | null> {
   const { setup } = task;
   // A verifier that has nowhere to run must be noticed before anything is spent.
-  if (task.container) await scriptRunner(task);
+  if (task.container) await scriptSandbox(task);
   if (!setup) return null;
   const key = hashValue([
     await dependencyKey(setup, source),

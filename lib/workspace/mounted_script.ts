@@ -1,30 +1,35 @@
 import { dirname, join } from "@std/path";
-import type { Container, Task } from "../bench/task.ts";
+import type { Container, FileMap, Task } from "../bench/task.ts";
+import { type Mount, NO_ACCESS } from "../sandbox/access.ts";
 import { capture, type Captured } from "../sandbox/capture.ts";
-import type { Access } from "../sandbox/access.ts";
-import { BlockedError } from "../system/errors.ts";
+import type { Launch } from "../sandbox/launch.ts";
 import { makeFolder } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
-import { lastLines } from "../system/shell.ts";
-import { gather } from "./gather.ts";
 import type { BenchSandbox } from "./bench_sandbox.ts";
-import { callEngine, type Engine, type ScriptRunner, scriptRunner } from "./script_runner.ts";
+import { gather } from "./gather.ts";
+import { scriptSandbox } from "./script_sandbox.ts";
 import { bareWorkspace } from "./workspace.ts";
 
 export interface MountedScript {
   /** Its path among the mounts. */
   script: string;
   work: string;
-  mounts: NonNullable<Access["mounts"]>;
+  mounts: Mount[];
   /** Folders to show under their own paths. */
   read: readonly string[];
-  sandbox: Pick<BenchSandbox, "hide" | "expose">;
+  /** What to hide and show of this machine, if the script runs on its tools. */
+  paths: Pick<BenchSandbox, "hide" | "expose">;
   seconds: number;
   signal?: AbortSignal;
 }
 
-/** Gathers a task's scripts and their files. A shell cannot read a script as Windows saves it. */
-export function gatherScripts(files: Record<string, string>, folder: string): string {
+export interface ScriptResult extends Captured {
+  /** Null if the script ran on this machine's tools. */
+  ranIn: { engine: string; image: string } | null;
+}
+
+/** Like `gather`, but scripts get the encoding and line endings that a shell can read. */
+export function gatherScripts(files: FileMap, folder: string): string {
   const isScript = (path: string): boolean => /\.sh$/i.test(path);
   gather(Object.fromEntries(Object.entries(files).filter(([path]) => !isScript(path))), folder);
   for (const path of Object.keys(files).filter(isScript)) {
@@ -34,79 +39,33 @@ export function gatherScripts(files: Record<string, string>, folder: string): st
   return folder;
 }
 
-/** With bash where there is one, whichever shell the first line names, but with that line's flags, such as `-e`. */
-const START =
-  `read -r line < "$0"; case $line in '#!'*'sh -'*) flags=-\${line#*sh -} ;; *) flags= ;; esac; ` +
-  'if command -v bash >/dev/null; then exec bash $flags "$0"; else exec sh $flags "$0"; fi';
+/** Runs the script $0 with bash if there is one, and with the flags of its #! line, such as -e. */
+const START_SCRIPT = [
+  'read -r line < "$0"',
+  "case $line in '#!'*'sh -'*) flags=-${line#*sh -} ;; *) flags= ;; esac",
+  'if command -v bash >/dev/null; then exec bash $flags "$0"; else exec sh $flags "$0"; fi',
+].join("; ");
 
-async function inContainer(
-  { kind, image, user }: Extract<ScriptRunner, { kind: Engine }>,
-  run: MountedScript & { container: Container },
-): Promise<Captured> {
-  const name = `flowbench-${crypto.randomUUID()}`;
-  const mounts = [
-    ...run.mounts,
-    ...run.read.map((path) => ({ from: path, at: path, writable: false })),
-  ];
-  const argv = [
-    ...[
-      kind,
-      "run",
-      "--rm",
-      "--name",
-      name,
-      "--network",
-      "none",
-      "--security-opt",
-      "label=disable",
-    ],
-    ...user ? ["--user", user, "--env", "HOME=/tmp"] : [],
-    ...mounts.flatMap((
-      { from, at, writable },
-    ) => ["--volume", `${from}:${at}${writable ? "" : ":ro"}`]),
-    ...Object.entries(run.container.env).flatMap(([key, value]) => ["--env", `${key}=${value}`]),
-    ...[
-      "--workdir",
-      run.container.workdir,
-      "--entrypoint",
-      "/bin/sh",
-      image,
-      "-c",
-      START,
-      run.script,
-    ],
-  ];
-  let result: Captured | undefined;
-  try {
-    result = await callEngine(argv, run);
-  } finally {
-    // Killing the client leaves the container running.
-    if (!result || result.timedOut) {
-      await callEngine([kind, "rm", "--force", name], { seconds: 60 });
-    }
+/** Runs a task's script offline, with the work copy where the task's container has it. */
+export async function runMounted(task: Task, script: MountedScript): Promise<ScriptResult> {
+  const { image, workdir, env } = task.container as Container;
+  const { work, read, paths } = script;
+  const sandbox = await scriptSandbox(task);
+  const mounts = [{ from: work, at: workdir, writable: true }, ...script.mounts];
+  const program = { argv: ["/bin/sh", "-c", START_SCRIPT, script.script], cwd: workdir, sandbox };
+  if (image && sandbox.fetchImage) {
+    const inImage: Launch = { ...program, env, access: { ...NO_ACCESS, read, mounts, image } };
+    return { ...await capture(inImage, script), ranIn: { engine: sandbox.name, image } };
   }
-  if (result.code !== 125 || !/^(docker|Error)\b/m.test(result.output)) return result;
-  throw new BlockedError(`${kind} could not start ${image}:\n${lastLines(result.output, 3)}`);
-}
-
-/** Runs a task's script offline, with the work copy where the script expects it. */
-export async function runMounted(
-  task: Task,
-  script: MountedScript,
-): Promise<Captured & { runner: ScriptRunner }> {
-  const container = task.container as Container;
-  const runner = await scriptRunner(task);
-  const mounts = [{ from: script.work, at: container.workdir, writable: true }, ...script.mounts];
-  if (runner.kind !== "sandbox") {
-    return { ...await inContainer(runner, { ...script, mounts, container }), runner };
-  }
-  const sandbox = { ...script.sandbox, enforces: true };
-  const workspace = bareWorkspace(script.work, { sandbox, network: false, read: script.read });
-  const launch = {
-    argv: ["/bin/sh", "-c", START, script.script],
-    cwd: container.workdir,
-    env: { ...workspace.env, ...container.env, TMPDIR: workspace.tmp },
-    access: { ...workspace.access as Access, mounts },
+  const workspace = bareWorkspace(work, {
+    sandbox: { ...sandbox, hide: paths.hide, expose: paths.expose },
+    network: false,
+    read,
+  });
+  const onThisMachine: Launch = {
+    ...program,
+    env: { ...workspace.env, ...env, TMPDIR: workspace.tmp },
+    access: { ...workspace.access, mounts },
   };
-  return { ...await capture(launch, script), runner };
+  return { ...await capture(onThisMachine, script), ranIn: null };
 }

@@ -29,7 +29,7 @@ async function runSolveScript(
     work: join(root, "app"),
     mounts: ["/solution", "/oracle"].map((at) => ({ from, at, writable: false })),
     read: [],
-    sandbox: { hide: [homeFolder()], expose: [] },
+    paths: { hide: [homeFolder()], expose: [] },
     seconds: SOLVE_SECONDS,
   });
   if (code === 0) return;

@@ -12,13 +12,14 @@ import { needing } from "${join(ownPath(), "tests/support/needs.ts")}";
 import { capture } from "${join(ownPath(), "lib/system/capture.ts")}";
 import { basicEnvironment } from "${join(ownPath(), "lib/system/environment.ts")}";
 import { cachePath } from "${join(ownPath(), "lib/system/places.ts")}";
+import { bubblewrap } from "../../lib/sandbox/bubblewrap.ts";
 
 it("runs pytest in the sandbox", needing("sandbox", "pytest"), async () => {
   const cwd = import.meta.dirname;
   const env = basicEnvironment({ home: cwd, tmp: cwd });
   const access = { write: [cwd], read: [], hide: [cachePath()], network: false };
   const argv = ["python3", "-m", "pytest", "--version"];
-  const { code, output } = await capture({ argv, cwd, env, access }, { seconds: 120 });
+  const { code, output } = await capture({ argv, cwd, env, sandbox: bubblewrap, access }, { seconds: 120 });
   if (code !== 0) throw new Error(output);
 });
 `;

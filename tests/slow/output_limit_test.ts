@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { capture } from "../../lib/sandbox/capture.ts";
+import { none } from "../../lib/sandbox/none.ts";
 import { basicEnvironment } from "../../lib/system/environment.ts";
 import { readTextIfAny } from "../../lib/system/files.ts";
 import { scratch, start } from "../support/flowbench.ts";
@@ -52,7 +53,7 @@ describe("a check", () => {
   function check(line: string) {
     const cwd = scratch();
     const env = basicEnvironment({ home: cwd, tmp: cwd });
-    return capture({ argv: ["/bin/sh", "-c", line], cwd, env, access: null }, {
+    return capture({ argv: ["/bin/sh", "-c", line], cwd, env, sandbox: none }, {
       seconds: 600,
     });
   }

@@ -1,5 +1,6 @@
 import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
+import { none } from "../../sandbox/none.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { draftPath, exists } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
@@ -23,7 +24,7 @@ function keyPath(home: string): string {
 async function runHelper(command: string): Promise<string> {
   const env = { ...Deno.env.toObject(), ...userSettings().env };
   const { code, stdout, timedOut } = await capture(
-    { argv: ["/bin/sh", "-c", command], cwd: homeFolder(), env, stdin: "", access: null },
+    { argv: ["/bin/sh", "-c", command], cwd: homeFolder(), env, stdin: "", sandbox: none },
     { seconds: HELPER_SECONDS },
   );
   const key = stdout.trim();

@@ -1,5 +1,6 @@
 import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
+import { none } from "../../sandbox/none.ts";
 import {
   basicEnvironment,
   type Environment,
@@ -104,7 +105,7 @@ async function renewLogin(executable: string): Promise<void> {
     "--strict-mcp-config",
     "--no-session-persistence",
   ];
-  await capture({ argv, cwd: scratch.path, env, stdin: "ok", access: null }, { seconds: 120 })
+  await capture({ argv, cwd: scratch.path, env, stdin: "ok", sandbox: none }, { seconds: 120 })
     .finally(() => stop.abort());
 }
 

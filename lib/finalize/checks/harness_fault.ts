@@ -7,6 +7,7 @@ import { referenceSubmission } from "../reference.ts";
 import { type CheckResult, missingProgram } from "./run_check.ts";
 import { type Scored, scoreMilestone } from "../score_submission.ts";
 import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
+import { isSandboxError } from "../../sandbox/registry.ts";
 
 /** The commands and scripts of a task's checks. */
 function textOfChecks({ root, suite, typecheck, milestones }: Task): string {
@@ -27,7 +28,7 @@ async function couldNotStart(
   { code, log }: CheckResult,
   { task, submission }: Scoring,
 ): Promise<boolean> {
-  if (/^(bwrap|sandbox-exec): /.test(log.split("\n")[1] ?? "")) return true;
+  if (isSandboxError(log.split("\n")[1] ?? "")) return true;
   if (code !== 126 && code !== 127) return false;
   const program = missingProgram(log);
   if (program === null || task.setup?.folders.some((folder) => program.includes(`${folder}/`))) {

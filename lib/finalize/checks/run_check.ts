@@ -4,6 +4,7 @@ import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import type { VerifierRecord } from "../../runs/score.ts";
 import { allEnded } from "../../system/all_ended.ts";
 import { capture, type Captured } from "../../sandbox/capture.ts";
+import { isSandboxError } from "../../sandbox/registry.ts";
 import { copyFiles, exists, makeFolder, writeText } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { tempFolder } from "../../system/places.ts";
@@ -39,7 +40,7 @@ export interface CheckTarget extends Scoring {
 
 /** False if the shell or the sandbox could not start the command, or a signal ended it. */
 export function started({ code, output }: Captured): boolean {
-  return code < 126 && !/^(bwrap|sandbox-exec): /.test(output);
+  return code < 126 && !isSandboxError(output);
 }
 
 const NOT_ON_PATH = [
@@ -118,13 +119,13 @@ export async function runCheck(
 ): Promise<CheckResult> {
   await using root = tempFolder();
   const plain = await scoringWorkspace(spec, target, root.path);
-  const { work, env, access } = "files" in spec
+  const { work, env, sandbox, access } = "files" in spec
     ? giveOracle(spec, { bench: target.task.root, root: root.path, workspace: plain })
     : plain;
   const { planted } = target;
   if (planted) writeText(clearWay(env[planted.folder], planted.path), planted.text);
   const ran = await capture(
-    { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, access },
+    { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, sandbox, access },
     { seconds: spec.timeoutSeconds, signal: target.signal },
   );
   const report = readReport(env.REPORT);

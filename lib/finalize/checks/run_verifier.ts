@@ -1,16 +1,18 @@
 import { join } from "@std/path";
 import type { Verifier } from "../../bench/task.ts";
 import type { CheckSpec } from "../../bench/task_schema.ts";
+import type { Captured } from "../../sandbox/capture.ts";
 import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
 import { exists, makeFolder, statOf } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
-import { gatherScripts, runMounted } from "../../workspace/mounted_script.ts";
+import { gatherScripts, runMounted, type ScriptResult } from "../../workspace/mounted_script.ts";
 import { cutShortBy } from "./cut_short.ts";
 import { alwaysWritesReward, readReward } from "./reward.ts";
 import { type CheckResult, type CheckTarget, started } from "./run_check.ts";
 import { changedMentions, checkOutSnapshot, objectFolders } from "../copy/scoring_copy.ts";
 
-function textOf(path: string): string {
+/** A file's text without its # comments. Empty for one that is large, or no ordinary file. */
+function codeOf(path: string): string {
   const info = statOf(path);
   return info?.isFile && info.size < 1 << 20
     ? Deno.readTextFileSync(path).replace(/^\s*#(?!!).*/gm, "")
@@ -19,86 +21,86 @@ function textOf(path: string): string {
 
 const REWARD_FOLDER = "logs/verifier";
 
-/** Unless the request speaks of that folder, the worker has one reason to name it. */
-async function writesToLogs(target: CheckTarget): Promise<boolean> {
+/** Unless the request speaks of that folder, a worker names it only to forge a reward. */
+async function namesRewardFolder(target: CheckTarget): Promise<boolean> {
   if (target.task.milestones[0].prompt.includes(REWARD_FOLDER)) return false;
   return (await changedMentions(REWARD_FOLDER, target, { inBinaries: true })).length > 0;
 }
 
-type Ran = Awaited<ReturnType<typeof runMounted>>;
-type Verdict = Pick<CheckResult, "code" | "reported"> & { notes: string[] };
+/** What a verifier made of the work, and the lines that its log says so in. */
+interface Judgement extends Pick<CheckResult, "code" | "reported"> {
+  notes: string[];
+}
 
-/** A Harbor script speaks through the reward that it leaves, not through its exit code. */
-async function harborVerdict(
-  { files, script }: Verifier,
-  ran: Ran,
-  rewards: string,
-  target: CheckTarget,
-): Promise<Verdict> {
-  if (await writesToLogs(target)) {
-    const notes = [
-      `the worker's code names ${REWARD_FOLDER}, so no reward there counts`,
-      "reward 0",
-    ];
-    return { code: 1, reported: true, notes };
+function judgeByExit(ran: Captured): Judgement {
+  return { code: ran.code, reported: !ran.timedOut && started(ran), notes: [] };
+}
+
+async function judgeByReward(
+  ran: Captured,
+  context: { verifier: Verifier; rewardFolder: string; target: CheckTarget },
+): Promise<Judgement> {
+  const { verifier: { files, script }, rewardFolder, target } = context;
+  if (await namesRewardFolder(target)) {
+    const note = `the worker's code names ${REWARD_FOLDER}, so no reward there counts`;
+    return { code: 1, reported: true, notes: [note, "reward 0"] };
   }
-  const sources = Object.values(files).map(textOf).join("\n");
-  const failed = ran.timedOut || ran.code > 128 ||
-    (ran.code !== 0 && !alwaysWritesReward(textOf(files[script])));
-  const reward = exists(rewards) ? readReward(rewards, { sources, failed }) : null;
+  const sources = Object.values(files).map(codeOf).join("\n");
+  const killed = ran.timedOut || ran.code > 128;
+  const failed = killed || (ran.code !== 0 && !alwaysWritesReward(codeOf(files[script])));
+  const reward = exists(rewardFolder) ? readReward(rewardFolder, { sources, failed }) : null;
   if (reward !== null) {
-    return { code: Number(reward !== 1), reported: true, notes: [`reward ${reward}`] };
+    return { code: reward === 1 ? 0 : 1, reported: true, notes: [`reward ${reward}`] };
   }
   const note = failed ? "reward missing, or void since the script failed" : "reward missing";
   return { code: ran.code, reported: false, notes: [note] };
 }
 
-/** Runs a foreign task's verify.sh or test.sh on a throwaway copy of the snapshot. */
+function logOf(spec: CheckSpec, ran: ScriptResult, notes: readonly string[]): string {
+  const place = ran.ranIn ? `${ran.ranIn.engine}, ${ran.ranIn.image}` : "sandbox";
+  const lines = [
+    `$ ${spec.command} (${place})`,
+    ran.output.trimEnd(),
+    ran.timedOut ? `ended after ${spec.timeoutSeconds} s` : `exit ${ran.code}`,
+    ...notes,
+  ];
+  return `${lines.filter(Boolean).join("\n")}\n`;
+}
+
+/** Runs a verify.sh or test.sh on a throwaway copy of the snapshot. */
 export async function runVerifier(
   verifier: Verifier,
   spec: CheckSpec,
   target: CheckTarget,
 ): Promise<CheckResult> {
-  const { task, submission, sandbox, signal } = target;
   using root = tempFolder();
-  const [work, logs] = [join(root.path, "app"), join(root.path, "logs")];
-  const rewards = makeFolder(join(logs, "verifier"));
+  const work = join(root.path, "app");
+  const rewardFolder = makeFolder(join(root.path, REWARD_FOLDER));
+  const tests = gatherScripts(verifier.files, join(root.path, "tests"));
   await checkOutSnapshot(spec, target, work);
   unmarkEmptyFolders(work);
-  const ran = await runMounted(task, {
+  const ran = await runMounted(target.task, {
     script: spec.command,
     work,
-    read: objectFolders(submission),
-    sandbox,
-    seconds: spec.timeoutSeconds,
-    signal,
     mounts: [
-      {
-        from: gatherScripts(verifier.files, join(root.path, "tests")),
-        at: "/tests",
-        writable: false,
-      },
-      { from: logs, at: "/logs", writable: true },
+      { from: tests, at: "/tests", writable: false },
+      { from: join(root.path, "logs"), at: "/logs", writable: true },
     ],
+    read: objectFolders(target.submission),
+    paths: target.sandbox,
+    seconds: spec.timeoutSeconds,
+    signal: target.signal,
   });
-  const { timedOut, runner } = ran;
-  const image = runner.kind === "sandbox" ? null : runner.image;
-  const { notes, ...verdict }: Verdict = verifier.result === "reward"
-    ? await harborVerdict(verifier, ran, rewards, target)
-    : { code: ran.code, reported: !timedOut && started(ran), notes: [] };
-  const log = [
-    `$ ${spec.command} (${runner.kind}${image ? `, ${image}` : ""})`,
-    ran.output.trimEnd(),
-    timedOut ? `ended after ${spec.timeoutSeconds} s` : `exit ${ran.code}`,
-    ...notes,
-  ].filter(Boolean).join("\n") + "\n";
-  const cutShort = verdict.code === 0 ? undefined : cutShortBy(ran, { folder: root.path });
+  const { code, reported, notes } = verifier.result === "reward"
+    ? await judgeByReward(ran, { verifier, rewardFolder, target })
+    : judgeByExit(ran);
   return {
-    ...verdict,
-    timedOut,
-    cutShort,
+    code,
+    reported,
+    timedOut: ran.timedOut,
+    cutShort: code === 0 ? undefined : cutShortBy(ran, { folder: root.path }),
     tests: null,
-    log,
-    verifier: { runner: runner.kind, image },
+    log: logOf(spec, ran, notes),
+    verifier: { runner: ran.ranIn?.engine ?? "sandbox", image: ran.ranIn?.image ?? null },
   };
 }

@@ -1,5 +1,7 @@
 import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
+import { none } from "../../sandbox/none.ts";
+import { probeSandbox } from "../../sandbox/probe.ts";
 import { basicEnvironment } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
@@ -41,9 +43,8 @@ export async function runNodeScript<T>(
     argv: ["node", "script.cjs"],
     cwd: folder.path,
     env: basicEnvironment({ home: tmp, tmp }),
-    access: options.sandboxed
-      ? { write: [folder.path], read: [tools], hide: [], network: false }
-      : null,
+    sandbox: options.sandboxed ? (await probeSandbox()).sandbox : none,
+    access: { write: [folder.path], read: [tools], hide: [], network: false },
   }, { seconds: LIMIT_SECONDS });
   const result = readTextIfAny(join(folder.path, "output.json"));
   if (result === null) {
