@@ -42,11 +42,10 @@ function verify(packs: readonly PackManifest[], args: Args): number {
     fetched: isFetched(pack),
     faults: isFetched(pack) ? verifyPack(pack) : [],
   }));
-  const lines = rows.map(({ name, fetched, faults }, index) =>
-    faults.length > 0
-      ? `${name}: ${faults.join("; ")}. ${remedyFor(packs[index])}`
-      : `${name}: ${fetched ? "verified" : "not fetched"}`
-  );
+  const lines = rows.map(({ name, fetched, faults }, index) => {
+    if (faults.length > 0) return `${name}: ${faults.join("; ")}. ${remedyFor(packs[index])}`;
+    return `${name}: ${fetched ? "verified" : "not fetched"}`;
+  });
   printResult(args, { packs: rows }, lines.join("\n"));
   return rows.some(({ faults }) => faults.length > 0) ? EXIT.failed : EXIT.done;
 }

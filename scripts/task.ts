@@ -50,6 +50,11 @@ function sandboxFor(bench: Bench, args: Args): Promise<BenchSandbox> {
   );
 }
 
+/** Splits at commas, except for those in a glob's braces. */
+function pathList(text: string | undefined): string[] | undefined {
+  return text?.split(/,(?![^{]*\})/).map((item) => item.trim().replace(/^\.\/|\/+$/g, ""));
+}
+
 function requestOf({ positionals: [, name, stray], values }: Args): NewTask {
   const { repo, commit, prompt, test, setup, typecheck } = values;
   if (!name || stray || !repo || !commit) {
@@ -61,10 +66,8 @@ function requestOf({ positionals: [, name, stray], values }: Args): NewTask {
   if (values.format && !format) {
     throw new UsageError(unknownName("format", values.format, RESULT_FORMATS));
   }
-  const [testFiles, setupMakes] = [values["test-files"], values["setup-makes"]]
-    .map((list) =>
-      list?.split(/,(?![^{]*\})/).map((item) => item.trim().replace(/^\.\/|\/+$/g, ""))
-    );
+  const testFiles = pathList(values["test-files"]);
+  const setupMakes = pathList(values["setup-makes"]);
   const outside = [...testFiles ?? [], ...setupMakes ?? []].find((path) =>
     !workPath.safeParse(path).success
   );
@@ -89,9 +92,8 @@ async function add(bench: Bench, args: Args): Promise<number> {
   const { name, base, requirements, guards, files } = added;
   for (const warning of added.warnings) note(`warning: ${warning}`);
   const text = [
-    `Added ${files.task}, which starts at ${
-      base.slice(0, 12)
-    }. Guards: ${guards.length}. Requirements:`,
+    `Added ${files.task}, which starts at ${base.slice(0, 12)}. ` +
+    `Guards: ${guards.length}. Requirements:`,
     ...requirements.map(({ id, title }) => `  ${id} ${title}`),
     `Edit the prompt, ${files.prompt}, and the product owner's brief, ${files.brief}.`,
     `Then: flowbench task check ${name}`,
@@ -105,10 +107,11 @@ async function check(bench: Bench, args: Args): Promise<number> {
   const tasks = names.length > 0 ? names.map((name) => bench.task(name)) : [bench.task()];
   const options = { sandbox: await sandboxFor(bench, args), signal: interruptSignal() };
   const findings: (TaskFinding & { task: string })[] = [];
+  const printLine = args.switches.json ? note : print;
   for (const task of tasks) {
     for await (const finding of checkTask(task, options)) {
       findings.push({ task: task.name, ...finding });
-      (args.switches.json ? note : print)(
+      printLine(
         `${finding.result.padEnd(7)} ${task.name}: ${finding.subject}: ${finding.text}`,
       );
     }
