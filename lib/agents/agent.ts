@@ -4,7 +4,6 @@ import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Dialect } from "./dialect.ts";
-import type { ManagedSource } from "./managed_settings.ts";
 import type { RepoSettingsFile, SettingsObject } from "./settings_file.ts";
 
 export interface Install {
@@ -31,6 +30,25 @@ export interface Place {
   work: string;
   home: string;
   tmp: string;
+}
+
+/** What of a run an administrator's settings can get in the way of. */
+export interface ManagedRun {
+  shell: WireRequest["shell"];
+  sandboxed: boolean;
+  rehearsal: boolean;
+  packs: readonly Pack[];
+}
+
+/**
+ * Where an administrator sets an agent up for a whole machine. No flag of the CLI outranks that.
+ */
+export interface ManagedSource {
+  folders: string[];
+  /** The files in them that reach a run. */
+  files: RegExp;
+  /** A clause for each setting that would break the run. */
+  obstacles(settings: SettingsObject, run: ManagedRun): (string | false)[];
 }
 
 export interface WireRequest {

@@ -1,30 +1,10 @@
 import { join } from "@std/path";
 import { mergeSettings } from "../packs/merge_settings.ts";
-import type { Pack } from "../packs/pack.ts";
 import { exists, walk } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 import { hashValue } from "../system/hash.ts";
-import type { WireRequest } from "./agent.ts";
+import type { ManagedSource } from "./agent.ts";
 import { parseSettings, type SettingsObject } from "./settings_file.ts";
-
-/** What of a run an administrator's settings can get in the way of. */
-export interface ManagedRun {
-  shell: WireRequest["shell"];
-  sandboxed: boolean;
-  rehearsal: boolean;
-  packs: readonly Pack[];
-}
-
-/**
- * Where an administrator sets an agent up for a whole machine. No flag of the CLI outranks that.
- */
-export interface ManagedSource {
-  folders: string[];
-  /** The files in them that reach a run. */
-  files: RegExp;
-  /** A clause for each setting that would break the run. */
-  obstacles(settings: SettingsObject, run: ManagedRun): (string | false)[];
-}
 
 export interface ManagedSettings {
   paths: string[];

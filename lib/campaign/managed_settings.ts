@@ -1,9 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
-import {
-  type ManagedRun,
-  type ManagedSettings,
-  readManagedSettings,
-} from "../agents/managed_settings.ts";
+import type { ManagedRun } from "../agents/agent.ts";
+import { type ManagedSettings, readManagedSettings } from "../agents/managed_settings.ts";
 import { BlockedError } from "../system/errors.ts";
 
 /** The agent's managed settings on this machine, if any. Throws if they would break the run. */

@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any
-import type { ManagedRun, ManagedSource } from "../managed_settings.ts";
+import type { ManagedRun, ManagedSource } from "../agent.ts";
 import type { SettingsObject } from "../settings_file.ts";
 import { coversWholeTool } from "./permissions.ts";
 

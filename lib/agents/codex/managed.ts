@@ -1,4 +1,4 @@
-import type { ManagedSource } from "../managed_settings.ts";
+import type { ManagedSource } from "../agent.ts";
 
 export const MANAGED: ManagedSource = {
   folders: ["/etc/codex"],

@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any
-import type { ManagedSource } from "../managed_settings.ts";
+import type { ManagedSource } from "../agent.ts";
 
 /** Without one of these, no worker can do a task or follow a pack. */
 const NEEDED_TOOLS = ["*", "bash", "read", "edit", "skill", "task"];
