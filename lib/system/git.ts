@@ -14,6 +14,7 @@ const REPO_VARIABLES = [
 ];
 
 export const COMMITTER = { name: "dev", email: "dev@example.com" };
+export const COMMIT_DATE = "2026-01-05T09:00:00Z";
 
 /** No user config, and a fixed author and time, give the same commit ids on every machine. */
 const REPEATABLE = {
@@ -26,10 +27,10 @@ const REPEATABLE = {
   XDG_CONFIG_HOME: "/dev/null",
   GIT_AUTHOR_NAME: COMMITTER.name,
   GIT_AUTHOR_EMAIL: COMMITTER.email,
-  GIT_AUTHOR_DATE: "2026-01-05T09:00:00Z",
+  GIT_AUTHOR_DATE: COMMIT_DATE,
   GIT_COMMITTER_NAME: COMMITTER.name,
   GIT_COMMITTER_EMAIL: COMMITTER.email,
-  GIT_COMMITTER_DATE: "2026-01-05T09:00:00Z",
+  GIT_COMMITTER_DATE: COMMIT_DATE,
 };
 
 export interface GitOptions extends Omit<ToolOptions, "cwd"> {
@@ -43,8 +44,7 @@ const SETTINGS = [
   "core.quotePath=false",
   "gc.auto=0",
   "maintenance.auto=false",
-]
-  .flatMap((setting) => ["-c", setting]);
+].flatMap((setting) => ["-c", setting]);
 
 function verbOf(args: readonly string[]): string | undefined {
   return args.find((arg) => /^\w[\w-]*$/.test(arg));
@@ -52,14 +52,15 @@ function verbOf(args: readonly string[]): string | undefined {
 
 let executable: string | undefined;
 
-/** Not through zx: a run calls git some twenty times, and a shell for each call nearly triples the cost. */
+/** Not through zx: a run calls git a dozen times, and a shell for each nearly triples the cost. */
 export async function tryGit(
   cwd: string,
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<ToolResult> {
   for (const name of REPO_VARIABLES) Deno.env.delete(name);
-  const child = new Deno.Command(executable ??= requireTool("git"), {
+  executable ??= requireTool("git");
+  const child = new Deno.Command(executable, {
     args: [...SETTINGS, "-C", cwd, ...args],
     env: {
       ...(options.remote ? {} : REPEATABLE),
@@ -106,15 +107,19 @@ export function nulList(entries: readonly string[]): string {
   return entries.map((entry) => `${entry}\0`).join("");
 }
 
+/** A folder of files, and a repo that lies elsewhere. */
+export interface WorkTree {
+  work: string;
+  gitDir: string;
+}
+
+export function workTreeFlags({ work, gitDir }: WorkTree): string[] {
+  return [`--git-dir=${gitDir}`, `--work-tree=${work}`];
+}
+
 export async function initRepo(folder: string, options: { bare?: boolean } = {}): Promise<void> {
-  await git(folder, [
-    "init",
-    "-q",
-    "--template=",
-    "-b",
-    "main",
-    ...(options.bare ? ["--bare"] : []),
-  ]);
+  const bare = options.bare ? ["--bare"] : [];
+  await git(folder, ["init", "-q", "--template=", "-b", "main", ...bare]);
 }
 
 export function isGitUrl(source: string): boolean {

@@ -1,5 +1,6 @@
-// Our own repos keep their refs as files, so the plainest steps need no git process. A run takes a dozen of them.
-import { join } from "@std/path";
+// Our own repos keep their refs as plain files, so making one and moving its branches needs no
+// git process.
+import { dirname, join } from "@std/path";
 import { draftPath, makeFolder, readTextIfAny, writeText } from "./files.ts";
 import { initRepo } from "./git.ts";
 import { tempFolder } from "./places.ts";
@@ -18,27 +19,27 @@ export async function scratchRepo(
   gitDir: string,
   options: { bare: boolean; objectFolders: readonly string[] },
 ): Promise<string> {
+  const { bare, objectFolders } = options;
   probedConfig ??= await probeConfig();
   makeFolder(join(gitDir, "refs/heads"));
-  writeText(
-    join(gitDir, "objects/info/alternates"),
-    options.objectFolders.map((folder) => `${folder}\n`).join(""),
-  );
+  makeFolder(join(gitDir, "objects"));
+  if (objectFolders.length > 0) {
+    writeText(join(gitDir, "objects/info/alternates"), objectFolders.join("\n") + "\n");
+  }
   // Without it, git looks for the parents that a shallow clone does not have.
-  const shallow = options.objectFolders.map((folder) =>
-    readTextIfAny(join(folder, "../shallow")) ?? ""
-  ).join("");
-  if (shallow) writeText(join(gitDir, "shallow"), shallow);
-  writeText(join(gitDir, "config"), probedConfig.replace("bare = true", `bare = ${options.bare}`));
-  writeText(join(gitDir, "HEAD"), "ref: refs/heads/main\n");
+  const shallow = objectFolders.flatMap((folder) => readTextIfAny(join(folder, "../shallow")) ?? []);
+  if (shallow.length > 0) writeText(join(gitDir, "shallow"), shallow.join(""));
+  const config = probedConfig.replace("bare = true", `bare = ${bare}`);
+  Deno.writeTextFileSync(join(gitDir, "config"), config);
+  Deno.writeTextFileSync(join(gitDir, "HEAD"), "ref: refs/heads/main\n");
   return gitDir;
 }
 
 export function writeBranch(gitDir: string, name: string, commit: string): void {
   const draft = draftPath(join(gitDir, "ref"));
   const path = join(gitDir, "refs/heads", name);
-  writeText(draft, `${commit}\n`);
-  makeFolder(join(path, ".."));
+  makeFolder(dirname(path));
+  Deno.writeTextFileSync(draft, `${commit}\n`);
   Deno.renameSync(draft, path);
 }
 

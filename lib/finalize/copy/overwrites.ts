@@ -6,7 +6,7 @@ import type { Language } from "../../languages/language.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { readTextIfAny, walk } from "../../system/files.ts";
-import { gitList } from "../../system/git.ts";
+import { differingPaths, entriesOf, LINK_MODE } from "../../system/git_commit.ts";
 import { type Tree, treeAt } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import type { Submission } from "../../workspace/solutions.ts";
@@ -71,19 +71,10 @@ async function textIn(tree: Tree, path: string): Promise<string | undefined> {
 export async function changedPaths(
   { submission, snapshot }: Work,
 ): Promise<Map<string, { isLink: boolean }>> {
-  const fields = await gitList(submission.gitDir, [
-    "diff-tree",
-    "-r",
-    "-z",
-    "--no-renames",
-    submission.base,
-    snapshot,
-  ]);
-  const changed = new Map();
-  for (let index = 0; index < fields.length; index += 2) {
-    changed.set(fields[index + 1], { isLink: fields[index].split(" ")[1] === "120000" });
-  }
-  return changed;
+  const before = await entriesOf(submission.gitDir, submission.base);
+  const after = await entriesOf(submission.gitDir, snapshot);
+  const paths = differingPaths(before, after);
+  return new Map(paths.map((path) => [path, { isLink: after.get(path)?.mode === LINK_MODE }]));
 }
 
 /** What a check sees in place of the snapshot's own files. */

@@ -2,7 +2,8 @@ import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import { copyFiles, readTextIfAny, writeText } from "../../system/files.ts";
-import { git, gitList } from "../../system/git.ts";
+import { gitList } from "../../system/git.ts";
+import { resetIndex } from "../../system/git_commit.ts";
 import { scratchRepo, writeBranch } from "../../system/git_folder.ts";
 import { clearWay } from "../../workspace/checkout.ts";
 import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
@@ -55,7 +56,7 @@ export async function checkOutSnapshot(
   });
   writeBranch(gitDir, "main", submission.base);
   await checkOutExactly(work, snapshot);
-  await git(work, ["read-tree", submission.base]);
+  await resetIndex(gitDir, submission.base);
   const overwrites = await overwritesFor(spec, { task, submission, snapshot });
   for (const { path } of overwrites) clearWay(work, path);
   const fromBase = overwrites.filter(({ source }) => source === "base").map(({ path }) => path);

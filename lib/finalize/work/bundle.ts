@@ -1,152 +1,85 @@
-import { join, resolve } from "@std/path";
+import { resolve } from "@std/path";
 import type { Task } from "../../bench/task.ts";
-import type { Meta } from "../../runs/meta.ts";
-import { milestoneFolders } from "../../runs/run_folder.ts";
+import { RUN_FILES, type StoredRun } from "../../runs/stored_run.ts";
 import { UsageError } from "../../system/errors.ts";
-import { copyFiles, draftPath, exists, remove, walk } from "../../system/files.ts";
-import { git, tryGit } from "../../system/git.ts";
+import { exists, walk } from "../../system/files.ts";
+import { tryGit } from "../../system/git.ts";
 import { readBranch, writeBranch } from "../../system/git_folder.ts";
 import { tempFolder } from "../../system/places.ts";
-import { redactFile } from "../../system/redact_file.ts";
-import { lastLines } from "../../system/shell.ts";
-import { type Content, writeTogether } from "../../system/write_together.ts";
+import { lastLines, type ToolResult } from "../../system/shell.ts";
 import { borrowingRepo } from "../../workspace/checkout.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { withoutNormalising } from "./normalised_snapshot.ts";
-import { snapshot, type SnapshotRepo } from "./snapshot.ts";
 
-export const BUNDLE = "work.bundle";
-export const ARTIFACTS = "artifacts";
 /** The branch of the bundle that holds the work copy as the worker left it. */
-export const RESULT = "main";
+export const RESULT_BRANCH = "main";
 
-/** A larger history is left out of the bundle, and comes from the task's repo when the run is rescored. */
-const WHOLE_HISTORY_BYTES = 8 << 20;
-const ARTIFACT_BYTES = { each: 2 << 20, all: 32 << 20 };
+/** Strict, since the names become paths and a merged run's bundle was made elsewhere. */
+const LISTED_BRANCH = /^([0-9a-f]{40}) refs\/heads\/([\w-]+(?:\/[\w-]+)?)$/gm;
 
-function diffFiles(
-  folder: string,
-  gitDir: string,
-  range: [string, string],
-): Record<string, Content> {
-  const diff = (flag: string): Content => (draft) =>
-    git(gitDir, ["diff", "--no-renames", flag, `--output=${draft}`, ...range]);
-  return {
-    [join(folder, "post.diff")]: diff("--binary"),
-    [join(folder, "numstat.txt")]: diff("--numstat"),
-  };
+/** A stored run's work, unpacked into a scratch repo. */
+export interface StoredWork extends Submission, Disposable {
+  /** The snapshot taken right after a hard kill. */
+  killed: string | null;
+  /** The bundle left out the task's history, so the scratch repo reads it from the task's. */
+  needsTaskRepo: boolean;
 }
 
-/** Small files first: a workflow's notes matter more than build output. */
-function keepArtifacts(
-  snapshotRepo: SnapshotRepo,
-  ignored: readonly string[],
-  folder: string,
-): void {
-  let room = ARTIFACT_BYTES.all;
-  const kept = ignored.map((path) => ({
-    path,
-    info: Deno.lstatSync(join(snapshotRepo.work, path)),
-  }))
-    .sort((a, b) => a.info.size - b.info.size)
-    .filter(({ info }) =>
-      info.isFile && info.size <= ARTIFACT_BYTES.each && (room -= info.size) >= 0
-    )
-    .map(({ path }) => path);
-  for (const path of kept) redactFile(join(snapshotRepo.work, path), snapshotRepo.redactor);
-  const draft = draftPath(folder);
-  copyFiles(snapshotRepo.work, draft, kept);
-  remove(folder);
-  if (kept.length > 0) Deno.renameSync(draft, folder);
-}
-
-function milestoneCommits(gitDir: string, count: number): string[] {
-  const result = readBranch(gitDir, RESULT) as string;
-  return [
-    ...Array.from(
-      { length: count - 1 },
-      (_, index) => readBranch(gitDir, `m${index + 1}`) ?? result,
-    ),
-    result,
-  ];
-}
-
-/** Stores the worker's work in the run's folder. The bundle comes last: once it is there, all is. */
-export async function keepWork(
-  snapshotRepo: SnapshotRepo,
-  run: { folder: string; meta: Meta },
-): Promise<void> {
-  const { gitDir, taskGitDir, base } = snapshotRepo;
-  const { folder, meta } = run;
-  const { commit, ignored } = await snapshot(snapshotRepo, RESULT);
-  keepArtifacts(snapshotRepo, ignored, join(folder, ARTIFACTS));
-  const commits = [base, ...milestoneCommits(gitDir, meta.milestones)];
-  const diffs = Object.assign(
-    diffFiles(folder, gitDir, [base, commit]),
-    ...milestoneFolders(folder, meta).map((part, i) =>
-      diffFiles(part, gitDir, [commits[i], commits[i + 1]])
-    ),
-  );
-  const objects = join(taskGitDir, "objects");
-  const history = walk(objects).reduce(
-    (bytes, path) => bytes + Deno.lstatSync(join(objects, path)).size,
-    0,
-  );
-  const thin = history > WHOLE_HISTORY_BYTES || exists(join(taskGitDir, "shallow"));
-  const contents = ["HEAD", "--branches", ...thin ? ["--not", meta.conditions.repo] : []];
-  await writeTogether({
-    ...diffs,
-    [join(folder, BUNDLE)]: (draft) => git(gitDir, ["bundle", "create", "-q", draft, ...contents]),
+/** The snapshot after each milestone. The result stands in for one that was never reached. */
+export function milestoneCommits(gitDir: string, count: number): string[] {
+  const result = readBranch(gitDir, RESULT_BRANCH) as string;
+  return Array.from({ length: count }, (_, index) => {
+    const isLast = index === count - 1;
+    return isLast ? result : readBranch(gitDir, `m${index + 1}`) ?? result;
   });
 }
 
-/** Adds a bundle's objects to a repo, and gives its branches. `addHistory` is called if it needs the task's. */
-export async function unbundle(
-  path: string,
-  gitDir: string,
-  addHistory: () => Promise<unknown>,
-): Promise<Map<string, string>> {
-  const unpack = (): ReturnType<typeof tryGit> =>
-    tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", path]);
-  let unpacked = await unpack();
-  if (unpacked.code !== 0) unpacked = await addHistory().then(unpack);
-  // The names become paths, and a merged run's bundle was made elsewhere.
-  const listed = unpacked.stdout.matchAll(/^([0-9a-f]{40}) refs\/heads\/([\w-]+(?:\/[\w-]+)?)$/gm);
-  const branches = new Map([...listed].map(([, commit, name]) => [name, commit]));
-  if (unpacked.code === 0 && branches.has(RESULT)) return branches;
-  throw new UsageError(
-    `${path} is damaged, or needs the repo that its task had then.\n${
-      lastLines(unpacked.stderr, 3)
-    }`,
-  );
+async function unbundle(
+  bundle: string,
+  { gitDir, task }: { gitDir: string; task: Task },
+): Promise<{ needsTaskRepo: boolean }> {
+  const unpack = async (sources: string[]): Promise<ToolResult> => {
+    await borrowingRepo(gitDir, sources);
+    return await tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", bundle]);
+  };
+  const alone = await unpack([]);
+  const needsTaskRepo = alone.code !== 0;
+  const { code, stdout, stderr } = needsTaskRepo
+    ? await unpack([(await taskRepo(task)).gitDir])
+    : alone;
+  const listed = [...stdout.matchAll(LISTED_BRANCH)];
+  const branches = new Map(listed.map(([, commit, name]) => [name, commit]));
+  if (code !== 0 || !branches.has(RESULT_BRANCH)) {
+    const detail = lastLines(stderr, 3);
+    throw new UsageError(
+      `${bundle} is damaged, or needs the repo that its task had then.\n${detail}`,
+    );
+  }
+  for (const [name, commit] of branches) writeBranch(gitDir, name, commit);
+  return { needsTaskRepo };
 }
 
-/** A stored run's work, ready to be scored. `killed` is its state at a hard kill. */
-export async function openBundle(
-  folder: string,
-  context: { meta: Meta; task: Task },
-): Promise<Submission & Disposable & { killed: string | null }> {
-  const path = resolve(folder, BUNDLE);
-  if (!exists(path)) {
-    throw new UsageError(`${folder} has no ${BUNDLE}, so there is no work to score.`);
+export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork> {
+  if (!exists(run.paths.bundle)) {
+    throw new UsageError(`${run.folder} has no ${RUN_FILES.bundle}, so there is no work to score.`);
   }
   const scratch = tempFolder();
+  const gitDir = scratch.path;
+  const base = run.meta.base_commit;
   try {
-    const withHistory = async (): Promise<unknown> =>
-      await borrowingRepo(scratch.path, [(await taskRepo(context.task)).gitDir]);
-    const branches = await unbundle(path, await borrowingRepo(scratch.path, []), withHistory);
-    for (const [name, commit] of branches) writeBranch(scratch.path, name, commit);
-    const base = context.meta.base_commit;
-    const stored = milestoneCommits(scratch.path, context.meta.milestones);
+    const { needsTaskRepo } = await unbundle(resolve(run.paths.bundle), { gitDir, task });
+    const snapshots = await Promise.all(
+      milestoneCommits(gitDir, run.meta.milestones)
+        .map((commit) => withoutNormalising(gitDir, base, commit)),
+    );
     return {
-      gitDir: scratch.path,
+      gitDir,
       base,
-      snapshots: await Promise.all(
-        stored.map((commit) => withoutNormalising(scratch.path, base, commit)),
-      ),
-      ignored: walk(join(folder, ARTIFACTS)),
-      killed: readBranch(scratch.path, "killed"),
+      snapshots,
+      ignored: walk(run.paths.artifacts),
+      killed: readBranch(gitDir, "killed"),
+      needsTaskRepo,
       [Symbol.dispose]: scratch[Symbol.dispose],
     };
   } catch (error) {

@@ -1,14 +1,18 @@
-// `.gitattributes` can make git change a file's bytes on its way in and out. A snapshot must give back what was left.
+// `.gitattributes` can make git change a file's bytes when it stores or checks out the file.
+// A snapshot must give back exactly what the worker left.
+import { Buffer } from "node:buffer";
 import { join } from "@std/path";
 import { exists, remove, writeText } from "../../system/files.ts";
-import { git, gitList, nulList, tryGit } from "../../system/git.ts";
+import { git, gitList, nulList, tryGit, type WorkTree, workTreeFlags } from "../../system/git.ts";
+import { readCommit } from "../../system/git_commit.ts";
 import { tempFolder } from "../../system/places.ts";
 
-/** Starts the line of a snapshot's message that lists the files to check out with no conversion. */
+/** Starts the line of a snapshot's message that lists the files to check out unconverted. */
 const VERBATIM = "Verbatim: ";
 
 /** The attributes with which a checkout differs from what is stored. */
 const CONVERTING = ["eol", "ident", "working-tree-encoding"];
+const HARMLESS_VALUES = ["unspecified", "unset", "lf"];
 
 function attributesFile(gitDir: string): string {
   return join(gitDir, "info", "attributes");
@@ -20,69 +24,76 @@ export function stopConverting(gitDir: string): void {
 }
 
 export function snapshotMessage(name: string, verbatim: readonly string[]): string {
-  return `Snapshot: ${name}\n\n${VERBATIM}${JSON.stringify(verbatim)}\n`;
+  return `Snapshot: ${name}\n\n${VERBATIM}${JSON.stringify(verbatim)}`;
 }
 
 /** Null for a commit whose message has no such list. */
 export async function verbatimPaths(repo: string, commit: string): Promise<string[] | null> {
-  const message = await git(repo, ["cat-file", "commit", commit]);
+  const { message } = await readCommit(repo, commit);
   const listed = message.split("\n").find((line) => line.startsWith(VERBATIM));
   return listed ? JSON.parse(listed.slice(VERBATIM.length)) : null;
 }
 
-async function convertedPaths(work: string, inTree: readonly string[]): Promise<string[]> {
-  const regular = (await gitList(work, [...inTree, "ls-files", "-z", "--stage"]))
-    .filter((entry) => entry.startsWith("100"))
-    .map((entry) => entry.slice(entry.indexOf("\t") + 1));
-  const answer = await git(work, [...inTree, "check-attr", "-z", "--stdin", ...CONVERTING], {
-    input: nulList(regular),
+/** The path in a line of `git ls-files --stage`. */
+function pathOf(entry: string): string {
+  return entry.slice(entry.indexOf("\t") + 1);
+}
+
+/** The staged files that a checkout would convert. */
+async function convertedPaths(repo: WorkTree): Promise<string[]> {
+  const inTree = workTreeFlags(repo);
+  const staged = await gitList(repo.work, [...inTree, "ls-files", "-z", "--stage"]);
+  const regularFiles = staged.filter((entry) => entry.startsWith("100")).map(pathOf);
+  const answer = await git(repo.work, [...inTree, "check-attr", "-z", "--stdin", ...CONVERTING], {
+    input: nulList(regularFiles),
   });
   const fields = answer.split("\0");
   const paths = new Set<string>();
   for (let index = 0; index + 2 < fields.length; index += 3) {
-    if (!["unspecified", "unset", "lf"].includes(fields[index + 2])) paths.add(fields[index]);
+    const [path, , value] = fields.slice(index, index + 3);
+    if (!HARMLESS_VALUES.includes(value)) paths.add(path);
   }
   return [...paths];
 }
 
 function sameBytes(one: string, other: string): boolean {
-  if (!exists(other)) return false;
-  const [a, b] = [Deno.readFileSync(one), Deno.readFileSync(other)];
-  return a.length === b.length && a.every((byte, index) => byte === b[index]);
+  return exists(other) && Buffer.compare(Deno.readFileSync(one), Deno.readFileSync(other)) === 0;
+}
+
+/** Stores files as git would and checks them out. Gives the entries of those that come back equal. */
+async function losslessEntries(repo: WorkTree, paths: readonly string[]): Promise<string[]> {
+  using trial = tempFolder();
+  const env = { GIT_INDEX_FILE: join(trial.path, "index") };
+  const copies = join(trial.path, "files");
+  const inTree = workTreeFlags(repo);
+  // Git refuses a file that is not in its declared encoding. None then counts as lossless.
+  await tryGit(repo.work, [...inTree, "update-index", "--add", "-z", "--stdin"], {
+    env,
+    input: nulList(paths),
+  });
+  await tryGit(repo.work, [...inTree, "checkout-index", "--all", `--prefix=${copies}/`], { env });
+  const entries = await gitList(repo.gitDir, ["ls-files", "-z", "--stage"], { env });
+  return entries.filter((entry) =>
+    sameBytes(join(repo.work, pathOf(entry)), join(copies, pathOf(entry)))
+  );
 }
 
 /**
- * The index holds each file's own bytes, so one that git converted on checkout would differ from the base in every
- * line. This stores it as git would, if a checkout then gives the same bytes. Returns those for which it does not.
+ * The index holds each file's own bytes, so a file that git converted on checkout differs from the
+ * base in every line. This stages it as git would, provided that a checkout gives the same bytes.
+ * Returns the files that must be checked out unconverted.
  */
-export async function convertWhereLossless(
-  repo: { work: string; gitDir: string; base: string },
-): Promise<string[]> {
-  const { work, gitDir, base } = repo;
-  const inTree = [`--git-dir=${gitDir}`, `--work-tree=${work}`];
+export async function convertWhereLossless(repo: WorkTree & { base: string }): Promise<string[]> {
+  const { gitDir, base } = repo;
   remove(attributesFile(gitDir));
-  const converted = await convertedPaths(work, inTree);
+  const converted = await convertedPaths(repo);
   if (converted.length === 0) return [];
   const changed = new Set(
     await gitList(gitDir, ["diff-index", "--cached", "--name-only", "-z", base]),
   );
-  using trial = tempFolder();
-  const env = { GIT_INDEX_FILE: join(trial.path, "index") };
-  const candidates = converted.filter((path) => changed.has(path));
-  // Git refuses a file that is not in its declared encoding. All are then left verbatim.
-  await tryGit(work, [...inTree, "update-index", "--add", "-z", "--stdin"], {
-    env,
-    input: nulList(candidates),
-  });
-  await tryGit(work, [...inTree, "checkout-index", "--all", `--prefix=${trial.path}/files/`], {
-    env,
-  });
-  const lossless = new Set(
-    candidates.filter((path) => sameBytes(join(work, path), join(trial.path, "files", path))),
-  );
-  const entries = (await gitList(gitDir, ["ls-files", "-z", "--stage"], { env }))
-    .filter((entry) => lossless.has(entry.slice(entry.indexOf("\t") + 1)));
+  const entries = await losslessEntries(repo, converted.filter((path) => changed.has(path)));
   await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(entries) });
+  const lossless = new Set(entries.map(pathOf));
   return converted.filter((path) => !lossless.has(path));
 }
 
@@ -93,15 +104,12 @@ export async function checkOutPaths(work: string, paths: readonly string[]): Pro
   await git(work, ["checkout-index", "-f", "-z", "--stdin"], { input: nulList(paths) });
 }
 
-/** Checks a commit out into the empty work copy `work`. A snapshot comes out byte for byte as it was left. */
+/** Checks a commit out into the empty work copy `work`. A snapshot comes out byte for byte. */
 export async function checkOutExactly(work: string, commit: string): Promise<void> {
-  const [listed] = await Promise.all([
-    verbatimPaths(work, commit),
-    git(work, ["read-tree", "--reset", "-u", commit]),
-  ]);
-  const verbatim = new Set(listed);
+  await git(work, ["read-tree", "--reset", "-u", commit]);
+  const verbatim = new Set(await verbatimPaths(work, commit));
   if (verbatim.size === 0) return;
-  // A merged run's bundle was made elsewhere, so only paths that git has checked are used.
+  // A merged run's bundle was made elsewhere, so only paths that git has accepted are used.
   const paths = (await gitList(work, ["ls-files", "-z"])).filter((path) => verbatim.has(path));
   const gitDir = join(work, ".git");
   stopConverting(gitDir);

@@ -1,26 +1,19 @@
-import { basename, join } from "@std/path";
+import { basename, dirname, join } from "@std/path";
 import { markEmptyFolders } from "../../system/empty_folders.ts";
-import { remove, unlock, walk } from "../../system/files.ts";
-import { git, gitList, nulList, tryGit } from "../../system/git.ts";
+import { exists, remove, unlock, walk } from "../../system/files.ts";
+import { git, gitList, nulList, tryGit, workTreeFlags } from "../../system/git.ts";
+import {
+  entriesOf,
+  indexInfo,
+  SUBMODULE_MODE,
+  type TreeEntries,
+  writeCommit,
+} from "../../system/git_commit.ts";
 import { writeBranch } from "../../system/git_folder.ts";
 import { redactFile } from "../../system/redact_file.ts";
-import type { Redactor } from "../../system/secrets.ts";
 import { convertWhereLossless, snapshotMessage, stopConverting } from "./exact_bytes.ts";
+import type { SnapshotRepo } from "./snapshot_repo.ts";
 import { importHistory } from "./worker_history.ts";
-
-/** A work copy, and our own repo beside it, out of the worker's reach. */
-export interface SnapshotRepo {
-  work: string;
-  gitDir: string;
-  /** The task's repo, whose objects `gitDir` borrows. */
-  taskGitDir: string;
-  base: string;
-  /** Dependencies and the agent's own folders, which are not the worker's work. */
-  leftOut: readonly string[];
-  /** A foreign task's verifier looks at the folder, with what git ignores and its empty folders. */
-  asFolder?: boolean;
-  redactor: Redactor;
-}
 
 export interface Snapshot {
   commit: string;
@@ -30,91 +23,124 @@ export interface Snapshot {
   ignored: string[];
 }
 
-function givesSecretAway({ work, redactor }: SnapshotRepo, path: string): boolean {
+function nameHoldsSecret({ work, redactor }: SnapshotRepo, path: string): boolean {
   if (redactor.reach === 0) return false;
-  const link = Deno.lstatSync(join(work, path)).isSymlink
-    ? Deno.readLinkSync(join(work, path))
-    : "";
-  return redactor.finds(`${path} ${link}`);
+  const full = join(work, path);
+  const linkTarget = Deno.lstatSync(full).isSymlink ? Deno.readLinkSync(full) : "";
+  return redactor.finds(`${path} ${linkTarget}`);
 }
 
-async function takeSnapshot(snapshotRepo: SnapshotRepo, name: string): Promise<Snapshot> {
-  const { work, gitDir, base, leftOut, redactor } = snapshotRepo;
-  const { head, branches } = await importHistory(work, snapshotRepo);
-  const inTree = [`--git-dir=${gitDir}`, `--work-tree=${work}`];
-  const baseEntries = await gitList(gitDir, ["ls-tree", "-r", "-z", base]);
-  const inBase = new Set(baseEntries.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
-  const committed = head === base
-    ? inBase
-    : new Set(await gitList(gitDir, ["ls-tree", "-r", "-z", "--name-only", head]));
+/** We list them, since `git add` would record a nested repo as a pointer and lose its files. */
+function listFiles(repo: SnapshotRepo, base: TreeEntries): string[] {
+  const leftOut = repo.leftOut.map((folder) => folder.replace(/\/?$/, "/"));
   const isLeftOut = (path: string): boolean =>
     `/${path}/`.includes("/node_modules/") ||
-    leftOut.some((folder) => `${path}/`.startsWith(folder.replace(/\/?$/, "/")));
+    leftOut.some((folder) => `${path}/`.startsWith(folder));
   const holdsBaseFile = (folder: string): boolean =>
-    inBase.has(folder) || [...inBase].some((path) => path.startsWith(`${folder}/`));
-  if (snapshotRepo.asFolder) markEmptyFolders(work);
-  // Listed by us, since `git add` would record a nested repo as a pointer and lose its files.
-  const files = walk(
-    work,
-    (path) => basename(path) === ".git" || (isLeftOut(path) && !holdsBaseFile(path)),
-  )
-    .filter((path) => inBase.has(path) || !givesSecretAway(snapshotRepo, path));
-
-  const untracked = files.filter((path) =>
-    !snapshotRepo.asFolder && !inBase.has(path) && !committed.has(path)
+    base.has(folder) || [...base.keys()].some((path) => path.startsWith(`${folder}/`));
+  const isSkipped = (path: string): boolean =>
+    basename(path) === ".git" || (isLeftOut(path) && !holdsBaseFile(path));
+  return walk(repo.work, isSkipped).filter((path) =>
+    base.has(path) || !nameHoldsSecret(repo, path)
   );
-  const checked = await tryGit(work, [...inTree, "check-ignore", "--no-index", "-z", "--stdin"], {
-    input: nulList(untracked.map((path) => `./${path}`)),
-  });
-  const ignored = new Set(checked.stdout.split("\0").filter(Boolean).map((path) => path.slice(2)));
-  const add = (paths: readonly string[]): Promise<string> =>
-    git(work, [...inTree, "update-index", "--add", "--replace", "-z", "--stdin"], {
-      input: nulList(paths),
-    });
-  stopConverting(gitDir);
-  remove(join(gitDir, "index"));
-  remove(join(gitDir, "index.lock"));
-  const submodules = baseEntries.filter((entry) => entry.startsWith("160000 "));
+}
+
+/** Those of the paths that a `.gitignore` matches. */
+async function ignoredAmong(repo: SnapshotRepo, paths: readonly string[]): Promise<Set<string>> {
+  const folders = new Set(paths.flatMap(foldersAbove));
+  if (![...folders].some((folder) => exists(join(repo.work, folder, ".gitignore")))) {
+    return new Set();
+  }
+  const args = [...workTreeFlags(repo), "check-ignore", "--no-index", "-z", "--stdin"];
+  // Without the "./", git would read a name that starts with a colon as a pattern.
+  const input = nulList(paths.map((path) => `./${path}`));
+  const { stdout } = await tryGit(repo.work, args, { input });
+  return new Set(stdout.split("\0").filter(Boolean).map((path) => path.slice("./".length)));
+}
+
+function foldersAbove(path: string): string[] {
+  const parent = dirname(path);
+  return parent === "." ? [parent] : [parent, ...foldersAbove(parent)];
+}
+
+async function stage(repo: SnapshotRepo, paths: readonly string[]): Promise<void> {
+  const args = [...workTreeFlags(repo), "update-index", "--add", "--replace", "-z", "--stdin"];
+  await git(repo.work, args, { input: nulList(paths) });
+}
+
+/** Fills a new index with the files as they are, and the submodules as the base has them. */
+async function stageAnew(
+  repo: SnapshotRepo,
+  { files, base }: { files: readonly string[]; base: TreeEntries },
+): Promise<void> {
+  stopConverting(repo.gitDir);
+  remove(join(repo.gitDir, "index"));
+  remove(join(repo.gitDir, "index.lock"));
+  const submodules = [...base].filter(([, { mode }]) => mode === SUBMODULE_MODE);
   if (submodules.length > 0) {
-    await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(submodules) });
+    const input = nulList(submodules.map(indexInfo));
+    await git(repo.gitDir, ["update-index", "-z", "--index-info"], { input });
   }
   const inSubmodule = (path: string): boolean =>
-    submodules.some((entry) => path.startsWith(`${entry.split("\t")[1]}/`));
-  await add(files.filter((path) => !ignored.has(path) && !inSubmodule(path)));
-  const changed = await gitList(gitDir, [
-    "diff-index",
-    "--cached",
-    "--name-only",
-    "--diff-filter=AMT",
-    "-z",
-    base,
-  ]);
-  const redacted = changed.filter((path) => redactFile(join(work, path), redactor));
-  if (redacted.length > 0) await add(redacted);
-  const hasAttributes = files.some((path) => basename(path) === ".gitattributes");
-  const verbatim = hasAttributes ? await convertWhereLossless(snapshotRepo) : [];
+    submodules.some(([folder]) => path.startsWith(`${folder}/`));
+  await stage(repo, files.filter((path) => !inSubmodule(path)));
+}
 
-  const onBase = head === base ||
-    (await tryGit(gitDir, ["merge-base", "--is-ancestor", base, head])).code === 0;
-  const parents = (onBase ? [head] : [head, base]).flatMap((parent) => ["-p", parent]);
-  const tree = await git(gitDir, ["write-tree"]);
-  const commit = await git(gitDir, ["commit-tree", tree, ...parents], {
-    input: snapshotMessage(name, verbatim),
+/** Takes credentials out of the staged files that differ from the base. */
+async function redactChanges(repo: SnapshotRepo): Promise<void> {
+  const { work, gitDir, base, redactor } = repo;
+  if (redactor.reach === 0) return;
+  const args = ["diff-index", "--cached", "--name-only", "--diff-filter=AMT", "-z", base];
+  const changed = await gitList(gitDir, args);
+  const redacted = changed.filter((path) => redactFile(join(work, path), redactor));
+  if (redacted.length > 0) await stage(repo, redacted);
+}
+
+/** The base must stay in the history, also where the worker has rewritten it. */
+async function parentsFor({ gitDir, base }: SnapshotRepo, head: string): Promise<string[]> {
+  if (head === base) return [head];
+  const { code } = await tryGit(gitDir, ["merge-base", "--is-ancestor", base, head]);
+  return code === 0 ? [head] : [head, base];
+}
+
+function workerBranchName(branch: string): string {
+  return `worker/${branch.replaceAll("/", "--").replace(/[^\w-]/g, "_")}`;
+}
+
+async function takeSnapshot(repo: SnapshotRepo, name: string): Promise<Snapshot> {
+  const { work, gitDir, keepsEveryFile } = repo;
+  const { head, branches } = await importHistory(work, repo);
+  const base = await entriesOf(gitDir, repo.base);
+  const committed = await entriesOf(gitDir, head);
+  if (keepsEveryFile) markEmptyFolders(work);
+  const files = listFiles(repo, base);
+  const untracked = files.filter((path) => !base.has(path) && !committed.has(path));
+  const ignored = await ignoredAmong(repo, keepsEveryFile ? [] : untracked);
+
+  await stageAnew(repo, { files: files.filter((path) => !ignored.has(path)), base });
+  await redactChanges(repo);
+  const hasAttributes = files.some((path) => basename(path) === ".gitattributes");
+  const verbatim = hasAttributes ? await convertWhereLossless(repo) : [];
+
+  const commit = writeCommit(gitDir, {
+    tree: await git(gitDir, ["write-tree"]),
+    parents: await parentsFor(repo, head),
+    message: snapshotMessage(name, verbatim),
   });
   for (const [branch, id] of Object.entries(branches)) {
-    writeBranch(gitDir, `worker/${branch.replaceAll("/", "--").replace(/[^\w-]/g, "_")}`, id);
+    writeBranch(gitDir, workerBranchName(branch), id);
   }
   writeBranch(gitDir, name, commit);
   return { commit, head, ignored: [...ignored] };
 }
 
 /** Commits all that is in the work copy, committed or not, as the branch `name` of our repo. */
-export async function snapshot(snapshotRepo: SnapshotRepo, name: string): Promise<Snapshot> {
+export async function snapshot(repo: SnapshotRepo, name: string): Promise<Snapshot> {
   try {
-    return await takeSnapshot(snapshotRepo, name);
+    return await takeSnapshot(repo, name);
   } catch {
-    // The worker may have locked a file.
-    unlock(snapshotRepo.work);
-    return await takeSnapshot(snapshotRepo, name);
+    // The worker may have taken away our permission to read a file.
+    unlock(repo.work);
+    return await takeSnapshot(repo, name);
   }
 }

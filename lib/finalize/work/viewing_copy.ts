@@ -1,47 +1,58 @@
+// work/<run>/ is a run's work to look at. It is made from what is stored, so it has none of the
+// worker's hooks or git config.
 import { join, resolve } from "@std/path";
 import type { Task } from "../../bench/task.ts";
-import { ARTIFACTS, BUNDLE, RESULT, unbundle } from "./bundle.ts";
-import { checkOutExactly } from "./exact_bytes.ts";
 import { workFolder } from "../../runs/move.ts";
+import { RUN_FILES, type StoredRun } from "../../runs/stored_run.ts";
 import { messageOf } from "../../system/errors.ts";
-import { draftPath, remove } from "../../system/files.ts";
-import { git } from "../../system/git.ts";
-import { scratchRepo, writeBranch } from "../../system/git_folder.ts";
+import { copyFiles, draftPath, remove } from "../../system/files.ts";
+import { readCommit, resetIndex } from "../../system/git_commit.ts";
+import { readBranch, scratchRepo, writeBranch } from "../../system/git_folder.ts";
 import { announce } from "../../system/progress.ts";
 import { copyRepo, layOver } from "../../workspace/checkout.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
-import { placeDependencies } from "../../workspace/workspace.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
+import { placeDependencies } from "../../workspace/workspace.ts";
+import { RESULT_BRANCH, type StoredWork } from "./bundle.ts";
+import { checkOutExactly } from "./exact_bytes.ts";
 
-/** work/<run>/, to look at. It is rebuilt from the run's folder, so it has none of the worker's hooks or config. */
-export async function writeViewingCopy(
-  folder: string,
-  options: { task: Task; keepNodeModules?: boolean },
-): Promise<void> {
+export interface ViewingOptions {
+  task: Task;
+  work: StoredWork;
+  keepNodeModules?: boolean;
+}
+
+/** The worker's commits are the history, and what it left uncommitted is uncommitted again. */
+async function checkOutResult(folder: string, { task, work }: ViewingOptions): Promise<void> {
+  const gitDir = await scratchRepo(resolve(folder, ".git"), { bare: false, objectFolders: [] });
+  if (work.needsTaskRepo) await copyRepo(await taskRepo(task), gitDir);
+  copyFiles(join(work.gitDir, "objects/pack"), join(gitDir, "objects/pack"));
+  const result = readBranch(work.gitDir, RESULT_BRANCH) as string;
+  const [head] = (await readCommit(gitDir, result)).parents;
+  writeBranch(gitDir, "main", head);
+  await checkOutExactly(folder, result);
+  await resetIndex(gitDir, head);
+}
+
+/** A failure is only a warning, since the run itself is whole. */
+export async function writeViewingCopy(run: StoredRun, options: ViewingOptions): Promise<void> {
   const { task, keepNodeModules } = options;
-  const target = workFolder(folder);
+  const target = workFolder(run.folder);
   const draft = draftPath(target);
   try {
-    const repo = await taskRepo(task);
-    const gitDir = await scratchRepo(resolve(draft, ".git"), { bare: false, objectFolders: [] });
-    const result = (await unbundle(resolve(folder, BUNDLE), gitDir, () => copyRepo(repo, gitDir)))
-      .get(RESULT)!;
-    writeBranch(gitDir, "main", result);
-    await checkOutExactly(draft, result);
-    await git(draft, ["reset", "-q", `${result}^`]);
-    layOver(join(folder, ARTIFACTS), draft);
+    await checkOutResult(draft, options);
+    layOver(run.paths.artifacts, draft);
     remove(target);
     Deno.renameSync(draft, target);
-    const dependencies = keepNodeModules ? await dependenciesFor(task, repo) : null;
+    const dependencies = keepNodeModules && await dependenciesFor(task, await taskRepo(task));
     if (dependencies) {
       await placeDependencies(dependencies, { work: target, store: dependencies.store });
     }
   } catch (error) {
     remove(draft);
     announce(
-      `warning: ${target} could not be made (${
-        messageOf(error)
-      }). The run's work.bundle has the work.`,
+      `warning: ${target} could not be made (${messageOf(error)}). ` +
+        `The run's ${RUN_FILES.bundle} has the work.`,
     );
   }
 }
