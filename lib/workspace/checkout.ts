@@ -3,6 +3,7 @@ import { FlowbenchError } from "../system/errors.ts";
 import {
   copyFiles,
   exists,
+  isFolder,
   makeFolder,
   readTextIfAny,
   remove,
@@ -26,9 +27,11 @@ export async function copyTree(from: string, to: string): Promise<void> {
   }
 }
 
+/** Makes git ignore these patterns in one work copy, with no change to its files. */
 export function exclude(work: string, patterns: readonly string[]): void {
   const path = join(work, ".git", "info", "exclude");
-  writeText(path, (readTextIfAny(path) ?? "") + patterns.map((pattern) => `${pattern}\n`).join(""));
+  const lines = patterns.map((pattern) => `${pattern}\n`).join("");
+  writeText(path, (readTextIfAny(path) ?? "") + lines);
 }
 
 /** A `.git` with the task's history. It shares no file with the cache, and has no remote. */
@@ -41,6 +44,7 @@ export async function copyRepo(repo: TaskRepo, gitDir: string): Promise<void> {
   Deno.writeTextFileSync(join(gitDir, "config"), identity, { append: true });
 }
 
+/** Makes `work` a fresh work copy of the task's base. */
 export async function checkOut(repo: TaskRepo, work: string): Promise<void> {
   await copyRepo(repo, join(work, ".git"));
   await git(work, ["read-tree", "--reset", "-u", "HEAD"]);
@@ -54,18 +58,20 @@ export function borrowingRepo(gitDir: string, sources: readonly string[]): Promi
   });
 }
 
-/** Makes the folders above `path` real ones. The worker may have left a link there that leads out of `root`. */
+function isRealFolder(path: string): boolean {
+  return isFolder(path) && !Deno.lstatSync(path).isSymlink;
+}
+
+/**
+ * Frees `path` below `root` for a file of ours, and gives its full path. Whatever stands where a
+ * folder should be is removed, since the worker may have left a link there that leads out of `root`.
+ */
 export function clearWay(root: string, path: string): string {
   let folder = root;
   for (const name of path.split("/").slice(0, -1)) {
     folder = join(folder, name);
-    if (
-      [...Deno.readDirSync(dirname(folder))].some((entry) =>
-        entry.name === name && !entry.isDirectory
-      )
-    ) {
-      remove(folder);
-    }
+    if (isRealFolder(folder)) continue;
+    remove(folder);
     makeFolder(folder);
   }
   remove(join(root, path));

@@ -1,7 +1,10 @@
 import { dirname, join } from "@std/path";
 import { makeFolder } from "../system/files.ts";
 
-/** Copies files, given as new path to source, into `folder`. Links stay links, and a folder gives an empty file. */
+/**
+ * Copies files into `folder`. `files` maps each new path to its source.
+ * A link stays a link, and a source that is a folder gives an empty file.
+ */
 export function gather(files: Record<string, string>, folder: string): string {
   for (const [path, source] of Object.entries(files)) {
     const target = join(folder, path);

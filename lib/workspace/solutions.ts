@@ -5,6 +5,7 @@ import { UsageError } from "../system/errors.ts";
 import { isFolder } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 import { git, tryGit } from "../system/git.ts";
+import { writeCommit } from "../system/git_commit.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { borrowingRepo } from "./checkout.ts";
@@ -27,13 +28,22 @@ export function referencePatches(task: Task): string[][] {
   return task.milestones.map(({ reference }) => reference ? [reference] : []);
 }
 
+/** The reference's patches up to the solution's milestone, and there the solution's own. */
 export function solutionPatches(task: Task, solution: Solution): string[][] {
-  const patches = referencePatches(task).slice(0, solution.milestone ?? task.milestones.length);
-  const last = patches.pop() ?? [];
-  return [...patches, [
-    ...solution.on === "reference" ? last : [],
-    join(task.root, solution.patch),
-  ]];
+  const reference = referencePatches(task).slice(0, solution.milestone ?? task.milestones.length);
+  const beneath = solution.on === "reference" ? reference.at(-1) ?? [] : [];
+  return [...reference.slice(0, -1), [...beneath, join(task.root, solution.patch)]];
+}
+
+async function applyToIndex(gitDir: string, patch: string): Promise<void> {
+  const apply = ["apply", "--cached", "--whitespace=nowarn"];
+  const asSaved = await tryGit(gitDir, [...apply, patch]);
+  if (asSaved.code === 0) return;
+  // Saving it on Windows may have changed the patch's line endings or encoding.
+  const asText = await tryGit(gitDir, [...apply, "-"], { input: readUserText(patch) });
+  if (asText.code === 0) return;
+  const detail = lastLines(asSaved.stderr, 3);
+  throw new UsageError(`${patch} does not apply. Make it anew with \`git diff\`.\n${detail}`);
 }
 
 /** The task's base with the given patches applied, one list a milestone. */
@@ -52,31 +62,11 @@ export async function patchedSubmission(
         const patch = task.container && isFolder(entry)
           ? await solutionAsPatch(task, entry)
           : entry;
-        const apply = (input?: string): ReturnType<typeof tryGit> =>
-          tryGit(gitDir, ["apply", "--cached", "--whitespace=nowarn", input ? "-" : patch], {
-            input,
-          });
-        const applied = await apply();
-        // Saving it on Windows may have changed the patch's line endings or encoding.
-        if (applied.code !== 0 && (await apply(readUserText(patch))).code !== 0) {
-          throw new UsageError(
-            `${patch} does not apply. Make it anew with \`git diff\`.\n${
-              lastLines(applied.stderr, 3)
-            }`,
-          );
-        }
+        await applyToIndex(gitDir, patch);
       }
       const tree = await git(gitDir, ["write-tree"]);
-      snapshots.push(
-        await git(gitDir, [
-          "commit-tree",
-          tree,
-          "-p",
-          snapshots.at(-1) ?? repo.commit,
-          "-m",
-          "Solution",
-        ]),
-      );
+      const parent = snapshots.at(-1) ?? repo.commit;
+      snapshots.push(writeCommit(gitDir, { tree, parents: [parent], message: "Solution" }));
     }
     const isReference = JSON.stringify(patches) === JSON.stringify(referencePatches(task));
     return {
