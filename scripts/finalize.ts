@@ -4,6 +4,7 @@ import { finalizeRun } from "../lib/finalize/recover.ts";
 import { earlierScore } from "../lib/finalize/score_run.ts";
 import { outOf } from "../lib/runs/move.ts";
 import { describeChange, scoreChanges } from "../lib/runs/score_changes.ts";
+import { StoredRun } from "../lib/runs/stored_run.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
@@ -31,8 +32,9 @@ export const command: Command = {
     const signal = interruptSignal();
     return await forEachRun(args, async (folder, typed) => {
       const sandbox = await chooseSandbox(bench, { settings, out: outOf(folder) });
-      const earlier = earlierScore(folder);
-      const score = await finalizeRun(folder, {
+      const run = new StoredRun(folder);
+ const earlier = earlierScore(run);
+      const score = await finalizeRun(run, {
         bench,
         settings,
         sandbox,

@@ -4,6 +4,7 @@ import { reaccount } from "../lib/finalize/reaccount.ts";
 import { dollars } from "../lib/system/text.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { forEachRun } from "./shared/each_run.ts";
+import { StoredRun } from "../lib/runs/stored_run.ts";
 
 export const command: Command = {
   usage: "RUN…",
@@ -14,7 +15,7 @@ export const command: Command = {
   async run(args: Args): Promise<number> {
     const { prices } = settingsFor(await loadBench(args.values.bench)).settings;
     return await forEachRun(args, async (folder, typed) => {
-      const ledger = await reaccount(folder, prices);
+      const ledger = await reaccount(new StoredRun(folder), prices);
       const usd = `${ledger.usd_is_lower_bound ? "at least " : ""}${dollars(ledger.usd)}`;
       return {
         value: ledger,

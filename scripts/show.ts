@@ -20,7 +20,7 @@ export const command: Command = {
     const run = new StoredRun(folder);
     const { meta } = run;
     const score = run.readScore();
-    const turns = score ? run.readTurns() : computeLedger(folder, { meta, prices: LIST_PRICES });
+    const turns = score ? run.readTurns() : computeLedger(run, LIST_PRICES);
     const { stages } = summarizeStages(turns, LIST_PRICES.date);
     const text = [
       runHeading(meta),

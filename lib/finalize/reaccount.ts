@@ -1,15 +1,13 @@
-import { join } from "@std/path";
 import { accountRun, type LedgerRules } from "../accounting/ledger.ts";
 import { summarizeStages } from "../accounting/stages.ts";
 import { summarizePo, summarizeSpending, summarizeWorkflow } from "../accounting/summary.ts";
 import { agentNamed } from "../agents/registry.ts";
 import type { Prices } from "../bench/prices.ts";
 import { requireWholeEvidence } from "../runs/completeness.ts";
-import { readEvidence } from "../runs/evidence.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
 import type { Meta } from "../runs/meta.ts";
-import { readMeta, readScore, readStored } from "../runs/run_folder.ts";
-import { type DriverRecord, driverSchema, type MilestoneScore, type Score } from "../runs/score.ts";
+import type { MilestoneScore, Score } from "../runs/score.ts";
+import type { StoredRun } from "../runs/stored_run.ts";
 import { jsonText, writeJson } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
 import { reaccountMetrics } from "../metrics/measure.ts";
@@ -18,29 +16,19 @@ export function ledgerRules(meta: Meta, prices: Prices): LedgerRules {
   return { ...meta.stage_rules, workPath: meta.work_path, prices };
 }
 
-export function readDriver(folder: string): DriverRecord | null {
-  return readStored(join(folder, "driver.json"), driverSchema);
-}
-
 /** The ledger as the stored streams give it. */
-export function computeLedger(
-  folder: string,
-  context: { meta: Meta; prices: Prices },
-): TurnRecord[] {
-  const { meta, prices } = context;
-  return accountRun(readEvidence(folder, meta, agentNamed(meta.agent)), ledgerRules(meta, prices));
+export function computeLedger(run: StoredRun, prices: Prices): TurnRecord[] {
+  const evidence = run.readEvidence(agentNamed(run.meta.agent));
+  return accountRun(evidence, ledgerRules(run.meta, prices));
 }
 
-/** Writes turns.jsonl and stages.json. */
-export async function writeLedger(
-  folder: string,
-  context: { meta: Meta; prices: Prices },
-): Promise<TurnRecord[]> {
-  requireWholeEvidence(folder, context.meta);
-  const turns = computeLedger(folder, context);
+/** Writes the ledger by turn and by stage. */
+export async function writeLedger(run: StoredRun, prices: Prices): Promise<TurnRecord[]> {
+  requireWholeEvidence(run.folder, run.meta);
+  const turns = computeLedger(run, prices);
   await writeTogether({
-    [join(folder, "turns.jsonl")]: turns.map((turn) => `${JSON.stringify(turn)}\n`).join(""),
-    [join(folder, "stages.json")]: jsonText(summarizeStages(turns, context.prices.date)),
+    [run.paths.turns]: turns.map((turn) => `${JSON.stringify(turn)}\n`).join(""),
+    [run.paths.stages]: jsonText(summarizeStages(turns, prices.date)),
   });
   return turns;
 }
@@ -72,22 +60,22 @@ export function milestoneSpending(
   return { usd, usd_list, turns: count, wall_s };
 }
 
-/** Rebuilds the ledger from the evidence, and brings the money in score.json in line. It runs no test. */
+/** Rebuilds the ledger from the evidence, and updates the money in the score. It runs no test. */
 export async function reaccount(
-  folder: string,
+  run: StoredRun,
   prices: Prices,
 ): Promise<ReturnType<typeof ledgerFields>> {
-  const meta = readMeta(folder);
-  const turns = await writeLedger(folder, { meta, prices });
-  const fields = ledgerFields(turns, { meta, skipped: readDriver(folder)?.skipped_stages ?? [] });
-  if (readScore(folder) === null) return fields;
+  const turns = await writeLedger(run, prices);
+  const skipped = run.readDriver()?.skipped_stages ?? [];
+  const fields = ledgerFields(turns, { meta: run.meta, skipped });
+  if (run.readScore() === null) return fields;
   // Read again without the schema, which would reorder the keys.
-  const stored: Score = JSON.parse(Deno.readTextFileSync(join(folder, "score.json")));
+  const stored: Score = JSON.parse(Deno.readTextFileSync(run.paths.score));
   const milestones = stored.milestones.map((entry) => ({
     ...entry,
     ...milestoneSpending(turns, entry.milestone),
   }));
   const trust = reaccountMetrics(stored, { turns, milestones });
-  writeJson(join(folder, "score.json"), { ...stored, ...fields, milestones, trust });
+  writeJson(run.paths.score, { ...stored, ...fields, milestones, trust });
   return fields;
 }

@@ -1,17 +1,18 @@
 import { join } from "@std/path";
-import { BUNDLE, keepWork } from "./work/bundle.ts";
+import type { Task } from "../bench/task.ts";
 import { requireFile } from "../runs/completeness.ts";
-import { FORMAT, type Meta } from "../runs/meta.ts";
+import { FORMAT } from "../runs/meta.ts";
 import { isInRuns, workFolder } from "../runs/move.ts";
-import { isFinished, milestoneFolders, readMeta } from "../runs/run_folder.ts";
+import { clearTemp, notedRedactor, otherOwner, tempOf } from "../runs/run_temp.ts";
 import type { Score } from "../runs/score.ts";
+import type { StoredRun } from "../runs/stored_run.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, namesIn, remove, walk, writeJson } from "../system/files.ts";
+import { deriveScore, type ScoreOptions, storeScore, taskOf } from "./score_run.ts";
+import { openBundle } from "./work/bundle.ts";
+import { snapshotGitDir, snapshotRepoFor } from "./work/snapshot_repo.ts";
+import { storeWork } from "./work/store_work.ts";
 import { writeViewingCopy } from "./work/viewing_copy.ts";
-import { snapshotRepoFor } from "./work/snapshot_repo.ts";
-import { readDriver } from "./reaccount.ts";
-import { deriveScore, requireOwnBench, type ScoreOptions, storeScore } from "./score_run.ts";
-import { clearTemp, notedRedactor, otherOwner, tempOf } from "../runs/run_temp.ts";
 
 const CRASHED = {
   status: "interrupted",
@@ -19,42 +20,37 @@ const CRASHED = {
   cause: "flowbench ended before the turns did",
 } as const;
 
-function removeDrafts(folder: string, meta: Meta): void {
-  for (const part of new Set([folder, ...milestoneFolders(folder, meta)])) {
-    for (const name of namesIn(part)) {
-      if (/^\..*\.draft(\.lock)?$/.test(name)) remove(join(part, name));
-    }
+function removeDrafts(run: StoredRun): void {
+  for (const { folder } of [run.whole, ...run.milestones]) {
+    const drafts = namesIn(folder).filter((name) => /^\..*\.draft(\.lock)?$/.test(name));
+    for (const name of drafts) remove(join(folder, name));
   }
 }
 
-/** Does what is left of storing the work, if the temp folder still has it. */
-async function rescueWork(folder: string, meta: Meta, { bench }: ScoreOptions): Promise<void> {
-  requireOwnBench(folder, meta, bench);
-  const task = bench.task(meta.task);
-  const isBundled = (): boolean => exists(join(folder, BUNDLE));
-  if (!isBundled() && exists(join(tempOf(meta.work_path), "kept")) && exists(meta.work_path)) {
-    const snapshotRepo = await snapshotRepoFor(meta, {
-      task,
-      redactor: notedRedactor(tempOf(meta.work_path)),
-    });
-    // A kill may have caught git at work.
-    for (const path of walk(snapshotRepo.gitDir)) {
-      if (path.endsWith(".lock")) remove(join(snapshotRepo.gitDir, path));
-    }
-    await keepWork(snapshotRepo, { folder, meta });
-  }
-  if (isBundled() && isInRuns(folder) && !exists(workFolder(folder))) {
-    await writeViewingCopy(folder, { task });
-  }
+/** Stores the work, if the temp folder still has it. */
+async function rescueWork(run: StoredRun, task: Task): Promise<void> {
+  const { meta } = run;
+  if (!exists(snapshotGitDir(meta)) || !exists(meta.work_path)) return;
+  const redactor = notedRedactor(tempOf(meta.work_path));
+  const repo = await snapshotRepoFor(meta, { task, redactor });
+  // A kill may have caught git at work.
+  const locks = walk(repo.gitDir).filter((path) => path.endsWith(".lock"));
+  for (const path of locks) remove(join(repo.gitDir, path));
+  await storeWork(repo, run);
 }
 
-async function mendCrash(folder: string, meta: Meta, options: ScoreOptions): Promise<void> {
-  const temp = tempOf(meta.work_path);
-  const driverPath = join(folder, "driver.json");
-  const driver = readDriver(folder);
+async function addViewingCopy(run: StoredRun, task: Task): Promise<void> {
+  if (!isInRuns(run.folder) || exists(workFolder(run.folder))) return;
+  using work = await openBundle(run, task);
+  await writeViewingCopy(run, { task, work });
+}
+
+async function mendCrash(run: StoredRun, { bench }: ScoreOptions): Promise<void> {
+  const temp = tempOf(run.meta.work_path);
+  const driver = run.readDriver();
   clearTemp(temp, { keepFiles: true });
   if (driver === null) {
-    writeJson(driverPath, {
+    writeJson(run.paths.driver, {
       format: FORMAT,
       ...CRASHED,
       caps: [],
@@ -62,33 +58,34 @@ async function mendCrash(folder: string, meta: Meta, options: ScoreOptions): Pro
       flags: [],
       wall_s: 0,
     });
-  }
-  if (driver?.status === "scored") {
-    await rescueWork(folder, meta, options);
-    if (!exists(join(folder, BUNDLE))) {
-      writeJson(driverPath, {
-        ...driver,
-        ...CRASHED,
-        cause: "its work copy was lost before it could be stored",
-      });
+  } else if (driver.status === "scored") {
+    const task = taskOf(run, bench);
+    if (!exists(run.paths.bundle)) await rescueWork(run, task);
+    if (exists(run.paths.bundle)) {
+      await addViewingCopy(run, task);
+    } else {
+      const cause = "its work copy was lost before it could be stored";
+      writeJson(run.paths.driver, { ...driver, ...CRASHED, cause });
     }
   }
   clearTemp(temp);
 }
 
+/** The folder may be a copy, which has no lease beside it, so its temp folder is asked. */
+function refuseIfAtWork({ folder, meta }: StoredRun): void {
+  const owner = otherOwner(tempOf(meta.work_path));
+  if (owner === null) return;
+  throw new UsageError(`${folder} is still being run by process ${owner}. Wait for it to end.`);
+}
+
 /**
- * Scores a stored run, finishing first what a crash left undone. It pays for nothing:
- * a run whose turns had not ended becomes `interrupted`, with its spend. Nobody else may be running it.
+ * Scores a stored run, after finishing what a crash left undone. It pays for nothing: a run whose
+ * turns had not ended becomes `interrupted`, with its spend.
  */
-export async function finalizeRun(folder: string, options: ScoreOptions): Promise<Score> {
-  const meta = readMeta(folder);
-  // The folder may be a copy, which has no lease beside it.
-  const owner = isFinished(folder) ? null : otherOwner(tempOf(meta.work_path));
-  if (owner) {
-    throw new UsageError(`${folder} is still being run by process ${owner}. Wait for it to end.`);
-  }
-  if (isFinished(folder) || exists(join(folder, BUNDLE))) requireFile(join(folder, "driver.json"));
-  removeDrafts(folder, meta);
-  if (!isFinished(folder)) await mendCrash(folder, meta, options);
-  return await storeScore(folder, await deriveScore(folder, options));
+export async function finalizeRun(run: StoredRun, options: ScoreOptions): Promise<Score> {
+  if (!run.isFinished()) refuseIfAtWork(run);
+  if (run.isFinished() || exists(run.paths.bundle)) requireFile(run.paths.driver);
+  removeDrafts(run);
+  if (!run.isFinished()) await mendCrash(run, options);
+  return await storeScore(run, await deriveScore(run, options));
 }

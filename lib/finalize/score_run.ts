@@ -1,22 +1,22 @@
-import { join } from "@std/path";
-import { openBundle } from "./work/bundle.ts";
-import { harnessFault } from "./checks/harness_fault.ts";
-import { type Scored, scoreSubmission } from "./score_submission.ts";
+import type { Bench } from "../bench/bench.ts";
+import type { Settings } from "../bench/settings.ts";
+import type { Task } from "../bench/task.ts";
+import { measureMetrics } from "../metrics/measure.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
-import { FORMAT, type Meta } from "../runs/meta.ts";
-import { milestoneFolders, readMeta, readScore } from "../runs/run_folder.ts";
+import { FORMAT } from "../runs/meta.ts";
 import type { DriverRecord, Score } from "../runs/score.ts";
+import type { StoredMilestone } from "../runs/stored_milestone.ts";
+import type { StoredRun } from "../runs/stored_run.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
-import type { Bench } from "../bench/bench.ts";
-import type { Settings } from "../bench/settings.ts";
 import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
-import { ledgerFields, readDriver, writeLedger } from "./reaccount.ts";
-import { milestoneScores } from "./score_solution.ts";
-import { measureMetrics } from "../metrics/measure.ts";
+import { harnessFault } from "./checks/harness_fault.ts";
 import { metricContext } from "./metric_context.ts";
-import { StoredRun } from "../runs/stored_run.ts";
+import { ledgerFields, writeLedger } from "./reaccount.ts";
+import { milestoneScores } from "./score_solution.ts";
+import { type Scored, scoreSubmission } from "./score_submission.ts";
+import { openBundle, type StoredWork } from "./work/bundle.ts";
 
 export interface ScoreOptions {
   bench: Bench;
@@ -25,96 +25,104 @@ export interface ScoreOptions {
   signal?: AbortSignal;
   /** Metrics that run only on request, by name. */
   requestedMetrics?: readonly string[];
-}
-
-interface Run {
-  folder: string;
-  meta: Meta;
-  driver: DriverRecord;
-  turns: TurnRecord[];
+  /** The run's bundle, if the caller has it open already. */
+  work?: StoredWork;
 }
 
 /** A damaged score is no obstacle to making a new one. */
-export function earlierScore(folder: string): Score | null {
+export function earlierScore(run: StoredRun): Score | null {
   try {
-    return readScore(folder);
+    return run.readScore();
   } catch {
     return null;
   }
 }
 
-function logFiles(folder: string, { logs }: Scored): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(logs).map(([name, text]) => [join(folder, `${name}.txt`), text]),
-  );
-}
-
-export function requireOwnBench(folder: string, meta: Meta, bench: Bench): void {
-  if (meta.bench === bench.name) return;
+/** The task that a run was made on. Throws if the bench is another. */
+export function taskOf({ folder, meta }: StoredRun, bench: Bench): Task {
+  if (meta.bench === bench.name) return bench.task(meta.task);
   throw new UsageError(
     `${folder} is a run of the bench "${meta.bench}", not of "${bench.name}". Give its --bench.`,
   );
 }
 
+function requireSameMilestones({ folder, meta }: StoredRun, { name, milestones }: Task): void {
+  if (milestones.length === meta.milestones) return;
+  throw new UsageError(
+    `${folder} had ${meta.milestones} milestones, and ${name} now has ${milestones.length}.`,
+  );
+}
+
+/** Each milestone gets the output of its checks, and the run's own folder that of the last. */
+async function writeLogs(run: StoredRun, scored: readonly Scored[]): Promise<void> {
+  const files: Record<string, string> = {};
+  const add = (milestone: StoredMilestone, { logs }: Scored): void => {
+    for (const [check, text] of Object.entries(logs)) files[milestone.logPath(check)] = text;
+  };
+  add(run.whole, scored.at(-1)!);
+  for (const [index, milestone] of run.milestones.entries()) add(milestone, scored[index]);
+  await writeTogether(files);
+}
+
+/** The fields of the score that come from the checks and the metrics. */
 async function scoreWork(
-  { folder, meta, driver, turns }: Run,
+  run: StoredRun,
+  { driver, turns }: { driver: DriverRecord; turns: TurnRecord[] },
   options: ScoreOptions,
 ): Promise<Partial<Score>> {
-  requireOwnBench(folder, meta, options.bench);
-  const task = options.bench.task(meta.task);
-  if (task.milestones.length !== meta.milestones) {
-    throw new UsageError(
-      `${folder} had ${meta.milestones} milestones, and ${task.name} now has ${task.milestones.length}.`,
-    );
-  }
-  using submission = await openBundle(folder, { meta, task });
-  const scoring = { task, submission, sandbox: options.sandbox, signal: options.signal };
+  const { bench, sandbox, signal } = options;
+  const task = taskOf(run, bench);
+  requireSameMilestones(run, task);
+  using opened = options.work ? null : await openBundle(run, task);
+  const submission = options.work ?? opened!;
+  const scoring = { task, submission, sandbox, signal };
   const scored = await scoreSubmission(scoring, { confirm: true });
-  const last = scored.at(-1) as Scored;
+
   const fault = await harnessFault(scoring, scored);
-  const earlier = earlierScore(folder);
+  const earlier = earlierScore(run);
   if (fault && earlier?.status === "scored") {
-    throw new FlowbenchError(`${folder} keeps its earlier score, since ${fault}`);
+    throw new FlowbenchError(`${run.folder} keeps its earlier score, since ${fault}`);
   }
-  const parts = milestoneFolders(folder, meta).map((part, index) => logFiles(part, scored[index]));
-  await writeTogether(Object.assign(logFiles(folder, last), ...parts));
+  await writeLogs(run, scored);
   if (fault) {
-    return {
-      status: "invalid",
-      cause: `${fault}\nMend that, then \`flowbench finalize\` this run.`,
-    };
+    const cause = `${fault}\nMend that, then \`flowbench finalize\` this run.`;
+    return { status: "invalid", cause };
   }
+
   const milestones = milestoneScores(scored, turns);
-  const run = {
-    stored: new StoredRun(folder, meta),
-    turns,
-    config: options.bench.configs.find(({ name }) => name === meta.config) ?? null,
-    killedAt: submission.killed,
-    earlierScore: earlier,
-  };
-  const context = await metricContext(scoring, { milestones, run });
+  const context = await metricContext(scoring, {
+    milestones,
+    run: {
+      stored: run,
+      turns,
+      config: bench.configs.find(({ name }) => name === run.meta.config) ?? null,
+      killedAt: submission.killed,
+      earlierScore: earlier,
+    },
+  });
   const { trust, conformance } = await measureMetrics(context, options.requestedMetrics);
-  // Ctrl-C also hits git and the checks, and what they then leave is no score.
-  options.signal?.throwIfAborted();
+  // Ctrl-C also stops git and the checks, and what they then leave is no score.
+  signal?.throwIfAborted();
+  const { passed, hidden, suite, typecheck } = scored.at(-1)!;
   return {
-    passed: last.passed,
-    hidden: last.hidden,
-    suite: last.suite,
-    typecheck: last.typecheck,
+    passed,
+    hidden,
+    suite,
+    typecheck,
     oracle_hash: task.hashes.oracle,
     flags: [...new Set([...driver.flags, ...scored.flatMap(({ flags }) => flags)])],
-    milestones: meta.milestones > 1 ? milestones : [],
+    milestones: milestones.length > 1 ? milestones : [],
     trust,
     conformance,
   };
 }
 
 /** Writes the ledger and the checks' logs of a run whose turns have ended, and gives its score. */
-export async function deriveScore(folder: string, options: ScoreOptions): Promise<Score> {
-  const meta = readMeta(folder);
-  const driver = readDriver(folder) as DriverRecord;
-  const turns = await writeLedger(folder, { meta, prices: options.settings.prices });
-  return {
+export async function deriveScore(run: StoredRun, options: ScoreOptions): Promise<Score> {
+  const { meta } = run;
+  const driver = run.readDriver() as DriverRecord;
+  const turns = await writeLedger(run, options.settings.prices);
+  const withoutChecks: Score = {
     format: FORMAT,
     task: meta.task,
     config: meta.config,
@@ -136,12 +144,13 @@ export async function deriveScore(folder: string, options: ScoreOptions): Promis
     milestones: [],
     trust: null,
     conformance: [],
-    ...driver.status === "scored" ? await scoreWork({ folder, meta, driver, turns }, options) : {},
   };
+  if (driver.status !== "scored") return withoutChecks;
+  return { ...withoutChecks, ...await scoreWork(run, { driver, turns }, options) };
 }
 
 /** With this the run is finished. */
-export async function storeScore(folder: string, score: Score): Promise<Score> {
-  await writeTogether({ [join(folder, "score.json")]: jsonText(score) });
+export async function storeScore(run: StoredRun, score: Score): Promise<Score> {
+  await writeTogether({ [run.paths.score]: jsonText(score) });
   return score;
 }

@@ -143,7 +143,7 @@ class Lanes implements Disposable {
       this.#react(job, score);
       return;
     }
-    const score = await finalizeRun(work.folder, {
+    const score = await finalizeRun(new StoredRun(work.folder), {
       ...this.#campaign,
       signal: this.#stopNow.signal,
     });

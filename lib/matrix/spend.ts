@@ -4,6 +4,7 @@ import { computeLedger } from "../finalize/reaccount.ts";
 import { identityKey } from "../runs/identity.ts";
 import type { Lease } from "../runs/lease.ts";
 import type { IndexedRun } from "../runs/run_index.ts";
+import { StoredRun } from "../runs/stored_run.ts";
 import type { FolderState } from "./folder_state.ts";
 import type { MatrixPlan } from "./plan_record.ts";
 
@@ -20,7 +21,7 @@ export interface Spend {
 
 function ledgerSpend({ folder, meta }: IndexedRun, prices: Prices): number {
   try {
-    const turns = computeLedger(folder, { meta, prices });
+    const turns = computeLedger(new StoredRun(folder, meta), prices);
     return sumKnown(
       turns.flatMap((turn) => [...turn.segments, turn.po].map((part) => part?.usd ?? 0)),
     );

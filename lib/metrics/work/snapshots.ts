@@ -1,4 +1,5 @@
 import { git, gitList } from "../../system/git.ts";
+import { entriesOf } from "../../system/git_commit.ts";
 import type { ChangedFile, Files } from "./change.ts";
 
 /** Path to blob id, for the regular files of a commit. */
@@ -11,14 +12,13 @@ export interface TreePair {
 
 /** Larger files are generated or binary, so they are neither tests nor records. */
 const LARGEST_BYTES = 4_000_000;
-const REGULAR_FILE = /^100\d+ blob (\w+) +(\d+)\t([^]*)$/;
 const INSTALLED = /(^|\/)node_modules\//;
 
 export async function treeAt(repo: string, commit: string): Promise<Tree> {
   const tree = new Map<string, string>();
-  for (const entry of await gitList(repo, ["ls-tree", "-r", "-l", "-z", commit])) {
-    const [, id, size, path] = REGULAR_FILE.exec(entry) ?? [];
-    if (path && Number(size) <= LARGEST_BYTES && !INSTALLED.test(path)) tree.set(path, id);
+  for (const [path, { mode, id, size }] of await entriesOf(repo, commit)) {
+    const isRegularFile = mode.startsWith("100");
+    if (isRegularFile && size <= LARGEST_BYTES && !INSTALLED.test(path)) tree.set(path, id);
   }
   return tree;
 }
