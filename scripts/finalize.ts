@@ -33,7 +33,7 @@ export const command: Command = {
     return await forEachRun(args, async (folder, typed) => {
       const sandbox = await chooseSandbox(bench, { settings, out: outOf(folder) });
       const run = new StoredRun(folder);
- const earlier = earlierScore(run);
+      const earlier = earlierScore(run);
       const score = await finalizeRun(run, {
         bench,
         settings,

@@ -4,8 +4,9 @@ import { Conversation } from "../driver/conversation.ts";
 import type { Supervisor } from "../driver/supervisor.ts";
 import { drive } from "../driver/drive.ts";
 import { pauseAlone } from "../driver/limit_wait.ts";
-import { keepWork } from "../finalize/work/bundle.ts";
-import { snapshot, type SnapshotRepo } from "../finalize/work/snapshot.ts";
+import { finishRun } from "../finalize/finish_run.ts";
+import { snapshot } from "../finalize/work/snapshot.ts";
+import { storeWork } from "../finalize/work/store_work.ts";
 import { importHistory } from "../finalize/work/worker_history.ts";
 import { packSurroundings } from "../packs/pack.ts";
 import { consult } from "../po/consult.ts";
@@ -15,8 +16,7 @@ import { scriptRehearsal } from "../rehearsal/script.ts";
 import type { Meta } from "../runs/meta.ts";
 import { StoredRun } from "../runs/stored_run.ts";
 import type { DriverRecord, Score } from "../runs/score.ts";
-import { allEnded } from "../system/all_ended.ts";
-import { remove, removeSoon, writeJson } from "../system/files.ts";
+import { remove, writeJson } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { Redactor } from "../system/secrets.ts";
 import {
@@ -27,13 +27,11 @@ import {
 } from "../workspace/workspace.ts";
 import type { Claim } from "./claim.ts";
 import { connectCli } from "./connect_cli.ts";
-import { writeViewingCopy } from "../finalize/work/viewing_copy.ts";
-import { snapshotRepoFor } from "../finalize/work/snapshot_repo.ts";
+import { type SnapshotRepo, snapshotRepoFor } from "../finalize/work/snapshot_repo.ts";
 import { originWatcher } from "./origin_flags.ts";
 import type { RunSpec } from "../campaign/plan_run.ts";
 import { prepare, type Prepared } from "./prepare.ts";
 import { ledgerRules } from "../finalize/reaccount.ts";
-import { deriveScore, storeScore } from "../finalize/score_run.ts";
 import { startRecord } from "./start_record.ts";
 import { noteOwner, noteRedactor } from "../runs/run_temp.ts";
 
@@ -152,16 +150,11 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
     writeJson(join(folder, "driver.json"), driver);
     atRisk = true;
     claim.update({ stage: "scoring", reserved_usd: 0 });
-    await keepWork(snapshotRepo, { folder, meta });
+    await storeWork(snapshotRepo, new StoredRun(folder, meta));
   } catch (error) {
     // A paid result that could not be stored stays in the temp folder, where `finalize` or the next `matrix` finds it.
     if (!atRisk) remove(temp);
     throw error;
   }
-  const [score] = await allEnded([
-    deriveScore(folder, { ...campaign, signal: options.signal }),
-    writeViewingCopy(folder, { task, keepNodeModules: campaign.keepNodeModules }),
-    removeSoon(temp),
-  ]);
-  return await storeScore(folder, score);
+  return await finishRun(new StoredRun(folder), { ...campaign, task, signal: options.signal });
 }

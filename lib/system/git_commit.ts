@@ -94,7 +94,9 @@ export async function readCommit(repo: string, commit: string): Promise<CommitDe
 
 /** Writes the object that `git commit-tree -m` would, with no process. Returns its id. */
 export function writeCommit(gitDir: string, commit: CommitDetails & { tree: string }): string {
-  const signature = `${COMMITTER.name} <${COMMITTER.email}> ${Date.parse(COMMIT_DATE) / 1000} +0000`;
+  const signature = `${COMMITTER.name} <${COMMITTER.email}> ${
+    Date.parse(COMMIT_DATE) / 1000
+  } +0000`;
   const text = [
     `tree ${commit.tree}`,
     ...commit.parents.map((parent) => `parent ${parent}`),

@@ -27,7 +27,9 @@ export async function scratchRepo(
     writeText(join(gitDir, "objects/info/alternates"), objectFolders.join("\n") + "\n");
   }
   // Without it, git looks for the parents that a shallow clone does not have.
-  const shallow = objectFolders.flatMap((folder) => readTextIfAny(join(folder, "../shallow")) ?? []);
+  const shallow = objectFolders.flatMap((folder) =>
+    readTextIfAny(join(folder, "../shallow")) ?? []
+  );
   if (shallow.length > 0) writeText(join(gitDir, "shallow"), shallow.join(""));
   const config = probedConfig.replace("bare = true", `bare = ${bare}`);
   Deno.writeTextFileSync(join(gitDir, "config"), config);

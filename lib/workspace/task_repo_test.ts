@@ -13,7 +13,9 @@ describe("taskRepo", () => {
   it("commits a folder as its history divides it, less what git ignores", async () => {
     using root = tempFolder();
     const files = { ".gitignore": "*.log\n", "a.log": "", "docs/a.md": "a", "src/a.js": "a" };
-    for (const [path, text] of Object.entries(files)) writeText(join(root.path, "home", path), text);
+    for (const [path, text] of Object.entries(files)) {
+      writeText(join(root.path, "home", path), text);
+    }
     const history = [{ message: "Docs", paths: ["docs/**"] }, { message: "Code", paths: [] }];
     const repo = await taskRepo({ root: root.path, repo: { folder: "home", history } });
     assert.equal(await git(repo.gitDir, ["log", "--format=%s"]), "Code\nDocs");
