@@ -1,4 +1,4 @@
-import type { CallEvent, TimedEvent, ToolEvent } from "../events/agent_event.ts";
+import type { CallEvent, Thread, TimedEvent, ToolEvent } from "../events/agent_event.ts";
 import type { TurnRequest } from "../runs/ledger.ts";
 import type { StageRules } from "../runs/meta.ts";
 import { inWorkCopy, sourceMatcher } from "../runs/source_files.ts";
@@ -14,15 +14,16 @@ export interface Account {
   subagent: boolean;
 }
 
-/** What carries over from turn to turn. */
+/** Where the workflow stands, which carries over from turn to turn. */
 export interface Position {
   skill: string;
-  /** A subagent's thread, to the stage that started it. */
+  /** For each subagent's thread, the stage that started it. */
   threads: Record<string, string>;
 }
 
 export interface Attribution {
   position: Position;
+  /** `afterTotal`: the call came after the CLI's last total, which therefore lacks it. */
   calls: (CallEvent & { account: Account; afterTotal: boolean })[];
   /** `target` is a skill's plain name, or a path relative to the work copy. */
   tools: (ToolEvent & { account: Account; ok: boolean })[];
@@ -38,103 +39,169 @@ export interface AttributionRules extends StageRules {
 export function plainSkill(name: string, rules: StageRules): string {
   const typed = name.replace(/^\//, "");
   const short = typed.slice(typed.indexOf(":") + 1);
-  return !Object.hasOwn(rules.skill_packs, typed) && Object.hasOwn(rules.skill_packs, short)
-    ? short
-    : typed;
+  if (Object.hasOwn(rules.skill_packs, typed)) return typed;
+  return Object.hasOwn(rules.skill_packs, short) ? short : typed;
+}
+
+interface Turn {
+  request: TurnRequest;
+  events: readonly TimedEvent[];
+  /** Its length in seconds. */
+  wall: number;
+}
+
+interface Context {
+  position: Position;
+  rules: AttributionRules;
+}
+
+/** What attributing an event needs to know about the events after it. */
+interface Lookahead {
+  failedTools: Set<string>;
+  /** The calls that edited a source file. */
+  codingCalls: Set<string>;
+  threadsWithCalls: Set<Thread>;
+  lastTotalIndex: number;
+}
+
+function lookAhead(events: readonly TimedEvent[], rules: AttributionRules): Lookahead {
+  const failedTools = new Set<string>();
+  const threadsWithCalls = new Set<Thread>();
+  for (const event of events) {
+    if (event.type === "tool_result" && !event.ok) failedTools.add(event.id);
+    if (event.type === "call") threadsWithCalls.add(event.thread);
+  }
+  const isSource = sourceMatcher(rules.source);
+  const codingCalls = new Set<string>();
+  for (const event of events) {
+    if (event.type !== "tool" || event.kind !== "edit" || failedTools.has(event.id)) continue;
+    if (isSource(inWorkCopy(event.target, rules.workPath))) codingCalls.add(event.call);
+  }
+  const lastTotalIndex = events.findLastIndex((event) => event.type === "total");
+  return { failedTools, codingCalls, threadsWithCalls, lastTotalIndex };
+}
+
+function openingSkill({ command, resume }: TurnRequest, { position, rules }: Context): string {
+  if (command) return plainSkill(command, rules);
+  return resume ? position.skill : NO_SKILL;
+}
+
+/** Follows the stage in force through a turn's events. */
+class StageTracker {
+  readonly #rules: AttributionRules;
+  readonly #ahead: Lookahead;
+  readonly #threads: Position["threads"];
+  #skill: string;
+  #skillSince = 0;
+  readonly #calls = new Map<string, Attribution["calls"][number]>();
+  readonly #tools: Attribution["tools"] = [];
+  readonly #hooks: Attribution["hooks"] = [];
+  readonly #spans: Attribution["spans"] = [];
+  readonly #subagentTimes = new Map<string, { from: number; to: number }>();
+
+  constructor({ request, events }: Turn, context: Context) {
+    this.#rules = context.rules;
+    this.#ahead = lookAhead(events, context.rules);
+    this.#threads = { ...context.position.threads };
+    this.#skill = openingSkill(request, context);
+  }
+
+  add(event: TimedEvent, index: number): void {
+    if ("thread" in event && event.thread !== null && !event.side) {
+      const times = this.#subagentTimes.get(event.thread);
+      if (times) times.to = event.at;
+    }
+    if (event.type === "call") this.#addCall(event, index);
+    if (event.type === "tool") this.#addTool(event);
+    if (event.type === "hook") {
+      this.#hooks.push({ account: this.#accountOf(null), event: event.event, ok: event.ok });
+    }
+  }
+
+  finish({ events, wall }: Turn): Attribution {
+    this.#switchTo(this.#skill, Math.max(wall, this.#skillSince));
+    this.#addSubagentSpans(events);
+    return {
+      tools: this.#tools,
+      hooks: this.#hooks,
+      spans: this.#spans,
+      calls: [...this.#calls.values()],
+      position: { skill: this.#skill, threads: this.#threads },
+    };
+  }
+
+  #accountOf(thread: Thread): Account {
+    if (thread === null) return { stage: this.#skill, subagent: false };
+    return { stage: this.#threads[thread] ?? this.#skill, subagent: true };
+  }
+
+  #switchTo(skill: string, at: number): void {
+    this.#spans.push({ account: this.#accountOf(null), seconds: at - this.#skillSince });
+    this.#skill = skill;
+    this.#skillSince = at;
+  }
+
+  #startsCoding({ id, thread }: CallEvent): boolean {
+    const isDesigning = this.#skill === NO_SKILL || this.#rules.design_skills.includes(this.#skill);
+    return thread === null && isDesigning && this.#ahead.codingCalls.has(id);
+  }
+
+  /** A call can be reported several times. It stays in the stage of its first report. */
+  #addCall(event: CallEvent & TimedEvent, index: number): void {
+    const earlier = this.#calls.get(event.id);
+    if (earlier?.final && !event.final) return;
+    // The call that writes the first code already counts as implementation.
+    if (!earlier && this.#startsCoding(event)) this.#switchTo(UNSKILLED_CODING, event.at);
+    const account = event.compacts
+      ? { stage: COMPACTION, subagent: false }
+      : earlier?.account ?? this.#accountOf(event.thread);
+    const afterTotal = earlier?.afterTotal ?? (index > this.#ahead.lastTotalIndex && !event.side);
+    this.#calls.set(event.id, { ...event, account, afterTotal });
+  }
+
+  #targetOf({ kind, target }: ToolEvent, ok: boolean): string {
+    if (kind === "skill" && ok) return plainSkill(target, this.#rules);
+    return kind === "edit" ? inWorkCopy(target, this.#rules.workPath) : target;
+  }
+
+  #addTool(event: ToolEvent & TimedEvent): void {
+    const ok = !this.#ahead.failedTools.has(event.id);
+    const target = this.#targetOf(event, ok);
+    const account = this.#calls.get(event.call)?.account ?? this.#accountOf(event.thread);
+    this.#tools.push({ ...event, target, account, ok });
+
+    if (event.kind === "subagent") {
+      this.#startSubagent(event, target, this.#accountOf(event.thread).stage);
+    }
+    if (event.kind !== "skill") return;
+    // A skill with calls of its own ran as a subagent, and the main thread stays where it was.
+    if (this.#ahead.threadsWithCalls.has(event.id)) this.#startSubagent(event, target, target);
+    else if (ok && event.thread === null) this.#switchTo(target, event.at);
+  }
+
+  /** The subagent is billed to `stage`, unless a pack gives its name a role. */
+  #startSubagent({ id, at }: ToolEvent & TimedEvent, name: string, stage: string): void {
+    const role = Object.entries(this.#rules.roles).find(([glob]) => globMatcher([glob])(name));
+    this.#threads[id] = role?.[1] ?? stage;
+    this.#subagentTimes.set(id, { from: at, to: at });
+  }
+
+  #addSubagentSpans(events: readonly TimedEvent[]): void {
+    for (const event of events) {
+      const times = event.type === "tool_result" && this.#subagentTimes.get(event.id);
+      if (times) times.to = Math.max(times.to, event.at);
+    }
+    const { failedTools, threadsWithCalls } = this.#ahead;
+    for (const [thread, { from, to }] of this.#subagentTimes) {
+      const neverRan = failedTools.has(thread) && !threadsWithCalls.has(thread);
+      if (!neverRan) this.#spans.push({ account: this.#accountOf(thread), seconds: to - from });
+    }
+  }
 }
 
 /** Gives every call, tool and second of a turn to the stage that was in force. */
-export function attribute(
-  turn: { request: TurnRequest; events: readonly TimedEvent[]; wall: number },
-  context: { position: Position; rules: AttributionRules },
-): Attribution {
-  const { request, events } = turn;
-  const { rules } = context;
-  const isSource = sourceMatcher(rules.source);
-  const failed = new Set(
-    events.flatMap((event) => event.type === "tool_result" && !event.ok ? [event.id] : []),
-  );
-  const codingCalls = new Set(
-    events.flatMap((event) =>
-      event.type === "tool" && event.kind === "edit" && !failed.has(event.id) &&
-        isSource(inWorkCopy(event.target, rules.workPath))
-        ? [event.call]
-        : []
-    ),
-  );
-  const active = new Set(events.flatMap((event) => event.type === "call" ? [event.thread] : []));
-  const lastTotal = events.findLastIndex((event) => event.type === "total");
-  const threads = { ...context.position.threads };
-  let skill = request.command
-    ? plainSkill(request.command, rules)
-    : request.resume
-    ? context.position.skill
-    : NO_SKILL;
-  let since = 0;
-  const calls = new Map<string, Attribution["calls"][number]>();
-  const result: Omit<Attribution, "position" | "calls"> = { tools: [], hooks: [], spans: [] };
-  const threadTimes = new Map<string, { from: number; to: number }>();
-
-  const accountOf = (thread: string | null): Account =>
-    thread === null
-      ? { stage: skill, subagent: false }
-      : { stage: threads[thread] ?? skill, subagent: true };
-  const switchTo = (next: string, at: number): void => {
-    result.spans.push({ account: accountOf(null), seconds: at - since });
-    [skill, since] = [next, at];
-  };
-
-  events.forEach((event, index) => {
-    const times = "thread" in event && event.thread !== null && !event.side &&
-      threadTimes.get(event.thread);
-    if (times) times.to = event.at;
-    if (event.type === "hook") {
-      result.hooks.push({ account: accountOf(null), event: event.event, ok: event.ok });
-    }
-    if (event.type === "call") {
-      const earlier = calls.get(event.id);
-      // The call that writes the first code is already implementation; one that loads a skill is not yet that skill.
-      const designing = skill === NO_SKILL || rules.design_skills.includes(skill);
-      if (!earlier && event.thread === null && designing && codingCalls.has(event.id)) {
-        switchTo(UNSKILLED_CODING, event.at);
-      }
-      const place = earlier ??
-        { account: accountOf(event.thread), afterTotal: index > lastTotal && !event.side };
-      if (event.final || !earlier?.final) {
-        const account = event.compacts ? { stage: COMPACTION, subagent: false } : place.account;
-        calls.set(event.id, { ...event, account, afterTotal: place.afterTotal });
-      }
-    }
-    if (event.type !== "tool") return;
-    const ok = !failed.has(event.id);
-    const target = event.kind === "skill" && ok
-      ? plainSkill(event.target, rules)
-      : event.kind === "edit"
-      ? inWorkCopy(event.target, rules.workPath)
-      : event.target;
-    const account = calls.get(event.call)?.account ?? accountOf(event.thread);
-    result.tools.push({ ...event, target, account, ok });
-    // A skill with calls of its own was forked: it ran as a subagent, and the main thread stays where it was.
-    const isFork = event.kind === "skill" && active.has(event.id);
-    if (event.kind === "skill" && ok && event.thread === null && !isFork) {
-      switchTo(target, event.at);
-    }
-    if (event.kind === "subagent" || isFork) {
-      const role = Object.entries(rules.roles).find(([glob]) => globMatcher([glob])(target));
-      threads[event.id] = role?.[1] ?? (isFork ? target : accountOf(event.thread).stage);
-      threadTimes.set(event.id, { from: event.at, to: event.at });
-    }
-  });
-
-  switchTo(skill, Math.max(turn.wall, since));
-  for (const event of events) {
-    const times = event.type === "tool_result" && threadTimes.get(event.id);
-    if (times) times.to = Math.max(times.to, event.at);
-  }
-  for (const [thread, { from, to }] of threadTimes) {
-    if (!failed.has(thread) || active.has(thread)) {
-      result.spans.push({ account: accountOf(thread), seconds: to - from });
-    }
-  }
-  return { ...result, calls: [...calls.values()], position: { skill, threads } };
+export function attribute(turn: Turn, context: Context): Attribution {
+  const tracker = new StageTracker(turn, context);
+  turn.events.forEach((event, index) => tracker.add(event, index));
+  return tracker.finish(turn);
 }

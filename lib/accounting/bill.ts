@@ -21,7 +21,7 @@ import {
 export interface Billed {
   /** The CLI's last total. */
   total?: Spend;
-  /** Finished calls since then, which we priced ourselves. The CLI's next total may or may not hold them. */
+  /** Finished calls since then, which we priced ourselves. The next total may hold them too. */
   estimated: Charge[];
 }
 
@@ -42,12 +42,18 @@ interface Context {
   prices: Prices;
 }
 
-/** Nothing was counted. A stream opens with one output token, which a gateway may never correct. */
+/**
+ * Whether no tokens were really counted. Each call's stream opens by reporting one output token,
+ * and a gateway may never correct that.
+ */
 function isBlank(counts: Tokens, calls: number): boolean {
   return promptTokens(counts) === 0 && counts.output <= calls;
 }
 
-/** Every call has a prompt, so a gateway left this one's out. A bare price needs no counts. */
+/**
+ * Whether a gateway left out the prompt's tokens, since every call has some.
+ * A call that reports a price and no tokens at all lacks nothing.
+ */
 function lacksPrompt({ tokens, usd }: Call): boolean {
   return promptTokens(tokens) === 0 && (usd === undefined || tokens.output > 0);
 }
@@ -67,10 +73,10 @@ function billByCall({ events, calls }: Turn, { billed, prices }: Context): Bill 
   const finished = calls.filter((call) => call.final);
   const uncounted = finished.length > 0 &&
     finished.every((call) => call.usd === undefined && isBlank(call.tokens, 1));
-  const charge = (call: Call): Charge => ({
-    ...estimate(call, prices),
-    ...uncounted && { usd: null, usdList: null },
-  });
+  const charge = (call: Call): Charge => {
+    const estimated = estimate(call, prices);
+    return uncounted ? { ...estimated, usd: null, usdList: null } : estimated;
+  };
   const cutOff = !events.some((event) => event.type === "end") || finished.length < calls.length;
   return {
     charges: calls.map(charge),
@@ -80,6 +86,7 @@ function billByCall({ events, calls }: Turn, { billed, prices }: Context): Bill 
   };
 }
 
+/** The charges in the shape of a total, under the model names that `like` uses. */
 function asSpend(charges: readonly Charge[], like: Spend): Spend {
   const models: Spend["models"] = {};
   for (const charge of charges) {
@@ -91,7 +98,7 @@ function asSpend(charges: readonly Charge[], like: Spend): Spend {
   return { usd: sumKnown(Object.values(models).map((model) => model.usd)), models };
 }
 
-/** After SIGTERM the calls of one turn land in the total of the next, and must not be paid for twice. */
+/** After SIGTERM, a turn's calls can show up in the next turn's total. They must count once. */
 function withoutCarried(
   reported: Spend,
   { seen, billed }: { seen: Tokens; billed: Billed },
@@ -102,7 +109,16 @@ function withoutCarried(
   return holdsCarried ? spendLeft(reported, carried) : reported;
 }
 
-/** Null where the total says nothing of calls that were made. */
+/** The provider may bill for a stream that broke off, even if the CLI then asked again. */
+function hasBrokenStream({ events, calls }: Turn): boolean {
+  const end = events.findLast((event) => event.type === "end");
+  const interrupted = end?.type === "end" && end.ending === "interrupted";
+  const unfinished = calls.filter((call) => !call.final);
+  // Subagents' calls and unstreamed ones may look unfinished although nothing went wrong.
+  return unfinished.some((call) => interrupted || (call.thread === null && !call.unstreamed));
+}
+
+/** Null if calls were made and the total counts none of their tokens. */
 function billByTotal(
   total: TotalEvent,
   { events, calls }: Turn,
@@ -113,20 +129,17 @@ function billByTotal(
   const finished = inTotal.filter((call) => call.final);
   const seen = sumTokens(finished.map((call) => call.tokens));
   const reported = mergeAliases(withoutGuesses(turnSpend(total, billed.total, seen)));
-  const isBarePrice = reported.usd > 0 && totalTokens(tokensOf(reported)) === 0;
-  if (finished.length > 0 && !isBarePrice && isBlank(tokensOf(reported), finished.length)) {
+  const isPriceOnly = reported.usd > 0 && totalTokens(tokensOf(reported)) === 0;
+  if (finished.length > 0 && !isPriceOnly && isBlank(tokensOf(reported), finished.length)) {
     return null;
   }
 
   const spend = withoutCarried(reported, { seen, billed });
   const compacted = events.some((event) => event.type === "compaction");
   const { charges, callsUsd } = splitBill(spend, { calls: inTotal, compacted, prices });
-  const ending = events.findLast((event) => event.type === "end");
-  const interrupted = ending?.type === "end" && ending.ending === "interrupted";
-  // The provider may bill for a stream that broke off, even if the CLI then asked again.
-  const cutOff = inTotal.some((call) =>
-    !call.final && (interrupted || (call.thread === null && !call.unstreamed))
-  );
+  const cutOff = hasBrokenStream({ events, calls: inTotal });
+  // A CLI that fails before it loads its session reports a total of 0. The last total still holds.
+  const isEmptyTotal = total.usd === 0 && totalTokens(tokensOf(total)) === 0;
   const estimated = later.filter((call) => call.final).map((call) => estimate(call, prices));
   return {
     charges: [...charges, ...later.map((call) => estimate(call, prices))],
@@ -136,24 +149,21 @@ function billByTotal(
       reported_usd: tidy(spend.usd),
       ok: callsUsd === null ? null : Math.abs(callsUsd - spend.usd) < 1e-6,
     },
-    // A CLI that fails before it has loaded its session reports nothing spent. That is no restart.
-    billed: total.usd === 0 && totalTokens(tokensOf(total)) === 0 && billed.total
-      ? billed
-      : { total, estimated },
+    billed: isEmptyTotal && billed.total ? billed : { total, estimated },
   };
 }
 
-/** Turns a turn's calls into charges: by the CLI's own total where there is one, else call by call. */
+/** A turn's charges: from the CLI's own total where there is one, or else call by call. */
 export function billTurn({ events, calls }: Turn, context: Context): Bill {
-  const asked = events.find((event): event is InitEvent & TimedEvent => event.type === "init")
-    ?.model;
-  const turn = { events, calls: underOwnAlias(calls, { asked, prices: context.prices }) };
+  const init = events.find((event): event is InitEvent & TimedEvent => event.type === "init");
+  const renamed = underOwnAlias(calls, { asked: init?.model, prices: context.prices });
+  const turn = { events, calls: renamed };
   const total = events.findLast((event): event is TotalEvent & TimedEvent =>
     event.type === "total"
   );
   if (!total) return billByCall(turn, context);
   const bill = billByTotal(total, turn, context);
   if (bill) return bill;
-  // Calls that the CLI does not show are missing too.
+  // With no usable total, calls that the stream does not show go uncounted.
   return { ...billByCall(turn, context), lowerBound: true };
 }

@@ -2,15 +2,16 @@ import type { Prices } from "../bench/prices.ts";
 import type { EndEvent, TimedEvent } from "../events/agent_event.ts";
 import { totalTokens } from "../events/tokens.ts";
 import type { TurnEvidence } from "../runs/evidence.ts";
-import type { Stage, TurnRecord } from "../runs/ledger.ts";
+import type { Stage, TurnRecord, TurnRequest } from "../runs/ledger.ts";
 import {
   attribute,
+  type Attribution,
   type AttributionRules,
   NO_SKILL,
   plainSkill,
   type Position,
 } from "./attribute.ts";
-import { type Billed, billTurn } from "./bill.ts";
+import { type Bill, type Billed, billTurn } from "./bill.ts";
 import { sumKnown } from "./money.ts";
 import type { Charge } from "./split_model.ts";
 import { mergeStages, seconds, stageWith, sumStages } from "./stages.ts";
@@ -41,7 +42,7 @@ function chargeStage(charge: Charge, rules: LedgerRules): Stage {
   });
 }
 
-/** The result line that counts. Ending a CLI that lingers after its answer adds one that does not. */
+/** How the turn ended. Stopping a CLI that lingers after its answer is no interruption. */
 export function finalEnd(
   events: readonly TimedEvent[],
   stopped: string | null,
@@ -52,7 +53,64 @@ export function finalEnd(
     : ends.at(-1);
 }
 
-/** One turn's evidence in, its line of turns.jsonl out. */
+/** The skill that the prompt calls as a slash command, if any. */
+function typedSkills({ command }: TurnRequest, rules: LedgerRules): string[] {
+  return command === null ? [] : [plainSkill(command, rules)];
+}
+
+function toolStage(
+  tool: Attribution["tools"][number],
+  end: EndEvent | undefined,
+  rules: LedgerRules,
+): Stage {
+  return stageWith(tool.account, rules, {
+    tools: { [tool.name]: 1 },
+    skills: tool.kind === "skill" && tool.ok ? [tool.target] : [],
+    files: tool.kind === "edit" && tool.ok ? [tool.target] : [],
+    denials: (end?.denials ?? []).filter((denial) => denial.id === tool.id).length,
+  });
+}
+
+function skillCalls(
+  typed: readonly string[],
+  tools: Attribution["tools"],
+  { skill_packs: packs }: LedgerRules,
+): TurnRecord["skills"] {
+  const skillCall = (skill: string, resolved: boolean): TurnRecord["skills"][number] => ({
+    skill,
+    resolved,
+    pack: resolved && Object.hasOwn(packs, skill) ? packs[skill] : null,
+  });
+  return [
+    ...typed.map((skill) => skillCall(skill, true)),
+    ...tools.filter((tool) => tool.kind === "skill").map(({ target, ok }) => skillCall(target, ok)),
+  ];
+}
+
+/** What the worker said last. */
+function closingText(events: readonly TimedEvent[], end: EndEvent | undefined): string {
+  // Background work can make the worker send several closing messages. Any may hold a question.
+  const answers = new Set<string>();
+  for (const event of events) {
+    if (event.type === "end" && event.ending === "done" && event.text) answers.add(event.text);
+  }
+  if (end?.ending === "done" && answers.size > 0) return [...answers].join("\n\n");
+  const last = events.findLast((event) => event.type === "text" && event.thread === null);
+  return last?.type === "text" ? last.text : "";
+}
+
+function sessionOf({ events, request }: TurnEvidence): string | null {
+  const latest = events.findLast((event) => event.type === "init" || event.type === "total");
+  return latest && "session" in latest ? latest.session : request.resume;
+}
+
+/** For a turn in which some charge is unknown: the known ones can still serve as a lower bound. */
+function lowerBoundOf({ charges, lowerBound }: Bill): number | null {
+  const known = sumKnown(charges.map((charge) => charge.usd));
+  return lowerBound && known > 0 ? known : null;
+}
+
+/** Makes a turn's line of turns.jsonl from its evidence. */
 export function accountTurn(
   evidence: TurnEvidence,
   context: { state: LedgerState; rules: LedgerRules },
@@ -60,77 +118,41 @@ export function accountTurn(
   const { request, events, exit } = evidence;
   const { rules, state } = context;
   const wall = exit?.wall_s ?? events.at(-1)?.at ?? 0;
-  const { calls, tools, hooks, spans, position } = attribute({ request, events, wall }, {
-    position: state.position,
-    rules,
-  });
-  const reported = events.findLast((event) => event.type === "init" || event.type === "total");
-  const session = reported && "session" in reported ? reported.session : request.resume;
-  const bill = billTurn({ events, calls }, {
-    billed: request.resume === null ? OPENING_STATE.billed : state.billed,
-    prices: rules.prices,
-  });
+  const attribution = attribute({ request, events, wall }, { position: state.position, rules });
+  const { calls, tools, hooks, spans, position } = attribution;
+  const billedBefore = request.resume === null ? OPENING_STATE.billed : state.billed;
+  const bill = billTurn({ events, calls }, { billed: billedBefore, prices: rules.prices });
+  const session = sessionOf(evidence);
   const stopped = exit?.stopped ?? null;
   const end = finalEnd(events, stopped);
-  const denials = end?.denials ?? [];
-  const typed = request.command === null ? [] : [plainSkill(request.command, rules)];
+  const typed = typedSkills(request, rules);
 
   const segments = mergeStages([
     ...spans.map((span) => stageWith(span.account, rules, { wall_s: span.seconds })),
-    ...typed.map((skill) =>
-      stageWith({ stage: skill, subagent: false }, rules, { skills: [skill] })
-    ),
+    ...typed.map((stage) => stageWith({ stage, subagent: false }, rules, { skills: [stage] })),
     ...bill.charges.map((charge) => chargeStage(charge, rules)),
     ...hooks.map((hook) => stageWith(hook.account, rules, { hooks: [hook.event] })),
-    ...tools.map((tool) =>
-      stageWith(tool.account, rules, {
-        tools: { [tool.name]: 1 },
-        skills: tool.kind === "skill" && tool.ok ? [tool.target] : [],
-        files: tool.kind === "edit" && tool.ok ? [tool.target] : [],
-        denials: denials.filter((denial) => denial.id === tool.id).length,
-      })
-    ),
+    ...tools.map((tool) => toolStage(tool, end, rules)),
   ]);
-  const sum = sumStages(segments);
-  const known = sumKnown(bill.charges.map((charge) => charge.usd));
-  const skillCalls = [
-    ...typed.map((skill) => ({ skill, resolved: true })),
-    ...tools.filter((tool) => tool.kind === "skill").map((tool) => ({
-      skill: tool.target,
-      resolved: tool.ok,
-    })),
-  ];
-  const lastText = events.findLast((event) => event.type === "text" && event.thread === null);
-  // Work that ends in the background draws a further answer, and a question may be in the first.
-  const answers = new Set(
-    events.flatMap((event) => event.type === "end" && event.ending === "done" && event.text || []),
-  );
+  const total = sumStages(segments);
+  const wasStopped = stopped !== null && stopped !== "lingering";
   const record: TurnRecord = {
     ...request,
     session,
-    ending: stopped !== null && stopped !== "lingering" ? stopped : end?.ending ?? "cut_off",
-    text: end?.ending === "done" && answers.size > 0
-      ? [...answers].join("\n\n")
-      : lastText?.type === "text"
-      ? lastText.text
-      : "",
+    ending: wasStopped ? stopped : end?.ending ?? "cut_off",
+    text: closingText(events, end),
     wall_s: seconds(wall),
-    usd: sum.usd ?? (bill.lowerBound && known > 0 ? known : null),
+    usd: total.usd ?? lowerBoundOf(bill),
     usd_is_lower_bound: bill.lowerBound,
-    usd_list: sum.usd_list,
-    tokens: sum.tokens,
-    models: sum.models,
+    usd_list: total.usd_list,
+    tokens: total.tokens,
+    models: total.models,
     segments,
-    tools: sum.tools,
-    skills: skillCalls.map((call) => ({
-      ...call,
-      pack: call.resolved && Object.hasOwn(rules.skill_packs, call.skill)
-        ? rules.skill_packs[call.skill]
-        : null,
-    })),
+    tools: total.tools,
+    skills: skillCalls(typed, tools, rules),
     hooks: hooks.map(({ event, ok }) => ({ event, ok })),
-    files: [...new Set([...sum.files, ...exit?.edited ?? []])],
-    denials: denials.map(({ tool, target }) => ({ tool, target })),
+    files: [...new Set([...total.files, ...exit?.edited ?? []])],
+    denials: (end?.denials ?? []).map(({ tool, target }) => ({ tool, target })),
     pricing_check: bill.check,
     unreadable_lines: evidence.unreadable,
     po: evidence.po,

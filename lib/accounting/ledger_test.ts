@@ -254,7 +254,10 @@ describe("the ledger", () => {
           const from = restarts ? all.length : 0;
           const events = steps.flatMap(({ used, model, then }) => {
             const main = bill(skill, call(0, { tokens: used }));
-            if (then === "plan" || then === "tdd") return [main, tool(main, "skill", skill = then)];
+            if (then === "plan" || then === "tdd") {
+              skill = then;
+              return [main, tool(main, "skill", skill)];
+            }
             if (then === "unseen") {
               bill("(fallback and other calls)", call(0, { tokens: used, model }));
             }

@@ -5,9 +5,10 @@ import { sum } from "../stats/summary.ts";
 import { groupBy } from "../system/group_by.ts";
 import { covers, type Spend, tokensLeft } from "./totals.ts";
 
-// A CLI bills under the name that it asked for, and a call bears the name that the provider answered with.
+// A CLI bills a model under the name that it asked for.
+// A call has the name that the provider answered with, which may differ.
 
-/** One entry for a model that the CLI billed under several names. It takes the name with most tokens. */
+/** Merges the entries of a model that was billed under several names, under the most used one. */
 export function mergeAliases(spend: Spend): Spend {
   // Each name that the CLI does not know may have a row of its own in the user's table.
   const groups = groupBy(
@@ -37,7 +38,7 @@ export function billedModel(model: string, spend: Spend): string | undefined {
     (billed.length === 1 ? billed[0] : undefined);
 }
 
-/** Gives calls the alias that the CLI asked for, where the user's table has a row for that alias alone. */
+/** Renames calls to the alias that the CLI asked for, if only the user's own prices know it. */
 export function underOwnAlias<Call extends CallEvent>(
   calls: readonly Call[],
   { asked, prices }: { asked: string | undefined; prices: Prices },
@@ -47,30 +48,48 @@ export function underOwnAlias<Call extends CallEvent>(
   return calls.map((call) => call.model === served ? { ...call, model: asked } : call);
 }
 
-/** The calls behind each entry of the CLI's total. Where names say nothing, the token counts do. */
+/** A model in the CLI's total, with the calls matched to it so far. */
+interface TotalEntry {
+  name: string;
+  /** The tokens that those calls do not explain. */
+  left: Tokens;
+  calls: Set<CallEvent>;
+}
+
+/** An entry that the tokens fit exactly, else the named one, else the smallest with room. */
+function bestEntry(
+  entries: readonly TotalEntry[],
+  name: string | undefined,
+  used: Tokens,
+): TotalEntry | undefined {
+  const named = entries.find((entry) => entry.name === name);
+  const [smallest] = entries
+    .filter(({ left }) => covers(left, used))
+    .sort((a, b) => totalTokens(a.left) - totalTokens(b.left));
+  const fitsExactly = (entry: TotalEntry | undefined): boolean =>
+    entry !== undefined && covers(entry.left, used) && covers(used, entry.left);
+  const exact = totalTokens(used) > 0 ? [named, smallest].find(fitsExactly) : undefined;
+  return exact ?? named ?? smallest;
+}
+
+/** The calls behind each model in the CLI's total, matched by name and by token counts. */
 export function callsByModel<Call extends CallEvent>(
   calls: readonly Call[],
   spend: Spend,
 ): Map<string, Call[]> {
-  const entries = Object.entries(spend.models).map(([name, { tokens }]) => ({
+  const entries = Object.entries(spend.models).map(([name, { tokens }]): TotalEntry => ({
     name,
     left: tokens,
-    calls: new Set<Call>(),
+    calls: new Set(),
   }));
-  const usedBy = (group: Call[]): Tokens =>
-    sumTokens(group.filter((call) => call.final || call.unstreamed).map((call) => call.tokens));
   const groups = [...groupBy(calls, (call) => `${call.thread} ${call.model}`).values()];
-  // Those with a name go first, so that the others are fitted to what is left.
+  // Groups whose name the total knows go first, so that the others are fitted to what is left.
   const isNamed = ([{ model }]: Call[]): boolean => billedModel(model, spend) !== undefined;
-  for (const group of [...groups.filter(isNamed), ...groups.filter((group) => !isNamed(group))]) {
-    const used = usedBy(group);
-    const named = entries.find(({ name }) => name === billedModel(group[0].model, spend));
-    const [tightest] = entries.filter(({ left }) => covers(left, used))
-      .sort((a, b) => totalTokens(a.left) - totalTokens(b.left));
-    const fitsExactly = [named, tightest].find((entry) =>
-      entry && totalTokens(used) > 0 && covers(entry.left, used) && covers(used, entry.left)
-    );
-    const entry = fitsExactly ?? named ?? tightest;
+  const ordered = [...groups.filter(isNamed), ...groups.filter((group) => !isNamed(group))];
+  for (const group of ordered) {
+    const counted = group.filter((call) => call.final || call.unstreamed);
+    const used = sumTokens(counted.map((call) => call.tokens));
+    const entry = bestEntry(entries, billedModel(group[0].model, spend), used);
     if (!entry) continue;
     entry.left = tokensLeft(entry.left, used);
     for (const call of group) entry.calls.add(call);

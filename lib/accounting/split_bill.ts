@@ -11,8 +11,8 @@ import type { Spend } from "./totals.ts";
 export const UNSEEN_CALLS = "(fallback and other calls)";
 
 /**
- * Splits what the CLI billed for a turn between its calls. The charges sum to `spend.usd`, apart from
- * those of a model whose price the CLI only guessed: they come from the table.
+ * Splits what the CLI billed for a turn between its calls. The charges sum to `spend.usd`.
+ * A model whose price the CLI only guessed comes on top of that, at the table's price.
  */
 export function splitBill(
   spend: Spend,

@@ -42,7 +42,10 @@ const UNPRICED: Tariff = { short: USUAL_PROPORTIONS, long: USUAL_PROPORTIONS };
 
 const SAME_USD = 1e-9;
 
-/** Shares `extra` between calls by their size, in whole tokens that sum to it. Each keeps its tier. */
+/**
+ * Shares `extra` between calls by their size, in whole tokens that sum to it.
+ * Each call stays in the price tier of its own prompt.
+ */
 function spread(extra: Tokens, calls: readonly Call[]): Call[] {
   const weights = calls.map((call) => totalTokens(call.tokens) || 1);
   const whole = sum(weights);
@@ -66,20 +69,24 @@ function reconcile(
   compacted: boolean,
 ): { seen: Call[]; rest: Tokens } {
   const finished = calls.filter((call) => call.final);
-  const sketched = calls.filter((call) => !call.final && (call.thread !== null || call.unstreamed));
+  // The stream gives only part of these calls' tokens. The total has the rest.
+  const partial = calls.filter((call) => !call.final && (call.thread !== null || call.unstreamed));
   const left = tokensLeft(billed, sumTokens(finished.map((call) => call.tokens)));
   // A subagent's call that was cut off is in no total.
-  const counted = totalTokens(left) > 0 ? sketched : [];
+  const counted = totalTokens(left) > 0 ? partial : [];
   const rest = tokensLeft(left, sumTokens(counted.map((call) => call.tokens)));
   if (counted.length === 0 || compacted) return { seen: [...finished, ...counted], rest };
   return { seen: [...finished, ...spread(rest, counted)], rest: tokens() };
 }
 
 /**
- * The ways in which unseen calls may have been billed, likeliest first. A total does not say how many
- * calls they were or how they ran, and may not say how long a write was cached.
+ * The ways in which unseen calls may have been billed, likeliest first. A total does not say how
+ * many calls there were or in which mode they ran, and may not say how long a write was cached.
  */
-function readingsOf(rest: Tokens, { searches, like }: { searches: number; like?: Call }): Usage[] {
+function possibleUsages(
+  rest: Tokens,
+  { searches, like }: { searches: number; like?: Call },
+): Usage[] {
   const longWrites = {
     ...rest,
     cache_write: 0,
@@ -96,17 +103,34 @@ function readingsOf(rest: Tokens, { searches, like }: { searches: number; like?:
   );
 }
 
-/** Like `priceCall`, but leaves out the extras that have no rate: enough for a share of a known sum. */
+/** Like `priceCall`, but ignores extras that have no rate. That will do to share a known sum. */
 function weigh(usage: Usage, tariff: Tariff): number {
   return priceCall(usage, tariff) ?? priceCall({ ...usage, extras: {} }, tariff) ?? 0;
 }
 
-/** Null where the price turns on how many calls the tokens were spread over. */
+/** Null if the price depends on whether the tokens were one long call or many short ones. */
 function priceInAnyTier(usage: Usage, tariff: Tariff | null): number | null {
-  const [asMany, asOne] = [0, promptTokens(usage.tokens)].map((prompt) =>
-    priceCall({ ...usage, prompt }, tariff)
-  );
+  const asMany = priceCall({ ...usage, prompt: 0 }, tariff);
+  const asOne = priceCall({ ...usage, prompt: promptTokens(usage.tokens) }, tariff);
   return asMany === asOne ? asOne : null;
+}
+
+/** One way in which the CLI may have reached its sum for a model. */
+interface Explanation {
+  tariff: Tariff;
+  unseen: Usage;
+  seenUsd: number;
+  /** Of the seen and the unseen calls together. */
+  usd: number;
+}
+
+function explanations(tariffs: readonly Tariff[], seen: Call[], usages: Usage[]): Explanation[] {
+  return tariffs.flatMap((tariff) => {
+    const seenUsd = sum(seen.map((call) => weigh(call, tariff)));
+    return usages.map((unseen) => {
+      return { tariff, unseen, seenUsd, usd: seenUsd + weigh(unseen, tariff) };
+    });
+  });
 }
 
 /** Splits what the CLI billed for one model between its calls, and `unseen` for the rest. */
@@ -117,35 +141,27 @@ export function splitModel(
 ): Split {
   const { calls, prices } = context;
   const { seen, rest } = reconcile(billed.tokens, calls, context.unseen.stage === COMPACTION);
-  const searches = Math.max(
-    0,
-    (billed.searches ?? 0) - sum(seen.map((call) => call.extras?.searches ?? 0)),
-  );
+  const seenSearches = sum(seen.map((call) => call.extras?.searches ?? 0));
+  const searches = Math.max(0, (billed.searches ?? 0) - seenSearches);
   const hasUnseen = totalTokens(rest) > 0 || searches > 0;
   // An alias with no row is priced as the model that answered to it.
-  const pricedAs =
-    [model, ...calls.map((call) => call.model)].find((name) => tariffFor(prices, name)) ?? model;
+  const names = [model, ...calls.map((call) => call.model)];
+  const pricedAs = names.find((name) => tariffFor(prices, name)) ?? model;
   const table = tariffFor(prices, pricedAs);
-  const known = billed.guessed ? [] : likelyTariffs(prices, pricedAs);
-  const unseenReadings = readingsOf(rest, { searches, like: seen.at(-1) });
+  const tariffs = billed.guessed ? [] : likelyTariffs(prices, pricedAs);
+  const isPriced = tariffs.length > 0;
 
-  // The reading that reproduces the CLI's own sum is the one that it used.
-  const readings = (known.length > 0 ? known : [UNPRICED]).flatMap((tariff) => {
-    const seenUsd = sum(seen.map((call) => weigh(call, tariff)));
-    return unseenReadings.map((unseen) => ({
-      tariff,
-      unseen,
-      seenUsd,
-      usd: seenUsd + weigh(unseen, tariff),
-    }));
-  });
-  const exact = known.length > 0
-    ? readings.find(({ usd }) => Math.abs(usd - billed.usd) < SAME_USD)
-    : undefined;
-  const { tariff, unseen, seenUsd, usd } = exact ?? readings[0];
-  // Unseen calls in both tiers cost something between the two. Any other gap is shared in proportion.
-  const inBothTiers = !exact && usd < billed.usd && billed.usd < readings[1].usd;
-  const scale = inBothTiers ? 1 : usd > 0 ? billed.usd / usd : 0;
+  const usages = possibleUsages(rest, { searches, like: seen.at(-1) });
+  const candidates = explanations(isPriced ? tariffs : [UNPRICED], seen, usages);
+  // The explanation that reproduces the CLI's own sum is the one that it used.
+  const exact = candidates.find(({ usd }) => isPriced && Math.abs(usd - billed.usd) < SAME_USD);
+  const [allShort, allLong] = candidates;
+  const { tariff, unseen, seenUsd, usd } = exact ?? allShort;
+  // A sum between these two means that the unseen calls fell in both tiers, so the gap is theirs.
+  const inBothTiers = !exact && allShort.usd < billed.usd && billed.usd < allLong.usd;
+  // Any other gap is shared between all calls in proportion.
+  const proportion = usd > 0 ? billed.usd / usd : 0;
+  const scale = inBothTiers ? 1 : proportion;
 
   const charge = (
     part: Usage & { account: Account },
@@ -166,5 +182,5 @@ export function splitModel(
     const usdList = exact ? priceCall(unseen, table) : priceInAnyTier(unseen, table);
     charges.push(charge({ ...unseen, account: context.unseen }, share, usdList));
   }
-  return { charges, callsUsd: known.length > 0 || seen.length === 0 ? seenUsd : null };
+  return { charges, callsUsd: isPriced || seen.length === 0 ? seenUsd : null };
 }

@@ -18,7 +18,7 @@ function label({ stage, subagent }: Account): string {
   return subagent ? `${stage} [subagent]` : stage;
 }
 
-/** A stage that holds only `part`. */
+/** A stage whose figures are 0 or empty, except for those in `part`. */
 export function stageWith(account: Account, rules: StageRules, part: Partial<Stage>): Stage {
   const phases: Record<string, string> = { ...OWN_PHASES, ...rules.phases };
   return {
@@ -49,6 +49,7 @@ function sumRecords<T>(
   );
 }
 
+/** Rounds to the millisecond. */
 export function seconds(value: number): number {
   return Math.round(value * 1000) / 1000;
 }
@@ -79,15 +80,15 @@ export function mergeStages(parts: readonly Stage[]): Stage[] {
 
 /** The run's segments summed three ways. */
 export function summarizeStages(turns: readonly TurnRecord[], pricesDate: string): Stages {
-  const grouped = (nameOf: (segment: Stage, turn: TurnRecord) => string): Stage[] =>
-    mergeStages(
-      turns.flatMap((turn) =>
-        turn.segments.map((segment) => ({
-          ...segment,
-          stage: label({ stage: nameOf(segment, turn), subagent: segment.subagent }),
-        }))
-      ),
+  const grouped = (nameOf: (segment: Stage, turn: TurnRecord) => string): Stage[] => {
+    const renamed = turns.flatMap((turn) =>
+      turn.segments.map((segment) => ({
+        ...segment,
+        stage: label({ stage: nameOf(segment, turn), subagent: segment.subagent }),
+      }))
     );
+    return mergeStages(renamed);
+  };
   return {
     format: FORMAT,
     stages: mergeStages(turns.flatMap((turn) => turn.segments)),

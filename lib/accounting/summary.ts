@@ -23,21 +23,31 @@ export function summarizeSpending(turns: readonly TurnRecord[]): Spending {
   };
 }
 
+/** For each stage of the flow, the skills that fired in it, by pack. */
+function skillsByStage(turns: readonly TurnRecord[]): Score["workflow"]["skills_by_stage"] {
+  const byStage: Score["workflow"]["skills_by_stage"] = {};
+  for (const { stage, skills } of turns) {
+    for (const { skill, pack } of skills.filter((call) => call.resolved)) {
+      const owner = pack ?? "(built in)";
+      byStage[stage] ??= {};
+      byStage[stage][owner] ??= [];
+      const fired = byStage[stage][owner];
+      if (!fired.includes(skill)) fired.push(skill);
+    }
+  }
+  return byStage;
+}
+
 /** Whether the workflow was used, and used as meant. */
 export function summarizeWorkflow(
   turns: readonly TurnRecord[],
   context: { rules: StageRules; packs: readonly string[]; skipped: string[] },
 ): Score["workflow"] {
   const isSource = sourceMatcher(context.rules.source);
-  const byStage: Score["workflow"]["skills_by_stage"] = {};
-  for (const turn of turns) {
-    for (const { skill, pack } of turn.skills.filter((call) => call.resolved)) {
-      const fired = (byStage[turn.stage] ??= {})[pack ?? "(built in)"] ??= [];
-      if (!fired.includes(skill)) fired.push(skill);
-    }
-  }
+  const byStage = skillsByStage(turns);
+  const unresolved = turns.flatMap((turn) => turn.skills).filter((call) => !call.resolved);
   const withSkills = new Set(Object.values(context.rules.skill_packs));
-  // A pack of hooks alone has nothing to be called by.
+  // A pack with no skills counts as fired if any hook ran.
   const fired = (pack: string): boolean =>
     withSkills.has(pack)
       ? Object.values(byStage).some((packs) => pack in packs)
@@ -45,13 +55,7 @@ export function summarizeWorkflow(
   return {
     packs_fired: Object.fromEntries(context.packs.map((pack) => [pack, fired(pack)])),
     skills_by_stage: byStage,
-    unresolved_skills: [
-      ...new Set(
-        turns.flatMap((turn) => turn.skills).filter((call) => !call.resolved).map((call) =>
-          call.skill
-        ),
-      ),
-    ],
+    unresolved_skills: [...new Set(unresolved.map((call) => call.skill))],
     early_coding: turns.filter((turn) => turn.design && turn.files.some(isSource))
       .map(({ turn, stage, files }) => ({ turn, stage, files: files.filter(isSource) })),
     skipped_stages: context.skipped,
@@ -59,7 +63,10 @@ export function summarizeWorkflow(
   };
 }
 
-/** Each fact once, as of the turn that first gave it away. `reveals` maps a fact to its requirements. */
+/**
+ * Each fact once, from the first turn in which the PO gave it.
+ * `reveals` maps a fact to its requirements.
+ */
 export function summarizePo(
   turns: readonly TurnRecord[],
   reveals: Record<string, string[]>,

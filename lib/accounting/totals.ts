@@ -5,7 +5,7 @@ import { sum } from "../stats/summary.ts";
 export type Spend = Pick<TotalEvent, "usd" | "models">;
 
 /** Some CLIs give cache writes as one number, so the two kinds are compared together. */
-function merged(counts: Tokens): number[] {
+function comparableCounts(counts: Tokens): number[] {
   return [
     counts.input,
     counts.output,
@@ -14,15 +14,16 @@ function merged(counts: Tokens): number[] {
   ];
 }
 
+/** Whether `whole` has at least as many tokens of each kind as `part`. */
 export function covers(whole: Tokens, part: Tokens): boolean {
-  const parts = merged(part);
-  return merged(whole).every((count, index) => count >= parts[index]);
+  const parts = comparableCounts(part);
+  return comparableCounts(whole).every((count, index) => count >= parts[index]);
 }
 
 /** What is left of `whole`, never below zero. */
 export function tokensLeft(whole: Tokens, part: Tokens): Tokens {
-  const parts = merged(part);
-  const [input, output, cache_read, writes] = merged(whole).map((count, index) =>
+  const parts = comparableCounts(part);
+  const [input, output, cache_read, writes] = comparableCounts(whole).map((count, index) =>
     Math.max(0, count - parts[index])
   );
   const oneHour = Math.min(writes, Math.max(0, whole.cache_write_1h - part.cache_write_1h));
@@ -50,25 +51,29 @@ export function spendLeft(whole: Spend, part: Spend): Spend {
 export function withoutGuesses(spend: Spend): Spend {
   const entries = Object.entries(spend.models);
   const guessed = sum(entries.map(([, spent]) => spent.guessed ? spent.usd : 0));
-  const models = entries.map((
-    [model, spent],
-  ) => [model, spent.guessed ? { ...spent, usd: 0 } : spent]);
+  const models = entries.map(([model, spent]) => {
+    return [model, spent.guessed ? { ...spent, usd: 0 } : spent];
+  });
   return { usd: Math.max(0, spend.usd - guessed), models: Object.fromEntries(models) };
 }
 
+function hasFallen(total: Spend, before: Spend): boolean {
+  if (total.usd < before.usd - 1e-9) return true;
+  return Object.entries(before.models).some(([model, spent]) =>
+    !covers(total.models[model]?.tokens ?? tokens(), spent.tokens)
+  );
+}
+
 /**
- * A turn's own share of the CLI's total. `before` is the session's last total, and `seen` the turn's finished calls.
- * A total is taken to have restarted when it fell, or when only then it fits those calls.
+ * A turn's own share of the CLI's total: its growth, or all of it if the CLI counted from 0 again.
+ * `before` is the session's last total, and `seen` the tokens of the turn's finished calls.
  */
 export function turnSpend(total: TotalEvent, before: Spend | undefined, seen: Tokens): Spend {
-  if (!before || total.restarts) return total;
-  const fell = total.usd < before.usd - 1e-9 ||
-    Object.entries(before.models).some(([model, spent]) =>
-      !covers(total.models[model]?.tokens ?? tokens(), spent.tokens)
-    );
-  const delta = spendLeft(total, before);
-  const [inDelta, inTotal, inCalls] = [tokensOf(delta), tokensOf(total), seen].map(totalTokens);
-  return fell || (inDelta < inCalls && Math.abs(inTotal - inCalls) < inCalls - inDelta)
-    ? total
-    : delta;
+  if (!before || total.restarts || hasFallen(total, before)) return total;
+  const growth = spendLeft(total, before);
+  // A total can restart and still be above the last one. It then fits the calls better than its
+  // growth does, which falls short of them.
+  const growthShortfall = totalTokens(seen) - totalTokens(tokensOf(growth));
+  const totalGap = Math.abs(totalTokens(tokensOf(total)) - totalTokens(seen));
+  return totalGap < growthShortfall ? total : growth;
 }
