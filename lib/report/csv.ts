@@ -1,6 +1,6 @@
 import type { Analysis } from "../analysis/results.ts";
-import { oneLine } from "./draw/text.ts";
 import { type MetricScores, perRunValues } from "../metrics/stored.ts";
+import { oneLine } from "./draw/text.ts";
 
 const COLUMNS = [
   "task",

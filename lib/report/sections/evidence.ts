@@ -4,13 +4,13 @@ import { basename } from "@std/path";
 import { groupBy } from "../../analysis/collections.ts";
 import { cellKey, type CostBasis, type Run } from "../../analysis/dataset/dataset.ts";
 import { plural } from "../../analysis/wording.ts";
+import { metricRemarks } from "../../metrics/stored.ts";
 import type { Score } from "../../runs/score.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
 import { type Block, link, note, type Panel, section } from "../document.ts";
 import { money, time } from "../figures.ts";
 import { conversationBlocks } from "./conversation.ts";
 import { readExcerpt } from "./excerpt.ts";
-import { metricRemarks } from "../../metrics/stored.ts";
 
 /** Together they keep the page small enough to open at once, and to send. */
 const MOST_RUNS = 300;
