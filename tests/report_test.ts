@@ -95,11 +95,11 @@ describe("the report", () => {
           .click();
         assert.deepEqual([await change.count(), await change.first().isVisible()], [2, true]);
         assert.match(
-          await page.locator(".run:visible").innerText(),
+          await page.locator(".panel:visible").innerText(),
           /Worker: <\/pre>.*Diff of f1-mp-r3.*hidden: <\/pre>/s,
         );
         await page.locator("#cost-quality a circle").first().click();
-        assert.match(await page.locator(".run:visible h3").innerText(), /: passed$/);
+        assert.match(await page.locator(".panel:visible h3").innerText(), /: passed$/);
 
         assert.equal(await page.evaluate("window.ran"), undefined);
         assert.equal(await page.locator("script, img, [onerror], [href^=javascript]").count(), 0);

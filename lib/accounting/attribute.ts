@@ -35,7 +35,7 @@ export interface AttributionRules extends StageRules {
   workPath: string;
 }
 
-/** `superpowers:brainstorming` and `brainstorming` are one skill, whichever way the pack is wired. */
+/** `superpowers:brainstorming` and `brainstorming` are one skill, however the pack is wired. */
 export function plainSkill(name: string, rules: StageRules): string {
   const typed = name.replace(/^\//, "");
   const short = typed.slice(typed.indexOf(":") + 1);

@@ -171,7 +171,8 @@ export function costQualityCharts(input: ReportInput): Charts {
     : [...byTask].map(([task, taskRuns]) => chartOf(task, taskRuns, input));
   const sentences = [
     "Each dot is a run.",
-    "Each square is a config's pass rate and typical cost (the geometric mean), with 95% intervals.",
+    "Each square is a config's pass rate and typical cost (the geometric mean), " +
+    "with 95% intervals.",
   ];
   const undrawn = count(runs, (run) => !run[results.cost_basis]);
   if (undrawn > 0) {

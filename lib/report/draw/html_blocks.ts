@@ -132,7 +132,7 @@ function drawBlock(block: Block, context: PageContext): Content {
     }
     case "panel": {
       const content = titled(block.title, block.blocks);
-      return markup`<article class="run" id="${block.id}">${content}</article>`;
+      return markup`<article class="panel" id="${block.id}">${content}</article>`;
     }
     case "folded":
       return folded(block.summary, drawBlocks(block.blocks, context));

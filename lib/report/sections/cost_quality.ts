@@ -41,7 +41,8 @@ function figureNote(k: number): string {
   const means = "Dollars, tokens, time, turns and denials are those of the mean run. " +
     "$/success is the spend of all runs over the passes.";
   if (k <= 1) return means;
-  return `${means} pass@${k} is the chance that one of ${k} runs passes, and pass^${k} that all do.`;
+  return `${means} pass@${k} is the chance that one of ${k} runs passes, ` +
+    `and pass^${k} that all do.`;
 }
 
 function figureTables({ cells, configs: arms, k }: Results): Table[] {

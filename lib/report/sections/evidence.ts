@@ -90,7 +90,7 @@ function runPanel(run: Run, id: string, basis: CostBasis): Panel {
   return { kind: "panel", id, title: `${run.id}: ${run.passed ? "passed" : "failed"}`, blocks };
 }
 
-/** A failure and a pass from each cell in turn, so that a large campaign shows every kind of run. */
+/** A failure and a pass from each cell in turn, so that every kind of run is shown. */
 function byInterest(runs: readonly Run[]): Run[] {
   const groups = groupBy(runs, (run) => `${cellKey(run)}${run.passed}`);
   return [...groups.values()]
