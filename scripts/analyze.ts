@@ -40,7 +40,7 @@ async function tableOf(args: Args, registration: Registration | null): Promise<D
   const cells = registration?.matrix ?? [];
   const known = {
     tasks: cells.map(({ task }) => task),
-    configs: cells.map(({ config }) => config),
+    arms: cells.map(({ config }) => config),
   };
   const dataset = await loadTable(args.values.table!, known);
   return { ...dataset, rehearsal: dataset.rehearsal || args.switches.rehearse === true };

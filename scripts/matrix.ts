@@ -1,8 +1,8 @@
 import { resolve } from "@std/path";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
-import { changedTerms, termsOfMatrix } from "../lib/analysis/registration/frozen_terms.ts";
+import { changedInputs, inputsOfMatrix } from "../lib/analysis/registration/frozen_inputs.ts";
 import { loadLookGate } from "../lib/analysis/registration/look_gate.ts";
-import { reachWarnings } from "../lib/analysis/forecast/reach.ts";
+import { reachWarnings } from "../lib/analysis/forecast/best_case.ts";
 import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { holdVersions } from "../lib/matrix/hold_version.ts";
@@ -22,7 +22,7 @@ import { campaignOf } from "./shared/open_campaign.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 function entryOf({ spec, rep }: Job): Entry {
-  return { config: spec.arm, task: spec.task.name, rep };
+  return { arm: spec.arm, task: spec.task.name, rep };
 }
 
 /**
@@ -115,7 +115,7 @@ REP may be a range such as 1-3, and # starts a comment. Run it again to resume: 
       note(`warning: ${warning}`);
     }
     const changes = registration
-      ? changedTerms(registration, await termsOfMatrix(entries, campaign))
+      ? changedInputs(registration, await inputsOfMatrix(entries, campaign))
       : [];
     for (const change of changes) {
       note(

@@ -3,8 +3,8 @@ import { distinct } from "../lib/analysis/collections.ts";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
 import { chooseBaseline, ruleNamed } from "../lib/analysis/registration/design.ts";
 import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
-import { freeze, type Terms } from "../lib/analysis/registration/freeze.ts";
-import { termsOfMatrix } from "../lib/analysis/registration/frozen_terms.ts";
+import { freeze, type DesignChoices } from "../lib/analysis/registration/freeze.ts";
+import { inputsOfMatrix } from "../lib/analysis/registration/frozen_inputs.ts";
 import { historyOf } from "../lib/analysis/dataset/history.ts";
 import { REFERENCE_RATES } from "../lib/analysis/forecast/runs_needed.ts";
 import {
@@ -77,14 +77,14 @@ function looksOf(text: string): number[] {
   throw new UsageError(`--looks is "${text}". Give rising reps, such as 5,10,15,20.`);
 }
 
-function termsOf(args: Args, entries: readonly Entry[], registered: Registration | null): Terms {
+function termsOf(args: Args, entries: readonly Entry[], registered: Registration | null): DesignChoices {
   const stray = Object.keys(REGISTER_FLAGS).find((flag) => args.values[flag] !== undefined);
   if (stray && !args.switches.register) {
     throw new UsageError(`--${stray} is a term of the registration. Add --register.`);
   }
   const terms = {
     baseline: chooseBaseline(
-      distinct(entries.map(({ config }) => config)),
+      distinct(entries.map(({ arm }) => arm)),
       args.values.baseline ?? registered?.baseline,
     ),
     rule: ruleNamed(args.values.rule) ?? "default",
@@ -149,7 +149,7 @@ export const command: Command = {
     const arms = new Map(
       configs.map((config) => [config, armOf(bench.config(config), { bench, typed }).arm]),
     );
-    const entries = lines.map((line) => ({ ...line, config: arms.get(line.config)! }));
+    const entries = lines.map(({ config, task, rep }) => ({ arm: arms.get(config)!, task, rep }));
     const terms = termsOf(args, entries, register ? null : loadRegistration(folder));
     const { spent, ...history } = historyOf(outFolder(args), {
       tag: args.values.tag,
@@ -174,7 +174,7 @@ export const command: Command = {
       };
       // The matrix may run on another machine, so a mode that is asked for need not work on this one.
       const shell = settings.shell === "open" ? "open" : await chooseShell(settings.shell, place);
-      const frozen = await termsOfMatrix(lines, { bench, typed, shell });
+      const frozen = await inputsOfMatrix(lines, { bench, typed, shell });
       registration = saveRegistration(folder, freeze(entries, terms, frozen));
     }
     const text = [

@@ -4,7 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
 import type { Forecast } from "../lib/analysis/forecast/forecast.ts";
 import { loadLookGate } from "../lib/analysis/registration/look_gate.ts";
-import { reachWarnings } from "../lib/analysis/forecast/reach.ts";
+import { reachWarnings } from "../lib/analysis/forecast/best_case.ts";
 import { registeredDesign } from "../lib/analysis/registration/registration.ts";
 import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
 import type { Results } from "../lib/analysis/results.ts";
@@ -70,8 +70,11 @@ function writeRegisteredRun(out: string, run: FakeRun): void {
   });
 }
 
-function entriesOf(out: string): Entry[] {
-  return registeredDesign(loadRegistration(out)!).entries.sort((a, b) => a.rep - b.rep);
+/** Each is both an entry and a run to write: no arm here overrides its config. */
+function entriesOf(out: string): (Entry & FakeRun)[] {
+  return registeredDesign(loadRegistration(out)!).entries
+    .map((entry) => ({ ...entry, config: entry.arm }))
+    .sort((a, b) => a.rep - b.rep);
 }
 
 async function gate(
@@ -109,7 +112,7 @@ describe("plan", () => {
       );
       assert.deepEqual([price.to_run, price.usd, price.wall_s], [19, null, null]);
       const pair = (reps: number[]): Entry[] =>
-        reps.flatMap((rep) => ["bare", "mp"].map((config) => ({ config, task: "F1", rep })));
+        reps.flatMap((rep) => ["bare", "mp"].map((arm) => ({ arm, task: "F1", rep })));
       assert.deepEqual([[1, 2, 3], [1, 2, 3, 4]].map((reps) => reachWarnings(pair(reps)).length), [
         1,
         0,
@@ -336,10 +339,10 @@ describe("registered looks", () => {
   it(
     "hold later reps back, stop a decided comparison, and let an open one go on",
     inFolder(async (out) => {
-      assert.equal(loadLookGate(out)({ config: "mp", task: "F1", rep: 20 }), "go");
+      assert.equal(loadLookGate(out)({ arm: "mp", task: "F1", rep: 20 }), "go");
       await plan(out, "bare 1-20\nmp 1-20\nsp 1-20", { register: true, looks: "5,10,15,20" });
       const decide = loadLookGate(out);
-      assert.deepEqual([5, 6].map((rep) => decide({ config: "mp", task: "F1", rep })), [
+      assert.deepEqual([5, 6].map((rep) => decide({ arm: "mp", task: "F1", rep })), [
         "go",
         "wait",
       ]);
@@ -374,7 +377,7 @@ describe("registered looks", () => {
         score: { status: "blocked", passed: null },
       });
       const decide = loadLookGate(out);
-      const next = { config: "bare", task: "F1", rep: 11 };
+      const next = { arm: "bare", task: "F1", rep: 11 };
       const [{ quality }] = (await gate(out)).comparisons;
       assert.deepEqual([quality.verdict, quality.p, decide(next)], ["inconclusive", null, "wait"]);
       writeRegisteredRun(out, { config: "mp", rep: 10 });

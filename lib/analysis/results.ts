@@ -1,18 +1,13 @@
 import { FORMAT } from "../runs/meta.ts";
 import { sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
-import {
-  type Cell,
-  type ConfigSummary,
-  summarizeCells,
-  summarizeConfigs,
-} from "./summaries/cells.ts";
+import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
 import { byName, distinct, groupBy, most } from "./collections.ts";
 import { compare, type Comparison } from "./comparison/compare.ts";
 import { type Condition, conditionsOf } from "./summaries/conditions.ts";
 import {
+  armsOf,
   cellKey,
-  configsOf,
   type CostBasis,
   costBasis,
   type Dataset,
@@ -27,11 +22,11 @@ import {
 } from "./registration/design.ts";
 import { type Deviation, deviationsFrom } from "./registration/deviations.ts";
 import { type Survival, survival } from "./comparison/gate.ts";
-import { pricesOfKnowing } from "./forecast/runs_needed.ts";
+import { runsNeededNotes } from "./forecast/runs_needed.ts";
 import { registeredDesign, type Registration } from "./registration/registration.ts";
 import { reproduction } from "./summaries/reproduce.ts";
 import { type Sentences, sentencesOf } from "./comparison/sentences.ts";
-import { type Warning, warningsOf } from "./warnings.ts";
+import { type Warning, warningsOf } from "./summaries/warnings.ts";
 import { plural } from "./wording.ts";
 
 export interface AnalysisOptions {
@@ -42,12 +37,13 @@ export interface AnalysisOptions {
   registration?: Registration | null;
 }
 
+/** A comparison with its wording and its outcome at the gate. */
 export interface ComparisonResult extends Comparison {
   sentences: Sentences;
   gate: Survival;
 }
 
-/** results.json, and all that the other formats say. */
+/** results.json, and all that the other formats say. Its `config` keys hold arms. */
 export interface Results {
   format: typeof FORMAT;
   rehearsal: boolean;
@@ -61,7 +57,7 @@ export interface Results {
   gate_passed: boolean;
   deviations: Deviation[];
   warnings: Warning[];
-  configs: ConfigSummary[];
+  configs: ArmSummary[];
   cells: Cell[];
   /** Of the scored runs; that of the others is in `excluded`. */
   spend: { usd: number | null; usd_po: number | null };
@@ -79,66 +75,69 @@ export interface Analysis {
 const DEFAULT_K = 3;
 
 function chooseDesign(dataset: Dataset, { registration, baseline, rule }: AnalysisOptions): Design {
-  const configs = distinct([
-    ...configsOf(dataset),
-    ...registration?.matrix.map(({ config }) => config) ?? [],
-  ]).sort(
-    byName,
-  );
-  const chosen = chooseBaseline(configs, baseline ?? registration?.baseline);
-  if (registration?.baseline === chosen && (rule ?? registration.rule) === registration.rule) {
+  const registeredArms = registration?.matrix.map((cell) => cell.config) ?? [];
+  const arms = distinct([...armsOf(dataset), ...registeredArms]).sort(byName);
+  const chosenBaseline = chooseBaseline(arms, baseline ?? registration?.baseline);
+  const chosenRule = rule ?? registration?.rule;
+  if (registration?.baseline === chosenBaseline && registration.rule === chosenRule) {
     return registeredDesign(registration);
   }
-  return unregisteredDesign(chosen, rule ?? registration?.rule);
+  return unregisteredDesign(chosenBaseline, chosenRule);
 }
 
 function chooseK(runs: readonly Run[], asked: number | undefined): number {
   const cells = [...groupBy(runs, cellKey).values()];
   if (asked === undefined) {
-    return Math.min(
-      DEFAULT_K,
-      most([1, ...cells.map((cell) => cell.length)]),
-    );
+    const largest = most([1, ...cells.map((cell) => cell.length)]);
+    return Math.min(DEFAULT_K, largest);
   }
   const [smallest] = cells.sort((a, b) => a.length - b.length);
   if (smallest === undefined || asked <= smallest.length) return asked;
+  const { arm, task } = smallest[0];
   throw new UsageError(
-    `--k is ${asked}, but ${smallest[0].config} has ${plural(smallest.length, "scored run")} of ${
-      smallest[0].task
-    }. ` +
+    `--k is ${asked}, but ${arm} has ${plural(smallest.length, "scored run")} of ${task}. ` +
       `Give at most ${smallest.length}, or add reps.`,
   );
 }
 
-export function analyze(found: Dataset, options: AnalysisOptions = {}): Analysis {
-  const design = chooseDesign(found, options);
+/** Sorts arms with the baseline first, and the rest by name. */
+function armOrder(baseline: string): (a: string, b: string) => number {
+  return (a, b) => Number(b === baseline) - Number(a === baseline) || byName(a, b);
+}
+
+const VOIDED: Survival = {
+  survives: false,
+  reason: "this is not the registered experiment: see the deviations",
+};
+
+export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysis {
+  const design = chooseDesign(loaded, options);
   const { baseline } = design;
-  const byConfig = (a: { config: string }, b: { config: string }): number =>
-    Number(b.config === baseline) - Number(a.config === baseline) || byName(a.config, b.config);
-  const runs = found.runs.toSorted((a, b) =>
-    byName(a.task, b.task) || byConfig(a, b) || a.rep - b.rep
+  const byArm = armOrder(baseline);
+  const runs = loaded.runs.toSorted((a, b) =>
+    byName(a.task, b.task) || byArm(a.arm, b.arm) || a.rep - b.rep
   );
-  const dataset = { ...found, runs };
+  const dataset = { ...loaded, runs };
   const basis = costBasis(runs);
   const k = chooseK(runs, options.k);
   const cells = summarizeCells(runs, { basis, k });
-  const compared = compare(dataset, design, basis).sort((a, b) =>
-    byConfig(a.comparison, b.comparison)
-  );
-  const comparisons = compared.map(({ comparison }) => comparison);
   const conditions = conditionsOf(runs);
+
+  const compared = compare(dataset, design, basis)
+    .sort((a, b) => byArm(a.context.candidate, b.context.candidate));
+  const comparisons = compared.map(({ comparison }) => comparison);
   const deviations = options.registration
     ? deviationsFrom(options.registration, { dataset, design, comparisons })
     : [];
-  const prices = pricesOfKnowing(comparisons, dataset.rehearsal);
-  const verdicts = comparisons.map((comparison, i): ComparisonResult => ({
-    ...comparison,
-    sentences: sentencesOf(compared[i], prices[i]),
-    gate: deviations.some(({ voids }) => voids)
-      ? { survives: false, reason: "this is not the registered experiment: see the deviations" }
-      : survival(compared[i], design),
+  const isVoided = deviations.some(({ voids }) => voids);
+  const runsNeeded = runsNeededNotes(comparisons, dataset.rehearsal);
+  const concluded = compared.map((one, i): ComparisonResult => ({
+    ...one.comparison,
+    sentences: sentencesOf(one, runsNeeded[i]),
+    gate: isVoided ? VOIDED : survival(one, design),
   }));
-  const { entries: _entries, ...terms } = design;
+
+  const { entries, ...rules } = design;
   const results: Results = {
     format: FORMAT,
     rehearsal: dataset.rehearsal,
@@ -146,12 +145,12 @@ export function analyze(found: Dataset, options: AnalysisOptions = {}): Analysis
     baseline,
     cost_basis: basis,
     k,
-    design: { ...terms, registeredAt: design.entries ? options.registration!.registeredAt : null },
-    comparisons: verdicts,
-    gate_passed: verdicts.length > 0 && verdicts.every(({ gate }) => gate.survives),
+    design: { ...rules, registeredAt: entries ? options.registration!.registeredAt : null },
+    comparisons: concluded,
+    gate_passed: concluded.length > 0 && concluded.every(({ gate }) => gate.survives),
     deviations,
     warnings: warningsOf({ dataset, basis, baseline, cells, compared, conditions }),
-    configs: summarizeConfigs(cells, runs, basis).sort(byConfig),
+    configs: summarizeArms(cells, runs, basis).sort((a, b) => byArm(a.config, b.config)),
     cells,
     spend: {
       usd: sumIfKnown(runs.map((run) => run[basis])),

@@ -16,19 +16,22 @@ export function points(difference: number): string {
 
 export function times(ratio: number): string {
   if (ratio >= 1e6 || ratio < 1e-4) return `${ratio.toExponential(1)}×`;
-  return `${
-    ratio >= 100 ? Math.round(ratio) : ratio >= 0.1 ? ratio.toFixed(2) : ratio.toPrecision(2)
-  }×`;
+  if (ratio >= 100) return `${Math.round(ratio)}×`;
+  return `${ratio >= 0.1 ? ratio.toFixed(2) : ratio.toPrecision(2)}×`;
 }
 
 /** With digits enough that 0.0504 does not read as 0.05. */
 export function pValue(p: number): string {
   if (p < 0.0001) return "p < 0.0001";
-  return `p = ${Number(p.toPrecision(Math.abs(p - 0.05) < 0.001 ? 4 : p < 0.1 ? 2 : 3))}`;
+  const isNearAlpha = Math.abs(p - 0.05) < 0.001;
+  const usualDigits = p < 0.1 ? 2 : 3;
+  return `p = ${Number(p.toPrecision(isNearAlpha ? 4 : usualDigits))}`;
 }
 
+/** With decimals enough that 99.991% does not read as 100%. */
 export function confidence(level: number): string {
-  return `${Number((level * 100).toFixed(Math.max(1, Math.ceil(-Math.log10(1 - level)) - 1)))}%`;
+  const decimals = Math.max(1, Math.ceil(-Math.log10(1 - level)) - 1);
+  return `${Number((level * 100).toFixed(decimals))}%`;
 }
 
 /** The first few names, and how many more there are. */

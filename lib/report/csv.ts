@@ -45,6 +45,7 @@ function metricCells(score: MetricScores | null): Record<string, number | null> 
 export async function runsCsv({ results, runs }: Analysis): Promise<string> {
   const scored = runs.map(({ stored, caps, ...run }) => ({
     ...run,
+    config: run.arm,
     status: "scored",
     caps: caps.join(" "),
     hidden_passed: stored?.score.hidden?.passed,

@@ -1,7 +1,7 @@
 import { ALPHA } from "../../stats/distributions.ts";
 import { holm } from "../../stats/holm.ts";
 import { count, distinct, groupBy } from "../collections.ts";
-import { configsOf, type CostBasis, type Dataset, entryKey, type Run } from "../dataset/dataset.ts";
+import { armsOf, type CostBasis, type Dataset, entryKey, type Run } from "../dataset/dataset.ts";
 import type { Cost } from "../measures/cost.ts";
 import type { ComparisonContext, Measure, MeasureResult } from "../measures/measure.ts";
 import { type Pair, pairByTask } from "../measures/pairing.ts";
@@ -56,13 +56,11 @@ export function measuresOf(comparison: Comparison): { measure: Measure; result: 
 }
 
 export function candidatesOf(design: Design, dataset: Dataset): string[] {
-  const configs = design.entries
-    ? distinct(design.entries.map(({ config }) => config))
-    : configsOf(dataset);
-  return configs.filter((config) => config !== design.baseline);
+  const arms = design.entries ? distinct(design.entries.map(({ arm }) => arm)) : armsOf(dataset);
+  return arms.filter((arm) => arm !== design.baseline);
 }
 
-/** Runs beyond the registered matrix cannot count, or one could add reps until the verdict pleases. */
+/** Runs beyond the registered matrix do not count, or one could add reps until a verdict pleases. */
 export function withinDesign(dataset: Dataset, design: Design): Dataset {
   if (design.entries === null) return dataset;
   const planned = new Set(design.entries.map(entryKey));
@@ -73,7 +71,7 @@ function samplesOf(dataset: Dataset, design: Design): Sample[] {
   const { baseline, margin } = design;
   const candidates = candidatesOf(design, dataset);
   const looks = design.looks.length > 0 ? takeLooks(dataset, design, candidates) : null;
-  const byArm = groupBy(dataset.runs, (run) => run.config);
+  const byArm = groupBy(dataset.runs, (run) => run.arm);
   return candidates.map((candidate, i) => {
     const look = looks?.[i] ?? null;
     const runs = [candidate, baseline]

@@ -1,3 +1,4 @@
+import type { Interval } from "../../stats/distributions.ts";
 import { rateOverTasks } from "../../stats/pass_rate.ts";
 import { quotient, sum, sumIfKnown } from "../../stats/summary.ts";
 import type { Compared, Comparison } from "./compare.ts";
@@ -6,10 +7,14 @@ import type { Design } from "../registration/design.ts";
 import type { Pair } from "../measures/pairing.ts";
 import { listed, percent, plural, times } from "../wording.ts";
 
+/** Whether a candidate passes the gate, and why. */
 export interface Survival {
   survives: boolean;
   reason: string;
 }
+
+/** A value at a limit must not fail by floating-point noise. */
+const ROUNDING = 1e-9;
 
 const fails = (reason: string): Survival => ({ survives: false, reason });
 
@@ -28,11 +33,8 @@ function shortOfMinimums(
     Math.min(candidate.length, baseline.length) < needed
   );
   if (short.length === 0) return null;
-  return fails(
-    `the rule needs ${needed} scored reps a side, which it lacks on ${
-      listed(short.map(({ task }) => task))
-    }`,
-  );
+  const tasks = listed(short.map(({ task }) => task));
+  return fails(`the rule needs ${needed} scored reps a side, which it lacks on ${tasks}`);
 }
 
 function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: Design): Survival {
@@ -40,7 +42,8 @@ function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: Desi
     (quality.verdict === "better" && costCeiling !== null);
   if (costDecides && cost.ratio !== null && cost.tasks < tasks.length) {
     return fails(
-      `quality is ${quality.verdict}, but the cost ratio covers only ${cost.tasks} of ${tasks.length} tasks`,
+      `quality is ${quality.verdict}, ` +
+        `but the cost ratio covers only ${cost.tasks} of ${tasks.length} tasks`,
     );
   }
   if (quality.verdict === "no-worse") {
@@ -56,50 +59,53 @@ function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: Desi
   if (cost.ratio === null) {
     return fails("quality is better, but there is no cost ratio to hold to the ceiling");
   }
-  const survives = cost.ratio <= costCeiling * (1 + 1e-9);
+  const survives = cost.ratio <= costCeiling * (1 + ROUNDING);
   const place = `${survives ? "within" : "above"} the ceiling of ${times(costCeiling)}`;
   return { survives, reason: `quality is better, and ${times(cost.ratio)} the cost is ${place}` };
 }
 
-/** Tasks count equally, above and below the line. */
+/** Tasks count equally, in the passes and in the tokens. */
 function passesPerThousandTokens(cells: readonly Run[][]): number | null {
-  const tokens = cells.map((runs) =>
+  const passRates = cells.map((runs) => tally(runs).passes / runs.length);
+  const meanTokens = cells.map((runs) =>
     quotient(sumIfKnown(runs.map((run) => run.output_tokens)), runs.length)
   );
-  return quotient(
-    1000 * sum(cells.map((runs) => tally(runs).passes / runs.length)),
-    sumIfKnown(tokens),
-  );
+  return quotient(1000 * sum(passRates), sumIfKnown(meanTokens));
+}
+
+function range({ low, high }: Interval): string {
+  return `${percent(low)} to ${percent(high)}`;
 }
 
 function superClaudeRule(pairs: readonly Pair<Run>[]): Survival {
-  const sides = [pairs.map((pair) => pair.candidate), pairs.map((pair) => pair.baseline)];
-  const [ours, theirs] = sides.map((cells) => rateOverTasks(cells.map(tally)));
-  const ranges = [ours, theirs].map(({ low, high }) => `${percent(low)} to ${percent(high)}`).join(
-    " against ",
-  );
-  if (ours.low <= theirs.high) {
+  const candidate = pairs.map((pair) => pair.candidate);
+  const baseline = pairs.map((pair) => pair.baseline);
+
+  const candidateRate = rateOverTasks(candidate.map(tally));
+  const baselineRate = rateOverTasks(baseline.map(tally));
+  const ranges = `${range(candidateRate)} against ${range(baselineRate)}`;
+  if (candidateRate.low <= baselineRate.high) {
     return fails(`its interval is not wholly above the baseline's (${ranges})`);
   }
-  const [after, before] = sides.map(passesPerThousandTokens);
-  if (after === null || before === null) {
+
+  const candidateYield = passesPerThousandTokens(candidate);
+  const baselineYield = passesPerThousandTokens(baseline);
+  if (candidateYield === null || baselineYield === null) {
     return fails("the rule needs every run's output_tokens, and some are unknown");
   }
-  const survives = after >= before * (1 - 1e-9);
+  const survives = candidateYield >= baselineYield * (1 - ROUNDING);
+  const yields = `${candidateYield.toPrecision(3)} against ${baselineYield.toPrecision(3)}`;
   return {
     survives,
-    reason:
-      `its interval is wholly above the baseline's (${ranges}), and passes per 1,000 output tokens ` +
-      `${survives ? "do not fall" : "fall"} (${after.toPrecision(3)} against ${
-        before.toPrecision(3)
-      })`,
+    reason: `its interval is wholly above the baseline's (${ranges}), ` +
+      `and passes per 1,000 output tokens ${survives ? "do not fall" : "fall"} (${yields})`,
   };
 }
 
 /** Whether a candidate earns its place under the design's rule. */
 export function survival(compared: Compared, design: Design): Survival {
-  return shortOfMinimums(compared, design) ??
-    (design.rule === "superclaude"
-      ? superClaudeRule(compared.pairs)
-      : defaultRule(compared.comparison, design));
+  const shortfall = shortOfMinimums(compared, design);
+  if (shortfall !== null) return shortfall;
+  if (design.rule === "superclaude") return superClaudeRule(compared.pairs);
+  return defaultRule(compared.comparison, design);
 }

@@ -4,13 +4,15 @@ import type { Score } from "../../runs/score.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import { count, distinct } from "../collections.ts";
 
-/** One line of a matrix. `config` is the arm's name, such as `bare` or `bare@codex`. */
+/** A run's place in a matrix. */
 export interface Entry {
-  config: string;
+  /** A config with its overrides, such as `bare` or `bare@codex`. In JSON its key is `config`. */
+  arm: string;
   task: string;
   rep: number;
 }
 
+/** What was read from a scored run's folder. */
 export interface Stored {
   folder: string;
   meta: Meta;
@@ -42,10 +44,11 @@ export interface Run extends Entry {
 /** A run that counts toward no rate. Its spend stays visible. */
 export interface Excluded {
   id: string;
+  /** Its arm. */
   config: string | null;
   task: string | null;
   rep: number | null;
-  /** `blocked`, `invalid`, `interrupted`, `unfinished`, `damaged`, `duplicate`, `set aside`, `other tag`, ... */
+  /** Why it is left out, such as `blocked`, `damaged`, `duplicate` or `other tag`. */
   status: string;
   cause: string | null;
   usd: number | null;
@@ -63,7 +66,10 @@ export interface Dataset {
 
 export type CostBasis = "usd" | "usd_list";
 
-/** Agents and their versions price the same tokens differently, so their own dollars compare only with themselves. */
+/**
+ * The dollars to compare. Agents and their versions price the same tokens differently,
+ * so the dollars that they report are used only if every run has the same agent and version.
+ */
 export function costBasis(runs: readonly Run[]): CostBasis {
   if (runs.every((run) => run.usd_list === null)) return "usd";
   const agents = new Set(runs.map((run) => JSON.stringify([run.agent, run.agent_version])));
@@ -72,10 +78,10 @@ export function costBasis(runs: readonly Run[]): CostBasis {
 
 const FAULTS = ["blocked", "invalid", "interrupted", "unfinished", "damaged"];
 
-/** With those whose every run was lost to a fault: a config must not drop out of the gate unseen. */
-export function configsOf({ runs, excluded }: Dataset): string[] {
+/** Includes an arm whose every run was lost to a fault, which must not slip past the gate. */
+export function armsOf({ runs, excluded }: Dataset): string[] {
   const lost = excluded.filter(({ status }) => FAULTS.includes(status));
-  return distinct([...runs, ...lost].flatMap(({ config }) => config ?? []));
+  return distinct([...runs.map((run) => run.arm), ...lost.flatMap((run) => run.config ?? [])]);
 }
 
 export function tally(runs: readonly Run[]): Tally {
@@ -86,10 +92,11 @@ export function storedOf(runs: readonly Run[]): Stored[] {
   return runs.flatMap((run) => run.stored ?? []);
 }
 
-export function cellKey({ task, config }: { task: string | null; config: string | null }): string {
-  return JSON.stringify([task, config]);
+/** A cell is one arm on one task. */
+export function cellKey({ task, arm }: Pick<Entry, "task" | "arm">): string {
+  return JSON.stringify([task, arm]);
 }
 
-export function entryKey({ task, config, rep }: Pick<Excluded, "task" | "config" | "rep">): string {
-  return JSON.stringify([task, config, rep]);
+export function entryKey({ task, arm, rep }: Entry): string {
+  return JSON.stringify([task, arm, rep]);
 }

@@ -36,7 +36,7 @@ function scoredRun(id: string, stored: Stored, passed: boolean): Run {
   return {
     id,
     task: meta.task,
-    config: meta.arm,
+    arm: meta.arm,
     rep: meta.rep,
     passed,
     agent: meta.agent,
@@ -56,7 +56,8 @@ function scoredRun(id: string, stored: Stored, passed: boolean): Run {
 }
 
 function exclude(run: Run | Excluded, status: string, cause: string | null): Excluded {
-  const { id, task, config, rep, usd, usd_po } = run;
+  const { id, task, rep, usd, usd_po } = run;
+  const config = isExcluded(run) ? run.config : run.arm;
   return { id, task, config, rep, status, cause, usd, usd_po };
 }
 

@@ -1,17 +1,26 @@
 import { sum } from "../../stats/summary.ts";
 import { UsageError } from "../../system/errors.ts";
 import { unknownName } from "../../system/suggest.ts";
-import { cellKey, type Dataset, entryKey, type Excluded, type Run } from "./dataset.ts";
+import { cellKey, type Dataset, type Entry, entryKey, type Excluded, type Run } from "./dataset.ts";
 import { readTable, type TableRow } from "./table_layout.ts";
 import { CellReader, saysNothing } from "./table_values.ts";
 
-/** The words of runs.csv. Any other, such as `success`, is refused: a guess would drop runs or invent them. */
+/** The words of runs.csv. Any other is refused, since a guess would drop runs or invent them. */
 const STATUSES = [
-  ...["scored", "blocked", "invalid", "interrupted", "unfinished"],
-  ...["damaged", "duplicate", "set aside", "other tag", "rehearsal", "live"],
+  "scored",
+  "blocked",
+  "invalid",
+  "interrupted",
+  "unfinished",
+  "damaged",
+  "duplicate",
+  "set aside",
+  "other tag",
+  "rehearsal",
+  "live",
 ];
 
-/** `Bare` and `bare` are one config. It keeps a known spelling, or else its first. */
+/** `Bare` and `bare` are one name. A known spelling is kept, or else the first one seen. */
 function speller(known: readonly string[]): (name: string) => string {
   const spellings = new Map(known.map((name) => [name.toLowerCase(), name]));
   return (name) => {
@@ -23,7 +32,10 @@ function speller(known: readonly string[]): (name: string) => string {
 
 const TOTAL = /^((grand )?totals?|sum|mean|average):?$/i;
 
-/** A task may be called `total`, so a row that also names a config must add that config's other rows up. */
+/**
+ * Whether a row sums up others. A real task may be called `total`, so a row that also names an arm
+ * is a total only if its dollars are the sum or the mean of that arm's other rows.
+ */
 function isTotal(row: TableRow, read: CellReader): boolean {
   const { task = "", config = "", run = "" } = row.cells;
   if (!task || !config) return TOTAL.test(task + config || run);
@@ -31,12 +43,10 @@ function isTotal(row: TableRow, read: CellReader): boolean {
   const others = read.table.rows.filter(({ cells }) =>
     cells.config === config && !TOTAL.test(cells.task ?? "")
   );
-  const [stated, added] = [
-    read.number(row, "usd") ?? NaN,
-    sum(others.map((other) => read.number(other, "usd") ?? 0)),
-  ];
-  return others.length > 1 &&
-    [added, added / others.length].some((usd) => Math.abs(usd - stated) <= 0.005);
+  const stated = read.number(row, "usd") ?? NaN;
+  const added = sum(others.map((other) => read.number(other, "usd") ?? 0));
+  const isStated = (usd: number): boolean => Math.abs(usd - stated) <= 0.005;
+  return others.length > 1 && (isStated(added) || isStated(added / others.length));
 }
 
 function capsOf({ cells: { caps = "" } }: TableRow): string[] {
@@ -45,19 +55,14 @@ function capsOf({ cells: { caps = "" } }: TableRow): string[] {
 
 function repOf(row: TableRow, read: CellReader): number | null {
   const rep = read.number(row, "rep");
-  return rep === null || Number.isSafeInteger(rep)
-    ? rep
-    : read.refuse(row, "rep", "Write a whole number.");
+  if (rep === null || Number.isSafeInteger(rep)) return rep;
+  return read.refuse(row, "rep", "Write a whole number.");
 }
 
-function measures(row: TableRow, read: CellReader): Omit<Run, "id" | "task" | "config" | "rep"> {
+function outcomeOf(row: TableRow, read: CellReader): Omit<Run, "id" | keyof Entry> {
+  const advice = "Write true or false; a run with no outcome needs a status column saying invalid.";
   return {
-    passed: read.yesOrNo(row, "passed") ??
-      read.refuse(
-        row,
-        "passed",
-        "Write true or false; a run with no outcome needs a status column saying invalid.",
-      ),
+    passed: read.yesOrNo(row, "passed") ?? read.refuse(row, "passed", advice),
     agent: row.cells.agent || null,
     agent_version: row.cells.agent_version || null,
     model: row.cells.model || null,
@@ -82,67 +87,81 @@ function excludedRow(
   if (status === "scored") return null;
   if (!STATUSES.includes(status)) {
     const problem = unknownName("status", status, STATUSES);
-    throw new UsageError(
-      `${read.table.path}:${row.line}: ${problem}. If the column means something else, rename it.`,
-    );
+    const place = `${read.table.path}:${row.line}`;
+    throw new UsageError(`${place}: ${problem}. If the column means something else, rename it.`);
   }
-  const [usd, usd_po] = [read.number(row, "usd"), read.number(row, "usd_po")];
+  const usd = read.number(row, "usd");
+  const usd_po = read.number(row, "usd_po");
   return { rep: repOf(row, read), status, cause: row.cells.cause || null, usd, usd_po };
 }
 
-/** Runs made anywhere, one a row. Without a rep column, a config's rows on a task count up from 1. */
+/** A bare number in the run column names nothing, so the line stands in for it. */
+function idOf({ cells: { run }, line }: TableRow): string {
+  return run && !/^\d+$/.test(run) ? run : `line ${line}`;
+}
+
+/** Gives a check that refuses a row whose run an earlier row holds. */
+function duplicateCheck(read: CellReader): (row: TableRow, run: Entry) => void {
+  const lineOf = new Map<string, number>();
+  return (row, run) => {
+    const sameRep = lineOf.get(entryKey(run));
+    if (sameRep) {
+      const advice = `Line ${sameRep} has the same task, config and rep. Renumber or remove one.`;
+      read.refuse(row, "rep", advice);
+    }
+    lineOf.set(entryKey(run), row.line);
+
+    // Without a rep, only its name can show that a run is there twice.
+    if (!row.cells.run || row.cells.rep) return;
+    const name = `${cellKey(run)} ${row.cells.run}`;
+    const sameName = lineOf.get(name);
+    if (sameName) {
+      const advice =
+        `Line ${sameName} is the same run. Remove one, or number them in a rep column.`;
+      read.refuse(row, "run", advice);
+    }
+    lineOf.set(name, row.line);
+  };
+}
+
+/** Runs made anywhere, one a row. Without a rep column, an arm's rows on a task count from 1. */
 export async function loadTable(
   path: string,
-  known: { tasks: string[]; configs: string[] },
+  known: { tasks: string[]; arms: string[] },
 ): Promise<Dataset> {
   const read: CellReader = new CellReader(await readTable(path));
   const dataset: Dataset = { runs: [], excluded: [], rehearsal: false, tag: null, table: path };
-  const [spellTask, spellConfig] = [speller(known.tasks), speller(known.configs)];
+  const spellTask = speller(known.tasks);
+  const spellArm = speller(known.arms);
+  const refuseDuplicate = duplicateCheck(read);
   const lastRep = new Map<string, number>();
-  const lineOf = new Map<string, number>();
+
   for (const row of read.table.rows.filter((row) => !isTotal(row, read))) {
-    const id = row.cells.run && !/^\d+$/.test(row.cells.run) ? row.cells.run : `line ${row.line}`;
-    const [task, config] = [spellTask(row.cells.task!), spellConfig(row.cells.config!)];
+    const id = idOf(row);
+    const task = spellTask(row.cells.task!);
+    const arm = spellArm(row.cells.config!);
     const excluded = excludedRow(row, read);
     if (excluded) {
-      dataset.excluded.push({ id, task: task || null, config: config || null, ...excluded });
+      dataset.excluded.push({ id, task: task || null, config: arm || null, ...excluded });
       continue;
     }
-    if (!task || !config) {
+    if (!task || !arm) {
       read.refuse(row, task ? "config" : "task", "Fill it in, or remove the row if it is no run.");
     }
-    const rep = repOf(row, read) ?? (lastRep.get(cellKey({ task, config })) ?? 0) + 1;
-    const run = { id, task, config, rep, ...measures(row, read) };
-    const earlier = lineOf.get(entryKey(run));
-    if (earlier) {
-      read.refuse(
-        row,
-        "rep",
-        `Line ${earlier} has the same task, config and rep. Renumber or remove one.`,
-      );
-    }
-    const named = row.cells.run && !row.cells.rep
-      ? `${cellKey(run)} ${row.cells.run}`
-      : `${row.line}`;
-    const twin = lineOf.get(named);
-    if (twin) {
-      read.refuse(
-        row,
-        "run",
-        `Line ${twin} is the same run. Remove one, or number them in a rep column.`,
-      );
-    }
+
+    const cell = cellKey({ task, arm });
+    const rep = repOf(row, read) ?? (lastRep.get(cell) ?? 0) + 1;
+    lastRep.set(cell, rep);
+    const run = { id, task, arm, rep, ...outcomeOf(row, read) };
+    refuseDuplicate(row, run);
+
     const rehearsal = read.yesOrNo(row, "rehearsal") ?? false;
     if (dataset.runs.length > 0 && rehearsal !== dataset.rehearsal) {
-      read.refuse(
-        row,
-        "rehearsal",
-        "The rows above differ, and rehearsals are never pooled with live runs. Split them.",
-      );
+      const advice =
+        "The rows above differ, and rehearsals are never pooled with live runs. Split them.";
+      read.refuse(row, "rehearsal", advice);
     }
     dataset.rehearsal = rehearsal;
-    lastRep.set(cellKey(run), rep);
-    lineOf.set(entryKey(run), row.line).set(named, row.line);
     dataset.runs.push(run);
   }
   if (dataset.runs.length === 0) {

@@ -10,7 +10,7 @@ async function read(text: string): Promise<Dataset> {
   const folder = Deno.makeTempDirSync();
   try {
     Deno.writeTextFileSync(join(folder, "t.csv"), text);
-    return await loadTable(join(folder, "t.csv"), { tasks: ["F1"], configs: ["bare"] });
+    return await loadTable(join(folder, "t.csv"), { tasks: ["F1"], arms: ["bare"] });
   } finally {
     remove(folder);
   }
@@ -40,7 +40,7 @@ describe("a table of runs", () => {
   for (const [name, text] of Object.entries(forms)) {
     it(`is read ${name}`, async () => {
       assert.deepEqual(
-        (await read(text)).runs.map((run) => [run.task, run.config, run.rep, run.passed, run.usd]),
+        (await read(text)).runs.map((run) => [run.task, run.arm, run.rep, run.passed, run.usd]),
         [
           ["F1", "bare", 1, true, 0.47],
           ["F1", "bare", 2, false, 1234.5],

@@ -3,8 +3,22 @@ import { readUserText } from "../../system/user_text.ts";
 
 export const REQUIRED_COLUMNS = ["task", "config", "passed", "usd"] as const;
 const OPTIONAL_COLUMNS = [
-  ...["run", "rep", "status", "cause", "rehearsal", "agent", "agent_version", "model", "caps"],
-  ...["usd_list", "usd_po", "usd_is_lower_bound", "tokens", "output_tokens", "wall_s", "turns"],
+  "run",
+  "rep",
+  "status",
+  "cause",
+  "rehearsal",
+  "agent",
+  "agent_version",
+  "model",
+  "caps",
+  "usd_list",
+  "usd_po",
+  "usd_is_lower_bound",
+  "tokens",
+  "output_tokens",
+  "wall_s",
+  "turns",
 ] as const;
 export type Column = typeof REQUIRED_COLUMNS[number] | typeof OPTIONAL_COLUMNS[number];
 const COLUMNS: readonly string[] = [...REQUIRED_COLUMNS, ...OPTIONAL_COLUMNS];
@@ -24,10 +38,19 @@ export interface Table {
 /** A title and notes may stand above the header, but not pages of them. */
 const HEADER_WITHIN_ROWS = 100;
 
+const INVISIBLE = /[\u200b\ufeff]/g;
+/** The parser leaves quotes in place after a space, and in a spreadsheet's `="007"`. */
+const LEFTOVER_QUOTES = /^=?"([^"]*)"$/;
+/** A spreadsheet writes an apostrophe before text that looks like a formula. */
+const FORMULA_GUARD = /^'(?=[=+\-@])/;
+
 function tidy(cell: string): string {
-  // A space before a quoted cell hides its quotes from the parser; the apostrophe is a spreadsheet's guard.
-  return cell.normalize("NFKC").replace(/[\u200b\ufeff]/g, "").trim().replace(/^=?"([^"]*)"$/, "$1")
-    .replace(/^'(?=[=+\-@])/, "").trim();
+  return cell.normalize("NFKC")
+    .replace(INVISIBLE, "")
+    .trim()
+    .replace(LEFTOVER_QUOTES, "$1")
+    .replace(FORMULA_GUARD, "")
+    .trim();
 }
 
 /** `Wall (s)` is `wall_s`, and `USD ($)` is `usd`. */
@@ -45,38 +68,44 @@ function isNote(cells: readonly string[]): boolean {
   return filled.length === 0 || (filled.length === 1 && /^(#|```)/.test(filled[0]));
 }
 
-function rowsBelow(path: string, grid: readonly string[][], headerAt: number): TableRow[] {
-  const names = grid[headerAt].map(columnName);
-  const width = names.findLastIndex(Boolean) + 1;
-  const rows: TableRow[] = [];
+/** A quoted cell may hold line breaks, so a row's line is not its index. */
+function withLineNumbers(grid: readonly string[][]): { line: number; cells: string[] }[] {
   let next = 1;
-  grid.forEach((raw, index) => {
+  return grid.map((cells) => {
     const line = next;
-    next += raw.join("").split("\n").length;
+    next += cells.join("").split("\n").length;
+    return { line, cells };
+  });
+}
+
+function rowsBelow(path: string, grid: readonly string[][], headerAt: number): TableRow[] {
+  const [header, ...body] = withLineNumbers(grid).slice(headerAt);
+  const names = header.cells.map(columnName);
+  const twice = names.find((name, i) => COLUMNS.includes(name) && names.indexOf(name) < i);
+  if (twice) {
+    throw new UsageError(
+      `${path}:${header.line}: two columns are named ${twice}. Rename or remove one.`,
+    );
+  }
+  const width = names.findLastIndex(Boolean) + 1;
+  return body.flatMap(({ line, cells: raw }) => {
     const cells = raw.map(tidy);
-    if (index < headerAt || isNote(cells)) return;
-    if (index === headerAt) {
-      const twice = names.find((name, i) => COLUMNS.includes(name) && names.indexOf(name) < i);
-      if (twice) {
-        throw new UsageError(
-          `${path}:${line}: two columns are named ${twice}. Rename or remove one.`,
-        );
-      }
-      return;
-    }
-    if (names.every((name, i) => name === columnName(cells[i] ?? ""))) return;
+    const repeatsHeader = names.every((name, i) => name === columnName(cells[i] ?? ""));
+    if (isNote(cells) || repeatsHeader) return [];
     if (cells.slice(width).some(Boolean)) {
       throw new UsageError(
-        `${path}:${line}: more cells than the header's ${width}. ` +
-          "Name the extra column, or put quotes around a value that holds the separator, such as a decimal comma.",
+        `${path}:${line}: more cells than the header's ${width}. Name the extra column, ` +
+          "or put quotes around a value that holds the separator, such as a decimal comma.",
       );
     }
-    const named = names.flatMap((name, i) =>
-      COLUMNS.includes(name) ? [[name, cells[i] ?? ""]] : []
-    );
-    rows.push({ line, cells: Object.fromEntries(named) });
+    const named = names.map((name, i) => [name, cells[i] ?? ""]);
+    return { line, cells: Object.fromEntries(named.filter(([name]) => COLUMNS.includes(name))) };
   });
-  return rows;
+}
+
+interface ParsedCsv {
+  data: string[][];
+  errors: { type: string; index: number }[];
 }
 
 /** Finds the separator and the header by looking for the columns that every table must have. */
@@ -88,32 +117,27 @@ export async function readTable(path: string): Promise<Table> {
     );
   }
   const { default: Papa } = await import("papaparse");
-  let missing: string[] = [...REQUIRED_COLUMNS];
+  let fewestMissing: string[] = [...REQUIRED_COLUMNS];
   for (const delimiter of [",", ";", "\t", "|"]) {
-    const { data, errors }: { data: string[][]; errors: { type: string; index: number }[] } = Papa
-      .parse(text, {
-        delimiter,
-        newline: "\n",
-      });
-    const gaps = data.slice(0, HEADER_WITHIN_ROWS).map(missingFrom);
-    missing = gaps.reduce((best, gap) => gap.length < best.length ? gap : best, missing);
-    if (missing.length > 0) continue;
-    const quote = errors.find((error) => error.type === "Quotes");
-    if (quote) {
-      const line = text.slice(0, quote.index).split("\n").length;
+    const { data, errors }: ParsedCsv = Papa.parse(text, { delimiter, newline: "\n" });
+    const missingByRow = data.slice(0, HEADER_WITHIN_ROWS).map(missingFrom);
+    for (const missing of missingByRow) {
+      if (missing.length < fewestMissing.length) fewestMissing = missing;
+    }
+    const headerAt = missingByRow.findIndex((missing) => missing.length === 0);
+    if (headerAt < 0) continue;
+
+    const openQuote = errors.find((error) => error.type === "Quotes");
+    if (openQuote) {
+      const line = text.slice(0, openQuote.index).split("\n").length;
       throw new UsageError(
         `${path}:${line}: a quote is not closed where its cell ends. Close it, or double it.`,
       );
     }
-    return {
-      path,
-      delimiter,
-      rows: rowsBelow(path, data, gaps.findIndex((gap) => gap.length === 0)),
-    };
+    return { path, delimiter, rows: rowsBelow(path, data, headerAt) };
   }
   throw new UsageError(
-    `${path}: no header row with ${missing.join(", ")}. The columns ${
-      REQUIRED_COLUMNS.join(",")
-    } must all be there.`,
+    `${path}: no header row with ${fewestMissing.join(", ")}. ` +
+      `The columns ${REQUIRED_COLUMNS.join(",")} must all be there.`,
   );
 }

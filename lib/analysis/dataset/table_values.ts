@@ -13,14 +13,15 @@ export function saysNothing(cell: string): boolean {
 
 type Mark = "." | ",";
 
+const CURRENCY = /^(us\$|\$|usd)|(us\$|\$|usd)$/i;
+/** As in `1 234` and `1'234`. */
+const THOUSANDS_GAP = /[\s'’](?=\d{3}(\D|$))/g;
+
 function digitsOf(cell: string): string {
-  return cell.replace(/^(us\$|\$|usd)|(us\$|\$|usd)$/i, "").trim().replace(
-    /[\s'’](?=\d{3}(\D|$))/g,
-    "",
-  );
+  return cell.replace(CURRENCY, "").trim().replace(THOUSANDS_GAP, "");
 }
 
-/** The value if `mark` is the decimal mark and the other one groups thousands; null if it cannot be read so. */
+/** The value if `mark` is the decimal mark and the other groups thousands; else null. */
 function readWith(digits: string, mark: Mark): number | null {
   const group = mark === "." ? "," : ".";
   const shape = new RegExp(
@@ -60,33 +61,34 @@ export class CellReader {
 
   yesOrNo(row: TableRow, column: Column): boolean | null {
     const cell = row.cells[column] ?? "";
-    if (YES.test(cell) || NO.test(cell)) return YES.test(cell);
-    return UNKNOWN.test(cell)
-      ? null
-      : this.refuse(row, column, "Write true or false, 1 or 0, yes or no.");
+    if (YES.test(cell)) return true;
+    if (NO.test(cell)) return false;
+    if (UNKNOWN.test(cell)) return null;
+    this.refuse(row, column, "Write true or false, 1 or 0, yes or no.");
   }
 
   number(row: TableRow, column: Column): number | null {
     if (UNKNOWN.test(row.cells[column] ?? "")) return null;
     const digits = digitsOf(row.cells[column]!);
-    const [point, comma] = [readWith(digits, "."), readWith(digits, ",")];
-    if (point === null && comma === null) {
+    const byPoint = readWith(digits, ".");
+    const byComma = readWith(digits, ",");
+    if (byPoint === null && byComma === null) {
       const kind = column.startsWith("usd") ? "US dollars" : "a number";
-      this.refuse(
-        row,
-        column,
-        `Write ${kind}, not below 0, or leave the cell empty if it is unknown.`,
-      );
+      const advice = `Write ${kind}, not below 0, or leave the cell empty if it is unknown.`;
+      this.refuse(row, column, advice);
     }
-    if (point === null || comma === null || point === comma) return point ?? comma;
+    if (byPoint === null || byComma === null || byPoint === byComma) return byPoint ?? byComma;
+
+    // What is left reads both ways, as 1,234 does.
+    const small = Math.min(byPoint, byComma);
+    const large = Math.max(byPoint, byComma);
+    // A count is whole, which rules the small reading out, except in a number such as 12.000.
+    if (!FRACTIONAL.includes(column) && !/[.,]000$/.test(digits)) return large;
     const { mark, isGuess } = this.#decimal;
-    if (!FRACTIONAL.includes(column) && !/[.,]000$/.test(digits)) return Math.max(point, comma);
-    if (mark !== null && !(isGuess && digits.includes(","))) return mark === "." ? point : comma;
-    const [small, large] = [Math.min(point, comma), Math.max(point, comma)];
-    this.refuse(
-      row,
-      column,
-      `That could be ${small} or ${large}. Write ${digits}0 for the first, or ${large}.`,
-    );
+    const isMarkClear = mark !== null && !(isGuess && digits.includes(","));
+    if (isMarkClear) return mark === "." ? byPoint : byComma;
+    const advice =
+      `That could be ${small} or ${large}. Write ${digits}0 for the first, or ${large}.`;
+    this.refuse(row, column, advice);
   }
 }

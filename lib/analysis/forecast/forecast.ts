@@ -2,12 +2,10 @@ import { ALPHA } from "../../stats/distributions.ts";
 import type { Stratum } from "../../stats/exact_p.ts";
 import { type Outlook, outlook } from "../../stats/power.ts";
 import { detectableGain, detectableRatio, repsNeeded } from "../../stats/sample_size.ts";
-import { lookShares } from "../../stats/spending.ts";
-import { sum, sumIfKnown } from "../../stats/summary.ts";
-import { count } from "../collections.ts";
+import { known, sum, sumIfKnown } from "../../stats/summary.ts";
 import type { Entry } from "../dataset/dataset.ts";
 import { costSpread, pendingPrices, type Price, priceMatrix, type PriceOptions } from "./price.ts";
-import { type Reach, reachOf, reachWarnings } from "./reach.ts";
+import { type BestCase, bestCases, lastLookShare, reachWarnings } from "./best_case.ts";
 
 /** Of log cost, when no earlier runs show it: about a quarter either way. */
 const ASSUMED_SPREAD = 0.25;
@@ -20,8 +18,8 @@ export interface Question extends PriceOptions {
   budget?: { usd: number; spent: number };
 }
 
-/** Null where no gain, ratio or number of reps is enough. */
-export interface Prospect extends Reach {
+/** What a matrix is likely to show of one candidate. A null says that no amount is enough. */
+export interface Prospect extends BestCase {
   /** Of a single test at the end. */
   power: number;
   detectable_gain: number | null;
@@ -39,7 +37,7 @@ export interface BudgetForecast {
   spent: number;
   /** How many of the runs still to make it covers; null if their price is unknown. */
   runs: number | null;
-  /** The reps of every config on every task that the whole budget is worth. */
+  /** The reps of every arm on every task that the whole budget is worth. */
   reps: number | null;
 }
 
@@ -58,26 +56,37 @@ export interface Forecast {
   warnings: string[];
 }
 
+/** A budget that just covers a price must not miss it by floating-point noise. */
+const ROUNDING = 1e-9;
+
+/** How many of the runs, taken in order, the money pays for. */
+function runsCovered(prices: readonly number[], usd: number): number {
+  let left = usd + ROUNDING;
+  for (const [covered, price] of prices.entries()) {
+    left -= price;
+    if (left < 0) return covered;
+  }
+  return prices.length;
+}
+
 function budgetForecast(
   entries: readonly Entry[],
   price: Price,
   { budget, done }: Question,
 ): BudgetForecast | null {
   if (budget === undefined) return null;
-  const round = sumIfKnown(price.cells.map((cell) => cell.usd));
-  let left = budget.usd - budget.spent + 1e-9;
+  const pending = known(pendingPrices(entries, price.cells, done).map((cell) => cell.usd));
+  const usdPerRep = sumIfKnown(price.cells.map((cell) => cell.usd));
   return {
     ...budget,
-    runs: price.usd === null
-      ? null
-      : count(pendingPrices(entries, price.cells, done), ({ usd }) => (left -= usd!) >= 0),
-    reps: round ? Math.floor(budget.usd / round + 1e-9) : null,
+    runs: price.usd === null ? null : runsCovered(pending, budget.usd - budget.spent),
+    reps: usdPerRep ? Math.floor(budget.usd / usdPerRep + ROUNDING) : null,
   };
 }
 
-type Figures = Omit<Prospect, keyof Reach>;
+type Figures = Omit<Prospect, keyof BestCase>;
 
-function figuresFor(sizes: Reach["sizes"], forecast: Omit<Forecast, "comparisons">): Figures {
+function figuresFor(sizes: BestCase["sizes"], forecast: Omit<Forecast, "comparisons">): Figures {
   const { alpha, rates, looks, budget, cost_spread } = forecast;
   const tasks = sizes.length;
   const powerAt = (reps: number): number =>
@@ -86,7 +95,7 @@ function figuresFor(sizes: Reach["sizes"], forecast: Omit<Forecast, "comparisons
     power: outlook({ alpha, sizes }, rates).power,
     detectable_gain: detectableGain({ alpha, sizes, looks }, rates.baseline),
     detectable_cost_ratio: detectableRatio(
-      { sizes, alpha: alpha * (lookShares(looks).at(-1) ?? 1) },
+      { sizes, alpha: alpha * lastLookShare(looks) },
       cost_spread.value,
     ),
     reps_needed: repsNeeded(rates, { tasks, alpha }),
@@ -100,7 +109,7 @@ function figuresFor(sizes: Reach["sizes"], forecast: Omit<Forecast, "comparisons
 export function forecastMatrix(entries: readonly Entry[], question: Question): Forecast {
   const { baseline, rates, looks, jobs } = question;
   const price = priceMatrix(entries, question);
-  const reaches = reachOf(entries, question).filter(({ sizes }) => sizes.length > 0);
+  const paired = bestCases(entries, question).filter(({ sizes }) => sizes.length > 0);
   const spread = costSpread(question.earlier);
   const forecast = {
     baseline,
@@ -109,16 +118,17 @@ export function forecastMatrix(entries: readonly Entry[], question: Question): F
     price,
     rates,
     looks,
-    alpha: ALPHA / Math.max(1, reaches.length),
+    alpha: ALPHA / Math.max(1, paired.length),
     cost_spread: { value: spread ?? ASSUMED_SPREAD, assumed: spread === null },
     budget: budgetForecast(entries, price, question),
     warnings: reachWarnings(entries, question),
   };
+  // Power is slow to reckon, and candidates with the same reps have the same figures.
   const byShape = new Map<string, Figures>();
-  const comparisons = reaches.map((reach) => {
-    const shape = JSON.stringify(reach.sizes);
-    if (!byShape.has(shape)) byShape.set(shape, figuresFor(reach.sizes, forecast));
-    return { ...reach, ...byShape.get(shape)! };
+  const comparisons = paired.map((best) => {
+    const shape = JSON.stringify(best.sizes);
+    if (!byShape.has(shape)) byShape.set(shape, figuresFor(best.sizes, forecast));
+    return { ...best, ...byShape.get(shape)! };
   });
   return { ...forecast, comparisons };
 }

@@ -4,6 +4,7 @@ import { cellKey, type Entry, entryKey, type Run } from "../dataset/dataset.ts";
 
 export interface CellPrice {
   task: string;
+  /** The arm. */
   config: string;
   reps: number;
   /** The reps that have no score yet. */
@@ -52,10 +53,10 @@ export function pendingPrices(
   done: readonly Entry[],
 ): CellPrice[] {
   const made = new Set(done.map(entryKey));
-  const byCell = new Map(cells.map((cell) => [cellKey(cell), cell]));
-  return entries.filter((entry) => !made.has(entryKey(entry))).map((entry) =>
-    byCell.get(cellKey(entry))!
-  );
+  const byCell = new Map(cells.map((cell) => [cellKey({ ...cell, arm: cell.config }), cell]));
+  return entries
+    .filter((entry) => !made.has(entryKey(entry)))
+    .map((entry) => byCell.get(cellKey(entry))!);
 }
 
 export function priceMatrix(
@@ -63,23 +64,23 @@ export function priceMatrix(
   { earlier, done, jobs, usdPerRun }: PriceOptions,
 ): Price {
   const made = new Set(done.map(entryKey));
-  const [byCell, byConfig] = [groupBy(earlier, cellKey), groupBy(earlier, (run) => run.config)];
+  const byCell = groupBy(earlier, cellKey);
+  const byArm = groupBy(earlier, (run) => run.arm);
   const cells = [...groupBy(entries, cellKey)].map(([key, reps]): CellPrice => {
-    const { task, config } = reps[0];
-    const guide = byCell.get(key) ?? byConfig.get(config) ?? [];
+    const { task, arm } = reps[0];
+    const guide = byCell.get(key) ?? byArm.get(arm) ?? [];
     const usd = meanOfKnown(guide.map(spendOf));
+    let source: CellPrice["source"] = null;
+    if (usd !== null) source = byCell.has(key) ? "this task" : "other tasks";
+    else if (usdPerRun) source = "guess";
     return {
       task,
-      config,
+      config: arm,
       reps: reps.length,
       to_run: count(reps, (entry) => !made.has(entryKey(entry))),
       usd: usd ?? usdPerRun ?? null,
       wall_s: meanOfKnown(guide.map((run) => run.wall_s)),
-      source: usd !== null
-        ? (byCell.has(key) ? "this task" : "other tasks")
-        : usdPerRun
-        ? "guess"
-        : null,
+      source,
       earlier_runs: guide.length,
     };
   });
@@ -93,16 +94,18 @@ export function priceMatrix(
   };
 }
 
-/** The standard deviation of log cost within a cell, pooled; null without repeated runs that differ. */
+function logCosts(runs: readonly Run[]): number[] {
+  const costs = known(runs.map((run) => run.usd ?? run.usd_list));
+  return costs.filter((usd) => usd > 0).map(Math.log);
+}
+
+/** The pooled standard deviation of log cost within a cell. Null unless repeated runs differ. */
 export function costSpread(runs: readonly Run[]): number | null {
   const cells = [...groupBy(runs, cellKey).values()]
-    .map((cell) =>
-      known(cell.map((run) => run.usd ?? run.usd_list)).filter((usd) => usd > 0).map(Math.log)
-    )
+    .map(logCosts)
     .filter((logs) => logs.length > 1);
-  const spread = Math.sqrt(
-    sum(cells.map((logs) => variance(logs) * (logs.length - 1))) /
-      sum(cells.map((logs) => logs.length - 1)),
-  );
+  const squares = sum(cells.map((logs) => variance(logs) * (logs.length - 1)));
+  const degreesOfFreedom = sum(cells.map((logs) => logs.length - 1));
+  const spread = Math.sqrt(squares / degreesOfFreedom);
   return spread > 1e-9 ? spread : null;
 }

@@ -2,15 +2,16 @@ import type { Stratum } from "../../stats/exact_p.ts";
 import { groupBy } from "../collections.ts";
 import type { Entry } from "../dataset/dataset.ts";
 
+/** Both arms' runs of one task. */
 export type Pair<T> = Stratum<T[]> & { task: string };
 
-/** Both sides on each task that both ran. A task that only one ran says nothing about their difference. */
+/** A task that only one arm ran is left out, as it says nothing about their difference. */
 export function pairByTask<T extends Entry>(
   items: readonly T[],
   sides: Stratum<string>,
 ): Pair<T>[] {
-  const byTask = (config: string): Map<string, T[]> =>
-    groupBy(items.filter((item) => item.config === config), (item) => item.task);
+  const byTask = (arm: string): Map<string, T[]> =>
+    groupBy(items.filter((item) => item.arm === arm), (item) => item.task);
   const baselines = byTask(sides.baseline);
   return [...byTask(sides.candidate)].flatMap(([task, candidate]) => {
     const baseline = baselines.get(task);

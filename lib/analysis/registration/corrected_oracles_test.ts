@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../../bench/bench.ts";
 import { ownPath } from "../../bench/embedded.ts";
-import { changedTerms, correctedTerms } from "./frozen_terms.ts";
+import { changedInputs, correctedInputs } from "./frozen_inputs.ts";
 
 const RELEASED = {
   F1: "4fea5a3626b0d1ed",
@@ -13,20 +13,20 @@ const RELEASED = {
   WV2: "ef9d3baf5ffcd590",
 };
 
-const terms = (task, oracle) => ({ tasks: { [task]: { oracle } }, packs: {} });
+const inputs = (task, oracle) => ({ tasks: { [task]: { oracle } }, packs: {} });
 
 describe("a registration of a released oracle", () => {
   it("stands with today's, and a correction is named", async () => {
     const bench = await loadBench(ownPath());
     const corrected = Object.entries(RELEASED).flatMap(([task, hash]) => {
-      const [then, now] = [terms(task, hash), terms(task, bench.task(task).hashes.oracle)];
-      assert.deepEqual(changedTerms(then, now), [], "Add the new hash to CORRECTED_ORACLES.");
-      return correctedTerms(then, now);
+      const [then, now] = [inputs(task, hash), inputs(task, bench.task(task).hashes.oracle)];
+      assert.deepEqual(changedInputs(then, now), [], "Add the new hash to CORRECTED_ORACLES.");
+      return correctedInputs(then, now);
     });
     assert.deepEqual(corrected, ["oracle of F1", "oracle of F2"]);
   });
 
   it("does not stand with any other", () => {
-    assert.equal(changedTerms(terms("F1", RELEASED.F1), terms("F1", "other")).length, 1);
+    assert.equal(changedInputs(inputs("F1", RELEASED.F1), inputs("F1", "other")).length, 1);
   });
 });

@@ -13,7 +13,7 @@ export const SUPERCLAUDE_MINIMUM = 20;
 export interface Design {
   baseline: string;
   rule: Rule;
-  /** The fall in pass rate that still counts as `no-worse`, such as 0.1. Without one there is no such verdict. */
+  /** The fall in pass rate that is still `no-worse`, such as 0.1. Null rules that verdict out. */
   margin: number | null;
   /** The highest cost ratio at which a better candidate survives. */
   costCeiling: number | null;
@@ -47,24 +47,16 @@ export function ruleNamed(name: string | undefined): Rule | undefined {
 }
 
 /** `bare`, or its only arm, such as `bare@codex` when every run had that override. */
-export function findBaseline(
-  configs: readonly string[],
-  name = DEFAULT_BASELINE,
-): string | undefined {
-  const arms = configs.filter((config) =>
-    config.toLowerCase().startsWith(`${name.toLowerCase()}@`)
-  );
-  return matchName(name, configs) ?? (arms.length === 1 ? arms[0] : undefined);
+export function findBaseline(arms: readonly string[], name = DEFAULT_BASELINE): string | undefined {
+  const overridden = arms.filter((arm) => arm.toLowerCase().startsWith(`${name.toLowerCase()}@`));
+  return matchName(name, arms) ?? (overridden.length === 1 ? overridden[0] : undefined);
 }
 
-/** A lone config needs no baseline, since nothing is compared. */
-export function chooseBaseline(configs: readonly string[], asked: string | undefined): string {
-  const baseline = findBaseline(configs, asked);
+/** A lone arm needs no baseline, since nothing is compared. */
+export function chooseBaseline(arms: readonly string[], asked: string | undefined): string {
+  const baseline = findBaseline(arms, asked);
   if (baseline !== undefined) return baseline;
-  if (asked === undefined && configs.length < 2) return DEFAULT_BASELINE;
-  throw new UsageError(
-    `${
-      unknownName("baseline", asked ?? DEFAULT_BASELINE, configs)
-    }. Name the one to compare against with --baseline.`,
-  );
+  if (asked === undefined && arms.length < 2) return DEFAULT_BASELINE;
+  const problem = unknownName("baseline", asked ?? DEFAULT_BASELINE, arms);
+  throw new UsageError(`${problem}. Name the one to compare against with --baseline.`);
 }

@@ -1,85 +1,93 @@
-import { count, groupBy, most } from "../collections.ts";
+import { count, distinct, groupBy, most } from "../collections.ts";
 import { type Comparison, withinDesign } from "../comparison/compare.ts";
-import { type Dataset, type Entry, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
+import { type Dataset, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";
-import { changedTerms, correctedTerms, termsOfRun } from "./frozen_terms.ts";
+import { changedInputs, correctedInputs, inputsOfRun } from "./frozen_inputs.ts";
 import { registeredDesign, type Registration, sealOf } from "./registration.ts";
 import { listed, plural } from "../wording.ts";
 
 export interface Deviation {
   text: string;
-  /** This is no longer the registered experiment, so no candidate survives. */
+  /** It makes this another experiment than the registered one, so no candidate survives. */
   voids: boolean;
 }
 
-function changedIn(runs: readonly Run[], registration: Registration): string[] {
-  const changes = storedOf(runs).flatMap((run) => changedTerms(registration, termsOfRun(run)));
+/** The runs of the registered matrix, and what they are held against. */
+interface Audit {
+  registration: Registration;
+  registered: ReturnType<typeof registeredDesign>;
+  runs: readonly Run[];
+}
+
+function inputChanges({ registration, runs }: Audit): string[] {
+  const changes = storedOf(runs).flatMap((run) => changedInputs(registration, inputsOfRun(run)));
   return [...groupBy(changes, (change) => change)].map(([change, same]) =>
     `${change} in ${plural(same.length, "run")}.`
   );
 }
 
-/** The entries that should have been run: a decided look excuses the reps after it. */
-function dueEntries(design: Design, comparisons: readonly Comparison[]): Entry[] {
-  const stops = new Map(
+function changedChoices({ registered }: Audit, design: Design): string[] {
+  return (["baseline", "rule"] as const)
+    .filter((choice) => design[choice] !== registered[choice])
+    .map((choice) =>
+      `The ${choice} is ${design[choice]}, not the registered ${registered[choice]}: ` +
+      "this analysis only explores."
+    );
+}
+
+function inputCorrections({ registration, runs }: Audit): string[] {
+  const names = storedOf(runs).flatMap((run) => correctedInputs(registration, inputsOfRun(run)));
+  return distinct(names).map((name) =>
+    `flowbench corrected the ${name} after the registration. ` +
+    "`flowbench finalize` scores earlier runs by it too."
+  );
+}
+
+/** A look that decided a comparison excuses the reps after it. */
+function missingRuns({ registered, runs }: Audit, comparisons: readonly Comparison[]): string[] {
+  const lastRep = new Map(
     comparisons.map(({ config, look }) => [config, look?.decided ? look.reps : Infinity]),
   );
-  stops.set(design.baseline, most([...stops.values()]));
-  return (design.entries ?? []).filter(({ config, rep }) => rep <= (stops.get(config) ?? Infinity));
+  lastRep.set(registered.baseline, most([...lastRep.values()]));
+  const scored = new Set(runs.map(entryKey));
+  const missing = registered.entries
+    .filter(({ arm, rep }) => rep <= (lastRep.get(arm) ?? Infinity))
+    .filter((entry) => !scored.has(entryKey(entry)));
+  if (missing.length === 0) return [];
+  const names = listed(missing.map(({ arm, rep, task }) => `${arm} ${rep} ${task}`));
+  return [`No score for ${plural(missing.length, "registered run")}: ${names}.`];
+}
+
+function extraRuns({ runs }: Audit, all: readonly Run[], design: Design): string[] {
+  const inside = new Set(runs.map(entryKey));
+  const extra = all.filter((run) => !inside.has(entryKey(run))).map(({ id }) => id);
+  if (extra.length === 0) return [];
+  const use = design.entries ? ", in the tables but in no verdict" : "";
+  return [`${plural(extra.length, "run")} outside the registered matrix${use}: ${listed(extra)}.`];
+}
+
+function earlyRuns({ registration: { registeredAt }, runs }: Audit): string[] {
+  const starts = storedOf(runs).map(({ meta }) => Date.parse(meta.started_at));
+  const early = count(starts, (start) => start < Date.parse(registeredAt));
+  if (early === 0) return [];
+  return [`${plural(early, "run")} began before the registration of ${registeredAt}.`];
 }
 
 /** Each way in which the runs, or this analysis of them, depart from what was registered. */
 export function deviationsFrom(
   registration: Registration,
-  { dataset, design, comparisons }: {
-    dataset: Dataset;
-    design: Design;
-    comparisons: readonly Comparison[];
-  },
+  analysis: { dataset: Dataset; design: Design; comparisons: readonly Comparison[] },
 ): Deviation[] {
+  const { dataset, design, comparisons } = analysis;
   const registered = registeredDesign(registration);
-  const { runs } = withinDesign(dataset, registered);
-  const voiding = changedIn(runs, registration);
-  for (const term of ["baseline", "rule"] as const) {
-    if (design[term] !== registered[term]) {
-      voiding.push(
-        `The ${term} is ${design[term]}, not the registered ${
-          registered[term]
-        }: this analysis only explores.`,
-      );
-    }
-  }
-
-  const corrected = new Set(
-    storedOf(runs).flatMap((run) => correctedTerms(registration, termsOfRun(run))),
-  );
-  const notes = [...corrected].map((term) =>
-    `flowbench corrected the ${term} after the registration. \`flowbench finalize\` scores earlier runs by it too.`
-  );
-  const scored = new Set(runs.map(entryKey));
-  const missing = dueEntries(registered, comparisons).filter((entry) =>
-    !scored.has(entryKey(entry))
-  );
-  if (missing.length > 0) {
-    const names = listed(missing.map(({ config, rep, task }) => `${config} ${rep} ${task}`));
-    notes.push(`No score for ${plural(missing.length, "registered run")}: ${names}.`);
-  }
-  const extra = dataset.runs.filter((run) => !scored.has(entryKey(run))).map(({ id }) => id);
-  if (extra.length > 0) {
-    const fate = design.entries ? ", in the tables but in no verdict" : "";
-    notes.push(
-      `${plural(extra.length, "run")} outside the registered matrix${fate}: ${listed(extra)}.`,
-    );
-  }
-  const early = count(
-    storedOf(runs),
-    ({ meta }) => Date.parse(meta.started_at) < Date.parse(registration.registeredAt),
-  );
-  if (early > 0) {
-    notes.push(
-      `${plural(early, "run")} began before the registration of ${registration.registeredAt}.`,
-    );
-  }
+  const audit = { registration, registered, runs: withinDesign(dataset, registered).runs };
+  const voiding = [...inputChanges(audit), ...changedChoices(audit, design)];
+  const notes = [
+    ...inputCorrections(audit),
+    ...missingRuns(audit, comparisons),
+    ...extraRuns(audit, dataset.runs, design),
+    ...earlyRuns(audit),
+  ];
   if (registration.seal !== undefined && registration.seal !== sealOf(registration)) {
     notes.push("The registration was edited after it was written.");
   }

@@ -3,37 +3,45 @@ import { UsageError } from "../../system/errors.ts";
 import { least, most } from "../collections.ts";
 import type { Entry } from "../dataset/dataset.ts";
 import { type Design, SUPERCLAUDE_MINIMUM } from "./design.ts";
-import type { FrozenTerms } from "./frozen_terms.ts";
-import { reachOf } from "../forecast/reach.ts";
+import type { FrozenInputs } from "./frozen_inputs.ts";
+import { bestCases } from "../forecast/best_case.ts";
 import { matrixOf, type Registration } from "./registration.ts";
 import { plural } from "../wording.ts";
 
-export type Terms = Pick<Design, "baseline" | "rule" | "looks"> & Partial<Design>;
+/** What the user chose. `freeze` fills in the rest of the design. */
+export type DesignChoices = Pick<Design, "baseline" | "rule" | "looks"> & Partial<Design>;
 
-/** By default the minimums are what the matrix gives every candidate, so that a lost run is not overlooked. */
-function minimums(entries: readonly Entry[], terms: Terms): Pick<Design, "minTasks" | "minReps"> {
-  const sizes = reachOf(entries, terms).map((reach) => reach.sizes);
+/** By default a minimum is what the matrix gives every candidate, so that a lost run is noticed. */
+function minimums(
+  entries: readonly Entry[],
+  choices: DesignChoices,
+): Pick<Design, "minTasks" | "minReps"> {
+  const sizes = bestCases(entries, choices).map((best) => best.sizes);
   const tasks = least(sizes.map((shared) => shared.length));
   const reps = least(sizes.flat().flatMap(({ candidate, baseline }) => [candidate, baseline]));
-  const isStrict = terms.rule === "superclaude";
-  const minTasks = terms.minTasks ?? (isStrict ? SUPERCLAUDE_MINIMUM : most([1, tasks]));
-  const minReps = terms.minReps ?? (isStrict ? SUPERCLAUDE_MINIMUM : reps);
+  const isStrict = choices.rule === "superclaude";
+  const minTasks = choices.minTasks ?? (isStrict ? SUPERCLAUDE_MINIMUM : most([1, tasks]));
+  const minReps = choices.minReps ?? (isStrict ? SUPERCLAUDE_MINIMUM : reps);
   if (sizes.length === 0 || (tasks >= minTasks && reps >= minReps)) return { minTasks, minReps };
   if (tasks === 0) {
     throw new UsageError(
-      `Cannot register: a config shares no task with ${terms.baseline}. Add such runs.`,
+      `Cannot register: a config shares no task with ${choices.baseline}. Add such runs.`,
     );
   }
+  const needed = `${plural(minTasks, "task")} and ${plural(minReps, "rep")}`;
   throw new UsageError(
-    `Cannot register: the rule needs ${plural(minTasks, "task")} and ${
-      plural(minReps, "rep")
-    }, but the matrix gives a ` +
-      `candidate only ${tasks} and ${reps}. Enlarge it, or lower them with --min-tasks and --min-reps.`,
+    `Cannot register: the rule needs ${needed}, ` +
+      `but the matrix gives a candidate only ${tasks} and ${reps}. ` +
+      "Enlarge it, or lower them with --min-tasks and --min-reps.",
   );
 }
 
-export function freeze(entries: readonly Entry[], terms: Terms, frozen: FrozenTerms): Registration {
-  const { baseline, rule, margin = null, costCeiling = null, looks } = terms;
+export function freeze(
+  entries: readonly Entry[],
+  choices: DesignChoices,
+  frozen: FrozenInputs,
+): Registration {
+  const { baseline, rule, margin = null, costCeiling = null, looks } = choices;
   if (rule !== "default" && (margin !== null || costCeiling !== null)) {
     throw new UsageError(
       `Cannot register: the ${rule} rule has no margin or cost ceiling. Leave them out.`,
@@ -46,7 +54,7 @@ export function freeze(entries: readonly Entry[], terms: Terms, frozen: FrozenTe
     rule,
     margin,
     costCeiling,
-    ...minimums(entries, terms),
+    ...minimums(entries, choices),
     looks,
     matrix: matrixOf(entries),
     ...frozen,

@@ -3,12 +3,21 @@ import { StoredRun } from "../../runs/stored_run.ts";
 import { candidatesOf, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, type Entry, entryKey } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";
-import { type LoadedRun, loadRun, type Selection, selectRuns } from "../dataset/load_runs.ts";
+import {
+  isExcluded,
+  type LoadedRun,
+  loadRun,
+  type Selection,
+  selectRuns,
+} from "../dataset/load_runs.ts";
 import { completion, takeLooks } from "./looks.ts";
 import { registeredDesign } from "./registration.ts";
 import { loadRegistration } from "./registration_file.ts";
 
-/** `wait`: runs of an earlier look are unfinished. `skip`: an earlier look decided the comparison. */
+/**
+ * Whether a run may start. `wait`: runs of an earlier look are unfinished.
+ * `skip`: an earlier look decided every comparison that the run would serve.
+ */
 export type LookGate = (entry: Entry) => "go" | "wait" | "skip";
 
 function gateAt(dataset: Dataset, design: Design & { entries: Entry[] }): LookGate {
@@ -16,13 +25,21 @@ function gateAt(dataset: Dataset, design: Design & { entries: Entry[] }): LookGa
   const looks = takeLooks(withinDesign(dataset, design), design, candidates);
   const open = candidates.filter((_, i) => !looks[i].decided);
   const isComplete = completion(dataset, design.entries);
-  return ({ config, rep }) => {
-    const served = looks.filter((_, i) => config === design.baseline || config === candidates[i]);
+  return ({ arm, rep }) => {
+    const served = looks.filter((_, i) => arm === design.baseline || arm === candidates[i]);
     if (served.every((look) => look.decided && rep > look.reps)) return "skip";
-    const before = design.looks.findLast((reps) => reps < rep) ?? 0;
+    const lastLook = design.looks.findLast((reps) => reps < rep) ?? 0;
     // Holm's correction lets one candidate's look decide another's, so all wait for all.
-    return [design.baseline, ...open].every((other) => isComplete(other, before)) ? "go" : "wait";
+    const isReady = [design.baseline, ...open].every((other) => isComplete(other, lastLook));
+    return isReady ? "go" : "wait";
   };
+}
+
+/** Changes whenever a run finishes, or ends in another way. */
+function stateOf(runs: readonly LoadedRun[]): string {
+  return runs
+    .map(({ outcome }) => `${outcome.id} ${isExcluded(outcome) ? outcome.status : ""}`)
+    .join("\n");
 }
 
 /**
@@ -38,18 +55,19 @@ export function loadLookGate(
   const design = registeredDesign(registration);
   const registered = new Set(design.entries.map(entryKey));
   const scored = new Map<string, LoadedRun>();
-  let last: { state: string; gate: LookGate } | null = null;
+  const loadOnce = (runFolder: string): LoadedRun => {
+    const run = scored.get(runFolder) ?? loadRun(runFolder);
+    if (!isExcluded(run.outcome)) scored.set(runFolder, run);
+    return run;
+  };
+  let latest: { state: string; gate: LookGate } | null = null;
   return (entry) => {
     if (!registered.has(entryKey(entry))) return "go";
-    const found = listRuns(out).filter((run) => new StoredRun(run).isFinished()).map((folder) => {
-      const run = scored.get(folder) ?? loadRun(folder);
-      if ("passed" in run.outcome) scored.set(folder, run);
-      return run;
-    });
-    const state = found.map(({ outcome }) =>
-      `${outcome.id} ${"status" in outcome ? outcome.status : ""}`
-    ).join("\n");
-    if (last?.state !== state) last = { state, gate: gateAt(selectRuns(found, selection), design) };
-    return last.gate(entry);
+    const finished = listRuns(out).filter((run) => new StoredRun(run).isFinished()).map(loadOnce);
+    const state = stateOf(finished);
+    if (latest?.state !== state) {
+      latest = { state, gate: gateAt(selectRuns(finished, selection), design) };
+    }
+    return latest.gate(entry);
   };
 }

@@ -16,44 +16,49 @@ export interface Look {
   decided: boolean;
 }
 
-/** Whether a config has made its runs up to a rep. An invalid or damaged run is made; a blocked one will be tried again. */
+/**
+ * Gives a test of whether an arm has made all its runs up to a rep.
+ * An invalid or damaged run counts as made. A blocked one does not, as it will be tried again.
+ */
 export function completion(
   dataset: Dataset,
   entries: readonly Entry[],
-): (config: string, reps: number) => boolean {
-  const lost = dataset.excluded.filter(({ status }) =>
-    status === "invalid" || status === "damaged"
-  );
-  const made = new Set([...dataset.runs, ...lost].map(entryKey));
-  const firstOpen = new Map<string, number>();
-  for (const entry of entries) {
-    if (!made.has(entryKey(entry))) {
-      firstOpen.set(entry.config, Math.min(entry.rep, firstOpen.get(entry.config) ?? Infinity));
-    }
+): (arm: string, reps: number) => boolean {
+  const made = new Set(dataset.runs.map(entryKey));
+  for (const { status, config: arm, task, rep } of dataset.excluded) {
+    if (arm === null || task === null || rep === null) continue;
+    if (status === "invalid" || status === "damaged") made.add(entryKey({ arm, task, rep }));
   }
-  return (config, reps) => reps < (firstOpen.get(config) ?? Infinity);
+  const firstMissing = new Map<string, number>();
+  for (const { arm, rep } of entries.filter((entry) => !made.has(entryKey(entry)))) {
+    firstMissing.set(arm, Math.min(rep, firstMissing.get(arm) ?? Infinity));
+  }
+  return (arm, reps) => reps < (firstMissing.get(arm) ?? Infinity);
 }
 
 /**
- * Replays the registered looks, for `analyze` and `matrix` alike. Each p is divided by its look's share,
- * which keeps it a valid p wherever the comparison stops, so Holm's correction applies as usual.
+ * Replays the registered looks, for `analyze` and `matrix` alike, and gives each candidate's last.
+ * Each p is divided by its look's share of alpha. That keeps it a valid p wherever the comparison
+ * stops, so Holm's correction applies as usual.
  */
 export function takeLooks(dataset: Dataset, design: Design, candidates: readonly string[]): Look[] {
+  const { baseline } = design;
   const isComplete = completion(dataset, design.entries ?? []);
   const looks = candidates.map((): Look => ({ reps: 0, share: 0, decided: false }));
   const ps = candidates.map(() => 1);
-  lookShares(design.looks).forEach((share, index) => {
+  for (const [index, share] of lookShares(design.looks).entries()) {
     const reps = design.looks[index];
     const runs = dataset.runs.filter((run) => run.rep <= reps);
-    candidates.forEach((candidate, i) => {
-      if (looks[i].decided || !isComplete(candidate, reps) || !isComplete(design.baseline, reps)) {
-        return;
-      }
-      ps[i] = exactP(mapSides(pairByTask(runs, { candidate, baseline: design.baseline }), tally)) /
-        share;
+    for (const [i, candidate] of candidates.entries()) {
+      const isReady = isComplete(candidate, reps) && isComplete(baseline, reps);
+      if (looks[i].decided || !isReady) continue;
+      const tallies = mapSides(pairByTask(runs, { candidate, baseline }), tally);
+      ps[i] = exactP(tallies) / share;
       looks[i] = { reps, share, decided: false };
-    });
-    holm(ps).forEach((p, i) => looks[i].decided ||= p! <= ALPHA);
-  });
+    }
+    for (const [i, p] of holm(ps).entries()) {
+      if (p! <= ALPHA) looks[i].decided = true;
+    }
+  }
   return looks;
 }

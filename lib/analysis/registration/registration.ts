@@ -8,7 +8,7 @@ import { type Design, RULES } from "./design.ts";
 const hashes = z.record(z.string(), z.string());
 const rep = z.int().min(1);
 
-const termsSchema = z.strictObject({
+const fieldsSchema = z.strictObject({
   format,
   registeredAt: z.iso.datetime({ offset: true }),
   baseline: z.string(),
@@ -24,13 +24,16 @@ const termsSchema = z.strictObject({
   /** Task, then `prompt`, `oracle` and so on, as the report's conditions name them. */
   tasks: z.record(z.string(), hashes).default({}),
   packs: hashes.default({}),
-  /** Arm, then its agent, model, effort, shell and the hash of its flow. No default, which would break the seal. */
+  /**
+   * Arm, then its agent, model, effort, shell and the hash of its flow.
+   * It has no default, which would change the seal of a file that lacks it.
+   */
   configs: z.record(z.string(), hashes).optional(),
   /** A hash of all the above. It shows an edit; it does not prevent one. */
   seal: z.string().optional(),
 });
 
-export type Registration = z.infer<typeof termsSchema>;
+export type Registration = z.infer<typeof fieldsSchema>;
 
 export function looksProblem(
   { looks, matrix, rule }: Pick<Registration, "looks" | "matrix" | "rule">,
@@ -46,33 +49,33 @@ export function looksProblem(
   const odd = matrix.find(({ reps }) =>
     distinct(reps).length !== last || reps.some((rep) => rep > last)
   );
-  return odd
-    ? `the last look is at ${last} reps, so ${odd.config} on ${odd.task} must have exactly reps 1-${last}`
-    : null;
+  if (odd === undefined) return null;
+  return `the last look is at ${last} reps, ` +
+    `so ${odd.config} on ${odd.task} must have exactly reps 1-${last}`;
 }
 
-/** Why these terms could not be applied, if they could not. */
-export function termsProblem(
-  terms: Registration,
+/** Why a registration could not be applied, or null if it can. */
+export function registrationProblem(
+  registration: Registration,
 ): { key: "baseline" | "looks"; message: string } | null {
-  const configs = distinct(terms.matrix.map(({ config }) => config));
-  if (!configs.includes(terms.baseline) || configs.length < 2) {
+  const arms = distinct(registration.matrix.map(({ config }) => config));
+  if (!arms.includes(registration.baseline) || arms.length < 2) {
     return {
       key: "baseline",
-      message: `the matrix must hold the baseline, ${terms.baseline}, and another config`,
+      message: `the matrix must hold the baseline, ${registration.baseline}, and another config`,
     };
   }
-  const message = looksProblem(terms);
+  const message = looksProblem(registration);
   return message === null ? null : { key: "looks", message };
 }
 
-export const registrationSchema = termsSchema.superRefine((terms, context) => {
-  const problem = termsProblem(terms);
+export const registrationSchema = fieldsSchema.superRefine((registration, context) => {
+  const problem = registrationProblem(registration);
   if (problem) {
     context.addIssue({
       code: "custom",
       path: [problem.key],
-      input: terms[problem.key],
+      input: registration[problem.key],
       message: problem.message,
     });
   }
@@ -84,7 +87,7 @@ export function sealOf(registration: Registration): string {
 
 export function matrixOf(entries: readonly Entry[]): Registration["matrix"] {
   return [...groupBy(entries, cellKey).values()].map((cell) => ({
-    config: cell[0].config,
+    config: cell[0].arm,
     task: cell[0].task,
     reps: distinct(cell.map(({ rep }) => rep)).sort((a, b) => a - b),
   }));
@@ -93,7 +96,7 @@ export function matrixOf(entries: readonly Entry[]): Registration["matrix"] {
 export function registeredDesign(registration: Registration): Design & { entries: Entry[] } {
   const { baseline, rule, margin, costCeiling, minTasks, minReps, looks, matrix } = registration;
   const entries = matrix.flatMap(({ config, task, reps }) =>
-    reps.map((rep) => ({ config, task, rep }))
+    reps.map((rep) => ({ arm: config, task, rep }))
   );
   return { baseline, rule, margin, costCeiling, minTasks, minReps, looks, entries };
 }

@@ -59,59 +59,59 @@ export function requirementRates(scores: readonly Score[]): RequirementRate[] {
   }));
 }
 
+type Workflow = Score["workflow"];
+
+function skillsByStage(workflows: readonly Workflow[]): WorkflowSummary["skills"] {
+  const firings = workflows
+    .flatMap((workflow) => Object.entries(workflow.skills_by_stage))
+    .flatMap(([stage, packs]) =>
+      Object.entries(packs).map(([pack, skills]) => ({ stage, pack, skills }))
+    )
+    .filter(({ skills }) => skills.length > 0);
+  const groups = groupBy(firings, ({ stage, pack }) => JSON.stringify([stage, pack]));
+  return [...groups.values()].map((group) => ({
+    stage: group[0].stage,
+    pack: group[0].pack,
+    skills: distinct(group.flatMap(({ skills }) => skills)).sort(byName),
+    runs: group.length,
+  }));
+}
+
 export function workflowSummary(scores: readonly Score[]): WorkflowSummary {
   const workflows = scores.map((score) => score.workflow);
-  const runsWith = (names: (workflow: Score["workflow"]) => string[]): [string, number][] =>
-    [...groupBy(workflows.flatMap((workflow) => distinct(names(workflow))), (name) => name)]
-      .map(([name, group]) => [name, group.length]);
-  const firings = workflows.flatMap(({ skills_by_stage }) =>
-    Object.entries(skills_by_stage).flatMap(([stage, packs]) =>
-      Object.entries(packs).filter(([, skills]) => skills.length > 0).map(([pack, skills]) => ({
-        stage,
-        pack,
-        skills,
-      }))
-    )
-  );
+  /** Each name, with the number of runs in which it occurs. */
+  const runsWith = (namesOf: (workflow: Workflow) => string[]): [string, number][] => {
+    const names = workflows.flatMap((workflow) => distinct(namesOf(workflow)));
+    return [...groupBy(names, (name) => name)].map(([name, group]) => [name, group.length]);
+  };
+  const packs = distinct(workflows.flatMap((workflow) => Object.keys(workflow.packs_fired)));
+  const earlyCoding = runsWith((workflow) => workflow.early_coding.map(({ stage }) => stage));
+  const skipped = runsWith((workflow) => workflow.skipped_stages);
+  const unresolved = runsWith((workflow) => workflow.unresolved_skills);
   return {
-    packs: runsWith(({ packs_fired }) => Object.keys(packs_fired))
-      .map(([pack]) => ({
-        pack,
-        fired: count(workflows, ({ packs_fired }) => packs_fired[pack] === true),
-      })),
-    skills: [...groupBy(firings, ({ stage, pack }) => JSON.stringify([stage, pack])).values()].map((
-      group,
-    ) => ({
-      ...group[0],
-      runs: group.length,
-      skills: distinct(group.flatMap(({ skills }) => skills)).sort(byName),
+    packs: packs.map((pack) => ({
+      pack,
+      fired: count(workflows, (workflow) => workflow.packs_fired[pack] === true),
     })),
-    early_coding: runsWith(({ early_coding }) => early_coding.map(({ stage }) => stage))
-      .map(([stage, runs]) => ({ stage, runs })),
-    skipped_stages: runsWith(({ skipped_stages }) => skipped_stages).map(([stage, runs]) => ({
-      stage,
-      runs,
-    })),
-    unresolved_skills: runsWith(({ unresolved_skills }) => unresolved_skills).map((
-      [skill, runs],
-    ) => ({ skill, runs })),
+    skills: skillsByStage(workflows),
+    early_coding: earlyCoding.map(([stage, runs]) => ({ stage, runs })),
+    skipped_stages: skipped.map(([stage, runs]) => ({ stage, runs })),
+    unresolved_skills: unresolved.map(([skill, runs]) => ({ skill, runs })),
     po_fallbacks: count(scores, ({ po }) => po.fallbacks > 0),
   };
 }
 
 export function conformanceRates(scores: readonly Score[]): ConformanceRate[] {
-  return [...groupBy(scores.flatMap((score) => score.conformance), ({ rule }) => rule)].map(
-    ([rule, group]) => {
-      const [held, broken] = ["held", "broken"].map((word) =>
-        count(group, ({ result }) => result === word)
-      );
-      return {
-        rule,
-        held,
-        broken,
-        not_observable: group.length - held - broken,
-        rate: quotient(held, held + broken),
-      };
-    },
-  );
+  const byRule = groupBy(scores.flatMap((score) => score.conformance), ({ rule }) => rule);
+  return [...byRule].map(([rule, group]) => {
+    const held = count(group, ({ result }) => result === "held");
+    const broken = count(group, ({ result }) => result === "broken");
+    return {
+      rule,
+      held,
+      broken,
+      not_observable: group.length - held - broken,
+      rate: quotient(held, held + broken),
+    };
+  });
 }

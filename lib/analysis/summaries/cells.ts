@@ -16,6 +16,7 @@ import type { MetricsSummary } from "../../metrics/summary.ts";
 
 /** Dollars, tokens, time, turns and denials are those of the mean run. */
 export interface Figures extends Tally {
+  /** The arm. */
   config: string;
   label: string | null;
   pass_rate: number;
@@ -38,7 +39,7 @@ export interface Figures extends Tally {
   denials: number | null;
 }
 
-/** One config on one task. */
+/** One arm on one task. */
 export interface Cell extends Figures {
   task: string;
   stages: StageMean[];
@@ -50,8 +51,8 @@ export interface Cell extends Figures {
   trust: MetricsSummary | null;
 }
 
-/** One config over its tasks, each counting equally. */
-export interface ConfigSummary extends Figures {
+/** One arm over its tasks, each counting equally. */
+export interface ArmSummary extends Figures {
   tasks: string[];
 }
 
@@ -61,7 +62,7 @@ export function summarizeCells(
 ): Cell[] {
   const groups = groupBy(all, cellKey);
   return [...groups.values()].map((runs) => {
-    const { task, config } = runs[0];
+    const { task, arm } = runs[0];
     const counts = tally(runs);
     const stored = storedOf(runs);
     const scores = stored.map(({ score }) => score);
@@ -69,7 +70,7 @@ export function summarizeCells(
       meanOfKnown(runs.map((run) => run[field]));
     return {
       task,
-      config,
+      config: arm,
       label: stored[0]?.meta.label ?? null,
       ...counts,
       pass_rate: counts.passes / counts.n,
@@ -93,25 +94,25 @@ export function summarizeCells(
       conformance: conformanceRates(scores),
       trust: trustSummary(runs, {
         basis,
-        runsOn: (other) => groups.get(cellKey({ task: other, config })) ?? [],
+        runsOn: (other) => groups.get(cellKey({ task: other, arm })) ?? [],
       }),
     };
   });
 }
 
-export function summarizeConfigs(
+export function summarizeArms(
   all: readonly Cell[],
   runs: readonly Run[],
   basis: CostBasis,
-): ConfigSummary[] {
-  const unpriced = new Set(runs.filter((run) => run[basis] === null).map((run) => run.config));
-  return [...groupBy(all, (cell) => cell.config)].map(([config, cells]) => {
+): ArmSummary[] {
+  const unpriced = new Set(runs.filter((run) => run[basis] === null).map((run) => run.arm));
+  return [...groupBy(all, (cell) => cell.config)].map(([arm, cells]) => {
     const average = (
       field: Exclude<keyof Figures, "config" | "label" | "usd_is_lower_bound">,
     ): number | null => quotient(sumIfKnown(cells.map((cell) => cell[field])), cells.length);
     const { rate, low, high } = rateOverTasks(cells);
     return {
-      config,
+      config: arm,
       label: cells[0].label,
       tasks: cells.map((cell) => cell.task),
       passes: sum(cells.map((cell) => cell.passes)),
@@ -124,7 +125,7 @@ export function summarizeConfigs(
       usd: average("usd"),
       usd_is_lower_bound: cells.some((cell) => cell.usd_is_lower_bound),
       usd_po: average("usd_po"),
-      usd_per_success: unpriced.has(config) ? null : quotient(average("usd"), rate),
+      usd_per_success: unpriced.has(arm) ? null : quotient(average("usd"), rate),
       tokens: average("tokens"),
       wall_s: average("wall_s"),
       turns: average("turns"),

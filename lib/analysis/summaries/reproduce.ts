@@ -1,17 +1,19 @@
 import { basename } from "@std/path";
 import type { Meta } from "../../runs/meta.ts";
-import { shellQuote } from "../../system/text.ts";
+import { shellQuote, shellWord } from "../../system/text.ts";
 import { groupBy } from "../collections.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
 import { DEFAULT_BASELINE, type Design } from "../registration/design.ts";
 import { matrixOf } from "../registration/registration.ts";
 
-function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuote(text);
+/** Tags and model names may hold `%`, `+` and `,`, which need no quotes either. */
+function argument(text: string): string {
+  const rest = text.replace(/[%+,]/g, "_");
+  return shellWord(rest) === rest ? text : shellQuote(text);
 }
 
 function flag(name: string, value: string | null | false): string {
-  return value ? ` --${name} ${shellWord(value)}` : "";
+  return value ? ` --${name} ${argument(value)}` : "";
 }
 
 function overrides({ arm, config, agent, model, effort, conditions }: Meta): string {
@@ -28,24 +30,25 @@ function ranges(reps: readonly number[]): string[] {
   return starts.map((start, i) => start === ends[i] ? `${start}` : `${start}-${ends[i]}`);
 }
 
+/** A matrix file names configs, not arms: the overrides are given as flags. */
+function matrixLines(metas: readonly Meta[]): string[] {
+  const entries = metas.map(({ config, task, rep }) => ({ arm: config, task, rep }));
+  return matrixOf(entries).flatMap(({ config, task, reps }) =>
+    ranges(reps).map((range) => `${config} ${range} ${task}`)
+  );
+}
+
 /** Shell lines that make the same runs in the same bench, and analyze them in the same way. */
 export function reproduction(dataset: Dataset, design: Design): string[] {
   const { table, rehearsal, tag } = dataset;
   const selection = (rehearsal && table === null ? " --rehearse" : "") + flag("tag", tag);
   const metas = storedOf(dataset.runs).map(({ meta }) => meta);
-  const runLines = [...groupBy(metas, overrides)].flatMap(([flags, group]) => {
-    const lines = matrixOf(group).flatMap(({ config, task, reps }) =>
-      ranges(reps).map((rep) => `${config} ${rep} ${task}`)
-    );
-    return [
-      `printf '%s\\n' ${lines.map(shellWord).join(" ")} > reproduce.txt`,
-      `flowbench matrix reproduce.txt${flags}${selection}`,
-    ];
-  });
-  const choices = flag("baseline", design.baseline !== DEFAULT_BASELINE && design.baseline) +
-    flag("rule", design.rule !== "default" && design.rule);
-  return [
-    ...runLines,
-    `flowbench analyze${flag("table", table && basename(table))}${selection}${choices}`,
-  ];
+  const runLines = [...groupBy(metas, overrides)].flatMap(([flags, group]) => [
+    `printf '%s\\n' ${matrixLines(group).map(argument).join(" ")} > reproduce.txt`,
+    `flowbench matrix reproduce.txt${flags}${selection}`,
+  ]);
+  const source = flag("table", table && basename(table));
+  const baseline = flag("baseline", design.baseline !== DEFAULT_BASELINE && design.baseline);
+  const rule = flag("rule", design.rule !== "default" && design.rule);
+  return [...runLines, `flowbench analyze${source}${selection}${baseline}${rule}`];
 }

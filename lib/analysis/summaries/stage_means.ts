@@ -5,7 +5,7 @@ import type { CostBasis, Stored } from "../dataset/dataset.ts";
 
 export interface StageMean {
   stage: string;
-  /** A subagent's time runs beside the worker's. The PO's dollars are no part of a config's cost. */
+  /** A subagent's time runs beside the worker's. The PO's dollars are no part of an arm's cost. */
   who: "worker" | "subagent" | "po";
   /** How many runs reached it. */
   runs: number;
@@ -18,7 +18,7 @@ function isIdle(stage: Stage): boolean {
   return stage.subagent && !stage.usd && stage.tokens === 0;
 }
 
-/** Means over all runs with a ledger, so a stage that some runs skip still adds up to the mean run. */
+/** Means are over all runs with a ledger, even those that skip a stage, so the stages add up. */
 export function stageMeans(
   all: readonly Stored[],
   view: "stages" | "commands" | "phases",
@@ -27,9 +27,8 @@ export function stageMeans(
   const runs = all.filter((run) => run.stages !== null);
   if (runs.length === 0) return [];
   const parts = runs.flatMap((run) => run.stages![view].filter((stage) => !isIdle(stage)));
-  const means = [...groupBy(parts, (part) => `${part.subagent} ${part.stage}`).values()].map((
-    group,
-  ): StageMean => ({
+  const byStage = groupBy(parts, (part) => `${part.subagent} ${part.stage}`);
+  const means = [...byStage.values()].map((group): StageMean => ({
     stage: group[0].stage,
     who: group[0].subagent ? "subagent" : "worker",
     runs: group.length,

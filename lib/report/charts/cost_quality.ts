@@ -24,7 +24,7 @@ type Range = [low: number, high: number];
 
 /** An arm's pass rate and typical cost, each with its interval. */
 interface Square {
-  config: string;
+  arm: string;
   rate: number;
   low: number;
   high: number;
@@ -44,7 +44,7 @@ function squareOf(runs: readonly Run[], costOf: CostOf): Square | null {
   const usd = Math.exp(mean(costs.map(({ centre }) => Math.log(centre))));
   const interval = costs.length === 1 ? costs[0] : null;
   return {
-    config: runs[0].config,
+    arm: runs[0].arm,
     ...rateOverTasks(cells.map(tally)),
     usd,
     usdLow: interval?.low ?? usd,
@@ -71,7 +71,7 @@ function dotHeights(runs: readonly Run[], arms: string[], costOf: CostOf): Map<R
   );
   return new Map(ranked.map((run, rank) => {
     const lane = runs.length > MOST_LARGE_DOTS
-      ? (arms.indexOf(run.config) + 0.5) / arms.length
+      ? (arms.indexOf(run.arm) + 0.5) / arms.length
       : (rank % 3 + 0.5) / 3;
     const middle = run.passed ? STRIP.passed : STRIP.failed;
     return [run, middle + STRIP.height * (0.5 - lane)];
@@ -116,8 +116,8 @@ function chartOf(caption: string, runs: Run[], { results, panels }: ReportInput)
   const priced = runs.filter((run) => costOf(run) > 0);
   if (priced.length === 0) return null;
   const arms = results.configs.map(({ config }) => config);
-  const colour = ({ config }: { config: string }): string => armColour(arms.indexOf(config));
-  const runsByArm = [...groupBy(runs, (run) => run.config).values()];
+  const colour = ({ arm }: { arm: string }): string => armColour(arms.indexOf(arm));
+  const runsByArm = [...groupBy(runs, (run) => run.arm).values()];
   const squares = runsByArm.flatMap((armRuns) => squareOf(armRuns, costOf) ?? []);
   const range = costRange(priced.map(costOf), squares);
   const heights = dotHeights(priced, arms, costOf);
@@ -147,7 +147,7 @@ function chartOf(caption: string, runs: Run[], { results, panels }: ReportInput)
         fill: colour,
         symbol: "square",
         r: 6,
-        title: ({ config }) => oneLine(config),
+        title: ({ arm }) => oneLine(arm),
       }),
       Plot.dot(priced, {
         x: costOf,

@@ -28,7 +28,7 @@ function exampleFinder({ runs, panels }: ReportInput): FindExample {
     const allMetIt = passes === n;
     const isExample = (run: Run): boolean =>
       run.stored?.score.hidden?.requirements[id] === allMetIt;
-    const example = onPage.get(cellKey(cell))?.find(isExample);
+    const example = onPage.get(cellKey({ task: cell.task, arm: cell.config }))?.find(isExample);
     return example && panelLinks(panels.get(example)!).tests;
   };
 }

@@ -34,7 +34,7 @@ function runRow(run: Run, { results, panels }: ReportInput): Inline[] {
     link(links?.conversation, run.id),
     links
       ? [link(links.diff, "diff"), " ", link(links.tests, "tests")]
-      : `${run.task}, ${run.config}`,
+      : `${run.task}, ${run.arm}`,
     resultText(run),
     (run.usd_is_lower_bound ? "≥" : "") + money(run[results.cost_basis]),
     time(run.wall_s),
@@ -61,7 +61,7 @@ function foldedByCell(input: ReportInput): Block[] {
     const blocks: Block[] = [runTable(listed, input)];
     const unlisted = cell.length - listed.length;
     if (unlisted > 0) blocks.push(note(`runs.csv lists the other ${unlisted}.`));
-    const summary = `${cell[0].task}, ${cell[0].config}: ${plural(cell.length, "run")}`;
+    const summary = `${cell[0].task}, ${cell[0].arm}: ${plural(cell.length, "run")}`;
     return { kind: "folded", summary, blocks };
   });
 }

@@ -1,5 +1,5 @@
 import type { Excluded } from "../../analysis/dataset/dataset.ts";
-import { spendOf } from "../../analysis/warnings.ts";
+import { spendOf } from "../../analysis/summaries/warnings.ts";
 import { plural } from "../../analysis/wording.ts";
 import { type Block, FILES, note, onlyIn, type Section, type Table } from "../document.ts";
 import { money } from "../figures.ts";

@@ -1,0 +1,107 @@
+import { loadPack } from "../../packs/pack.ts";
+import { flowHash } from "../../campaign/flow_hash.ts";
+import { armOf } from "../../campaign/arm.ts";
+import type { Campaign } from "../../campaign/campaign.ts";
+import { shellCondition } from "../../campaign/shell_mode.ts";
+import type { Conditions } from "../../runs/meta.ts";
+import { taskRepo } from "../../workspace/task_repo.ts";
+import { distinct } from "../collections.ts";
+import { CORRECTED_ORACLES } from "./corrected_oracles.ts";
+import type { Stored } from "../dataset/dataset.ts";
+import type { Registration } from "./registration.ts";
+
+/** What a registration holds still, so that the runs are of the experiment that it describes. */
+export type FrozenInputs = Pick<Registration, "tasks" | "packs" | "configs">;
+
+function armInputs(
+  conditions: Pick<Conditions, "agent" | "model" | "effort" | "flow" | "shell">,
+): Record<string, string> {
+  const { agent, model, effort, flow, shell } = conditions;
+  const inputs: Record<string, string> = { agent, model, effort: effort ?? "default", flow };
+  if (shell) inputs.shell = shell;
+  return inputs;
+}
+
+/** The inputs that the runs of a matrix file will record. */
+export async function inputsOfMatrix(
+  lines: readonly { config: string; task: string }[],
+  { bench, typed, shell }: Pick<Campaign, "bench" | "typed" | "shell">,
+): Promise<FrozenInputs> {
+  const inputs: Required<FrozenInputs> = { tasks: {}, packs: {}, configs: {} };
+  for (const name of distinct(lines.map((line) => line.task))) {
+    const task = bench.task(name);
+    const { prompt, brief, task: setup, oracle } = task.hashes;
+    inputs.tasks[name] = {
+      "repo": (await taskRepo(task)).commit,
+      prompt,
+      brief,
+      "set-up": setup,
+      oracle,
+    };
+  }
+  for (const name of distinct(lines.map((line) => line.config))) {
+    const config = bench.config(name);
+    const packs = config.packs.map((name) => bench.pack(name));
+    for (const pack of packs) {
+      inputs.packs[pack.name] ??= pack.hash ?? (await loadPack(pack)).hash;
+    }
+    const { arm, agent, model, effort } = armOf(config, { bench, typed });
+    const flow = flowHash(config, packs);
+    inputs.configs[arm] = armInputs({
+      agent: agent.name,
+      model,
+      effort,
+      flow,
+      ...shellCondition(shell),
+    });
+  }
+  return inputs;
+}
+
+export function inputsOfRun({ meta: { task, arm, conditions }, score }: Stored): FrozenInputs {
+  const { repo, prompt, brief, task: setup, packs } = conditions;
+  const hashes: Record<string, string> = { repo, prompt, brief, "set-up": setup };
+  if (score.oracle_hash) hashes.oracle = score.oracle_hash;
+  return { tasks: { [task]: hashes }, packs, configs: { [arm]: armInputs(conditions) } };
+}
+
+/** Each value under a name such as `oracle of my-task`. */
+function byName({ tasks, packs, configs = {} }: FrozenInputs): Map<string, string> {
+  const ofPacks = Object.entries(packs).map(([name, hash]) => [name, { pack: hash }] as const);
+  const owners = [...Object.entries(tasks), ...ofPacks, ...Object.entries(configs)];
+  const values = new Map<string, string>();
+  for (const [owner, inputs] of owners) {
+    for (const [name, value] of Object.entries(inputs)) values.set(`${name} of ${owner}`, value);
+  }
+  return values;
+}
+
+interface Difference {
+  name: string;
+  was: string;
+  is: string;
+}
+
+/** A value that was never registered is free to be anything. */
+function differences(registered: FrozenInputs, actual: FrozenInputs): Difference[] {
+  const registeredValues = byName(registered);
+  return [...byName(actual)]
+    .map(([name, is]) => ({ name, was: registeredValues.get(name) ?? is, is }))
+    .filter(({ was, is }) => was !== is);
+}
+
+function isCorrection({ was, is }: Difference): boolean {
+  return CORRECTED_ORACLES[was] === is;
+}
+
+/** The names of the values that flowbench itself has corrected since they were registered. */
+export function correctedInputs(registered: FrozenInputs, actual: FrozenInputs): string[] {
+  return differences(registered, actual).filter(isCorrection).map(({ name }) => name);
+}
+
+/** A clause for each other value that is not as it was registered. */
+export function changedInputs(registered: FrozenInputs, actual: FrozenInputs): string[] {
+  return differences(registered, actual)
+    .filter((difference) => !isCorrection(difference))
+    .map(({ name, was, is }) => `The ${name} was registered as ${was}, but is ${is}`);
+}
