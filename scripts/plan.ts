@@ -3,7 +3,7 @@ import { distinct } from "../lib/analysis/collections.ts";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
 import { chooseBaseline, ruleNamed } from "../lib/analysis/registration/design.ts";
 import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
-import { freeze, type DesignChoices } from "../lib/analysis/registration/freeze.ts";
+import { type DesignChoices, freeze } from "../lib/analysis/registration/freeze.ts";
 import { inputsOfMatrix } from "../lib/analysis/registration/frozen_inputs.ts";
 import { historyOf } from "../lib/analysis/dataset/history.ts";
 import { REFERENCE_RATES } from "../lib/analysis/forecast/runs_needed.ts";
@@ -77,7 +77,11 @@ function looksOf(text: string): number[] {
   throw new UsageError(`--looks is "${text}". Give rising reps, such as 5,10,15,20.`);
 }
 
-function termsOf(args: Args, entries: readonly Entry[], registered: Registration | null): DesignChoices {
+function termsOf(
+  args: Args,
+  entries: readonly Entry[],
+  registered: Registration | null,
+): DesignChoices {
   const stray = Object.keys(REGISTER_FLAGS).find((flag) => args.values[flag] !== undefined);
   if (stray && !args.switches.register) {
     throw new UsageError(`--${stray} is a term of the registration. Add --register.`);

@@ -18,7 +18,7 @@ export function normalCdf(z: number): number {
 
 /** The t that leaves `alpha` in both tails together. */
 export function criticalT(alpha: number, df: number): number {
-  // jStat's own inverse stops at an absolute error, which is far off for the tiny levels of an early look.
+  // jStat's own inverse stops at an absolute error, which is too coarse for an early look's alpha.
   let high = 1;
   while (twoSidedT(high, df) > alpha && high < 1e100) high *= 2;
   return bisect((t) => twoSidedT(t, df) > alpha, { low: 0, high });
@@ -43,7 +43,8 @@ export function logChoose(n: number, k: number): number {
 /** The chance of each count of passes, from 0 to n. */
 export function binomial(n: number, rate: number): number[] {
   return Array.from({ length: n + 1 }, (_, k) => {
-    if (rate <= 0 || rate >= 1) return k === (rate <= 0 ? 0 : n) ? 1 : 0;
+    if (rate <= 0) return k === 0 ? 1 : 0;
+    if (rate >= 1) return k === n ? 1 : 0;
     return Math.exp(logChoose(n, k) + k * Math.log(rate) + (n - k) * Math.log1p(-rate));
   });
 }

@@ -8,7 +8,7 @@ export interface Stratum<T = Tally> {
   baseline: T;
 }
 
-/** If the config made no difference: the chance of each count of candidate passes, from `least` up. */
+/** The chance of each count of candidate passes, from `least` up, if the arms are equal. */
 function hypergeometric({ candidate, baseline }: Stratum): { least: number; chances: number[] } {
   const passes = candidate.passes + baseline.passes;
   const least = Math.max(0, passes - baseline.n);
@@ -20,10 +20,12 @@ function hypergeometric({ candidate, baseline }: Stratum): { least: number; chan
   return { least, chances };
 }
 
+/** The distribution of the sum of two counts. */
 function convolve(a: readonly number[], b: readonly number[]): number[] {
   const out = new Array<number>(a.length + b.length - 1).fill(0);
   for (let i = 0; i < a.length; i++) {
-    if (a[i] > 0) { for (let j = 0; j < b.length; j++) out[i + j] += a[i] * b[j]; }
+    if (a[i] === 0) continue;
+    for (let j = 0; j < b.length; j++) out[i + j] += a[i] * b[j];
   }
   return out;
 }
@@ -38,14 +40,14 @@ export function exactP(strata: readonly Stratum[]): number {
     observed += stratum.candidate.passes - task.least;
   }
   const tail = Math.min(sum(chances.slice(0, observed + 1)), sum(chances.slice(observed)));
-  // Twelve digits drop the rounding noise that would put an exact 0.05 on either side of the line.
+  // Twelve digits drop the rounding noise that could push an exact 0.05 over the line.
   return Math.min(1, Number((2 * tail).toPrecision(12)));
 }
 
 /** The p of the most lopsided outcome there is: one side passes every run, and the other none. */
 export function smallestP(sizes: readonly Stratum<number>[]): number {
-  const orders = sum(
+  const logOutcomes = sum(
     sizes.map(({ candidate, baseline }) => logChoose(candidate + baseline, candidate)),
   );
-  return Math.min(1, Number((2 * Math.exp(-orders)).toPrecision(12)));
+  return Math.min(1, Number((2 * Math.exp(-logOutcomes)).toPrecision(12)));
 }

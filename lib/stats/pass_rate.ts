@@ -1,7 +1,7 @@
 import { ALPHA, type Interval, normalQuantile } from "./distributions.ts";
 import { mean, sum } from "./summary.ts";
 
-/** The runs of one config on one task. */
+/** The runs of one arm on one task. */
 export interface Tally {
   passes: number;
   n: number;
@@ -14,11 +14,14 @@ export function wilson({ passes, n }: Tally): Interval {
   return { low: passes <= 0 ? 0 : centre - half, high: passes >= n ? 1 : centre + half };
 }
 
-/** Each task counts equally, however often it ran. With equal cells this is Wilson's interval on all runs. */
+/**
+ * Each task counts equally, however often it ran.
+ * With cells of equal size, this is Wilson's interval on all runs.
+ */
 export function rateOverTasks(tallies: readonly Tally[]): Interval & { rate: number } {
   const rate = mean(tallies.map(({ passes, n }) => passes / n));
-  const n = tallies.length ** 2 / sum(tallies.map((tally) => 1 / tally.n));
-  return { rate, ...wilson({ passes: rate * n, n }) };
+  const effectiveRuns = tallies.length ** 2 / sum(tallies.map(({ n }) => 1 / n));
+  return { rate, ...wilson({ passes: rate * effectiveRuns, n: effectiveRuns }) };
 }
 
 /** pass^k: the chance that k runs drawn from these all pass. */

@@ -6,34 +6,41 @@ import { sum } from "./summary.ts";
 function varianceAt({ candidate, baseline }: Stratum, delta: number): number {
   const slope = (passes: number, n: number, rate: number): number =>
     (passes > 0 ? passes / rate : 0) - (passes < n ? (n - passes) / (1 - rate) : 0);
-  // The likelihood is concave. Bisection stays exact at 0% and 100%, where the closed-form cubic loses digits.
-  const base = bisect(
-    (rate) =>
-      slope(candidate.passes, candidate.n, rate + delta) +
-          slope(baseline.passes, baseline.n, rate) > 0,
-    { low: Math.max(0, -delta), high: Math.min(1, 1 - delta) },
-  );
+  const isRising = (rate: number): boolean =>
+    slope(candidate.passes, candidate.n, rate + delta) +
+        slope(baseline.passes, baseline.n, rate) > 0;
+  // The likelihood has one peak. Bisection finds it even at 0% and 100%,
+  // where the closed-form cubic loses digits.
+  const base = bisect(isRising, { low: Math.max(0, -delta), high: Math.min(1, 1 - delta) });
+  const ofCandidate = (base + delta) * (1 - base - delta) / candidate.n;
+  const ofBaseline = base * (1 - base) / baseline.n;
   const n = candidate.n + baseline.n;
-  return ((base + delta) * (1 - base - delta) / candidate.n + base * (1 - base) / baseline.n) * n /
-    (n - 1);
+  return (ofCandidate + ofBaseline) * n / (n - 1);
 }
 
-/** Candidate minus baseline, with the stratified Miettinen-Nurminen interval on Mantel-Haenszel weights. */
+/**
+ * Candidate minus baseline, on Mantel-Haenszel weights,
+ * with the stratified Miettinen-Nurminen interval.
+ */
 export function rateDifference(
   strata: readonly Stratum[],
   alpha = ALPHA,
 ): Interval & { difference: number } {
-  const sizes = strata.map(({ candidate, baseline }) =>
+  const weights = strata.map(({ candidate, baseline }) =>
     candidate.n * baseline.n / (candidate.n + baseline.n)
   );
-  const total = sum(sizes);
-  const difference = sum(
-    strata.map(({ candidate: c, baseline: b }, i) => sizes[i] * (c.passes / c.n - b.passes / b.n)),
-  ) / total;
+  const total = sum(weights);
+  const differences = strata.map(({ candidate, baseline }) =>
+    candidate.passes / candidate.n - baseline.passes / baseline.n
+  );
+  const difference = sum(differences.map((value, i) => weights[i] * value)) / total;
+
+  // The interval holds every difference that a score test would not reject.
   const z = -normalQuantile(alpha / 2);
-  const isRejected = (delta: number): boolean =>
-    (difference - delta) ** 2 >
-      z * z * sum(strata.map((stratum, i) => (sizes[i] / total) ** 2 * varianceAt(stratum, delta)));
+  const isRejected = (delta: number): boolean => {
+    const parts = strata.map((task, i) => (weights[i] / total) ** 2 * varianceAt(task, delta));
+    return (difference - delta) ** 2 > z * z * sum(parts);
+  };
   return {
     difference,
     low: bisect(isRejected, { low: -1, high: difference }),

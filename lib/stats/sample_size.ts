@@ -1,18 +1,21 @@
 import { criticalT } from "./distributions.ts";
 import type { Stratum } from "./exact_p.ts";
+import { welchDegreesOfFreedom } from "./log_ratio.ts";
 import { outlook, type Trial } from "./power.ts";
 import { sum } from "./summary.ts";
 
 export const TARGET_POWER = 0.8;
-/** The search for enough reps ends at this many runs of a config, over all its tasks. */
+/** The search for enough reps ends at this many runs of an arm, over all its tasks. */
 export const MOST_RUNS = 10_000;
 
 /** The least whole number up to `most` that is enough, or null. */
 function leastEnough(isEnough: (n: number) => boolean, most: number): number | null {
-  let [short, enough] = [0, 1];
+  let short = 0;
+  let enough = 1;
   while (!isEnough(enough)) {
     if (enough >= most) return null;
-    [short, enough] = [enough, Math.min(most, enough * 2)];
+    short = enough;
+    enough = Math.min(most, enough * 2);
   }
   while (enough - short > 1) {
     const middle = Math.floor((short + enough) / 2);
@@ -31,7 +34,7 @@ export function detectableGain(trial: Trial, baseline: number): number | null {
   return points === null ? null : points / 100;
 }
 
-/** Reps of each config on each task that tell these rates apart four times in five. */
+/** Reps of each arm on each task that tell these rates apart four times in five. */
 export function repsNeeded(
   rates: Stratum<number>,
   options: { tasks: number; alpha: number },
@@ -46,13 +49,16 @@ export function repsNeeded(
   return leastEnough(isFound, Math.ceil(MOST_RUNS / options.tasks));
 }
 
-/** Roughly the least cost ratio found four times in five, where `spread` is the standard deviation of log cost. */
+/**
+ * Roughly the least cost ratio that the trial finds four times in five.
+ * `spread` is the standard deviation of log cost.
+ */
 export function detectableRatio({ sizes, alpha }: Trial, spread: number): number | null {
   const repeated = sizes.filter(({ candidate, baseline }) => candidate > 1 && baseline > 1);
   if (repeated.length === 0) return null;
   const cells = repeated.flatMap(({ candidate, baseline }) => [candidate, baseline]);
   const parts = cells.map((n) => 1 / n);
-  const df = sum(parts) ** 2 / sum(parts.map((part, i) => part ** 2 / (cells[i] - 1)));
+  const df = welchDegreesOfFreedom(parts, cells);
   const error = spread * Math.sqrt(sum(parts)) / repeated.length;
   return Math.exp((criticalT(alpha, df) + criticalT(2 * (1 - TARGET_POWER), df)) * error);
 }

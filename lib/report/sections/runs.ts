@@ -32,9 +32,7 @@ function runRow(run: Run, { results, panels }: ReportInput): Inline[] {
   const links = linksOf(run, panels);
   return [
     link(links?.conversation, run.id),
-    links
-      ? [link(links.diff, "diff"), " ", link(links.tests, "tests")]
-      : `${run.task}, ${run.arm}`,
+    links ? [link(links.diff, "diff"), " ", link(links.tests, "tests")] : `${run.task}, ${run.arm}`,
     resultText(run),
     (run.usd_is_lower_bound ? "≥" : "") + money(run[results.cost_basis]),
     time(run.wall_s),
