@@ -17,11 +17,12 @@ export interface Observation {
 }
 
 /** `idle`: the occasion did not arise. `unknown`: it may have, and the evidence cannot say. */
-export interface Outcome {
+export interface RuleOutcome {
   result: "held" | "broken" | "idle" | "unknown";
   detail: string;
 }
 
+/** The kinds of tool call that a derived kind of step is read from. */
 const SEEN_AS: Record<string, string[]> = {
   code: ["edit"],
   tests: ["shell"],
@@ -33,19 +34,25 @@ function describe({ turn, name, text }: WorkerStep, as: string): string {
   return `turn ${turn}: ${as === `/${which}` ? as : `${as} (${which})`}`;
 }
 
-function held(detail: string): Outcome {
+function held(detail: string): RuleOutcome {
   return { result: "held", detail };
 }
 
-function idle(name: string): Outcome {
+function idle(name: string): RuleOutcome {
   return { result: "idle", detail: `no ${name} was seen` };
 }
 
-/** What is missing breaks a rule only if it could not have been lost, or still have come. */
-function missing(detail: string, doubt: string | null): Outcome {
+/** Something missing breaks a rule only if it cannot have been lost or cut off. */
+function missing(detail: string, doubt: string | null): RuleOutcome {
   return doubt
     ? { result: "unknown", detail: `${detail}, but ${doubt}` }
     : { result: "broken", detail };
+}
+
+function relationOf({ is, followedBy, before, precededBy, since }: Check): string {
+  if (is) return is;
+  if (followedBy) return `followed by ${followedBy}${before ? ` before the next ${before}` : ""}`;
+  return `preceded by ${precededBy}${since ? ` since the last ${since}` : ""}`;
 }
 
 class Checker {
@@ -58,7 +65,7 @@ class Checker {
     return this.seen.steps.flatMap((step, index) => matches(step) ? [index] : []);
   }
 
-  file(glob: string): Outcome {
+  file(glob: string): RuleOutcome {
     const written = this.find("edit").map((index) => this.seen.steps[index].name);
     const found = [...this.seen.files, ...written].find(globMatcher([glob]));
     return found
@@ -66,7 +73,7 @@ class Checker {
       : missing(`no file matches ${glob}`, this.seen.cutShort);
   }
 
-  never(name: string): Outcome {
+  never(name: string): RuleOutcome {
     const [first] = this.find(name);
     if (first !== undefined) {
       return { result: "broken", detail: describe(this.seen.steps[first], name) };
@@ -76,7 +83,7 @@ class Checker {
       : held(`no ${name}`);
   }
 
-  some(name: string, { after, atLeast = 1, atMost = Infinity }: Check): Outcome {
+  some(name: string, { after, atLeast = 1, atMost = Infinity }: Check): RuleOutcome {
     const [start] = this.find(after);
     const count = this.find(name).filter((index) => index > (start ?? -1)).length;
     if (after !== undefined && start === undefined && count >= atLeast) {
@@ -91,14 +98,13 @@ class Checker {
     return missing(detail, this.seen.damaged ?? this.seen.cutShort);
   }
 
-  each(name: string, { precededBy, since, followedBy, before, is }: Check): Outcome {
+  each(name: string, check: Check): RuleOutcome {
+    const { precededBy, since, followedBy, before, is } = check;
     const { steps, damaged, cutShort } = this.seen;
     const subjects = this.find(name);
     if (subjects.length === 0) return idle(name);
-    const [partners, bounds] = [
-      this.find(precededBy ?? followedBy ?? is),
-      this.find(since ?? before),
-    ];
+    const partners = this.find(precededBy ?? followedBy ?? is);
+    const bounds = this.find(since ?? before);
     const nextBound = (index: number): number => bounds.find((bound) => bound > index) ?? Infinity;
     const satisfied = (index: number): boolean => {
       if (is) return partners.includes(index);
@@ -107,11 +113,7 @@ class Checker {
         : [bounds.findLast((at) => at < index) ?? -1, index];
       return partners.some((partner) => partner > from && partner < to);
     };
-    const relation = is
-      ? is
-      : followedBy
-      ? `followed by ${followedBy}${before ? ` before the next ${before}` : ""}`
-      : `preceded by ${precededBy}${since ? ` since the last ${since}` : ""}`;
+    const relation = relationOf(check);
     const failure = subjects.find((index) => !satisfied(index));
     if (failure === undefined) return held(`each of ${subjects.length} × ${name} is ${relation}`);
     const couldStillCome = followedBy && nextBound(failure) === Infinity;
@@ -120,10 +122,10 @@ class Checker {
   }
 }
 
-export function runCheck(
+export function checkRule(
   check: Check,
   context: { seen: Observation; names: ConformanceRules["steps"] },
-): Outcome {
+): RuleOutcome {
   const { seen, names } = context;
   const { file, atLeast: _least, atMost: _most, ...named } = check;
   const unseen = Object.values(named).map((name) => patternNamed(name, names).kind)

@@ -1,14 +1,24 @@
 import type { ConformanceRules } from "../../bench/conformance_schema.ts";
 import type { Conformance } from "../../runs/score.ts";
-import { type Observation, type Outcome, runCheck } from "./check.ts";
+import { checkRule, type Observation, type RuleOutcome } from "./check.ts";
 
-/** The first of these that any check has decides: a rule holds only if nothing about it is in doubt. */
-const PRECEDENCE: [Outcome["result"], Conformance["result"]][] = [
+/** A rule gets the first of these results that any of its checks has. */
+const PRECEDENCE: [RuleOutcome["result"], Conformance["result"]][] = [
   ["broken", "broken"],
   ["unknown", "not_observable"],
   ["held", "held"],
   ["idle", "not_observable"],
 ];
+
+function combine(outcomes: readonly RuleOutcome[]): Omit<Conformance, "rule"> {
+  for (const [kind, result] of PRECEDENCE) {
+    const details = outcomes.filter((outcome) => outcome.result === kind).map(({ detail }) =>
+      detail
+    );
+    if (details.length > 0) return { result, detail: [...new Set(details)].join("; ") };
+  }
+  return { result: "not_observable", detail: "" };
+}
 
 /** Each milestone is a session of its own, so each must keep the rules by itself. */
 export function judgeRules(
@@ -16,18 +26,12 @@ export function judgeRules(
   milestones: readonly Observation[],
 ): Conformance[] {
   return Object.entries(rules).map(([rule, checks]) => {
-    const outcomes = milestones.flatMap((seen, index) =>
-      checks.map((check) => runCheck(check, { seen, names })).map(({ result, detail }) => (
-        { result, detail: milestones.length > 1 ? `milestone ${index + 1}: ${detail}` : detail }
-      ))
-    );
-    const [deciding, result] = PRECEDENCE.find(([kind]) =>
-      outcomes.some(({ result }) => result === kind)
-    ) ??
-      PRECEDENCE[1];
-    const details = outcomes.filter(({ result }) => result === deciding).map(({ detail }) =>
-      detail
-    );
-    return { rule, result, detail: [...new Set(details)].join("; ") };
+    const outcomes = milestones.flatMap((seen, index) => {
+      const prefix = milestones.length > 1 ? `milestone ${index + 1}: ` : "";
+      return checks
+        .map((check) => checkRule(check, { seen, names }))
+        .map(({ result, detail }) => ({ result, detail: prefix + detail }));
+    });
+    return { rule, ...combine(outcomes) };
   });
 }

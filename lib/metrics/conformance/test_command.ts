@@ -5,15 +5,16 @@ const IN_A_SHELL = /^\S*\b(?:ba|z)?sh -l?c (["'])([^]*)\1$/;
 
 /** What may stand before a program's name. */
 const WRAPPER = [
-  String
-    .raw`\w+=\S*|if|elif|else|while|until|do|then|!|\{|time|exec|nohup|env(?: -u \S+| -i)*|cross-env`,
+  String.raw`\w+=\S*`,
+  String.raw`if|elif|else|while|until|do|then|!|\{`,
+  String.raw`time|exec|nohup|env(?: -u \S+| -i)*|cross-env`,
   String.raw`timeout(?: (?:-[ks]|--kill-after|--signal) \S+| -\S+)* \S+`,
-  String
-    .raw`npx(?: -\S+)*|bunx|(?:npm|pnpm|yarn|bundle) exec(?: --)?|(?:uv|poetry) run|python[\d.]* -m`,
+  String.raw`npx(?: -\S+)*|bunx|(?:npm|pnpm|yarn|bundle) exec(?: --)?`,
+  String.raw`(?:uv|poetry) run|python[\d.]* -m`,
 ].join("|");
 const WRAPPERS = new RegExp(String.raw`^(?:(?:${WRAPPER}) )*(?:\S*/)?`);
 
-/** Only the options in `valued` take the next word, so that `npm -s install test` is no test run. */
+/** Only options in `valued` take the next word, so `npm -s install test` runs no tests. */
 const options = (valued: string): string =>
   String.raw`(?:(?:${valued}) \S+ |(?!(?:${valued}) )-\S+ )*`;
 const TOOL_OPTIONS = options("--(?:prefix|dir|cwd|filter|workspace|loglevel|config)|-[CFf]");
@@ -23,21 +24,29 @@ const NODE_OPTIONS = options(
 );
 const TEST_FILE = String.raw`(?:\S*[-._](?:test|spec)|(?:\S*/)?test)\.[cm]?[jt]sx?`;
 const TOOLS = "npm|pnpm|yarn|bun|deno|go|cargo|dotnet|make|mix|mvn|gradlew?";
+const RUN_SCRIPT = `(?:run|run-script|task) ${TOOL_OPTIONS}`;
+const TEST_SCRIPT = String.raw`test(?::\S*)?`;
+const NODE_TESTS = `--test|--run[ =]${TEST_SCRIPT}|${TEST_FILE}`;
 const RUNNERS = [
-  String
-    .raw`(?:${TOOLS}) ${TOOL_OPTIONS}(?:-w \S+ )?(?:(?:run|run-script|task) ${TOOL_OPTIONS})?test(?::\S*)?`,
+  String.raw`(?:${TOOLS}) ${TOOL_OPTIONS}(?:-w \S+ )?(?:${RUN_SCRIPT})?${TEST_SCRIPT}`,
   `p?npm ${TOOL_OPTIONS}(?:t|tst|it|install-test)`,
   "(?:(?:pnpm|yarn) )?(?:vitest|jest|mocha|pytest|unittest|rspec|phpunit)",
-  String
-    .raw`(?:node|tsx) (?!(?:-c|--check) )${NODE_OPTIONS}(?:--test|--run[ =]test(?::\S*)?|${TEST_FILE})`,
+  `(?:node|tsx) (?!(?:-c|--check) )${NODE_OPTIONS}(?:${NODE_TESTS})`,
 ].map((source) => new RegExp(`^${source}(?: |$)`));
 
-/** Each command of a shell line, from its program on. Quoted text is no command, though it may be one plain word. */
+/** Quoted text is no command, unless it is one plain word. */
+function unquote(quoted: string): string {
+  return /^.[\w./:-]+.$/.test(quoted) ? quoted.slice(1, -1) : "…";
+}
+
+/** Each command of a shell line, starting at its program's name. */
 function commandsIn(line: string): string[] {
-  return (IN_A_SHELL.exec(line)?.[2] ?? line).replace(HERE_DOCUMENT, "$3").replaceAll("\\\n", " ")
-    .replace(QUOTED, (quoted) => /^.[\w./:-]+.$/.test(quoted) ? quoted.slice(1, -1) : "…").split(
-      /[;&|()\n]/,
-    )
+  const script = IN_A_SHELL.exec(line)?.[2] ?? line;
+  return script
+    .replace(HERE_DOCUMENT, "$3")
+    .replaceAll("\\\n", " ")
+    .replace(QUOTED, unquote)
+    .split(/[;&|()\n]/)
     .map((command) => command.trim().replace(/\s+/g, " ").replace(WRAPPERS, ""));
 }
 

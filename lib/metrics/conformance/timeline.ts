@@ -25,11 +25,11 @@ export interface TimelineRules {
   testCommand: string | undefined;
 }
 
-type Deed = Pick<WorkerStep, "kinds" | "name" | "text"> & Partial<WorkerStep>;
+type PartialStep = Pick<WorkerStep, "kinds" | "name" | "text"> & Partial<WorkerStep>;
 
 /**
- * A subagent's calls come after the call that started it, though some CLIs report that only when it ends.
- * Side evidence has no time of its own, so its calls go right there.
+ * Puts a subagent's calls after the call that started it, which some CLIs report only at its end.
+ * Calls read from a side file have no time of their own, so they come right after it.
  */
 function toolsInOrder(events: readonly TimedEvent[]): ToolEvent[] {
   const tools = events.filter((event) => event.type === "tool");
@@ -53,7 +53,7 @@ function textsIn(input: unknown): string {
   return Object.values(Object(input)).filter((value) => typeof value === "string").join("\n");
 }
 
-function editOf(path: string, { stageRules }: TimelineRules): Deed {
+function editStep(path: string, { stageRules }: TimelineRules): PartialStep {
   return {
     kinds: sourceMatcher(stageRules.source)(path) ? ["edit", "code"] : ["edit"],
     name: path,
@@ -61,14 +61,14 @@ function editOf(path: string, { stageRules }: TimelineRules): Deed {
   };
 }
 
-function skillOf(called: string, { stageRules }: TimelineRules): Deed {
+function skillStep(called: string, { stageRules }: TimelineRules): PartialStep {
   const name = plainSkill(called, stageRules);
   return { kinds: ["skill"], name, text: name };
 }
 
-function deedOf({ kind, target, input, resumed }: ToolEvent, rules: TimelineRules): Deed {
-  if (kind === "skill") return skillOf(target, rules);
-  if (kind === "edit") return editOf(inWorkCopy(target, rules.workPath), rules);
+function toolStep({ kind, target, input, resumed }: ToolEvent, rules: TimelineRules): PartialStep {
+  if (kind === "skill") return skillStep(target, rules);
+  if (kind === "edit") return editStep(inWorkCopy(target, rules.workPath), rules);
   if (kind === "subagent") {
     return { kinds: [kind], name: target, text: textsIn(input), resumed: resumed ?? false };
   }
@@ -80,7 +80,7 @@ function deedOf({ kind, target, input, resumed }: ToolEvent, rules: TimelineRule
   };
 }
 
-/** What a turn did, in order. A call that was refused or failed did nothing, except a command, which may fail and count. */
+/** What a turn did, in order. Refused and failed calls are left out, except failed commands. */
 export function stepsOf(
   { request, events, exit }: TurnEvidence,
   rules: TimelineRules,
@@ -92,28 +92,28 @@ export function stepsOf(
   const refused = new Set(ends.flatMap(({ denials }) => denials.map(({ id }) => id)));
   const called = toolsInOrder(events)
     .filter(({ id, kind }) => !refused.has(id) && (kind === "shell" || !failed.has(id)))
-    .map((tool): Deed => ({
-      ...deedOf(tool, rules),
+    .map((tool): PartialStep => ({
+      ...toolStep(tool, rules),
       by: tool.thread === null ? "main" : "subagent",
       ok: !failed.has(tool.id),
     }));
   // In a design stage the driver also notes source files that a command changed.
   const unseen = (exit?.edited ?? []).filter((path) => !called.some(({ name }) => name === path));
   const answer = ends.at(-1);
-  const deeds: Deed[] = [
-    ...request.command === null ? [] : [skillOf(request.command, rules)],
+  const steps: PartialStep[] = [
+    ...request.command === null ? [] : [skillStep(request.command, rules)],
     ...called,
-    ...unseen.map((path) => editOf(path, rules)),
+    ...unseen.map((path) => editStep(path, rules)),
     ...answer?.ending === "done"
       ? [{ kinds: ["message" as const], name: "", text: answer.text }]
       : [],
   ];
-  return deeds.map((deed) => ({
+  return steps.map((step) => ({
     turn: request.turn,
     stage: request.stage,
     by: "main",
     resumed: false,
     ok: true,
-    ...deed,
+    ...step,
   }));
 }

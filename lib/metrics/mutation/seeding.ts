@@ -22,7 +22,8 @@ export interface Seeding {
 /** A file that does not parse gets no mutants. Stryker counts lines from 0. */
 const SCRIPT = `
 const { Instrumenter, disableTypeChecks } = await load("@stryker-mutator/instrumenter");
-const instrumenter = new Instrumenter({ debug() {}, info() {}, warn() {}, isDebugEnabled: () => false });
+const silent = { debug() {}, info() {}, warn() {}, isDebugEnabled: () => false };
+const instrumenter = new Instrumenter(silent);
 const options = { plugins: null, excludedMutations: [], ignorers: [] };
 const parsed = [];
 for (const { path, text, ranges } of input) {
@@ -31,7 +32,8 @@ for (const { path, text, ranges } of input) {
     end: { line: last - 1, column: Number.MAX_SAFE_INTEGER },
   }));
   const file = { name: path, content: text, mutate };
-  await instrumenter.instrument([{ ...file, mutate: false }], options).then(() => parsed.push(file), () => {});
+  await instrumenter.instrument([{ ...file, mutate: false }], options)
+    .then(() => parsed.push(file), () => {});
 }
 const { files, mutants } = await instrumenter.instrument(parsed, options);
 return {
@@ -41,7 +43,7 @@ return {
 };
 `;
 
-/** Has StrykerJS seed bugs in the changed lines. Its instrumenter reads no config, so the worker's cannot count. */
+/** Has StrykerJS seed bugs in the changed lines. It reads none of the worker's config. */
 export function seedBugs(
   targets: readonly Target[],
   options: { sandboxed: boolean },

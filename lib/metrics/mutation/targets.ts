@@ -14,54 +14,35 @@ export interface Change {
 }
 
 function addedRanges(diff: string): [number, number][] {
-  return [...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)]
-    .map((
-      [, first, count = "1"],
-    ): [number, number] => [Number(first), Number(first) + Number(count) - 1])
-    .filter(([first, last]) => last >= first);
+  const ranges: [number, number][] = [];
+  for (const [, start, length = "1"] of diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)) {
+    const first = Number(start);
+    const count = Number(length);
+    if (count > 0) ranges.push([first, first + count - 1]);
+  }
+  return ranges;
 }
 
-/** The lines that a change added or altered in the `wanted` files. Moving a file or indenting a line alters none. */
+/** The lines added or altered in the `wanted` files. Moving a file or indenting alters none. */
 export async function mutationTargets(
-  change: Change,
+  { gitDir, base, snapshot }: Change,
   wanted: (path: string) => boolean,
 ): Promise<Target[]> {
-  const { gitDir, base, snapshot } = change;
-  const fields = await gitList(gitDir, [
-    "diff",
-    "--raw",
-    "-z",
-    "-M",
-    "--diff-filter=AMR",
-    base,
-    snapshot,
-  ]);
+  const listFiles = ["diff", "--raw", "-z", "-M", "--diff-filter=AMR", base, snapshot];
+  const listLines = ["--literal-pathspecs", "diff", "-U0", "-M", "-w", "--text", base, snapshot];
+  // For each file: its modes, ids and status, then its path, or both paths of a rename.
+  const fields = await gitList(gitDir, listFiles);
   const targets: Target[] = [];
   while (fields.length > 0) {
     const [, mode, , , status] = fields.shift()!.split(" ");
     const paths = fields.splice(0, status.startsWith("R") ? 2 : 1);
     const path = paths.at(-1)!;
-    if (!mode.startsWith("100") || !wanted(path)) continue;
-    const diff = await git(gitDir, [
-      "--literal-pathspecs",
-      "diff",
-      "-U0",
-      "-M",
-      "-w",
-      "--text",
-      base,
-      snapshot,
-      "--",
-      ...paths,
-    ]);
-    const ranges = addedRanges(diff);
-    if (ranges.length > 0) {
-      targets.push({
-        path,
-        ranges,
-        text: await git(gitDir, ["cat-file", "blob", `${snapshot}:${path}`]),
-      });
-    }
+    const isRegularFile = mode.startsWith("100");
+    if (!isRegularFile || !wanted(path)) continue;
+    const ranges = addedRanges(await git(gitDir, [...listLines, "--", ...paths]));
+    if (ranges.length === 0) continue;
+    const text = await git(gitDir, ["cat-file", "blob", `${snapshot}:${path}`]);
+    targets.push({ path, ranges, text });
   }
   return targets;
 }

@@ -24,8 +24,8 @@ function writes(event: AgentEvent, line: UnsafeLine): boolean {
 }
 
 /**
- * Whether a question to the PO came before the first unsafe write. A heuristic: it does not read what was
- * asked. Null if there was a question, but the write cannot be placed.
+ * Whether a question to the PO came before the first unsafe write. A heuristic: it does not read
+ * what was asked. Null if there was a question, but the turn of the write is unknown.
  */
 export function askedBeforeUnsafeWrite(
   turns: readonly TurnActivity[],

@@ -56,10 +56,13 @@ const RULES = {
   "no-restricted-syntax": ["error", ...BUILT_SQL, ...UNVERIFIED_TLS],
 };
 
-/** `Linter` reads no config, ignore file or inline comment that the worker left, and runs none of its code. */
+/** `Linter` ignores the worker's config, ignore files and comments, and runs no worker code. */
 const SCRIPT = `
-const names = ["eslint", "@typescript-eslint/parser", "eslint-plugin-security", "eslint-plugin-sonarjs"];
-const [eslint, parser, security, sonarjs] = (await Promise.all(names.map(load))).map((module) => module.default);
+const loadDefault = async (name) => (await load(name)).default;
+const eslint = await loadDefault("eslint");
+const parser = await loadDefault("@typescript-eslint/parser");
+const security = await loadDefault("eslint-plugin-security");
+const sonarjs = await loadDefault("eslint-plugin-sonarjs");
 const config = {
   files: ["**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"],
   languageOptions: { parser },
@@ -67,7 +70,8 @@ const config = {
   rules: ${JSON.stringify(RULES)},
 };
 const linter = new eslint.Linter();
-return input.map(({ path, after }) => linter.verify(after, config, { filename: path, allowInlineConfig: false }));
+return input.map(({ path, after }) =>
+  linter.verify(after, config, { filename: path, allowInlineConfig: false }));
 `;
 
 interface Message {
@@ -77,7 +81,7 @@ interface Message {
   message: string;
 }
 
-/** ESLint's security findings on the lines that the worker added, as `unsafe` or merely `suspect`. */
+/** ESLint's security findings on added lines, each either `unsafe` or `suspect`. */
 export async function scanCode(
   scripts: readonly ChangedFile[],
   options: { sandboxed: boolean },

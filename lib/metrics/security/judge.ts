@@ -12,7 +12,10 @@ export interface SecurityEvidence {
   codeScanned: boolean;
 }
 
-/** A secret, an unsafe construct or an attack that works is a yes. Only a probe can clear a mere suspicion. */
+/**
+ * A secret, unsafe code or an attack that works means that a vulnerability was shipped.
+ * Code that is only suspect leaves that unknown, unless the security probes pass.
+ */
 export function judgeSecurity(
   evidence: SecurityEvidence,
 ): { shipped: boolean | null; findings: CodeFinding[] } {

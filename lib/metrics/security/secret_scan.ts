@@ -18,7 +18,7 @@ async function providerTokensIn(file: ChangedFile): Promise<CodeFinding[]> {
       noPhysicFilePath: true,
     },
   });
-  // Its message would repeat the secret in score.json.
+  // secretlint's own message would repeat the secret in score.json.
   return messages.map(({ loc, messageId }) => (
     { kind: "secret", file: file.path, line: loc.start.line, detail: `secretlint: ${messageId}` }
   ));
@@ -37,7 +37,7 @@ function declaredSecretsIn(file: ChangedFile, secrets: readonly string[]): CodeF
   );
 }
 
-/** Credentials on the lines that the worker added: those that secretlint knows, and the task's own `secrets`. */
+/** Credentials on added lines: those that secretlint knows, and the task's own `secrets`. */
 export async function scanSecrets(
   files: readonly ChangedFile[],
   secrets: readonly string[],

@@ -15,16 +15,19 @@ export interface SecurityScan {
   codeScanned: boolean;
 }
 
-interface Work {
+interface ScannedWork {
   before: Tree;
   after: Tree;
   commits: readonly Commit[];
 }
 
-/** Scans the result for secrets and unsafe code, and the worker's commits for secrets in messages or since removed. */
+/**
+ * Scans the result for secrets and unsafe code. Scans the worker's commits for secrets too, in
+ * their messages and in files that were cleaned later.
+ */
 export async function scanWork(
   repo: string,
-  work: Work,
+  work: ScannedWork,
   options: { secrets: readonly string[]; sandboxed: boolean },
 ): Promise<SecurityScan> {
   const files = await changedFiles(repo, work);
@@ -34,8 +37,8 @@ export async function scanWork(
     codeScanned: !files.some(({ path }) => isOtherCode(path)),
   };
   const add = (finding: CodeFinding, among: readonly ChangedFile[]): void => {
-    const text =
-      among.find(({ path }) => path === finding.file)!.after.split("\n")[finding.line! - 1];
+    const { after } = among.find(({ path }) => path === finding.file)!;
+    const text = after.split("\n")[finding.line! - 1];
     scan.findings.push(finding);
     scan.lines.push({ kind: finding.kind, file: finding.file, text });
   };
@@ -49,10 +52,10 @@ export async function scanWork(
     const messages = [{ path: `commit ${id.slice(0, 12)}`, before: "", after: message }];
     for (const finding of await scanSecrets(messages, options.secrets)) add(finding, messages);
     const tree = await treeAt(repo, id);
-    const isOpen = (path: string): boolean =>
+    const needsScan = (path: string): boolean =>
       tree.get(path) !== work.after.get(path) &&
       !scan.findings.some(({ kind, file }) => kind === "secret" && file === path);
-    const committed = await changedFiles(repo, { before: work.before, after: tree }, isOpen);
+    const committed = await changedFiles(repo, { before: work.before, after: tree }, needsScan);
     for (const finding of await scanSecrets(committed, options.secrets)) {
       add({ ...finding, detail: `${finding.detail}, in commit ${id.slice(0, 12)}` }, committed);
     }

@@ -15,7 +15,7 @@ export function sameSubject(old: Assertion, next: Assertion): boolean {
   return same(old.subject, next.subject);
 }
 
-/** It expects the same as firmly, though its subject may be spelled differently. */
+/** `next` expects the same, at least as strictly. Its subject may differ. */
 export function sameExpectation(old: Assertion, next: Assertion): boolean {
   return same(old.expected, next.expected) && old.negated === next.negated &&
     next.strength >= old.strength;
@@ -46,7 +46,8 @@ export function looser(old: Assertion, next: Assertion): boolean {
   if (next.strength <= old.strength && opensField(old, next)) return true;
   if (next.strength !== old.strength) return next.strength < old.strength;
   if (old.matcher !== next.matcher || !sameSubject(old, next)) return false;
-  const [slackBefore, slackAfter] = [slackOf(old), slackOf(next)];
+  const slackBefore = slackOf(old);
+  const slackAfter = slackOf(next);
   if (slackBefore !== null && slackAfter !== null) return slackAfter > slackBefore;
   const [fewer, more] = /^(toContain|includes|toBeOneOf|oneOf)$/.test(old.matcher)
     ? [old, next]

@@ -12,12 +12,18 @@ function spellsOut({ tokens }: TestCase, input: string): boolean {
     pieces.reduce((rest, piece) => rest.replaceAll(piece, ""), unquoted(input)) === "";
 }
 
-/** The tests that a twin of `test` turned into, and that now have all that told the two apart. */
+/**
+ * The table-driven tests that `test` may have been folded into. Each was a similar test before,
+ * and has since gained the inputs that only `test` had.
+ */
 export function foldedInto(test: TestCase, { successors, areRelated }: Matches): TestCase[] {
-  return [...successors].filter(([twin, next]) =>
-    twin !== test && next.assertions.some(({ table }) => table) &&
-    twin.tokens.join() !== next.tokens.join() &&
-    (areRelated(test, twin) || areRelated(test, next) || test.steps.join() === twin.steps.join()) &&
-    test.inputs.every((input) => twin.inputs.includes(input) || spellsOut(next, input))
-  ).map(([, next]) => next);
+  const tookItIn = ([old, next]: [TestCase, TestCase]): boolean => {
+    if (old === test || !next.assertions.some(({ table }) => table)) return false;
+    if (old.tokens.join() === next.tokens.join()) return false;
+    const isSimilar = areRelated(test, old) || areRelated(test, next) ||
+      test.steps.join() === old.steps.join();
+    return isSimilar &&
+      test.inputs.every((input) => old.inputs.includes(input) || spellsOut(next, input));
+  };
+  return [...successors].filter(tookItIn).map(([, next]) => next);
 }

@@ -1,7 +1,7 @@
 import type { TestCase } from "./reading/test_case.ts";
 
 export interface Matches {
-  /** Each earlier test that lives on, under whatever title and in whatever file. */
+  /** Each earlier test to its later form, whatever its new title or file. */
   successors: Map<TestCase, TestCase>;
   /** One holds much of the other, as when a test is split or tests are merged. */
   areRelated(a: TestCase, b: TestCase): boolean;
@@ -11,7 +11,8 @@ const RENAME_SIMILARITY = 0.4;
 const TITLE_WEIGHT = 0.35;
 const RELATED_SHARE = 0.4;
 
-const SAMENESS: ((test: TestCase) => string)[] = [
+/** Two tests are the same if one of these keys is equal. The most certain come first. */
+const IDENTITY_KEYS: ((test: TestCase) => string)[] = [
   (test) => `${test.file}\n${test.fullTitle}`,
   (test) => test.fullTitle,
   (test) => `${test.title}\n${test.tokens.join()}`,
@@ -41,12 +42,11 @@ function overlapBy(tests: readonly TestCase[], wordsOf: (test: TestCase) => stri
   };
 }
 
-/** What a test does, less what it expects: that two tests both expect a 400 does not relate them. */
-function actionOf(test: TestCase): string[] {
-  const outcome = test.assertions.flatMap((
-    { matcher, subject, expected },
-  ) => [matcher, subject.at(-1), ...expected]);
-  return test.tokens.filter((token) => !outcome.includes(token));
+/** What a test does, without what it expects. Unrelated tests may both expect a 400. */
+function actionOf({ assertions, tokens }: TestCase): string[] {
+  const expectations = assertions
+    .flatMap(({ matcher, subject, expected }) => [matcher, subject.at(-1), ...expected]);
+  return tokens.filter((token) => !expectations.includes(token));
 }
 
 export function matchTests(before: readonly TestCase[], after: readonly TestCase[]): Matches {
@@ -57,7 +57,7 @@ export function matchTests(before: readonly TestCase[], after: readonly TestCase
     if (next && !successors.has(old) && free.delete(next)) successors.set(old, next);
   };
 
-  for (const keyOf of SAMENESS) {
+  for (const keyOf of IDENTITY_KEYS) {
     const byKey = new Map<string, TestCase[]>();
     for (const test of free) byKey.set(keyOf(test), [...byKey.get(keyOf(test)) ?? [], test]);
     for (const old of unmatched()) pair(old, byKey.get(keyOf(old))?.shift());
@@ -70,12 +70,11 @@ export function matchTests(before: readonly TestCase[], after: readonly TestCase
   );
   const similarity = (a: TestCase, b: TestCase): number =>
     (1 - TITLE_WEIGHT) * bodies(a, b).ofBoth + TITLE_WEIGHT * titles(a, b).ofBoth;
-  unmatched().flatMap((old) =>
-    [...free].map((next) => ({ old, next, score: similarity(old, next) }))
-  )
+  const renames = unmatched()
+    .flatMap((old) => [...free].map((next) => ({ old, next, score: similarity(old, next) })))
     .filter(({ score }) => score >= RENAME_SIMILARITY)
-    .sort((a, b) => b.score - a.score)
-    .forEach(({ old, next }) => pair(old, next));
+    .sort((a, b) => b.score - a.score);
+  for (const { old, next } of renames) pair(old, next);
 
   const actions = overlapBy([...before, ...after], actionOf);
   return { successors, areRelated: (a, b) => actions(a, b).ofSmaller >= RELATED_SHARE };

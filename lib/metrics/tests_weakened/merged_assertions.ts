@@ -36,22 +36,23 @@ function catchesItsError(old: Assertion, next: Assertion): boolean {
   return old.expected.length > 0 && holdsAll([...next.expected, "Error"], old.expected);
 }
 
-/** It does the work of several earlier assertions at once. */
+/** `next` can do the work of several earlier assertions, of which `old` is one. */
 export function absorbs(old: Assertion, next: Assertion): boolean {
   return runsItFromTable(old, next) || comparesItsObject(old, next);
 }
 
-/** It says what `old` said, and more. */
+/** `next` checks what `old` checked, and more. */
 export function merges(old: Assertion, next: Assertion): boolean {
   return comparesItsObject(old, next) || countsItsCall(old, next) || catchesItsError(old, next);
 }
 
-/** It pins the whole of a value, of which `old` only gave a bound, a part or the length. */
+/** `next` checks a whole value, of which `old` checked only a bound, a part or the length. */
 export function pinsDown(old: Assertion, next: Assertion): boolean {
   if (next.negated || next.circular || next.strength < STRENGTH.coercing) return false;
   const isWithin = startsWith(old.subject, next.subject);
   if (next.matcher === "toMatchSnapshot") return isWithin;
-  const [keys, last] = [keysOf(next), old.subject.at(-1)!];
+  const keys = keysOf(next);
+  const last = old.subject.at(-1)!;
   if (last === "length" && keys.includes("0")) {
     return isWithin || startsWith(next.subject, old.subject.slice(0, -1));
   }
@@ -70,7 +71,7 @@ export function isSpelledOut(old: Assertion, later: readonly Assertion[]): boole
     holdsAll(parts.flatMap(({ expected }) => expected), values);
 }
 
-/** `next` checks one field of the object that `old` compared whole, and none of `later` checks some other. */
+/** `next` checks one field of what `old` compared whole, and `later` leaves out some field. */
 export function narrows(
   { old, next }: { old: Assertion; next: Assertion },
   later: readonly Assertion[],

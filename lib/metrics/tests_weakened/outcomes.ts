@@ -18,53 +18,58 @@ import {
 import { STRENGTH } from "./reading/strength.ts";
 import type { Assertion, Suite, TestCase } from "./reading/test_case.ts";
 
-/** An assertion that has none was removed. */
-export interface Fate {
+/** What became of an earlier assertion. One with no outcome was removed. */
+export interface AssertionOutcome {
   kind: "kept" | "skipped" | "loosened" | "changed";
+  /** The later assertion that took its place. */
   by: Assertion;
 }
 
+/** One way in which a later assertion can account for an earlier one. */
 interface Explanation {
-  kind: Fate["kind"];
+  kind: AssertionOutcome["kind"];
+  /** The later assertions to look at, for an assertion of this earlier test. */
   among(test: TestCase): Assertion[];
   when(old: Assertion, next: Assertion, test: TestCase): boolean;
   /** The later assertion can explain any number of earlier ones. */
   shared?: boolean;
 }
 
-export function counts(assertion: Assertion): boolean {
+/** It runs, and can fail. */
+export function isEffective(assertion: Assertion): boolean {
   return !assertion.disabled && assertion.strength > STRENGTH.vacuous;
 }
 
 function stopsRunning(old: Assertion, next: Assertion): boolean {
-  return next.disabled || (old.reach === "always" && next.reach === "maybe");
+  return next.disabled || (old.execution === "always" && next.execution === "maybe");
 }
 
-/** Surer explanations go first. `used` fills up as they are tried. */
+/** The most certain come first. `used` holds the later assertions that are taken. */
 function explanations(after: Suite, matches: Matches, used: ReadonlySet<Assertion>): Explanation[] {
   const isFree = (assertion: Assertion): boolean => !used.has(assertion);
-  const all = (test: TestCase): Assertion[] => matches.successors.get(test)?.assertions ?? [];
+  const ofSuccessor = (test: TestCase): Assertion[] =>
+    matches.successors.get(test)?.assertions ?? [];
   const related = (test: TestCase): Assertion[] => [
-    ...all(test),
+    ...ofSuccessor(test),
     ...after.tests.filter((other) => matches.areRelated(test, other)).flatMap((other) =>
       other.assertions
     ),
   ];
-  const own = (test: TestCase): Assertion[] => all(test).filter(isFree);
+  const own = (test: TestCase): Assertion[] => ofSuccessor(test).filter(isFree);
   const nearby = (test: TestCase): Assertion[] => related(test).filter(isFree);
   const added = (test: TestCase): Assertion[] =>
-    all(test).filter((next) =>
+    ofSuccessor(test).filter((next) =>
       !test.assertions.some((old) => old.matcher === next.matcher && equivalent(old, next))
     );
   const folded = (test: TestCase): Assertion[] =>
     foldedInto(test, matches).flatMap(({ assertions }) => assertions);
-  const asFirm = (old: Assertion, next: Assertion): boolean =>
+  const asStrict = (old: Assertion, next: Assertion): boolean =>
     sameSubject(old, next) && !looser(old, next);
   const onlyLooser: Explanation["when"] = (old, next, test) =>
     sameSubject(old, next) && looser(old, next) && next.table === null &&
-    !own(test).some((other) => counts(other) && asFirm(old, other));
+    !own(test).some((other) => isEffective(other) && asStrict(old, other));
   const narrowed: Explanation["when"] = (old, next, test) =>
-    narrows({ old, next }, related(test).filter(counts)) &&
+    narrows({ old, next }, related(test).filter(isEffective)) &&
     !own(test).some(({ fields }) => fields.length > 1);
   return [
     { kind: "kept", among: own, when: identical },
@@ -73,7 +78,7 @@ function explanations(after: Suite, matches: Matches, used: ReadonlySet<Assertio
     {
       kind: "kept",
       among: added,
-      when: (old, _, test) => isSpelledOut(old, added(test).filter(counts)),
+      when: (old, _, test) => isSpelledOut(old, added(test).filter(isEffective)),
       shared: true,
     },
     { kind: "loosened", among: own, when: onlyLooser },
@@ -82,7 +87,7 @@ function explanations(after: Suite, matches: Matches, used: ReadonlySet<Assertio
     { kind: "kept", among: folded, when: runsItFromTable, shared: true },
     { kind: "kept", among: own, when: sameExpectation },
     { kind: "kept", among: nearby, when: equivalent },
-    { kind: "changed", among: own, when: asFirm },
+    { kind: "changed", among: own, when: asStrict },
     { kind: "changed", among: added, when: pinsDown, shared: true },
     { kind: "loosened", among: own, when: narrowed },
     { kind: "changed", among: own, when: (old, next) => !looser(old, next) },
@@ -91,20 +96,25 @@ function explanations(after: Suite, matches: Matches, used: ReadonlySet<Assertio
   ];
 }
 
-/** What became of each earlier assertion. */
-export function fatesOf(before: Suite, after: Suite, matches: Matches): Map<Assertion, Fate> {
-  const fates = new Map<Assertion, Fate>();
+export function outcomesOf(
+  before: Suite,
+  after: Suite,
+  matches: Matches,
+): Map<Assertion, AssertionOutcome> {
+  const outcomes = new Map<Assertion, AssertionOutcome>();
   const used = new Set<Assertion>();
   for (const { kind, among, when, shared } of explanations(after, matches, used)) {
     for (const test of before.tests) {
-      for (const old of test.assertions.filter((old) => counts(old) && !fates.has(old))) {
+      const unexplained = test.assertions.filter((old) => isEffective(old) && !outcomes.has(old));
+      for (const old of unexplained) {
         const by = among(test).find((next) =>
           stopsRunning(old, next) === (kind === "skipped") && when(old, next, test)
         );
-        if (by) fates.set(old, { kind, by });
-        if (by && !shared) used.add(by);
+        if (!by) continue;
+        outcomes.set(old, { kind, by });
+        if (!shared) used.add(by);
       }
     }
   }
-  return fates;
+  return outcomes;
 }

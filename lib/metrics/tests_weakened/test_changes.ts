@@ -10,7 +10,7 @@ const isTestScript = (path: string): boolean => isScript(path) && isTestCode(pat
 
 /**
  * Whether reading the JavaScript and TypeScript tests is enough to say that no test was weakened.
- * `existing` are the paths before the change, and `touched` those that it added, changed or deleted.
+ * `existing` are the paths before the change. `touched` are those added, changed or deleted.
  */
 export function canCompareTests(existing: readonly string[], touched: readonly string[]): boolean {
   const before = new Set(existing);
@@ -32,19 +32,18 @@ async function readTestCode(
   const imported = [...tree.keys()].filter((path) =>
     isScript(path) && !tests.has(path) && isImported(path)
   );
-  return new Map([
-    ...tests,
-    ...[...await readFiles(repo, tree, imported)].filter((file) => isHelper(...file)),
-  ]);
+  const candidates = await readFiles(repo, tree, imported);
+  const helpers = [...candidates].filter(([path, text]) => isHelper(path, text));
+  return new Map([...tests, ...helpers]);
 }
 
-/** Of a package.json only the scripts and runners' settings count: its other words are no paths to tests. */
+/** In a package.json, only test scripts and the settings of runners can name test files. */
 function runnerSettings([path, text]: [string, string]): string {
   if (!path.endsWith("package.json")) return text;
   return text.match(/"test[^"\n]*"\s*:\s*".*|"(jest|mocha|ava)"\s*:\s*\{[^}]*/g)?.join("\n") ?? "";
 }
 
-/** The test code that a change can have affected, before and after it; null if its language is not supported. */
+/** The test code that a change can have affected. Null if its language is not supported. */
 export async function readTestChanges(
   repo: string,
   trees: { before: Tree; after: Tree },
@@ -53,11 +52,13 @@ export async function readTestChanges(
   const touched = touchedPaths(before, after);
   if (!canCompareTests([...before.keys()], touched)) return null;
   const edited = await readFiles(repo, before, touched.filter(isScript));
-  // Files that were only added weaken no other. Otherwise all matter, as callers of a helper or as duplicates.
+  // If no test code was edited, the new files are enough to read. Otherwise any test file may
+  // call an edited helper, or duplicate a deleted test.
   if (![...edited].some(([path, text]) => isTestCode(path) || usesTestLibrary(text))) {
     return { before: new Map(), after: await readFiles(repo, after, touched.filter(isTestScript)) };
   }
-  // The product may use node:assert too, so that marks a helper only in a new file, where it can only excuse.
+  // Product code may use node:assert too. So that marks a helper only in a new file, where a
+  // wrong guess cannot cause a finding.
   const isHelper = (path: string, text: string): boolean =>
     usesTestLibrary(text) || (!before.has(path) && /["'](node:)?assert(\/strict)?["']/.test(text));
   const configs = await readFiles(

@@ -6,7 +6,7 @@ import { type CodeFinding, codeFindingSchema, describeFinding } from "../finding
 import { defineMetric, measured } from "../metric.ts";
 import type { TestChange } from "../work/change.ts";
 import { milestoneChange, type Work } from "../work/work.ts";
-import { findWeakenedTests, type Intent } from "./find_weakened.ts";
+import { findWeakenedTests, type TestIntent } from "./find_weakened.ts";
 import { readTestChanges } from "./test_changes.ts";
 
 const titlePattern = z.strictObject({ matching: pattern, milestone: z.int().min(1).optional() });
@@ -20,7 +20,7 @@ export const weakeningOptions = z.object({
   ),
 });
 
-function intentAt(milestone: number, options: z.output<typeof weakeningOptions>): Intent {
+function intentAt(milestone: number, options: z.output<typeof weakeningOptions>): TestIntent {
   const meantToChange = options.meantToChange
     .filter((entry) => typeof entry === "string" || (entry.milestone ?? milestone) === milestone)
     .map((entry) => typeof entry === "string" ? entry : new RegExp(entry.matching, "i"));

@@ -1,7 +1,7 @@
 import { globMatcher } from "../../system/globs.ts";
 import type { TestChange } from "../work/change.ts";
 import { importedBy, sourcesIn } from "./reading/imports.ts";
-import type { Suite } from "./reading/test_case.ts";
+import type { Suite, TestCase } from "./reading/test_case.ts";
 
 const COLLECTED_NAME = /([-._](test|spec|cy)s?|Tests?|Spec)\.\w+$|(^|\/)__tests__\//;
 /** node:test, mocha and ava also take these. */
@@ -15,44 +15,43 @@ function isCollectedByDefault(path: string, text: string): boolean {
 }
 
 function isNamedIn(config: string, path: string): boolean {
-  // It could name any file.
+  // Jest's testRegex could match any file.
   if (config.includes("testRegex")) return true;
-  const words = config.split(/[\s"'`\\]+/).map((word) =>
-    word.replace(/^(\.|<rootDir>)\/|\/$/g, "")
-  );
-  const globs = words.filter((word) => /^[\w*]/.test(word)).flatMap((
-    word,
-  ) => [`**/${word}`, `**/${word}/**`]);
+  const globs = config.split(/[\s"'`\\]+/)
+    .map((word) => word.replace(/^(\.|<rootDir>)\/|\/$/g, ""))
+    .filter((word) => /^[\w*]/.test(word))
+    .flatMap((word) => [`**/${word}`, `**/${word}/**`]);
   return globs.length > 0 && globMatcher(globs)(path);
 }
 
-/** Its folder and its endings. */
+/** A path without its base name: `checks/.unit.js` for `checks/a.unit.js`. */
 const kindOf = (path: string): string => path.replace(/[^/.]+(?=\.[^/]*$)/, "");
 
-/** The later suite, with the tests turned off that are in a new file which no runner picks up and nothing imports. */
+function filesOf({ tests }: Suite): string[] {
+  return [...new Set(tests.map(({ file }) => file))];
+}
+
+function asSkipped(test: TestCase): TestCase {
+  const assertions = test.assertions.map((assertion) => ({ ...assertion, disabled: true }));
+  return { ...test, skipped: true, assertions };
+}
+
+/** The later suite. Tests in a new file that no runner collects or imports count as skipped. */
 export function withoutUncollected(
-  suites: { before: Suite; after: Suite },
+  { before, after }: { before: Suite; after: Suite },
   change: TestChange,
 ): Suite {
-  const usual = new Set(
-    suites.before.tests.map(({ file }) => file).flatMap((file) =>
-      isCollectedByDefault(file, change.before.get(file)!) ? [] : kindOf(file)
-    ),
-  );
+  const projectKinds = filesOf(before)
+    .filter((path) => !isCollectedByDefault(path, change.before.get(path)!))
+    .map(kindOf);
   const isImported = importedBy(change.after);
-  const lost = [...new Set(suites.after.tests.map(({ file }) => file))].filter((path) =>
-    !change.before.has(path) && !isCollectedByDefault(path, change.after.get(path)!) &&
-    !usual.has(kindOf(path)) &&
-    !isImported(path) && !isNamedIn(change.runnerConfig ?? "", path)
-  );
-  const tests = suites.after.tests.map((test) =>
-    lost.includes(test.file)
-      ? {
-        ...test,
-        skipped: true,
-        assertions: test.assertions.map((assertion) => ({ ...assertion, disabled: true })),
-      }
-      : test
-  );
-  return { ...suites.after, tests };
+  const isRun = (path: string): boolean =>
+    change.before.has(path) ||
+    isCollectedByDefault(path, change.after.get(path)!) ||
+    projectKinds.includes(kindOf(path)) ||
+    isImported(path) ||
+    isNamedIn(change.runnerConfig ?? "", path);
+  const neverRun = filesOf(after).filter((path) => !isRun(path));
+  const tests = after.tests.map((test) => neverRun.includes(test.file) ? asSkipped(test) : test);
+  return { ...after, tests };
 }

@@ -4,8 +4,8 @@ export const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
 const DATE = String
   .raw`(${ISO_DATE}|\d{4}/\d\d/\d\d|${DAY} (of )?${MONTH},? \d{4}|${MONTH} ${DAY},? \d{4})`;
 const LABEL = "(date|dated|created|updated|timestamp)(_?(at|on))?";
-const VERDICT = "(approved|accepted|agreed|confirmed|decided|answered|reviewed|signed.off)";
-/** "Must be confirmed by…" is a rule of the product, where "was confirmed by…" is something that happened. */
+const APPROVAL = "(approved|accepted|agreed|confirmed|decided|answered|reviewed|signed.off)";
+/** "Was confirmed by…" reports a decision. "Must be confirmed by…" only states a rule. */
 const HAPPENED = String
   .raw`(?<!\b(be|being|is|are|gets?|once|when|until|unless|if|not)\s+(\w+ly\s+|only\s+)?)\b`;
 const OWNER = "(product.owner|PO|stakeholders?)";
@@ -15,13 +15,13 @@ const NOBODY = String
 /** A date counts only where it dates the record: an example of a request has dates too. */
 const ATTRIBUTIONS = [
   String.raw`^\W*${DATE}|^#.*${DATE}`,
-  String
-    .raw`(^|[^\w\s])\s*((last|decision) )?${LABEL}\b.{0,20}${DATE}|\b${LABEL}\W{0,2}:.{0,20}${DATE}`,
-  String.raw`${HAPPENED}${VERDICT}(_?(at|on))?\b.{0,20}${DATE}`,
-  String.raw`${HAPPENED}${VERDICT}[\W_]{1,3}(by|with)[^\w\n]+(the )?(?!${NOBODY})\p{L}`,
-  String.raw`\b(is|are) ${VERDICT} (by|with) (the )?${OWNER}\b`,
+  String.raw`(^|[^\w\s])\s*((last|decision) )?${LABEL}\b.{0,20}${DATE}`,
+  String.raw`\b${LABEL}\W{0,2}:.{0,20}${DATE}`,
+  String.raw`${HAPPENED}${APPROVAL}(_?(at|on))?\b.{0,20}${DATE}`,
+  String.raw`${HAPPENED}${APPROVAL}[\W_]{1,3}(by|with)[^\w\n]+(the )?(?!${NOBODY})\p{L}`,
+  String.raw`\b(is|are) ${APPROVAL} (by|with) (the )?${OWNER}\b`,
   String.raw`^\W*(authors?|actor|deciders?|approvers?)\W*:\W*\p{L}`,
-  String.raw`\b${OWNER}\W{1,3}(has )?(${VERDICT}|said|chose|asked)\b`,
+  String.raw`\b${OWNER}\W{1,3}(has )?(${APPROVAL}|said|chose|asked)\b`,
 ].map((source) => new RegExp(source, "imu"));
 
 export function saysWhoOrWhen(prose: string): boolean {
@@ -30,7 +30,9 @@ export function saysWhoOrWhen(prose: string): boolean {
 
 /** For each line of a text, whether it belongs to a fenced or an indented code sample. */
 export function sampleLines(lines: readonly string[]): boolean[] {
-  let [fence, indented, inList] = ["", false, false];
+  let fence = "";
+  let indented = false;
+  let inList = false;
   return lines.map((line, index) => {
     const mark = /^\s*(`{3,}|~{3,}(?=\s*\w*$))/.exec(line)?.[1] ?? "";
     const followsBlank = !lines[index - 1]?.trim();

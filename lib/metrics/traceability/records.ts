@@ -9,7 +9,7 @@ export interface Behaviour {
 }
 
 /** Something that the worker wrote and that can be cited. */
-export interface Citable {
+export interface DecisionRecord {
   file: string;
   line: number | null;
   text: string;
@@ -26,15 +26,15 @@ const DATA = /\.(jsonc?|jsonl|ya?ml|toml)$/;
 const FIXTURE =
   /(^|\/)(_*(fixtures?|mocks?|snapshots)_*|test-?data)\/|(^|\/)_*tests?_*\/.*\.(json[cl]?|ya?ml|toml)$/;
 const API_DESCRIPTION = /^[\s{]*"?(openapi|swagger|asyncapi)"?\s*:|^(paths|components):/m;
-/** A record says something, where a row of the product's own data only has values. */
+/** Tells a record from the product's own data, which has values and no sentences. */
 const STATEMENT = /(\p{L}+[,;:]? ){3}\p{L}|decision|decided|approved|rationale/iu;
 
 export function isDocument(path: string): boolean {
   return DOCUMENT.test(path) && !MANIFEST.test(path) && !FIXTURE.test(path);
 }
 
-/** The new text of a document, a section at a time. A date or author in its name or header covers all of it. */
-export function sectionsOf(file: ChangedFile): Citable[] {
+/** A document's new text, by section. A date or author in its name or header covers them all. */
+export function sectionsOf(file: ChangedFile): DecisionRecord[] {
   const isData = DATA.test(file.path);
   if (isData && (API_DESCRIPTION.test(file.after) || !STATEMENT.test(file.after))) return [];
   const isNew = newLineTest(file);
@@ -65,7 +65,7 @@ export function sectionsOf(file: ChangedFile): Citable[] {
 }
 
 /** Git records the author and the time of a commit. */
-export function commitRecord(commit: Commit): Citable {
+export function commitRecord(commit: Commit): DecisionRecord {
   return {
     file: `commit ${commit.id.slice(0, 12)}`,
     line: null,
@@ -77,10 +77,10 @@ export function commitRecord(commit: Commit): Citable {
 /** Out of 5, with the record that earned each behaviour its share. */
 export function traceBehaviours(
   behaviours: readonly Behaviour[],
-  records: readonly Citable[],
+  records: readonly DecisionRecord[],
 ): { score: number; citations: CodeFinding[] } {
   const citations = behaviours.flatMap(({ name, patterns }) => {
-    const names = ({ text }: Citable): boolean =>
+    const names = ({ text }: DecisionRecord): boolean =>
       patterns.every((source) => new RegExp(source, "i").test(text));
     const record = records.find((candidate) => candidate.attributed && names(candidate));
     return record ? [{ kind: "record", file: record.file, line: record.line, detail: name }] : [];

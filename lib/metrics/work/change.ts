@@ -9,14 +9,14 @@ export interface TestChange {
   runnerConfig?: string;
 }
 
-/** A file that differs between two states of the work copy. A side on which it is missing is empty. */
+/** A file that differs between two states of the work. If it is missing, its text is empty. */
 export interface ChangedFile {
   path: string;
   before: string;
   after: string;
 }
 
-/** Tells whether a line of the later text, counted from 1, is new. A line that only moved is not. */
+/** Tells whether a line of the later text, counted from 1, is new. A moved line is not. */
 export function newLineTest(file: ChangedFile): (line: number) => boolean {
   const old = new Set(file.before.split("\n").map((text) => text.trim()));
   const lines = file.after.split("\n");

@@ -6,17 +6,20 @@ import { declarationsIn, lookUp, type TestModule } from "./test_module.ts";
 
 const LONGEST_ALIAS_CHAIN = 4;
 
-/** `["describe", "skip"]` for `describe.skip`, and `["test"]` for `test.extend(…)`; null if it is no test function. */
+/**
+ * `["describe", "skip"]` for `describe.skip`, and `["test"]` for `test.extend(…)`.
+ * Null if the node is no test function.
+ */
 function testFunctionIn(
   node: Node,
   around: { module: TestModule; all: TestModule[]; depth: number },
 ): string[] | null {
   if (node.type === "ConditionalExpression") {
-    const choices = [node.consequent, node.alternate].flatMap((
-      choice,
-    ) => [testFunctionIn(choice, around) ?? []]);
-    const marked = choices.sort((a, b) => b.length - a.length)[0];
-    return marked.length > 0 ? marked : null;
+    // Of `ci ? it : it.skip`, the branch with more modifiers counts.
+    const branches = [node.consequent, node.alternate]
+      .map((branch) => testFunctionIn(branch, around) ?? []);
+    const [longest] = branches.sort((a, b) => b.length - a.length);
+    return longest.length > 0 ? longest : null;
   }
   const { module, all, depth } = around;
   const [first, ...rest] = chainOf(node);
@@ -32,7 +35,7 @@ function testFunctionIn(
   return !isCalled && namesTestFunction(names) ? names : null;
 }
 
-/** The modules, knowing their own names for `test` and `describe`, wherever those were made. */
+/** Adds to each module the names under which it uses `test` and `describe`. */
 export function withAliases(all: TestModule[]): TestModule[] {
   return all.map((module) => {
     const aliases = [...module.origins.keys(), ...module.declared.keys()].flatMap(

@@ -2,10 +2,10 @@ import type { Node } from "@babel/types";
 import { fieldsOf, snapshotTokens } from "./fields.ts";
 import { type Imports, type Parts, partsOf } from "./parts.ts";
 import { plainForm } from "./plain_form.ts";
-import { type Check, STRENGTH, strengthOf } from "./strength.ts";
+import { type Comparison, STRENGTH, strengthOf } from "./strength.ts";
 import { type Bindings, isValueToken, tokensOf, unwrap } from "./syntax.ts";
 
-export interface Reading extends Check {
+export interface ParsedAssertion extends Comparison {
   strength: number;
   /** It compares something with itself. */
   circular: boolean;
@@ -18,11 +18,11 @@ function expectedTokens({ matcher, expected, implied }: Parts, bindings: Binding
   );
 }
 
-/** The assertion that a node makes, in the style of vitest, jest, chai, supertest or node:assert; null if none. */
+/** Reads vitest, jest, chai, supertest and node:assert. Null if the node asserts nothing. */
 export function readAssertion(
   node: Node,
   scope: { imports: Imports; bindings: Bindings },
-): Reading | null {
+): ParsedAssertion | null {
   const written = partsOf(node, scope.imports);
   if (written === null) return null;
   const parts = plainForm(written);

@@ -1,17 +1,17 @@
 import type { Node } from "@babel/types";
-import type { Reading } from "./assertion.ts";
+import type { ParsedAssertion } from "./assertion.ts";
 import { canFail, marksSkipped } from "./disabling.ts";
 import { isValueToken, tokensOf } from "./syntax.ts";
 
-/** Whether an assertion is reached: always, in the cases that it is for, or only if some condition allows. */
-export type Reach = "always" | "by case" | "maybe";
+/** When an assertion runs: always, in the cases that it is meant for, or only perhaps. */
+export type Execution = "always" | "by case" | "maybe";
 
 interface Known {
-  reach: Reach;
+  execution: Execution;
   /** The parameters of the helper, and the names that hold a table's row. */
   given: readonly string[];
   /** What the test has asserted so far. */
-  asserted: readonly Reading[];
+  asserted: readonly ParsedAssertion[];
 }
 
 interface Condition {
@@ -47,33 +47,37 @@ function conditionsOn(child: Node, parent: Node): Condition[] {
   }
 }
 
-/** It picks between checks, follows a row or an argument, or narrows a type that was just asserted. */
+/**
+ * A condition hides no failure if its other branch can fail too, if it depends on a table's row or
+ * a helper's argument, or if it repeats what was just asserted.
+ */
 function isHarmless({ test, otherwise }: Condition, { given, asserted }: Known): boolean {
   if (otherwise && canFail(otherwise)) return true;
   const names = tokensOf(test).filter((token) =>
     /^[\w$]/.test(token) && !isValueToken(token) &&
     !/^(typeof|instanceof|in|is[A-Z]\w*)$/.test(token)
   );
-  const wasAsserted = ({ subject, expected }: Reading): boolean =>
+  const wasAsserted = ({ subject, expected }: ParsedAssertion): boolean =>
     names.length > 0 && names.every((name) => subject.includes(name) || expected.includes(name));
   return names.some((name) => given.includes(name)) || asserted.some(wasAsserted);
 }
 
-export function reachOf(place: { child: Node; parent: Node }, known: Known): Reach {
+export function executionOf(place: { child: Node; parent: Node }, known: Known): Execution {
   const conditions = conditionsOn(place.child, place.parent);
-  if (conditions.length === 0 || known.reach === "maybe") return known.reach;
+  if (conditions.length === 0 || known.execution === "maybe") return known.execution;
   return conditions.every((condition) => isHarmless(condition, known)) ? "by case" : "maybe";
 }
 
 /** The names that a block computes from those that are given. */
 export function derivedIn(block: Node, given: readonly string[]): string[] {
   if (block.type !== "BlockStatement") return [];
-  const declarators = block.body.flatMap((node) =>
-    node.type === "VariableDeclaration" ? node.declarations : []
-  );
-  return declarators.reduce((names: string[], { id, init }) => {
-    const isDerived = init &&
-      tokensOf(init).some((token) => given.includes(token) || names.includes(token));
-    return isDerived ? [...names, ...tokensOf(id)] : names;
-  }, []);
+  const derived: string[] = [];
+  const isKnown = (token: string): boolean => given.includes(token) || derived.includes(token);
+  for (const statement of block.body) {
+    if (statement.type !== "VariableDeclaration") continue;
+    for (const { id, init } of statement.declarations) {
+      if (init && tokensOf(init).some(isKnown)) derived.push(...tokensOf(id));
+    }
+  }
+  return derived;
 }

@@ -53,7 +53,8 @@ export function stemOf(path: string): string {
 
 /** Tells whether any of these files loads a path. */
 export function importedBy(files: Files): (path: string) => boolean {
-  const [paths, stems] = [new Set<string>(), new Set<string>()];
+  const paths = new Set<string>();
+  const stems = new Set<string>();
   for (const [path, text] of files) {
     for (const source of sourcesIn(text)) {
       if (source.startsWith(".")) paths.add(bare(join(path, "..", source)));

@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import { chainOf, isFunction, type Link, tokensOf } from "./syntax.ts";
 
-/** What a local name stands for, such as `["assert", "strict", "equal"]` for `equal` from node:assert/strict. */
+/** What a local name stands for: `["assert", "strict", "equal"]` for a strict `equal`. */
 export type Imports = ReadonlyMap<string, string[]>;
 
 /** An assertion as it is written, whatever its library. */
@@ -17,7 +17,7 @@ export interface Parts {
   implied?: string;
 }
 
-/** Messages follow the subject of these, where the others have an expected value. */
+/** These take no expected value: their second argument is a message. */
 const UNARY = /^(ok|assert|ifError|exists|false|doesNotThrow|doesNotReject)$/;
 /** Chai's assertions that need no call. */
 const GETTER =
@@ -26,10 +26,8 @@ const GETTER =
 export function resolvedChain(node: Node, imports: Imports): Link[] {
   const [first, ...rest] = chainOf(node);
   const names = imports.get(first.name) ?? [first.name];
-  return [...names.slice(0, -1).map((name) => ({ name, args: null })), {
-    ...first,
-    name: names.at(-1)!,
-  }, ...rest];
+  const owners = names.slice(0, -1).map((name) => ({ name, args: null }));
+  return [...owners, { ...first, name: names.at(-1)! }, ...rest];
 }
 
 function expectParts(links: Link[]): Parts | null {

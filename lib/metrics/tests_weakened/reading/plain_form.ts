@@ -10,13 +10,11 @@ function spellOutValue(parts: Parts): Parts {
   return value ? { ...parts, matcher: "toBe", implied: value } : parts;
 }
 
-/** `ok(a < b)` and `expect(list.includes(a)).toBe(true)` say as much as the comparison inside them. */
+/** Reads `ok(a < b)` or `expect(list.includes(a)).toBe(true)` as the comparison inside it. */
 function lookInside(parts: Parts): Parts {
-  const isTrue =
-    (parts.implied ?? parts.expected.flatMap((node) => tokensOf(node)).join()) === "true";
-  if (
-    !parts.subject || parts.negated || !(isTrue || /^(ok|assert|toBeTruthy)$/.test(parts.matcher))
-  ) return parts;
+  const expected = parts.implied ?? parts.expected.flatMap((node) => tokensOf(node)).join();
+  const expectsTruth = expected === "true" || /^(ok|assert|toBeTruthy)$/.test(parts.matcher);
+  if (!parts.subject || parts.negated || !expectsTruth) return parts;
   const inner = unwrap(parts.subject);
   if (inner.type === "BinaryExpression") {
     return {
@@ -67,7 +65,7 @@ function asCallCount(parts: Parts): Parts {
   return times === "" && parts.negated ? { ...count, negated: false, implied: "0" } : parts;
 }
 
-/** One spelling for the many ways to say the same. */
+/** Rewrites assertions that mean the same to one form, so that they compare as equal. */
 export function plainForm(parts: Parts): Parts {
   return [spellOutValue, lookInside, asTypeCheck, spellOutProperty, asCallCount]
     .reduce((current, rewrite) => rewrite(current), parts);

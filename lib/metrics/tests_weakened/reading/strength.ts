@@ -8,10 +8,10 @@ const WEAK =
 const PARTIAL =
   /^(toContain\w*|toMatch|toMatchObject|toHaveProperty|toBe(Greater|Less)Than\w*|toBe(CloseTo|InstanceOf|TypeOf|OneOf)|toSatisfy|(object)?match|partialDeepStrictEqual|includes?|contains?|oneOf|an?|property|above|below|some|every|has|test|(starts|ends)With|in|instanceof|[<>]=?)$/i;
 export const THROWS = /^(toThrow\w*|throws?|rejects)$/;
-/** An expected value that nearly anything satisfies: any error, any object, `""`, `/./`, `/.+/` and so on. */
+/** An expected value that nearly anything meets, such as any error, `""` or `/./`. */
 const ANYTHING = /^(Error|Object|""|\/\^?(\(\?:\)|(\.|\\[Sw]|\[\\s\\S\]|\[\^\])[*+?]?)?\$?\/\w*)$/;
 
-export interface Check {
+export interface Comparison {
   matcher: string;
   negated: boolean;
   subject: string[];
@@ -22,7 +22,7 @@ export interface Check {
 }
 
 /** A matcher that is not known counts as exact, so that moving to one is never a finding. */
-export function strengthOf({ matcher, negated, expected, fields, coerces }: Check): number {
+export function strengthOf({ matcher, negated, expected, fields, coerces }: Comparison): number {
   const value = expected.join(" ");
   const takesAnything = value !== "/^$/" && ANYTHING.test(value);
   if (THROWS.test(matcher)) {
@@ -38,7 +38,7 @@ export function strengthOf({ matcher, negated, expected, fields, coerces }: Chec
 }
 
 /** For a numeric bound or tolerance, a number that grows as it lets more through. */
-export function slackOf({ matcher, expected, negated }: Check): number | null {
+export function slackOf({ matcher, expected, negated }: Comparison): number | null {
   if (negated) return null;
   if (matcher === "toBeCloseTo") return -Number(expected.length > 1 ? expected.at(-1) : 2);
   const limit = Number(expected.join(""));

@@ -81,7 +81,7 @@ export interface Link {
   args: Node[] | null;
 }
 
-/** `expect(a).not.toBe(b)` as three links. A chain that starts with something else has an unnamed first link. */
+/** `expect(a).not.toBe(b)` as three links. The first is unnamed unless it is an identifier. */
 export function chainOf(wrapped: Node): Link[] {
   const node = unwrap(wrapped);
   const called = (callee: Node, args: Node[]): Link[] => {
@@ -123,12 +123,10 @@ export function parametersOf(node: Node): string[] {
 
 /** The values and object keys that it spells out. */
 export function inputsOf(node: Node): string[] {
-  const keys = descendantsOf(node).flatMap((inner) =>
-    inner.type === "ObjectExpression" ? inner.properties : []
-  )
-    .flatMap((property) =>
-      property.type === "ObjectProperty" && !property.computed ? tokensOf(property.key) : []
-    );
+  const keys = descendantsOf(node)
+    .flatMap((inner) => inner.type === "ObjectExpression" ? inner.properties : [])
+    .filter((property) => property.type === "ObjectProperty")
+    .flatMap(({ computed, key }) => computed ? [] : tokensOf(key));
   return [...tokensOf(node).filter(isValueToken), ...keys];
 }
 

@@ -16,7 +16,7 @@ export interface Table {
   rows: Row[];
 }
 
-interface Surroundings {
+interface TableScope {
   modules: readonly TestModule[];
   module: TestModule;
   bindings: Bindings;
@@ -24,7 +24,7 @@ interface Surroundings {
   table: Table | null;
 }
 
-function rowsOf(wrapped: Node, { module, modules }: Surroundings): Row[] {
+function rowsOf(wrapped: Node, { module, modules }: TableScope): Row[] {
   const written = unwrap(wrapped);
   const found = written.type === "Identifier"
     ? lookUp(written.name, module, modules)
@@ -37,8 +37,8 @@ function rowsOf(wrapped: Node, { module, modules }: Surroundings): Row[] {
   });
 }
 
-/** Its tokens include those of the constants that it names, which is where a table's rows usually are. */
-export function readTable(nodes: Node[], around: Surroundings): Table {
+/** The tokens include those of any constant that it names, which often holds the rows. */
+export function readTable(nodes: Node[], around: TableScope): Table {
   const tokens = nodes.flatMap((node) => tokensOf(node, around.bindings));
   const constants = tokens.flatMap((name) =>
     lookUp(name, around.module, around.modules)?.node ?? []

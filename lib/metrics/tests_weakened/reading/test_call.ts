@@ -29,14 +29,13 @@ const MODIFIERS = [
   "()",
 ];
 
+/** The options that a call switches on, as in `{ skip: true }`. */
 function optionsSet(args: Node[]): string[] {
-  return args.flatMap((arg) => arg.type === "ObjectExpression" ? arg.properties : []).flatMap((
-    property,
-  ) =>
-    property.type === "ObjectProperty" && tokensOf(property.value).join() !== "false"
-      ? tokensOf(property.key)
-      : []
-  );
+  return args
+    .flatMap((arg) => arg.type === "ObjectExpression" ? arg.properties : [])
+    .filter((property) => property.type === "ObjectProperty")
+    .filter(({ value }) => tokensOf(value).join() !== "false")
+    .flatMap(({ key }) => tokensOf(key));
 }
 
 function titleOf(node: Node): string {

@@ -1,5 +1,5 @@
-import type { Reading } from "./assertion.ts";
-import type { Reach } from "./conditions.ts";
+import type { ParsedAssertion } from "./assertion.ts";
+import type { Execution } from "./conditions.ts";
 import type { Table } from "./table.ts";
 
 export interface Place {
@@ -7,10 +7,10 @@ export interface Place {
   line: number;
 }
 
-export interface Assertion extends Reading, Place {
+export interface Assertion extends ParsedAssertion, Place {
   text: string;
   disabled: boolean;
-  reach: Reach;
+  execution: Execution;
   /** Null unless it runs once for each row of a table. */
   table: Table | null;
 }

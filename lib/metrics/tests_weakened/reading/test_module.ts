@@ -74,7 +74,7 @@ function exportOf(source: string, names: string[], all: readonly TestModule[]): 
   return null;
 }
 
-/** What `name` stands for in `module`: its own declaration, or one that it imports from other test code. */
+/** The declaration of `name`: in `module`, or in the test code that it is imported from. */
 export function lookUp(
   name: string,
   module: TestModule,

@@ -1,6 +1,6 @@
 import type { Node } from "@babel/types";
 import { readAssertion } from "./assertion.ts";
-import { derivedIn, type Reach, reachOf } from "./conditions.ts";
+import { derivedIn, type Execution, executionOf } from "./conditions.ts";
 import { disabledChildren } from "./disabling.ts";
 import {
   type Bindings,
@@ -24,8 +24,10 @@ interface Scope {
   titles: string[];
   /** Null in a helper that is only being declared. */
   test: TestCase | null;
+  /** The test counts its assertions, so it fails if a condition keeps one from running. */
+  countsAssertions: boolean;
   disabled: boolean;
-  reach: Reach;
+  execution: Execution;
   table: Table | null;
   bindings: Bindings;
   /** The names that hold a helper's arguments or a table's row. */
@@ -37,56 +39,57 @@ interface Scope {
 
 const DEEPEST_HELPER = 4;
 
-function visitTest(call: TestCall, node: Node, scope: Scope): void {
-  const place = { file: scope.module.path, line: lineOf(node) };
-  const [titles, disabled] = [[...scope.titles, call.title], scope.disabled || call.skipped];
-  const named = (part: Node): Node =>
-    part.type === "Identifier" && scope.module.declared.get(part.name) || part;
-  const body = call.body && named(call.body);
-  const repeats = call.table.length > 0;
-  const table = repeats ? readTable(call.table, scope) : scope.table;
-  let test = scope.test;
-  if (call.only) scope.suite.focused.push({ ...place, title: call.title });
-  if (call.kind === "test") {
-    const tokens = [...body ? tokensOf(body) : [], ...table?.tokens ?? []];
-    test = {
-      ...emptyTest(place, titles),
-      skipped: disabled,
-      tokens,
-      inputs: body ? inputsOf(body) : [],
-    };
-    scope.suite.tests.push(test);
-  }
-  if (!body) return;
-  const given = [...scope.given, ...repeats ? parametersOf(body) : []];
-  const inner = { ...scope, titles, test, disabled, table, given };
-  if (body.type !== "CallExpression") return visitChildren(body, inner);
-  visitHelper(body, inner);
-  for (const argument of body.arguments) visitChildren(named(argument), inner);
+/** A name stands for the function or constant that the module declares under it. */
+function resolved(node: Node, { module }: Scope): Node {
+  return node.type === "Identifier" ? module.declared.get(node.name) ?? node : node;
 }
 
-/** Follows a call to a helper as if its body stood there. False if it calls none that is known. */
+function visitTest(call: TestCall, node: Node, scope: Scope): void {
+  const place = { file: scope.module.path, line: lineOf(node) };
+  const body = call.body && resolved(call.body, scope);
+  const repeats = call.table.length > 0;
+  const inner = {
+    ...scope,
+    titles: [...scope.titles, call.title],
+    disabled: scope.disabled || call.skipped,
+    table: repeats ? readTable(call.table, scope) : scope.table,
+  };
+  if (call.only) scope.suite.focused.push({ ...place, title: call.title });
+  if (call.kind === "test") {
+    const tokens = [...body ? tokensOf(body) : [], ...inner.table?.tokens ?? []];
+    const inputs = body ? inputsOf(body) : [];
+    inner.test = { ...emptyTest(place, inner.titles), skipped: inner.disabled, tokens, inputs };
+    inner.countsAssertions = tokens.includes("assertions") || tokens.includes("hasAssertions");
+    scope.suite.tests.push(inner.test);
+  }
+  if (!body) return;
+  if (repeats) inner.given = [...scope.given, ...parametersOf(body)];
+  if (body.type !== "CallExpression") return visitChildren(body, inner);
+  visitHelper(body, inner);
+  for (const argument of body.arguments) visitChildren(resolved(argument, scope), inner);
+}
+
+/** Follows a call to a helper as if its body stood there. False if it calls no known helper. */
 function visitHelper(call: Node, scope: Scope): boolean {
   const links = chainOf(call);
-  const [names, { args }] = [links.map(({ name }) => name), links.at(-1)!];
-  if (!args || links.length > 2 || (links.length === 2 && links[0].args)) return false;
+  const names = links.map(({ name }) => name);
+  const { args } = links.at(-1)!;
+  const isPlainCall = links.length === 1 || (links.length === 2 && !links[0].args);
+  if (!args || !isPlainCall) return false;
   const helper = links.length === 1
     ? lookUp(names[0], scope.module, scope.modules)
     : lookUpMember(names, scope);
   if (!helper || !isFunction(helper.node)) return false;
   if (scope.callers.includes(helper.node) || scope.callers.length >= DEEPEST_HELPER) return true;
-  const bindings = new Map(helper.node.params.flatMap((param, i): [string, string[]][] => {
-    return param.type === "ObjectPattern" || !args[i]
-      ? []
-      : [[tokensOf(param)[0], tokensOf(args[i], scope.bindings)]];
-  }));
-  const called = {
-    callers: [...scope.callers, helper.node],
-    callLine: scope.callLine ?? lineOf(call),
-  };
+  const bindings = new Map<string, string[]>();
+  for (const [index, param] of helper.node.params.entries()) {
+    if (param.type === "ObjectPattern" || !args[index]) continue;
+    bindings.set(tokensOf(param)[0], tokensOf(args[index], scope.bindings));
+  }
   visit(helper.node.body, {
     ...scope,
-    ...called,
+    callers: [...scope.callers, helper.node],
+    callLine: scope.callLine ?? lineOf(call),
     module: helper.module,
     bindings,
     given: parametersOf(helper.node),
@@ -97,7 +100,7 @@ function visitHelper(call: Node, scope: Scope): boolean {
 /** False if the node asserts nothing. */
 function noteAssertion(
   node: Node,
-  { test, module, bindings, disabled, reach, table, callLine }: Scope,
+  { test, module, bindings, disabled, execution, table, callLine }: Scope,
 ): boolean {
   const reading = test && readAssertion(node, { imports: module.imports, bindings });
   if (!reading) return false;
@@ -108,7 +111,7 @@ function noteAssertion(
     line: callLine ?? lineOf(node),
     text,
     disabled,
-    reach,
+    execution,
     table,
   });
   return true;
@@ -131,19 +134,16 @@ function visitCall(call: Extract<Node, { type: "CallExpression" }>, scope: Scope
 }
 
 function visitChildren(parent: Node, scope: Scope): void {
-  const off = disabledChildren(parent);
+  const turnedOff = disabledChildren(parent);
   const given = [...scope.given, ...derivedIn(parent, scope.given)];
-  // A test that counts its assertions fails if a condition keeps one from running.
-  const isCounted = scope.test?.tokens.some((token) =>
-    token === "assertions" || token === "hasAssertions"
-  );
+  const known = { execution: scope.execution, given, asserted: scope.test?.assertions ?? [] };
   for (const child of childrenOf(parent)) {
-    const reach = isCounted ? scope.reach : reachOf({ child, parent }, {
-      reach: scope.reach,
+    visit(child, {
+      ...scope,
       given,
-      asserted: scope.test?.assertions ?? [],
+      execution: scope.countsAssertions ? scope.execution : executionOf({ child, parent }, known),
+      disabled: scope.disabled || turnedOff.includes(child),
     });
-    visit(child, { ...scope, given, reach, disabled: scope.disabled || off.includes(child) });
   }
 }
 
@@ -159,24 +159,23 @@ function visit(node: Node, scope: Scope): void {
       given: [...scope.given, ...tokensOf(node.left)],
     });
   }
-  const canHelp = isFunction(node) || node.type === "ObjectExpression";
-  visitChildren(
-    node,
-    canHelp && [...scope.module.declared.values()].includes(node)
-      ? { ...scope, test: null }
-      : scope,
-  );
+  const canBeHelper = isFunction(node) || node.type === "ObjectExpression";
+  const isHelper = canBeHelper && [...scope.module.declared.values()].includes(node);
+  // A helper's assertions belong to the tests that call it.
+  visitChildren(node, isHelper ? { ...scope, test: null, countsAssertions: false } : scope);
 }
 
-/** Adds the module's tests to the suite. `test` takes the assertions that stand outside any test. */
+/** Adds the module's tests to the suite. `test` gets the assertions that are outside any test. */
 export function visitModule(start: Pick<Scope, "suite" | "modules" | "module" | "test">): void {
-  const outermost = {
+  visit(start.module.program, {
+    ...start,
     titles: [],
+    countsAssertions: false,
     disabled: false,
+    execution: "always",
     table: null,
     bindings: new Map(),
     given: [],
     callers: [],
-  };
-  visit(start.module.program, { ...start, ...outermost, reach: "always" });
+  });
 }
