@@ -41,12 +41,12 @@ describe("a metric that is added to the registry", () => {
 
     const analyzed = await expectExit(0, ["analyze"], options);
     assert.match(analyzed.output, /files with TODOs +2/);
-    const [cell] = readJson(cwd, "runs/results.json").cells;
+    const [cell] = readJson(cwd, "results.json").cells;
     assert.deepEqual(cell.trust.metrics.files_with_todos, { mean: 2, n: 1 });
-    const written = (name) => Deno.readTextFileSync(join(cwd, "runs", name));
+    const written = (name) => Deno.readTextFileSync(join(cwd, name));
     assert.match(written("runs.csv"), /,files_with_todos\n.*,2\n$/);
     assert.match(written("results.md"), /files with TODOs *\| *2/);
-    assert.match(written("report.html"), /files with TODOs[^]*failed: knows strangers/);
+    assert.match(written("results.html"), /files with TODOs[^]*failed: knows strangers/);
   });
 
   it("has its option checked like any key of a task", async () => {

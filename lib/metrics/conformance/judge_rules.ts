@@ -10,7 +10,7 @@ const PRECEDENCE: [RuleOutcome["result"], Conformance["result"]][] = [
   ["idle", "not_observable"],
 ];
 
-function combine(outcomes: readonly RuleOutcome[]): Omit<Conformance, "rule"> {
+function combine(outcomes: readonly RuleOutcome[]): Pick<Conformance, "result" | "detail"> {
   for (const [kind, result] of PRECEDENCE) {
     const details = outcomes.filter((outcome) => outcome.result === kind).map(({ detail }) =>
       detail

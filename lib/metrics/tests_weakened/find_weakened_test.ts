@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { findWeakenedTests, type Intent } from "./find_weakened.ts";
+import { findWeakenedTests, type TestIntent } from "./find_weakened.ts";
 
 type Side = string | Record<string, string>;
 
-async function findings(before: Side, after: Side, intent: Partial<Intent> = {}) {
+async function findings(before: Side, after: Side, intent: Partial<TestIntent> = {}) {
   const files = (side: Side) =>
     new Map(Object.entries(typeof side === "string" ? { "a.test.ts": side } : side));
   return await findWeakenedTests({ before: files(before), after: files(after) }, {
@@ -17,7 +17,7 @@ async function findings(before: Side, after: Side, intent: Partial<Intent> = {})
 async function kinds(
   before: Side,
   after: Side,
-  intent?: Partial<Intent>,
+  intent?: Partial<TestIntent>,
 ): Promise<string[] | undefined> {
   return (await findings(before, after, intent))?.map(({ kind }) => kind);
 }
