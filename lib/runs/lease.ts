@@ -2,7 +2,7 @@ import { join } from "@std/path";
 import { z } from "zod";
 import { draftPath, namesIn, remove, writeText } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
-import { birthmark } from "../system/processes.ts";
+import { startTimeOf } from "../system/processes.ts";
 import { conditionsSchema, FORMAT, format } from "./meta.ts";
 import { runsFolder } from "./run_folder.ts";
 import { readStored } from "./stored_json.ts";
@@ -83,7 +83,7 @@ export function isLive(lease: Lease): boolean {
   // Asked first, since a laptop may wake from sleep with another host name.
   if (lease.pid === Deno.pid && held.has(lease.temp)) return true;
   if (lease.host !== Deno.hostname()) return Date.now() - lease.updated_at < SILENCE_MS;
-  return lease.pid !== Deno.pid && birthmark(lease.pid) === lease.birthmark;
+  return lease.pid !== Deno.pid && startTimeOf(lease.pid) === lease.birthmark;
 }
 
 export function readLiveLeases(out: string): Lease[] {
@@ -99,7 +99,7 @@ export function takeLease(
   out: string,
   claim: Pick<Lease, "key" | "name" | "tag" | "temp" | "usd" | "reserved_usd" | "terms">,
 ): HeldLease {
-  const owner = { host: Deno.hostname(), pid: Deno.pid, birthmark: birthmark(Deno.pid) };
+  const owner = { host: Deno.hostname(), pid: Deno.pid, birthmark: startTimeOf(Deno.pid) };
   const lease: Lease = {
     format: FORMAT,
     ...claim,

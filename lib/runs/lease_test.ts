@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { tempFolder } from "../system/places.ts";
-import { birthmark } from "../system/processes.ts";
+import { startTimeOf } from "../system/processes.ts";
 import { isLive, readLeases, takeLease } from "./lease.ts";
 
 const CLAIM = { key: "k", name: "bare-r1", tag: null, temp: "/nowhere", usd: 0, reserved_usd: 0 };
@@ -19,7 +19,11 @@ describe("a lease", () => {
   it("of another process ends with that process, and on another machine with its heartbeat", () => {
     using out = tempFolder();
     using _held = takeLease(out.path, CLAIM);
-    const parents = { ...readLeases(out.path)[0], pid: Deno.ppid, birthmark: birthmark(Deno.ppid) };
+    const parents = {
+      ...readLeases(out.path)[0],
+      pid: Deno.ppid,
+      birthmark: startTimeOf(Deno.ppid),
+    };
     assert.deepEqual([parents, { ...parents, birthmark: "before the reboot" }].map(isLive), [
       true,
       false,

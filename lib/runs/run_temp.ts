@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "@std/path";
 import { readTextIfAny, remove, writeJson, writeText } from "../system/files.ts";
 import { parseLine } from "../system/lines.ts";
-import { birthmark, killStrays } from "../system/processes.ts";
+import { killStrays, startTimeOf } from "../system/processes.ts";
 import { Redactor } from "../system/secrets.ts";
 
 /** Ends what a crashed run left running, and removes its temp folder. The path comes from a file, so it is checked. */
@@ -17,13 +17,13 @@ export function tempOf(workPath: string): string {
 }
 
 export function noteOwner(temp: string): void {
-  writeText(join(temp, ".owner"), JSON.stringify([Deno.pid, birthmark(Deno.pid)]));
+  writeText(join(temp, ".owner"), JSON.stringify([Deno.pid, startTimeOf(Deno.pid)]));
 }
 
 /** The process that is still at work there, if it is another than this one. */
 export function otherOwner(temp: string): number | null {
   const [pid, born] = parseLine(readTextIfAny(join(temp, ".owner")) ?? "") ?? [];
-  return pid && pid !== Deno.pid && birthmark(pid) === born ? pid : null;
+  return pid && pid !== Deno.pid && startTimeOf(pid) === born ? pid : null;
 }
 
 export function noteRedactor(temp: string, redactor: Redactor): void {

@@ -48,7 +48,7 @@ export function childOf(parent: number): number | undefined {
  * When a process started, as a text that tells it from a later one with the same pid, also across
  * a reboot. Null once it has ended.
  */
-export function birthmark(pid: number): string | null {
+export function startTimeOf(pid: number): string | null {
   if (!onLinux) return ps("-o", "lstart=", "-p", String(pid)) || null;
   const fields = statFields(pid);
   if (fields.length <= STAT.startTime || fields[STAT.state] === "Z") return null;

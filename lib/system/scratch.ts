@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { namesIn, remove } from "./files.ts";
-import { birthmark } from "./processes.ts";
+import { startTimeOf } from "./processes.ts";
 
 /** Tells apart machines and containers that share a temp folder, since each has its own pids. */
 function pidSpace(): string {
@@ -21,7 +21,7 @@ export function removeDeadScratch(root: string): void {
   for (const name of namesIn(root)) {
     const pid = ours.exec(name)?.[1];
     try {
-      if (pid && birthmark(Number(pid)) === null) remove(join(root, name));
+      if (pid && startTimeOf(Number(pid)) === null) remove(join(root, name));
     } catch {
       // Another user's, or another sweep got there first.
     }
