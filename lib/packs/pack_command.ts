@@ -18,12 +18,14 @@ export interface PackCommand extends Access {
 
 function failureOf({ code, timedOut, output }: Captured): string | null {
   if (code === 0 && !timedOut) return null;
-  return `${timedOut ? `did not end in ${LIMIT_SECONDS} s` : `ended with exit ${code}`}:\n${
-    lastLines(output)
-  }`;
+  const how = timedOut ? `did not end in ${LIMIT_SECONDS} s` : `ended with exit ${code}`;
+  return `${how}:\n${lastLines(output)}`;
 }
 
-/** Runs a pack's own code with a throwaway home and none of the user's variables. Says how it failed, if it did. */
+/**
+ * Runs a pack's own code with a throwaway home and none of the user's variables.
+ * Returns how it failed, or null.
+ */
 export async function runPackCommand(
   command: string,
   options: PackCommand,
