@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "@std/path";
-import { afterEach, beforeEach, describe, it } from "@std/testing/bdd";
+import { describe, it } from "@std/testing/bdd";
 import type { Measure, MeasureResult } from "../lib/analysis/measures/measure.ts";
 import { pValueClause } from "../lib/analysis/measures/phrases.ts";
 import { estimateRatio, type Ratio } from "../lib/analysis/measures/ratio.ts";
@@ -41,14 +41,22 @@ function writeRuns(out) {
   writeRun(out, { config: "chatty", rep: 6, passed: false, score: { turns: 500 } });
 }
 
-describe("a measure that is only added to the registry", () => {
-  beforeEach(() => void MEASURES.push(turns));
-  afterEach(() => void MEASURES.pop());
+function withMeasure(test) {
+  return inFolder(async (out) => {
+    writeRuns(out);
+    MEASURES.push(turns);
+    try {
+      await test(out);
+    } finally {
+      MEASURES.pop();
+    }
+  });
+}
 
+describe("a measure that is only added to the registry", () => {
   it(
     "is in results.json where it applies, corrected for the other candidates",
-    inFolder(async (out) => {
-      writeRuns(out);
+    withMeasure(async (out) => {
       const { stdout } = await invoke(command, { out, json: true });
       const [broken, chatty, same] = JSON.parse(stdout).comparisons;
       assert.deepEqual([chatty.turns.verdict, same.turns.verdict], ["more", "inconclusive"]);
@@ -61,8 +69,7 @@ describe("a measure that is only added to the registry", () => {
 
   it(
     "is in the terminal, the Markdown and the HTML",
-    inFolder(async (out) => {
-      writeRuns(out);
+    withMeasure(async (out) => {
       const { stdout } = await invoke(command, { out });
       const markdown = Deno.readTextFileSync(join(out, "results.md"));
       const html = Deno.readTextFileSync(join(out, "results.html"));
