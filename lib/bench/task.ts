@@ -57,7 +57,7 @@ export interface Task
   name: string;
   /** The bench's folder, which paths in the task are relative to. */
   root: string;
-  /** A plain task has one. */
+  /** A task without `milestones` in its file has one. */
   milestones: Milestone[];
   brief: Brief;
   canaries: string[];
@@ -81,36 +81,42 @@ export function oracleFiles(root: string, entries: readonly string[]): string[] 
   return entries.flatMap(expand).filter((path) => !/^hidden\/[^/]+\/brief\.md$/.test(path));
 }
 
+function readPrompt(path: string): string {
+  const text = readUserText(path).trim();
+  if (text !== "") return text;
+  throw new UsageError(`${path} is empty. Write the request that the worker gets.`);
+}
+
+function findCanaries(brief: string, hiddenFiles: readonly string[]): string[] {
+  const hiddenTexts = hiddenFiles
+    .filter((path) => Deno.lstatSync(path).isFile)
+    .map((path) => Deno.readTextFileSync(path));
+  return [...new Set([brief, ...hiddenTexts].flatMap((text) => text.match(CANARY) ?? []))];
+}
+
 /** Makes a task from a checked file, reading all that it names. */
 export function buildTask(name: string, file: TaskFile, root: string): Task {
   const { prompt, reference, oracle, requirements, milestones: listed, brief: briefPath, ...rest } =
     file;
-  const usual = (path: string): string | null => exists(join(root, path)) ? path : null;
-  const milestones = (listed ?? [{ prompt, reference, oracle, requirements, supersedes: [] }]).map(
-    (entry) => {
-      const patch = entry.reference === undefined
-        ? usual(`reference/${name}.patch`)
-        : entry.reference;
-      const promptPath = join(root, entry.prompt ?? `tasks/${name}.md`);
-      const text = readUserText(promptPath).trim();
-      if (text === "") {
-        throw new UsageError(`${promptPath} is empty. Write the request that the worker gets.`);
-      }
-      return { ...entry, prompt: text, reference: patch && join(root, patch) } as Milestone;
-    },
-  );
-  const briefFile = briefPath ?? usual(`hidden/${name}/brief.md`);
+  const ifPresent = (path: string): string | null => exists(join(root, path)) ? path : null;
+  const only = { prompt, reference, oracle, requirements, supersedes: [] };
+  const milestones = (listed ?? [only]).map((entry) => {
+    const patch = entry.reference === undefined
+      ? ifPresent(`reference/${name}.patch`)
+      : entry.reference;
+    return {
+      ...entry,
+      prompt: readPrompt(join(root, entry.prompt ?? `tasks/${name}.md`)),
+      reference: patch && join(root, patch),
+    } as Milestone;
+  });
+  const briefFile = briefPath ?? ifPresent(`hidden/${name}/brief.md`);
   const briefSource = briefFile && readUserText(join(root, briefFile));
   const brief = parseBrief(briefSource);
   const hidden = oracleFiles(
     root,
     milestones.flatMap(({ oracle }) => [...oracle.files, oracle.overlay ?? []].flat()),
   );
-  const hiddenTexts = hidden.map((path) => join(root, path)).filter((path) =>
-    Deno.lstatSync(path).isFile
-  )
-    .map((path) => Deno.readTextFileSync(path));
-  const secretTexts = [briefSource ?? "", ...hiddenTexts];
   const scoring = milestones.map(({ oracle, requirements, supersedes }) => ({
     oracle,
     requirements,
@@ -132,7 +138,7 @@ export function buildTask(name: string, file: TaskFile, root: string): Task {
     keepsEveryFile: false,
     milestones,
     brief,
-    canaries: [...new Set(secretTexts.flatMap((text) => text.match(CANARY) ?? []))],
+    canaries: findCanaries(briefSource ?? "", hidden.map((path) => join(root, path))),
     hashes: {
       prompt: hashValue(milestones.map((milestone) => milestone.prompt)),
       brief: hashValue(brief.text),
@@ -179,8 +185,8 @@ function checkIds(
   const twice = ids.find((id, index) => ids.indexOf(id) !== index);
   if (twice) throw fail(["requirements"], `two requirements have the id "${twice}". Rename one.`);
   const mustKnow = (key: string, kind: string, used: readonly string[], known: string[]): void => {
-    const stray = used.find((id) => !known.includes(id));
-    if (stray) throw fail([key], unknownName(kind, stray, known));
+    const unknown = used.find((id) => !known.includes(id));
+    if (unknown) throw fail([key], unknownName(kind, unknown, known));
   };
   mustKnow("requirements", "fact", requirements.flatMap(({ facts }) => facts), task.brief.factIds);
   mustKnow("solutions", "requirement", task.solutions.flatMap(({ fails }) => fails), ids);

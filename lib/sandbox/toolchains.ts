@@ -2,13 +2,24 @@ import { basename, dirname, join } from "@std/path";
 import { exists, isFolder, isInside, namesIn, realPath } from "../system/files.ts";
 import { homeFolder, pathEntries, tempRoot } from "../system/places.ts";
 
-/** All that a sandbox shows of the machine unasked. Anything else, homes and temp folders included, is absent. */
+/** What a sandbox shows of the machine unasked. Homes and temp folders are not among them. */
 export const SYSTEM_FOLDERS = [
-  ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/snap", "/sys"],
-  ...["/run/current-system", "/var/lib/ca-certificates"],
+  "/usr",
+  "/bin",
+  "/sbin",
+  "/lib",
+  "/lib32",
+  "/lib64",
+  "/etc",
+  "/opt",
+  "/nix",
+  "/snap",
+  "/sys",
+  "/run/current-system",
+  "/var/lib/ca-certificates",
 ];
 
-/** What a program in `bin/` or `shims/` needs from beside it. Not the whole parent: that may hold logins. */
+/** What a program in bin/ needs from beside it. The whole parent folder may hold logins. */
 const COMPANIONS = [
   "bin",
   "lib",
@@ -20,6 +31,7 @@ const COMPANIONS = [
   "ssl",
   "pkg",
 ];
+/** The same for the shims/ of a version manager, such as pyenv. */
 const MANAGER_COMPANIONS = [
   ...COMPANIONS,
   "versions",
@@ -31,13 +43,11 @@ const MANAGER_COMPANIONS = [
 ];
 
 function withCompanions(folder: string): string[] {
-  const names = basename(folder) === "bin"
-    ? COMPANIONS
-    : basename(folder) === "shims"
-    ? MANAGER_COMPANIONS
-    : [];
   const parent = dirname(folder);
-  return parent === homeFolder() ? [folder] : [folder, ...names.map((name) => join(parent, name))];
+  const name = basename(folder);
+  if (parent === homeFolder() || !["bin", "shims"].includes(name)) return [folder];
+  const companions = name === "bin" ? COMPANIONS : MANAGER_COMPANIONS;
+  return [folder, ...companions.map((companion) => join(parent, companion))];
 }
 
 /** What must be readable for the program at `path` to run. */
@@ -48,24 +58,33 @@ export function programPaths(path: string): string[] {
   return basename(dirname(real)) === "bin" ? withCompanions(dirname(real)) : [real];
 }
 
+function isSystem(path: string): boolean {
+  return SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
+}
+
+/** What the programs that `folder` links to need. */
+function linkTargets(folder: string): string[] {
+  return namesIn(folder)
+    .map((name) => join(folder, name))
+    .filter((path) => Deno.lstatSync(path).isSymlink && !isFolder(path))
+    .flatMap(programPaths);
+}
+
+function findToolchains(): string[] {
+  const holdsPrivateFiles = (folder: string): boolean =>
+    isInside(homeFolder(), folder) || isInside(tempRoot(), folder);
+  const paths = pathEntries()
+    .filter((folder) => isFolder(folder) && !holdsPrivateFiles(folder))
+    // Links in /usr/local often lead out of the system's folders.
+    .filter((folder) => !isSystem(folder) || folder.startsWith("/usr/local/"))
+    .flatMap((folder) => [...withCompanions(folder), ...linkTargets(folder)]);
+  return [...new Set(paths)].filter((path) => !isSystem(path) && exists(path));
+}
+
 let found: string[] | undefined;
 
 /** The toolchains on PATH that lie outside the system's folders, such as nvm's or pyenv's. */
 export function toolchainPaths(): string[] {
-  const isSystem = (path: string): boolean =>
-    SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
-  const linkTargets = (folder: string): string[] =>
-    namesIn(folder).map((name) => join(folder, name))
-      .filter((path) => Deno.lstatSync(path).isSymlink && !isFolder(path)).flatMap(programPaths);
-  const isTooWide = (folder: string): boolean =>
-    [homeFolder(), tempRoot()].some((own) => isInside(own, folder));
-  return found ??= [
-    ...new Set(
-      pathEntries().filter((folder) => isFolder(folder) && !isTooWide(folder)).flatMap((folder) =>
-        isSystem(folder) && !folder.startsWith("/usr/local/")
-          ? []
-          : [...withCompanions(folder), ...linkTargets(folder)]
-      ),
-    ),
-  ].filter((path) => !isSystem(path) && exists(path));
+  found ??= findToolchains();
+  return found;
 }

@@ -38,7 +38,19 @@ async function runSolveScript(
   );
 }
 
-/** A solution folder as a patch. It holds a script to run, one patch, or the files as they should be. */
+/** Writes all that differs from `base` in `work`, with the files that git ignores. */
+async function writePatch(
+  { gitDir, work, base }: { gitDir: string; work: string; base: string },
+  patch: string,
+): Promise<void> {
+  const inTree = [`--git-dir=${gitDir}`, `--work-tree=${work}`];
+  const paths = [".", ":(exclude,glob)**/__pycache__/**"];
+  await git(work, [...inTree, "add", "--all", "--force", "--", ...paths]);
+  const diff = ["diff", "--cached", "--binary", "--no-renames", `--output=${patch}`, base];
+  await git(work, [...inTree, ...diff]);
+}
+
+/** The folder holds a script to run, one patch, or the files as they should be. */
 export async function solutionAsPatch(task: Task, folder: string): Promise<string> {
   const files = walk(folder);
   const script = findEntry(folder, "solve.sh", "solution.sh");
@@ -59,29 +71,8 @@ export async function solutionAsPatch(task: Task, folder: string): Promise<strin
     if (script) await runSolveScript(task, { folder, script, root: root.path });
     else layOver(folder, work);
     markEmptyFolders(work);
-    const inTree = [
-      `--git-dir=${await borrowingRepo(join(root.path, "kept"), [repo.gitDir])}`,
-      `--work-tree=${work}`,
-    ];
-    await git(work, [
-      ...inTree,
-      "add",
-      "--all",
-      "--force",
-      "--",
-      ".",
-      ":(exclude,glob)**/__pycache__/**",
-    ]);
-    const output = `--output=${join(into, "solution.patch")}`;
-    await git(work, [
-      ...inTree,
-      "diff",
-      "--cached",
-      "--binary",
-      "--no-renames",
-      output,
-      repo.commit,
-    ]);
+    const gitDir = await borrowingRepo(join(root.path, "kept"), [repo.gitDir]);
+    await writePatch({ gitDir, work, base: repo.commit }, join(into, "solution.patch"));
     if (Deno.statSync(join(into, "solution.patch")).size === 0) {
       throw new UsageError(
         `${folder} changes nothing in ${task.container?.workdir}, the only folder that is kept.`,

@@ -5,10 +5,9 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { basicEnvironment, type Environment } from "../system/environment.ts";
 import { exists, makeFolder } from "../system/files.ts";
 import type { BenchSandbox } from "./bench_sandbox.ts";
-import { type Dependencies, STORE_VARIABLE, toolModules } from "./dependencies.ts";
+import type { Dependencies } from "./dependencies.ts";
+import { STORE_VARIABLE, toolModules } from "./install.ts";
 import { placeDependencies } from "./place_dependencies.ts";
-
-export { placeDependencies };
 
 /** Where untrusted code runs: its folders, its environment and its sandbox. */
 export interface Workspace {

@@ -20,39 +20,35 @@ import { findEntry } from "./folders.ts";
 
 /** These shapes declare no commands, since their agents get a whole shell. */
 const SHELL_COMMANDS = [
-  ...[
-    "bash",
-    "sh",
-    "./*",
-    "python",
-    "python3",
-    "pytest",
-    "node",
-    "npm",
-    "npx",
-    "make",
-    "cc",
-    "gcc",
-    "go",
-    "cargo",
-  ],
-  ...[
-    "echo",
-    "printf",
-    "cp",
-    "mv",
-    "rm",
-    "touch",
-    "chmod",
-    "sed",
-    "awk",
-    "sort",
-    "uniq",
-    "cut",
-    "diff",
-    "jq",
-    "tar",
-  ],
+  "bash",
+  "sh",
+  "./*",
+  "python",
+  "python3",
+  "pytest",
+  "node",
+  "npm",
+  "npx",
+  "make",
+  "cc",
+  "gcc",
+  "go",
+  "cargo",
+  "echo",
+  "printf",
+  "cp",
+  "mv",
+  "rm",
+  "touch",
+  "chmod",
+  "sed",
+  "awk",
+  "sort",
+  "uniq",
+  "cut",
+  "diff",
+  "jq",
+  "tar",
 ];
 
 /** It reaches a container engine's command line, where a leading dash would be an option. */
@@ -61,7 +57,7 @@ export const imageSchema = z.string().trim().regex(
   "an image's name, such as python:3.12-slim",
 );
 
-/** People quote numbers in these files, and the harnesses that they were written for accept that. */
+/** Accepts a number in quotes, as the harnesses that these files were written for do. */
 export function lenient(schema: z.ZodNumber): z.ZodType<number | undefined> {
   return z.preprocess(
     (value) =>
@@ -72,8 +68,8 @@ export function lenient(schema: z.ZodNumber): z.ZodType<number | undefined> {
   );
 }
 
-/** Other harnesses' keys are passed over, but a slip for one of ours must not lose its value. */
-export function refuseSlips(
+/** Keys that we do not know are ignored, unless they look like a typo for one that we read. */
+export function refuseTypos(
   source: Source,
   table: { at: string[]; value: object; known: string[] },
 ): void {
@@ -105,7 +101,7 @@ export function filesIn(
   return Object.fromEntries(walk(folder, isSkipped).map((path) => [path, join(folder, path)]));
 }
 
-/** The same for an environment, where an empty folder may matter too: its mark stands for it. */
+/** Like `filesIn`, with a marker file for each empty folder. */
 export function startingFiles(
   folder: string | null,
   skip: readonly string[] = [],
@@ -119,8 +115,8 @@ function refuseHistory(folder: string, { files, script }: Verifier): void {
   const history = join(findEntry(folder, "environment") ?? folder, ".git");
   if (!exists(history) || !/\bgit\s/.test(readUserText(files[script]))) return;
   throw new UsageError(
-    `${history}: ${script} uses git, but only the files of an environment are kept, not its history. ` +
-      "Judge the files, or remove that folder.",
+    `${history}: ${script} uses git, but only the files of an environment are kept, ` +
+      "not its history. Judge the files, or remove that folder.",
   );
 }
 
@@ -156,9 +152,10 @@ export function foreignTask(parts: ForeignParts): Task {
   });
   const task = buildTask(name, file, root);
   const [milestone] = task.milestones;
-  // The agent's CLI is started in the work copy under its real path, so the other one needs a word.
+  // The agent starts in the work copy under its real path, not the one that the prompt names.
+  const note = `${container.workdir} stands for your working directory. Use paths relative to it.`;
   const prompt = milestone.prompt.includes(container.workdir)
-    ? `${milestone.prompt}\n\n(${container.workdir} stands for your working directory. Use paths relative to it.)`
+    ? `${milestone.prompt}\n\n(${note})`
     : milestone.prompt;
   const tests = Object.values(hashEach("/", Object.values(verifier.files)));
   return {

@@ -44,7 +44,7 @@ function wordsOf(text: string): string[] {
   );
 }
 
-/** Where COPY puts each file that `source` names: a folder's contents, or files by name or pattern. */
+/** Where COPY puts each file. `source` is a folder, a file or a pattern. */
 function copied(
   context: Record<string, string>,
   source: string,
@@ -71,7 +71,8 @@ export function readDockerfile(path: string): PlainImage {
   for (const { line, verb, rest } of instructionsIn(readUserText(path))) {
     const refuse = (reason: string): never => {
       throw new UsageError(
-        `${path}:${line}: ${reason}. flowbench builds no image, so it runs only tasks whose environment is files. ` +
+        `${path}:${line}: ${reason}. flowbench builds no image, ` +
+          "so it runs only tasks whose environment is files. " +
           "Put the result in environment/, or run this task with Harbor.",
       );
     };

@@ -10,7 +10,7 @@ export function findEntry(folder: string, ...names: string[]): string | null {
   return found === undefined ? null : join(folder, found);
 }
 
-/** One file is enough to tell, so that a missing other one is reported and the task not passed over. */
+/** An incomplete task counts too, so that its missing file is reported. */
 function shapeOf(folder: string): Shape | null {
   if (findEntry(folder, "task.toml", "instruction.md")) return "harbor";
   const marks = ["task.md", "verify.sh", "meta.yaml", "environment"].filter((name) =>

@@ -11,7 +11,7 @@ import {
   foreignTask,
   imageSchema,
   lenient,
-  refuseSlips,
+  refuseTypos,
   requireEntry,
   startingFiles,
 } from "./common.ts";
@@ -42,9 +42,9 @@ const taskTomlSchema = z.looseObject({
 function readTaskToml(path: string): z.infer<typeof taskTomlSchema> {
   const source = readTomlSource(path);
   const toml = checkSources([source], taskTomlSchema);
-  refuseSlips(source, { at: [], value: toml, known: Object.keys(tables) });
+  refuseTypos(source, { at: [], value: toml, known: Object.keys(tables) });
   for (const key of ["agent", "verifier", "environment"] as const) {
-    refuseSlips(source, {
+    refuseTypos(source, {
       at: [key],
       value: toml[key],
       known: Object.keys(tables[key].shape).filter((k) => k !== "env"),
@@ -84,18 +84,19 @@ function readEnvironment(folder: string | null): PlainImage | null {
   return dockerfile ? readDockerfile(dockerfile) : null;
 }
 
-const DOWNLOADS =
-  /^\s*(sudo\s+)?((apt(-get)?|apk|dnf|yum|pip3?|python3? -m pip|uv( pip)?|npm)\s+(-\S+\s+)*(install|add|update|ci)\b|uvx\s|(curl|wget)\s.*https:\/\/(?!localhost|127\.))/;
+const INSTALLER = /(apt(-get)?|apk|dnf|yum|pip3?|python3? -m pip|uv( pip)?|npm)/.source;
+const INSTALL = String.raw`${INSTALLER}\s+(-\S+\s+)*(install|add|update|ci)\b`;
+const FETCH = /(curl|wget)\s.*https:\/\/(?!localhost|127\.)/.source;
+const DOWNLOADS = new RegExp(String.raw`^\s*(sudo\s+)?(${INSTALL}|uvx\s|${FETCH})`);
 
-/** Offline such a script would give every worker a reward of 0. One that goes on after a failure may do. */
+/** Offline, a download would give every worker a reward of 0, unless `||` handles its failure. */
 function refuseDownloads(script: string): void {
   const lines = readUserText(script).split("\n");
   const index = lines.findIndex((line) => DOWNLOADS.test(line) && !line.includes("||"));
   if (index < 0) return;
+  const line = lines[index].trim().slice(0, 60);
   throw new UsageError(
-    `${script}:${index + 1}: \`${
-      lines[index].trim().slice(0, 60)
-    }\` needs the network, and verifiers run offline. ` +
+    `${script}:${index + 1}: \`${line}\` needs the network, and verifiers run offline. ` +
       "Remove the line, and use an image or a machine that has the tool.",
   );
 }

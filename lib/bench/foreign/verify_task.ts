@@ -7,7 +7,7 @@ import {
   foreignTask,
   imageSchema,
   lenient,
-  refuseSlips,
+  refuseTypos,
   requireEntry,
   startingFiles,
 } from "./common.ts";
@@ -24,7 +24,7 @@ function readMetaFile(folder: string): z.infer<typeof metaSchema> {
   if (path === null) return { max_turns: undefined };
   const source = readYamlSource(path);
   const meta = checkSources([source], metaSchema);
-  refuseSlips(source, { at: [], value: meta, known: Object.keys(metaSchema.shape) });
+  refuseTypos(source, { at: [], value: meta, known: Object.keys(metaSchema.shape) });
   return meta;
 }
 

@@ -15,13 +15,13 @@ function parseReward(text: string): number {
     : NaN;
 }
 
-/** A script that writes a 0 for a failure and never stops early may still end with any exit code. */
+/** Whether a script writes a 0 on failure and never stops early. Its exit code is then no guide. */
 export function alwaysWritesReward(script: string): boolean {
   return /\b(echo|printf)\b.*\b0\b.*>/.test(script) &&
     !/^(#!.*|\s*set)\s+(-\w*e|-o errexit)|\bexit\s+[1-9]/m.test(script);
 }
 
-export interface Verifier {
+export interface VerifierRun {
   /** The text of its files. */
   sources: string;
   /** It failed, and may have stopped before it wrote its reward. */
@@ -32,7 +32,7 @@ export interface Verifier {
  * The reward in a Harbor verifier's log folder; null if it left none.
  * The folder starts empty, but the verifier runs the worker's code, which can write there too.
  */
-export function readReward(folder: string, verifier: Verifier): number | null {
+export function readReward(folder: string, verifier: VerifierRun): number | null {
   const named = REWARD_FILES.filter((file) => verifier.sources.includes(file));
   const present = Deno.lstatSync(folder).isDirectory ? namesIn(folder) : [];
   const rewards = (named.length > 0 ? named : REWARD_FILES).filter((file) => present.includes(file))

@@ -12,7 +12,7 @@ import { announce } from "../../system/progress.ts";
 import { copyRepo, layOver } from "../../workspace/checkout.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
-import { placeDependencies } from "../../workspace/workspace.ts";
+import { placeDependencies } from "../../workspace/place_dependencies.ts";
 import { RESULT_BRANCH, type StoredWork } from "./bundle.ts";
 import { checkOutExactly } from "./exact_bytes.ts";
 

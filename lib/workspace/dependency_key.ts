@@ -1,0 +1,46 @@
+import { basename, dirname, join } from "@std/path";
+import type { SetupSpec } from "../bench/task_schema.ts";
+import { isInside } from "../system/files.ts";
+import { git, gitList } from "../system/git.ts";
+import { globMatcher } from "../system/globs.ts";
+import { hashValue } from "../system/hash.ts";
+import { parseLine } from "../system/lines.ts";
+
+/** The keys of a package.json that bear on the install. */
+const MANIFEST_KEYS = /dependencies|overrides|resolutions|workspaces|^pnpm$/i;
+const LISTS_PACKAGES = /(^|\/)package\.json$|\.(txt|toml)$/;
+
+/** The repo's own archives and folders that a list of dependencies names. */
+function localPackages(path: string, text: string): string[] {
+  const named = basename(path) === "package.json"
+    ? /"file:([^"]+)"/g
+    : /(?:^|\bfile:)(\.\.?\/[^\s"']+)/gm;
+  return [...text.matchAll(named)].map(([, target]) => join(dirname(path), target));
+}
+
+/** A hash of what decides the install. An edit to the scripts of a package.json keeps it. */
+export async function dependencyKey(
+  setup: SetupSpec,
+  source: { gitDir: string; commit: string },
+): Promise<string> {
+  const matches = globMatcher(setup.files);
+  // Each is ["MODE TYPE ID", path].
+  const entries = (await gitList(source.gitDir, ["ls-tree", "-r", "-z", source.commit]))
+    .map((entry) => entry.split("\t"));
+  const parts = [];
+  for (const [head, path] of entries.filter(([, path]) => matches(path))) {
+    const text = LISTS_PACKAGES.test(path)
+      ? await git(source.gitDir, ["cat-file", "blob", head.split(" ")[2]])
+      : "";
+    const manifest = basename(path) === "package.json" && parseLine(text);
+    parts.push([
+      path,
+      manifest ? Object.entries(manifest).filter(([key]) => MANIFEST_KEYS.test(key)).sort() : head,
+    ]);
+    // A package that names its own top folder would be installed anew for every edit.
+    for (const local of localPackages(path, text).filter((local) => !isInside(path, local))) {
+      parts.push(...entries.filter(([, file]) => isInside(file, local)));
+    }
+  }
+  return hashValue([parts, setup, Deno.build.target]);
+}
