@@ -27,7 +27,7 @@ export function otherOwner(temp: string): number | null {
 }
 
 export function noteRedactor(temp: string, redactor: Redactor): void {
-  if (redactor.reach > 0) writeJson(join(temp, ".fingerprints"), redactor.fingerprints());
+  if (redactor.longestSecret > 0) writeJson(join(temp, ".fingerprints"), redactor.fingerprints());
 }
 
 export function notedRedactor(temp: string): Redactor {

@@ -11,13 +11,13 @@ type Span = [start: number, end: number];
 /** Where the file holds credentials, in order. Spans may overlap. */
 export function secretSpans(path: string, redactor: Redactor): Span[] {
   const info = Deno.lstatSync(path);
-  if (redactor.reach === 0 || !info.isFile) return [];
+  if (redactor.longestSecret === 0 || !info.isFile) return [];
   const spans: Span[] = [];
   const file = Deno.openSync(path);
   try {
     for (let start = 0; start < info.size; start += CHUNK_BYTES) {
       // Chunks overlap, so that a secret on the edge of one is still found.
-      const length = Math.min(CHUNK_BYTES + redactor.reach, info.size - start);
+      const length = Math.min(CHUNK_BYTES + redactor.longestSecret, info.size - start);
       const text = bytesAsText(readAt(file, start, length));
       for (const form of redactor.foundIn(text)) {
         for (const at of indexesOf(form, text)) {

@@ -91,7 +91,7 @@ export class Redactor {
   }
 
   /** The length of the longest value; 0 if there is none. */
-  get reach(): number {
+  get longestSecret(): number {
     return Math.max(0, ...[...this.#forms, ...this.fingerprinted].map(({ length }) => length));
   }
 

@@ -1,6 +1,6 @@
 import { basename } from "@std/path";
 import type { Meta } from "../../runs/meta.ts";
-import { shellQuote, shellWord } from "../../system/text.ts";
+import { shellWord } from "../../system/text.ts";
 import { groupBy } from "../collections.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
 import { DEFAULT_BASELINE, type Design } from "../registration/design.ts";
@@ -8,8 +8,7 @@ import { matrixOf } from "../registration/registration.ts";
 
 /** Tags and model names may hold `%`, `+` and `,`, which need no quotes either. */
 function argument(text: string): string {
-  const rest = text.replace(/[%+,]/g, "_");
-  return shellWord(rest) === rest ? text : shellQuote(text);
+  return shellWord(text, { alsoBare: "%+," });
 }
 
 function flag(name: string, value: string | null | false): string {

@@ -24,7 +24,7 @@ export interface Snapshot {
 }
 
 function nameHoldsSecret({ work, redactor }: SnapshotRepo, path: string): boolean {
-  if (redactor.reach === 0) return false;
+  if (redactor.longestSecret === 0) return false;
   const full = join(work, path);
   const linkTarget = Deno.lstatSync(full).isSymlink ? Deno.readLinkSync(full) : "";
   return redactor.finds(`${path} ${linkTarget}`);
@@ -89,7 +89,7 @@ async function stageAnew(
 /** Takes credentials out of the staged files that differ from the base. */
 async function redactChanges(repo: SnapshotRepo): Promise<void> {
   const { work, gitDir, base, redactor } = repo;
-  if (redactor.reach === 0) return;
+  if (redactor.longestSecret === 0) return;
   const args = ["diff-index", "--cached", "--name-only", "--diff-filter=AMT", "-z", base];
   const changed = await gitList(gitDir, args);
   const redacted = changed.filter((path) => redactFile(join(work, path), redactor));

@@ -57,7 +57,7 @@ async function hasAllObjects(commit: string, { gitDir, base }: SnapshotRepo): Pr
 
 async function holdsSecret(commit: string, repo: SnapshotRepo): Promise<boolean> {
   const { gitDir, base, redactor } = repo;
-  if (redactor.reach === 0) return false;
+  if (redactor.longestSecret === 0) return false;
   const log = join(gitDir, "history.txt");
   const everything = ["-p", "-m", "--root", "--text", "--format=raw"];
   await git(gitDir, ["log", ...everything, `--output=${log}`, commit, "--not", base]);
