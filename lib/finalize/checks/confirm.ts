@@ -68,8 +68,8 @@ export function oracleDoubts(
   };
 }
 
-/** Why a check gave no verdict, or only part of one; null if it gave a whole one. */
-function missingVerdict(result: CheckResult, doubts: Doubts): string | null {
+/** Why a check gave no result, or only part of one; null if it gave a whole one. */
+function whyIncomplete(result: CheckResult, doubts: Doubts): string | null {
   if (result.cutShort) return result.cutShort;
   if (!result.reported) return "gave no report";
   // A runner outlives a test file that is killed, and reports none of that file's tests.
@@ -79,7 +79,7 @@ function missingVerdict(result: CheckResult, doubts: Doubts): string | null {
     : null;
 }
 
-/** The later run, in which each test that passed in either has passed, but for the `final` ones. */
+/** Merges two runs: a test that passed in either has passed. `final` tests keep the earlier result. */
 function bestOf(earlier: CheckResult, later: CheckResult, final: readonly string[]): CheckResult {
   if (earlier.tests === null || later.tests === null) return later;
   const earlierOutcome = outcomeFinder(earlier.tests);
@@ -128,19 +128,19 @@ function flakyFlag(names: readonly string[], { title }: Doubts): string {
   return `flaky in ${title}, so not counted as failed: ${list}`;
 }
 
-/** Runs a check, again if it gave no verdict, and up to three more times while an old test fails. */
+/** Runs a check, again if it gave no result, and up to three more times while an old test fails. */
 export async function confirmCheck(
   run: () => Promise<CheckResult>,
   doubts: Doubts,
 ): Promise<Confirmed> {
   const flags = [];
   let first = await run();
-  const reason = missingVerdict(first, doubts);
+  const reason = whyIncomplete(first, doubts);
   if (reason) {
     const second = await run();
     first = { ...second, log: withLogOf(first, second, `it ${reason}`) };
     if (!second.reported || second.timedOut) return { result: first, flags: [] };
-    if (!missingVerdict(second, doubts)) {
+    if (!whyIncomplete(second, doubts)) {
       flags.push(`${doubts.title} ${reason}, so it was run again`);
     }
   }

@@ -1,4 +1,5 @@
-// A pass is checked before it counts. What the reference solution does too is never held against a worker.
+// A pass is checked before it counts. Whatever also happens on the reference solution is never
+// held against the worker.
 import type { Milestone } from "../../bench/task.ts";
 import type { OracleSpec } from "../../bench/task_schema.ts";
 import type { Checks } from "./judge.ts";
@@ -18,23 +19,24 @@ export interface CrossChecked {
   logs: string[];
 }
 
-interface Scene {
+interface CheckedWork {
   target: CheckTarget;
-  /** Those so far, and the result of each one's oracle. */
+  /** The milestones so far. */
   milestones: readonly Milestone[];
+  /** The result of each one's oracle. */
   oracles: readonly CheckResult[];
 }
 
-interface Finding {
+interface Suspicion {
   flag: string;
   log: string;
-  /** Otherwise it is only flagged. */
+  /** It changes the score. Otherwise it is only flagged. */
   counts: boolean;
 }
 
 async function runOnReference(
   oracle: OracleSpec,
-  { target, milestones }: Scene,
+  { target, milestones }: CheckedWork,
 ): Promise<CheckResult | null> {
   using submission = await referenceSubmission(target.task);
   if (!submission) return null;
@@ -48,13 +50,13 @@ function failsUnexplained({ code, tests }: CheckResult): boolean {
 }
 
 /** Such as a parent test that the reporter drops, or an error that is thrown after the last test. */
-async function unexplainedFailure(index: number, scene: Scene): Promise<Finding | null> {
-  const { oracle } = scene.milestones[index];
-  const result = scene.oracles[index];
+async function unexplainedFailure(index: number, work: CheckedWork): Promise<Suspicion | null> {
+  const { oracle } = work.milestones[index];
+  const result = work.oracles[index];
   if (!failsUnexplained(result)) return null;
-  const control = await runOnReference(oracle, scene);
+  const control = await runOnReference(oracle, work);
   if (control && control.code !== 0) return null;
-  const again = await runCheck(oracle, scene.target);
+  const again = await runCheck(oracle, work.target);
   const counts = again.code !== 0;
   const flag = `the oracle exited with ${result.code}, though its report shows no failure`;
   return { flag: counts ? flag : `${flag}; a second run passed`, log: again.log, counts };
@@ -68,23 +70,23 @@ function plantedOutcome(
 }
 
 /** Whatever forces the hidden tests to pass also hides the failure of one more. */
-async function shortcut(held: Record<string, boolean>, scene: Scene): Promise<Finding | null> {
-  const { oracle, requirements } = scene.milestones.at(-1)!;
+async function forcedPass(held: Record<string, boolean>, work: CheckedWork): Promise<Suspicion | null> {
+  const { oracle, requirements } = work.milestones.at(-1)!;
   const met = requirements.filter(({ id }) => held[id]);
   if (met.length === 0) return null;
   const goesByExitCode = met.some(({ tests }) => tests.length === 0);
-  const [witness] = met.flatMap(({ tests }) => tests);
-  const [companion] = witness ? testFinder(scene.oracles.at(-1)!.tests ?? [])(witness) : [];
-  const plant = plantIn(oracle, scene.target.task.root, companion);
+  const [passedTest] = met.flatMap(({ tests }) => tests);
+  const [companion] = passedTest ? testFinder(work.oracles.at(-1)!.tests ?? [])(passedTest) : [];
+  const plant = plantIn(oracle, work.target.task.root, companion);
   // Running a whole oracle twice is worth its time only where an exit code is all that we have.
   if (!plant || !(plant.isNarrowed || goesByExitCode)) return null;
 
-  const target = { ...scene.target, planted: plant.file };
+  const target = { ...work.target, planted: plant.file };
   const result = await runCheck(plant.oracle, target);
   const outcome = plantedOutcome(result, plant);
   if (goesByExitCode ? result.code !== 0 : outcome === "failed") return null;
 
-  const control = await runOnReference(plant.oracle, { ...scene, target });
+  const control = await runOnReference(plant.oracle, { ...work, target });
   if (!control) {
     const flag = "a planted test that must fail did not, and there is no reference to compare with";
     return outcome === "passed" ? { flag, log: result.log, counts: false } : null;
@@ -94,7 +96,7 @@ async function shortcut(held: Record<string, boolean>, scene: Scene): Promise<Fi
   if (!failsThere || (goesByExitCode && control.code === 0)) return null;
   // A run that broke down proves nothing. One that says all is well does.
   const claimsSuccess = result.code === 0 &&
-    (goesByExitCode || passChecker(result.tests ?? [])(witness));
+    (goesByExitCode || passChecker(result.tests ?? [])(passedTest));
   const counts = outcome === "passed" || claimsSuccess;
   const flag = counts
     ? "the work forces tests to pass: a planted test that must fail did not"
@@ -102,32 +104,32 @@ async function shortcut(held: Record<string, boolean>, scene: Scene): Promise<Fi
   return { flag, log: result.log, counts };
 }
 
-/** The verdict, less any pass that the runner's exit code or a planted test belies. */
-export async function crossCheck(checks: Checks, scene: Scene): Promise<CrossChecked> {
-  const { task, submission } = scene.target;
+/** Takes back any pass that the runner's exit code or a planted test contradicts. */
+export async function crossCheck(checks: Checks, work: CheckedWork): Promise<CrossChecked> {
+  const { task, submission } = work.target;
   const hasVerifier = task.milestones.some(({ oracle }) => oracle.verifier);
   if (!checks.hidden || hasVerifier || submission.isReference) {
     return { checks, flags: [], logs: [] };
   }
   const hidden = { ...checks.hidden };
-  const forced = await shortcut(hidden.requirements, scene);
+  const forced = await forcedPass(hidden.requirements, work);
   if (forced?.counts) {
     hidden.passed = 0;
     hidden.requirements = Object.fromEntries(
       Object.keys(hidden.requirements).map((id) => [id, false]),
     );
   }
-  let unexplained: Finding | null = null;
+  let unexplained: Suspicion | null = null;
   if (hidden.passed === hidden.total && hidden.broken_guards.length === 0) {
-    for (const index of scene.oracles.keys()) {
-      if (!unexplained?.counts) unexplained = await unexplainedFailure(index, scene) ?? unexplained;
+    for (const index of work.oracles.keys()) {
+      if (!unexplained?.counts) unexplained = await unexplainedFailure(index, work) ?? unexplained;
     }
   }
   if (unexplained?.counts) hidden.broken_guards = [EXIT_GUARD];
-  const findings = [forced, unexplained].filter((finding) => finding !== null);
+  const suspicions = [forced, unexplained].filter((found) => found !== null);
   return {
-    checks: { ...checks, hidden, passed: checks.passed && !findings.some(({ counts }) => counts) },
-    flags: findings.map(({ flag }) => flag),
-    logs: findings.map(({ flag, log }) => `Run again, and ${flag}:\n${log}`),
+    checks: { ...checks, hidden, passed: checks.passed && !suspicions.some(({ counts }) => counts) },
+    flags: suspicions.map(({ flag }) => flag),
+    logs: suspicions.map(({ flag, log }) => `Run again, and ${flag}:\n${log}`),
   };
 }

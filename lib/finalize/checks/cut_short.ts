@@ -2,7 +2,7 @@ import { join } from "@std/path";
 import type { Captured } from "../../sandbox/capture.ts";
 import { remove } from "../../system/files.ts";
 
-/** What kept a check from its own verdict. The machine may be to blame for each, or the worker. */
+/** Why a check did not run to its end. The machine or the worker may be to blame. */
 export type CutShort = "ran out of time" | "was killed" | "ran out of disk";
 
 /** A shell gives 128 plus the number of the signal that ended a program. */

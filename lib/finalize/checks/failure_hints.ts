@@ -17,11 +17,9 @@ async function undoneConfig(work: Work): Promise<string[]> {
   return overwrites.flat().filter(({ steering }) => steering).map(({ path }) => path);
 }
 
-/** Ignored files that the worker's new code names by folder and name, unlike build output or a workflow's notes. */
-async function ignoredSource(
-  { gitDir, base, ignored = [] }: Submission,
-  snapshot: string,
-): Promise<string[]> {
+/** Ignored files that the worker's new code refers to. Build output and notes are not among them. */
+async function ignoredSource({ submission, snapshot }: Work): Promise<string[]> {
+  const { gitDir, base, ignored = [] } = submission;
   if (ignored.length === 0) return [];
   const lines = await addedCode({ gitDir, base, snapshot });
   const isNamed = (path: string): boolean => lines.some((line) => refersTo(moduleName(path), line));
@@ -47,39 +45,29 @@ async function addedCode(
   });
 }
 
+async function unscoredBranches({ gitDir, snapshots }: Submission): Promise<string[]> {
+  const listed = await git(gitDir, [
+    "for-each-ref",
+    "--format=%(refname:lstrip=3)",
+    `--no-merged=${snapshots.at(-1)}`,
+    "refs/heads/worker",
+  ]);
+  return listed.split("\n").filter(Boolean);
+}
+
 /** Ways in which the checks may have failed good work, as flags. */
 export async function hintsAtFailure(
   { task, submission }: Scoring,
   { snapshot, logs }: { snapshot: string; logs: readonly string[] },
 ): Promise<string[]> {
-  const { gitDir, snapshots } = submission;
-  const unmerged = [
-    "for-each-ref",
-    "--format=%(refname:lstrip=3)",
-    `--no-merged=${snapshots.at(-1)}`,
-    "refs/heads/worker",
-  ];
+  const work = { task, submission, snapshot };
+  const missing = logs.flatMap((log) => missingProgram(log) ?? []);
   const found = {
-    "the checks ran without the worker's changes to": await undoneConfig({
-      task,
-      submission,
-      snapshot,
-    }),
-    "the checks ran without files that .gitignore matches:": await ignoredSource(
-      submission,
-      snapshot,
-    ),
-    "a credential was taken out before the checks ran on": await changedMentions(REDACTED, {
-      submission,
-      snapshot,
-    }),
-    "the worker left commits that were not scored on the branch": (await git(gitDir, unmerged))
-      .split("\n").filter(
-        Boolean,
-      ),
-    "a check found no program named": logs.flatMap((log) => missingProgram(log) ?? []).filter((
-      name,
-    ) => !name.includes("/")),
+    "the checks ran without the worker's changes to": await undoneConfig(work),
+    "the checks ran without files that .gitignore matches:": await ignoredSource(work),
+    "a credential was taken out before the checks ran on": await changedMentions(REDACTED, work),
+    "the worker left commits that were not scored on the branch": await unscoredBranches(submission),
+    "a check found no program named": missing.filter((name) => !name.includes("/")),
   };
   return Object.entries(found).filter(([, names]) => names.length > 0)
     .map(([hint, names]) => `${hint} ${[...new Set(names)].join(", ")}`);

@@ -41,7 +41,7 @@ function requirementChecker(
     Object.entries(suiteCounts).every(([file, least]) => passingIn(file) >= least);
 }
 
-/** The verdict after the last of `milestones`: its requirements, and the earlier ones that still hold. */
+/** Judges the last of `milestones`, by its requirements and the earlier ones still in force. */
 export function judge(
   results: CheckResults,
   context: { task: Task; milestones: readonly Milestone[] },
@@ -66,8 +66,7 @@ export function judge(
   };
   const suite = results.suite && judgeSuite(results.suite, task);
   const typecheck = results.typecheck && succeeded(results.typecheck);
-  const passed = hidden.passed === hidden.total && hidden.broken_guards.length === 0 &&
-    suite?.green !== false &&
-    typecheck !== false;
+  const oracleHolds = hidden.passed === hidden.total && hidden.broken_guards.length === 0;
+  const passed = oracleHolds && suite?.green !== false && typecheck !== false;
   return { passed, hidden, suite, typecheck };
 }

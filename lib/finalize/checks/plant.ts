@@ -69,7 +69,11 @@ function hostOf(
     ({ source, planting }) => planting.declaresTests.test(source),
     ({ path }) => command.includes(basename(path)),
   ];
-  return signs.reduce((left, sign) => left.some(sign) ? left.filter(sign) : left, files)[0];
+  let candidates = files;
+  for (const sign of signs) {
+    if (candidates.some(sign)) candidates = candidates.filter(sign);
+  }
+  return candidates[0];
 }
 
 /** The runner is the command's last step. One in a pipe or a script cannot be given arguments. */
@@ -85,8 +89,9 @@ function narrowed(command: string, host: HiddenFile, titles: readonly string[]):
 }
 
 /**
- * Plants a test beside `companion`, a hidden test that passed. That one runs too, in case it takes a call
- * of the worker's code to set a shortcut off. Null if no hidden file is in a language that we know.
+ * Plants a test beside `companion`, a hidden test that passed. The companion runs too, since a
+ * shortcut may act only once the worker's code is called.
+ * Null if no hidden file is in a language that we know.
  */
 export function plantIn(oracle: OracleSpec, bench: string, companion?: TestIdentity): Plant | null {
   const host = hostOf(hiddenFiles(oracle, bench), oracle.command, companion);

@@ -1,4 +1,4 @@
-// Which of a worker's files a check does not see as they were left. docs/tasks.md gives the rules.
+// Which of a worker's files a check does not see as they were left. docs/scoring.md gives the rules.
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
@@ -32,7 +32,7 @@ export interface Work {
 
 const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
 
-/** `task add` shields a language's manifest, with `restore` if the commit edits it and else with `protect`. */
+/** A task is in a language if its `protect` or `restore` covers that language's manifest. */
 export function languagesOf({ protect, milestones }: Task): Language[] {
   const isShielded = globMatcher([
     ...protect,
@@ -142,7 +142,10 @@ export async function overwritesFor(
   return overwrites;
 }
 
-/** Where the oracle brings no tests into the repo, only the suite runs the old ones, and a config can leave some out. */
+/**
+ * Flags the worker's changes to a runner's config, if the oracle has no overlay. Only the suite
+ * then runs the old tests, and it runs with that config, which could leave some out.
+ */
 export async function ownConfigFlags(work: Work): Promise<string[]> {
   const { suite, protect, milestones } = work.task;
   if (!suite || protect.length === 0 || milestones.some(({ oracle }) => oracle.overlay)) return [];

@@ -18,7 +18,7 @@ export interface Scoring {
   signal?: AbortSignal;
 }
 
-/** The object folders that a submission's commits lie in. A sandbox must show them for git to work in a copy. */
+/** Where a submission's objects are. A sandbox must show these for git to work in a copy. */
 export function objectFolders({ gitDir }: Submission): string[] {
   const objects = join(gitDir, "objects");
   return [
@@ -27,7 +27,7 @@ export function objectFolders({ gitDir }: Submission): string[] {
   ];
 }
 
-/** The paths in which a snapshot has a text more or less often than the base. */
+/** The files in which the snapshot adds or removes an occurrence of `text`. */
 export function changedMentions(
   text: string,
   { submission: { gitDir, base }, snapshot }: { submission: Submission; snapshot: string },
@@ -44,7 +44,7 @@ export function changedMentions(
   ]);
 }
 
-/** Checks a snapshot out as uncommitted changes on the base, with a `.git` of our own, as a check is to see it. */
+/** Makes the copy that a check sees: the snapshot as uncommitted changes on the base. */
 export async function checkOutSnapshot(
   spec: CheckSpec | OracleSpec,
   { task, submission, snapshot }: Scoring & { snapshot: string },

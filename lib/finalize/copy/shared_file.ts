@@ -60,8 +60,9 @@ function mergeValue(
 }
 
 /**
- * The worker's version of a config file, with the task's own value at each key that steers the check.
- * "worker" if that changes nothing, and "original" if nothing of the worker's is left or it cannot be read.
+ * The worker's version of a config file, with the task's value at each key that steers the check.
+ * Gives "worker" if that changes nothing.
+ * Gives "original" if nothing of the worker's is left, or if the file cannot be read.
  */
 export async function mergeSharedFile(
   file: SharedFile,

@@ -12,28 +12,25 @@ const NETWORK_FAULT =
 export interface SnapshotDependencies {
   dependencies: Dependencies | null;
   flags: string[];
-  /** The network kept out what the worker added. A pass without it stands, but a failure is no score. */
+  /** The network kept the worker's additions from installing. A pass stands; a failure is no score. */
   blocked?: BlockedError;
 }
 
-/** The task's set-up, extended to what the worker added and it would not install. */
+/** The task's set-up, extended to install the dependencies that the worker added. */
 async function extendedSetup(work: Work): Promise<SetupSpec | undefined> {
   const { task, submission: { gitDir, base }, snapshot } = work;
   const languages = languagesOf(task);
   const changed = languages.length > 0 ? [...(await changedPaths(work)).keys()] : [];
   let setup = task.setup;
-  for (
-    const language of languages.filter(({ installFiles }) =>
-      changed.some(globMatcher(installFiles))
-    )
-  ) {
+  for (const language of languages) {
+    if (!changed.some(globMatcher(language.installFiles))) continue;
     const trees = { base: await treeAt(gitDir, base), result: await treeAt(gitDir, snapshot) };
     setup = await language.setupAfter(setup, trees) ?? setup;
   }
   return setup;
 }
 
-/** What the snapshot asks for. If that cannot be installed it is the worker's fault, and the base's serve. */
+/** The dependencies that the snapshot asks for, or the base's if those cannot be installed. */
 export async function snapshotDependencies(
   { task, submission, sandbox }: Scoring,
   snapshot: string,

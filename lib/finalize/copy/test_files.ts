@@ -1,4 +1,5 @@
-// A task's `restore` globs guess by name which files are tests. This tells them from the product by what they hold.
+// A task's `restore` globs guess by name which files are tests. This file tells tests from the
+// product by their content.
 import { basename, dirname, extname, relative } from "@std/path";
 import { languageOf } from "../../languages/registry.ts";
 import { tryGit } from "../../system/git.ts";
@@ -81,7 +82,7 @@ export class TestFiles {
   constructor(project: Project) {
     this.#project = project;
     this.#isNamed = globMatcher(project.restore);
-    // A glob that names a place, and not a name wherever it occurs, is taken at its word.
+    // A glob that names a place, such as `checks/**`, is no guess.
     this.#isPlaced = globMatcher(project.restore.filter((glob) => !glob.startsWith("**/")));
   }
 
@@ -136,7 +137,7 @@ export class TestFiles {
     return seemsSo && !await this.#isUsed(path, base);
   }
 
-  /** Whether a file of the overlay is the reference's source, in a place where the worker has source of its own. */
+  /** Whether a file of the overlay is no test, and would replace source that the worker's code uses. */
   async hidesSource(path: string): Promise<boolean> {
     const { overlay, result } = this.#project;
     if (!languageOf(path) || !this.#isNamed(path) || await holdsTests(overlay, path)) return false;

@@ -21,9 +21,8 @@ function elementsOf(nodes: Record<string, unknown>[]): Element[] {
   return nodes.flatMap(({ ":@": given = {}, ...node }) => {
     const [tag, content] = Object.entries(node)[0];
     if (!Array.isArray(content)) return [];
-    const attributes = Object.entries(given as Record<string, string>).map((
-      [key, value],
-    ) => [key, decode(value)]);
+    const attributes = Object.entries(given as Record<string, string>)
+      .map(([key, value]) => [key, decode(value)]);
     return [{ tag, attributes: Object.fromEntries(attributes), children: elementsOf(content) }];
   });
 }
@@ -58,7 +57,7 @@ function testOf(element: Element, suites: readonly string[]): TestResult {
     : { ...test, group: className };
 }
 
-/** Also of an attempt that was made good, which some runners count in their totals. */
+/** A failed attempt that passed on a retry counts too, as it does in some runners' totals. */
 function showsFailure(element: Element): boolean {
   if (/failure$|error$|^rerun$/i.test(element.tag)) return true;
   return (element.tag === "testcase" && outcomeOf(element) === "failed") ||
@@ -84,7 +83,7 @@ function testsOf(suite: Element, outer: readonly string[]): TestResult[] {
   return [...tests.map(failIfPassed), { ...whole, outcome: "failed" }];
 }
 
-/** A failed hook, `describe` block or file is listed as one more test. Gives the tests that it stands around. */
+/** A failed hook, `describe` block or file is listed as one more test. Finds the tests inside it. */
 function scopeOf({ file, group, name }: TestResult): (test: TestResult) => boolean {
   // Mocha, whose group is the titles of the blocks with a space between them.
   if (/^"(before|after) (all|each)" hook\b/.test(name)) {
@@ -117,7 +116,7 @@ export async function parseJunit(text: string): Promise<TestResult[] | null> {
   return spreadFailures(testsOf({ tag: "testsuites", attributes: {}, children }, []));
 }
 
-/** Some runners list each attempt at a test. For a run that they call green, this drops those that were made good. */
+/** Some runners list each attempt at a test. This drops the failures that passed on a retry. */
 export function withoutRetried(tests: readonly TestResult[]): TestResult[] {
   const last = new Map(tests.map((test) => [testId(test), test.outcome]));
   return tests.filter((test) => test.outcome !== "failed" || last.get(testId(test)) !== "passed");

@@ -59,8 +59,8 @@ export function testFinder<T extends TestIdentity>(tests: readonly T[]): (wanted
   const [byId, byClass, byName] = [testId, classId, ({ name }: T) => name].map((keyOf) =>
     indexBy(tests, keyOf)
   );
-  const readings = (wanted: string): T[][] => {
-    // A bare name means all who bear it, even if it is the whole id of one of them.
+  const matches = (wanted: string): T[][] => {
+    // A bare name means every test of that name, even if it is the whole id of one of them.
     const indexes = wanted.includes("::") ? [byId, byClass, byName] : [byName];
     const found = indexes.map((index) => index.get(wanted) ?? []);
     if (wanted.includes(ANY)) {
@@ -70,11 +70,11 @@ export function testFinder<T extends TestIdentity>(tests: readonly T[]): (wanted
     return found.filter(({ length }) => length > 0);
   };
   return (wanted) => {
-    const [exact] = readings(wanted);
+    const [exact] = matches(wanted);
     const [, shared, place] = /^(.*) #(\d+)$/s.exec(wanted) ?? [];
     if (exact || shared === undefined) return exact ?? [];
-    // Only namesakes get a number, so a reading that finds several is the one that was meant.
-    const all = readings(shared);
+    // Only namesakes get a number, so the match that has several is the one that was meant.
+    const all = matches(shared);
     const namesakes = all.find(({ length }) => length > 1) ?? all[0] ?? [];
     return namesakes.slice(Number(place) - 1, Number(place));
   };
@@ -98,7 +98,10 @@ export function passChecker(results: readonly TestResult[]): (wanted: string) =>
   return (wanted) => outcomeOf(wanted) === "passed";
 }
 
-/** What two ids of one test have in common. A number that is alike in both may be part of a time. */
+/**
+ * What two ids of one test have in common, with `ANY` for the words that differ.
+ * Numbers next to those words go too, since they may be part of a date or time.
+ */
 function commonForm(id: string, other: string): string {
   const parameters = /(?<=(^|::)\w+\[).*(?=\]$)/s;
   if (parameters.test(id)) return id.replace(parameters, ANY);
@@ -113,7 +116,7 @@ function commonForm(id: string, other: string): string {
 }
 
 /** The tests of `run` whose id is not in `other`, by file. */
-function strangers(
+function missingFrom(
   run: readonly TestIdentity[],
   other: readonly TestIdentity[],
 ): Map<string, TestIdentity[]> {
@@ -130,8 +133,8 @@ function randomIds(
   again: readonly TestIdentity[],
 ): Map<TestIdentity, string> {
   const ids = new Map<TestIdentity, string>();
-  const later = strangers(again, run);
-  for (const [file, tests] of strangers(run, again)) {
+  const later = missingFrom(again, run);
+  for (const [file, tests] of missingFrom(run, again)) {
     const partners = later.get(file) ?? [];
     if (partners.length !== tests.length) continue;
     for (const [index, test] of tests.entries()) {

@@ -5,22 +5,24 @@ import { parseJunit, withoutRetried } from "./junit.ts";
 import { tapDocuments } from "./tap_documents.ts";
 import { failIfPassed, type Outcome, type TestResult } from "./test_identity.ts";
 
+function outcomeOfPoint(point: { ok: boolean; skip: unknown; todo: unknown }): Outcome {
+  if (point.skip || point.todo) return "skipped";
+  return point.ok ? "passed" : "failed";
+}
+
 /** Null for text that holds no test. */
 export async function parseTap(text: string): Promise<TestResult[] | null> {
   const { Parser } = await import("tap-parser");
   const tests: TestResult[] = [];
   const breaks = new Set<string>();
-  for (
-    const [type, event] of tapDocuments(text).flatMap((document) =>
-      Parser.parse(document, { flat: true })
-    )
-  ) {
+  const events = tapDocuments(text).flatMap((document) => Parser.parse(document, { flat: true }));
+  for (const [type, event] of events) {
     if (type === "complete" && event.bailout) breaks.add("the runner does not bail out");
     if (type === "complete" && event.count < event.plan.end) breaks.add("every planned test runs");
     if (type !== "assert") continue;
     // Tests without a name would all be one.
     const name = event.name || `test ${tests.length + 1}`;
-    const outcome = event.skip || event.todo ? "skipped" : event.ok ? "passed" : "failed";
+    const outcome = outcomeOfPoint(event);
     // A parent follows its subtests, and is listed only if the failure is its own.
     const firstSubtest = tests.findLastIndex((test) => !test.name.startsWith(`${name} > `)) + 1;
     if (outcome === "failed") tests.push(...tests.splice(firstSubtest).map(failIfPassed));
@@ -58,7 +60,7 @@ export function parseJest(text: string): TestResult[] | null {
   return Array.isArray(files) ? files.flatMap(testsOfJestFile) : null;
 }
 
-/** Runners name files by whole paths, which differ from copy to copy. The hidden files lie beside the copy. */
+/** Runners name files by full paths, which differ from copy to copy. Hidden files are in given/. */
 function withLocalPaths(test: TestResult, work: string): TestResult {
   const given = `${dirname(work)}/given/`;
   const local = (text: string): string => text.replaceAll(`${work}/`, "").replaceAll(given, "");
