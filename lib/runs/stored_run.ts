@@ -33,7 +33,9 @@ export class StoredRun {
 
   /** Give `meta` if it is at hand, to save reading it. */
   constructor(readonly folder: string, meta: Meta | null = null) {
-    const paths = Object.entries(RUN_FILES).map(([key, name]) => [key, join(folder, name)]);
+    // One `join` for all names: it is slow, and a matrix lists every run each time it starts one.
+    const prefix = join(folder, RUN_FILES.meta).slice(0, -RUN_FILES.meta.length);
+    const paths = Object.entries(RUN_FILES).map(([key, name]) => [key, prefix + name]);
     this.paths = Object.fromEntries(paths);
     this.#meta = meta;
   }

@@ -70,7 +70,10 @@ function plantedOutcome(
 }
 
 /** Whatever forces the hidden tests to pass also hides the failure of one more. */
-async function forcedPass(held: Record<string, boolean>, work: CheckedWork): Promise<Suspicion | null> {
+async function forcedPass(
+  held: Record<string, boolean>,
+  work: CheckedWork,
+): Promise<Suspicion | null> {
   const { oracle, requirements } = work.milestones.at(-1)!;
   const met = requirements.filter(({ id }) => held[id]);
   if (met.length === 0) return null;
@@ -128,7 +131,11 @@ export async function crossCheck(checks: Checks, work: CheckedWork): Promise<Cro
   if (unexplained?.counts) hidden.broken_guards = [EXIT_GUARD];
   const suspicions = [forced, unexplained].filter((found) => found !== null);
   return {
-    checks: { ...checks, hidden, passed: checks.passed && !suspicions.some(({ counts }) => counts) },
+    checks: {
+      ...checks,
+      hidden,
+      passed: checks.passed && !suspicions.some(({ counts }) => counts),
+    },
     flags: suspicions.map(({ flag }) => flag),
     logs: suspicions.map(({ flag, log }) => `Run again, and ${flag}:\n${log}`),
   };

@@ -66,7 +66,9 @@ export async function hintsAtFailure(
     "the checks ran without the worker's changes to": await undoneConfig(work),
     "the checks ran without files that .gitignore matches:": await ignoredSource(work),
     "a credential was taken out before the checks ran on": await changedMentions(REDACTED, work),
-    "the worker left commits that were not scored on the branch": await unscoredBranches(submission),
+    "the worker left commits that were not scored on the branch": await unscoredBranches(
+      submission,
+    ),
     "a check found no program named": missing.filter((name) => !name.includes("/")),
   };
   return Object.entries(found).filter(([, names]) => names.length > 0)
