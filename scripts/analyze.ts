@@ -7,7 +7,7 @@ import type { Registration } from "../lib/analysis/registration/registration.ts"
 import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
 import { analyze } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
-import { listRuns, runsFolder } from "../lib/runs/run_folder.ts";
+import { listRuns, runsFolder } from "../lib/runs/runs_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, numberFlag, outFolder } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";

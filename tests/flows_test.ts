@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { readTurns } from "../lib/runs/run_folder.ts";
+import { StoredRun } from "../lib/runs/stored_run.ts";
 import { expectExit, readJson } from "./support/flowbench.ts";
 import {
   act,
@@ -40,7 +40,7 @@ describe("a flow", () => {
     });
     const score = (await expectExit(0, ["run", "both", "--json"], { ...bench, model })).json();
     const run = join(bench.cwd, "runs/both-r1");
-    assert.deepEqual(readTurns(run).map(({ prompt }) => prompt.trim()), [
+    assert.deepEqual(new StoredRun(run).readTurns().map(({ prompt }) => prompt.trim()), [
       "/grill-with-docs Make greet() use the name.",
       "Greet a stranger.\n\nDon't start implementing yet.",
       "/to-spec",
@@ -81,7 +81,7 @@ describe("a flow", () => {
     const bench = await workflowBench({}, { mine });
     await using model = await scriptedModel({ worker: [shell("git tag v1"), TEST] });
     await expectExit(0, ["run", "mine", "--shell", "listed"], { ...bench, model });
-    const [first, second] = readTurns(join(bench.cwd, "runs/mine-r1"));
+    const [first, second] = new StoredRun(join(bench.cwd, "runs/mine-r1")).readTurns();
     assert.deepEqual(first.denials.map(({ target }) => target), ["node test/greet.test.mjs"]);
     assert.deepEqual(second.skills, [{
       skill: "brainstorming",

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { distribution } from "../lib/agents/claude/claude.ts";
-import { readTurns } from "../lib/runs/run_folder.ts";
+import { StoredRun } from "../lib/runs/stored_run.ts";
 import { expectExit, pinned, readJson } from "./support/flowbench.ts";
 import {
   act,
@@ -87,10 +87,13 @@ describe("the ledger of a real CLI", () => {
         );
       }
       assertDollars(score.usd, served(calls, version));
-      assert.deepEqual(readTurns(join(cwd, "runs/flow-r1")).map((turn) => turn.pricing_check.ok), [
-        true,
-        true,
-      ]);
+      assert.deepEqual(
+        new StoredRun(join(cwd, "runs/flow-r1")).readTurns().map((turn) => turn.pricing_check.ok),
+        [
+          true,
+          true,
+        ],
+      );
     });
   }
 
@@ -128,7 +131,10 @@ describe("the ledger of a real CLI", () => {
     const score = readJson(run, "score.json");
     assert.equal(score.usd, usd);
     assertDollars(score.usd_list, usd * 10);
-    assert.deepEqual([readJson(run, "stages.json").prices, readTurns(run)[1].unreadable_lines], [
+    assert.deepEqual([
+      readJson(run, "stages.json").prices,
+      new StoredRun(run).readTurns()[1].unreadable_lines,
+    ], [
       "2030-01-01",
       3,
     ]);

@@ -24,7 +24,7 @@ export function computeLedger(run: StoredRun, prices: Prices): TurnRecord[] {
 
 /** Writes the ledger by turn and by stage. */
 export async function writeLedger(run: StoredRun, prices: Prices): Promise<TurnRecord[]> {
-  requireWholeEvidence(run.folder, run.meta);
+  requireWholeEvidence(run);
   const turns = computeLedger(run, prices);
   await writeTogether({
     [run.paths.turns]: turns.map((turn) => `${JSON.stringify(turn)}\n`).join(""),

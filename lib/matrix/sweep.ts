@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { clearTemp, tempOf } from "../runs/run_temp.ts";
 import { dropLease, isLive, liveFolder, readLeases } from "../runs/lease.ts";
-import { runsFolder } from "../runs/run_folder.ts";
+import { runsFolder } from "../runs/runs_folder.ts";
 import type { IndexedRun } from "../runs/run_index.ts";
 import { namesIn, remove } from "../system/files.ts";
 import { tempRoot } from "../system/places.ts";

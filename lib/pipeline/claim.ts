@@ -2,7 +2,7 @@ import { basename, join } from "@std/path";
 import { cellKey, type Identity, identityKey, runName } from "../runs/identity.ts";
 import { type HeldLease, isLive, readLeases, takeLease, withRunsLock } from "../runs/lease.ts";
 import { freePath } from "../runs/move.ts";
-import { runsFolder } from "../runs/run_folder.ts";
+import { runsFolder } from "../runs/runs_folder.ts";
 import { currentOf, type IndexedRun, RunIndex } from "../runs/run_index.ts";
 import { clearTemp } from "../runs/run_temp.ts";
 import { UsageError } from "../system/errors.ts";

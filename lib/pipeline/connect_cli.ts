@@ -3,34 +3,32 @@ import type { Cli } from "../agents/cli.ts";
 import { NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
 import { type Redactor, secretsIn } from "../system/secrets.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
-import type { Campaign } from "../campaign/campaign.ts";
 import type { Role } from "../campaign/plan_run.ts";
 
 /** Variables whose value is a file or folder that the CLI must be able to read. */
 const NAMES_A_FILE = /CERT|_CA_?|CREDENTIALS|_FILE$|CLIENT_KEY$/;
 
-/** Gives a CLI its way to the model. `scripted` is a rehearsal's server: then nothing of the user's is passed on. */
+interface ConnectOptions {
+  workspace: Workspace;
+  /** The URL of a rehearsal's model. With one, none of the user's variables is passed on. */
+  scripted: string | null;
+  /** The variables that the user's settings pass on. */
+  passEnv: readonly string[];
+  redactor: Redactor;
+}
+
+/** Gives a CLI the variables and files that it needs to reach its model. */
 export async function connectCli(
   role: Role,
-  context: {
-    workspace: Workspace;
-    campaign: Campaign;
-    scripted: string | null;
-    redactor: Redactor;
-  },
+  { workspace, scripted, passEnv, redactor }: ConnectOptions,
 ): Promise<Cli> {
-  const { workspace, campaign, scripted, redactor } = context;
   const connection = await role.agent.connect({ ...role, place: workspace, scripted, redactor });
-  const passed = scripted === null
-    ? pickVariables([...NETWORK_VARIABLES, ...campaign.settings.passEnv])
-    : {};
+  const passed = scripted === null ? pickVariables([...NETWORK_VARIABLES, ...passEnv]) : {};
   const env = { ...passed, ...workspace.env, ...connection.env };
   redactor.add(secretsIn(env));
-  const files = Object.entries(env).filter(([name, value]) =>
-    NAMES_A_FILE.test(name) && isAbsolute(value)
-  ).map((
-    [, path],
-  ) => path);
+  const files = Object.entries(env)
+    .filter(([name, value]) => NAMES_A_FILE.test(name) && isAbsolute(value))
+    .map(([, path]) => path);
   const { install, model } = { ...role, ...connection.standIn };
   const read = [...install.paths, install.executable, ...connection.paths, ...files];
   const refreshLogin = async (): Promise<void> => await connection.refresh?.();

@@ -1,4 +1,3 @@
-import { join } from "@std/path";
 import type { AgentEvent, TimedEvent } from "../events/agent_event.ts";
 import { fileLineBatches } from "../system/lines.ts";
 import {
@@ -9,31 +8,8 @@ import {
   type TurnRequest,
   turnRequestSchema,
 } from "./ledger.ts";
-import type { Meta } from "./meta.ts";
-import { milestoneFolders } from "./run_folder.ts";
 import { readStored } from "./stored_json.ts";
-import { StoredMilestone, type TurnFiles } from "./stored_milestone.ts";
-
-type TurnFile =
-  | "request.json"
-  | "stream.jsonl"
-  | "times"
-  | "side.jsonl"
-  | "stderr"
-  | "last.txt"
-  | "exit.json";
-
-function numbered(turn: number): string {
-  return String(turn).padStart(2, "0");
-}
-
-export function turnPath(folder: string, turn: number, file: TurnFile): string {
-  return join(folder, `turn-${numbered(turn)}.${file}`);
-}
-
-export function poPath(folder: string, turn: number): string {
-  return join(folder, `po-${numbered(turn)}.json`);
-}
+import type { TurnFiles } from "./stored_milestone.ts";
 
 export interface TurnEvidence {
   milestone: number;
@@ -115,18 +91,4 @@ export function readTurnEvidence(
     exit: readStored(files.exit, turnExitSchema),
     po: readStored(files.po, poRecordSchema),
   };
-}
-
-/** The run's turns in order, each read when it is asked for. */
-export function* readEvidence(
-  run: string,
-  meta: Meta,
-  options: ReadOptions,
-): Generator<TurnEvidence> {
-  for (const [index, folder] of milestoneFolders(run, meta).entries()) {
-    const milestone = new StoredMilestone(folder);
-    for (const turn of milestone.startedTurns()) {
-      yield { milestone: index + 1, ...readTurnEvidence(milestone.turnFiles(turn), options) };
-    }
-  }
 }

@@ -4,7 +4,7 @@ import { draftPath, namesIn, remove, writeText } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { startTimeOf } from "../system/processes.ts";
 import { conditionsSchema, FORMAT, format } from "./meta.ts";
-import { runsFolder } from "./run_folder.ts";
+import { runsFolder } from "./runs_folder.ts";
 import { readStored } from "./stored_json.ts";
 
 /** Who is working on a run, and how far it is. Other processes read it for `status` and the budget. */

@@ -4,7 +4,7 @@ import { exists, makeFolder, remove, writeJson } from "../system/files.ts";
 import { identityKey, runName } from "./identity.ts";
 import { readLiveLeases, withRunsLock } from "./lease.ts";
 import type { Meta } from "./meta.ts";
-import { ATTEMPTS, runsFolder } from "./run_folder.ts";
+import { ATTEMPTS, runsFolder } from "./runs_folder.ts";
 import { RunIndex } from "./run_index.ts";
 import { StoredRun } from "./stored_run.ts";
 

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { turnPath } from "../../lib/runs/evidence.ts";
+import { StoredMilestone } from "../../lib/runs/stored_milestone.ts";
 import { writeJson, writeText } from "../../lib/system/files.ts";
 import { type Context, execute, type Figure, medians, timeOf } from "./measure.ts";
 import { sampleJson } from "./sample.ts";
@@ -83,13 +83,14 @@ function writeRun(folder: string, megabytes: number): string {
       JSON.stringify(result),
     ];
     const text = `${lines.join("\n")}\n`;
-    writeText(turnPath(folder, turn, "stream.jsonl"), text);
+    const files = new StoredMilestone(folder).turnFiles(turn);
+    writeText(files.stream, text);
     writeText(
-      turnPath(folder, turn, "times"),
+      files.times,
       lines.map((_, line) => `${(line / 100).toFixed(3)}\n`).join(""),
     );
     writeText(
-      turnPath(folder, turn, "request.json"),
+      files.request,
       JSON.stringify({
         ...sampleJson("turn-01.request.json"),
         turn,

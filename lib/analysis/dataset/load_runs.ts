@@ -2,7 +2,7 @@ import { basename } from "@std/path";
 import { totalTokens } from "../../events/tokens.ts";
 import type { TurnRecord } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
-import { ATTEMPTS, listAttempts, listRuns } from "../../runs/run_folder.ts";
+import { ATTEMPTS, listAttempts, listRuns } from "../../runs/runs_folder.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";

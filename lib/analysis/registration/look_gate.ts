@@ -1,4 +1,4 @@
-import { listRuns } from "../../runs/run_folder.ts";
+import { listRuns } from "../../runs/runs_folder.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
 import { candidatesOf, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, type Entry, entryKey } from "../dataset/dataset.ts";

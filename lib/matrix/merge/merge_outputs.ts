@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { readLiveLeases, withRunsLock } from "../../runs/lease.ts";
 import { freePath } from "../../runs/move.ts";
-import { ATTEMPTS, runsFolder } from "../../runs/run_folder.ts";
+import { ATTEMPTS, runsFolder } from "../../runs/runs_folder.ts";
 import { type IndexedRun, RunIndex } from "../../runs/run_index.ts";
 import { UsageError } from "../../system/errors.ts";
 import { copyFiles, draftPath, isFolder, makeFolder, remove, walk } from "../../system/files.ts";
