@@ -38,6 +38,6 @@ describe("a sandbox that is added to the registry", () => {
     const stored = (name) => Deno.readTextFileSync(join(cwd, "runs/worker-r1", name));
     assert.equal(score.isolation, "sandbox");
     assert.match(stored("post.diff"), /^\+TOY is 1$/m);
-    assert.match(stored("hidden.log"), /^toy sandbox, network false$/m);
+    assert.match(stored("hidden.txt"), /^toy sandbox, network false$/m);
   });
 });
