@@ -89,5 +89,3 @@ export async function dependenciesFor(
     ...JSON.parse(Deno.readTextFileSync(join(cached, "contents.json"))),
   };
 }
-
-export { dependencyKey } from "./dependency_key.ts";

@@ -2,7 +2,8 @@ import type { SetupSpec } from "../../bench/task_schema.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { treeAt } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
-import { type Dependencies, dependenciesFor, dependencyKey } from "../../workspace/dependencies.ts";
+import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
+import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { changedPaths, languagesOf, type Work } from "./overwrites.ts";
 import type { Scoring } from "./scoring_copy.ts";
 
