@@ -21,10 +21,9 @@ function runsOf(args: Args): Dataset {
   }
   if (dataset.excluded.length > 0) {
     const { id, cause } = dataset.excluded[0];
+    const wanted = tag ? `tagged ${tag}` : "without a tag";
     throw new UsageError(
-      `${runsFolder(out)} has no run ${
-        tag ? `tagged ${tag}` : "without a tag"
-      } (${id}: ${cause}). Choose runs with --tag.`,
+      `${runsFolder(out)} has no run ${wanted} (${id}: ${cause}). Choose runs with --tag.`,
     );
   }
   const wayOut = !args.switches.rehearse && listRuns(join(out, "rehearsal")).length > 0
@@ -72,21 +71,18 @@ export const command: Command = {
   async run(args: Args): Promise<number> {
     const { baseline, table } = args.values;
     const { gate } = args.switches;
-    const [rule, k] = [ruleNamed(args.values.rule), numberFlag(args, "k", { whole: true })];
+    const rule = ruleNamed(args.values.rule);
+    const k = numberFlag(args, "k", { whole: true });
     const registration = loadRegistration(resolve(args.values.out ?? "."));
     const dataset = table === undefined ? runsOf(args) : await tableOf(args, registration);
     const analysis = analyze(dataset, { baseline, rule, k, registration });
     const { results } = analysis;
     printResult(args, results, await publish(analysis, outFolder(args), { gate, table }));
     if (!gate || results.gate_passed) return EXIT.done;
-    const failed = results.comparisons.filter(({ gate }) => !gate.survives).map(({ config }) =>
-      config
-    );
-    note(
-      `The gate fails: ${
-        failed.length > 0 ? `${failed.join(", ")} did not survive` : "there is no candidate"
-      }.`,
-    );
+    const failed = results.comparisons.filter(({ gate }) => !gate.survives);
+    const names = failed.map(({ config }) => config).join(", ");
+    const cause = failed.length > 0 ? `${names} did not survive` : "there is no candidate";
+    note(`The gate fails: ${cause}.`);
     return EXIT.failed;
   },
 };
