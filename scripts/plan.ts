@@ -176,7 +176,8 @@ export const command: Command = {
         rehearsal: rehearse,
         tag: args.values.tag ?? null,
       };
-      // The matrix may run on another machine, so a mode that is asked for need not work on this one.
+      // The matrix may run on another machine, so a mode that is asked for need not work on this
+      // one.
       const shell = settings.shell === "open" ? "open" : await chooseShell(settings.shell, place);
       const frozen = await inputsOfMatrix(lines, { bench, typed, shell });
       registration = saveRegistration(folder, freeze(entries, terms, frozen));

@@ -332,9 +332,11 @@ describe("analyze", () => {
         usd: 1,
         score: trust({ uninterrupted_task: "A" }),
       });
-      const figures = (await resultsOf(out)).cells.map((
-        { trust },
-      ) => [trust!.usd_per_feature, trust!.usd_per_trusted_feature, trust!.resume_overhead]);
+      const figures = (await resultsOf(out)).cells.map(
+        (
+          { trust },
+        ) => [trust!.usd_per_feature, trust!.usd_per_trusted_feature, trust!.resume_overhead],
+      );
       assert.deepEqual(figures, [[2, 4, null], [3, null, 0.25]]);
     }),
   );

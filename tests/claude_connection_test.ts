@@ -13,7 +13,10 @@ const GATEWAY = {
 const ELSEWHERE = "http://127.0.0.1:2";
 const PERSONAL = { ANTHROPIC_API_KEY: "dummy-personal-key" };
 
-/** What the CLI would be given. Test files share their variables, so this takes a process of its own. */
+/**
+ * What the CLI would be given.
+ * Test files share their variables, so this takes a process of its own.
+ */
 async function connectWith(settings, { shell = {}, scripted = null, managed = {} } = {}) {
   const request = { place: { home: scratch(), tmp: scratch() }, scripted };
   const code = `

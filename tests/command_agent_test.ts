@@ -5,7 +5,10 @@ import { expectExit, readJson } from "./support/flowbench.ts";
 import { assertDollars } from "./support/scripted_model.ts";
 import { SOLUTION, tinyBench } from "./support/tiny_bench.ts";
 
-/** A bench whose config `own` runs this shell script as the worker, and as a PO that answers one question. */
+/**
+ * A bench whose config `own` runs this shell script as the worker, and as a PO that answers one
+ * question.
+ */
 function benchWith(worker: string, config: object = {}): string {
   const script = `#!/bin/sh
 prompt=$(cat)

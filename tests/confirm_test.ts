@@ -8,7 +8,8 @@ import { shellBench } from "./support/shell_workers.ts";
 import { SOLUTION, TINY_TASK, writeFiles } from "./support/tiny_bench.ts";
 
 /**
- * A machine whose program `weather` prints the next of `events` at each call, and then the last for ever.
+ * A machine whose program `weather` prints the next of `events` at each call, and then the last for
+ * ever.
  * A named pipe carries them, since checks in the sandbox share nothing that they can write.
  */
 function machineWith(events: string[]) {
@@ -25,7 +26,9 @@ function machineWith(events: string[]) {
 
 const FULL_DISK = `throw Object.assign(new Error("no room"), { code: "ENOSPC" })`;
 
-/** The tiny task, whose oracle meets the machine's next event. It has a guard that fails at `flake`. */
+/**
+ * The tiny task, whose oracle meets the machine's next event. It has a guard that fails at `flake`.
+ */
 function benchOf(workers: Record<string, string>, task: object = {}, more: object = {}): string {
   const command = "export EVENT=$(weather); " +
     "case $EVENT in killed) kill -9 $$ ;; gone) exec no-such-runner ;; esac; " +

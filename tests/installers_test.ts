@@ -11,7 +11,10 @@ import { SOLVE, writeFiles } from "./support/tiny_bench.ts";
 
 const startHook = (command) => ({ hooks: [{ type: "command", command }] });
 
-/** Like the real ones, it overwrites settings.json, writes absolute paths, and is called again by its own skills. */
+/**
+ * Like the real ones, it overwrites settings.json, writes absolute paths, and is called again by
+ * its own skills.
+ */
 const INSTALLER = `#!/usr/bin/env node
 const fs = require("fs"), path = require("path");
 const put = (file, text) => (fs.mkdirSync(path.dirname(file), { recursive: true }), fs.writeFileSync(file, text));

@@ -231,9 +231,9 @@ describe("without a sandbox", needing("linux"), () => {
     const above = writeFiles(scratch("odd (name) [1] é"), {
       ...Object.fromEntries(
         ["CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/a.md"]
-          .map((
-            file,
-          ) => [file, "FROM-ABOVE"]),
+          .map(
+            (file) => [file, "FROM-ABOVE"],
+          ),
       ),
     });
     const env = { ...brokenSandbox(), TMPDIR: makeFolder(join(above, "tmp")) };

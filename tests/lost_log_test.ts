@@ -103,7 +103,9 @@ describe("a matrix whose log fails", () => {
   });
 });
 
-/** Runs a command on a terminal of its own, closes that when told to, and notes what it had shown. */
+/**
+ * Runs a command on a terminal of its own, closes that when told to, and notes what it had shown.
+ */
 const ON_A_TERMINAL = `
 import os, pty, select, sys
 notes, *command = sys.argv[1:]

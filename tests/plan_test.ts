@@ -96,9 +96,9 @@ describe("plan", () => {
     inFolder(async (out) => {
       const { comparisons, warnings, price } = await forecast(out, PUBLISHED_MATRIX);
       assert.deepEqual(
-        comparisons.map((
-          c,
-        ) => [c.config, c.smallest_p.toFixed(4), c.quality_in_reach, c.cost_in_reach]),
+        comparisons.map(
+          (c) => [c.config, c.smallest_p.toFixed(4), c.quality_in_reach, c.cost_in_reach],
+        ),
         [
           ["sp", "0.1000", false, true],
           ["spd", "0.0167", false, true],

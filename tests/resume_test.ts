@@ -12,7 +12,10 @@ import { writeFiles } from "./support/tiny_bench.ts";
 
 const SAMPLE = join(ownPath(), "tests/samples/format-1");
 
-/** The sample's registered campaign, half done, after an upgrade in which its pack has gained a command. */
+/**
+ * The sample's registered campaign, half done, after an upgrade in which its pack has gained a
+ * command.
+ */
 function halfDone(): string {
   const cwd = scratch();
   copyFiles(SAMPLE, cwd);

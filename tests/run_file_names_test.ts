@@ -15,7 +15,10 @@ const names = [
   ...turnSuffixes.filter((suffix) => suffix.includes(".")),
 ];
 
-/** The names that the code uses as a path, or as a part of one. Comments and sentences may name them. */
+/**
+ * The names that the code uses as a path, or as a part of one.
+ * Comments and sentences may name them.
+ */
 function namesSpelledIn(text) {
   const code = text.replace(/^\s*(\/\/|\/?\*).*$/gm, "");
   const spelled = names.filter((name) =>

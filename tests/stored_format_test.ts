@@ -5,7 +5,8 @@ import { ownPath } from "../lib/bench/embedded.ts";
 import { copyFiles, namesIn, writeJson } from "../lib/system/files.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 
-// Each sample is a bench with two rehearsed runs, as a release stored them. Never regenerate one: add the next.
+// Each sample is a bench with two rehearsed runs, as a release stored them.
+// Never regenerate one: add the next.
 const SAMPLES = join(ownPath(), "tests/samples");
 const RUNS = ["runs/bare-r1", "runs/steps-r1"];
 

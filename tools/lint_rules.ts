@@ -3,6 +3,8 @@
 type Node = Deno.lint.Node;
 type Visitor = Deno.lint.LintVisitor;
 
+const ORACLES = decodeURIComponent(new URL("../hidden/", import.meta.url).pathname);
+
 function withoutTypeCasts(node: Node): Node {
   const isCast = node.type === "TSAsExpression" || node.type === "TSSatisfiesExpression";
   return isCast ? withoutTypeCasts(node.expression) : node;
@@ -35,12 +37,17 @@ function noAssignmentInExpression(context: Deno.lint.RuleContext): Visitor {
   };
 }
 
+/** Stored runs hold the hashes of the oracles, so those are never rewritten for style. */
+function outsideOracles(create: (context: Deno.lint.RuleContext) => Visitor): Deno.lint.Rule {
+  return { create: (context) => context.filename.startsWith(ORACLES) ? {} : create(context) };
+}
+
 const plugin: Deno.lint.Plugin = {
   name: "readable",
   rules: {
-    "no-literal-spread": { create: noLiteralSpread },
-    "no-comma-operator": { create: noCommaOperator },
-    "no-assignment-in-expression": { create: noAssignmentInExpression },
+    "no-literal-spread": outsideOracles(noLiteralSpread),
+    "no-comma-operator": outsideOracles(noCommaOperator),
+    "no-assignment-in-expression": outsideOracles(noAssignmentInExpression),
   },
 };
 

@@ -5,7 +5,8 @@ export const RESULT_FORMATS = ["junit", "tap", "jest", "exit"] as const;
 
 /**
  * A shell line that runs in a throwaway copy of the worker's result. It finds `$WORK` (that copy),
- * `$REPORT` (where to write results), `$BASE` (the base commit) and `$DIFF` (the worker's diff as a file).
+ * `$REPORT` (where to write results), `$BASE` (the base commit) and `$DIFF` (the worker's diff as a
+ * file).
  * An oracle also finds `$HIDDEN`, which holds its `files`.
  */
 const check = {

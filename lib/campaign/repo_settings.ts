@@ -16,7 +16,10 @@ interface Trimmed {
   notice?: string;
 }
 
-/** What was written but is not loaded, such as `sandbox`, `permissions.ask` or `permissions.deny Bash`. */
+/**
+ * What was written but is not loaded, such as `sandbox`, `permissions.ask` or `permissions.deny
+ * Bash`.
+ */
 function leftOut(written: unknown, loaded: unknown, path: string): string[] {
   if (loaded === undefined) return [path];
   if (Array.isArray(written) && Array.isArray(loaded)) {
@@ -38,7 +41,9 @@ async function readFromRepo({ gitDir, commit }: TaskRepo, path: string): Promise
   return header.endsWith(" missing") ? null : lines.join("\n");
 }
 
-/** Claude Code ignores a .json file with comments or a trailing comma, and the packs' hooks in it. */
+/**
+ * Claude Code ignores a .json file with comments or a trailing comma, and the packs' hooks in it.
+ */
 function needsPlainJson(path: string, text: string): boolean {
   try {
     if (path.endsWith(".json")) JSON.parse(text);

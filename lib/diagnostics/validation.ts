@@ -66,7 +66,9 @@ export async function checkBase(
   return [{ ok, text: `the untouched repo: ${describeChecks(scored)}` }];
 }
 
-/** A run that only tries the set-up. Its tag keeps it out of the analysis, and its spend visible. */
+/**
+ * A run that only tries the set-up. Its tag keeps it out of the analysis, and its spend visible.
+ */
 export async function trialRun(
   spec: RunSpec,
   options: RunOptions,
@@ -154,7 +156,9 @@ function checkCanary(trial: Trial, canary: string, place: string): ValidationChe
   };
 }
 
-/** Steps 3 to 5: one whole run of a config, and proof that its packs, and only they, were in force. */
+/**
+ * Steps 3 to 5: one whole run of a config, and proof that its packs, and only they, were in force.
+ */
 export async function checkConfig(
   step: string,
   { campaign, task, signal }: Validation,

@@ -32,7 +32,8 @@ export interface SolutionScore extends Scored {
 }
 
 /**
- * Scores patches, one list a milestone, as a worker's result is scored. `[[]]` is the untouched base.
+ * Scores patches, one list a milestone, as a worker's result is scored.
+ * `[[]]` is the untouched base.
  * No check is run again, so that a flaky one shows.
  */
 export async function scoreSolution(

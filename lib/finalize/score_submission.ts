@@ -23,12 +23,17 @@ export interface Scored extends Checks {
   results: CheckResults;
 }
 
-/** More than one a core only slows the longest. Without bubblewrap they share one loopback, where ports could clash. */
+/**
+ * More than one a core only slows the longest.
+ * Without bubblewrap they share one loopback, where ports could clash.
+ */
 function checksAtOnce({ sandbox }: Scoring): number {
   return sandbox.ownLoopback ? navigator.hardwareConcurrency : 1;
 }
 
-/** Without it each check runs once, which shows a task's author the flakiness that a score forgives. */
+/**
+ * Without it each check runs once, which shows a task's author the flakiness that a score forgives.
+ */
 export interface Confirming {
   /** The scores of the milestones before. */
   earlier: readonly Scored[];

@@ -7,9 +7,15 @@ export type KeyPath = readonly string[];
 export interface SharedFile {
   globs: string[];
   format: "json" | "toml" | "yaml" | "ini";
-  /** Whether a key steers the check. `original` is the task's own version of the file, and `command` the check's. */
+  /**
+   * Whether a key steers the check.
+   * `original` is the task's own version of the file, and `command` the check's.
+   */
   steers(key: KeyPath, context: { original: unknown; command: string }): boolean;
-  /** Whether the hidden tests may find their helpers through a key. The overlay's value fills in for the worker's. */
+  /**
+   * Whether the hidden tests may find their helpers through a key.
+   * The overlay's value fills in for the worker's.
+   */
   findsModules?(key: KeyPath): boolean;
   /** Lists of what to check. A worker may add to them, but not take away. */
   growing?: KeyPath[];

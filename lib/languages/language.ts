@@ -53,7 +53,9 @@ interface Testing {
   checkFiles?: Record<string, { name: string; text: string }>;
   /** Variables that seed the runtime's own randomness. */
   seedVariables?: string[];
-  /** The call, made to run only these files, which are quoted for the shell. Default: append them. */
+  /**
+   * The call, made to run only these files, which are quoted for the shell. Default: append them.
+   */
   selectFiles?(call: string, files: readonly string[]): string;
   /** The call, made to run only the tests with these titles; null if its runner is unknown. */
   selectTests?(call: string, titles: readonly string[]): string | null;

@@ -9,14 +9,18 @@ export interface Runner {
   format: TestRun["format"];
 }
 
-/** Flags that would replace our reporter, stop early, never stop, or fail a run over its coverage. */
+/**
+ * Flags that would replace our reporter, stop early, never stop, or fail a run over its coverage.
+ */
 const CLASHING_FLAGS =
   / (--(test-)?reporter(-destination|-options?)?[ =]\S+|-R \S+|--(bail|watch|watchAll|coverage|run|ci)(=\S+)?|-[bx])(?= |$)/g;
 
 /** What may stand before a runner: variables, then a launcher. */
 const PREFIX = /^(\w+=\S+ +)*((npx|pnpm exec|yarn) )?/;
 
-/** The command with the flags that make it report each test; null unless it is one call of a runner. */
+/**
+ * The command with the flags that make it report each test; null unless it is one call of a runner.
+ */
 export function withReporter(command: string, runners: readonly Runner[]): TestRun | null {
   if (/[;&|<>]|\$\{?REPORT/.test(command)) return null;
   const line = command.trim();

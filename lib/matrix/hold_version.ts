@@ -53,7 +53,9 @@ export function holdVersions(campaign: Campaign): Campaign {
   };
 }
 
-/** Throws if the agent has changed. A launcher can stay the same while what it starts is updated. */
+/**
+ * Throws if the agent has changed. A launcher can stay the same while what it starts is updated.
+ */
 export async function requireSameVersion({ agent, install }: Role): Promise<void> {
   const isUntouched = stamps.get(install.executable) === fileStamp(install.executable);
   if (isSelfContained(install) && isUntouched) return;

@@ -33,7 +33,9 @@ export interface LaneOptions {
 export class AccountError extends BlockedError {}
 
 const POLL_SECONDS = 0.5;
-/** When this many new runs in a row cannot be scored, the machine is at fault, and the lanes stop. */
+/**
+ * When this many new runs in a row cannot be scored, the machine is at fault, and the lanes stop.
+ */
 const MOST_UNSCORED_IN_A_ROW = 3;
 const ACCOUNT_FAULTS = ["login", "refused", "usage_limit"];
 

@@ -87,7 +87,9 @@ function matrixId({ tag, runs, shard }: MatrixPlan): string {
   ]);
 }
 
-/** The latest plan, of this tag if one is given. Shards that share the folder are joined into one. */
+/**
+ * The latest plan, of this tag if one is given. Shards that share the folder are joined into one.
+ */
 export function readPlan(out: string, tag?: string): MatrixPlan | null {
   const plans = storedPlans(out).filter((plan) => tag === undefined || plan.tag === tag);
   const [latest] = plans;

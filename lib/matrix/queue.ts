@@ -29,7 +29,9 @@ export interface QueueOptions {
   budgetUsd: number | null;
 }
 
-/** Hands out a schedule's work. It decides from the folder, so a second process decides the same. */
+/**
+ * Hands out a schedule's work. It decides from the folder, so a second process decides the same.
+ */
 export class Queue {
   #pending: Job[];
 

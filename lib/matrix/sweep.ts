@@ -16,8 +16,9 @@ function removeDrafts(folder: string, isOurs: (name: string) => boolean): void {
 }
 
 /**
- * Clears what killed processes left outside the runs' own folders. The temp folder of an unfinished run stays,
- * since it may hold paid work. Call it under the runs lock.
+ * Clears what killed processes left outside the runs' own folders.
+ * The temp folder of an unfinished run stays, since it may hold paid work.
+ * Call it under the runs lock.
  */
 export function sweep(out: string, runs: readonly IndexedRun[]): void {
   const leases = readLeases(out);

@@ -19,7 +19,9 @@ export interface Pace {
   now: number;
 }
 
-/** How many lanes, on average, were busy with runs that count. Pauses and discarded runs lower it. */
+/**
+ * How many lanes, on average, were busy with runs that count. Pauses and discarded runs lower it.
+ */
 function usefulLanes(recent: readonly FinishedRun[], { open, lanes, now }: Pace): number {
   if (recent.length === 0) return lanes;
   const running = open.flatMap(({ seconds }) => seconds ?? []);

@@ -94,7 +94,9 @@ export function skillsIn(folder: string): Skill[] {
   return folders.filter(isSkill).map(readSkill);
 }
 
-/** As `skillsIn`, but refuses a misspelt SKILL.md: the pack would be measured without that skill. */
+/**
+ * As `skillsIn`, but refuses a misspelt SKILL.md: the pack would be measured without that skill.
+ */
 export function packSkillsIn(folder: string): Skill[] {
   if (isSkill(folder)) return skillsIn(folder);
   const candidates = [folder, ...namesIn(folder).map((name) => join(folder, name))];

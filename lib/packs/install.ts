@@ -14,7 +14,9 @@ import { type PackContents, packSkillsIn, readContents } from "./contents.ts";
 import { entryPoints, type Pack } from "./pack.ts";
 import { runPackCommand } from "./pack_command.ts";
 
-/** The parts that an agent's wiring puts in place. An installer's other files stay where they are. */
+/**
+ * The parts that an agent's wiring puts in place. An installer's other files stay where they are.
+ */
 const WIRED_PARTS = ["skills", "commands", "agents", "settings.json"].map((part) =>
   join(".claude", part)
 );

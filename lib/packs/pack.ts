@@ -76,7 +76,9 @@ export function entryPoints(pack: PackContents): string[] {
   return [...new Set([...pack.skills.map(({ name }) => name), ...Object.keys(pack.commands)])];
 }
 
-/** A sentence for each skill name that stacked packs share. The later pack's is the one in force. */
+/**
+ * A sentence for each skill name that stacked packs share. The later pack's is the one in force.
+ */
 export function collisions(packs: readonly Pack[]): string[] {
   const owners = new Map<string, string>();
   const sentences = [];

@@ -16,7 +16,9 @@ function setValue(text: string, keys: string[], value: string): string {
   );
 }
 
-/** Points the manifest at a commit, tag, branch or version, and records the hash of what is there. */
+/**
+ * Points the manifest at a commit, tag, branch or version, and records the hash of what is there.
+ */
 export async function pinPack(
   manifest: PackManifest,
   options: { ref?: string; from?: string },

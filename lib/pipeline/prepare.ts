@@ -54,7 +54,9 @@ function addSetupFiles({ packs, config, agent }: Preparation, work: string): voi
   if (config.instructions) append(join(work, agent.instructionsFile), config.instructions);
 }
 
-/** Makes a wired work copy. The set-up is committed, so that the diff shows only the worker's work. */
+/**
+ * Makes a wired work copy. The set-up is committed, so that the diff shows only the worker's work.
+ */
 export async function prepare(preparation: Preparation, work: string): Promise<Prepared> {
   const { task, config, repo, agent, sandbox } = preparation;
   await checkOut(repo, work);

@@ -12,7 +12,9 @@ export function requireFile(path: string): void {
   );
 }
 
-/** Throws if a turn's file is lost. A ledger made from the rest would be too low, and look exact. */
+/**
+ * Throws if a turn's file is lost. A ledger made from the rest would be too low, and look exact.
+ */
 export function requireWholeEvidence(run: StoredRun): void {
   // Read leniently: the ledger is about to be rebuilt, and may itself be damaged.
   const ledgerLines = (readTextIfAny(run.paths.turns) ?? "").split("\n");

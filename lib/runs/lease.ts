@@ -7,7 +7,9 @@ import { conditionsSchema, FORMAT, format } from "./meta.ts";
 import { runsFolder } from "./runs_folder.ts";
 import { readStored } from "./stored_json.ts";
 
-/** Who is working on a run, and how far it is. Other processes read it for `status` and the budget. */
+/**
+ * Who is working on a run, and how far it is. Other processes read it for `status` and the budget.
+ */
 const leaseSchema = z.object({
   format,
   /** The run's identity key. */
@@ -33,7 +35,9 @@ const leaseSchema = z.object({
 export type Lease = z.infer<typeof leaseSchema>;
 
 const HEARTBEAT_MS = 10_000;
-/** A process on another machine cannot be looked up, so it counts as dead after this much silence. */
+/**
+ * A process on another machine cannot be looked up, so it counts as dead after this much silence.
+ */
 const SILENCE_MS = 120_000;
 
 /** The temp folders of the leases that this process holds. */
@@ -63,7 +67,9 @@ export function readLeases(out: string): Lease[] {
   });
 }
 
-/** Not flushed: a lease ends with its process anyway, and a flush would delay a stop at the budget. */
+/**
+ * Not flushed: a lease ends with its process anyway, and a flush would delay a stop at the budget.
+ */
 function writeLease(path: string, lease: Lease): void {
   const draft = draftPath(path);
   try {

@@ -1,6 +1,9 @@
 import { z } from "zod";
 
-/** The version of every stored JSON file. Fields may be added within a version, never changed or removed. */
+/**
+ * The version of every stored JSON file.
+ * Fields may be added within a version, never changed or removed.
+ */
 export const FORMAT = 1;
 export const format = z.literal(FORMAT);
 

@@ -36,7 +36,9 @@ function scoreStamp(run: StoredRun): string | null {
   return info && `${info.ino} ${info.size} ${info.mtime?.getTime()}`;
 }
 
-/** The runs and attempts in an output folder. Finished ones are cached, so asking again is cheap. */
+/**
+ * The runs and attempts in an output folder. Finished ones are cached, so asking again is cheap.
+ */
 export class RunIndex {
   #finished = new Map<string, { stamp: string; run: IndexedRun }>();
 
@@ -69,8 +71,8 @@ export class RunIndex {
   }
 
   /**
-   * Throws at a run that cannot be read, for a caller that would otherwise pay for it again or leave
-   * it behind. Call it under the runs lock.
+   * Throws at a run that cannot be read, for a caller that would otherwise pay for it again or
+   * leave it behind. Call it under the runs lock.
    */
   listStrictly(): IndexedRun[] {
     const runs = this.list();

@@ -1,11 +1,15 @@
-// What a run leaves in its temp folder, out of the worker's sight, for whoever finishes it after a crash.
+// What a run leaves in its temp folder, out of the worker's sight, for whoever finishes it after a
+// crash.
 import { basename, dirname, join } from "@std/path";
 import { readTextIfAny, remove, writeJson, writeText } from "../system/files.ts";
 import { parseLine } from "../system/lines.ts";
 import { killStrays, startTimeOf } from "../system/processes.ts";
 import { Redactor } from "../system/secrets.ts";
 
-/** Ends what a crashed run left running, and removes its temp folder. The path comes from a file, so it is checked. */
+/**
+ * Ends what a crashed run left running, and removes its temp folder.
+ * The path comes from a file, so it is checked.
+ */
 export function clearTemp(temp: string, options: { keepFiles?: boolean } = {}): void {
   if (!/^ws-[0-9a-f]{8}$/.test(basename(temp))) return;
   for (const tmp of ["tmp", "environment/tmp"]) killStrays(`${temp}/${tmp}`);

@@ -27,7 +27,9 @@ export function readStored<T>(path: string, schema: z.ZodType<T>): T | null {
   return text === null ? null : parseStored(path, text, schema);
 }
 
-/** A stored file with one JSON value a line, or none if it is not there. Throws if it is damaged. */
+/**
+ * A stored file with one JSON value a line, or none if it is not there. Throws if it is damaged.
+ */
 export function readStoredLines<T>(path: string, schema: z.ZodType<T>): T[] {
   const lines = (readTextIfAny(path) ?? "").split("\n").filter(Boolean);
   return lines.map((line) => parseStored(path, line, schema));

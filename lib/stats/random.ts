@@ -1,4 +1,6 @@
-/** Uniform on [0, 1), the same for the same seed: a Weyl sequence through MurmurHash3's finalizer. */
+/**
+ * Uniform on [0, 1), the same for the same seed: a Weyl sequence through MurmurHash3's finalizer.
+ */
 export function seededRandom(seed: number): () => number {
   let state = seed | 0;
   return () => {

@@ -25,7 +25,9 @@ function leastEnough(isEnough: (n: number) => boolean, most: number): number | n
   return enough;
 }
 
-/** The least gain in pass rate, to a point, that the trial finds four times in five. Null if none. */
+/**
+ * The least gain in pass rate, to a point, that the trial finds four times in five. Null if none.
+ */
 export function detectableGain(trial: Trial, baseline: number): number | null {
   const room = Math.floor((1 - baseline) * 100 + 1e-9);
   const isFound = (points: number): boolean =>

@@ -74,7 +74,8 @@ export async function tryGit(
   }).spawn();
   if (options.input) feed(child.stdin, options.input);
   const { code, stdout, stderr } = await child.output();
-  // Callers read a failure as git's answer, such as "no such branch". Death by a signal is no answer.
+  // Callers read a failure as git's answer, such as "no such branch".
+  // Death by a signal is no answer.
   if (code > 129) throw new FlowbenchError(`git ${verbOf(args)} was ended by signal ${code - 128}`);
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };

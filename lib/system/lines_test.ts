@@ -12,9 +12,9 @@ describe("reading lines", () => {
     const line = fc.tuple(
       fc.constantFrom("a", "é", "😀", '{"k":1}'),
       fc.constantFrom(1, 3, 900, 70_000),
-    ).map((
-      [text, n],
-    ) => text.repeat(n));
+    ).map(
+      ([text, n]) => text.repeat(n),
+    );
     const cases = fc.tuple(
       fc.array(line, { minLength: 1, maxLength: 8 }),
       fc.boolean(),

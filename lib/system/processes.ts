@@ -67,7 +67,9 @@ function pidsWithVariable(assignment: string): number[] {
     .map((line) => parseInt(line));
 }
 
-/** Kills what we started with the private folder `tmp` as TMPDIR, even outside our process group. */
+/**
+ * Kills what we started with the private folder `tmp` as TMPDIR, even outside our process group.
+ */
 export function killStrays(tmp: string): void {
   for (const pid of pidsWithVariable(`TMPDIR=${tmp}`)) {
     if (pid !== Deno.pid) signal(pid, "SIGKILL");

@@ -10,7 +10,9 @@ function pidSpace(): string {
   return sum.toString(36);
 }
 
-/** A name for a scratch folder. It holds its owner's pid, so that it can be removed after a kill. */
+/**
+ * A name for a scratch folder. It holds its owner's pid, so that it can be removed after a kill.
+ */
 export function scratchName(): string {
   return `ws-${pidSpace()}-${Deno.pid}-${crypto.randomUUID().slice(0, 6)}`;
 }

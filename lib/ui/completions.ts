@@ -7,7 +7,10 @@ export interface Completable {
   command: Command;
 }
 
-/** The fixed words that may follow a command, which its usage gives in lower case: `list | fetch NAME`. */
+/**
+ * The fixed words that may follow a command, which its usage gives in lower case:
+ * `list | fetch NAME`.
+ */
 function actionsOf({ usage }: Command): string[] {
   return usage.split("|").flatMap((choice) => /^\s*([a-z]+)\b/.exec(choice)?.[1] ?? []);
 }

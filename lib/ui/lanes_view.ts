@@ -75,7 +75,9 @@ function terminalSize(): { columns: number; rows: number } | null {
   }
 }
 
-/** On a terminal, keeps the lanes in view below the progress lines. A pipe gets only those lines. */
+/**
+ * On a terminal, keeps the lanes in view below the progress lines. A pipe gets only those lines.
+ */
 export async function showLanes(read: () => MatrixProgress): Promise<Disposable> {
   if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") {
     return { [Symbol.dispose]: () => {} };

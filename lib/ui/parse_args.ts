@@ -17,7 +17,9 @@ export function helpFor(name: string, command: Command): string {
   return `Usage: ${synopsis(name, command)}\n\n${command.details}\n\nOptions:\n${options}`;
 }
 
-/** Checks a command line against its command. A flag that is not given is read from its variable. */
+/**
+ * Checks a command line against its command. A flag that is not given is read from its variable.
+ */
 export function parseCommandLine(
   argv: readonly string[],
   { name, command }: { name: string; command: Command },

@@ -64,7 +64,8 @@ function isRealFolder(path: string): boolean {
 
 /**
  * Frees `path` below `root` for a file of ours, and gives its full path. Whatever stands where a
- * folder should be is removed, since the worker may have left a link there that leads out of `root`.
+ * folder should be is removed, since the worker may have left a link there that leads out of
+ * `root`.
  */
 export function clearWay(root: string, path: string): string {
   let folder = root;

@@ -24,7 +24,10 @@ import {
 } from "../support/stand_in_packs.ts";
 import { SOLVE } from "../support/tiny_bench.ts";
 
-/** Registers in code what the real plugin does: a primary agent, its command, hidden roles and namespaced skills. */
+/**
+ * Registers in code what the real plugin does: a primary agent, its command, hidden roles and
+ * namespaced skills.
+ */
 function plugin(primaryAgent: string): string {
   return `import { fileURLToPath } from "node:url";
 const ROLES = ["implementer-standard", "implementer-strong", "task-reviewer-standard", "task-rereviewer-standard", "final-reviewer"];
@@ -39,7 +42,10 @@ export const StandIn = async () => ({
 `;
 }
 
-/** It shares the cache, which has OpenCode's tools, so the stand-in takes a version that the real package has not. */
+/**
+ * It shares the cache, which has OpenCode's tools, so the stand-in takes a version that the real
+ * package has not.
+ */
 async function flowBench(primaryAgent = "flow") {
   const { source, registers } = shipped("packs/agentic-flow.jsonc");
   const files = { "dist/index.js": plugin(primaryAgent), ...skills("vendor", registers.slice(1)) };

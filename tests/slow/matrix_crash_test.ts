@@ -72,7 +72,8 @@ describe("a matrix that is killed", () => {
       await expectExit(0, matrix(undisturbed), { cwd, model, env });
       assertAllPassed(undisturbed, ["bare-r1", "bare-r2", "plain-r1", "plain-r2"]);
 
-      // A moment is an event and a delay, so that a slow machine is hit in the same phases as a quick one.
+      // A moment is an event and a delay, so that a slow machine is hit in the same phases as a
+      // quick one.
       const having = (file) => (out) =>
         listRuns(out).filter((run) => exists(join(run, file))).length;
       const started = (out) => having("meta.json")(out) + listAttempts(out).length;
@@ -200,7 +201,8 @@ describe("Ctrl-C", () => {
   );
 });
 
-// $1 is a small disk, which fills up when $2/fill appears. The command runs twice, with the disk cleared in between.
+// $1 is a small disk, which fills up when $2/fill appears.
+// The command runs twice, with the disk cleared in between.
 const ON_A_SMALL_DISK = `disk=$1 notes=$2; shift 2
 (until [ -e "$notes/fill" ]; do sleep 0.05; done; head -c "$(cat "$notes/fill")" /dev/zero >"$disk/filler"; : >"$notes/full") 2>/dev/null &
 "$@" 2>"$notes/first"; echo "exit $?" >>"$notes/first"

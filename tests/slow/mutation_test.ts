@@ -26,7 +26,8 @@ async function mutate(worker: ModelReply[], more: Record<string, unknown> = {}) 
   return { cwd, stored };
 }
 
-// The solution's one line takes six bugs: an empty function, an empty template, three in `||`, and an empty "stranger".
+// The solution's one line takes six bugs: an empty function, an empty template, three in `||`, and
+// an empty "stranger".
 describe("finalize --mutation", () => {
   it("gives thorough tests every bug, seeds only changed lines, and keeps the result", async () => {
     const tests = testing(

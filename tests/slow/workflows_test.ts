@@ -13,7 +13,9 @@ import {
 } from "../support/stand_in_packs.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
 
-/** An installer that takes only the documented arguments, and copies its templates into the project. */
+/**
+ * An installer that takes only the documented arguments, and copies its templates into the project.
+ */
 function installer(args: string): string {
   return `#!/bin/sh\n[ "$*" = "${args}" ] || exit 2\ncp -R "$PACK/templates/." .\n`;
 }

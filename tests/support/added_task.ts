@@ -33,7 +33,10 @@ export async function taskFrom(start, change, message = "Double it") {
   };
 }
 
-/** Runs `task check` with more solutions: the files that each writes, and the requirements that it must fail. */
+/**
+ * Runs `task check` with more solutions: the files that each writes, and the requirements that it
+ * must fail.
+ */
 export async function checkWith({ cwd, start }, solutions) {
   const listed = [];
   for (const [index, { files, fails }] of solutions.entries()) {

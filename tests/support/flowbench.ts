@@ -37,7 +37,10 @@ function writeScript(path: string, lines: string[]): string {
   return path;
 }
 
-/** The pinned CLI, with all but loopback sent to a port that cannot be opened. It lies where the sandbox shows it. */
+/**
+ * The pinned CLI, with all but loopback sent to a port that cannot be opened.
+ * It lies where the sandbox shows it.
+ */
 async function offline(cli: Distribution): Promise<string> {
   const proxies = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"]
     .flatMap((name) => [name, name.toLowerCase()]);
@@ -111,7 +114,10 @@ function denoDir(): string {
   return Deno.env.get("DENO_DIR") ?? join(cache, "deno");
 }
 
-/** A cleared environment with a fresh home, the shared cache, and no way to any model but a scripted one. */
+/**
+ * A cleared environment with a fresh home, the shared cache, and no way to any model but a scripted
+ * one.
+ */
 export async function testEnvironment(
   { model, env, hosts = [] }: Omit<Options, "cwd">,
 ): Promise<Record<string, string>> {

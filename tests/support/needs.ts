@@ -83,7 +83,9 @@ function check(name: NeedName): boolean {
   return met;
 }
 
-/** The options of an `it` or a `describe` that is skipped where a need is not met. CI skips none. */
+/**
+ * The options of an `it` or a `describe` that is skipped where a need is not met. CI skips none.
+ */
 export function needing(...names: NeedName[]): { ignore: boolean } {
   const unmet = names.filter((name) => !check(name));
   if (unmet.length === 0 || Deno.env.get("CI")) return { ignore: false };

@@ -8,7 +8,10 @@ import {
 
 type Step = ModelReply | ((request: ModelRequest) => ModelReply | Promise<ModelReply>);
 
-/** Each session and each subagent goes through its list from the start. The PO's list is shared; after it, all is done. */
+/**
+ * Each session and each subagent goes through its list from the start.
+ * The PO's list is shared; after it, all is done.
+ */
 export interface Cast {
   worker: Step[];
   subagent?: Step[];
@@ -61,7 +64,10 @@ export function hang(): Promise<ModelReply> {
   return new Promise(() => {});
 }
 
-/** USD per million input, output, cache read, five-minute write and one-hour write. Kept apart from the product's table. */
+/**
+ * USD per million input, output, cache read, five-minute write and one-hour write.
+ * Kept apart from the product's table.
+ */
 const RATES: Record<string, number[]> = {
   "claude-sonnet-5-5": [2, 10, 0.1, 2.5, 4],
   "claude-sonnet-5-5 on 2.1.294": [2, 10, 0.2, 2.5, 4],
@@ -92,7 +98,10 @@ export function assertDollars(actual: number, expected: number, label = ""): voi
   }
 }
 
-/** An error that ends a call, with the body's other fields and the headers as the provider sends them. */
+/**
+ * An error that ends a call, with the body's other fields and the headers as the provider sends
+ * them.
+ */
 export function failure(
   status: number,
   message: string,
@@ -123,7 +132,9 @@ export function usageLimit(resetsAt: number): ModelReply {
   });
 }
 
-/** An `intercept`: from the first request that `startsAt` picks, it refuses all for `seconds`, once. */
+/**
+ * An `intercept`: from the first request that `startsAt` picks, it refuses all for `seconds`, once.
+ */
 export function limitFrom(
   startsAt: (request: ModelRequest) => unknown,
   seconds = 3,

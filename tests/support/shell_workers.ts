@@ -8,7 +8,9 @@ ${line}
 echo '{"type": "usage", "usd": 1}'`;
 }
 
-/** A bench's configs, each a worker that runs one shell line for $1. `solve` solves the tiny task. */
+/**
+ * A bench's configs, each a worker that runs one shell line for $1. `solve` solves the tiny task.
+ */
 export function shellWorkers(lines: Record<string, string>): Record<string, unknown> {
   const configs = Object.entries(lines)
     .map(([name, line]) => [name, { agent: "command", command: ["sh", "-c", scriptFor(line)] }]);

@@ -13,7 +13,10 @@ export interface Cluster extends AsyncDisposable {
 
 const NODE = "flowbench-node";
 
-/** Below the range that the kernel hands out, where another test could get it before the daemon does. */
+/**
+ * Below the range that the kernel hands out, where another test could get it before the daemon
+ * does.
+ */
 function freePort(from: number): number {
   for (let port = from + Math.floor(Math.random() * 4000);; port++) {
     try {
@@ -65,8 +68,9 @@ until [ -S munge.socket ]; do sleep 0.05; done
 wait`;
 
 /**
- * Debian's Slurm, as a cluster of one node with its own key, ports and state. The node has its own host name,
- * which resolves to loopback, and its own process ids, so ending its first process ends every daemon and job.
+ * Debian's Slurm, as a cluster of one node with its own key, ports and state. The node has its own
+ * host name, which resolves to loopback, and its own process ids, so ending its first process ends
+ * every daemon and job.
  */
 export async function startSlurm(): Promise<Cluster> {
   const root = scratch("slurm");

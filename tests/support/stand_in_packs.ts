@@ -47,7 +47,9 @@ echo "{\\"hookSpecificOutput\\": {\\"hookEventName\\": \\"SessionStart\\", \\"ad
 const TYPED_ONLY = ["grill-with-docs", "to-spec", "to-tickets", "implement"];
 const CALLED = ["grilling", "domain-modeling", "tdd", "code-review"];
 
-/** Skills two folders deep, of which plugin.json promotes some, and templates for the repo's set-up. */
+/**
+ * Skills two folders deep, of which plugin.json promotes some, and templates for the repo's set-up.
+ */
 export const POCOCK = {
   ".claude-plugin/plugin.json": {
     name: "mattpocock-skills",
@@ -58,9 +60,11 @@ export const POCOCK = {
   ...skills("skills/drafts", ["unpromoted"]),
   ...Object.fromEntries(
     ["issue-tracker-local", "triage-labels", "domain"]
-      .map((
-        name,
-      ) => [`skills/engineering/setup-matt-pocock-skills/${name}.md`, `Template for ${name}.\n`]),
+      .map(
+        (
+          name,
+        ) => [`skills/engineering/setup-matt-pocock-skills/${name}.md`, `Template for ${name}.\n`],
+      ),
   ),
 };
 
@@ -104,7 +108,10 @@ export function privateBench(
   return { cwd: tinyBench(files), env: { XDG_CACHE_HOME: scratch("cache") } };
 }
 
-/** The tiny task with the shipped configs and manifests. Nothing in it is ever downloaded but what a test asks for. */
+/**
+ * The tiny task with the shipped configs and manifests.
+ * Nothing in it is ever downloaded but what a test asks for.
+ */
 export async function workflowBench(
   files: Record<string, unknown> = {},
   configs: object = {},

@@ -63,7 +63,9 @@ export const SCRIPTS = Object.fromEntries(
     "sdd-workspace": "mkdir -p .superpowers/sdd/greet && echo '*' > .superpowers/sdd/.gitignore",
     "task-brief": 'grep -A 9 "Task $2" "$1" > ".superpowers/sdd/greet/task-$2-brief.md"',
     "review-package": 'git diff "$2..$3" > .superpowers/sdd/greet/review.diff',
-  }).map((
-    [name, text],
-  ) => [`skills/subagent-driven-development/scripts/${name}`, `#!/bin/sh\n${text}\n`]),
+  }).map(
+    (
+      [name, text],
+    ) => [`skills/subagent-driven-development/scripts/${name}`, `#!/bin/sh\n${text}\n`],
+  ),
 );

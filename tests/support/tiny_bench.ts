@@ -66,7 +66,10 @@ export function writeFiles(root: string, files: Record<string, unknown>): string
   return root;
 }
 
-/** A bench with one small task, `greet`, that needs no install and scores in a moment. Run commands inside it. */
+/**
+ * A bench with one small task, `greet`, that needs no install and scores in a moment.
+ * Run commands inside it.
+ */
 export function tinyBench(more: Record<string, unknown> = {}): string {
   return writeFiles(scratch("bench"), { ...FILES, ...more });
 }

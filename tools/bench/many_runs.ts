@@ -8,7 +8,9 @@ import { type Context, execute, type Figure, medians, timed } from "./measure.ts
 
 const RUNS = 100;
 const LANES = 2;
-/** It also writes where it ran, so that no two runs leave the same work and share a cached answer. */
+/**
+ * It also writes where it ran, so that no two runs leave the same work and share a cached answer.
+ */
 const AGENT = `#!/bin/sh
 cat >/dev/null
 if [ "$FLOWBENCH_ROLE" = po ]; then echo '{"kind":"done","reply":""}'; exit; fi
@@ -78,11 +80,14 @@ async function promptfooCommand(): Promise<string[]> {
   return [join(node, "env/bin/node"), join(modules, "promptfoo/dist/src/entrypoint.js")];
 }
 
-/** Each side makes a fresh copy of the repo for every run, lets the stand-in edit it, checks it and keeps a record. */
+/**
+ * Each side makes a fresh copy of the repo for every run, lets the stand-in edit it, checks it and
+ * keeps a record.
+ */
 export async function manyRuns({ binary, folder }: Context): Promise<Figure[]> {
-  const [repo, agent, bench, theirs, out] = ["repo", "agent", "bench", "promptfoo", "out"].map((
-    name,
-  ) => join(folder, name));
+  const [repo, agent, bench, theirs, out] = ["repo", "agent", "bench", "promptfoo", "out"].map(
+    (name) => join(folder, name),
+  );
   await writeRepo(repo);
   writeText(agent, AGENT);
   Deno.chmodSync(agent, 0o755);
@@ -96,9 +101,9 @@ export async function manyRuns({ binary, folder }: Context): Promise<Figure[]> {
     }],
     tests: [{ assert: [{ type: "contains", value: "Done." }] }],
   });
-  const quiet = ["TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION"].map((
-    what,
-  ) => [`PROMPTFOO_DISABLE_${what}`, "1"]);
+  const quiet = ["TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION"].map(
+    (what) => [`PROMPTFOO_DISABLE_${what}`, "1"],
+  );
   const env = { ...pickVariables(["PATH", "TMPDIR"]), HOME: out, ...Object.fromEntries(quiet) };
   const evaluate = [
     ...await promptfooCommand(),

@@ -37,7 +37,10 @@ export async function timed(work: () => unknown): Promise<number> {
   return (performance.now() - started) / 1000;
 }
 
-/** The median of each measurement. They take turns, after one round to warm up, so that drift hits all alike. */
+/**
+ * The median of each measurement.
+ * They take turns, after one round to warm up, so that drift hits all alike.
+ */
 export async function medians(
   rounds: number,
   measurements: readonly (() => Promise<number>)[],

@@ -19,7 +19,9 @@ function writeDependencies(root: string): void {
   }
 }
 
-/** Ours is the checkout, its dependencies and a first command in the sandbox that reads one of them. */
+/**
+ * Ours is the checkout, its dependencies and a first command in the sandbox that reads one of them.
+ */
 export async function workCopy({ folder }: Context): Promise<Figure[]> {
   writeDependencies(folder);
   const bench = await loadBench();

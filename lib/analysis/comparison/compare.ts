@@ -60,7 +60,9 @@ export function candidatesOf(design: Design, dataset: Dataset): string[] {
   return arms.filter((arm) => arm !== design.baseline);
 }
 
-/** Runs beyond the registered matrix do not count, or one could add reps until a verdict pleases. */
+/**
+ * Runs beyond the registered matrix do not count, or one could add reps until a verdict pleases.
+ */
 export function withinDesign(dataset: Dataset, design: Design): Dataset {
   if (design.entries === null) return dataset;
   const planned = new Set(design.entries.map(entryKey));

@@ -5,7 +5,9 @@ import type { Comparison } from "../comparison/compare.ts";
 import type { Ratio } from "../measures/ratio.ts";
 import { percent, plural } from "../wording.ts";
 
-/** The gain that power is reckoned for by default: a large one, from a baseline with room for it. */
+/**
+ * The gain that power is reckoned for by default: a large one, from a baseline with room for it.
+ */
 export const REFERENCE_RATES = { baseline: 0.6, candidate: 0.9 };
 /** More runs a side than that gain ever needs. */
 const AMPLE_RUNS = 100;

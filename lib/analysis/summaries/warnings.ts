@@ -154,7 +154,9 @@ function lopsidedWarnings({ compared }: Evidence): Warning[] {
   return [{ kind: "lopsided", text }];
 }
 
-/** Arms are compared task by task, since one task may need the denied commands more than another. */
+/**
+ * Arms are compared task by task, since one task may need the denied commands more than another.
+ */
 function denialWarnings({ cells }: Evidence): Warning[] {
   const counted = cells.filter(({ denials }) => denials !== null);
   const places = [...groupBy(counted, ({ task }) => task)]

@@ -90,7 +90,9 @@ function readPrompt(path: string): string {
   return prompt;
 }
 
-/** Turns a shipped commit into a task. It drafts in a scratch folder, so a failure writes nothing. */
+/**
+ * Turns a shipped commit into a task. It drafts in a scratch folder, so a failure writes nothing.
+ */
 export async function addTask(
   request: NewTask,
   context: { bench: Bench; sandbox: BenchSandbox; signal?: AbortSignal },

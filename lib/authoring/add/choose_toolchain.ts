@@ -4,7 +4,9 @@ import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
 import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
 
-/** What the user states in place of what is detected. `none` switches a set-up or a typecheck off. */
+/**
+ * What the user states in place of what is detected. `none` switches a set-up or a typecheck off.
+ */
 export interface Stated {
   test?: string;
   format?: TestRun["format"];
@@ -78,7 +80,9 @@ function possibleScripts(command: string, change: ShippedChange): string[] {
   return [program, ...words.filter(mayRunTests)];
 }
 
-/** The toolchain that is detected for the language of `tests`, with what the user stated over it. */
+/**
+ * The toolchain that is detected for the language of `tests`, with what the user stated over it.
+ */
 export async function chooseToolchain(
   change: ShippedChange,
   { stated, tests }: { stated: Stated; tests: readonly string[] },

@@ -56,7 +56,9 @@ function sourceGlobs(paths: readonly string[]): string[] {
   return [...new Set(code.map(topGlob))].sort();
 }
 
-/** The files of a change that are named like tests, though they hold none and the product uses them. */
+/**
+ * The files of a change that are named like tests, though they hold none and the product uses them.
+ */
 async function misnamedSource(change: ShippedChange): Promise<string[]> {
   const { gitDir } = change;
   const base = { ...await treeAt(gitDir, change.base), id: change.base };

@@ -29,7 +29,9 @@ async function namesInSolution(
   return [...new Set(names.flat())];
 }
 
-/** Names that the reference adds and the hidden tests use, but no repo file, prompt or brief gives. */
+/**
+ * Names that the reference adds and the hidden tests use, but no repo file, prompt or brief gives.
+ */
 export async function unstatedNames(task: Task): Promise<string[]> {
   const [{ oracle: { overlay }, prompt, reference }] = task.milestones;
   if (!overlay || !reference) return [];

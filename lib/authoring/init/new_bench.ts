@@ -88,7 +88,9 @@ function refuseToOverwrite(folder: string, paths: readonly string[]): void {
   }
 }
 
-/** Writes a small bench, or a copy of the built-in one, and returns its files. It replaces nothing. */
+/**
+ * Writes a small bench, or a copy of the built-in one, and returns its files. It replaces nothing.
+ */
 export async function newBench(folder: string, options: { example: boolean }): Promise<string[]> {
   const own = {
     [BENCH_FILE]: benchFile(basename(realPath(folder))),

@@ -79,7 +79,9 @@ function whyIncomplete(result: CheckResult, doubts: Doubts): string | null {
     : null;
 }
 
-/** Merges two runs: a test that passed in either has passed. `final` tests keep the earlier result. */
+/**
+ * Merges two runs: a test that passed in either has passed. `final` tests keep the earlier result.
+ */
 function bestOf(earlier: CheckResult, later: CheckResult, final: readonly string[]): CheckResult {
   if (earlier.tests === null || later.tests === null) return later;
   const earlierOutcome = outcomeFinder(earlier.tests);

@@ -49,7 +49,9 @@ function failsUnexplained({ code, tests }: CheckResult): boolean {
   return code !== 0 && tests !== null && !tests.some(({ outcome }) => outcome === "failed");
 }
 
-/** Such as a parent test that the reporter drops, or an error that is thrown after the last test. */
+/**
+ * Such as a parent test that the reporter drops, or an error that is thrown after the last test.
+ */
 async function unexplainedFailure(index: number, work: CheckedWork): Promise<Suspicion | null> {
   const { oracle } = work.milestones[index];
   const result = work.oracles[index];

@@ -17,7 +17,9 @@ async function undoneConfig(work: Work): Promise<string[]> {
   return overwrites.flat().filter(({ steering }) => steering).map(({ path }) => path);
 }
 
-/** Ignored files that the worker's new code refers to. Build output and notes are not among them. */
+/**
+ * Ignored files that the worker's new code refers to. Build output and notes are not among them.
+ */
 async function ignoredSource({ submission, snapshot }: Work): Promise<string[]> {
   const { gitDir, base, ignored = [] } = submission;
   if (ignored.length === 0) return [];

@@ -23,7 +23,10 @@ function textOfChecks({ root, suite, typecheck, milestones }: Task): string {
   ].join("\n");
 }
 
-/** A script that the worker should have written, or a program that only its own code calls, is its own fault. */
+/**
+ * A script that the worker should have written, or a program that only its own code calls, is its
+ * own fault.
+ */
 async function couldNotStart(
   { code, log }: CheckResult,
   { task, submission }: Scoring,

@@ -49,7 +49,10 @@ const NOT_ON_PATH = [
 ];
 const NO_SUCH_SCRIPT = /(?:\d|sh|exec): ([^:]+): (?:Permission denied|No such file or directory)$/;
 
-/** The last program that a shell or a wrapper said it could not start. A script is given as a path, with a slash. */
+/**
+ * The last program that a shell or a wrapper said it could not start.
+ * A script is given as a path, with a slash.
+ */
 export function missingProgram(log: string): string | null {
   return log.split("\n").flatMap((line) => {
     const script = NO_SUCH_SCRIPT.exec(line)?.[1].replace(/^(?!\/)/, "./");
@@ -112,7 +115,9 @@ export function readReport(path: string): string | null {
   return exists(path) && Deno.lstatSync(path).isFile ? Deno.readTextFileSync(path) : null;
 }
 
-/** Runs a suite, typecheck or oracle in a copy of its own, so that one cannot tamper with another. */
+/**
+ * Runs a suite, typecheck or oracle in a copy of its own, so that one cannot tamper with another.
+ */
 export async function runCheck(
   spec: CheckSpec | OracleSpec,
   target: CheckTarget,

@@ -9,7 +9,10 @@ export interface ConfigFormat {
   print(table: Table): string;
 }
 
-/** Python's dialect, in which an indented line continues the value above it. Values stay as they are written. */
+/**
+ * Python's dialect, in which an indented line continues the value above it.
+ * Values stay as they are written.
+ */
 function parseIni(text: string): Table {
   const sections = new Map<string, Map<string, string>>();
   let section = new Map<string, string>();

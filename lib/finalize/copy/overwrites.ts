@@ -1,4 +1,5 @@
-// Which of a worker's files a check does not see as they were left. docs/scoring.md gives the rules.
+// Which of a worker's files a check does not see as they were left. docs/scoring.md gives the
+// rules.
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";

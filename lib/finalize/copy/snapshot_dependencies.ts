@@ -13,7 +13,9 @@ const NETWORK_FAULT =
 export interface SnapshotDependencies {
   dependencies: Dependencies | null;
   flags: string[];
-  /** The network kept the worker's additions from installing. A pass stands; a failure is no score. */
+  /**
+   * The network kept the worker's additions from installing. A pass stands; a failure is no score.
+   */
   blocked?: BlockedError;
 }
 

@@ -123,7 +123,10 @@ export class TestFiles {
     return false;
   }
 
-  /** Whether a file that the worker changed is a test, or serves only tests. The base decides for the files it has. */
+  /**
+   * Whether a file that the worker changed is a test, or serves only tests.
+   * The base decides for the files it has.
+   */
   async has(path: string): Promise<boolean> {
     const { base, result } = this.#project;
     if (!this.#isNamed(path)) return false;
@@ -137,7 +140,9 @@ export class TestFiles {
     return seemsSo && !await this.#isUsed(path, base);
   }
 
-  /** Whether a file of the overlay is no test, and would replace source that the worker's code uses. */
+  /**
+   * Whether a file of the overlay is no test, and would replace source that the worker's code uses.
+   */
   async hidesSource(path: string): Promise<boolean> {
     const { overlay, result } = this.#project;
     if (!languageOf(path) || !this.#isNamed(path) || await holdsTests(overlay, path)) return false;

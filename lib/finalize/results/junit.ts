@@ -83,7 +83,9 @@ function testsOf(suite: Element, outer: readonly string[]): TestResult[] {
   return [...tests.map(failIfPassed), { ...whole, outcome: "failed" }];
 }
 
-/** A failed hook, `describe` block or file is listed as one more test. Finds the tests inside it. */
+/**
+ * A failed hook, `describe` block or file is listed as one more test. Finds the tests inside it.
+ */
 function scopeOf({ file, group, name }: TestResult): (test: TestResult) => boolean {
   // Mocha, whose group is the titles of the blocks with a space between them.
   if (/^"(before|after) (all|each)" hook\b/.test(name)) {

@@ -2,7 +2,9 @@
 export interface TestIdentity {
   /** Relative to the copy. Many runners name none, or make it part of the group. */
   file?: string;
-  /** The class or the `describe` blocks around it. Empty in TAP, where they are part of the name. */
+  /**
+   * The class or the `describe` blocks around it. Empty in TAP, where they are part of the name.
+   */
   group: string;
   name: string;
   /** JUnit's `classname`, where that is not the group. A task may name the test by it. */

@@ -54,7 +54,9 @@ function testsOfJestFile({ name: group, status, assertionResults = [] }: JestFil
   return [...tests.map(failIfPassed), { group, name, outcome: "failed" }];
 }
 
-/** What `jest --json` writes, since Jest has neither JUnit nor TAP built in. Null for anything else. */
+/**
+ * What `jest --json` writes, since Jest has neither JUnit nor TAP built in. Null for anything else.
+ */
 export function parseJest(text: string): TestResult[] | null {
   const files: JestFile[] | undefined = parseLine(text)?.testResults;
   return Array.isArray(files) ? files.flatMap(testsOfJestFile) : null;

@@ -60,7 +60,9 @@ function sameBytes(one: string, other: string): boolean {
   return exists(other) && Buffer.compare(Deno.readFileSync(one), Deno.readFileSync(other)) === 0;
 }
 
-/** Stores files as git would and checks them out. Gives the entries of those that come back equal. */
+/**
+ * Stores files as git would and checks them out. Gives the entries of those that come back equal.
+ */
 async function losslessEntries(repo: WorkTree, paths: readonly string[]): Promise<string[]> {
   using trial = tempFolder();
   const env = { GIT_INDEX_FILE: join(trial.path, "index") };

@@ -53,7 +53,9 @@ function historyFitsBundle(taskGitDir: string): boolean {
   return sizes.reduce((sum, size) => sum + size, 0) <= WHOLE_HISTORY_BYTES;
 }
 
-/** Stores the worker's work in the run's folder. The bundle comes last, and shows that all is there. */
+/**
+ * Stores the worker's work in the run's folder. The bundle comes last, and shows that all is there.
+ */
 export async function storeWork(repo: SnapshotRepo, run: StoredRun): Promise<void> {
   const { gitDir, base } = repo;
   const { commit, ignored } = await snapshot(repo, RESULT_BRANCH);

@@ -64,7 +64,9 @@ async function holdsSecret(commit: string, repo: SnapshotRepo): Promise<boolean>
   return secretSpans(log, redactor).length > 0;
 }
 
-/** A credential cannot be taken out of a commit without rewriting it, so that history is dropped. */
+/**
+ * A credential cannot be taken out of a commit without rewriting it, so that history is dropped.
+ */
 async function canKeep(commit: string, repo: SnapshotRepo): Promise<boolean> {
   if (!isCommitId(commit) || commit === repo.base) return false;
   return await hasAllObjects(commit, repo) && !await holdsSecret(commit, repo);

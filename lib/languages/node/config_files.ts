@@ -6,7 +6,9 @@ const RUNNER_KEYS = ["jest", "mocha", "ava", "tap", "c8", "nyc", "babel"];
 /** They make the product, so they are the worker's even when a test script calls them. */
 const BUILD_SCRIPT = /^(pre|post)?(build|compile)/;
 
-/** `test`, the scripts that a command names, those that they call in turn, and the hooks of each. */
+/**
+ * `test`, the scripts that a command names, those that they call in turn, and the hooks of each.
+ */
 function scriptsRunBy(command: string, scripts: Record<string, unknown>): Set<string> {
   const wordsOf = (line: unknown): string[] => String(line).split(/[^\w:.-]+/);
   const isScript = (word: string): boolean =>
@@ -31,7 +33,10 @@ function steersInManifest(
   return scriptsRunBy(context.command, Object(valueAt(context.original, "scripts"))).has(name);
 }
 
-/** Compiler options that say how strict the check is. The others say how modules are found and built. */
+/**
+ * Compiler options that say how strict the check is.
+ * The others say how modules are found and built.
+ */
 const STRICTNESS =
   /^(strict|no[A-Z]|skip|suppress|allowUn|always|exact|useUnknown|checkJs|listFiles)/;
 

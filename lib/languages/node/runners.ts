@@ -1,6 +1,8 @@
 import type { Runner } from "../runner.ts";
 
-/** Matches a call by name, or as `node --flag node_modules/NAME/script.js`, which sets Node's flags. */
+/**
+ * Matches a call by name, or as `node --flag node_modules/NAME/script.js`, which sets Node's flags.
+ */
 function callOf(name: string, verb = ""): RegExp {
   const throughNode = `node( -\\S+)* \\S*node_modules/(\\.bin/${name}|${name}/\\S+)`;
   return new RegExp(`^((\\S*/)?${name}|${throughNode})${verb}(?= |$)`);

@@ -108,7 +108,9 @@ async function detectedSetup(tree: Tree): Promise<SetupSpec | undefined> {
   return nodeSetup(tree, manifest, install);
 }
 
-/** Adds a set-up for a project's first dependency, or a node_modules for a workspace's new package. */
+/**
+ * Adds a set-up for a project's first dependency, or a node_modules for a workspace's new package.
+ */
 export async function setupAfter(
   setup: SetupSpec | undefined,
   { base, result }: Trees,

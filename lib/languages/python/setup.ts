@@ -23,7 +23,9 @@ async function readPyproject(tree: Tree): Promise<unknown> {
   }
 }
 
-/** pip's arguments for what the project needs. The project itself is imported from the work copy. */
+/**
+ * pip's arguments for what the project needs. The project itself is imported from the work copy.
+ */
 export async function needsOf(tree: Tree): Promise<string[]> {
   const pyproject = await readPyproject(tree);
   const listAt = (...keys: string[]): string[] =>

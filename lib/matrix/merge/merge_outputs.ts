@@ -75,7 +75,9 @@ function listIdleRuns(out: string): IndexedRun[] {
   return new RunIndex(out).listStrictly();
 }
 
-/** Copies the runs of `sources`, which are only read, into `out`. On a conflict it copies nothing. */
+/**
+ * Copies the runs of `sources`, which are only read, into `out`. On a conflict it copies nothing.
+ */
 export function mergeOutputs(sources: readonly string[], out: string): Promise<Merged> {
   sources.forEach(requireOutput);
   const incoming = sources.flatMap(listIdleRuns);

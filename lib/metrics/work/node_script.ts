@@ -13,7 +13,10 @@ import { lastLines } from "../../system/shell.ts";
 export interface NodeScript {
   name: string;
   packages: Record<string, string>;
-  /** The body of an async function. It finds `input`, and `load(name)`, which imports one of the packages. */
+  /**
+   * The body of an async function.
+   * It finds `input`, and `load(name)`, which imports one of the packages.
+   */
   script: string;
 }
 
@@ -29,7 +32,10 @@ const input = JSON.parse(readFileSync("input.json", "utf8"));
 `;
 }
 
-/** Runs it in an empty folder, where no file of the worker's can configure it, and gives what it returns. */
+/**
+ * Runs it in an empty folder, where no file of the worker's can configure it, and gives what it
+ * returns.
+ */
 export async function runNodeScript<T>(
   tool: NodeScript,
   options: { input: unknown; sandboxed: boolean },
