@@ -1,8 +1,10 @@
 import { join } from "@std/path";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
+import { groupBy } from "../system/group_by.ts";
 import { readUserText } from "../system/user_text.ts";
 import type { Bench } from "./bench.ts";
+import { isTaskSet, selectTasks } from "./select_tasks.ts";
 
 export interface MatrixEntry {
   config: string;
@@ -11,6 +13,10 @@ export interface MatrixEntry {
 }
 
 export const MAX_MATRIX_RUNS = 100_000;
+
+function tooManyRuns(): UsageError {
+  return new UsageError(`over the limit of ${MAX_MATRIX_RUNS} runs.`);
+}
 
 function parseReps(text: string): number[] {
   const range = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(text);
@@ -34,10 +40,16 @@ function wordsOf(line: string): string[] {
   return mended.split(/\s+/).filter(Boolean);
 }
 
-/** The runs of one line. None for a blank line or a comment. */
-function parseLine(line: string, bench: Bench, defaultTask?: string): MatrixEntry[] {
+interface Line {
+  /** None for a blank line or a comment. */
+  runs: MatrixEntry[];
+  /** Its task is `*` or `@LABEL`. */
+  isSet: boolean;
+}
+
+function parseLine(line: string, bench: Bench, defaultTask?: string): Line {
   const words = wordsOf(line);
-  if (words.length === 0) return [];
+  if (words.length === 0) return { runs: [], isSet: false };
   if (words.length < 2 || words.length > 3) {
     throw new UsageError(
       `"${line.trim().slice(0, 60)}" is not CONFIG REP [TASK], such as "bare 1-3".`,
@@ -45,8 +57,11 @@ function parseLine(line: string, bench: Bench, defaultTask?: string): MatrixEntr
   }
   const config = bench.config(words[0]).name;
   const reps = parseReps(words[1]);
-  const task = bench.task(words[2] ?? defaultTask).name;
-  return reps.map((rep) => ({ config, rep, task }));
+  const wanted = words[2] ?? defaultTask;
+  const tasks = selectTasks(bench, wanted);
+  if (tasks.length * reps.length > MAX_MATRIX_RUNS) throw tooManyRuns();
+  const runs = tasks.flatMap(({ name }) => reps.map((rep) => ({ config, rep, task: name })));
+  return { runs, isSet: isTaskSet(wanted) };
 }
 
 /** A matrix's runs, with rep 1 of every config first. `task` is for lines that name none. */
@@ -55,30 +70,36 @@ export function parseMatrix(
   bench: Bench,
   options: { source: string; task?: string },
 ): MatrixEntry[] {
-  const lineOf = new Map<string, number>();
-  const entries: MatrixEntry[] = [];
+  const namedOnLine = new Map<string, number>();
+  const entries = new Map<string, MatrixEntry>();
+  let hasSet = false;
   text.split("\n").forEach((line, index) => {
     try {
-      for (const { config, rep, task } of parseLine(line, bench, options.task)) {
-        const key = `${config} ${rep} ${task}`;
-        if (lineOf.has(key)) {
-          throw new UsageError(`"${key}" is on line ${lineOf.get(key)} too. Remove one.`);
+      const { runs, isSet } = parseLine(line, bench, options.task);
+      hasSet ||= isSet;
+      for (const run of runs) {
+        const key = `${run.config} ${run.rep} ${run.task}`;
+        entries.set(key, run);
+        // Labels overlap, so only a run that is spelt out twice is a slip.
+        if (isSet) continue;
+        if (namedOnLine.has(key)) {
+          throw new UsageError(`"${key}" is on line ${namedOnLine.get(key)} too. Remove one.`);
         }
-        lineOf.set(key, index + 1);
-        entries.push({ config, rep, task });
+        namedOnLine.set(key, index + 1);
       }
-      if (entries.length > MAX_MATRIX_RUNS) {
-        throw new UsageError(`over the limit of ${MAX_MATRIX_RUNS} runs.`);
-      }
+      if (entries.size > MAX_MATRIX_RUNS) throw tooManyRuns();
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       throw new UsageError(`${options.source}:${index + 1}: ${error.message}`);
     }
   });
-  if (entries.length === 0) {
+  if (entries.size === 0) {
     throw new UsageError(`${options.source} lists no run. Add a line such as "bare 1-3".`);
   }
-  return entries.sort((a, b) => a.rep - b.rep);
+  // A set is taken task by task, so that a matrix which stops early has whole pairs.
+  const runs = [...entries.values()];
+  const byTask = hasSet ? [...groupBy(runs, ({ task }) => task).values()].flat() : runs;
+  return byTask.sort((a, b) => a.rep - b.rep);
 }
 
 /** With no path: matrix.txt in this folder, else the bench's. */

@@ -23,6 +23,27 @@ describe("a matrix file", () => {
     assert.deepEqual(parse("bare 1\nbare 1 F1", "F2"), ["bare 1 F2", "bare 1 F1"]);
   });
 
+  it("takes * and @LABEL as its task, and keeps each task's configs together", () => {
+    const labels = { a: ["fix", "small"], b: ["feature", "small"], c: ["fix"] };
+    const labelled = {
+      ...bench,
+      taskNames: Object.keys(labels),
+      task: (name) => ({ name, labels: labels[name] }),
+    };
+    const runs = (text, task?) =>
+      parseMatrix(text, labelled, { source: "m.txt", task })
+        .map(({ config, rep, task }) => `${config}${rep}${task}`).join(" ");
+    assert.equal(runs("bare 1 *\nsp 1 *"), "bare1a sp1a bare1b sp1b bare1c sp1c");
+    assert.equal(runs("bare 1-2 @FIX"), "bare1a bare1c bare2a bare2c");
+    assert.equal(runs("bare 1 @fix\nbare 1 @small\nbare 1 a"), "bare1a bare1c bare1b");
+    assert.equal(runs("bare 1", "@feature"), "bare1b");
+    assert.throws(
+      () => runs("bare 1 @fixx"),
+      /m\.txt:1: unknown label "fixx"\. Did you mean "fix"/,
+    );
+    assert.throws(() => runs("bare 1-99999 *"), /over the limit/);
+  });
+
   it("is refused with the line and the way out", () => {
     const faults = {
       "bare 1\nspdd 1": /m\.txt:2: unknown config "spdd"\. Did you mean "spd"/,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { benchPath, globs, workPath } from "./fields.ts";
+import { benchPath, globs, name, workPath } from "./fields.ts";
 
 export const RESULT_FORMATS = ["junit", "tap", "jest", "exit"] as const;
 
@@ -127,6 +127,7 @@ export const taskFileSchema = z.strictObject({
   $schema: z.string().optional(),
   extends: benchPath.optional().describe("A *.repo.jsonc file whose keys are this task's defaults"),
   title: z.string().default(""),
+  labels: z.array(name).default([]).describe("A matrix line names the tasks with one as @LABEL"),
   repo: repoSchema,
   tools: z.record(z.string(), z.string()).default({}).describe(
     "npm packages to put on PATH, with versions",
