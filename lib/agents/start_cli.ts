@@ -40,5 +40,6 @@ export function startCli(cli: Cli, invocation: Invocation, output: Output): Chil
     interrupt: stopping(child.interrupt),
     kill: stopping(child.kill),
     overflowed: child.overflowed,
+    preludeFault: child.preludeFault,
   };
 }

@@ -23,3 +23,8 @@ export function nameOfFolder(folder: string): string {
   }
   return name;
 }
+
+export const variables = z.record(
+  z.string().regex(/^[A-Za-z_]\w*$/, "a variable's name"),
+  z.string(),
+);

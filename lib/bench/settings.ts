@@ -4,6 +4,7 @@ import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { userSettingsPath } from "../system/places.ts";
 import { readJsonc } from "./jsonc_file.ts";
+import { hostSchema } from "./hosts.ts";
 import { LIST_PRICES, type Prices, pricesSchema, ratesFor } from "./prices.ts";
 
 const count = z.int().min(1);
@@ -26,6 +27,10 @@ export const benchSettingsSchema = z.strictObject({
   shell: z.enum(["open", "listed"]).describe(
     "Any command, or only an allow-list. Default: open where a sandbox holds",
   ),
+  network: z.enum(["open", "sealed"]).describe(
+    "A sealed worker reaches only its model and `hosts`. Default: open",
+  ),
+  hosts: z.array(hostSchema).describe("What else a sealed worker may reach"),
   stallSeconds: amount.describe("Silence after which a CLI counts as stalled"),
   lingerSeconds: amount.describe(
     "How long a CLI may stay after its answer, with no subagent at work",
@@ -92,10 +97,12 @@ export function environmentSettings(): SettingsLayer {
     const text = Deno.env.get(variableFor(key))?.trim();
     if (!text) continue;
     const asNumber = schema.safeParse(Number(text));
-    const readings = [schema.safeParse(text), asNumber, schema.safeParse(asBoolean(text))];
+    const asList = schema.safeParse(text.split(/[\s,]+/));
+    const readings = [schema.safeParse(text), asNumber, schema.safeParse(asBoolean(text)), asList];
     const valid = readings.find((reading) => reading.success);
     if (!valid) {
-      const reason = asNumber.error?.issues[0].message;
+      const isList = schema.unwrap() instanceof z.ZodArray;
+      const reason = (isList ? asList : asNumber).error?.issues[0].message;
       throw new UsageError(`${variableFor(key)} is "${text}". ${reason}`);
     }
     layer[key] = valid.data;
@@ -144,6 +151,8 @@ export function layerSettings(
     runBudgetUsd: lower(user.runBudgetUsd, bench.runBudgetUsd),
     requireSandbox: user.requireSandbox || bench.requireSandbox,
     shell: user.shell === "listed" ? user.shell : bench.shell,
+    network: user.network === "sealed" ? user.network : bench.network,
+    hosts: [...user.hosts ?? [], ...user.network === "sealed" ? [] : bench.hosts ?? []],
   };
   const prices = layerPrices(user, bench);
   // A model that was named for one agent means nothing to another.

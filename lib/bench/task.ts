@@ -122,12 +122,13 @@ export function buildTask(name: string, file: TaskFile, root: string): Task {
     requirements,
     supersedes,
   }));
-  const conditions = [
+  const conditions: unknown[] = [
     rest.allow,
     rest.tools,
     rest.setup ?? null,
     rest.trust.interrupt?.afterEdits ?? null,
   ];
+  if (rest.services) conditions.push({ services: rest.services });
   const { git } = rest.repo;
   return {
     ...rest,

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { benchPath, globs, name, workPath } from "./fields.ts";
+import { benchPath, globs, name, variables, workPath } from "./fields.ts";
+import { servicesSchema } from "./services.ts";
 
 export const RESULT_FORMATS = ["junit", "tap", "jest", "exit"] as const;
 
@@ -132,8 +133,9 @@ export const taskFileSchema = z.strictObject({
   tools: z.record(z.string(), z.string()).default({}).describe(
     "npm packages to put on PATH, with versions",
   ),
-  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, "a variable's name"), z.string()).optional()
+  env: variables.optional()
     .describe("Variables for the worker and the checks; $WORK is the work copy"),
+  services: servicesSchema.optional(),
   setup: setupSchema.optional(),
   suite: suiteSchema.optional(),
   typecheck: typecheckSchema.optional(),

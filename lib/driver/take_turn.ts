@@ -7,7 +7,7 @@ import { slim } from "../runs/evidence.ts";
 import { startStopwatch } from "../system/clock.ts";
 import { sleep } from "../system/interrupt.ts";
 import { lastLines } from "../system/shell.ts";
-import { capped } from "./endings.ts";
+import { capped, invalid } from "./endings.ts";
 import type { TurnLog } from "./turn_log.ts";
 import { type Stop, stopFor, type TurnWatch } from "./turn_watch.ts";
 
@@ -127,6 +127,8 @@ async function followCli(
   }
   const code = await finished;
   if (child.overflowed()) consider(stopFor(capped("output_limit")));
+  const fault = child.preludeFault();
+  if (fault !== null) consider(stopFor(invalid("setup", cli.redactor.redact(fault))));
   const wall_s = seconds(now());
   log.stream(scrub(null), wall_s);
   await collectSide(true);

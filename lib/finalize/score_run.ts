@@ -141,6 +141,7 @@ export async function deriveScore(run: StoredRun, options: ScoreOptions): Promis
     caps: driver.caps,
     isolation: meta.isolation,
     flags: driver.flags,
+    refused_hosts: driver.refused_hosts,
     milestones: [],
     trust: null,
     conformance: [],

@@ -37,6 +37,10 @@ export const conditionsSchema = z.object({
   pack_commands: z.string().optional(),
   /** A hash of the files with which an administrator sets the agent up on this machine. */
   managed_settings: z.string().optional(),
+  /** Absent means open. */
+  network: z.literal("sealed").optional(),
+  /** What a sealed worker may reach besides its model. */
+  hosts: z.array(z.string()).optional(),
 });
 
 /** How calls are given to stages. It is stored so that the folder alone rebuilds the ledger. */

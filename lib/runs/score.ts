@@ -16,6 +16,8 @@ export const driverSchema = z.looseObject({
   skipped_stages: z.array(z.string()),
   /** Things a reader should know that do not void the run, such as a fetch of the task's origin. */
   flags: z.array(z.string()),
+  /** What a sealed worker asked for in vain. */
+  refused_hosts: z.array(z.string()).optional(),
   wall_s: z.number(),
 });
 
@@ -108,6 +110,7 @@ export const scoreSchema = z.looseObject({
   caps: z.array(z.string()),
   isolation: z.enum(["sandbox", "policy"]),
   flags: z.array(z.string()),
+  refused_hosts: z.array(z.string()).optional(),
   workflow: workflowSchema,
   po: poSummarySchema,
   /** Empty unless the task has milestones. */

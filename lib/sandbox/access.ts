@@ -6,10 +6,31 @@ export interface Access {
   hide: readonly string[];
   /** False leaves only loopback. */
   network: boolean;
+  /** The ways out of a loopback of its own. `launch` opens them, in any sandbox. */
+  tunnels?: Tunnels;
+  /** By name. `launch` starts them inside, before the program. They need a loopback of its own. */
+  services?: Record<string, Service>;
   overlays?: readonly Overlay[];
   mounts?: readonly Mount[];
   /** The image that takes the place of the system's folders, in a sandbox that runs images. */
   image?: string;
+}
+
+/** Ports on the sandbox's loopback. Each leads to the Unix socket in `folder` that is named after it. */
+export interface Tunnels {
+  /** It must be among `Access.read`. */
+  folder: string;
+  ports: readonly number[];
+}
+
+/** A server, such as a database. Both commands are shell lines, which find a folder in $DATA. */
+export interface Service {
+  command: string;
+  /** Succeeds once the service can be used. */
+  ready: string;
+  /** For the service and the program alike. */
+  env: Record<string, string>;
+  timeoutSeconds: number;
 }
 
 /** A folder that starts as `lower`, and whose changes go to `upper`. */

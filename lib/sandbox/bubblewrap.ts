@@ -4,7 +4,9 @@ import { which } from "../system/places.ts";
 import { childOf, signal } from "../system/processes.ts";
 import type { Access } from "./access.ts";
 import { canaryFault } from "./canary.ts";
+import { hasServices } from "./prelude.ts";
 import type { Probe, Program, Sandbox } from "./sandbox.ts";
+import { ORDINARY_ID } from "./services.ts";
 import { SYSTEM_FOLDERS, toolchainPaths } from "./toolchains.ts";
 
 const REMEDY = "Install bubblewrap (`apt install bubblewrap`, `dnf install bubblewrap`) " +
@@ -51,6 +53,12 @@ function readOnlyMounts(access: Access): MountArgs[] {
   return [...system.map(bindOrLink), ...readable.map((path) => bind(path)), ...masked.map(mask)];
 }
 
+/** With no capabilities a service could not stop being root, so all inside become another user. */
+function userArgs(access: Access): string[] {
+  if (Deno.uid() !== 0 || !hasServices(access)) return [];
+  return ["--unshare-user", "--uid", `${ORDINARY_ID}`, "--gid", `${ORDINARY_ID}`];
+}
+
 function bubblewrapArgs({ cwd, env }: Program, access: Access): string[] {
   const { write, mounts = [], overlays = [] } = access;
   const all: MountArgs[] = [
@@ -74,6 +82,7 @@ function bubblewrapArgs({ cwd, env }: Program, access: Access): string[] {
     ["--chdir", cwd],
     ["--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent"],
     ["--cap-drop", "ALL"],
+    userArgs(access),
     access.network ? [] : ["--unshare-net"],
   ].flat();
 }

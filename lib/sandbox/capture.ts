@@ -4,6 +4,7 @@ import { OUTPUT_LIMIT } from "../system/output_limit.ts";
 import { lastLines } from "../system/shell.ts";
 import { TextTail } from "../system/text_tail.ts";
 import { type Launch, launch } from "./launch.ts";
+import { PreludeError } from "./prelude.ts";
 
 export interface Captured {
   code: number;
@@ -38,12 +39,21 @@ export async function capture(
       output.add(lines);
     },
     stderr: (lines) => output.add(lines),
+    afterPrelude(): void {
+      timer.cancel();
+      timer = killAfter(limit.seconds);
+    },
   });
   let timedOut = false;
-  const timer = startTimer(limit.seconds, () => {
-    timedOut = true;
-    child.kill();
-  });
+  const killAfter = (seconds: number): ReturnType<typeof startTimer> =>
+    startTimer(seconds, () => {
+      timedOut = true;
+      child.kill();
+    });
+  // The time that services take to start is not the program's.
+  const services = Object.values(spec.access?.services ?? {});
+  const allowance = services.reduce((sum, service) => sum + service.timeoutSeconds + 5, 0);
+  let timer = killAfter(limit.seconds + allowance);
   limit.signal?.addEventListener("abort", child.kill);
   try {
     const code = await child.finished;
@@ -51,6 +61,8 @@ export async function capture(
     if (child.overflowed()) output.add([`ended for printing more than ${OUTPUT_LIMIT}`]);
     const captured = { code, stdout: stdout.text, output: output.text, timedOut };
     requireStarted(spec, captured);
+    const fault = child.preludeFault();
+    if (fault !== null) throw new PreludeError(fault);
     return captured;
   } finally {
     timer.cancel();

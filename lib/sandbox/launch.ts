@@ -4,6 +4,7 @@ import { OutputMeter } from "../system/output_limit.ts";
 import { which } from "../system/places.ts";
 import { signal } from "../system/processes.ts";
 import { type Access, NO_ACCESS } from "./access.ts";
+import { preludeOf } from "./prelude.ts";
 import type { Program, Sandbox } from "./sandbox.ts";
 
 /** How to start untrusted code: the agent, the PO and whatever the worker wrote. */
@@ -21,11 +22,15 @@ export interface Child {
   kill(): void;
   /** Whether it was killed for printing more than `OUTPUT_LIMIT`. */
   overflowed(): boolean;
+  /** Once it has finished: why its tunnels or services did not start, or null. */
+  preludeFault(): string | null;
 }
 
 export interface Output {
   stdout(lines: string[]): void;
   stderr(lines: string[]): void;
+  /** Called when its tunnels and services are up, if it has any. */
+  afterPrelude?(): void;
 }
 
 /**
@@ -61,10 +66,14 @@ function spawn({ argv, cwd, env }: Program): Deno.ChildProcess {
 /** Starts a program in its sandbox, and hands its output on line by line. */
 export function launch(spec: Launch, output: Output): Child {
   const { sandbox, access = NO_ACCESS, cwd, env } = spec;
-  const command = sandbox.wrap({ argv: [...HANDSHAKE, ...spec.argv], cwd, env }, access);
+  const prelude = preludeOf(access);
+  const argv = [...HANDSHAKE, ...prelude, ...spec.argv];
+  const command = sandbox.wrap({ argv, cwd, env }, access);
   const child = spawn(command);
   const meter = new OutputMeter();
   let greeted = false;
+  let inPrelude = prelude.length > 0;
+  const preludeErrors: string[] = [];
   let killed = false;
   let ended = false;
 
@@ -81,7 +90,17 @@ export function launch(spec: Launch, output: Output): Child {
       lines.shift();
       feed(child.stdin, `\n${spec.stdin ?? ""}`);
     }
+    if (inPrelude && lines.length > 0) {
+      inPrelude = false;
+      lines.shift();
+      output.afterPrelude?.();
+    }
     if (lines.length > 0) output.stdout(lines);
+  }
+
+  function onStderr(lines: string[]): void {
+    if (inPrelude) preludeErrors.push(...lines);
+    output.stderr(lines);
   }
 
   async function read(stream: ReadableStream<Uint8Array>, use: Output["stdout"]): Promise<void> {
@@ -108,15 +127,16 @@ export function launch(spec: Launch, output: Output): Child {
   }
 
   async function readOutput(): Promise<void> {
-    await Promise.all([read(child.stdout, onStdout), read(child.stderr, output.stderr)]);
+    await Promise.all([read(child.stdout, onStdout), read(child.stderr, onStderr)]);
     // A sandbox that failed to start never asks for its input.
     if (!greeted) feed(child.stdin, "");
   }
 
   return {
     finished: allEnded([exitAndCleanUp(), readOutput()]).then(([code]) => code),
-    interrupt: () => greeted && !ended ? command.interrupt(child.pid) : kill(),
+    interrupt: () => greeted && !inPrelude && !ended ? command.interrupt(child.pid) : kill(),
     kill,
     overflowed: () => meter.overflowed,
+    preludeFault: () => inPrelude && !killed ? preludeErrors.join("\n") : null,
   };
 }

@@ -1,4 +1,5 @@
 import { AGENTS, OWN_COMMAND } from "../agents/registry.ts";
+import { HOST_RULE, hostSchema } from "../bench/hosts.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import type { RunRequest } from "../campaign/campaign.ts";
 import { UsageError } from "../system/errors.ts";
@@ -23,6 +24,14 @@ export const SHELL_FLAG: Record<string, Flag> = {
     value: "MODE",
     help: "open: any command; listed: an allow-list; default: open where a sandbox holds",
   },
+};
+
+export const NETWORK_FLAGS: Record<string, Flag> = {
+  network: {
+    value: "MODE",
+    help: "sealed: the worker reaches only its model and --hosts; open: anything",
+  },
+  hosts: { value: "LIST", help: "what else a sealed worker may reach, with commas between" },
 };
 
 /** For every command that starts runs. */
@@ -51,6 +60,7 @@ export const RUN_FLAGS: Record<string, Flag> = {
   },
   ...SANDBOX_FLAG,
   ...SHELL_FLAG,
+  ...NETWORK_FLAGS,
   "keep-node-modules": {
     variable: "KEEP_NODE_MODULES",
     help: "keep the dependencies in work/<run>/",
@@ -71,6 +81,17 @@ function minutesOf(text: string | undefined): number | undefined {
 export function shellFlag({ values: { shell } }: Args): SettingsLayer["shell"] {
   if (shell === undefined || shell === "open" || shell === "listed") return shell;
   throw new UsageError(`--shell is "${shell}". Give open or listed.`);
+}
+
+export function networkFlags({ values }: Args): Pick<SettingsLayer, "network" | "hosts"> {
+  const { network } = values;
+  if (network !== undefined && network !== "open" && network !== "sealed") {
+    throw new UsageError(`--network is "${network}". Give open or sealed.`);
+  }
+  const hosts = values.hosts?.split(/[\s,]+/).filter(Boolean);
+  const wrong = hosts?.find((host) => !hostSchema.safeParse(host).success);
+  if (wrong) throw new UsageError(`--hosts has "${wrong}". Give ${HOST_RULE}.`);
+  return { network, hosts };
 }
 
 export function runRequest(args: Args): RunRequest {
@@ -94,6 +115,7 @@ export function runRequest(args: Args): RunRequest {
       jobs: count("jobs"),
       requireSandbox: switches["require-sandbox"],
       shell: shellFlag(args),
+      ...networkFlags(args),
     },
     executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),
     keepNodeModules: switches["keep-node-modules"] ?? false,

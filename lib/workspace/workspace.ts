@@ -108,6 +108,6 @@ export async function taskWorkspace(
       TMPDIR: bare.tmp,
       [STORE_VARIABLE]: store,
     },
-    access: { ...bare.access, overlays, mounts: aliasMounts(task, work) },
+    access: { ...bare.access, overlays, mounts: aliasMounts(task, work), services: task.services },
   };
 }

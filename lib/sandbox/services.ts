@@ -1,0 +1,82 @@
+import { shellQuote } from "../system/text.ts";
+import type { Service } from "./access.ts";
+
+/** `nobody`, which every system knows. Some servers, such as PostgreSQL, refuse to run as root. */
+export const ORDINARY_ID = 65534;
+
+/**
+ * Shell functions for inside a sandbox. `start_service` reads $name, $command, $ready and $seconds.
+ *
+ * A program is root only in a container. Its services then keep their data in the container's own
+ * files, so that nothing of another user's is left on this machine.
+ */
+const FUNCTIONS = `
+if [ "$(id -u)" = 0 ]; then
+  services=/var/tmp/flowbench-services
+  as_user="setpriv --reuid ${ORDINARY_ID} --regid ${ORDINARY_ID} --clear-groups"
+else
+  services=\${TMPDIR:-/tmp}/.services
+  as_user=
+fi
+
+in_data() (
+  cd "$data" && DATA=$data HOME=$data exec $as_user /bin/sh -c "$1"
+)
+
+try_service() {
+  mkdir -p "$data" && chmod 700 "$data" && state=$(mktemp -d "$services/start.XXXXXX") || exit 1
+  [ -z "$as_user" ] || chown ${ORDINARY_ID}:${ORDINARY_ID} "$data"
+  # The outer brackets make orphans of them, so that the program has no children it did not start.
+  ( (in_data "$command" || echo "its command ended with exit $?" >"$state/failed") \\
+    </dev/null >"$state/log" 2>&1 & )
+  ( (until in_data "$ready" >"$state/check" 2>&1; do
+    [ ! -e "$state/failed" ] && sleep 0.05 || exit
+  done && : >"$state/ready") </dev/null >/dev/null 2>&1 & )
+  deadline=$(($(date +%s) + seconds))
+  until [ -e "$state/ready" ]; do
+    [ ! -s "$state/failed" ] || return 1
+    if [ "$(date +%s)" -gt "$deadline" ]; then
+      echo "it was not ready after $seconds s" >"$state/failed"
+      give_up
+    fi
+    sleep 0.05
+  done
+}
+
+give_up() {
+  echo "the service $name did not start: $(cat "$state/failed"). Its log:" >&2
+  tail -n 20 "$state/log" >&2
+  [ ! -s "$state/check" ] || { echo "Its readiness check said:"; tail -n 5 "$state/check"; } >&2
+  exit 1
+}
+
+start_service() {
+  data=$services/data-$name
+  # The data of the worker's last turn is kept, unless the service cannot start from it.
+  if [ -d "$data" ]; then
+    try_service && return
+    chmod -R u+rwX "$data"
+    rm -rf "$data"
+  fi
+  try_service || give_up
+}
+`;
+
+/** Shell lines that export the services' variables, start each in turn, and wait until it is ready. */
+export function startServices(services: Record<string, Service>): string {
+  const variables = Object.values(services).flatMap(({ env }) => Object.entries(env));
+  const starts = Object.entries(services).flatMap(([name, service]) => [
+    `name=${shellQuote(name)}`,
+    `command=${shellQuote(service.command)}`,
+    `ready=${shellQuote(service.ready)}`,
+    `seconds=${Math.ceil(service.timeoutSeconds)}`,
+    "start_service",
+  ]);
+  return [
+    ...variables.map(([name, value]) => `export ${name}=${shellQuote(value)}`),
+    // In a subshell, so that our variables cannot change the program's.
+    `(${FUNCTIONS}`,
+    ...starts,
+    ") || exit",
+  ].join("\n");
+}
