@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { planJobs } from "../lib/matrix/jobs.ts";
+import { type Job, planJobs } from "../lib/matrix/jobs.ts";
 import { runAll } from "../lib/matrix/schedule.ts";
 import { analyzeFolder } from "../lib/report/publish.ts";
 import { EXIT } from "../lib/system/errors.ts";
@@ -11,10 +11,23 @@ import { EXECUTABLE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 const REPS = [1, 2];
 
+/** The baseline's runs apply the task's wrong solutions, so that the report has failures to show. */
+function withMistakes(jobs: readonly Job[]): Job[] {
+  const { arm: baseline, task } = jobs[0].spec;
+  const last = task.milestones.length;
+  const wrong = task.solutions.filter(({ fails, milestone = last }) =>
+    fails.length > 0 && milestone === last
+  );
+  return jobs.map((job) => {
+    if (job.spec.arm !== baseline) return job;
+    return { ...job, spec: { ...job.spec, wrongSolution: wrong.at(job.rep - 1) } };
+  });
+}
+
 export const command: Command = {
   usage: "",
   details: "Rehearses a small matrix with the real agent CLI and a scripted model, " +
-    "and writes its report. It needs no account.",
+    "and writes its report. Some runs are scripted to fail. It needs no account.",
   positionals: [0, 0],
   flags: {
     agent: RUN_FLAGS.agent,
@@ -30,7 +43,7 @@ export const command: Command = {
     const configs = bench.demo ?? bench.configs.slice(0, 2).map(({ name }) => name);
     const task = bench.task(args.values.task).name;
     const entries = REPS.flatMap((rep) => configs.map((config) => ({ config, rep, task })));
-    const jobs = await planJobs(campaign, entries);
+    const jobs = withMistakes(await planJobs(campaign, entries));
     note(`Rehearsing ${configs.join(" against ")} on ${task}, ${REPS.length} runs each.`);
     const { result, text, code } = await followMatrix(campaign, runAll(jobs));
     const summary = code === EXIT.done

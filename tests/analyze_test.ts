@@ -420,7 +420,7 @@ describe("analyze --table", () => {
         "inconclusive",
         4,
         2,
-        null,
+        0.22,
       ]);
     }),
   );

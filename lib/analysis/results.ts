@@ -22,6 +22,7 @@ import {
 } from "./registration/design.ts";
 import { type Deviation, deviationsFrom } from "./registration/deviations.ts";
 import { type Survival, survival } from "./comparison/gate.ts";
+import { type Headline, headlineOf } from "./comparison/headline.ts";
 import { runsNeededNotes } from "./forecast/runs_needed.ts";
 import { registeredDesign, type Registration } from "./registration/registration.ts";
 import { reproduction } from "./summaries/reproduce.ts";
@@ -39,6 +40,7 @@ export interface AnalysisOptions {
 
 /** A comparison with its wording and its outcome at the gate. */
 export interface ComparisonResult extends Comparison {
+  headline: Headline;
   sentences: Sentences;
   gate: Survival;
 }
@@ -131,11 +133,17 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     : [];
   const isVoided = deviations.some(({ voids }) => voids);
   const runsNeeded = runsNeededNotes(comparisons, dataset.rehearsal);
-  const concluded = compared.map((one, i): ComparisonResult => ({
-    ...one.comparison,
-    sentences: sentencesOf(one, runsNeeded[i]),
-    gate: isVoided ? VOIDED : survival(one, design),
-  }));
+  const hasRule = design.entries !== null || design.rule !== "default";
+  const concluded = compared.map((one, i): ComparisonResult => {
+    const gate = isVoided ? VOIDED : survival(one, design);
+    const objection = (hasRule || isVoided) && !gate.survives ? gate.reason : null;
+    return {
+      ...one.comparison,
+      headline: headlineOf(one, objection),
+      sentences: sentencesOf(one, runsNeeded[i]),
+      gate,
+    };
+  });
 
   const { entries, ...rules } = design;
   const results: Results = {

@@ -3,6 +3,7 @@ import type { ManagedSettings } from "../agents/managed_settings.ts";
 import { agentNamed } from "../agents/registry.ts";
 import type { Config } from "../bench/config.ts";
 import type { Task } from "../bench/task.ts";
+import type { Solution } from "../bench/task_schema.ts";
 import { collisions, loadPacks, type Pack } from "../packs/pack.ts";
 import type { Caps, Conditions } from "../runs/meta.ts";
 import { hashValue } from "../system/hash.ts";
@@ -40,6 +41,8 @@ export interface RunSpec {
   po: Role;
   managed: ManagedSettings | null;
   conditions: Conditions;
+  /** In a rehearsal, what the scripted worker applies in place of the reference. */
+  wrongSolution?: Solution;
 }
 
 /** The PO is the worker's agent unless the settings name another. */

@@ -4,6 +4,7 @@ import { summarizePo, summarizeSpending, summarizeWorkflow } from "../accounting
 import { agentNamed } from "../agents/registry.ts";
 import type { Prices } from "../bench/prices.ts";
 import { requireWholeEvidence } from "../runs/completeness.ts";
+import { failureOf } from "../runs/failure.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
 import type { Meta } from "../runs/meta.ts";
 import type { MilestoneScore, Score } from "../runs/score.ts";
@@ -76,6 +77,7 @@ export async function reaccount(
     ...milestoneSpending(turns, entry.milestone),
   }));
   const trust = reaccountMetrics(stored, { turns, milestones });
-  writeJson(run.paths.score, { ...stored, ...fields, milestones, trust });
+  const score = { ...stored, ...fields, milestones, trust };
+  writeJson(run.paths.score, { ...score, failure: failureOf(run, score) });
   return fields;
 }

@@ -2,6 +2,7 @@ import type { Bench } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
 import { measureMetrics } from "../metrics/measure.ts";
+import { failureOf } from "../runs/failure.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
 import type { DriverRecord, Score } from "../runs/score.ts";
@@ -109,6 +110,7 @@ async function scoreWork(
     hidden,
     suite,
     typecheck,
+    labels: task.labels,
     oracle_hash: task.hashes.oracle,
     flags: [...new Set([...driver.flags, ...scored.flatMap(({ flags }) => flags)])],
     milestones: milestones.length > 1 ? milestones : [],
@@ -135,6 +137,8 @@ export async function deriveScore(run: StoredRun, options: ScoreOptions): Promis
     hidden: null,
     suite: null,
     typecheck: null,
+    failure: null,
+    labels: [],
     oracle_hash: null,
     ...ledgerFields(turns, { meta, skipped: driver.skipped_stages }),
     end_reason: driver.end_reason,
@@ -147,7 +151,8 @@ export async function deriveScore(run: StoredRun, options: ScoreOptions): Promis
     conformance: [],
   };
   if (driver.status !== "scored") return withoutChecks;
-  return { ...withoutChecks, ...await scoreWork(run, { driver, turns }, options) };
+  const score = { ...withoutChecks, ...await scoreWork(run, { driver, turns }, options) };
+  return { ...score, failure: failureOf(run, score) };
 }
 
 /** With this the run is finished. */

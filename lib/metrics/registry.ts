@@ -9,6 +9,7 @@ import { security } from "./security/security.ts";
 import { testsWeakened } from "./tests_weakened/tests_weakened.ts";
 import { traceability } from "./traceability/traceability.ts";
 import { trajectory } from "./trajectory.ts";
+import { untestedFinish } from "./untested_finish.ts";
 
 /** Keys in score.json and rows in the report come in this order. */
 export const METRICS: Metric[] = [
@@ -20,6 +21,7 @@ export const METRICS: Metric[] = [
   hiddenConstraints,
   security,
   traceability,
+  untestedFinish,
   mutation,
   conformance,
 ];

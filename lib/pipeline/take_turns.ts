@@ -64,7 +64,9 @@ export async function takeTurns(
   const { campaign, task, config, dependencies, conditions } = spec;
   const { claim, meta, prepared, snapshotRepo } = started;
   const { sandbox, settings } = campaign;
-  const rehearsal = campaign.rehearsal ? await scriptRehearsal(task, snapshotRepo.work) : null;
+  const rehearsal = campaign.rehearsal
+    ? await scriptRehearsal(task, { work: snapshotRepo.work, wrongSolution: spec.wrongSolution })
+    : null;
   await using workerModel = rehearsal &&
     await startModelServer(spec.worker.agent.dialect, rehearsal.script);
   await using poModel = rehearsal &&

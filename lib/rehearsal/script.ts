@@ -3,7 +3,9 @@ import type { Action, ModelReply } from "../agents/dialect.ts";
 import type { Brief } from "../bench/brief.ts";
 import type { FlowStage } from "../bench/config_schema.ts";
 import type { Task } from "../bench/task.ts";
+import type { Solution } from "../bench/task_schema.ts";
 import type { TurnRequest } from "../runs/ledger.ts";
+import { solutionPatches } from "../workspace/solutions.ts";
 import type { Script } from "./model_server.ts";
 import { solutionSteps } from "./reference_steps.ts";
 
@@ -44,9 +46,14 @@ function closingStep(step: FlowStage["rehearse"]["after"][number]): Action[] {
 /**
  * The worker asks one question, and does what each stage's `rehearse` says.
  * It applies the reference in the first stage that is meant for code.
+ * Given a wrong solution, it applies that instead, and does not run the tests.
  */
-export async function scriptRehearsal(task: Task, work: string): Promise<Rehearsal> {
-  const solutions = await solutionSteps(task, { work });
+export async function scriptRehearsal(
+  task: Task,
+  { work, wrongSolution }: { work: string; wrongSolution?: Solution },
+): Promise<Rehearsal> {
+  const patches = wrongSolution && solutionPatches(task, wrongSolution);
+  const solutions = await solutionSteps(task, { work, patches });
   const asked = new Set<number>();
   const solved = new Set<number>();
   let queue: ModelReply[] = [];
@@ -61,13 +68,13 @@ export async function scriptRehearsal(task: Task, work: string): Promise<Rehears
         content,
       })),
       ...codes ? solutions[milestone - 1] : [],
-      codes && task.testCommand ? shell(task.testCommand) : [],
+      codes && task.testCommand && !wrongSolution ? shell(task.testCommand) : [],
       codes ? shell('git add -A && git commit -q -m "Make the requested change"') : [],
       ...stage.rehearse.subagents.map((subagent) => closingStep({ subagent })),
       ...stage.rehearse.after.map(closingStep),
     ];
     const text = codes
-      ? "I applied the reference solution. This was a rehearsal."
+      ? `I applied ${wrongSolution ? "a wrong" : "the reference"} solution. This was a rehearsal.`
       : `The ${stage.name} stage is delivered.`;
     const calls = steps.filter((actions) => actions.length > 0).map((actions) => ({ actions }));
     return [...calls, { text: stage.rehearse.says ?? text }];

@@ -48,12 +48,13 @@ export async function runsCsv({ results, runs }: Analysis): Promise<string> {
     config: run.arm,
     status: "scored",
     caps: caps.join(" "),
+    labels: run.labels.join(" "),
     hidden_passed: stored?.score.hidden?.passed,
     hidden_total: stored?.score.hidden?.total,
     isolation: stored?.score.isolation,
     ...metricCells(stored?.score ?? null),
   }));
-  const columns = [...COLUMNS, ...Object.keys(metricCells(null))];
+  const columns = [...COLUMNS, ...Object.keys(metricCells(null)), "failure", "labels"];
   const data = [...scored, ...results.excluded].map((run) => {
     const row: Record<string, unknown> = { ...run, run: run.id, rehearsal: results.rehearsal };
     return columns.map((column) => cellOf(row[column]));

@@ -4,6 +4,18 @@ import { format } from "./meta.ts";
 
 export const statusSchema = z.enum(["scored", "blocked", "invalid", "interrupted"]);
 
+/** Why a run failed. It gets the first that applies. */
+export const FAILURES = [
+  "no_change",
+  "cap",
+  "broken_guard",
+  "red_checks",
+  "never_asked",
+  "missed_told",
+  "other",
+] as const;
+export type Failure = typeof FAILURES[number];
+
 /** driver.json, written once the turns have ended. Evidence. */
 export const driverSchema = z.looseObject({
   format,
@@ -98,6 +110,10 @@ export const scoreSchema = z.looseObject({
   /** Why the run is not scored. */
   cause: z.string().nullable(),
   ...checks,
+  /** Null unless it failed. An older score lacks it, and `failureOf` derives it. */
+  failure: z.enum(FAILURES).nullable().optional(),
+  /** Those that its task had when it was scored. */
+  labels: z.array(z.string()).optional(),
   oracle_hash: z.string().nullable(),
   usd: z.number().nullable(),
   usd_is_lower_bound: z.boolean(),

@@ -139,14 +139,19 @@ describe("the cost ratio", () => {
     assert.equal(geometricMean([2]).low, null);
   });
 
-  it("does not take a lack of spread for certainty", () => {
-    const flat = (n: number, usd: number): number | null =>
-      logRatio([{ candidate: Array(n).fill(usd), baseline: Array(n).fill(0.01) }]).p;
-    assert.deepEqual(fixed([flat(2, 0.02), flat(4, 0.02), flat(9, 0.01)], 3), [
-      "0.333",
-      "0.029",
-      "1.000",
-    ]);
+  it("puts a floor of 5% under the spread, so that equal costs are not taken for certainty", () => {
+    const { low, high } = logRatio([{ candidate: [1.13, 1.13], baseline: [1, 1] }]);
+    assert.deepEqual(fixed([low, high], 3), ["0.911", "1.401"]);
+  });
+
+  it("pairs the tasks when each has one rep", () => {
+    const oneRep = (ratios: number[]): (string | undefined)[] => {
+      const tasks = ratios.map((ratio, i) => ({ candidate: [ratio * (i + 1)], baseline: [i + 1] }));
+      const { ratio, low, high } = logRatio(tasks);
+      return fixed([ratio, low, high], 3);
+    };
+    assert.deepEqual(oneRep([0.5, 0.8, 0.5, 0.8]), ["0.632", "0.411", "0.974"]);
+    assert.deepEqual(oneRep([1.13, 1.13, 1.13, 1.13]), ["1.130", "1.044", "1.224"]);
   });
 
   it("uses the t of the tables, also far out in the tail", () => {

@@ -57,10 +57,16 @@ export function repsNeeded(
  */
 export function detectableRatio({ sizes, alpha }: Trial, spread: number): number | null {
   const repeated = sizes.filter(({ candidate, baseline }) => candidate > 1 && baseline > 1);
-  if (repeated.length === 0) return null;
+  const reach = (df: number): number =>
+    criticalT(alpha, df) + criticalT(2 * (1 - TARGET_POWER), df);
+  if (repeated.length === 0) {
+    if (sizes.length < 2) return null;
+    // The test is then paired over tasks, and each difference holds the spread of two runs.
+    return Math.exp(reach(sizes.length - 1) * spread * Math.sqrt(2 / sizes.length));
+  }
   const cells = repeated.flatMap(({ candidate, baseline }) => [candidate, baseline]);
   const parts = cells.map((n) => 1 / n);
   const df = welchDegreesOfFreedom(parts, cells);
   const error = spread * Math.sqrt(sum(parts)) / repeated.length;
-  return Math.exp((criticalT(alpha, df) + criticalT(2 * (1 - TARGET_POWER), df)) * error);
+  return Math.exp(reach(df) * error);
 }

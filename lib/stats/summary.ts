@@ -22,6 +22,14 @@ export function meanOfKnown(values: readonly (number | null | undefined)[]): num
   return measured.length === 0 ? null : mean(measured);
 }
 
+/** A figure stands on the known values while at least this share of them is known. */
+const MOSTLY = 0.8;
+
+/** The mean of what was measured; null if more than a few values are unknown. */
+export function meanIfMostlyKnown(values: readonly (number | null | undefined)[]): number | null {
+  return known(values).length >= MOSTLY * values.length ? meanOfKnown(values) : null;
+}
+
 /** Null if any part is unknown, since the sum of the rest would pass for the whole. */
 export function sumIfKnown(values: readonly (number | null | undefined)[]): number | null {
   const measured = known(values);

@@ -8,6 +8,7 @@ import { type Pair, pairByTask } from "../measures/pairing.ts";
 import type { Quality } from "../measures/quality.ts";
 import { estimateRatio, type Ratio } from "../measures/ratio.ts";
 import { MEASURES } from "../measures/registry.ts";
+import { estimateNewTask, type NewTask } from "./new_task.ts";
 import type { Design } from "../registration/design.ts";
 import { type Look, takeLooks } from "../registration/looks.ts";
 
@@ -29,6 +30,8 @@ export interface Comparison extends MeasureResults {
   look: Look | null;
   /** Described, but given no verdict. */
   time: Ratio;
+  /** Null with fewer than ten tasks. */
+  new_task: NewTask | null;
   /** Runs that hit a cap. */
   capped: { candidate: number; baseline: number };
 }
@@ -136,6 +139,7 @@ export function compare(dataset: Dataset, design: Design, basis: CostBasis): Com
       look: context.look,
       ...measured,
       time: estimateRatio(pairs, (run) => run.wall_s, ALPHA * alphaShare),
+      new_task: estimateNewTask(pairs, basis),
       capped: {
         candidate: countCapped(pairs, "candidate"),
         baseline: countCapped(pairs, "baseline"),

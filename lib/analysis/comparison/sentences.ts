@@ -1,5 +1,6 @@
 import { type Compared, type Comparison, measuresOf } from "./compare.ts";
 import { ratioInterval } from "../measures/ratio.ts";
+import { newTaskSentence } from "./new_task.ts";
 import { times } from "../wording.ts";
 
 /** Each measure's sentence under its name, and the notes that go with them. */
@@ -33,6 +34,7 @@ export function sentencesOf(compared: Compared, runsNeeded: string | null): Sent
   ]);
   const asides = [
     ...measures.flatMap(({ measure, result }) => measure.caveats?.(result) ?? []),
+    ...comparison.new_task ? [newTaskSentence(comparison.new_task)] : [],
     ...timeNote(comparison),
     ...capNote(compared),
     ...inconclusive.flatMap(({ measure, result }) => measure.whyInconclusive?.(result) ?? []),

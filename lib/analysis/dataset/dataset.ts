@@ -1,6 +1,6 @@
 import type { Stages } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
-import type { Score } from "../../runs/score.ts";
+import type { Failure, Score } from "../../runs/score.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import { count, distinct } from "../collections.ts";
 
@@ -38,6 +38,10 @@ export interface Run extends Entry {
   wall_s: number | null;
   turns: number | null;
   caps: string[];
+  /** Null if it passed, or if a table does not say. */
+  failure: Failure | null;
+  /** Those of its task. */
+  labels: string[];
   stored: Stored | null;
 }
 
@@ -86,6 +90,10 @@ export function armsOf({ runs, excluded }: Dataset): string[] {
 
 export function tally(runs: readonly Run[]): Tally {
   return { passes: count(runs, (run) => run.passed), n: runs.length };
+}
+
+export function passRate(runs: readonly Run[]): number {
+  return tally(runs).passes / runs.length;
 }
 
 export function storedOf(runs: readonly Run[]): Stored[] {

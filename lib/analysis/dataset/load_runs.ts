@@ -1,5 +1,6 @@
 import { basename } from "@std/path";
 import { totalTokens } from "../../events/tokens.ts";
+import { failureOf } from "../../runs/failure.ts";
 import type { TurnRecord } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
 import { ATTEMPTS, listAttempts, listRuns } from "../../runs/runs_folder.ts";
@@ -49,6 +50,8 @@ function scoredRun(id: string, stored: Stored, passed: boolean): Run {
     wall_s: score.wall_s,
     turns: score.turns,
     caps: score.caps,
+    failure: score.failure ?? failureOf(new StoredRun(stored.folder, meta), score),
+    labels: score.labels ?? [],
     stored,
     tokens: totalTokens(score.tokens),
     output_tokens: score.tokens.output,

@@ -1,3 +1,4 @@
+import { FAILURES } from "../../runs/score.ts";
 import { sum } from "../../stats/summary.ts";
 import { UsageError } from "../../system/errors.ts";
 import { unknownName } from "../../system/suggest.ts";
@@ -49,8 +50,8 @@ function isTotal(row: TableRow, read: CellReader): boolean {
   return others.length > 1 && (isStated(added) || isStated(added / others.length));
 }
 
-function capsOf({ cells: { caps = "" } }: TableRow): string[] {
-  return saysNothing(caps) ? [] : caps.split(/[\s,;]+/).filter(Boolean);
+function namesIn(cell = ""): string[] {
+  return saysNothing(cell) ? [] : cell.split(/[\s,;]+/).filter(Boolean);
 }
 
 function repOf(row: TableRow, read: CellReader): number | null {
@@ -74,7 +75,9 @@ function outcomeOf(row: TableRow, read: CellReader): Omit<Run, "id" | keyof Entr
     output_tokens: read.number(row, "output_tokens"),
     wall_s: read.number(row, "wall_s"),
     turns: read.number(row, "turns"),
-    caps: capsOf(row),
+    caps: namesIn(row.cells.caps),
+    failure: FAILURES.find((failure) => failure === row.cells.failure) ?? null,
+    labels: namesIn(row.cells.labels),
     stored: null,
   };
 }

@@ -12,6 +12,8 @@ const OPTIONAL_COLUMNS = [
   "agent_version",
   "model",
   "caps",
+  "failure",
+  "labels",
   "usd_list",
   "usd_po",
   "usd_is_lower_bound",

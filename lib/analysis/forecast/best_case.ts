@@ -47,7 +47,8 @@ export function bestCases(
     smallest_p: smallestP(sizes[i]),
     smallest_p_adjusted: adjusted[i] ?? 1,
     quality_in_reach: (adjusted[i] ?? 1) <= ALPHA,
-    cost_in_reach: sizes[i].some((task) => task.candidate > 1 && task.baseline > 1),
+    cost_in_reach: sizes[i].length > 1 ||
+      sizes[i].some((task) => task.candidate > 1 && task.baseline > 1),
   }));
 }
 
@@ -76,7 +77,7 @@ function costWarnings(paired: readonly BestCase[]): string[] {
   if (arms.length === 0) return [];
   return [
     `A verdict on cost is out of reach for ${listed(arms)}: ` +
-    "it takes 2 reps of both sides on some task.",
+    "it takes 2 tasks, or 2 reps of both sides.",
   ];
 }
 

@@ -18,7 +18,7 @@ export interface Ratio {
   /** How many tasks it rests on. */
   tasks: number;
   /** Why there is no ratio, or no interval. */
-  gap: "unknown" | "zero" | "single run" | "no spread" | null;
+  gap: "unknown" | "zero" | "single run" | "too wide" | null;
 }
 
 const NO_RATIO = { ratio: null, low: null, high: null, p: null };
@@ -39,6 +39,7 @@ export function estimateRatio(
   const measured = withAtLeast(1, amounts);
   const repeated = withAtLeast(2, amounts);
   // A single run shows no spread, so its task is left out, as long as half of the tasks remain.
+  // Otherwise all count, and the test is paired over tasks.
   const isRepeated = repeated.length > 0 && 2 * repeated.length >= measured.length;
   const tasks = isRepeated ? repeated : measured;
   if (tasks.length === 0) {
@@ -56,16 +57,13 @@ export function estimateRatio(
 
   const ratio = logRatio(tasks, alpha);
   if (ratio.low !== null) return { ...ratio, ...means, gap: null };
-  return { ...ratio, ...means, gap: isRepeated ? "no spread" : "single run" };
+  return { ...ratio, ...means, gap: ratio.p === null ? "single run" : "too wide" };
 }
 
 /** `95% interval 1.20× to 1.60×`, or why there is none. */
-export function ratioInterval({ low, high, gap, tasks }: Ratio, level: number): string {
+export function ratioInterval({ low, high, gap }: Ratio, level: number): string {
   if (low !== null && high !== null) {
     return `${confidence(level)} interval ${times(low)} to ${times(high)}`;
   }
-  if (gap !== "single run") return "no interval, as repeated runs did not vary";
-  return tasks > 1
-    ? "no interval without two runs a side on each task"
-    : "no interval from a single run";
+  return gap === "single run" ? "no interval from a single run" : "an interval too wide to give";
 }

@@ -1,5 +1,5 @@
 import { passAllK, passAtK, rateOverTasks, type Tally, wilson } from "../../stats/pass_rate.ts";
-import { meanOfKnown, quotient, sum, sumIfKnown } from "../../stats/summary.ts";
+import { meanIfMostlyKnown, meanOfKnown, quotient, sum, sumIfKnown } from "../../stats/summary.ts";
 import {
   type ConformanceRate,
   conformanceRates,
@@ -9,7 +9,15 @@ import {
   workflowSummary,
 } from "./behaviour.ts";
 import { count, groupBy } from "../collections.ts";
-import { cellKey, type CostBasis, type Run, storedOf, tally } from "../dataset/dataset.ts";
+import {
+  cellKey,
+  type CostBasis,
+  passRate,
+  type Run,
+  storedOf,
+  tally,
+} from "../dataset/dataset.ts";
+import { type FailureSummary, failureSummary } from "./failures.ts";
 import { type StageMean, stageMeans } from "./stage_means.ts";
 import { trustSummary } from "./trust_summary.ts";
 import type { MetricsSummary } from "../../metrics/summary.ts";
@@ -52,7 +60,7 @@ export interface Cell extends Figures {
 }
 
 /** One arm over its tasks, each counting equally. */
-export interface ArmSummary extends Figures {
+export interface ArmSummary extends Figures, FailureSummary {
   tasks: string[];
 }
 
@@ -80,7 +88,7 @@ export function summarizeCells(
       usd: average(basis),
       usd_is_lower_bound: runs.some((run) => run.usd_is_lower_bound),
       usd_po: average("usd_po"),
-      usd_per_success: quotient(sumIfKnown(runs.map((run) => run[basis])), counts.passes),
+      usd_per_success: quotient(meanIfMostlyKnown(runs.map((run) => run[basis])), passRate(runs)),
       tokens: average("tokens"),
       wall_s: average("wall_s"),
       turns: average("turns"),
@@ -105,11 +113,15 @@ export function summarizeArms(
   runs: readonly Run[],
   basis: CostBasis,
 ): ArmSummary[] {
-  const unpriced = new Set(runs.filter((run) => run[basis] === null).map((run) => run.arm));
+  const runsByArm = groupBy(runs, (run) => run.arm);
   return [...groupBy(all, (cell) => cell.config)].map(([arm, cells]) => {
     const average = (
       field: Exclude<keyof Figures, "config" | "label" | "usd_is_lower_bound">,
-    ): number | null => quotient(sumIfKnown(cells.map((cell) => cell[field])), cells.length);
+    ): number | null => meanIfMostlyKnown(cells.map((cell) => cell[field]));
+    const overAllCells = (field: "pass_at_k" | "pass_all_k"): number | null =>
+      quotient(sumIfKnown(cells.map((cell) => cell[field])), cells.length);
+    const armRuns = runsByArm.get(arm)!;
+    const isPriced = meanIfMostlyKnown(armRuns.map((run) => run[basis])) !== null;
     const { rate, low, high } = rateOverTasks(cells);
     return {
       config: arm,
@@ -120,17 +132,18 @@ export function summarizeArms(
       pass_rate: rate,
       low,
       high,
-      pass_at_k: average("pass_at_k"),
-      pass_all_k: average("pass_all_k"),
+      pass_at_k: overAllCells("pass_at_k"),
+      pass_all_k: overAllCells("pass_all_k"),
       usd: average("usd"),
       usd_is_lower_bound: cells.some((cell) => cell.usd_is_lower_bound),
       usd_po: average("usd_po"),
-      usd_per_success: unpriced.has(arm) ? null : quotient(average("usd"), rate),
+      usd_per_success: isPriced ? quotient(average("usd"), rate) : null,
       tokens: average("tokens"),
       wall_s: average("wall_s"),
       turns: average("turns"),
       capped: sum(cells.map((cell) => cell.capped)),
       denials: average("denials"),
+      ...failureSummary(armRuns),
     };
   });
 }

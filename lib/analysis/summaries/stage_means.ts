@@ -1,5 +1,5 @@
 import type { Stage } from "../../runs/ledger.ts";
-import { quotient, sum, sumIfKnown } from "../../stats/summary.ts";
+import { meanIfMostlyKnown, quotient, sum, sumIfKnown } from "../../stats/summary.ts";
 import { count, groupBy } from "../collections.ts";
 import type { CostBasis, Stored } from "../dataset/dataset.ts";
 
@@ -27,12 +27,18 @@ export function stageMeans(
   const runs = all.filter((run) => run.stages !== null);
   if (runs.length === 0) return [];
   const parts = runs.flatMap((run) => run.stages![view].filter((stage) => !isIdle(stage)));
-  const byStage = groupBy(parts, (part) => `${part.subagent} ${part.stage}`);
-  const means = [...byStage.values()].map((group): StageMean => ({
+  const keyOf = (part: Stage): string => `${part.subagent} ${part.stage}`;
+  // A run of unknown cost is left out of every stage's dollars, as it is of the mean run's.
+  const usdOf = (key: string, { score, stages }: Stored): number | null => {
+    if (score[basis] === null) return null;
+    const inStage = stages![view].filter((part) => keyOf(part) === key);
+    return sumIfKnown(inStage.map((part) => part[basis]));
+  };
+  const means = [...groupBy(parts, keyOf)].map(([key, group]): StageMean => ({
     stage: group[0].stage,
     who: group[0].subagent ? "subagent" : "worker",
     runs: group.length,
-    usd: quotient(sumIfKnown(group.map((part) => part[basis])), runs.length),
+    usd: meanIfMostlyKnown(runs.map((run) => usdOf(key, run))),
     tokens: sum(group.map((part) => part.tokens)) / runs.length,
     wall_s: sum(group.map((part) => part.wall_s)) / runs.length,
   }));
@@ -40,7 +46,7 @@ export function stageMeans(
     stage: "product owner",
     who: "po",
     runs: count(runs, (run) => run.score.usd_po || run.po_wall_s),
-    usd: quotient(sumIfKnown(runs.map((run) => run.score.usd_po)), runs.length),
+    usd: meanIfMostlyKnown(runs.map((run) => run.score.usd_po)),
     tokens: null,
     wall_s: quotient(sumIfKnown(runs.map((run) => run.po_wall_s)), runs.length),
   }];

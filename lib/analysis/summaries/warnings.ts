@@ -109,9 +109,10 @@ function tasksWhere(cells: readonly Cell[], test: (cells: Cell[]) => boolean): s
     .map(([task]) => task);
 }
 
+/** One rep of a task always passes or always fails, so it shows neither ceiling nor floor. */
 function ceilingWarnings({ cells, baseline }: Evidence): Warning[] {
   const tasks = cells
-    .filter((cell) => cell.config === baseline && cell.passes === cell.n)
+    .filter((cell) => cell.config === baseline && cell.n > 1 && cell.passes === cell.n)
     .map((cell) => cell.task);
   if (tasks.length === 0) return [];
   const text = `Ceiling: ${baseline} passed every run of ${listed(tasks)}, ` +
@@ -122,7 +123,7 @@ function ceilingWarnings({ cells, baseline }: Evidence): Warning[] {
 function floorWarnings({ cells }: Evidence): Warning[] {
   const tasks = tasksWhere(
     cells,
-    (ofTask) => ofTask.length > 1 && ofTask.every((cell) => cell.passes === 0),
+    (ofTask) => ofTask.length > 1 && ofTask.every((cell) => cell.n > 1 && cell.passes === 0),
   );
   if (tasks.length === 0) return [];
   const text = `Floor: no run passed ${listed(tasks)}, so quality cannot be told apart there.`;

@@ -12,7 +12,7 @@ import type { Observation } from "./check.ts";
 import { stepsOf, type WorkerStep } from "./timeline.ts";
 
 /** The steps of each milestone, and the kinds of step that the agent's stream may leave out. */
-function readSteps(
+export function readSteps(
   stored: StoredRun,
   testCommand: string | undefined,
 ): { steps: WorkerStep[][]; blindTo: string[] } {

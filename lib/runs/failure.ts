@@ -1,0 +1,43 @@
+import { readTextIfAny } from "../system/files.ts";
+import type { Failure, Score } from "./score.ts";
+import { sourceMatcher } from "./source_files.ts";
+import type { StoredRun } from "./stored_run.ts";
+
+/** Each completes the sentence "The run …". */
+export const FAILURE_WORDS: Record<Failure, string> = {
+  no_change: "changed no source",
+  cap: "hit a cap",
+  broken_guard: "broke a test that passed before",
+  red_checks: "left the suite or typecheck red",
+  never_asked: "missed a requirement that it never asked about",
+  missed_told: "missed a requirement that it was told",
+  other: "failed for another reason",
+};
+
+function changedNoSource({ meta, whole }: StoredRun): boolean {
+  const numstat = readTextIfAny(whole.paths.numstat);
+  if (numstat === null) return false;
+  // git puts quotes round a path with unusual characters.
+  const paths = numstat.split("\n").filter(Boolean)
+    .map((line) => line.split("\t")[2]?.replace(/^"|"$/g, "") ?? "");
+  return !paths.some(sourceMatcher(meta.stage_rules.source));
+}
+
+/** Whether the brief holds the requirement, and the PO gave none of its facts. */
+function wasNeverTold(requirement: string, { meta }: StoredRun, { po }: Score): boolean {
+  const isInBrief = Object.values(meta.reveals).some((ids) => ids.includes(requirement));
+  return isInBrief && !po.facts.some((fact) => fact.requirements.includes(requirement));
+}
+
+/** The one reason for which a run counts as failed, from its evidence. Null if it did not fail. */
+export function failureOf(run: StoredRun, score: Score): Failure | null {
+  const { status, passed, caps, hidden, suite, typecheck } = score;
+  if (status !== "scored" || passed !== false) return null;
+  if (changedNoSource(run)) return "no_change";
+  if (caps.length > 0) return "cap";
+  if (hidden && hidden.broken_guards.length > 0) return "broken_guard";
+  if (suite?.green === false || typecheck === false) return "red_checks";
+  const missed = Object.entries(hidden?.requirements ?? {}).filter(([, isMet]) => !isMet);
+  if (missed.some(([id]) => wasNeverTold(id, run, score))) return "never_asked";
+  return missed.length > 0 ? "missed_told" : "other";
+}
