@@ -162,12 +162,29 @@ export type SideReader = (
   turn: { events: readonly AgentEvent[]; ended: boolean },
 ) => Promise<string[]>;
 
+/** Where an agent finds a repo's own instructions and parts. */
+export interface RepoLayout {
+  /** Globs of the files that it loads by their names, at the start or later. */
+  instructions: string[];
+  /** The keys of its settings files that hold instructions, or name more files of them. */
+  instructionKeys?: string[];
+  /** Globs of the files that one settings file names. */
+  namedInstructions?(settings: SettingsObject): string[];
+  /** Folders. */
+  skills?: string[];
+  commands?: string[];
+  subagents?: string[];
+  /** A JSON file with Claude Code's kind of hooks. */
+  hooksFile?: string;
+}
+
 /** An agent CLI. Only its own folder knows its flags and events. */
 export interface Agent {
   name: string;
   defaultModel: string;
   /** The instruction file that it reads from the work copy. */
   instructionsFile: string;
+  layout: RepoLayout;
   /** Its folders in the work copy, which stay out of the diff. */
   privateFolders: string[];
   /** The files with which a repo sets it up, and what of each is loaded. */

@@ -13,17 +13,23 @@ import { conformanceRulesSchema } from "./conformance_schema.ts";
 import { readJsonc, readJsoncSourceOr } from "./jsonc_file.ts";
 import { checkSources, errorAt, type KeyPath, type Source } from "./source.ts";
 
-export interface Config extends Omit<ConfigEntry, "extends" | "flow"> {
+export interface Config extends Omit<ConfigEntry, "extends" | "flow" | "instructions"> {
   name: string;
   packs: string[];
   flow: FlowStage[];
   /** The text of the `instructions` file. */
   instructions?: string;
+  /** The repo's own instructions are taken out. */
+  replacesInstructions?: true;
   /** For a value that only the agent can judge: an error with its file and line. */
   errorAt?(key: keyof ConfigEntry, message: string): UsageError;
 }
 
 const PLAIN_PROMPT = "{task}\n\nWhen you are done, stop and summarise what you changed.";
+
+function instructionsFileOf({ instructions }: ConfigEntry): string | undefined {
+  return typeof instructions === "object" ? instructions.replace : instructions || undefined;
+}
 
 /** Fills in a config's defaults. `entry` already has `extends` applied. */
 export function completeConfig(name: string, entry: ConfigEntry, root: string): Config {
@@ -33,12 +39,22 @@ export function completeConfig(name: string, entry: ConfigEntry, root: string): 
       ...stage,
       name: stage.name ?? (stage.command ? `/${stage.command}` : "task"),
     }));
-  const instructions = own.instructions && readUserText(join(root, own.instructions));
+  const file = instructionsFileOf(own);
+  const instructions = file && readUserText(join(root, file));
+  const replaces = own.instructions === false || typeof own.instructions === "object";
   const conformance = own.conformance ??
     (own.conformanceFile
       ? readJsonc(join(root, own.conformanceFile), conformanceRulesSchema)
       : undefined);
-  return { ...own, name, packs: own.packs ?? [], flow, instructions, conformance };
+  return {
+    ...own,
+    name,
+    packs: own.packs ?? [],
+    flow,
+    instructions,
+    replacesInstructions: replaces || undefined,
+    conformance,
+  };
 }
 
 type Entries = Record<string, ConfigEntry>;
@@ -100,8 +116,9 @@ export function readConfigs(
     });
     const stray = Object.keys(entries[name].wiring ?? {}).find((pack) => !packs.includes(pack));
     if (stray) throw mistake(["wiring"], unknownName("pack", stray, packs));
-    if (entry.instructions && !exists(join(root, entry.instructions))) {
-      throw mistake(["instructions"], `${entry.instructions} is not in the bench. Create it.`);
+    const file = instructionsFileOf(entry);
+    if (file && !exists(join(root, file))) {
+      throw mistake(["instructions"], `${file} is not in the bench. Create it.`);
     }
     return {
       ...completeConfig(name, { ...entry, packs }, root),

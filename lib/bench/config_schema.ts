@@ -60,6 +60,27 @@ const flowSchema = z.array(stageSchema).min(1).refine(
   "a stage that is not optional and has {task} in its prompt, or the worker would never be told the task",
 );
 
+export const PART_KINDS = [
+  "skill",
+  "command",
+  "subagent",
+  "hook",
+  "mcp",
+  "stage",
+  "section",
+] as const;
+export type PartKind = typeof PART_KINDS[number];
+
+const part = z.string().regex(
+  new RegExp(`^(${PART_KINDS.join("|")}):\\S`),
+  `KIND:NAME, where KIND is one of ${PART_KINDS.join(", ")}`,
+);
+
+const instructionsSchema = z.union(
+  [benchPath, z.strictObject({ replace: benchPath }), z.literal(false)],
+  'a file in the bench, { "replace": FILE }, or false',
+);
+
 export const wiringSchema = z.enum(["project", "plugin"]);
 
 export const configSchema = z.strictObject({
@@ -78,9 +99,10 @@ export const configSchema = z.strictObject({
   wiring: z.record(z.string(), wiringSchema).optional().describe(
     "By pack, in place of its manifest's",
   ),
-  instructions: benchPath.optional().describe(
-    "A file whose text is added to the work copy's CLAUDE.md",
+  instructions: instructionsSchema.optional().describe(
+    "A file to add to the repo's instructions, a file to replace them with, or false for none",
   ),
+  without: z.array(part).optional().describe("Parts to leave out, such as skill:NAME"),
   flow: flowSchema.optional().describe("Default: the task, in one stage"),
   allow: z.array(z.string()).optional().describe(
     "More commands for a listed shell: prefixes, or patterns with *",

@@ -1,11 +1,14 @@
 import { basename, join } from "@std/path";
 import { z } from "zod";
+import { type McpServers, mcpServersSchema } from "../bench/mcp_schema.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { exists, isFolder, isInside, namesIn, walk } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 import { matchName } from "../system/suggest.ts";
 import { splitFrontMatter, textOf } from "./front_matter.ts";
 import { isObject } from "./merge_settings.ts";
+
+export const PLUGIN_FILE = ".claude-plugin/plugin.json";
 
 export interface Skill {
   name: string;
@@ -39,6 +42,7 @@ export interface PackContents {
   /** Claude Code settings, less the hooks. */
   settings: Record<string, unknown>;
   hooks: z.infer<typeof hooksSchema>;
+  mcpServers: McpServers;
 }
 
 export const NO_CONTENTS: PackContents = {
@@ -48,6 +52,7 @@ export const NO_CONTENTS: PackContents = {
   agents: {},
   settings: {},
   hooks: {},
+  mcpServers: {},
 };
 
 /** The CLI ignores a malformed file in silence, so we must not. */
@@ -111,16 +116,19 @@ export function packSkillsIn(folder: string): Skill[] {
   return skillsIn(folder);
 }
 
-/** The Markdown files below the folders, by name. `opsx/apply.md` is named `opsx:apply`. */
-export function markdownIn(...folders: string[]): Record<string, string> {
+/** The files below the folders that have this ending, by name. `opsx/apply.md` is `opsx:apply`. */
+export function filesIn(folders: readonly string[], ending: RegExp): Record<string, string> {
   const files: Record<string, string> = {};
   for (const folder of folders.filter(isFolder)) {
-    for (const path of walk(folder).filter((path) => path.endsWith(".md"))) {
-      const name = path.slice(0, -".md".length).replaceAll("/", ":");
-      files[name] = join(folder, path);
+    for (const path of walk(folder).filter((path) => ending.test(path))) {
+      files[path.replace(ending, "").replaceAll("/", ":")] = join(folder, path);
     }
   }
   return files;
+}
+
+export function markdownIn(...folders: string[]): Record<string, string> {
+  return filesIn(folders, /\.md$/);
 }
 
 /** The paths inside `root` that a value of plugin.json names. It may be one path or a list. */
@@ -146,9 +154,33 @@ function pluginHooks(root: string, declared: unknown): unknown {
   return readJsonObject(file).hooks ?? inline;
 }
 
+/** The files that may hold a pack's hooks. */
+export function hookFiles(root: string): string[] {
+  const declared = declaredPaths(root, readJsonObject(join(root, PLUGIN_FILE)).hooks);
+  const usual = ["hooks/hooks.json", ".claude/settings.json", PLUGIN_FILE];
+  return [...usual.map((path) => join(root, path)), ...declared];
+}
+
+/** The files that may hold a pack's MCP servers. Of two with one name, the later counts. */
+export function mcpFiles(root: string): string[] {
+  const declared = declaredPaths(root, readJsonObject(join(root, PLUGIN_FILE)).mcpServers);
+  const jsonFiles = declared.filter((path) => path.endsWith(".json"));
+  return [join(root, ".mcp.json"), ...jsonFiles, join(root, PLUGIN_FILE)];
+}
+
+function serversIn(file: string): McpServers {
+  const json = readJsonObject(file);
+  // In plugin.json, the key may hold paths in place of servers.
+  const servers = json.mcpServers ?? (file.endsWith(PLUGIN_FILE) ? {} : json);
+  const parsed = mcpServersSchema.safeParse(isObject(servers) ? servers : {});
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  throw new UsageError(`${file}: the MCP server ${path.join(".")} needs ${message}. Fix it.`);
+}
+
 /** Reads a Claude Code plugin, a `.claude/` folder, or a plain folder of skills. */
 export function readContents(root: string): PackContents {
-  const plugin = readJsonObject(join(root, ".claude-plugin", "plugin.json"));
+  const plugin = readJsonObject(join(root, PLUGIN_FILE));
   const usual = (name: string): string[] => [join(root, name), join(root, ".claude", name)];
   const skills = findSkills(root, [...declaredPaths(root, plugin.skills), ...usual("skills")]);
   const { hooks, ...settings } = readJsonObject(join(root, ".claude", "settings.json"));
@@ -159,5 +191,6 @@ export function readContents(root: string): PackContents {
     agents: markdownIn(...usual("agents")),
     settings,
     hooks: checkHooks(pluginHooks(root, plugin.hooks) ?? hooks, root),
+    mcpServers: Object.assign({}, ...mcpFiles(root).map(serversIn)),
   };
 }

@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml";
 
-const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+export const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 
 /** A Markdown file's YAML header, and its text. */
 export interface Prompt {

@@ -12,6 +12,8 @@ export interface Pack extends PackManifest, PackContents {
   folder: string;
   hash: string;
   tools: PackTools | null;
+  /** `folder` is a copy that lacks some parts. `tools` still has them. */
+  isSlim?: boolean;
 }
 
 /** Fetches the pack on first use. */

@@ -5,6 +5,7 @@ import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { claudeDialect } from "./dialect.ts";
 import { effortsInPlaceOf } from "./efforts.ts";
+import { LAYOUT } from "./layout.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
@@ -29,6 +30,7 @@ export const claude: Agent = {
   name: "claude",
   defaultModel: "claude-sonnet-5-5",
   instructionsFile: "CLAUDE.md",
+  layout: LAYOUT,
   privateFolders: [".claude/"],
   repoSettings: REPO_SETTINGS,
   managed: MANAGED,

@@ -6,6 +6,7 @@ import { packFiles } from "../../packs/source.ts";
 import { copyFiles, makeFolder, remove, writeJson } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { checkSetup, foldersAbove } from "./check_setup.ts";
+import { INSTRUCTION_FILES } from "./layout.ts";
 import { managedPlugins } from "./managed.ts";
 import { bashRule, permissionsFor } from "./permissions.ts";
 import { isPackHook, markRepoHooks } from "./repo_settings.ts";
@@ -15,15 +16,6 @@ import { isPackHook, markRepoHooks } from "./repo_settings.ts";
  * suite.
  */
 const NOT_INSTALLED = /^(CLAUDE\.md$|AGENTS\.md$|\.claude\/CLAUDE\.md$|tests?\/)/;
-
-const INSTRUCTION_FILES = [
-  "CLAUDE.md",
-  "CLAUDE.local.md",
-  "AGENTS.md",
-  ".claude/CLAUDE.md",
-  ".claude/AGENTS.md",
-  ".claude/rules/**",
-];
 
 function pluginName(pack: Pack): string {
   return pack.pluginName ?? pack.name;

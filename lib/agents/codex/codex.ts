@@ -6,6 +6,7 @@ import { hooksLeftOut } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { codexDialect } from "./dialect.ts";
+import { LAYOUT } from "./layout.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
@@ -35,6 +36,7 @@ export const codex: Agent = {
   name: "codex",
   defaultModel: "gpt-6.1-sol",
   instructionsFile: "AGENTS.md",
+  layout: LAYOUT,
   privateFolders: [".agents/", ".codex/"],
   repoSettings: REPO_SETTINGS,
   managed: MANAGED,

@@ -47,6 +47,8 @@ export const command: Agent = {
   name: "command",
   defaultModel: "default",
   instructionsFile: "AGENTS.md",
+  // We cannot know which of the usual files the executable reads.
+  layout: { instructions: ["**/{AGENTS,CLAUDE}.md"], skills: [SKILLS] },
   privateFolders: [".agents/"],
   dialect: standInDialect,
   blindTo: ["skill", "subagent", "edit", "read", "shell", "other"],

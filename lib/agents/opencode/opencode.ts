@@ -4,6 +4,7 @@ import { hooksLeftOut } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect, splitModel } from "./connect.ts";
 import { opencodeDialect } from "./dialect.ts";
+import { LAYOUT } from "./layout.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
@@ -26,6 +27,7 @@ export const opencode: Agent = {
   name: "opencode",
   defaultModel: DEFAULT_MODEL,
   instructionsFile: "AGENTS.md",
+  layout: LAYOUT,
   privateFolders: [".opencode/"],
   repoSettings: REPO_SETTINGS,
   managed: MANAGED,

@@ -8,15 +8,18 @@ import type { Wired, WireRequest } from "../agent.ts";
 import { copySkills, readPrompt, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { fileUrl } from "./command_line.ts";
+import { COMMAND_FOLDERS, SKILL_FOLDERS } from "./layout.ts";
 import { skipPluginLibrary } from "./plugin_library.ts";
-
-const SKILL_FOLDERS = [".claude/skills", ".agents/skills", ".opencode/skill", ".opencode/skills"];
-const COMMAND_FOLDERS = [".opencode/command", ".opencode/commands"];
 
 function pluginUrl(pack: Pack, entry: string, work: string): string {
   if (!exists(join(pack.folder, entry))) {
     throw new UsageError(
       `${pack.path}: opencodePlugin names ${entry}, which is not in the pack. Fix the path.`,
+    );
+  }
+  if (pack.isSlim && pack.tools) {
+    throw new UsageError(
+      `OpenCode loads pack ${pack.name} whole, as an npm plugin. Take its parts out of \`without\`.`,
     );
   }
   const root = pack.tools?.root ?? join(work, ".opencode", "packs", pack.name);

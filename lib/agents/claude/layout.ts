@@ -1,0 +1,19 @@
+import type { RepoLayout } from "../agent.ts";
+
+/** What the CLI loads from a folder. It reads AGENTS.md where it finds no CLAUDE.md. */
+export const INSTRUCTION_FILES = [
+  "CLAUDE.md",
+  "CLAUDE.local.md",
+  "AGENTS.md",
+  ".claude/CLAUDE.md",
+  ".claude/AGENTS.md",
+  ".claude/rules/**",
+];
+
+export const LAYOUT: RepoLayout = {
+  instructions: INSTRUCTION_FILES.map((file) => `**/${file}`),
+  skills: [".claude/skills"],
+  commands: [".claude/commands"],
+  subagents: [".claude/agents"],
+  hooksFile: ".claude/settings.json",
+};

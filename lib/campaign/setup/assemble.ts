@@ -1,0 +1,94 @@
+import { join } from "@std/path";
+import type { Agent } from "../../agents/agent.ts";
+import type { Config } from "../../bench/config.ts";
+import type { McpServers } from "../../bench/mcp_schema.ts";
+import type { Task } from "../../bench/task.ts";
+import { readJsonObject } from "../../packs/contents.ts";
+import { installPack } from "../../packs/install.ts";
+import { mergeSettings } from "../../packs/merge_settings.ts";
+import type { Pack } from "../../packs/pack.ts";
+import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
+import { UsageError } from "../../system/errors.ts";
+import { exists, readTextIfAny, writeJson, writeText } from "../../system/files.ts";
+import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import { checkOut, exclude } from "../../workspace/checkout.ts";
+import type { TaskRepo } from "../../workspace/task_repo.ts";
+import { trimRepoSettings } from "../repo_settings.ts";
+import { removeInstructions } from "./instructions.ts";
+
+export interface SetupRequest {
+  task: Task;
+  config: Config;
+  packs: readonly Pack[];
+  repo: TaskRepo;
+  agent: Agent;
+  sandbox: BenchSandbox;
+}
+
+export interface SetupFolders {
+  work: string;
+  /** An empty folder that lasts until the work copy is wired. */
+  staging: string;
+}
+
+/** All that a config brings to a work copy, before it is wired for the agent. */
+export interface Setup extends SetupFolders {
+  agent: Agent;
+  config: Config;
+  /** With what their installers made. */
+  packs: Pack[];
+  /** The MCP servers that the config's `mcp` names. The packs have their own. */
+  servers: McpServers;
+}
+
+/** Adds to what the repo has there. */
+function append(path: string, text: string): void {
+  if (path.endsWith(".json") && exists(path)) {
+    return writeJson(path, mergeSettings(readJsonObject(path), JSON.parse(text)));
+  }
+  const before = readTextIfAny(path)?.trimEnd();
+  const added = `${text.trimEnd()}\n`;
+  writeText(path, before ? `${before}\n\n${added}` : added);
+}
+
+function addSetupFiles(pack: Pack, agent: Agent, work: string): void {
+  for (const { path, from, text } of pack.setupFiles) {
+    if (from !== undefined && !exists(join(pack.folder, from))) {
+      throw new UsageError(
+        `${pack.path}: setupFiles names ${from}, which is not in the pack. Fix the path.`,
+      );
+    }
+    const content = text ?? Deno.readTextFileSync(join(pack.folder, from as string));
+    append(join(work, path.replace("{instructions}", agent.instructionsFile)), content);
+  }
+}
+
+/** Checks the repo out, and adds the config's packs and instructions. Nothing is left out yet. */
+export async function assemble(request: SetupRequest, folders: SetupFolders): Promise<Setup> {
+  const { task, config, repo, agent, sandbox } = request;
+  const { work, staging } = folders;
+  await checkOut(repo, work);
+  if (task.keepsEveryFile) unmarkEmptyFolders(work);
+  exclude(work, [
+    ...agent.privateFolders,
+    ...(task.setup?.folders ?? []).map((folder) => `/${folder}`),
+  ]);
+  await trimRepoSettings(repo, agent, work);
+
+  const addInstructions = (): void => {
+    if (config.instructions) append(join(work, agent.instructionsFile), config.instructions);
+  };
+  // A replacement stands where the repo's own text stood: before what the packs add.
+  if (config.replacesInstructions) {
+    await removeInstructions(agent, work);
+    addInstructions();
+  }
+  const packs = [];
+  for (const pack of request.packs) {
+    const place = { work, staging: join(staging, "installed", pack.name), hide: sandbox.hide };
+    packs.push(await installPack(pack, place));
+  }
+  for (const pack of packs) addSetupFiles(pack, agent, work);
+  if (!config.replacesInstructions) addInstructions();
+  return { work, staging, agent, config, packs, servers: {} };
+}
