@@ -2,17 +2,14 @@ import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
 import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { listTasks, taskTable } from "../lib/authoring/list_tasks.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
-import { workPath } from "../lib/bench/fields.ts";
-import { RESULT_FORMATS } from "../lib/bench/task_schema.ts";
-import { settingsFor } from "../lib/campaign/settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
-import { type BenchSandbox, chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
+import { BUILD_FLAGS, buildOptions, sandboxFor } from "./shared/build_flags.ts";
 
 const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 
@@ -23,58 +20,16 @@ const ADD_FLAGS = {
     value: "FILE",
     help: "the request that the worker gets; default: a draft from the commit's message",
   },
-  "test": {
-    value: "COMMAND",
-    help: "runs the tests; it may print TAP, or write JUnit XML to $REPORT",
-  },
-  "format": {
-    value: "NAME",
-    help: `how to read --test: ${RESULT_FORMATS.join(", ")}; default: detected`,
-  },
-  "test-files": {
-    value: "GLOBS",
-    help: "which files are tests, if they are not named as usual; with commas between",
-  },
-  "setup": { value: "COMMAND", help: "installs the dependencies; or none" },
-  "setup-makes": {
-    value: "PATHS",
-    help: "the folders and files that --setup makes, with commas between",
-  },
-  "typecheck": { value: "COMMAND", help: "must exit with 0; or none" },
+  ...BUILD_FLAGS,
 };
 
-function sandboxFor(bench: Bench, args: Args): Promise<BenchSandbox> {
-  return chooseSandbox(
-    bench,
-    settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] }),
-  );
-}
-
-/** Splits at commas, except for those in a glob's braces. */
-function pathList(text: string | undefined): string[] | undefined {
-  return text?.split(/,(?![^{]*\})/).map((item) => item.trim().replace(/^\.\/|\/+$/g, ""));
-}
-
-function requestOf({ positionals: [, name, stray], values }: Args): NewTask {
-  const { repo, commit, prompt, test, setup, typecheck } = values;
+function requestOf(args: Args): NewTask {
+  const [, name, stray] = args.positionals;
+  const { repo, commit, prompt } = args.values;
   if (!name || stray || !repo || !commit) {
     throw new UsageError(`Usage: flowbench task ${ADD_USAGE}`);
   }
-  const format = values.format === undefined
-    ? undefined
-    : matchName(values.format, RESULT_FORMATS) as NewTask["format"];
-  if (values.format && !format) {
-    throw new UsageError(unknownName("format", values.format, RESULT_FORMATS));
-  }
-  const testFiles = pathList(values["test-files"]);
-  const setupMakes = pathList(values["setup-makes"]);
-  const outside = [...testFiles ?? [], ...setupMakes ?? []].find((path) =>
-    !workPath.safeParse(path).success
-  );
-  if (outside !== undefined) {
-    throw new UsageError(`"${outside}" is not a path inside the repo. Give one with no "..".`);
-  }
-  return { name, repo, commit, prompt, test, format, testFiles, setup, setupMakes, typecheck };
+  return { name, repo, commit, prompt, ...buildOptions(args) };
 }
 
 async function add(bench: Bench, args: Args): Promise<number> {

@@ -44,7 +44,9 @@ async function commitFolder(
 }
 
 async function fetchCommit(gitDir: string, source: string, commit: string): Promise<void> {
-  announce(`Fetching ${source} at ${commit.slice(0, 12)} into the cache (once)...`);
+  if (isGitUrl(source)) {
+    announce(`Fetching ${source} at ${commit.slice(0, 12)} into the cache (once)...`);
+  }
   const args = ["fetch", "-q", "--no-tags", "--update-shallow", "--", source, commit];
   const fetched = await tryGit(gitDir, args, { remote: true });
   if (fetched.code !== 0) {

@@ -3,10 +3,11 @@ import { type Bench, BENCH_FILE } from "../../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
 import { readTask } from "../../bench/task.ts";
 import { UsageError } from "../../system/errors.ts";
-import { copyFiles, exists, makeFolder, writeAtomic, writeText } from "../../system/files.ts";
+import { exists, makeFolder, writeAtomic, writeText } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { isGitUrl } from "../../system/git.ts";
 import { tempFolder } from "../../system/places.ts";
+import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
 import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
 import {
@@ -18,18 +19,27 @@ import {
 } from "../change/layout.ts";
 import { chooseToolchain, type Stated } from "./choose_toolchain.ts";
 import { draftBrief, draftPrompt, taskFileText } from "./drafts.ts";
+import { discardHalfTasks, publishTask, refuseToOverwrite } from "./publish_task.ts";
+import { SharedWork } from "../trial/shared_work.ts";
 import { fetchChange } from "../change/shipped_change.ts";
 import { listLeftOut, testTitles } from "../trial/test_outcomes.ts";
-import { type Tried, tryChange } from "../trial/try_change.ts";
+import type { Tried } from "../trial/trial.ts";
+import { tryChange } from "../trial/try_change.ts";
 import { unstatedWarning } from "../check/unstated_names.ts";
 
-export interface NewTask extends Stated {
+/** What the user says of how a repo is built and tested. */
+export interface BuildOptions extends Stated {
+  testFiles?: string[];
+}
+
+export interface NewTask extends BuildOptions {
   name: string;
   repo: string;
   commit: string;
+  /** A local clone of `repo`, which spares fetching from its URL. */
+  mirror?: string;
   /** A file that holds the request. */
   prompt?: string;
-  testFiles?: string[];
 }
 
 export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warnings"> {
@@ -43,6 +53,16 @@ export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warn
   files: Record<"task" | "prompt" | "brief" | "tests" | "reference", string>;
 }
 
+export interface AddContext {
+  bench: Bench;
+  sandbox: BenchSandbox;
+  signal?: AbortSignal;
+  /** Given when several commits of one repo are added. */
+  shared?: SharedWork;
+  /** Is told each slow step. By default they are printed. */
+  progress?: (step: string) => void;
+}
+
 function filesFor(name: string, bench: Bench): AddedTask["files"] {
   if (!NAME_PATTERN.test(name) || /\.repo$/i.test(name)) {
     const shown = name.slice(0, 80);
@@ -54,20 +74,13 @@ function filesFor(name: string, bench: Bench): AddedTask["files"] {
   if (known) {
     throw new UsageError(`the task ${known} exists. Give another name, or delete its files first.`);
   }
-  const prompt = `tasks/${name}.md`;
-  const reference = `reference/${name}.patch`;
-  const taken = [prompt, reference, `hidden/${name}`].find((path) =>
-    exists(join(bench.root, path))
-  );
-  if (taken) {
-    throw new UsageError(`${join(bench.root, taken)} exists. Give another name, or move it away.`);
-  }
+  refuseToOverwrite(bench.root, name);
   return {
     task: `tasks/${name}.jsonc`,
-    prompt,
+    prompt: `tasks/${name}.md`,
     brief: `hidden/${name}/brief.md`,
     tests: `hidden/${name}/files`,
-    reference,
+    reference: `reference/${name}.patch`,
   };
 }
 
@@ -93,12 +106,10 @@ function readPrompt(path: string): string {
 /**
  * Turns a shipped commit into a task. It drafts in a scratch folder, so a failure writes nothing.
  */
-export async function addTask(
-  request: NewTask,
-  context: { bench: Bench; sandbox: BenchSandbox; signal?: AbortSignal },
-): Promise<AddedTask> {
-  const { bench, sandbox, signal } = context;
+export async function addTask(request: NewTask, context: AddContext): Promise<AddedTask> {
+  const { bench, sandbox, signal, shared = new SharedWork(), progress = announce } = context;
   const name = request.name.normalize();
+  await discardHalfTasks(bench.root);
   const files = filesFor(name, bench);
   const ownPrompt = request.prompt === undefined ? undefined : readPrompt(request.prompt);
   using scratch = tempFolder();
@@ -106,6 +117,11 @@ export async function addTask(
 
   // Read the change.
   const change = await fetchChange(makeFolder(join(scratch.path, "git")), request);
+  if (change.isMerge) {
+    progress(
+      `${request.commit} is a merge, so the task is all that it brought to its first parent.`,
+    );
+  }
   const layout = await layoutOf(change, request.testFiles);
   const { testGlobs, tests, obsolete, source } = layout;
   const toolchain = await chooseToolchain(change, { stated: request, tests });
@@ -127,11 +143,13 @@ export async function addTask(
   const tried = await tryChange({
     name,
     root,
-    known: { repo, tools, env, protect },
+    known: { repo: { ...repo, git: request.mirror ?? repo.git }, tools, env, protect },
     oracle,
     toolchain,
     sandbox,
     signal,
+    shared,
+    progress,
     change,
     isGiven: (path) => layout.isTest(path) || edited.includes(path),
     mayBeTap: request.format === undefined,
@@ -161,9 +179,8 @@ export async function addTask(
     oracle: { ...test, ...tried.oracle, guards },
   };
   await keepDefaultTask(bench);
-  copyFiles(root, bench.root);
   const heading = [`Made from commit ${change.commit}.`, ...listLeftOut(tried.leftOut)];
-  writeAtomic(join(bench.root, files.task), taskFileText(file, heading));
+  await publishTask(bench.root, { name, draft: root, taskFile: taskFileText(file, heading) });
   warnings.push(...doubtfulTests(layout, overlay));
   warnings.push(...await unstatedWarning(readTask(join(bench.root, files.task), bench.root)));
   return {

@@ -3,6 +3,7 @@ import { withReporter } from "../../languages/runner.ts";
 import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
 import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+import { Refusal } from "../refusal.ts";
 
 /**
  * What the user states in place of what is detected. `none` switches a set-up or a typecheck off.
@@ -65,10 +66,13 @@ function statedSetup(
   return { setup: { command, files: detected.setup?.files ?? MANIFESTS, folders } };
 }
 
-function noTestCommand(): UsageError {
+function noTestCommand(): Refusal {
   const tools = LANGUAGES.flatMap(({ detects }) => detects);
   const list = `${tools.slice(0, -1).join(", ")} and ${tools.at(-1)}`;
-  return new UsageError(`no test command was found: ${list} are detected. Give --test COMMAND.`);
+  return new Refusal(
+    "no_test_command",
+    `no test command was found: ${list} are detected. Give --test COMMAND.`,
+  );
 }
 
 /** The words of a test command that may name a script which runs the tests. */

@@ -3,11 +3,11 @@ import { TestFiles } from "../../finalize/copy/test_files.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
-import { UsageError } from "../../system/errors.ts";
 import { makeFolder, readTextIfAny } from "../../system/files.ts";
 import { git, gitList } from "../../system/git.ts";
 import { treeAt } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
+import { Refusal } from "../refusal.ts";
 import type { ShippedChange } from "./shipped_change.ts";
 
 /** Tests, and the fixtures and snapshots that go with them. */
@@ -85,14 +85,18 @@ export async function layoutOf(
   const short = change.commit.slice(0, 12);
   if (tests.length === 0) {
     const examples = change.written.slice(0, 8).join(", ") || "(no file)";
-    throw new UsageError(
+    throw new Refusal(
+      "no_tests",
       `${short} adds or changes no test, so nothing could judge a worker. Give another commit, or ` +
         `--test-files GLOB if one of these is a test: ${examples}`,
     );
   }
   const code = [...change.written, ...change.deleted].filter((path) => !isTest(path));
   if (code.length === 0) {
-    throw new UsageError(`${short} changes only tests, so there is no work. Give another commit.`);
+    throw new Refusal(
+      "no_source",
+      `${short} changes only tests, so there is no work. Give another commit.`,
+    );
   }
   const all = await gitList(change.gitDir, ["ls-tree", "-r", "-z", "--name-only", change.commit]);
   const source = sourceGlobs([

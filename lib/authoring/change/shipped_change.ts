@@ -2,7 +2,6 @@ import { basename, dirname } from "@std/path";
 import { BlockedError, UsageError } from "../../system/errors.ts";
 import { isFolder, realPath } from "../../system/files.ts";
 import { git, gitList, initRepo, isGitUrl, tryGit } from "../../system/git.ts";
-import { announce } from "../../system/progress.ts";
 import { lastLines } from "../../system/shell.ts";
 import type { Trees } from "../../languages/language.ts";
 import { treeAt } from "../../system/git_tree.ts";
@@ -14,6 +13,7 @@ export interface ShippedChange {
   source: string;
   base: string;
   commit: string;
+  isMerge: boolean;
   message: string;
   /** Added or changed. */
   written: string[];
@@ -24,7 +24,7 @@ export async function treesOf({ gitDir, base, commit }: ShippedChange): Promise<
   return { base: await treeAt(gitDir, base), result: await treeAt(gitDir, commit) };
 }
 
-async function resolveCommit(repo: string, name: string): Promise<string | null> {
+export async function resolveCommit(repo: string, name: string): Promise<string | null> {
   const args = ["rev-parse", "--verify", "-q", "--end-of-options", `${name}^{commit}`];
   const found = await tryGit(repo, args, { remote: true });
   return found.code === 0 ? found.stdout.trim() : null;
@@ -32,13 +32,13 @@ async function resolveCommit(repo: string, name: string): Promise<string | null>
 
 async function topFolder(path: string): Promise<string> {
   if (!isFolder(path)) {
-    throw new UsageError(`--repo ${path}: no such folder. Give a git repo's path or URL.`);
+    throw new UsageError(`${path}: no such folder. Give a git repo's path or URL.`);
   }
   const top = await tryGit(path, ["rev-parse", "--show-toplevel"], { remote: true });
   if (top.code === 0) return realPath(top.stdout.trim());
   const bare = await tryGit(path, ["rev-parse", "--absolute-git-dir"], { remote: true });
   if (bare.code !== 0) {
-    throw new UsageError(`--repo ${path}: ${lastLines(bare.stderr, 4)}. Give a git repo.`);
+    throw new UsageError(`${path}: ${lastLines(bare.stderr, 4)}. Give a git repo.`);
   }
   const gitDir = realPath(bare.stdout.trim());
   return basename(gitDir) === ".git" ? dirname(gitDir) : gitDir;
@@ -61,20 +61,25 @@ async function fetchCommit(gitDir: string, source: string, name: string): Promis
   return await resolveCommit(gitDir, wanted);
 }
 
-/** Fetches a commit and its parent into the empty folder `gitDir`. */
-export async function fetchChange(
-  gitDir: string,
-  wanted: { repo: string; commit: string },
-): Promise<ShippedChange> {
-  if (/^https?:\/\/[^/@]*:[^/@]+@/i.test(wanted.repo)) {
+/** A URL as it is, or the whole path of a local repo's top folder. */
+export async function sourceOf(repo: string): Promise<string> {
+  if (/^https?:\/\/[^/@]*:[^/@]+@/i.test(repo)) {
     throw new UsageError(
-      "--repo holds a password, which the task file would keep. " +
+      "the repo's URL holds a password, which the task file would keep. " +
         "Leave it to git's credential helper.",
     );
   }
-  const source = isGitUrl(wanted.repo) ? wanted.repo : await topFolder(wanted.repo);
+  return isGitUrl(repo) ? repo : await topFolder(repo);
+}
+
+/** Fetches a commit and its parent into the empty folder `gitDir`, from a local `mirror` if given. */
+export async function fetchChange(
+  gitDir: string,
+  wanted: { repo: string; commit: string; mirror?: string },
+): Promise<ShippedChange> {
+  const source = await sourceOf(wanted.repo);
   await initRepo(gitDir, { bare: true });
-  const commit = await fetchCommit(gitDir, source, wanted.commit);
+  const commit = await fetchCommit(gitDir, wanted.mirror ?? source, wanted.commit);
   if (commit === null) {
     throw new UsageError(`${source} has no commit "${wanted.commit}". \`git log\` lists them.`);
   }
@@ -83,11 +88,6 @@ export async function fetchChange(
     throw new UsageError(
       `${wanted.commit} has no parent to start from. ` +
         "Give a later commit, or deepen the clone if it is shallow.",
-    );
-  }
-  if (merged.length > 0) {
-    announce(
-      `${wanted.commit} is a merge, so the task is all that it brought to its first parent.`,
     );
   }
   const diff = ["diff-tree", "-r", "-z", "--name-only", "--no-renames"];
@@ -99,6 +99,7 @@ export async function fetchChange(
     source,
     base,
     commit,
+    isMerge: merged.length > 0,
     message,
     // A small letter leaves that kind of change out.
     written: await changed("d"),

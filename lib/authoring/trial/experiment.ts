@@ -1,6 +1,6 @@
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec } from "../../bench/task_schema.ts";
-import { runCheck } from "../../finalize/checks/run_check.ts";
+import { type CheckResult, runCheck } from "../../finalize/checks/run_check.ts";
 import { snapshotDependencies } from "../../finalize/copy/snapshot_dependencies.ts";
 import type { TestResult } from "../../finalize/results/test_identity.ts";
 import { git, gitList } from "../../system/git.ts";
@@ -17,9 +17,11 @@ export interface Experiment {
   /** Runs the tests that the copy holds, with no hidden tests laid over it. */
   ownTests?: boolean;
   command?: string;
+  format?: CheckSpec["format"];
 }
 
 export interface Lab extends Disposable {
+  check(experiment: Experiment): Promise<CheckResult>;
   /** The tests that reported. */
   run(experiment: Experiment): Promise<TestResult[]>;
 }
@@ -54,24 +56,23 @@ export async function openLab(
   const { base, snapshots: [reference], gitDir } = submission;
   const [{ oracle }] = task.milestones;
 
-  async function run(
-    { side, swap = [], ownTests, command = oracle.command }: Experiment,
-  ): Promise<TestResult[]> {
+  async function check(experiment: Experiment): Promise<CheckResult> {
+    const { side, swap = [], ownTests } = experiment;
+    const { command = oracle.command, format = oracle.format } = experiment;
     const [onto, from] = side === "base" ? [base, reference] : [reference, base];
     const snapshot = swap.length > 0
       ? await mixedCommit(gitDir, { onto, from, paths: swap })
       : onto;
     const { dependencies } = await snapshotDependencies(scoring, snapshot);
-    const plain: CheckSpec = {
-      command,
-      format: oracle.format,
-      timeoutSeconds: oracle.timeoutSeconds,
-    };
-    const spec = ownTests ? plain : { ...oracle, command };
-    const result = await runCheck(spec, { ...scoring, snapshot, dependencies });
-    return testsOf(result, oracle.format);
+    const plain: CheckSpec = { command, format, timeoutSeconds: oracle.timeoutSeconds };
+    const spec = ownTests ? plain : { ...oracle, ...plain };
+    return await runCheck(spec, { ...scoring, snapshot, dependencies });
   }
-  return { run, [Symbol.dispose]: submission[Symbol.dispose] };
+
+  async function run(experiment: Experiment): Promise<TestResult[]> {
+    return testsOf(await check(experiment), experiment.format ?? oracle.format);
+  }
+  return { check, run, [Symbol.dispose]: submission[Symbol.dispose] };
 }
 
 /** A check's tests. One that gives only an exit code counts as a single test. */

@@ -4,60 +4,36 @@ import { taskFileSchema } from "../../bench/task_schema.ts";
 import type { CheckResult } from "../../finalize/checks/run_check.ts";
 import { passChecker, type TestResult } from "../../finalize/results/test_identity.ts";
 import { parseTap } from "../../finalize/results/test_report.ts";
-import { scoreSolution, type SolutionScore } from "../../finalize/score_solution.ts";
-import { BlockedError, FlowbenchError } from "../../system/errors.ts";
-import { announce } from "../../system/progress.ts";
+import { BlockedError } from "../../system/errors.ts";
 import { lastLines } from "../../system/shell.ts";
 import { isTestCode } from "../../languages/file_kinds.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
-import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
-import { referencePatches } from "../../workspace/solutions.ts";
+import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { exportFiles, isUsualTest } from "../change/layout.ts";
-import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
-import { openLab, type Side, testsOf } from "./experiment.ts";
+import { Refusal, type RefusalReason } from "../refusal.ts";
+import {
+  type ChangedTests,
+  commandForFiles,
+  filesWithTests,
+  settledTests,
+  standsAlone,
+} from "./changed_tests.ts";
+import { type Lab, openLab, testsOf } from "./experiment.ts";
+import { ownSuite, soundChecks } from "./own_checks.ts";
+import type { Trial, Tried } from "./trial.ts";
 import { privateTests } from "./private_tests.ts";
 import { repeatTests } from "./repeat_tests.ts";
-import type { ShippedChange } from "../change/shipped_change.ts";
+import { treesOf } from "../change/shipped_change.ts";
 import { candidatesIn, findSupport, type Support } from "./support_files.ts";
 import { describeLeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
-
-export interface Trial {
-  name: string;
-  /** A scratch bench that holds the prompt, the reference and the overlay. */
-  root: string;
-  /** The keys of the task file that are known without running anything. */
-  known: Record<string, unknown>;
-  /** The same for its oracle. */
-  oracle: { overlay: string; remove?: string[] };
-  change: ShippedChange;
-  /** Whether the oracle decides what a file holds, as it does for a test. */
-  isGiven: (path: string) => boolean;
-  toolchain: Toolchain & { test: TestRun };
-  /** The user did not say how results are read. */
-  mayBeTap: boolean;
-  sandbox: BenchSandbox;
-  signal?: AbortSignal;
-}
-
-/** What running the checks on both sides of the change showed. */
-export interface Tried extends Sorted {
-  setup: Toolchain["setup"];
-  test: TestRun & { timeoutSeconds: number };
-  oracle: Trial["oracle"];
-  /** The files beside its tests that the oracle takes from the change. */
-  support: string[];
-  suite: (Tried["test"] & { minTests: number }) | undefined;
-  typecheck: { command: string } | undefined;
-  warnings: string[];
-}
 
 const TRIAL_SECONDS = 1800;
 
 function draftTask(
   { name, root, known, oracle, toolchain: { setup, test, typecheck } }: Trial,
 ): Task {
-  const check = { ...test, timeoutSeconds: TRIAL_SECONDS };
+  const check = { timeoutSeconds: TRIAL_SECONDS, ...test };
   const file = {
     ...known,
     setup,
@@ -71,14 +47,16 @@ function draftTask(
 async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[] }> {
   const task = draftTask(trial);
   const repo = await taskRepo(task);
+  const needs = task.setup ? await dependencyKey(task.setup, repo) : null;
   try {
-    await dependenciesFor(task, repo);
+    // The cache keeps an install that works. This keeps one that fails from being tried again.
+    await trial.shared.once(["install", needs, task.tools], () => dependenciesFor(task, repo));
     return { trial, warnings: [] };
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;
     const { fallback } = trial.toolchain;
     if (!fallback) {
-      throw new BlockedError(`${error.message}\nGive --setup COMMAND, or --setup none.`);
+      throw new Refusal("setup_fails", `${error.message}\nGive --setup COMMAND, or --setup none.`);
     }
     const cause = lastLines(error.message, 1);
     const warning = `the set-up failed (${cause}), so the task uses this machine's packages.`;
@@ -90,36 +68,25 @@ async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[]
 }
 
 /** Says why the commit makes no task, with the command and the end of its output. */
-function cannotAdd(cause: string, { log }: CheckResult): FlowbenchError {
+function cannotAdd(reason: RefusalReason, cause: string, { log }: CheckResult): Refusal {
   const lines = log.split("\n");
   const isPassOrXml = (line: string): boolean => /^(passed|skipped) |^\s*<[/?\w]/.test(line);
   const output = lines.filter((line) => !isPassOrXml(line)).join("\n");
-  return new FlowbenchError(`${cause} Nothing was written.\n${lines[0]}\n${lastLines(output, 20)}`);
-}
-
-function scoreSide(trial: Trial, side: Side): Promise<SolutionScore> {
-  const task = draftTask(trial);
-  const patches = side === "base" ? [[]] : referencePatches(task);
-  return scoreSolution(task, { patches, sandbox: trial.sandbox, signal: trial.signal });
-}
-
-/** The hidden tests of a side, then its own. */
-function testsIn({ results }: SolutionScore, { toolchain }: Trial): TestResult[][] {
-  return [results.oracles[0], results.suite as CheckResult].map((result) =>
-    testsOf(result, toolchain.test.format)
+  return new Refusal(
+    reason,
+    `${cause} Nothing was written.\n${lines[0]}\n${lastLines(output, 20)}`,
   );
 }
 
 /** Adds to the oracle the other files of the change that its tests need. */
 async function bringSupport(
   trial: Trial,
-  reference: TestResult[][],
+  { lab, reference }: { lab: Lab; reference: TestResult[][] },
 ): Promise<Support & { trial: Trial }> {
   const { change, oracle } = trial;
   const candidates = await candidatesIn(change, trial.isGiven);
   if (candidates.length === 0) return { trial, files: [], withheld: [] };
-  announce("Finding which other files the tests need...");
-  using lab = await openLab(draftTask(trial), trial);
+  trial.progress("Finding which other files the tests need...");
   const runs = reference.map(passChecker);
   const alwaysPasses = (id: string): boolean => runs.every((passes) => passes(id));
   const passing = namedTests(reference).map(({ id }) => id).filter(alwaysPasses);
@@ -142,7 +109,39 @@ async function bringSupport(
   };
 }
 
-async function sortOutcomes(trial: Trial, first: Runs): Promise<Sorted> {
+/** The changed test files, and what they report when they run alone on the reference. */
+async function runChangedFiles(trial: Trial, lab: Lab): Promise<ChangedTests> {
+  const { change, isGiven, toolchain: { test } } = trial;
+  const { base, result } = await treesOf(change);
+  const touched = [...change.written, ...change.deleted].filter(isGiven);
+  const files = await filesWithTests(touched, result);
+  // An exit code does not show which tests ran.
+  const canTell = test.format !== "exit" && files.length > 0;
+  const command = commandForFiles(test.command, files);
+  return {
+    files,
+    oldFiles: await filesWithTests(touched, base),
+    tests: canTell ? await lab.run({ side: "reference", command }) : [],
+  };
+}
+
+/** The hidden tests on the base. Those that are `settled` run again only if the oracle may sway them. */
+async function runOnBase(
+  { change, isGiven, toolchain: { test } }: Trial,
+  { lab, changed, settled }: { lab: Lab; changed: ChangedTests; settled: TestResult[] | null },
+): Promise<TestResult[]> {
+  const isPlainTest = (path: string): boolean =>
+    [...changed.files, ...changed.oldFiles].includes(path) && standsAlone(path, changed.tests);
+  const given = [...change.written, ...change.deleted].filter(isGiven);
+  if (!settled || !given.every(isPlainTest)) return await lab.run({ side: "base" });
+  const command = commandForFiles(test.command, changed.files);
+  return [...await lab.run({ side: "base", command }), ...settled];
+}
+
+async function sortOutcomes(
+  trial: Trial,
+  { first, lab, changed }: { first: Runs; lab: Lab; changed: ChangedTests },
+): Promise<Sorted> {
   const { change, isGiven, toolchain: { test } } = trial;
   const tests = namedTests(first.reference);
   // The layout has sorted the files that the change writes. The others go by their names.
@@ -152,11 +151,10 @@ async function sortOutcomes(trial: Trial, first: Runs): Promise<Sorted> {
   const unfair = await privateTests(tests, { change, isTest, before: first.base[0] });
   const fair = tests.filter(({ id }) => !unfair.some(({ test }) => test === id));
 
-  announce("Running the new tests again, to find flaky ones...");
-  using lab = await openLab(draftTask(trial), trial);
+  trial.progress("Running the new tests again, to find flaky ones...");
   const written = change.written.filter(isGiven);
   const deleted = change.deleted.filter(isGiven);
-  const runs = await repeatTests(first, fair, { lab, test, written, deleted });
+  const runs = await repeatTests(first, fair, { lab, test, written, deleted, changed });
   const sorted = sortTests(runs, unfair);
   if (test.format !== "exit") return sorted;
   // An exit code is one requirement, which names no test.
@@ -191,68 +189,56 @@ async function printsTap({ log }: CheckResult): Promise<boolean> {
   return /^1\.\.[1-9]/m.test(log) && Boolean(await parseTap(log));
 }
 
-/** The suite and the typecheck, each only if it is green on both sides of the change. */
-function soundChecks(
-  { before, after }: { before: SolutionScore; after: SolutionScore },
-  { test, typecheck, isFlaky }: { test: Tried["test"]; typecheck?: string; isFlaky: boolean },
-): Pick<Tried, "suite" | "typecheck" | "warnings"> {
-  const suiteHolds = before.suite?.green && after.suite?.green && !isFlaky;
-  const typecheckHolds = before.typecheck && after.typecheck;
-  // A worker may merge tests, but not empty the suite.
-  const minTests = Math.ceil(Math.min(before.suite?.passed ?? 1, after.suite?.passed ?? 1) / 2);
-  const warnings = [];
-  if (!suiteHolds) {
-    warnings.push(
-      "the suite is not always green on both sides of the change, so the task has none. " +
-        "The guards stand in for it.",
-    );
-  }
-  if (typecheck && !typecheckHolds) {
-    warnings.push(`\`${typecheck}\` fails here, so the task has no typecheck.`);
-  }
-  return {
-    suite: suiteHolds ? { ...test, minTests } : undefined,
-    typecheck: typecheck && typecheckHolds ? { command: typecheck } : undefined,
-    warnings,
-  };
+/** Refuses the commit if it has no requirement, and says which tests came near. */
+function mustRequireSomething({ requirements, leftOut }: Sorted, suite: CheckResult): void {
+  if (requirements.length > 0) return;
+  const described = describeLeftOut(leftOut);
+  const but = described.length > 0 ? `, but for those ${described.join("; ")}` : "";
+  const cause = `no test fails before this commit and passes after it${but}.`;
+  const hadUnfair = leftOut.some(({ reason }) => reason !== "fails");
+  const reason = hadUnfair ? "no_fair_requirement" : "no_requirement";
+  throw cannotAdd(reason, `${cause} Give another commit, or check --test.`, suite);
 }
 
 async function runBothSides(planned: Trial): Promise<Tried> {
-  const { toolchain } = planned;
-  announce(`Running the tests after the change: ${toolchain.test.command}`);
-  const startedAt = Date.now();
-  const after = await scoreSide(planned, "reference");
-  const seconds = Math.ceil((Date.now() - startedAt) / 1000);
-  const test = { ...toolchain.test, timeoutSeconds: Math.max(300, seconds * 5) };
-  const [oracle] = after.results.oracles;
-  if (planned.mayBeTap && test.format === "exit" && await printsTap(oracle)) {
+  const { toolchain, progress } = planned;
+  const { format } = toolchain.test;
+  using lab = await openLab(draftTask(planned), planned);
+  progress(`Running the tests after the change: ${toolchain.test.command}`);
+  const after = await ownSuite("reference", { trial: planned, lab });
+  const test = { ...toolchain.test, timeoutSeconds: Math.max(300, after.seconds * 5) };
+  if (planned.mayBeTap && format === "exit" && await printsTap(after)) {
     return await runBothSides({
       ...planned,
       toolchain: { ...toolchain, test: { ...toolchain.test, format: "tap" } },
     });
   }
-  const reference = testsIn(after, planned);
-  if (!oracle.reported || !reference[0].some(({ outcome }) => outcome === "passed")) {
-    throw cannotAdd(
-      "the commit's tests do not pass on the commit itself. Check --test and --setup.",
-      oracle,
-    );
+  const whole = testsOf(after, format);
+  if (!after.reported || !whole.some(({ outcome }) => outcome === "passed")) {
+    const cause = "the commit's tests do not pass on the commit itself. Check --test and --setup.";
+    throw cannotAdd("tests_fail", cause, after);
   }
 
-  const { trial, ...support } = await bringSupport(planned, reference);
-  announce("Running them before the change...");
-  const before = await scoreSide(trial, "base");
-  const [hidden, own] = testsIn(before, trial);
-  const sorted = await sortOutcomes(trial, { reference, base: [hidden], own });
-  const leftOut = describeLeftOut(sorted.leftOut);
-  if (sorted.requirements.length === 0) {
-    const but = leftOut.length > 0 ? `, but for those ${leftOut.join("; ")}` : "";
-    const cause = `no test fails before this commit and passes after it${but}.`;
-    throw cannotAdd(`${cause} Give another commit, or check --test.`, oracle);
-  }
+  const changed = await runChangedFiles(planned, lab);
+  progress("Running them before the change...");
+  const before = await ownSuite("base", { trial: planned, lab });
+  const own = testsOf(before, format);
+  const settled = settledTests({ after: whole, before: own, changed: changed.tests });
+  // Settled means that each test has had a second run, with the same result.
+  const reference = [whole, settled ? whole : await lab.run({ side: "reference" })];
+  const { trial, ...support } = await bringSupport(planned, { lab, reference });
+
+  // The oracle is whole by now, and a test that hangs on the base gets the task's time limit.
+  const timed = { ...trial, toolchain: { ...toolchain, test } };
+  using finalLab = await openLab(draftTask(timed), trial);
+  const base = [await runOnBase(trial, { lab: finalLab, changed, settled })];
+  const first = { reference, base, own };
+  const sorted = await sortOutcomes(trial, { first, lab: finalLab, changed });
+  mustRequireSomething(sorted, after);
 
   const isFlaky = sorted.leftOut.some(({ reason }) => reason === "flaky");
-  const checks = soundChecks({ before, after }, { test, typecheck: toolchain.typecheck, isFlaky });
+  const checks = await soundChecks({ before, after, test, isFlaky }, { trial, lab });
+  const leftOut = describeLeftOut(sorted.leftOut);
   const warnings = [...leftOut, ...supportWarnings(support), ...checks.warnings];
   if (test.format === "exit") {
     warnings.push(

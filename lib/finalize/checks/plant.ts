@@ -53,7 +53,7 @@ function hiddenFiles({ overlay, files }: OracleSpec, bench: string): HiddenFile[
 }
 
 /** As its file spells it: without the blocks around it, or the parameters of one case. */
-function titleOf({ name }: TestIdentity): string {
+export function titleOf({ name }: TestIdentity): string {
   return splitCase(name.split(" > ").at(-1)!).test;
 }
 

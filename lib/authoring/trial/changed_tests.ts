@@ -1,0 +1,77 @@
+// A change edits a few test files, and the whole suite is slow. So those files are run alone.
+import { basename } from "@std/path";
+import { testId, type TestResult } from "../../finalize/results/test_identity.ts";
+import { configGlobs } from "../../languages/config_files.ts";
+import { isCode } from "../../languages/file_kinds.ts";
+import { languageOf, languageOfTests, LANGUAGES, withTestFiles } from "../../languages/registry.ts";
+import { filesOfGroup } from "../../languages/test_names.ts";
+import type { Tree } from "../../system/git_tree.ts";
+import { globMatcher } from "../../system/globs.ts";
+import { groupBy } from "../../system/group_by.ts";
+import { shellWord } from "../../system/text.ts";
+import { isUsualTest } from "../change/layout.ts";
+
+/** The test files that a change touches. */
+export interface ChangedTests {
+  /** Those that hold tests after the change. */
+  files: string[];
+  /** Those that held tests before it. */
+  oldFiles: string[];
+  /** What `files` report when they run alone on the reference. None if the runner cannot do so. */
+  tests: TestResult[];
+}
+
+const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
+
+/** Those of the files that a runner can be given: no fixture, helper or config. */
+export async function filesWithTests(paths: readonly string[], tree: Tree): Promise<string[]> {
+  const files = [];
+  for (const path of paths.filter((path) => isCode(path) && !isConfig(path))) {
+    if (!tree.paths.includes(path)) continue;
+    const sign = languageOf(path)?.declaresTests;
+    if (!sign || sign.test(await tree.read(path))) files.push(path);
+  }
+  return files;
+}
+
+/** The test command for only these files. A runner may not understand it: try it first. */
+export function commandForFiles(command: string, files: readonly string[]): string {
+  return withTestFiles(languageOfTests(files), command, files.map((path) => shellWord(path)));
+}
+
+/** Whether a file holds tests and is no helper, so that it cannot sway the tests of other files. */
+export function standsAlone(path: string, reported: readonly TestResult[]): boolean {
+  if (!isCode(path) || isConfig(path)) return false;
+  return isUsualTest(basename(path)) ||
+    reported.some(({ file, group }) => file === path || filesOfGroup(group).includes(path));
+}
+
+function outcomesById(run: readonly TestResult[]): Map<string, string> {
+  const namesakes = [...groupBy(run, testId)];
+  return new Map(namesakes.map(([id, tests]) => [id, tests.map(({ outcome }) => outcome).join()]));
+}
+
+/** Whether each test of `part` is in `run` too, and fared the same there. */
+function agrees(part: readonly TestResult[], run: readonly TestResult[]): boolean {
+  const outcomes = outcomesById(run);
+  return [...outcomesById(part)].every(([id, outcome]) => outcomes.get(id) === outcome);
+}
+
+export interface Evidence {
+  /** The whole suite after the change, and before it. */
+  after: readonly TestResult[];
+  before: readonly TestResult[];
+  /** The changed test files alone, after the change. */
+  changed: readonly TestResult[];
+}
+
+/**
+ * The tests outside the changed files, if those need not run again: each fared the same on both
+ * sides, and the changed files fare alone as they do in the suite. Null otherwise.
+ */
+export function settledTests({ after, before, changed }: Evidence): TestResult[] | null {
+  if (!changed.some(({ outcome }) => outcome === "passed") || !agrees(changed, after)) return null;
+  const isChanged = new Set(changed.map(testId));
+  const others = after.filter((test) => !isChanged.has(testId(test)));
+  return agrees(others, before) ? others : null;
+}
