@@ -1,5 +1,5 @@
 import type { CheckSpec } from "../bench/task_schema.ts";
-import type { MetricContext, Variant, VariantFiles } from "../metrics/context.ts";
+import type { MetricContext, ReportedTest, Variant, VariantFiles } from "../metrics/context.ts";
 import { readWork } from "../metrics/work/work.ts";
 import { capture } from "../sandbox/capture.ts";
 import { writeText } from "../system/files.ts";
@@ -10,7 +10,14 @@ import { readReport, scoringWorkspace } from "./checks/run_check.ts";
 import type { Scoring } from "./copy/scoring_copy.ts";
 import { snapshotDependencies } from "./copy/snapshot_dependencies.ts";
 import { referenceSubmission } from "./reference.ts";
+import { testId, type TestResult } from "./results/test_identity.ts";
 import { readResults } from "./results/test_report.ts";
+
+import type { Scored } from "./score_submission.ts";
+
+function withIds(tests: readonly TestResult[] | null | undefined): ReportedTest[] | null {
+  return tests?.map((test) => ({ ...test, id: testId(test) })) ?? null;
+}
 
 function runnerOf(check: CheckSpec, workspace: Workspace, signal?: AbortSignal): Variant["run"] {
   const { work, sandbox, access } = workspace;
@@ -25,8 +32,10 @@ function runnerOf(check: CheckSpec, workspace: Workspace, signal?: AbortSignal):
     return {
       green: code === 0 && !timedOut,
       stdout,
-      readTests: () =>
-        readResults(check.format, { report: readReport(reportPath), stdout, code, work }),
+      async readTests(): Promise<ReportedTest[] | null> {
+        const report = readReport(reportPath);
+        return withIds(await readResults(check.format, { report, stdout, code, work }));
+      },
     };
   };
 }
@@ -57,15 +66,17 @@ async function openVariant(
 /** Gives the metrics what they need of a submission that has been scored. */
 export async function metricContext(
   scoring: Scoring,
-  { milestones, run }: Pick<MetricContext, "milestones" | "run">,
+  { scored, milestones, run }: Pick<MetricContext, "milestones" | "run"> & { scored: Scored[] },
 ): Promise<MetricContext> {
   const { task, submission, sandbox } = scoring;
   return {
     task,
     work: await readWork(submission),
     milestones,
+    suiteTests: withIds(scored.at(-1)!.results.suite?.tests),
     run,
     sandboxed: sandbox.enforces,
+    ownLoopback: sandbox.ownLoopback,
     async withReference(read) {
       using reference = await referenceSubmission(task);
       return reference && await read(await readWork(reference));

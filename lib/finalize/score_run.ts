@@ -92,6 +92,7 @@ async function scoreWork(
 
   const milestones = milestoneScores(scored, turns);
   const context = await metricContext(scoring, {
+    scored,
     milestones,
     run: {
       stored: run,

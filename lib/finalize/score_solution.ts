@@ -50,7 +50,8 @@ export async function scoreSolution(
   const all = await scoreSubmission(scoring);
   const score = { ...all.at(-1) as Scored, all, trust: null };
   if (!options.trust) return score;
-  const context = await metricContext(scoring, { milestones: milestoneScores(all, []), run: null });
+  const milestones = milestoneScores(all, []);
+  const context = await metricContext(scoring, { scored: all, milestones, run: null });
   const { trust } = await measureMetrics(context);
   return { ...score, trust };
 }

@@ -1,6 +1,7 @@
 import type { SetupSpec } from "../bench/task_schema.ts";
 import type { Tree } from "../system/git_tree.ts";
 import type { ConfigFiles } from "./config_files.ts";
+import type { Linter } from "./linter.ts";
 import type { Runner } from "./runner.ts";
 import type { Toolchain } from "./toolchain.ts";
 
@@ -21,6 +22,8 @@ export interface Language extends FileKinds, ConfigFiles, Installing, Testing {
   detect(trees: Trees, runners: readonly Runner[]): Promise<Toolchain | null>;
   /** Left out, names are found by patterns that fit most languages. */
   names?: NameReader;
+  /** The linters and formatters that a project may have set up. */
+  linters?: Linter[];
 }
 
 interface FileKinds {

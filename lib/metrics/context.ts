@@ -14,10 +14,14 @@ export interface MetricContext {
   work: Work;
   /** The results of the checks. A plain task has one milestone. */
   milestones: readonly MilestoneScore[];
+  /** The suite's tests on the final work. Null if it named none. */
+  suiteTests: readonly ReportedTest[] | null;
   /** Null for a solution. */
   run: MeasuredRun | null;
   /** Whether a tool that reads the worker's code can be put in a sandbox. */
   sandboxed: boolean;
+  /** Whether checks that run at once each have their own ports. */
+  ownLoopback: boolean;
   /** Calls `read` with the reference solution. Null if the task has none that applies. */
   withReference<T>(read: (reference: Work) => Promise<T>): Promise<T | null>;
   /** A throwaway copy of the final work with `files` replaced, to run `check` in. */
@@ -49,5 +53,12 @@ export interface VariantResult {
   green: boolean;
   stdout: string;
   /** Null if no report came, or the check's format has none. */
-  readTests(): Promise<{ name: string; outcome: string }[] | null>;
+  readTests(): Promise<ReportedTest[] | null>;
+}
+
+export interface ReportedTest {
+  /** The same in every run of the test. */
+  id: string;
+  name: string;
+  outcome: string;
 }

@@ -1,8 +1,11 @@
 import { conformance } from "./conformance/conformance.ts";
 import { features } from "./features.ts";
+import { footprint } from "./footprint/footprint.ts";
 import { hiddenConstraints } from "./hidden_constraints.ts";
+import { lint } from "./lint/lint.ts";
 import type { Metric } from "./metric.ts";
 import { mutation } from "./mutation/mutation.ts";
+import { newTests } from "./new_tests.ts";
 import { recovery } from "./recovery.ts";
 import { regression } from "./regression.ts";
 import { security } from "./security/security.ts";
@@ -22,6 +25,9 @@ export const METRICS: Metric[] = [
   security,
   traceability,
   untestedFinish,
+  footprint,
+  lint,
+  newTests,
   mutation,
   conformance,
 ];

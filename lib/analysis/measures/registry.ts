@@ -1,4 +1,5 @@
 import { cost } from "./cost.ts";
+import { footprint } from "./footprint.ts";
 import type { Measure } from "./measure.ts";
 import { quality } from "./quality.ts";
 
@@ -6,4 +7,5 @@ import { quality } from "./quality.ts";
 export const MEASURES: Measure[] = [
   quality,
   cost,
+  footprint,
 ];

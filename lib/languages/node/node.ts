@@ -1,6 +1,7 @@
 import type { Language } from "../language.ts";
 import { CONFIG_FILES } from "./config_files.ts";
 import { detect } from "./detect.ts";
+import { LINTERS } from "./linters.ts";
 import { planting } from "./planting.ts";
 import { NODE_REPORTER } from "./reporter.ts";
 import { RUNNERS, selectTests } from "./runners.ts";
@@ -41,4 +42,5 @@ export const node: Language = {
   checkFiles: { NODE_REPORTER: { name: "node_reporter.mjs", text: NODE_REPORTER } },
   selectTests,
   planting,
+  linters: LINTERS,
 };

@@ -1,6 +1,7 @@
 import type { Language } from "../language.ts";
 import { CONFIG_FILES } from "./config_files.ts";
 import { detect } from "./detect.ts";
+import { LINTERS } from "./linters.ts";
 import { planting } from "./planting.ts";
 import { pytest, selectTests, testNaming } from "./pytest.ts";
 import { INSTALL_FILES, setupAfter } from "./setup.ts";
@@ -27,4 +28,5 @@ export const python: Language = {
   selectTests,
   testNaming,
   planting,
+  linters: LINTERS,
 };

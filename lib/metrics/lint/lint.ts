@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { isCode } from "../../languages/file_kinds.ts";
+import { hasSection, type Linter } from "../../languages/linter.ts";
+import { LANGUAGES } from "../../languages/registry.ts";
+import { sum } from "../../stats/summary.ts";
+import { globMatcher } from "../../system/globs.ts";
+import { shellQuote } from "../../system/text.ts";
+import type { MetricContext } from "../context.ts";
+import { defineMetric } from "../metric.ts";
+import { readFiles } from "../work/snapshots.ts";
+import { pathsOf, undone } from "../work/variants.ts";
+import { wholeChange, type Work } from "../work/work.ts";
+import { linesNaming, newFindings } from "./findings.ts";
+
+const LINT_SECONDS = 300;
+
+const resultSchema = z.looseObject({
+  linter: z.string(),
+  /** Null if the linter could not be run. */
+  new_findings: z.array(z.string()).nullable(),
+});
+
+type LintResult = z.infer<typeof resultSchema>;
+
+/** The linters that the repo had set up before the change. */
+async function lintersOf(work: Work, changed: readonly string[]): Promise<Linter[]> {
+  const { before } = wholeChange(work);
+  const paths = [...before.keys()];
+  const read = async (path: string): Promise<string> =>
+    (await readFiles(work.repo, before, [path])).get(path) ?? "";
+  const found = [];
+  for (const linter of LANGUAGES.flatMap(({ linters }) => linters ?? [])) {
+    if (!changed.some((path) => linter.extension.test(path))) continue;
+    const hasFile = paths.some(globMatcher(linter.configFiles));
+    if (hasFile || await hasSection(linter, { paths, read })) found.push(linter);
+  }
+  return found;
+}
+
+function statedLinter(command: string): Linter {
+  return { name: command, command, extension: /./, configFiles: [] };
+}
+
+/** What a linter finds in `files`, with the changes to `undo` undone. Null if it did not run. */
+async function findingsIn(
+  files: readonly string[],
+  { linter, undo, context }: { linter: Linter; undo: readonly string[]; context: MetricContext },
+): Promise<string[] | null> {
+  if (files.length === 0) return [];
+  const script = [
+    'PATH="$WORK/node_modules/.bin:$PATH"',
+    // A name that starts with a dash would be read as a flag.
+    `set -- ${files.map((file) => shellQuote(file.replace(/^-/, "./-"))).join(" ")}`,
+    "exec 2>&1",
+    linter.command,
+  ];
+  const check = {
+    command: script.join("\n"),
+    format: "exit" as const,
+    timeoutSeconds: LINT_SECONDS,
+  };
+  using variant = await context.openVariant(check, await undone(context.work, undo));
+  const { green, stdout } = await variant.run();
+  const findings = linter.readFindings?.(stdout) ?? linesNaming(files, stdout);
+  return green || findings.length > 0 ? findings : null;
+}
+
+async function runLinter(linter: Linter, context: MetricContext): Promise<LintResult> {
+  const { before, after } = wholeChange(context.work);
+  const changed = pathsOf(context.work);
+  const files = changed.filter((path) => isCode(path) && linter.extension.test(path))
+    .filter((path) => after.has(path));
+  // The worker is held to the repo's rules, not to rules that it wrote itself.
+  const isConfig = globMatcher([
+    ...linter.configFiles,
+    ...Object.keys(linter.configSections ?? {}),
+  ]);
+  const found = await findingsIn(files, { linter, context, undo: changed.filter(isConfig) });
+  if (!found?.length) return { linter: linter.name, new_findings: found };
+  const oldFiles = files.filter((path) => before.has(path));
+  const old = await findingsIn(oldFiles, { linter, context, undo: changed });
+  return { linter: linter.name, new_findings: old && newFindings(old, found) };
+}
+
+/** What the repo's own linters and formatters find in the change that they did not find before. */
+export const lint = defineMetric({
+  name: "lint",
+  options: z.object({
+    linters: z.array(z.string().min(1)).optional().describe(
+      'Commands that check the files "$@" and print a line for each finding; default: detected',
+    ),
+  }),
+  fields: z.object({ lint: z.array(resultSchema).default([]) }),
+
+  async measure(context, { linters: stated }) {
+    if (context.run === null) return {};
+    const linters = stated?.map(statedLinter) ??
+      await lintersOf(context.work, pathsOf(context.work));
+    const results = [];
+    for (const linter of linters) results.push(await runLinter(linter, context));
+    return { lint: results };
+  },
+
+  remarks: ({ lint }) =>
+    lint.flatMap(({ linter, new_findings: findings }) => {
+      if (findings === null) return [`${linter} could not be run.`];
+      return findings.length > 0 ? [`New findings of ${linter}: ${findings.join("; ")}`] : [];
+    }),
+
+  values: [{
+    key: "lint_findings",
+    label: "new linter findings",
+    unit: "number",
+    read({ lint }): number | null {
+      const counts = lint.flatMap(({ new_findings }) => new_findings?.length ?? []);
+      return counts.length > 0 ? sum(counts) : null;
+    },
+  }],
+});
