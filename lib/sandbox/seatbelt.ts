@@ -1,63 +1,57 @@
-import { realPath } from "../system/files.ts";
-import { homeFolder, tempRoot, which } from "../system/places.ts";
+import { join } from "@std/path";
+import { cachedFolder } from "../system/cache.ts";
+import { hashValue } from "../system/hash.ts";
+import { which } from "../system/places.ts";
 import type { Access } from "./access.ts";
 import { canaryFault } from "./canary.ts";
+import { everydayFault } from "./everyday.ts";
 import { watchedProcess } from "./none.ts";
-import type { Probe, Sandbox } from "./sandbox.ts";
-import { toolchainPaths } from "./toolchains.ts";
+import type { Probe, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
+import { seatbeltProfile } from "./seatbelt_profile.ts";
 
 const EXECUTABLE = "/usr/bin/sandbox-exec";
 const REMEDY = "sandbox-exec ships with macOS, and cannot start inside another sandbox.";
 
-const PRIVATE_FOLDERS = [
-  "/Users",
-  "/Volumes",
-  "/private/tmp",
-  "/private/var/folders",
-  "/private/var/tmp",
-];
+/**
+ * With no template, macOS's `mktemp` ignores TMPDIR and writes to a folder that all runs share,
+ * which the profile forbids. This one stands before it on PATH, and gives it a template.
+ */
+export const MKTEMP = `#!/bin/sh
+real=/usr/bin/mktemp flags= prefix=tmp
+case " $* " in *" --"*) exec $real "$@" ;; esac
+while getopts :dqut: option; do
+  case $option in
+    t) prefix=$OPTARG ;;
+    [dqu]) flags="$flags -$option" ;;
+    *) exec $real "$@" ;;
+  esac
+done
+[ $OPTIND -gt $# ] || exec $real "$@"
+exec $real $flags "\${TMPDIR%/}/$prefix.XXXXXXXX"
+`;
 
-const BASE_RULES = [
-  "(version 1)",
-  "(allow default)",
-  "(deny file-write*)",
-  '(allow file-write* (subpath "/dev"))',
-  "(deny process-info* signal)",
-  "(allow process-info* signal (target same-sandbox))",
-  '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
-];
-
-const LOOPBACK_ONLY = [
-  "(deny network*)",
-  '(allow network-bind network-inbound (local ip "localhost:*"))',
-  '(allow network-outbound (remote ip "localhost:*"))',
-];
-
-function pathRules(access: Access): string[] {
-  const rulesFor = (rule: string, paths: readonly string[]): { rule: string; path: string }[] =>
-    paths.map((path) => ({ rule, path: realPath(path) }));
-  const rules = [
-    ...rulesFor("allow file-read-data", [...toolchainPaths(), ...access.read]),
-    // Metadata stays readable: resolving a path needs that of each folder above it.
-    ...rulesFor("deny file-read-data", [...PRIVATE_FOLDERS, homeFolder(), tempRoot()]),
-    ...rulesFor("deny file-read-data", access.hide),
-    ...rulesFor("allow file-read-data file-write*", access.write),
-  ];
-  // The last rule that matches wins, so deeper paths go last.
-  rules.sort((a, b) => a.path.length - b.path.length);
-  return rules.map(({ rule, path }) => `(${rule} (subpath ${JSON.stringify(path)}))`);
-}
-
-function profile(access: Access): string {
-  return [...BASE_RULES, ...pathRules(access), ...access.network ? [] : LOOPBACK_ONLY].join("\n");
-}
+/** The folder that holds our `mktemp`. The probe makes it. */
+let shims: string;
 
 async function probe(): Promise<Probe> {
   if (which(EXECUTABLE) === null) {
     return { problem: `${EXECUTABLE} is missing. ${REMEDY}`, overlays: false };
   }
-  const fault = await canaryFault(seatbelt);
+  shims = await cachedFolder(
+    `tools/shims-${hashValue(MKTEMP).slice(0, 8)}`,
+    (folder) => Deno.writeTextFile(join(folder, "mktemp"), MKTEMP, { mode: 0o755 }),
+  );
+  const fault = await canaryFault(seatbelt) ?? await everydayFault(seatbelt);
   return { problem: fault && `${EXECUTABLE} failed: ${fault}. ${REMEDY}`, overlays: false };
+}
+
+function wrap({ argv, cwd, env }: Program, access: Access): WrappedCommand {
+  const profile = seatbeltProfile({ ...access, read: [...access.read, shims] });
+  return watchedProcess({
+    argv: [EXECUTABLE, "-p", profile, ...argv],
+    cwd,
+    env: { ...env, PATH: `${shims}:${env.PATH}` },
+  });
 }
 
 /** The sandbox of macOS. It filters what an ordinary process may do. */
@@ -69,6 +63,5 @@ export const seatbelt: Sandbox = {
   ownLoopback: false,
   errorPrefix: "sandbox-exec: ",
   probe,
-  wrap: (program, access) =>
-    watchedProcess({ ...program, argv: [EXECUTABLE, "-p", profile(access), ...program.argv] }),
+  wrap,
 };
