@@ -20,6 +20,7 @@ import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { armOf } from "../lib/campaign/arm.ts";
 import { settingsFor } from "../lib/campaign/settings.ts";
+import { networkToRegister } from "../lib/campaign/network_mode.ts";
 import { chooseShell } from "../lib/campaign/shell_mode.ts";
 import { forecastText } from "../lib/report/forecast_text.ts";
 import { REHEARSAL_BANNER } from "../lib/report/banner.ts";
@@ -27,7 +28,7 @@ import type { Stratum } from "../lib/stats/exact_p.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, numberFlag, outFolder } from "../lib/ui/command.ts";
 import { printResult } from "../lib/ui/print.ts";
-import { shellFlag } from "../lib/ui/run_flags.ts";
+import { networkFlags, shellFlag } from "../lib/ui/run_flags.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 
 const REGISTER_FLAGS = {
@@ -130,6 +131,8 @@ export const command: Command = {
     "model": { value: "NAME", help: "as it will be given to matrix" },
     "effort": { value: "LEVEL", help: "as it will be given to matrix" },
     "shell": { value: "MODE", help: "as it will be given to matrix" },
+    "network": { value: "MODE", help: "as it will be given to matrix" },
+    "hosts": { value: "LIST", help: "as it will be given to matrix" },
     task: FLAGS.task,
     tag: FLAGS.tag,
     bench: FLAGS.bench,
@@ -148,6 +151,7 @@ export const command: Command = {
       model,
       effort,
       shell: shellFlag(args),
+      ...networkFlags(args),
     });
     const configs = distinct(lines.map(({ config }) => config));
     const arms = new Map(
@@ -179,7 +183,8 @@ export const command: Command = {
       // The matrix may run on another machine, so a mode that is asked for need not work on this
       // one.
       const shell = settings.shell === "open" ? "open" : await chooseShell(settings.shell, place);
-      const frozen = await inputsOfMatrix(lines, { bench, typed, shell });
+      const network = await networkToRegister({ settings, typed });
+      const frozen = await inputsOfMatrix(lines, { bench, typed, shell, network });
       registration = saveRegistration(folder, freeze(entries, terms, frozen));
     }
     const text = [

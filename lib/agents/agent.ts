@@ -106,6 +106,8 @@ export interface Connection {
   env: Environment;
   /** What the sandbox must show as well. */
   paths: string[];
+  /** The model's URLs or hosts, which a sealed network lets through. A scripted one needs none. */
+  endpoints?: string[];
   /**
    * Keeps a shared login current. Called before each call of the CLI, and now and then during it.
    */

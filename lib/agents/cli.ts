@@ -9,6 +9,8 @@ export interface Cli {
   install: Install;
   model: string;
   workspace: Place & Pick<Launch, "env" | "sandbox" | "access">;
+  /** The URLs or hosts of its model. */
+  endpoints: string[];
   redactor: Redactor;
   refreshLogin(): Promise<void>;
 }

@@ -6,6 +6,7 @@ import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import { UsageError } from "../system/errors.ts";
 import { type BenchSandbox, chooseSandbox } from "../workspace/bench_sandbox.ts";
+import { chooseNetwork, type Network } from "./network_mode.ts";
 import { type CommandSettings, settingsFor } from "./settings.ts";
 import { type CampaignFolder, chooseShell, type ShellMode } from "./shell_mode.ts";
 
@@ -23,6 +24,7 @@ export interface Campaign extends RunRequest, CommandSettings {
   bench: Bench;
   sandbox: BenchSandbox;
   shell: ShellMode;
+  network: Network;
   /** Each agent is looked up once, so that all the runs get the same version of it. */
   install(agent: Agent, config?: Config): Promise<Install>;
 }
@@ -48,12 +50,14 @@ function installFinder(root: string, executables: RunRequest["executables"]): Ca
 export async function openCampaign(bench: Bench, request: RunRequest): Promise<Campaign> {
   checkTag(request.tag);
   const { settings, typed } = settingsFor(bench, request.flags);
+  const sandbox = await chooseSandbox(bench, { settings, out: request.out });
   return {
     ...request,
     bench,
     settings,
     typed,
-    sandbox: await chooseSandbox(bench, { settings, out: request.out }),
+    sandbox,
+    network: chooseNetwork({ settings, typed }, sandbox),
     shell: await chooseShell(settings.shell, { ...request, bench: bench.name }),
     install: installFinder(bench.root, request.executables),
   };

@@ -6,15 +6,18 @@ import type { Task } from "../bench/task.ts";
 import type { Solution } from "../bench/task_schema.ts";
 import { collisions, loadPacks, type Pack } from "../packs/pack.ts";
 import type { Caps, Conditions } from "../runs/meta.ts";
+import { installProxy } from "../sandbox/proxy/proxy.ts";
 import { hashValue } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";
 import { type Dependencies, dependenciesFor } from "../workspace/dependencies.ts";
 import { toolModules } from "../workspace/install.ts";
 import { type TaskRepo, taskRepo } from "../workspace/task_repo.ts";
+import { requireOwnLoopback } from "../workspace/workspace.ts";
 import { type Arm, armOf } from "./arm.ts";
 import type { Campaign } from "./campaign.ts";
 import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
+import { needsProxy } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
 import { announceRepoSettings } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
@@ -88,6 +91,7 @@ function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null):
     flow: flowHash(config, packs),
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
     ...shellCondition(shell),
+    ...campaign.network,
   };
   const addedCommands = packCommands(packs, shell);
   if (addedCommands.length > 0) conditions.pack_commands = hashValue(addedCommands);
@@ -123,6 +127,8 @@ export async function planRun(
   const repo = await taskRepo(task);
   await announceRepoSettings(repo, agent);
   await toolModules(task);
+  requireOwnLoopback(task, campaign.sandbox);
+  if (needsProxy(task, campaign.network)) await installProxy();
   const dependencies = await dependenciesFor(task, repo);
 
   const worker = { agent, model, install: await campaign.install(agent, config) };

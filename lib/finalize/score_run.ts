@@ -8,6 +8,7 @@ import { FORMAT } from "../runs/meta.ts";
 import type { DriverRecord, Score } from "../runs/score.ts";
 import type { StoredMilestone } from "../runs/stored_milestone.ts";
 import type { StoredRun } from "../runs/stored_run.ts";
+import { PreludeError } from "../sandbox/prelude.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
@@ -65,6 +66,14 @@ async function writeLogs(run: StoredRun, scored: readonly Scored[]): Promise<voi
   await writeTogether(files);
 }
 
+/** A fault of the harness voids a run, but never takes the place of a score that it already has. */
+function voidedBy(fault: string, run: StoredRun): Partial<Score> {
+  if (earlierScore(run)?.status === "scored") {
+    throw new FlowbenchError(`${run.folder} keeps its earlier score, since ${fault}`);
+  }
+  return { status: "invalid", cause: `${fault}\nMend that, then \`flowbench finalize\` this run.` };
+}
+
 /** The fields of the score that come from the checks and the metrics. */
 async function scoreWork(
   run: StoredRun,
@@ -80,15 +89,9 @@ async function scoreWork(
   const scored = await scoreSubmission(scoring, { confirm: true });
 
   const fault = await harnessFault(scoring, scored);
-  const earlier = earlierScore(run);
-  if (fault && earlier?.status === "scored") {
-    throw new FlowbenchError(`${run.folder} keeps its earlier score, since ${fault}`);
-  }
+  const voided = fault && voidedBy(fault, run);
   await writeLogs(run, scored);
-  if (fault) {
-    const cause = `${fault}\nMend that, then \`flowbench finalize\` this run.`;
-    return { status: "invalid", cause };
-  }
+  if (voided) return voided;
 
   const milestones = milestoneScores(scored, turns);
   const context = await metricContext(scoring, {
@@ -99,7 +102,7 @@ async function scoreWork(
       turns,
       config: bench.configs.find(({ name }) => name === run.meta.config) ?? null,
       killedAt: submission.killed,
-      earlierScore: earlier,
+      earlierScore: earlierScore(run),
     },
   });
   const { trust, conformance } = await measureMetrics(context, options.requestedMetrics);
@@ -152,7 +155,13 @@ export async function deriveScore(run: StoredRun, options: ScoreOptions): Promis
     conformance: [],
   };
   if (driver.status !== "scored") return withoutChecks;
-  const score = { ...withoutChecks, ...await scoreWork(run, { driver, turns }, options) };
+  const score = {
+    ...withoutChecks,
+    ...await scoreWork(run, { driver, turns }, options).catch((error) => {
+      if (error instanceof PreludeError) return voidedBy(error.message, run);
+      throw error;
+    }),
+  };
   return { ...score, failure: failureOf(run, score) };
 }
 

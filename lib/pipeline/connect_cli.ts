@@ -8,6 +8,9 @@ import type { Role } from "../campaign/plan_run.ts";
 /** Variables whose value is a file or folder that the CLI must be able to read. */
 const NAMES_A_FILE = /CERT|_CA_?|CREDENTIALS|_FILE$|CLIENT_KEY$/;
 
+/** Variables with which clients are pointed at another address for their model. */
+const NAMES_AN_ENDPOINT = /_(BASE_URL|API_BASE)$|^AWS_ENDPOINT_URL/;
+
 interface ConnectOptions {
   workspace: Workspace;
   /** The URL of a rehearsal's model. With one, none of the user's variables is passed on. */
@@ -29,6 +32,10 @@ export async function connectCli(
   const files = Object.entries(env)
     .filter(([name, value]) => NAMES_A_FILE.test(name) && isAbsolute(value))
     .map(([, path]) => path);
+  const named = Object.entries({ ...passed, ...connection.env })
+    .filter(([name]) => NAMES_AN_ENDPOINT.test(name))
+    .map(([, url]) => url);
+  const endpoints = scripted === null ? [...connection.endpoints ?? [], ...named] : [scripted];
   const { install, model } = { ...role, ...connection.standIn };
   const read = [...install.paths, install.executable, ...connection.paths, ...files];
   const refreshLogin = async (): Promise<void> => await connection.refresh?.();
@@ -37,6 +44,7 @@ export async function connectCli(
     install,
     model,
     workspace: extendWorkspace(workspace, { read, env }),
+    endpoints,
     redactor,
     refreshLogin,
   };

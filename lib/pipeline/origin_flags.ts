@@ -21,7 +21,7 @@ async function originsOf({ repo }: Task): Promise<string[]> {
 const REACHES_NETWORK = /:\/\/|\w@[\w.-]+:|github:|\bgh\s/;
 
 /**
- * The network stays open for the model, so a worker could fetch the finished change.
+ * On an open network, a worker could fetch the finished change.
  * The function that this returns gives a flag for each plain attempt in a turn.
  */
 export async function originWatcher(task: Task): Promise<(turn: TakenTurn) => string[]> {

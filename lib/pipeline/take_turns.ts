@@ -24,6 +24,7 @@ import type { Claim } from "./claim.ts";
 import { connectCli } from "./connect_cli.ts";
 import { originWatcher } from "./origin_flags.ts";
 import type { Prepared } from "./prepare.ts";
+import { openWorkerNetwork } from "./worker_network.ts";
 
 export interface RunOptions
   extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {
@@ -89,6 +90,7 @@ export async function takeTurns(
     passEnv,
     redactor,
   });
+  await using network = await openWorkerNetwork(spec, cli);
   const emptyFolder = join(claim.temp, "environment", "empty");
   const po = await connectCli(spec.po, {
     workspace: bareWorkspace(emptyFolder, { sandbox, network: true }),
@@ -99,7 +101,7 @@ export async function takeTurns(
 
   const rules = ledgerRules(meta, settings.prices);
   const conversation = new Conversation({
-    cli,
+    cli: network.cli,
     wired: prepared.wired,
     effort: conditions.effort,
     task,
@@ -124,5 +126,5 @@ export async function takeTurns(
     flagsOf: await originWatcher(task),
   });
   options.onRehearsed?.(workerModel?.exchanges ?? []);
-  return driver;
+  return network.record(driver);
 }

@@ -12,7 +12,8 @@ export function exitCodeOf({ status, end_reason }: Score): number {
 }
 
 /** What a reader should know beyond the numbers. */
-function remarks({ hidden, workflow, po, flags, isolation, status }: Score): string[] {
+function remarks(score: Score): string[] {
+  const { hidden, workflow, po, flags, isolation, status } = score;
   const list = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? [`${title}: ${items.join(", ")}`] : [];
   const unmet = Object.entries(hidden?.requirements ?? {}).filter(([, ok]) => !ok);
@@ -34,6 +35,7 @@ function remarks({ hidden, workflow, po, flags, isolation, status }: Score): str
       ? [`denied tool calls: ${workflow.denials}; \`flowbench show\` lists them`]
       : [],
     ...isolation === "policy" ? ["no sandbox: only deny rules guarded the oracle"] : [],
+    ...list("hosts that the sealed network refused", score.refused_hosts ?? []),
     ...flags,
   ];
 }

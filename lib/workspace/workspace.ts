@@ -1,8 +1,10 @@
 import { dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { Access, Mount } from "../sandbox/access.ts";
+import { hasServices } from "../sandbox/prelude.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { basicEnvironment, type Environment } from "../system/environment.ts";
+import { BlockedError } from "../system/errors.ts";
 import { exists, makeFolder } from "../system/files.ts";
 import type { BenchSandbox } from "./bench_sandbox.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -80,12 +82,22 @@ function taskVariables(task: Task, { work, env }: Workspace): Environment {
   return Object.fromEntries(entries.map(([name, value]) => [name, fillIn(value)]));
 }
 
+/** On this machine's loopback, lanes would share a service's port, perhaps with the user's own data. */
+export function requireOwnLoopback(task: Task, sandbox: Sandbox): void {
+  if (sandbox.ownLoopback || !hasServices(task)) return;
+  throw new BlockedError(
+    `${task.name} has services, which need a sandbox with a loopback of its own. ` +
+      "Run it on Linux with bubblewrap, or give it an image.",
+  );
+}
+
 /** A workspace for a checkout of the task's repo, with its tools, variables and dependencies. */
 export async function taskWorkspace(
   work: string,
   options: TaskWorkspaceOptions,
 ): Promise<Workspace> {
   const { task, dependencies, sandbox, network, bins = [], read = [] } = options;
+  requireOwnLoopback(task, sandbox);
   const tools = await toolModules(task);
   const toolBins = tools.map((modules) => join(modules, ".bin"));
   const bare = bareWorkspace(work, {

@@ -10,8 +10,11 @@ import { draftPath, exists, makeFolder, realPath, remove } from "../../lib/syste
 import { hashValue } from "../../lib/system/hash.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
 import { cachePath, homeFolder, pathEntries } from "../../lib/system/places.ts";
+import { FAR_LOOPBACK } from "./loopback.ts";
 
 export const DUMMY_KEY = "sk-test-dummy-5f1c9a7e3b";
+
+const LOOPBACK = ["127.0.0.1", FAR_LOOPBACK];
 
 const scratchRoot = realPath(Deno.makeTempDirSync({ prefix: "flowbench-test-" }));
 after(() => remove(scratchRoot));
@@ -143,7 +146,7 @@ export async function testEnvironment(
   };
   for (const [name, value] of Object.entries(all)) {
     if (value === "") delete all[name];
-    else if (name.endsWith("BASE_URL") && new URL(value).hostname !== "127.0.0.1") {
+    else if (name.endsWith("BASE_URL") && !LOOPBACK.includes(new URL(value).hostname)) {
       throw new Error(`${name} must be on loopback`);
     }
   }

@@ -4,6 +4,7 @@ import { exists, makeFolder } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import { secretsIn } from "../../system/secrets.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
+import { endpointsOf } from "./endpoints.ts";
 import { shareHelperKey, TTL_VARIABLE } from "./key_helper.ts";
 import { CREDENTIAL_VARIABLES, credentialsIn, shareLogin } from "./login.ts";
 import { managedLogin, userSettings, userVariables } from "./user_settings.ts";
@@ -67,6 +68,7 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
   }
   const connection = {
     env: { ...env, ...own },
+    endpoints: endpointsOf(env, credentials),
     paths: folders.map((folder) => join(homeFolder(), folder)),
   };
   const { apiKeyHelper } = userSettings();

@@ -17,6 +17,9 @@ const SWITCHED_OFF = [
   "api_key_model_discovery",
 ];
 
+/** For a key, and for a ChatGPT plan. */
+const OPENAI_HOSTS = ["api.openai.com", "chatgpt.com"];
+
 export function codexHome(home: string): string {
   return join(home, ".codex");
 }
@@ -86,12 +89,13 @@ export async function connect({ place, scripted, redactor }: ConnectRequest): Pr
     ...pickVariables(["OPENAI_ORGANIZATION", "OPENAI_PROJECT"]),
     ...own,
   };
+  const endpoints = definition.base_url ? [String(definition.base_url)] : OPENAI_HOSTS;
   const login = provider && !definition.requires_openai_auth ? null : findLogin();
   if (login !== null && isAbsolute(login)) {
     const share = shareLogin(own.CODEX_HOME, redactor);
-    return { env, paths: [], refresh: () => Promise.resolve(share()) };
+    return { env, paths: [], endpoints, refresh: () => Promise.resolve(share()) };
   }
   // `codex exec` reads no OPENAI_API_KEY.
   const variable = login && { [login.replace("OPENAI", "CODEX")]: Deno.env.get(login) as string };
-  return { env: { ...env, ...variable }, paths: [] };
+  return { env: { ...env, ...variable }, paths: [], endpoints };
 }

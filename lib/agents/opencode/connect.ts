@@ -3,6 +3,7 @@ import type { Environment } from "../../system/environment.ts";
 import { UsageError } from "../../system/errors.ts";
 import { makeFolder, writeJson, writeText } from "../../system/files.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
+import { endpointsOf } from "./endpoints.ts";
 import { providerVariables, shareLogin, userProvider } from "./login.ts";
 import { OBSERVER, observerPath } from "./observer.ts";
 import { skipPluginLibrary } from "./plugin_library.ts";
@@ -61,7 +62,7 @@ export async function connect(
   const definition = userProvider(provider);
   const env = providerVariables(provider, definition);
   if (env.ANTHROPIC_BASE_URL) env.ANTHROPIC_BASE_URL = withVersion(env.ANTHROPIC_BASE_URL);
-  const { apiKey, headers } = definition.options ?? {};
+  const { apiKey, headers, baseURL } = definition.options ?? {};
   const written = [apiKey ?? "", ...Object.values(headers ?? {})].map((value) => String(value));
   const named = written.flatMap((value) =>
     [...value.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => env[name] ?? "")
@@ -69,5 +70,10 @@ export async function connect(
   redactor.add([...written.map((value) => value.replace(/^Bearer\s+/i, "")), ...named]);
   writeConfig(home, provider, definition);
   const share = shareLogin(provider, { home, redactor });
-  return { env: { ...env, ...QUIET }, paths, refresh: () => Promise.resolve(share()) };
+  return {
+    env: { ...env, ...QUIET },
+    paths,
+    endpoints: endpointsOf(provider, baseURL ?? definition.api, env),
+    refresh: () => Promise.resolve(share()),
+  };
 }

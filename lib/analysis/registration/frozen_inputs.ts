@@ -2,6 +2,7 @@ import { loadPack } from "../../packs/pack.ts";
 import { flowHash } from "../../campaign/flow_hash.ts";
 import { armOf } from "../../campaign/arm.ts";
 import type { Campaign } from "../../campaign/campaign.ts";
+import { describeNetwork, type Network } from "../../campaign/network_mode.ts";
 import { shellCondition } from "../../campaign/shell_mode.ts";
 import type { Conditions } from "../../runs/meta.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
@@ -15,18 +16,21 @@ export type FrozenInputs = Pick<Registration, "tasks" | "packs" | "configs">;
 
 function armInputs(
   conditions: Pick<Conditions, "agent" | "model" | "effort" | "flow" | "shell">,
+  network: Network | undefined,
 ): Record<string, string> {
   const { agent, model, effort, flow, shell } = conditions;
   const inputs: Record<string, string> = { agent, model, effort: effort ?? "default", flow };
   if (shell) inputs.shell = shell;
+  if (network) inputs.network = describeNetwork(network);
   return inputs;
 }
 
 /** The inputs that the runs of a matrix file will record. */
 export async function inputsOfMatrix(
   lines: readonly { config: string; task: string }[],
-  { bench, typed, shell }: Pick<Campaign, "bench" | "typed" | "shell">,
+  campaign: Pick<Campaign, "bench" | "typed" | "shell"> & { network?: Network },
 ): Promise<FrozenInputs> {
+  const { bench, typed, shell, network } = campaign;
   const inputs: Required<FrozenInputs> = { tasks: {}, packs: {}, configs: {} };
   for (const name of distinct(lines.map((line) => line.task))) {
     const task = bench.task(name);
@@ -53,7 +57,7 @@ export async function inputsOfMatrix(
       effort,
       flow,
       ...shellCondition(shell),
-    });
+    }, network);
   }
   return inputs;
 }
@@ -62,7 +66,11 @@ export function inputsOfRun({ meta: { task, arm, conditions }, score }: Stored):
   const { repo, prompt, brief, task: setup, packs } = conditions;
   const hashes: Record<string, string> = { repo, prompt, brief, "set-up": setup };
   if (score.oracle_hash) hashes.oracle = score.oracle_hash;
-  return { tasks: { [task]: hashes }, packs, configs: { [arm]: armInputs(conditions) } };
+  return {
+    tasks: { [task]: hashes },
+    packs,
+    configs: { [arm]: armInputs(conditions, conditions) },
+  };
 }
 
 /** Each value under a name such as `oracle of my-task`. */

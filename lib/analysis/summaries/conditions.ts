@@ -1,3 +1,4 @@
+import { describeNetwork } from "../../campaign/network_mode.ts";
 import { distinct, groupBy } from "../collections.ts";
 import type { Run, Stored } from "../dataset/dataset.ts";
 import { plural } from "../wording.ts";
@@ -19,6 +20,7 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
   return [
     ["effort", "", conditions.effort ?? "default"],
     ["shell", "", conditions.shell ?? "listed"],
+    ["network", "", describeNetwork(conditions)],
     [
       "managed settings",
       conditions.agent,

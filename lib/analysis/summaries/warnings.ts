@@ -72,6 +72,11 @@ const RUN_CHECKS: RunCheck[] = [
     find: (run) => run.stored?.score.isolation === "policy",
   },
   {
+    kind: "refused-hosts",
+    text: 'The sealed network refused hosts. If a workflow needs one, add it to "hosts"',
+    find: (run) => run.stored?.score.refused_hosts,
+  },
+  {
     kind: "flagged",
     text: "The harness flagged something",
     find: (run) => run.stored?.score.flags,

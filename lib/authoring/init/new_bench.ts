@@ -52,6 +52,11 @@ function benchFile(name: string): string {
   // Every run records it, so keep it once there are runs.
   "name": ${JSON.stringify(name)},
   "settings": {
+    // The worker reaches only its model, so it cannot download the finished change.
+    "network": "sealed",
+    // What else it may reach, such as a package registry or a host that a pack needs:
+    // "hosts": ["packages.example.com"],
+
     // The most that a matrix, and one run, may spend:
     // "budgetUsd": 20,
     // "runBudgetUsd": 5,
