@@ -1,5 +1,5 @@
 import { FORMAT } from "../runs/meta.ts";
-import { sumIfKnown } from "../stats/summary.ts";
+import { known, sum, sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
 import { byName, distinct, groupBy, most } from "./collections.ts";
@@ -22,6 +22,7 @@ import {
 } from "./registration/design.ts";
 import { type Deviation, deviationsFrom } from "./registration/deviations.ts";
 import { type Survival, survival } from "./comparison/gate.ts";
+import { type Breakdown, breakdownOf } from "./comparison/breakdown.ts";
 import { type Headline, headlineOf } from "./comparison/headline.ts";
 import { runsNeededNotes } from "./forecast/runs_needed.ts";
 import { registeredDesign, type Registration } from "./registration/registration.ts";
@@ -39,7 +40,7 @@ export interface AnalysisOptions {
 }
 
 /** A comparison with its wording and its outcome at the gate. */
-export interface ComparisonResult extends Comparison {
+export interface ComparisonResult extends Comparison, Breakdown {
   headline: Headline;
   sentences: Sentences;
   gate: Survival;
@@ -61,8 +62,8 @@ export interface Results {
   warnings: Warning[];
   configs: ArmSummary[];
   cells: Cell[];
-  /** Of the scored runs; that of the others is in `excluded`. */
-  spend: { usd: number | null; usd_po: number | null };
+  /** Of the scored runs; that of the others is in `excluded`. `usd` is null if any is unknown. */
+  spend: { usd: number | null; usd_known: number; usd_po: number | null };
   excluded: Excluded[];
   conditions: Condition[];
   reproduce: string[];
@@ -139,6 +140,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     const objection = (hasRule || isVoided) && !gate.survives ? gate.reason : null;
     return {
       ...one.comparison,
+      ...breakdownOf(one.pairs, basis),
       headline: headlineOf(one, objection),
       sentences: sentencesOf(one, runsNeeded[i]),
       gate,
@@ -162,6 +164,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     cells,
     spend: {
       usd: sumIfKnown(runs.map((run) => run[basis])),
+      usd_known: sum(known(runs.map((run) => run[basis]))),
       usd_po: sumIfKnown(runs.map((run) => run.usd_po)),
     },
     excluded: dataset.excluded,

@@ -13,6 +13,8 @@ export type Inline =
   | { kind: "tag"; tone: Tone; text: string }
   | { kind: "strong"; text: string }
   | { kind: "small"; text: string }
+  /** A figure beside a bar. `share` is the bar's length, from 0 to 1. */
+  | { kind: "bar"; tone: Tone; share: number; text: string }
   | Inline[];
 
 export interface Section {
@@ -24,6 +26,16 @@ export interface Section {
   /** Markdown puts such sections first, and the terminal puts them last. */
   isEssential?: boolean;
   blocks: Block[];
+}
+
+/** What to do about one candidate. */
+export interface Decision {
+  kind: "decision";
+  tone: Tone;
+  advice: string;
+  reason: string;
+  /** The reason's numbers, which only the page repeats in large type. */
+  figures: { label: string; value: string; beside: string }[];
 }
 
 export interface FindingLine {
@@ -70,6 +82,12 @@ export interface Charts {
   charts: Chart[];
 }
 
+/** A column of coloured squares for each item, in named groups. Only HTML draws it. */
+export interface Tiles {
+  kind: "tiles";
+  groups: { name: string; columns: { tooltip: string; tones: Tone[] }[] }[];
+}
+
 /** A part of the page that stays hidden until a link leads to it. */
 export interface Panel {
   kind: "panel";
@@ -80,10 +98,14 @@ export interface Panel {
 
 type AnyBlock =
   | Section
+  | Decision
   | Findings
   | Table
   | Charts
+  | Tiles
   | Panel
+  /** Side by side where there is room, and otherwise one below the other. */
+  | { kind: "columns"; left: Block[]; right: Block[] }
   | { kind: "paragraph"; sentences: Inline[] }
   /** Small print, which the terminal leaves out. */
   | { kind: "note"; text: string }
@@ -121,6 +143,10 @@ export function note(text: string): Block {
 
 export function section(title: string, blocks: Block[]): Section {
   return { kind: "section", title, blocks };
+}
+
+export function bar(share: number, tone: Tone, text: string): Inline {
+  return { kind: "bar", share, tone, text };
 }
 
 /** Just the text, if there is nothing to link to. */

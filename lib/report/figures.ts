@@ -1,4 +1,6 @@
+import type { Tally } from "../stats/pass_rate.ts";
 import { dollars, duration } from "../system/text.ts";
+import type { Tone } from "./document.ts";
 
 /** Stands for a figure that was not measured. */
 export const NONE = "–";
@@ -35,4 +37,9 @@ export function armName({ config, label }: { config: string; label: string | nul
 export function stageName({ stage, who }: { stage: string; who: string }): string {
   const lacksMark = who === "subagent" && !stage.endsWith("[subagent]");
   return lacksMark ? `${stage} [subagent]` : stage;
+}
+
+export function toneOf({ passes, n }: Tally): Tone {
+  if (passes === n) return "good";
+  return passes === 0 ? "bad" : "mixed";
 }

@@ -1,5 +1,6 @@
 import type { Score } from "../runs/score.ts";
 import { describeScore } from "../runs/describe.ts";
+import { FAILURE_WORDS } from "../runs/failure.ts";
 import { EXIT } from "../system/errors.ts";
 import { perRunValues } from "../metrics/stored.ts";
 
@@ -13,7 +14,7 @@ export function exitCodeOf({ status, end_reason }: Score): number {
 
 /** What a reader should know beyond the numbers. */
 function remarks(score: Score): string[] {
-  const { hidden, workflow, po, flags, isolation, status } = score;
+  const { hidden, workflow, po, flags, isolation, status, failure } = score;
   const list = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? [`${title}: ${items.join(", ")}`] : [];
   const unmet = Object.entries(hidden?.requirements ?? {}).filter(([, ok]) => !ok);
@@ -22,6 +23,7 @@ function remarks(score: Score): string[] {
   const facts = (asked: boolean): string[] =>
     po.facts.filter((fact) => fact.asked === asked).map(({ id }) => id);
   return [
+    ...failure ? [`why: it ${FAILURE_WORDS[failure]}`] : [],
     ...unmet.map(([id]) => `failed ${id} ${hidden?.titles[id] ?? ""}`),
     ...list("tests that no longer pass", hidden?.broken_guards.slice(0, 10) ?? []),
     ...list("loaded but never used", unused.map(([pack]) => pack)),

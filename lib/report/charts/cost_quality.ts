@@ -1,5 +1,5 @@
 import type { PlotOptions } from "@observablehq/plot";
-import { count, groupBy, least, most } from "../../analysis/collections.ts";
+import { count, distinct, groupBy, least, most } from "../../analysis/collections.ts";
 import { type Run, tally } from "../../analysis/dataset/dataset.ts";
 import { percent, plural } from "../../analysis/wording.ts";
 import { geometricMean } from "../../stats/log_ratio.ts";
@@ -9,12 +9,11 @@ import type { Chart, Charts } from "../document.ts";
 import { oneLine } from "../draw/text.ts";
 import { armName, money } from "../figures.ts";
 import type { ReportInput } from "../sections/input.ts";
-import { armColour, logTicks } from "./scales.ts";
+import { armColour, logTicks, shortened } from "./scales.ts";
 
-/** With more tasks than this, one chart shows them all. */
-const MOST_CHARTS = 12;
-/** With more runs than this in a chart, the dots are small and have no tooltip. */
-const MOST_LARGE_DOTS = 300;
+/** With more runs than this in a chart, the dots are small. */
+const MOST_LARGE_DOTS = 60;
+const MOST_NAMES = 4;
 /** Single runs sit in two strips, above and below the scale of rates. */
 const STRIP = { passed: 1.17, failed: -0.17, height: 0.16 };
 const RATE_TICKS = [0, 0.25, 0.5, 0.75, 1];
@@ -149,14 +148,25 @@ function chartOf(caption: string, runs: Run[], { results, panels }: ReportInput)
         r: 6,
         title: ({ arm }) => oneLine(arm),
       }),
+      Plot.text(squares, {
+        x: "usd",
+        y: "rate",
+        fill: colour,
+        dx: 10,
+        dy: 10,
+        textAnchor: "start",
+        fontWeight: 700,
+        // More names would cover one another. The legend has them all.
+        text: ({ arm }) => squares.length > MOST_NAMES ? "" : shortened(arm, 20),
+      }),
       Plot.dot(priced, {
         x: costOf,
         y: (run) => heights.get(run),
         fill: colour,
-        r: isCrowded ? 2 : 4,
-        fillOpacity: isCrowded ? 0.4 : 0.85,
+        r: isCrowded ? 2.5 : 4,
+        fillOpacity: isCrowded ? 0.5 : 0.85,
         href: (run) => panels.has(run) ? `#${panels.get(run)!.id}` : null,
-        title: isCrowded ? undefined : (run) => `${oneLine(run.id)}: ${money(costOf(run))}`,
+        title: (run) => panels.has(run) ? `${oneLine(run.id)}: ${money(costOf(run))}` : null,
       }),
     ],
   });
@@ -165,10 +175,8 @@ function chartOf(caption: string, runs: Run[], { results, panels }: ReportInput)
 
 export function costQualityCharts(input: ReportInput): Charts {
   const { results, runs } = input;
-  const byTask = groupBy(runs, (run) => run.task);
-  const charts = byTask.size > MOST_CHARTS
-    ? [chartOf(`All ${byTask.size} tasks`, runs, input)]
-    : [...byTask].map(([task, taskRuns]) => chartOf(task, taskRuns, input));
+  const tasks = distinct(runs.map((run) => run.task));
+  const chart = chartOf(tasks.length === 1 ? tasks[0] : `All ${tasks.length} tasks`, runs, input);
   const sentences = [
     "Each dot is a run.",
     "Each square is a config's pass rate and typical cost (the geometric mean), " +
@@ -182,6 +190,6 @@ export function costQualityCharts(input: ReportInput): Charts {
     kind: "charts",
     note: sentences.join(" "),
     legend: results.configs.map((arm, i) => ({ name: armName(arm), colour: armColour(i) })),
-    charts: charts.flatMap((chart) => chart ?? []),
+    charts: chart ? [chart] : [],
   };
 }

@@ -1,12 +1,10 @@
-import { groupBy, most } from "../../analysis/collections.ts";
+import { most } from "../../analysis/collections.ts";
 import type { Cell } from "../../analysis/summaries/cells.ts";
 import type { StageMean } from "../../analysis/summaries/stage_means.ts";
 import type { Chart, Charts } from "../document.ts";
 import { armName, money, stageName, time } from "../figures.ts";
 import { shortened } from "./scales.ts";
 
-/** The tables below the charts hold every task. */
-const MOST_TASKS = 12;
 const ROW_HEIGHT = 19;
 const LABEL_WIDTH = 224;
 const SPENDERS = { worker: "main thread", subagent: "subagents", po: "product owner" };
@@ -16,7 +14,7 @@ const QUANTITIES = [
   { field: "wall_s", unit: "minutes", format: time },
 ] as const;
 
-/** One task: a heading for each arm, and under it a bar for each stage. */
+/** A heading for each arm, and under it a bar for each stage. */
 function chartOf(cells: Cell[], { field, unit, format }: typeof QUANTITIES[number]): Chart {
   const headings: { cell: Cell; y: number }[] = [];
   const bars: { stage: StageMean; y: number; size: number }[] = [];
@@ -64,16 +62,13 @@ function chartOf(cells: Cell[], { field, unit, format }: typeof QUANTITIES[numbe
   return { caption: `${cells[0].task}: ${unit}`, description: `Mean ${unit} by stage`, plot };
 }
 
+/** `cells` holds one cell for each arm. */
 export function stageCharts(cells: readonly Cell[], note: string): Charts {
   const withStages = cells.filter((cell) => cell.stages.length > 0);
-  const tasks = [...groupBy(withStages, (cell) => cell.task).values()];
-  const drawn = tasks.slice(0, MOST_TASKS);
   return {
     kind: "charts",
-    note: drawn.length < tasks.length
-      ? `${note} The first ${MOST_TASKS} tasks are drawn; the tables hold all.`
-      : note,
+    note,
     legend: Object.entries(SPENDERS).map(([who, name]) => ({ name, colour: `var(--${who})` })),
-    charts: drawn.flatMap((task) => QUANTITIES.map((quantity) => chartOf(task, quantity))),
+    charts: QUANTITIES.map((quantity) => chartOf(withStages, quantity)),
   };
 }

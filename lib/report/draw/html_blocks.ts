@@ -1,11 +1,13 @@
 import {
   type Block,
   type Charts,
+  type Decision,
   type FindingLine,
   type Findings,
   type Inline,
   shownIn,
   type Table,
+  type Tiles,
 } from "../document.ts";
 import { type Content, Markup, markup } from "./markup.ts";
 import type { DrawChart } from "./svg.ts";
@@ -35,6 +37,11 @@ function inline(text: Inline): Content {
       return markup`<b>${text.text}</b>`;
     case "small":
       return markup`<small>${text.text}</small>`;
+    case "bar": {
+      const width = `${Math.round(text.share * 100)}%`;
+      const track = markup`<span><i class="${text.tone}" style="width:${width}"></i></span>`;
+      return markup`<span class="bar"><b>${text.text}</b>${track}</span>`;
+    }
   }
 }
 
@@ -50,6 +57,24 @@ function smallPrint(text: string | undefined): Content {
 /** Closed content is not laid out, which keeps a large report quick to open. */
 function folded(summary: string, content: Content): Markup {
   return markup`<details><summary>${summary}</summary>${content}</details>`;
+}
+
+function decisionCard({ tone, advice, reason, figures }: Decision): Markup {
+  const boxes = figures.map(({ label, value, beside }) =>
+    markup`<div><dt>${label}</dt><dd><b>${value}</b> ${beside}</dd></div>`
+  );
+  const words = markup`<p class="advice">${advice}</p><p>${reason}</p>`;
+  return markup`<div class="decision is-${tone}">${words}<dl>${boxes}</dl></div>`;
+}
+
+function tileGroups({ groups }: Tiles): Markup {
+  const drawn = groups.map(({ name, columns }) => {
+    const squares = columns.map(({ tooltip, tones }) =>
+      markup`<span title="${tooltip}">${tones.map((tone) => markup`<i class="${tone}"></i>`)}</span>`
+    );
+    return markup`<figure><figcaption>${name}</figcaption><div>${squares}</div></figure>`;
+  });
+  return markup`<div class="tiles">${drawn}</div>`;
 }
 
 function findingRow({ label, verdict, tone, sentence }: FindingLine): Markup {
@@ -69,7 +94,9 @@ function findingCard(card: Findings, { pageTitle, level }: PageContext): Markup 
 
 /** Scrolls sideways on its own, so that the page never does. */
 function grid({ head, rows, textColumns }: Table): Markup {
+  const hasBars = head.map((_, i) => rows.some((row) => Object(row[i]).kind === "bar"));
   const classOf = (column: number, cell: Inline = ""): Content => {
+    if (hasBars[column]) return markup` class="w bars"`;
     if (column >= textColumns) return false;
     return markup` class="w${wordsOf(cell).length > LONG_CELL && " long"}"`;
   };
@@ -136,6 +163,15 @@ function drawBlock(block: Block, context: PageContext): Content {
     }
     case "folded":
       return folded(block.summary, drawBlocks(block.blocks, context));
+    case "decision":
+      return decisionCard(block);
+    case "tiles":
+      return tileGroups(block);
+    case "columns": {
+      const sides = [block.left, block.right]
+        .map((side) => markup`<div>${drawBlocks(side, context)}</div>`);
+      return markup`<div class="columns">${sides}</div>`;
+    }
     case "findings":
       return findingCard(block, context);
     case "table":

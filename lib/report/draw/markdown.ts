@@ -6,7 +6,7 @@ import {
   shownIn,
   type Table,
 } from "../document.ts";
-import { essentialFirst, linesOf, oneLine, wordsOf } from "./text.ts";
+import { linesOf, oneLine, wordsOf } from "./text.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 /** What starts emphasis, a link, a table cell or a heading. On GitHub, `$` starts maths. */
@@ -61,6 +61,10 @@ function drawBlock(block: Block, level: number): string[] {
       return titled(block.title, block.blocks, level);
     case "folded":
       return titled(block.summary, block.blocks, level);
+    case "decision":
+      return [`**${escaped(block.advice)}** ${escaped(block.reason)}`];
+    case "columns":
+      return drawBlocks([...block.left, ...block.right], level);
     case "findings":
       return [heading(block.title, level), findingList(block)];
     case "table":
@@ -78,6 +82,7 @@ function drawBlock(block: Block, level: number): string[] {
     case "message":
       return [`**${escaped(block.speaker)}**`, code(block.text)];
     case "charts":
+    case "tiles":
     case "panel":
       return [];
   }
@@ -88,11 +93,15 @@ function drawBlocks(blocks: readonly Block[], level: number): string[] {
   return shownIn("markdown", blocks).flatMap((block) => drawBlock(block, level)).filter(Boolean);
 }
 
+/** The essential part ends at a rule, and is short enough for a comment on a pull request. */
 export function drawMarkdown({ title, banner, sections }: ReportDocument): string {
+  const details = drawBlocks(sections.filter((section) => !section.isEssential), 2);
   const paragraphs = [
     heading(title, 1),
     banner ? `> **${escaped(banner.text)}**` : "",
-    ...drawBlocks(essentialFirst(sections), 2),
+    ...drawBlocks(sections.filter((section) => section.isEssential), 2),
+    details.length > 0 ? "---" : "",
+    ...details,
   ];
   return paragraphs.filter(Boolean).join("\n\n") + "\n";
 }

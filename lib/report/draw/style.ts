@@ -24,6 +24,9 @@ const LIGHT = `
   --worker: #3f6ea8;
   --subagent: #d98324;
   --po: #9aa2b1;
+  --pass: #2e9d5b;
+  --fail: #f0a39c;
+  --some: #ecc552;
 `;
 
 const DARK = `
@@ -50,6 +53,9 @@ const DARK = `
   --worker: #6b9bd8;
   --subagent: #eda14f;
   --po: #687083;
+  --pass: #4cc27e;
+  --fail: #9c423c;
+  --some: #b8952d;
 `;
 
 export const STYLE = `
@@ -132,12 +138,102 @@ small {
   color: var(--mixed);
   font-weight: 600;
 }
+.decision {
+  margin: 18px 0;
+  padding: 16px 20px;
+  border-left: 6px solid var(--po);
+  border-radius: 8px;
+  background: var(--card);
+  font-size: 1.05rem;
+}
+.decision.is-good {
+  border-color: var(--pass);
+}
+.decision.is-bad {
+  border-color: var(--bad);
+}
+.advice {
+  margin-top: 0;
+  font-size: 1.45rem;
+  font-weight: 700;
+  line-height: 1.25;
+}
+.decision dl {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 10px 44px;
+  margin: 14px 0 0;
+  color: var(--dim);
+  font-size: .875rem;
+}
+.decision dd {
+  margin: 0;
+}
+.decision dd b {
+  color: var(--ink);
+  font-size: 1.7rem;
+  line-height: 1.2;
+}
+.tiles {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 6px 28px;
+  margin: 10px 0 16px;
+  font-size: .875rem;
+}
+.tiles div {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 10px 3px;
+}
+.tiles i {
+  display: block;
+  width: 15px;
+  height: 15px;
+  margin-bottom: 2px;
+  border-radius: 3px;
+}
+.bar {
+  display: flex;
+  align-items: center;
+  gap: 8px;
+}
+.bar b {
+  min-width: 3.6em;
+  font-weight: 400;
+  text-align: right;
+}
+.bar span {
+  flex: 1;
+  min-width: 24px;
+}
+.bar i {
+  display: block;
+  height: 11px;
+  border-radius: 2px;
+}
+.bars {
+  width: 22%;
+  padding-left: 14px;
+}
+i.neutral {
+  background: var(--po);
+}
+i.good {
+  background: var(--pass);
+}
+i.bad {
+  background: var(--fail);
+}
+i.mixed {
+  background: var(--some);
+}
 .verdict {
+  font-size: .925rem;
   margin: 14px 0;
   padding: 12px 16px;
   border: 1px solid var(--line);
   border-radius: 8px;
-  background: var(--card);
 }
 .verdict h3 {
   margin: 0 0 .4em;
@@ -179,7 +275,8 @@ small {
   margin-right: 6px;
   border-radius: 3px;
 }
-.charts {
+.charts,
+.columns {
   display: grid;
   grid-template-columns: repeat(2,minmax(0,1fr));
   gap: 12px 32px;
@@ -187,9 +284,9 @@ small {
 figure {
   margin: 0;
 }
-figure:only-child {
+.charts figure:only-child {
   grid-column: 1/-1;
-  max-width: 520px;
+  max-width: 560px;
 }
 figcaption {
   font-weight: 600;
@@ -245,6 +342,10 @@ pre {
   white-space: pre-wrap;
   overflow-wrap: anywhere;
 }
+.columns pre {
+  max-height: 30em;
+  overflow-y: auto;
+}
 pre ins,
 pre del {
   display: block;
@@ -278,11 +379,18 @@ pre del {
 }
 @media screen and (max-width:720px) {
   .charts,
+  .columns,
   .finding {
     grid-template-columns: minmax(0,1fr);
   }
   h1 {
     font-size: 1.45rem;
+  }
+  .advice {
+    font-size: 1.2rem;
+  }
+  .long {
+    min-width: 9em;
   }
 }
 @media print {
@@ -313,6 +421,7 @@ pre del {
   }
   figure,
   tr,
+  .decision,
   .verdict {
     break-inside: avoid;
   }

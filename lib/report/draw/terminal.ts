@@ -7,6 +7,7 @@ import {
   shownIn,
   type Table,
 } from "../document.ts";
+import { sideBySide } from "./side_by_side.ts";
 import { essentialFirst, linesOf, oneLine, wordsOf } from "./text.ts";
 
 /** A longer table would fill the screen. The files hold every row. */
@@ -46,6 +47,10 @@ function drawBlock(block: Block): LineGroup[] {
   switch (block.kind) {
     case "section":
       return sectionGroups(block);
+    case "decision":
+      return [[block.advice, ...indented([block.reason])]];
+    case "columns":
+      return sideBySide(drawBlocks(block.left), drawBlocks(block.right));
     case "findings":
       return [findingLines(block)];
     case "table":
@@ -56,11 +61,12 @@ function drawBlock(block: Block): LineGroup[] {
       return [indented(block.items.map((item) => `- ${item}`))];
     case "code":
     case "diff":
-      return [indented(linesOf(block.text))];
+      return [indented(linesOf(block.text.replaceAll("\t", "    ")))];
     case "message":
       return [[block.speaker, ...indented(linesOf(block.text))]];
     case "note":
     case "charts":
+    case "tiles":
     case "folded":
     case "panel":
       return [];
@@ -71,6 +77,15 @@ function drawBlocks(blocks: readonly Block[]): LineGroup[] {
   return shownIn("terminal", blocks).flatMap(drawBlock);
 }
 
+function joined(groups: readonly LineGroup[]): string {
+  return groups.map((lines) => lines.map(oneLine).join("\n")).join("\n\n");
+}
+
+/** Blocks that are no whole report, in the order given. */
+export function terminalText(blocks: readonly Block[]): string {
+  return joined(drawBlocks(blocks));
+}
+
 /** What matters most comes last, where the eye is when the command ends. */
 export function drawTerminal({ banner, sections }: ReportDocument): string {
   const groups = drawBlocks(essentialFirst(sections).reverse());
@@ -78,5 +93,5 @@ export function drawTerminal({ banner, sections }: ReportDocument): string {
     groups.at(-1)?.push(banner.text);
     groups.unshift([banner.text]);
   }
-  return groups.map((lines) => lines.map(oneLine).join("\n")).join("\n\n");
+  return joined(groups);
 }

@@ -1,8 +1,7 @@
-import type { Results } from "../../analysis/results.ts";
 import type { Figures } from "../../analysis/summaries/cells.ts";
 import { percent } from "../../analysis/wording.ts";
 import { costQualityCharts } from "../charts/cost_quality.ts";
-import type { Section, Table } from "../document.ts";
+import type { Block, Section } from "../document.ts";
 import { armName, decimal, money, NONE, show, time, tokenCount } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
 import { measuredTable } from "./tables.ts";
@@ -45,12 +44,12 @@ function figureNote(k: number): string {
     `and pass^${k} that all do.`;
 }
 
-function figureTables({ cells, configs: arms, k }: Results): Table[] {
+function figureTables({ results }: ReportInput): Block[] {
+  const { cells, configs: arms, k } = results;
   const columns = figureColumns(k);
   const heads = columns.map(([head]) => head);
   const figuresOf = (figures: Figures): string[] => columns.map(([, text]) => text(figures));
   const byCell = measuredTable({
-    title: "By task and config",
     note: figureNote(k),
     head: ["task", "config", ...heads],
     textColumns: 2,
@@ -59,13 +58,12 @@ function figureTables({ cells, configs: arms, k }: Results): Table[] {
   // With one task for each arm, a table by arm would say the same again.
   if (cells.length === arms.length) return byCell;
   const byArm = measuredTable({
-    title: "By config",
-    note: "Each task counts equally. Rows that cover different tasks do not compare.",
+    note: `${figureNote(k)} Each task counts equally. Rows that cover different tasks do not compare.`,
     head: ["config", "tasks", ...heads],
     textColumns: 1,
     rows: arms.map((arm) => [armName(arm), `${arm.tasks.length}`, ...figuresOf(arm)]),
   });
-  return [...byCell, ...byArm];
+  return [...byArm, { kind: "folded", summary: "By task and config", blocks: byCell }];
 }
 
 export function costQualitySection(input: ReportInput): Section | null {
@@ -74,6 +72,6 @@ export function costQualitySection(input: ReportInput): Section | null {
     kind: "section",
     id: "cost-quality",
     title: "Cost against quality",
-    blocks: [costQualityCharts(input), ...figureTables(input.results)],
+    blocks: [costQualityCharts(input), ...figureTables(input)],
   };
 }

@@ -4,7 +4,7 @@ import { plural } from "../../analysis/wording.ts";
 import { FILES, section, type TopSection } from "../document.ts";
 import { oneLine } from "../draw/text.ts";
 import type { ReportInput } from "./input.ts";
-import { measuredTable } from "./tables.ts";
+import { foldedIfMany, measuredTable } from "./tables.ts";
 
 function conditionText({ name, values }: Condition): string {
   if (values.length === 1) return `${name}: ${values[0].value}`;
@@ -12,10 +12,11 @@ function conditionText({ name, values }: Condition): string {
   return `${name}: ${counted.join(" or ")}`;
 }
 
-export function reproduceSection({ results }: ReportInput): TopSection {
+export function reproduceSection(input: ReportInput): TopSection {
+  const { results } = input;
   const byScope = [...groupBy(results.conditions, ({ scope }) => scope)];
   const versions = measuredTable({
-    title: "Versions and hashes",
+    title: input.hasManyTasks ? undefined : "Versions and hashes",
     head: ["of", "what"],
     textColumns: 2,
     rows: byScope.map(([scope, conditions]) => {
@@ -28,6 +29,6 @@ export function reproduceSection({ results }: ReportInput): TopSection {
     id: "reproduce",
     title: "Reproduce",
     formats: FILES,
-    blocks: [...versions, section("Commands", [{ kind: "code", text: commands }])],
+    blocks: [...foldedIfMany(input, "Versions and hashes", versions), section("Commands", [{ kind: "code", text: commands }])],
   };
 }

@@ -8,12 +8,12 @@ import {
   link,
   note,
   type Table,
-  type Tone,
   type TopSection,
 } from "../document.ts";
-import { armName, NONE } from "../figures.ts";
+import { armName, NONE, toneOf } from "../figures.ts";
 import { panelLinks } from "./evidence.ts";
 import type { ReportInput } from "./input.ts";
+import { foldedIfMany } from "./tables.ts";
 
 const NOTE = "Runs that met each requirement. Asked: the worker got it by asking the PO. " +
   "Volunteered: the PO gave it away unasked. Both go by the PO's own account.";
@@ -31,11 +31,6 @@ function exampleFinder({ runs, panels }: ReportInput): FindExample {
     const example = onPage.get(cellKey({ task: cell.task, arm: cell.config }))?.find(isExample);
     return example && panelLinks(panels.get(example)!).tests;
   };
-}
-
-function toneOf({ passes, n }: RequirementRate): Tone {
-  if (passes === n) return "good";
-  return passes === 0 ? "bad" : "mixed";
 }
 
 function rateText(rate: RequirementRate, example: string | undefined): Inline {
@@ -74,6 +69,6 @@ export function requirementsSection(input: ReportInput): TopSection | null {
     id: "requirements",
     title: "Requirements",
     formats: FILES,
-    blocks: [note(NOTE), ...tables],
+    blocks: [note(NOTE), ...foldedIfMany(input, "Each task's requirements", tables)],
   };
 }

@@ -1,5 +1,5 @@
 import { groupBy } from "../../analysis/collections.ts";
-import { cellKey, type Run } from "../../analysis/dataset/dataset.ts";
+import type { Run } from "../../analysis/dataset/dataset.ts";
 import { plural } from "../../analysis/wording.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
 import { type Block, type Inline, link, note, type Table, type TopSection } from "../document.ts";
@@ -7,7 +7,7 @@ import { money, show, time } from "../figures.ts";
 import { type EvidenceLinks, panelLinks } from "./evidence.ts";
 import type { ReportInput } from "./input.ts";
 
-/** Longer lists are folded, cell by cell. */
+/** Longer lists are folded, arm by arm. */
 const MOST_OPEN_RUNS = 60;
 /** Ten thousand rows take a browser a second, even folded. */
 const MOST_LISTED_RUNS = 1500;
@@ -50,17 +50,16 @@ function runTable(runs: readonly Run[], input: ReportInput): Table {
   };
 }
 
-function foldedByCell(input: ReportInput): Block[] {
+function foldedByArm(input: ReportInput): Block[] {
   const { runs, panels } = input;
-  const cells = [...groupBy(runs, cellKey).values()];
-  const mostInCell = runs.length <= MOST_LISTED_RUNS ? Infinity : MOST_LISTED_RUNS / cells.length;
-  return cells.map((cell) => {
-    const listed = cell.filter((run, i) => i < mostInCell || panels.has(run));
+  const arms = [...groupBy(runs, (run) => run.arm)];
+  const mostOfArm = runs.length <= MOST_LISTED_RUNS ? Infinity : MOST_LISTED_RUNS / arms.length;
+  return arms.map(([arm, armRuns]) => {
+    const listed = armRuns.filter((run, i) => i < mostOfArm || panels.has(run));
     const blocks: Block[] = [runTable(listed, input)];
-    const unlisted = cell.length - listed.length;
+    const unlisted = armRuns.length - listed.length;
     if (unlisted > 0) blocks.push(note(`runs.csv lists the other ${unlisted}.`));
-    const summary = `${cell[0].task}, ${cell[0].arm}: ${plural(cell.length, "run")}`;
-    return { kind: "folded", summary, blocks };
+    return { kind: "folded", summary: `${arm}: ${plural(armRuns.length, "run")}`, blocks };
   });
 }
 
@@ -76,7 +75,7 @@ function whereEvidenceIs({ runs, panels }: ReportInput): string {
 export function runsSection(input: ReportInput): TopSection | null {
   const { runs, panels } = input;
   if (runs.length === 0) return null;
-  const list = runs.length <= MOST_OPEN_RUNS ? [runTable(runs, input)] : foldedByCell(input);
+  const list = runs.length <= MOST_OPEN_RUNS ? [runTable(runs, input)] : foldedByArm(input);
   return {
     kind: "section",
     id: "runs",

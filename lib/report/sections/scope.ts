@@ -6,6 +6,8 @@ import { listed, plural, points, times } from "../../analysis/wording.ts";
 import { sum } from "../../stats/summary.ts";
 import { dollars } from "../../system/text.ts";
 
+const MOST_NAMED_TASKS = 6;
+
 const COST_BASES = {
   usd: "Dollars are as reported for each run (usd).",
   usd_list: "Dollars are tokens at one price table (usd_list), " +
@@ -24,9 +26,9 @@ function setupText({ conditions, rehearsal }: Results): string {
   return agents.length > 0 ? `on ${setup}` : setup;
 }
 
-function priceText({ usd, usd_po }: Results["spend"]): string {
-  if (usd === null) return "";
-  const price = `priced at ${dollars(usd)}`;
+function priceText({ usd, usd_known, usd_po }: Results["spend"]): string {
+  if (usd === null && usd_known === 0) return "";
+  const price = `priced at ${usd === null ? "no less than " : ""}${dollars(usd_known)}`;
   return usd_po ? `${price} plus ${dollars(usd_po)} for the PO` : price;
 }
 
@@ -35,7 +37,8 @@ function runsText(results: Results): string {
   const tasks = distinct(cells.map(({ task }) => task));
   const runs = plural(sum(cells.map(({ n }) => n)), "scored run");
   const tagged = tag === null ? "" : ` tagged ${tag}`;
-  const clauses = [`${runs}${tagged} of ${listed(tasks)}`, setupText(results), priceText(spend)];
+  const which = tasks.length > MOST_NAMED_TASKS ? plural(tasks.length, "task") : listed(tasks);
+  const clauses = [`${runs}${tagged} of ${which}`, setupText(results), priceText(spend)];
   const these = tasks.length === 1 ? "this task" : "these tasks";
   return `${clauses.filter(Boolean).join(", ")}. The verdict speaks of ${these} only.`;
 }

@@ -4,7 +4,7 @@ import { stageCharts } from "../charts/stages.ts";
 import { FILES, onlyIn, type Section, type Table } from "../document.ts";
 import { money, stageName, time, tokenCount } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
-import { tableByCell } from "./tables.ts";
+import { listedCells, tableByCell } from "./tables.ts";
 
 const NOTE = "Means over all of a config's runs. A subagent's time runs beside its stage's. " +
   "The product owner is billed apart, and is in no config's cost.";
@@ -28,7 +28,8 @@ function ledgerTable(cells: Cell[], view: keyof typeof ROW_NAMES, note?: string)
   return tableByCell(cells, table, (cell) => cell[view].map(stageRow));
 }
 
-export function stagesSection({ results: { cells } }: ReportInput): Section | null {
+export function stagesSection(input: ReportInput): Section | null {
+  const cells = listedCells(input);
   const tables = [
     ...ledgerTable(cells, "stages", NOTE),
     ...onlyIn(FILES, ledgerTable(cells, "commands")),
@@ -39,6 +40,6 @@ export function stagesSection({ results: { cells } }: ReportInput): Section | nu
     kind: "section",
     id: "stages",
     title: "Dollars and minutes by stage",
-    blocks: [stageCharts(cells, NOTE), ...tables],
+    blocks: [stageCharts(input.overAllTasks, NOTE), ...tables],
   };
 }

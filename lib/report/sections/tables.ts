@@ -1,8 +1,9 @@
 // Ways to build a table that several sections share.
 
 import type { Cell } from "../../analysis/summaries/cells.ts";
-import type { Table } from "../document.ts";
+import type { Block, Table } from "../document.ts";
 import { armName, NONE } from "../figures.ts";
+import type { ReportInput } from "./input.ts";
 
 type TableParts = Omit<Table, "kind">;
 
@@ -28,4 +29,14 @@ export function tableByCell(
     textColumns: table.textColumns + 2,
     rows: cells.flatMap((cell) => rowsOf(cell).map((row) => [cell.task, armName(cell), ...row])),
   });
+}
+
+/** The cells to list: one for each task and arm, or with many tasks one for each arm. */
+export function listedCells({ results, overAllTasks, hasManyTasks }: ReportInput): Cell[] {
+  return hasManyTasks ? overAllTasks : results.cells;
+}
+
+/** For blocks that grow with the number of tasks. */
+export function foldedIfMany(input: ReportInput, summary: string, blocks: Block[]): Block[] {
+  return input.hasManyTasks && blocks.length > 0 ? [{ kind: "folded", summary, blocks }] : blocks;
 }

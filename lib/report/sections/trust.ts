@@ -3,11 +3,10 @@ import type { Cell } from "../../analysis/summaries/cells.ts";
 import { percent } from "../../analysis/wording.ts";
 import type { MetricRow, Unit } from "../../metrics/metric.ts";
 import { metricRows } from "../../metrics/summary.ts";
-import { FILES, onlyIn, type Section, type Table } from "../document.ts";
+import { type Block, onlyIn, type Section, type Table } from "../document.ts";
 import { armName, decimal, money, NONE, show, time } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
-
-const MOST_TABLES_IN_TERMINAL = 6;
+import { foldedIfMany, listedCells } from "./tables.ts";
 
 const NOTE = "A feature is trusted if its probes pass, no earlier probe broke " +
   "and no test was weakened. These are means, and carry no verdict.";
@@ -52,9 +51,12 @@ function trustTables(all: readonly Cell[]): Table[] {
   }));
 }
 
-export function trustSection({ results }: ReportInput): Section {
-  const tables = trustTables(results.cells);
-  const first = tables.slice(0, MOST_TABLES_IN_TERMINAL);
-  const rest = tables.slice(MOST_TABLES_IN_TERMINAL);
-  return { kind: "section", blocks: [...first, ...onlyIn(FILES, rest)] };
+export function trustSection(input: ReportInput): Section | null {
+  const blocks: Block[] = trustTables(listedCells(input));
+  if (blocks.length === 0) return null;
+  if (input.hasManyTasks) {
+    const byTask = foldedIfMany(input, "Task by task", trustTables(input.results.cells));
+    blocks.push(...onlyIn(["html"], byTask));
+  }
+  return { kind: "section", id: "trust", title: "Trust", blocks };
 }

@@ -1,7 +1,7 @@
 import type { Excluded } from "../../analysis/dataset/dataset.ts";
 import { spendOf } from "../../analysis/summaries/warnings.ts";
 import { plural } from "../../analysis/wording.ts";
-import { type Block, FILES, note, onlyIn, type Section, type Table } from "../document.ts";
+import { type Block, FILES, note, type Section, type Table, type TopSection } from "../document.ts";
 import { money } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
 import { measuredTable } from "./tables.ts";
@@ -30,6 +30,11 @@ export function warningsSection({ results }: ReportInput): Section {
     id: "warnings",
     title: "Warnings",
     isEssential: true,
-    blocks: [list, ...onlyIn(FILES, excludedTable(results.excluded))],
+    blocks: [list],
   };
+}
+
+/** Apart from the warnings, which must stay short. */
+export function excludedSection({ results }: ReportInput): TopSection {
+  return { kind: "section", formats: FILES, blocks: excludedTable(results.excluded) };
 }

@@ -3,7 +3,7 @@ import { percent } from "../../analysis/wording.ts";
 import { FILES, onlyIn, type Section, type Table } from "../document.ts";
 import { show } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
-import { tableByCell } from "./tables.ts";
+import { listedCells, tableByCell } from "./tables.ts";
 
 function conformanceTable(cells: readonly Cell[]): Table[] {
   const table = {
@@ -54,7 +54,8 @@ function behaviourTable(cells: readonly Cell[]): Table[] {
 }
 
 /** Whether each workflow was used as it is meant to be. */
-export function workflowSection({ results: { cells } }: ReportInput): Section {
+export function workflowSection(input: ReportInput): Section {
+  const cells = listedCells(input);
   const details = onlyIn(FILES, [...skillsTable(cells), ...behaviourTable(cells)]);
   return { kind: "section", blocks: [...conformanceTable(cells), ...details] };
 }

@@ -1,0 +1,77 @@
+// Where a candidate's difference from the baseline comes from. None of it carries a verdict.
+
+import { mean, sum } from "../../stats/summary.ts";
+import { byName, distinct, groupBy } from "../collections.ts";
+import { type CostBasis, passRate, type Run, storedOf } from "../dataset/dataset.ts";
+import type { Pair } from "../measures/pairing.ts";
+import { estimateRatio } from "../measures/ratio.ts";
+import { type StageMean, stageMeans } from "../summaries/stage_means.ts";
+import { ALPHA } from "../../stats/distributions.ts";
+
+/** The tasks with one label, each counting equally. */
+export interface LabelResult {
+  label: string;
+  tasks: number;
+  candidate_rate: number;
+  baseline_rate: number;
+  cost_ratio: number | null;
+}
+
+/** The dollars of the mean run in one stage, each task counting equally. */
+export interface StageDifference extends Pick<StageMean, "stage" | "who"> {
+  candidate_usd: number;
+  baseline_usd: number;
+}
+
+export interface Breakdown {
+  by_label: LabelResult[];
+  /** The largest rise comes first. */
+  by_stage: StageDifference[];
+}
+
+function labelsOf({ candidate, baseline }: Pair<Run>): string[] {
+  return [...candidate, ...baseline].flatMap((run) => run.labels);
+}
+
+function byLabel(pairs: readonly Pair<Run>[], basis: CostBasis): LabelResult[] {
+  return distinct(pairs.flatMap(labelsOf)).sort(byName).map((label) => {
+    const labelled = pairs.filter((pair) => labelsOf(pair).includes(label));
+    return {
+      label,
+      tasks: labelled.length,
+      candidate_rate: mean(labelled.map((pair) => passRate(pair.candidate))),
+      baseline_rate: mean(labelled.map((pair) => passRate(pair.baseline))),
+      cost_ratio: estimateRatio(labelled, (run) => run[basis], ALPHA).ratio,
+    };
+  });
+}
+
+function byStage(pairs: readonly Pair<Run>[], basis: CostBasis): StageDifference[] {
+  const stagesOf = (runs: readonly Run[]): StageMean[] => {
+    const priced = storedOf(runs.filter((run) => run[basis] !== null));
+    return stageMeans(priced, "stages", basis).filter(({ who }) => who !== "po");
+  };
+  const isKnown = (stages: StageMean[]): boolean =>
+    stages.length > 0 && stages.every(({ usd }) => usd !== null);
+  const tasks = pairs
+    .map((pair) => ({ candidate: stagesOf(pair.candidate), baseline: stagesOf(pair.baseline) }))
+    .filter(({ candidate, baseline }) => isKnown(candidate) && isKnown(baseline));
+  const parts = (["baseline", "candidate"] as const).flatMap((side) =>
+    tasks.flatMap((task) => task[side]).map((stage) => ({ ...stage, side }))
+  );
+  const stages = [...groupBy(parts, ({ who, stage }) => `${who} ${stage}`).values()].map((group) => {
+    const usdOf = (side: string): number =>
+      sum(group.filter((part) => part.side === side).map(({ usd }) => usd!)) / tasks.length;
+    const [{ stage, who }] = group;
+    return { stage, who, candidate_usd: usdOf("candidate"), baseline_usd: usdOf("baseline") };
+  });
+  return stages.sort((a, b) => extraUsd(b) - extraUsd(a));
+}
+
+export function extraUsd({ candidate_usd, baseline_usd }: StageDifference): number {
+  return candidate_usd - baseline_usd;
+}
+
+export function breakdownOf(pairs: readonly Pair<Run>[], basis: CostBasis): Breakdown {
+  return { by_label: byLabel(pairs, basis), by_stage: byStage(pairs, basis) };
+}

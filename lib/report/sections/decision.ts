@@ -1,0 +1,30 @@
+import type { ComparisonResult } from "../../analysis/results.ts";
+import { percent } from "../../analysis/wording.ts";
+import type { Decision, Section } from "../document.ts";
+import { money } from "../figures.ts";
+import type { ReportInput } from "./input.ts";
+
+function keyFigures({ baseline, headline, cost }: ComparisonResult): Decision["figures"] {
+  const { pass_rates: rates, usd_per_extra_success: price } = headline;
+  const figures: Decision["figures"] = [];
+  if (rates !== null) {
+    const beside = `${baseline} ${percent(rates.baseline)}`;
+    figures.push({ label: "Runs that pass", value: percent(rates.candidate), beside });
+  }
+  if (cost.candidate_mean !== null) {
+    const beside = `${baseline} ${money(cost.baseline_mean)}`;
+    figures.push({ label: "Cost of a run", value: money(cost.candidate_mean), beside });
+  }
+  if (price !== null) figures.push({ label: "Each extra success", value: money(price), beside: "" });
+  return figures;
+}
+
+/** What to do about each candidate, before any statistics. */
+export function decisionSection({ results }: ReportInput): Section | null {
+  if (results.comparisons.length === 0) return null;
+  const cards = results.comparisons.map((comparison): Decision => {
+    const { tone, advice, reason } = comparison.headline;
+    return { kind: "decision", tone, advice, reason, figures: keyFigures(comparison) };
+  });
+  return { kind: "section", id: "decision", isEssential: true, blocks: cards };
+}

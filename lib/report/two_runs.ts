@@ -1,0 +1,75 @@
+// Two runs side by side, for the report and for `show RUN RUN`.
+
+import { byName, distinct } from "../analysis/collections.ts";
+import type { CostBasis, Run } from "../analysis/dataset/dataset.ts";
+import { listed } from "../analysis/wording.ts";
+import { FAILURE_WORDS } from "../runs/failure.ts";
+import { StoredRun } from "../runs/stored_run.ts";
+import { type Block, type Inline, section, type Table } from "./document.ts";
+import { money, NONE, show, time } from "./figures.ts";
+import { fileDiffs } from "./file_diffs.ts";
+import { readExcerpt } from "./sections/excerpt.ts";
+
+/** Both have folders. */
+export type TwoRuns = readonly [Run, Run];
+
+function verdictTag(isGood: boolean, [good, bad]: [string, string]): Inline {
+  return { kind: "tag", tone: isGood ? "good" : "bad", text: isGood ? good : bad };
+}
+
+/** A row for each requirement that either run missed. */
+function requirementRows(runs: TwoRuns): Inline[][] {
+  const oracles = runs.map((run) => run.stored!.score.hidden);
+  const missed = oracles.flatMap((hidden) =>
+    Object.keys(hidden?.requirements ?? {}).filter((id) => !hidden!.requirements[id])
+  );
+  return distinct(missed).sort(byName).map((id) => [
+    `${id} ${oracles.find((hidden) => hidden?.titles[id])?.titles[id] ?? ""}`,
+    ...oracles.map((hidden) => {
+      const isMet = hidden?.requirements[id];
+      return isMet === undefined ? NONE : verdictTag(isMet, ["met", "missed"]);
+    }),
+  ]);
+}
+
+export function twoRunsTable(runs: TwoRuns, basis: CostBasis): Table {
+  const row = (label: string, textOf: (run: Run) => Inline): Inline[] => [label, ...runs.map(textOf)];
+  const factsOf = (run: Run): string[] => run.stored!.score.po.facts.map(({ id }) => id);
+  const rows = [
+    row("result", (run) => verdictTag(run.passed, ["passed", "failed"])),
+    row("why", ({ failure }) => failure ? FAILURE_WORDS[failure] : NONE),
+    ...requirementRows(runs),
+    row("facts from the PO", (run) => listed(distinct(factsOf(run))) || NONE),
+    row("cost", (run) => money(run[basis])),
+    row("time", (run) => time(run.wall_s)),
+    row("turns", (run) => show(run.turns, String)),
+  ];
+  return { kind: "table", head: ["", ...runs.map(({ id }) => id)], textColumns: 3, rows };
+}
+
+function changedFiles({ stored }: Run): Map<string, string> {
+  const { whole } = new StoredRun(stored!.folder, stored!.meta);
+  return fileDiffs(readExcerpt(whole.paths.diff) ?? "");
+}
+
+/** The diffs of the files in which the runs differ, with those that both changed first. */
+export function twoRunsDiffs(runs: TwoRuns): Block[] {
+  const diffs = runs.map(changedFiles);
+  const isShared = (path: string): boolean => diffs.every((files) => files.has(path));
+  const isSame = (path: string): boolean => diffs[0].get(path) === diffs[1].get(path);
+  const paths = distinct(diffs.flatMap((files) => [...files.keys()]))
+    .sort((a, b) => Number(isShared(b)) - Number(isShared(a)));
+  const blocks = paths.filter((path) => !isSame(path)).map((path): Block => {
+    const [left, right] = diffs.map((files, side) => {
+      const change: Block = files.has(path)
+        ? { kind: "diff", text: files.get(path)! }
+        : { kind: "paragraph", sentences: ["Not changed."] };
+      return [section(`${path} in ${runs[side].id}`, [change])];
+    });
+    return { kind: "columns", left, right };
+  });
+  const same = paths.filter(isSame);
+  if (same.length === 0) return blocks;
+  const sentence = `Both made the same change to ${listed(same, 12)}.`;
+  return [{ kind: "paragraph", sentences: [sentence] }, ...blocks];
+}
