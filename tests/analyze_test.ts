@@ -445,7 +445,9 @@ describe("analyze --table", () => {
       const table = join(out, "runs.csv");
       const before = Deno.readTextFileSync(table);
       const again = await resultsOf(out, { table });
-      assert.deepEqual([again.comparisons, again.excluded], [direct.comparisons, direct.excluded]);
+      // A table holds no stages.
+      const unstaged = direct.comparisons.map((comparison) => ({ ...comparison, by_stage: [] }));
+      assert.deepEqual([again.comparisons, again.excluded], [unstaged, direct.excluded]);
       assert.equal(Deno.readTextFileSync(table), before);
     }),
   );

@@ -78,18 +78,20 @@ describe("the report", () => {
       await withPage(out, async (page, requests) => {
         assert.match(await page.locator("body > :first-child").innerText(), /^REHEARSAL/);
         assert.deepEqual(await page.locator("h2").allInnerTexts(), [
-          ...[
-            "Cost against quality",
-            "Requirements",
-            "Dollars and minutes by stage",
-            "Warnings",
-            "Runs",
-            "Reproduce",
-          ],
+          "Cost against quality",
+          "Task by task",
+          "Why runs failed",
+          "Where the extra dollars went",
+          "A pass beside a failure",
+          "Warnings",
+          "Requirements",
+          "Dollars and minutes by stage",
+          "Runs",
+          "Reproduce",
         ]);
         assert.equal(await page.locator("#cost-quality a circle").count(), 7);
 
-        const change = page.locator("ins", { hasText: "<script>window.ran=1</script>" });
+        const change = page.locator(".panel ins", { hasText: "<script>window.ran=1</script>" });
         assert.equal(await change.first().isVisible(), false);
         await page.locator("#runs tr", { hasText: "f1-mp-r3" }).getByRole("link", { name: "diff" })
           .click();

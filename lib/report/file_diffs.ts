@@ -8,7 +8,10 @@ export function fileDiffs(diff: string): Map<string, string> {
   for (const part of diff.split(FILE_START).filter(Boolean)) {
     const path = HEADER.exec(part)?.[1] ?? part.split("\n")[0];
     const firstHunk = part.search(/^@@ /m);
-    files.set(path, firstHunk === -1 ? "(a binary file, or no change of text)" : part.slice(firstHunk));
+    files.set(
+      path,
+      firstHunk === -1 ? "(a binary file, or no change of text)" : part.slice(firstHunk),
+    );
   }
   return files;
 }

@@ -33,7 +33,10 @@ function requirementRows(runs: TwoRuns): Inline[][] {
 }
 
 export function twoRunsTable(runs: TwoRuns, basis: CostBasis): Table {
-  const row = (label: string, textOf: (run: Run) => Inline): Inline[] => [label, ...runs.map(textOf)];
+  const row = (
+    label: string,
+    textOf: (run: Run) => Inline,
+  ): Inline[] => [label, ...runs.map(textOf)];
   const factsOf = (run: Run): string[] => run.stored!.score.po.facts.map(({ id }) => id);
   const rows = [
     row("result", (run) => verdictTag(run.passed, ["passed", "failed"])),

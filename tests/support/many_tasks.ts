@@ -19,7 +19,10 @@ export function writeManyTasks(out: string, { tasks, reps = 1 }: { tasks: number
       for (const config of ["bare", "flow"] as const) {
         const passed = random() < PASS_RATES[config][label];
         const fault = passed ? {} : FAULTS[Math.floor(random() * FAULTS.length)];
-        const trust = { untested_finish: random() < (config === "bare" ? 0.4 : 0.05) };
+        const trust = {
+          features: Number(passed),
+          untested_finish: random() < (config === "bare" ? 0.4 : 0.05),
+        };
         writeRun(out, {
           config,
           rep,

@@ -59,12 +59,14 @@ function byStage(pairs: readonly Pair<Run>[], basis: CostBasis): StageDifference
   const parts = (["baseline", "candidate"] as const).flatMap((side) =>
     tasks.flatMap((task) => task[side]).map((stage) => ({ ...stage, side }))
   );
-  const stages = [...groupBy(parts, ({ who, stage }) => `${who} ${stage}`).values()].map((group) => {
-    const usdOf = (side: string): number =>
-      sum(group.filter((part) => part.side === side).map(({ usd }) => usd!)) / tasks.length;
-    const [{ stage, who }] = group;
-    return { stage, who, candidate_usd: usdOf("candidate"), baseline_usd: usdOf("baseline") };
-  });
+  const stages = [...groupBy(parts, ({ who, stage }) => `${who} ${stage}`).values()].map(
+    (group) => {
+      const usdOf = (side: string): number =>
+        sum(group.filter((part) => part.side === side).map(({ usd }) => usd!)) / tasks.length;
+      const [{ stage, who }] = group;
+      return { stage, who, candidate_usd: usdOf("candidate"), baseline_usd: usdOf("baseline") };
+    },
+  );
   return stages.sort((a, b) => extraUsd(b) - extraUsd(a));
 }
 

@@ -70,7 +70,9 @@ function decisionCard({ tone, advice, reason, figures }: Decision): Markup {
 function tileGroups({ groups }: Tiles): Markup {
   const drawn = groups.map(({ name, columns }) => {
     const squares = columns.map(({ tooltip, tones }) =>
-      markup`<span title="${tooltip}">${tones.map((tone) => markup`<i class="${tone}"></i>`)}</span>`
+      markup`<span title="${tooltip}">${
+        tones.map((tone) => markup`<i class="${tone}"></i>`)
+      }</span>`
     );
     return markup`<figure><figcaption>${name}</figcaption><div>${squares}</div></figure>`;
   });

@@ -199,7 +199,7 @@ small {
   gap: 8px;
 }
 .bar b {
-  min-width: 3.6em;
+  min-width: 4.8em;
   font-weight: 400;
   text-align: right;
 }
@@ -283,6 +283,9 @@ i.mixed {
 }
 figure {
   margin: 0;
+}
+.columns .scroll {
+  margin-top: 10px;
 }
 .charts figure:only-child {
   grid-column: 1/-1;
@@ -389,8 +392,20 @@ pre del {
   .advice {
     font-size: 1.2rem;
   }
+  nav {
+    flex-wrap: nowrap;
+    overflow-x: auto;
+    white-space: nowrap;
+  }
+  th,
+  td.w {
+    white-space: normal;
+  }
   .long {
-    min-width: 9em;
+    min-width: 6em;
+  }
+  .bar b {
+    min-width: 3em;
   }
 }
 @media print {

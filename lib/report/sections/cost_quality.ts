@@ -1,10 +1,13 @@
 import type { Figures } from "../../analysis/summaries/cells.ts";
 import { percent } from "../../analysis/wording.ts";
 import { costQualityCharts } from "../charts/cost_quality.ts";
-import type { Block, Section } from "../document.ts";
+import { type Block, onlyIn, type Section, type Table } from "../document.ts";
+import { wordsOf } from "../draw/text.ts";
 import { armName, decimal, money, NONE, show, time, tokenCount } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
 import { measuredTable } from "./tables.ts";
+
+const MOST_ARMS_BESIDE_CHART = 3;
 
 type Column = [head: string, text: (figures: Figures) => string];
 
@@ -37,41 +40,58 @@ function figureColumns(k: number): Column[] {
 }
 
 function figureNote(k: number): string {
-  const means = "Dollars, tokens, time, turns and denials are those of the mean run. " +
+  const means = "Figures are those of the mean run, each task counting equally. " +
     "$/success is the spend of all runs over the passes.";
   if (k <= 1) return means;
   return `${means} pass@${k} is the chance that one of ${k} runs passes, ` +
     `and pass^${k} that all do.`;
 }
 
-function figureTables({ results }: ReportInput): Block[] {
-  const { cells, configs: arms, k } = results;
+function figuresTable<F extends Figures>(
+  rows: readonly F[],
+  { k, head, namesOf }: { k: number; head: string[]; namesOf: (row: F) => string[] },
+): Table {
   const columns = figureColumns(k);
-  const heads = columns.map(([head]) => head);
-  const figuresOf = (figures: Figures): string[] => columns.map(([, text]) => text(figures));
-  const byCell = measuredTable({
+  const [table] = measuredTable({
     note: figureNote(k),
-    head: ["task", "config", ...heads],
-    textColumns: 2,
-    rows: cells.map((cell) => [cell.task, armName(cell), ...figuresOf(cell)]),
+    head: [...head, ...columns.map(([name]) => name)],
+    textColumns: head.length,
+    rows: rows.map((row) => [...namesOf(row), ...columns.map(([, text]) => text(row))]),
   });
-  // With one task for each arm, a table by arm would say the same again.
-  if (cells.length === arms.length) return byCell;
-  const byArm = measuredTable({
-    note: `${figureNote(k)} Each task counts equally. Rows that cover different tasks do not compare.`,
-    head: ["config", "tasks", ...heads],
-    textColumns: 1,
-    rows: arms.map((arm) => [armName(arm), `${arm.tasks.length}`, ...figuresOf(arm)]),
-  });
-  return [...byArm, { kind: "folded", summary: "By task and config", blocks: byCell }];
+  return table;
+}
+
+/** A column for each row, which fits beside the chart and on a phone. */
+function transposed(table: Table): Table {
+  const [head, ...rows] = table.head.map((name, i) => [name, ...table.rows.map((row) => row[i])]);
+  return { ...table, head: head.map(wordsOf), textColumns: 1, rows };
 }
 
 export function costQualitySection(input: ReportInput): Section | null {
   if (input.runs.length === 0) return null;
-  return {
-    kind: "section",
-    id: "cost-quality",
-    title: "Cost against quality",
-    blocks: [costQualityCharts(input), ...figureTables(input)],
-  };
+  const { cells, configs: arms, k } = input.results;
+  const chart = costQualityCharts(input);
+  const byArm = figuresTable(arms, {
+    k,
+    head: ["config", "tasks"],
+    namesOf: (arm) => [armName(arm), `${arm.tasks.length}`],
+  });
+  const blocks: Block[] = [];
+  if (arms.length > MOST_ARMS_BESIDE_CHART) blocks.push(chart, byArm);
+  else {
+    blocks.push(
+      { kind: "columns", formats: ["html"], left: [chart], right: [transposed(byArm)] },
+      ...onlyIn(["markdown", "terminal"], [byArm]),
+    );
+  }
+  // With one task for each arm, a table by task would say the same again.
+  if (cells.length > arms.length) {
+    const byCell = figuresTable(cells, {
+      k,
+      head: ["task", "config"],
+      namesOf: (cell) => [cell.task, armName(cell)],
+    });
+    blocks.push({ kind: "folded", summary: "By task and config", blocks: [byCell] });
+  }
+  return { kind: "section", id: "cost-quality", title: "Cost against quality", blocks };
 }

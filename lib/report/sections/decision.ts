@@ -15,7 +15,9 @@ function keyFigures({ baseline, headline, cost }: ComparisonResult): Decision["f
     const beside = `${baseline} ${money(cost.baseline_mean)}`;
     figures.push({ label: "Cost of a run", value: money(cost.candidate_mean), beside });
   }
-  if (price !== null) figures.push({ label: "Each extra success", value: money(price), beside: "" });
+  if (price !== null) {
+    figures.push({ label: "Each extra success", value: money(price), beside: "" });
+  }
   return figures;
 }
 

@@ -5,7 +5,8 @@ import { bar, type Inline, note, type Section, type Table } from "../document.ts
 import { money, NONE, stageName } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
 
-const NOTE = "The dollars of the mean run by stage, over the tasks that both ran at a known cost. " +
+const NOTE =
+  "The dollars of the mean run by stage, over the tasks that both ran at a known cost. " +
   "(none) is work under no skill or command.";
 
 function signed(usd: number): string {

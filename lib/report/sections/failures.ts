@@ -21,7 +21,9 @@ function reasonRows(arms: readonly ArmSummary[]): Inline[][] {
 function untestedRows(arms: readonly ArmSummary[]): Inline[][] {
   const counts = arms.map((arm) => arm.untested_finish);
   if (counts.every(({ n }) => n === 0)) return [];
-  const cells = counts.map(({ runs, n }) => n === 0 ? NONE : bar(runs / n, "mixed", `${runs}/${n}`));
+  const cells = counts.map(({ runs, n }) =>
+    n === 0 ? NONE : bar(runs / n, "mixed", `${runs}/${n}`)
+  );
   return [[UNTESTED, ...cells]];
 }
 

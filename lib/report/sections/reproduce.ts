@@ -29,6 +29,9 @@ export function reproduceSection(input: ReportInput): TopSection {
     id: "reproduce",
     title: "Reproduce",
     formats: FILES,
-    blocks: [...foldedIfMany(input, "Versions and hashes", versions), section("Commands", [{ kind: "code", text: commands }])],
+    blocks: [
+      ...foldedIfMany(input, "Versions and hashes", versions),
+      section("Commands", [{ kind: "code", text: commands }]),
+    ],
   };
 }

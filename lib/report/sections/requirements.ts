@@ -2,14 +2,7 @@ import { byName, distinct, groupBy } from "../../analysis/collections.ts";
 import { cellKey, type Run } from "../../analysis/dataset/dataset.ts";
 import type { RequirementRate } from "../../analysis/summaries/behaviour.ts";
 import type { Cell } from "../../analysis/summaries/cells.ts";
-import {
-  FILES,
-  type Inline,
-  link,
-  note,
-  type Table,
-  type TopSection,
-} from "../document.ts";
+import { FILES, type Inline, link, note, type Table, type TopSection } from "../document.ts";
 import { armName, NONE, toneOf } from "../figures.ts";
 import { panelLinks } from "./evidence.ts";
 import type { ReportInput } from "./input.ts";

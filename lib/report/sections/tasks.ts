@@ -41,7 +41,9 @@ function tilesOf(outcomes: readonly TaskOutcome[], arms: readonly string[]): Til
     failed: "Never passed",
   };
   const columnOf = ({ task, cells }: TaskOutcome): Tiles["groups"][0]["columns"][0] => ({
-    tooltip: `${task}: ${cells.map((cell) => `${cell.config} ${cell.passes}/${cell.n}`).join(", ")}`,
+    tooltip: `${task}: ${
+      cells.map((cell) => `${cell.config} ${cell.passes}/${cell.n}`).join(", ")
+    }`,
     tones: arms.map((arm) => {
       const cell = cells.find(({ config }) => config === arm);
       return cell ? toneOf(cell) : "neutral";
@@ -97,7 +99,11 @@ export function tasksSection(input: ReportInput): Section | null {
   );
   if (rest.length > 0) {
     const summary = `The other ${plural(rest.length, "task")}`;
-    blocks.push({ kind: "folded", summary, blocks: [gridOf(rest, input)] });
+    blocks.push({ kind: "folded", summary, blocks: [gridOf(rest, input)] }, {
+      kind: "paragraph",
+      formats: ["terminal"],
+      sentences: [`${summary}: see results.md.`],
+    });
   }
   return { kind: "section", id: "tasks", title: "Task by task", blocks };
 }
