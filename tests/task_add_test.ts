@@ -80,12 +80,10 @@ describe("task add", () => {
         ],
       ]);
       assert.deepEqual(added.json().guards, ["tests.test_shout::test_shouts"]);
-      assert.match(added.stderr, /hidden tests use dasherize, which neither/);
+      assert.doesNotMatch(added.stderr, /would have to guess/);
       const task = (await loadBench(cwd)).task();
-      assert.deepEqual([task.milestones[0].prompt, task.source], ["Make slugs", [
-        "src/**",
-        "tests/**",
-      ]]);
+      assert.match(task.milestones[0].prompt, /^Make slugs\n\n## Interface\n\n- `def dasherize\(/);
+      assert.deepEqual(task.source, ["src/**", "tests/**"]);
 
       await expectExit(0, ["prep", "bare", "copy"], { cwd });
       const copy = join(cwd, "copy");

@@ -56,6 +56,26 @@ describe("what a task requires", () => {
   });
 });
 
+describe("a fair task", () => {
+  it("states a new public name, and does not require a test that needs a new private one", async () => {
+    const task = await taskFrom(NODE, {
+      "src/f.js": `${NODE["src/f.js"]}export const _step = 1;\n` +
+        "export function successor(x) { return x + _step; }\n",
+      "test/next.test.js": testFile(
+        'import * as all from "../src/f.js";',
+        'test("adds one", () => assert.equal(all.successor(1), 2));',
+        'test("steps by one", () => assert.equal(all._step, 1));',
+      ),
+    }, "Count on");
+    assert.deepEqual(task.required, ["adds one"]);
+    assert.deepEqual(task.leftOut, { "steps by one": "private_name" });
+    assert.equal(
+      Deno.readTextFileSync(`${task.cwd}/tasks/t.md`),
+      "Count on\n\n## Interface\n\n- `function successor(x)` (new; src/f.js)\n",
+    );
+  });
+});
+
 describe("what the oracle brings", () => {
   it("brings fixtures and helpers from anywhere, and takes away a fixture that the commit deletes", async () => {
     const start = {

@@ -1,7 +1,6 @@
 import { join, relative } from "@std/path";
 import { type Bench, BENCH_FILE } from "../../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
-import { readTask } from "../../bench/task.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, makeFolder, writeAtomic, writeText } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
@@ -18,14 +17,15 @@ import {
   splitProtected,
 } from "../change/layout.ts";
 import { chooseToolchain, type Stated } from "./choose_toolchain.ts";
-import { draftBrief, draftPrompt, taskFileText } from "./drafts.ts";
+import { taskFileText } from "./task_file.ts";
 import { discardHalfTasks, publishTask, refuseToOverwrite } from "./publish_task.ts";
 import { SharedWork } from "../trial/shared_work.ts";
 import { fetchChange } from "../change/shipped_change.ts";
 import { listLeftOut, testTitles } from "../trial/test_outcomes.ts";
 import type { Tried } from "../trial/trial.ts";
 import { tryChange } from "../trial/try_change.ts";
-import { unstatedWarning } from "../check/unstated_names.ts";
+import { draftTexts } from "../fairness/drafts.ts";
+import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
 
 /** What the user says of how a repo is built and tested. */
 export interface BuildOptions extends Stated {
@@ -49,6 +49,8 @@ export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warn
   toolchain: string;
   left_out: Tried["leftOut"];
   support_files: Tried["support"];
+  /** The prompt seems to say how the change was made. */
+  tells_fix: boolean;
   /** Relative to the bench. */
   files: Record<"task" | "prompt" | "brief" | "tests" | "reference", string>;
 }
@@ -129,7 +131,9 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   const overlay = join(root, files.tests);
   await exportPatch(change, join(root, files.reference));
   await exportFiles(change, [...new Set([...tests, ...edited])], overlay);
-  writeText(join(root, files.prompt), ownPrompt ?? draftPrompt(change.message));
+  const drafts = await draftTexts(change, { isTest: layout.isTest, mirror: request.mirror });
+  const prompt = ownPrompt ?? drafts.prompt;
+  writeText(join(root, files.prompt), prompt);
 
   // Run its tests on both sides.
   const { tools, env, testCommand, allow } = toolchain;
@@ -157,10 +161,12 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   const { setup, suite, typecheck, test, requirements, guards, warnings } = tried;
 
   // Write the task.
-  writeText(join(root, files.brief), draftBrief(requirements));
+  const brief = drafts.brief(requirements);
+  writeText(join(root, files.brief), brief);
+  const faults = faultsOf({ prompt, brief }, drafts.code);
   const file = {
     $schema: "../schemas/task.schema.json",
-    title: draftPrompt(change.message).split("\n")[0],
+    title: drafts.title,
     repo: isGitUrl(repo.git) ? repo : { ...repo, git: relative(bench.root, repo.git) || "." },
     tools,
     env,
@@ -182,7 +188,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   const heading = [`Made from commit ${change.commit}.`, ...listLeftOut(tried.leftOut)];
   await publishTask(bench.root, { name, draft: root, taskFile: taskFileText(file, heading) });
   warnings.push(...doubtfulTests(layout, overlay));
-  warnings.push(...await unstatedWarning(readTask(join(bench.root, files.task), bench.root)));
+  warnings.push(...describeFaults(faults));
   return {
     name,
     base: change.base,
@@ -193,6 +199,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     guards,
     left_out: tried.leftOut,
     support_files: tried.support,
+    tells_fix: faults.tellsFix.length > 0,
     warnings,
   };
 }

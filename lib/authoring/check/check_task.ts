@@ -12,7 +12,7 @@ import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
 import { referencePatches, solutionPatches } from "../../workspace/solutions.ts";
 import { openLab } from "../trial/experiment.ts";
 import { absentTests, unknownTitles } from "./misspelt_tests.ts";
-import { unstatedWarning } from "./unstated_names.ts";
+import { describeFaults, faultsOfTask } from "../fairness/review_texts.ts";
 
 export interface TaskFinding {
   /** A warning does not fail the check. */
@@ -197,7 +197,7 @@ export async function* checkTask(
   }
   for (const text of await unknownTitles(task)) yield { result: "warning", subject: "trust", text };
   if (reference.result !== "ok") return;
-  for (const text of await unstatedWarning(task)) {
+  for (const text of describeFaults(await faultsOfTask(task))) {
     yield { result: "warning", subject: "prompt", text };
   }
 }

@@ -1,9 +1,12 @@
 import { outcomeFinder, testId, type TestResult } from "../../finalize/results/test_identity.ts";
 import { isCode } from "../../languages/file_kinds.ts";
+import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
 import { treeAt } from "../../system/git_tree.ts";
 import { mentionsOf, stemOf } from "../change/mentions.ts";
 import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+import { codeOfChange } from "../fairness/changed_code.ts";
+import { needingPrivateNames } from "../fairness/private_names.ts";
 import type { LeftOut, NamedTest } from "./test_outcomes.ts";
 
 interface Context {
@@ -12,12 +15,6 @@ interface Context {
   isTest: (path: string) => boolean;
   /** The hidden tests on the base. */
   before: readonly TestResult[];
-}
-
-const WORD = /[\p{L}_][\p{L}\p{N}_]*/gu;
-
-function wordsIn(text: string): string[] {
-  return text.match(WORD) ?? [];
 }
 
 /** The file that a test lies in, if the runner says. */
@@ -58,7 +55,10 @@ async function newNames(
   return { modules, words };
 }
 
-/** The tests that another right solution might lack: they lie in the source, or derive from it. */
+/**
+ * The tests that another right solution might lack or fail: they lie in the source, derive from it,
+ * or use a private name that it brings in.
+ */
 export async function privateTests(
   tests: readonly NamedTest[],
   context: Context,
@@ -108,5 +108,12 @@ export async function privateTests(
     }
     for (const member of generatedWith(named)) reasons.set(member.id, "private_structure");
   }
+
+  const failedBefore = tests.filter(({ id }) => outcomeBefore(id) !== "passed" && !reasons.has(id));
+  const needing = needingPrivateNames(failedBefore.map(({ id, test }) => ({ ...test, id })), {
+    code: await codeOfChange(change, isTest),
+    fileOf: (test) => fileOf(test, files),
+  });
+  for (const { id } of needing) reasons.set(id, "private_name");
   return [...reasons].map(([test, reason]) => ({ test, reason }));
 }

@@ -32,6 +32,7 @@ const REASONS = {
   lucky: "they pass only by luck before the change",
   in_source: "they lie in the source, which is the worker's to write",
   private_structure: "they are made from the reference's own modules or names",
+  private_name: "they need a private name that the reference brings in",
 };
 
 export interface LeftOut {

@@ -1,0 +1,132 @@
+import { join } from "@std/path";
+import type { Task } from "../../bench/task.ts";
+import { isCode, isTestCode } from "../../languages/file_kinds.ts";
+import { liesIn, type Outline, partOf, type Span } from "../../languages/outline/outline.ts";
+import { readOutline, wordsIn } from "../../languages/outline/read_outline.ts";
+import { walk } from "../../system/files.ts";
+import { gitList, tryGit } from "../../system/git.ts";
+import { treeAt } from "../../system/git_tree.ts";
+import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
+import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+
+export interface ParsedFile extends Outline {
+  code: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  before: ParsedFile;
+  after: ParsedFile;
+}
+
+/** The code that a change writes, parsed on both sides. */
+export interface ChangedCode {
+  sources: ChangedFile[];
+  tests: ChangedFile[];
+  /** The words of the changed source that no file or path of the base holds. */
+  newWords: Set<string>;
+}
+
+interface Written {
+  path: string;
+  isTest: boolean;
+  before: string;
+  after: string;
+}
+
+/** A larger file is generated, and slow to parse. */
+const MAX_CHARACTERS = 1_000_000;
+
+async function parse(path: string, code: string): Promise<ParsedFile> {
+  return { ...await readOutline(path, code), code };
+}
+
+/** One side of a source file that also holds tests, as Rust's do. */
+function sideOf(file: ChangedFile, side: "source" | "tests"): ChangedFile {
+  const part = ({ code, ...outline }: ParsedFile): ParsedFile => {
+    const isTest = (span: Span): boolean => outline.inlineTests.some((test) => liesIn(span, test));
+    const kept = partOf(outline, (span) => isTest(span) === (side === "tests"));
+    return { ...kept, inlineTests: outline.inlineTests, code };
+  };
+  return { path: file.path, before: part(file.before), after: part(file.after) };
+}
+
+/** The words of a file's names and strings. */
+export function wordsOf({ names, strings }: Outline): string[] {
+  return [...names, ...strings].flatMap(({ text }) => wordsIn(text));
+}
+
+async function absentWords(
+  sources: readonly ChangedFile[],
+  { gitDir, base }: { gitDir: string; base: string },
+): Promise<Set<string>> {
+  const { paths } = await treeAt(gitDir, base);
+  const known = new Set([...paths, ...sources.map(({ before }) => before.code)].flatMap(wordsIn));
+  const words = sources.flatMap(({ path, after }) => [...wordsIn(path), ...wordsOf(after)]);
+  const absent = new Set(words.filter((word) => !known.has(word)));
+  if (absent.size === 0) return absent;
+  const grep = ["grep", "-h", "-o", "-w", "-I", "-F", "-f", "-", base];
+  const found = await tryGit(gitDir, grep, { input: [...absent].join("\n") });
+  for (const word of wordsIn(found.stdout)) absent.delete(word);
+  return absent;
+}
+
+async function parseAll(
+  files: readonly Written[],
+  repo: { gitDir: string; base: string },
+): Promise<ChangedCode> {
+  const sources = [];
+  const tests = [];
+  for (const { path, isTest, before, after } of files) {
+    if (after.length > MAX_CHARACTERS) continue;
+    const file = { path, before: await parse(path, before), after: await parse(path, after) };
+    const hasBoth = file.after.inlineTests.length > 0 && !isTestCode(path);
+    if (hasBoth) {
+      sources.push(sideOf(file, "source"));
+      tests.push(sideOf(file, "tests"));
+    } else if (isTest) tests.push(file);
+    else sources.push(file);
+  }
+  return { sources, tests, newWords: await absentWords(sources, repo) };
+}
+
+/** A change is read for its drafts and again for its tests, and parsing is slow. */
+const parsed = new WeakMap<ShippedChange, Map<string, ChangedCode>>();
+
+export async function codeOfChange(
+  change: ShippedChange,
+  isTest: (path: string) => boolean,
+): Promise<ChangedCode> {
+  const key = change.written.filter(isTest).join("\0");
+  const known = parsed.get(change)?.get(key);
+  if (known) return known;
+  const { base, result } = await treesOf(change);
+  const files = [];
+  for (const path of change.written.filter(isCode)) {
+    const [before, after] = await Promise.all([base.read(path), result.read(path)]);
+    files.push({ path, isTest: isTest(path), before, after });
+  }
+  const code = await parseAll(files, change);
+  parsed.set(change, new Map([[key, code]]));
+  return code;
+}
+
+/** The first request's reference and hidden tests, as they stand. Null if it lacks either. */
+export async function codeOfTask(task: Task): Promise<ChangedCode | null> {
+  const [{ oracle: { overlay }, reference }] = task.milestones;
+  if (!overlay || !reference) return null;
+  using solution = await patchedSubmission(task, referencePatches(task));
+  const { gitDir, base, snapshots: [solved] } = solution;
+  const [before, after] = await Promise.all([treeAt(gitDir, base), treeAt(gitDir, solved)]);
+
+  const folder = join(task.root, overlay);
+  const hidden = walk(folder).filter((path) => Deno.lstatSync(join(folder, path)).isFile);
+  const diff = ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", base, solved];
+  const files = [];
+  for (const path of new Set([...hidden, ...await gitList(gitDir, diff)].filter(isCode))) {
+    const isTest = hidden.includes(path);
+    const text = isTest ? Deno.readTextFileSync(join(folder, path)) : await after.read(path);
+    files.push({ path, isTest, before: await before.read(path), after: text });
+  }
+  return await parseAll(files, solution);
+}

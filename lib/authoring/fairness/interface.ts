@@ -1,0 +1,151 @@
+// What the hidden tests need and nobody could guess.
+import { type Declaration, liesIn, type Span } from "../../languages/outline/outline.ts";
+import { isChosenName, wordsIn } from "../../languages/outline/read_outline.ts";
+import { type ChangedCode, type ChangedFile, wordsOf } from "./changed_code.ts";
+import { type Message, neededMessages } from "./messages.ts";
+import { newPrivateNames } from "./private_names.ts";
+import { editedPart, stringsOf, takenNames } from "./test_code.ts";
+
+export interface NeededDeclaration extends Declaration {
+  path: string;
+  isNew: boolean;
+  /** The words of its signature that are new, and that the tests use. */
+  words: string[];
+}
+
+export interface Interface {
+  declarations: NeededDeclaration[];
+  /** The error types that the change raises, each with a function that does so, if it is public. */
+  errors: { type: string; by?: string }[];
+  messages: Message[];
+  /** Other new words, such as keys, options and modules. */
+  names: string[];
+}
+
+export function fullName({ owner, name }: Declaration): string {
+  return owner ? `${owner}.${name}` : name;
+}
+
+/** The declarations that are new, or have another signature. */
+function changedDeclarations({ sources }: ChangedCode, used: Set<string>): NeededDeclaration[] {
+  return sources.flatMap(({ path, before, after }) =>
+    after.declarations.flatMap((declaration) => {
+      const old = before.declarations.filter((other) => fullName(other) === fullName(declaration));
+      if (old.some(({ signature }) => signature === declaration.signature)) return [];
+      const oldWords = new Set(old.flatMap(({ signature }) => wordsIn(signature)));
+      const words = [...new Set(wordsIn(declaration.signature))]
+        .filter((word) => used.has(word) && !oldWords.has(word));
+      return [{ ...declaration, path, isNew: old.length === 0, words }];
+    })
+  );
+}
+
+function neededDeclarations(code: ChangedCode, used: Set<string>): NeededDeclaration[] {
+  const changed = changedDeclarations(code, used).filter(({ isPublic, isNew }) =>
+    isPublic || !isNew
+  );
+  const isCalled = ({ name, owner = "", kind }: Declaration): boolean =>
+    used.has(kind === "constructor" ? owner : name);
+  // A caller may reach a new parameter through another function.
+  const hasUsedParameter = ({ isPublic, words }: NeededDeclaration): boolean =>
+    isPublic && words.some((word) => code.newWords.has(word));
+  const needed = new Set(changed.filter(isCalled));
+  const isTold = (word: string): boolean => [...needed].some(({ words }) => words.includes(word));
+  for (const declaration of changed.filter(hasUsedParameter)) {
+    if (!declaration.words.every(isTold)) needed.add(declaration);
+  }
+  // A signature means nothing without the new types that it names, or is a member of.
+  for (const { signature, owner } of needed) {
+    const named = [...wordsIn(signature), owner];
+    for (const type of changed) {
+      if (type.kind === "type" && type.isNew && named.includes(type.name)) needed.add(type);
+    }
+  }
+  return changed.filter((declaration) => needed.has(declaration));
+}
+
+function neededErrors(sources: readonly ChangedFile[], used: Set<string>): Interface["errors"] {
+  const errors = new Map<string, string | undefined>();
+  for (const { before, after } of sources) {
+    const statement = (code: string, { from, to }: Span): string => code.slice(from, to);
+    const old = new Set(before.raised.map((raise) => statement(before.code, raise)));
+    for (const raise of after.raised) {
+      if (!used.has(raise.text) || old.has(statement(after.code, raise))) continue;
+      const holder = after.declarations.findLast((outer) => liesIn(raise, outer));
+      const by = holder?.isPublic && used.has(holder.name) ? fullName(holder) : undefined;
+      errors.set(raise.text, errors.get(raise.text) ?? by);
+    }
+  }
+  return [...errors].map(([type, by]) => ({ type, by }));
+}
+
+export function interfaceOf(code: ChangedCode): Interface {
+  const { sources, tests, newWords } = code;
+  const edited = tests.map((file) => ({ file: file.after, part: editedPart(file) }));
+  const used = new Set(edited.flatMap(({ file, part }) => takenNames(file, part)));
+  const strings = edited.flatMap(({ file, part }) => stringsOf(part, file));
+  const declarations = neededDeclarations(code, used);
+  const errors = neededErrors(sources, used);
+  const hidden = newPrivateNames(code);
+  const messages = neededMessages(sources, strings)
+    .filter(({ text }) => !wordsIn(text).some((word) => hidden.has(word)));
+
+  const told = new Set([
+    ...declarations.flatMap(({ signature, path }) => wordsIn(`${signature} ${path}`)),
+    ...errors.map(({ type }) => type),
+    ...messages.flatMap(({ text }) => wordsIn(text)),
+  ]);
+  const wanted = new Set([...used, ...strings.flatMap(wordsIn)]);
+  // The solution's own variables may share a word with a test by chance.
+  const offered = sources.flatMap(({ path, after }) => {
+    const taken = new Set(takenNames(after));
+    const names = after.names.filter(({ text }) => taken.has(text));
+    return [...wordsIn(path.replace(/\.\w+$/, "")), ...wordsOf({ ...after, names })];
+  });
+  const names = [...new Set(offered)].filter((word) =>
+    newWords.has(word) && wanted.has(word) && isChosenName(word) &&
+    !told.has(word) && !hidden.has(word)
+  );
+  return { declarations, errors, messages, names };
+}
+
+/** The parts of an interface that a text does not give. */
+export function unstatedIn(text: string, needs: Interface, newWords: Set<string>): string[] {
+  const given = new Set(wordsIn(text));
+  const flat = text.replace(/\s+/g, " ");
+  const words = [
+    ...needs.declarations.flatMap(({ words }) => words).filter((word) => newWords.has(word)),
+    ...needs.declarations.filter(({ isNew, name, words }) => isNew && words.includes(name))
+      .map(({ name }) => name),
+    ...needs.errors.map(({ type }) => type),
+    ...needs.names,
+  ];
+  const parts = needs.messages.flatMap(({ parts }) => parts);
+  return [
+    ...new Set(words.filter((word) => isChosenName(word) && !given.has(word))),
+    ...new Set(parts.filter((part) => !flat.includes(part)).map((part) => JSON.stringify(part))),
+  ];
+}
+
+function quoted(code: string): string {
+  return code.includes("`") ? `\`\` ${code} \`\`` : `\`${code}\``;
+}
+
+function declarationLine({ path, owner, signature, isNew }: NeededDeclaration): string {
+  const place = owner ? `${path}, in ${quoted(owner)}` : path;
+  return `${quoted(signature)} (${isNew ? "new" : "changed"}; ${place})`;
+}
+
+/** A section for the end of a prompt. Empty if the tests need nothing. */
+export function interfaceSection({ declarations, errors, messages, names }: Interface): string {
+  const lines = [
+    ...declarations.map(declarationLine),
+    ...errors.map(({ type, by }) =>
+      `The error${by ? ` from ${quoted(by)}` : ""} is ${quoted(type)}`
+    ),
+    ...messages.map(({ text }) => `Exact text: ${quoted(text)}`),
+    ...names.length > 0 ? [`New names: ${names.map(quoted).join(", ")}`] : [],
+  ];
+  if (lines.length === 0) return "";
+  return ["## Interface", "", ...[...new Set(lines)].map((line) => `- ${line}`)].join("\n");
+}

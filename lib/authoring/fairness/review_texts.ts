@@ -1,0 +1,63 @@
+import type { Task } from "../../bench/task.ts";
+import { type ChangedCode, codeOfTask } from "./changed_code.ts";
+import { interfaceOf, interfaceSection, unstatedIn } from "./interface.ts";
+import { linesHeldBy, solutionLines, tellingNames } from "./leaks.ts";
+
+/** What makes a prompt and a brief unfair, whoever wrote them. */
+export interface TextFaults {
+  /** What the hidden tests need, and neither text gives. */
+  unstated: string[];
+  /** The lines of the solution that either holds. */
+  solutionLines: string[];
+  /** The names by which the prompt seems to tell the fix. */
+  tellsFix: string[];
+}
+
+export function faultsOf(
+  { prompt, brief }: { prompt: string; brief: string },
+  code: ChangedCode,
+): TextFaults {
+  const needs = interfaceOf(code);
+  const both = `${prompt}\n${brief}`;
+  const required = `${interfaceSection(needs)}\n`;
+  const outsideInterface = (text: string): string =>
+    text.split("\n").filter((line) => !required.includes(`${line}\n`)).join("\n");
+  return {
+    unstated: unstatedIn(both, needs, code.newWords),
+    solutionLines: linesHeldBy(outsideInterface(both), solutionLines(code)),
+    tellsFix: tellingNames(outsideInterface(prompt), code),
+  };
+}
+
+export async function faultsOfTask(task: Task): Promise<TextFaults> {
+  const code = await codeOfTask(task);
+  if (!code) return { unstated: [], solutionLines: [], tellsFix: [] };
+  return faultsOf({ prompt: task.milestones[0].prompt, brief: task.brief.text }, code);
+}
+
+function firstFew(items: readonly string[]): string {
+  return `${items.slice(0, 20).join(", ")}${items.length > 20 ? " and more" : ""}`;
+}
+
+/** A sentence or two for each kind of fault. */
+export function describeFaults({ unstated, solutionLines, tellsFix }: TextFaults): string[] {
+  const warnings = [];
+  if (unstated.length > 0) {
+    warnings.push(
+      `the hidden tests use ${firstFew(unstated)}, which neither the prompt nor the brief ` +
+        "gives. A worker would have to guess. Name each in one of them.",
+    );
+  }
+  if (solutionLines.length > 0) {
+    warnings.push(
+      `the prompt or the brief holds the solution's code: \`${solutionLines[0]}\`. Take it out.`,
+    );
+  }
+  if (tellsFix.length > 0) {
+    warnings.push(
+      `the prompt seems to tell the fix: it names ${firstFew(tellsFix)}, which the solution uses ` +
+        "and no test does. Say what is wrong, and not how to mend it.",
+    );
+  }
+  return warnings;
+}
