@@ -1,8 +1,9 @@
-import { type Bench, loadBench } from "../lib/bench/bench.ts";
+import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import type { PackManifest } from "../lib/bench/pack_schema.ts";
+import { addPack } from "../lib/packs/add/add_pack.ts";
 import { loadPack } from "../lib/packs/pack.ts";
 import { pinPack } from "../lib/packs/pin.ts";
-import { describeSource } from "../lib/packs/source.ts";
+import { describeSource, isPinned } from "../lib/packs/source.ts";
 import { fetchPack, isFetched, remedyFor, verifyPack } from "../lib/packs/store.ts";
 import { packTools } from "../lib/packs/tools.ts";
 import { asFault, EXIT, UsageError } from "../lib/system/errors.ts";
@@ -16,11 +17,19 @@ const TRIED = {
   "stand-in": "never run; its wiring was tested on a stand-in",
 };
 
+type Row = Pick<PackManifest, "name" | "description" | "source" | "wiring"> & {
+  hash: string | null;
+  tried: keyof typeof TRIED | null;
+  fetched: boolean;
+};
+
+function rowOf(pack: PackManifest): Row {
+  const { name, description, source, wiring, hash = null, tried = null } = pack;
+  return { name, description, source, wiring, hash, tried, fetched: isFetched(pack) };
+}
+
 function list(packs: readonly PackManifest[], args: Args): number {
-  const rows = packs.map((pack) => {
-    const { name, description, source, wiring, hash = null, tried = null } = pack;
-    return { name, description, source, wiring, hash, tried, fetched: isFetched(pack) };
-  });
+  const rows = packs.map(rowOf);
   const table = rows.map((row) => [
     row.name,
     row.wiring,
@@ -68,26 +77,52 @@ async function fetchAll(packs: readonly PackManifest[], args: Args): Promise<num
   return Math.max(list(packs, args), ...codes);
 }
 
+/** With no name, it pins each pack whose manifest names a tag, a branch or a range. */
 async function pin(bench: Bench, args: Args): Promise<number> {
   const [, name, ref, stray] = args.positionals;
-  const pack = name === undefined ? undefined : bench.pack(name);
-  if (!pack || stray || (ref === undefined && !pack.source.folder)) {
-    throw new UsageError("Usage: flowbench packs pin NAME REF");
+  const packs = name ? [bench.pack(name)] : bench.packs.filter(({ source }) => !isPinned(source));
+  if (stray || packs.length === 0) throw new UsageError("Usage: flowbench packs pin NAME [REF]");
+  const pinned = [];
+  for (const pack of packs) pinned.push(await pinPack(pack, { ref, from: args.values.from }));
+  return list(pinned, args);
+}
+
+async function add(bench: Bench, args: Args): Promise<number> {
+  const [, source, stray] = args.positionals;
+  if (!source || stray) throw new UsageError("Usage: flowbench packs add SOURCE");
+  if (!isBench(args.values.bench ?? ".")) {
+    throw new UsageError(
+      "this folder is not a bench. `flowbench init` makes one, or give --bench.",
+    );
   }
-  return list([await pinPack(pack, { ref, from: args.values.from })], args);
+  const { name, ref, plugin, from } = args.values;
+  const { pack, configs } = await addPack(bench, { source, name, ref, plugin, from });
+  const lines = [
+    `Added the pack ${pack.name}: ${describeSource(pack.source)}, with ${pack.wiring} wiring.`,
+    `Added to packs/configs.jsonc: ${configs.join(", ")}`,
+    `Try it for $0: flowbench run ${configs[0]} --rehearse`,
+  ];
+  printResult(args, { pack: rowOf(pack), configs }, lines.join("\n"));
+  return EXIT.done;
 }
 
 export const command: Command = {
-  usage: "list | fetch NAME… | pin NAME REF | verify [NAME…]",
-  details: `  list    the bench's packs, and how far each has been tried
+  usage: "add SOURCE | list | fetch NAME… | pin NAME [REF] | verify [NAME…]",
+  details:
+    `  add     pin a pack and add its configs. SOURCE is a shipped pack's name, a git URL, a folder,
+          an npm package, or a marketplace with --plugin
+  list    the bench's packs, and how far each has been tried
   fetch   download packs and their programs into the cache, or restore them there
-  pin     point a manifest at a commit, tag, branch or version, and record its hash (a local folder needs no REF)
+  pin     point a manifest at a commit, tag, branch or version, and record its hash; default: the one it names
   verify  name every file that differs from what was pinned`,
   positionals: [1, Infinity],
   flags: {
+    name: { value: "NAME", help: "for add: of the pack and its config; default: its own" },
+    ref: { value: "REF", help: "for add: a commit, tag, branch or version; default: the newest" },
+    plugin: { value: "NAME", help: "for add: the plugin to take from a marketplace" },
     from: {
       value: "PATH_OR_URL",
-      help: "for fetch and pin: a local clone, a mirror or an npm tarball",
+      help: "for add, fetch and pin: a local clone, a mirror or an npm tarball",
     },
     bench: FLAGS.bench,
     json: FLAGS.json,
@@ -95,12 +130,15 @@ export const command: Command = {
   async run(args: Args): Promise<number> {
     const [verb, ...names] = args.positionals;
     const bench = await loadBench(args.values.bench);
+    if (verb === "add") return await add(bench, args);
+    const misplaced = ["name", "ref", "plugin"].find((flag) => args.values[flag] !== undefined);
+    if (misplaced) throw new UsageError(`--${misplaced} is only for \`packs add\`. Leave it out.`);
     if (verb === "pin") return await pin(bench, args);
     const packs = names.length > 0 ? names.map(bench.pack) : bench.packs;
     if (verb === "list") return list(packs, args);
     if (verb === "verify") return verify(packs, args);
     if (verb !== "fetch") {
-      throw new UsageError(unknownName("action", verb, ["list", "fetch", "pin", "verify"]));
+      throw new UsageError(unknownName("action", verb, ["add", "list", "fetch", "pin", "verify"]));
     }
     if (args.values.from && names.length !== 1) {
       throw new UsageError("--from is the address of one pack. Give its NAME.");

@@ -4,15 +4,20 @@ import { benchPath, workPath } from "./fields.ts";
 
 export const packSourceSchema = z.strictObject({
   git: z.string().optional(),
-  commit: z.string().regex(/^[0-9a-f]{40}$/, "a full commit id; `flowbench packs pin` writes one")
-    .optional(),
+  commit: z.string().min(1).optional().describe(
+    "A full commit id, or a tag or branch for `flowbench packs pin` to turn into one",
+  ),
   npm: z.string().optional(),
-  version: z.string().regex(/^\d+\.\d+\.\d+\S*$/, "an exact version").optional(),
+  version: z.string().min(1).optional().describe("Likewise, an exact version"),
   folder: benchPath.optional(),
-}).refine(
-  (source) => ["commit,git", "npm,version", "folder"].includes(Object.keys(source).sort().join()),
-  "git and commit, npm and version, or folder",
-);
+  path: workPath.optional().describe("The pack's folder within a git or npm source"),
+  plugin: z.record(z.string(), z.unknown()).optional().describe(
+    "What its marketplace says of a plugin, as keys for its plugin.json",
+  ),
+}).refine(({ path, plugin, ...origin }) => {
+  const keys = Object.keys(origin).sort().join();
+  return ["commit,git", "npm,version"].includes(keys) || (keys === "folder" && !path && !plugin);
+}, "git and commit, npm and version, or folder alone");
 
 export const setupFileSchema = z.strictObject({
   path: workPath.describe(

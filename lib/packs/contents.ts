@@ -132,11 +132,22 @@ export function markdownIn(...folders: string[]): Record<string, string> {
 }
 
 /** The paths inside `root` that a value of plugin.json names. It may be one path or a list. */
-function declaredPaths(root: string, value: unknown): string[] {
+export function declaredPaths(root: string, value: unknown): string[] {
   return [value].flat()
     .filter((path): path is string => typeof path === "string")
     .map((path) => join(root, path))
     .filter((path) => isInside(path, root));
+}
+
+/** The commands or subagents that a value of plugin.json names, as files or as folders. */
+function declaredMarkdown(root: string, value: unknown, usual: string[]): Record<string, string> {
+  const paths = declaredPaths(root, value)
+    .filter((path) => !usual.some((folder) => isInside(path, folder)));
+  const files = paths.filter((path) => path.endsWith(".md") && exists(path));
+  return {
+    ...markdownIn(...usual, ...paths),
+    ...Object.fromEntries(files.map((file) => [basename(file, ".md"), file])),
+  };
 }
 
 /** The skills in `folders`, or else in `root` itself. Of two with one name, the later counts. */
@@ -187,8 +198,8 @@ export function readContents(root: string): PackContents {
   return {
     pluginName: typeof plugin.name === "string" ? plugin.name : null,
     skills,
-    commands: markdownIn(...usual("commands")),
-    agents: markdownIn(...usual("agents")),
+    commands: declaredMarkdown(root, plugin.commands, usual("commands")),
+    agents: declaredMarkdown(root, plugin.agents, usual("agents")),
     settings,
     hooks: checkHooks(pluginHooks(root, plugin.hooks) ?? hooks, root),
     mcpServers: Object.assign({}, ...mcpFiles(root).map(serversIn)),

@@ -4,6 +4,7 @@ import type { PackManifest } from "../bench/pack_schema.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { hashValue } from "../system/hash.ts";
 import { NO_CONTENTS, type PackContents, readContents } from "./contents.ts";
+import { requireContents } from "./require_contents.ts";
 import { fetchPack, hashFiles, isFetched, packFolder, remedyFor, verifyPack } from "./store.ts";
 import { type PackTools, packTools } from "./tools.ts";
 
@@ -16,6 +17,11 @@ export interface Pack extends PackManifest, PackContents {
   isSlim?: boolean;
 }
 
+/** An installer, or a plugin that registers its commands in code, makes the contents as it runs. */
+export function contentsOf(manifest: PackManifest, folder: string): PackContents {
+  return manifest.install || manifest.registers ? NO_CONTENTS : readContents(folder);
+}
+
 /** Fetches the pack on first use. */
 export async function loadPack(manifest: PackManifest): Promise<Omit<Pack, "tools">> {
   if (!isFetched(manifest)) await fetchPack(manifest);
@@ -26,9 +32,10 @@ export async function loadPack(manifest: PackManifest): Promise<Omit<Pack, "tool
     );
   }
   const folder = packFolder(manifest);
-  // An installer, or a plugin that registers its commands in code, makes the contents as it runs.
-  const contents = manifest.install || manifest.registers ? NO_CONTENTS : readContents(folder);
-  return { ...manifest, ...contents, folder, hash: manifest.hash ?? hashValue(hashFiles(folder)) };
+  const hash = manifest.hash ?? hashValue(hashFiles(folder));
+  const pack = { ...manifest, ...contentsOf(manifest, folder), folder, hash };
+  requireContents(pack);
+  return pack;
 }
 
 /** The wiring that the config asks for, or else the pack's own. */

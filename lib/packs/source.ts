@@ -5,10 +5,22 @@ import { copyFiles, exists, isFolder, makeFolder, namesIn, walk } from "../syste
 import { git, initRepo, isGitUrl, tryGit } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines, trustedShell } from "../system/shell.ts";
+import { extractPack } from "./extract.ts";
+
+/** Whether the source names one version for good, as a tag, a branch or a range does not. */
+export function isPinned({ commit, version }: PackSource): boolean {
+  if (commit !== undefined) return /^[0-9a-f]{40}$/.test(commit);
+  return version === undefined || /^\d+\.\d+\.\d+\S*$/.test(version);
+}
+
+export function withVersion(source: PackSource, exact: string): PackSource {
+  return source.git ? { ...source, commit: exact } : { ...source, version: exact };
+}
 
 export function describeSource(source: PackSource): string {
-  if (source.git) return `${source.git} at ${source.commit?.slice(0, 12)}`;
-  return source.npm ? `${source.npm}@${source.version}` : `${source.folder}`;
+  const part = source.path ? `${source.path} in ` : "";
+  if (source.git) return `${part}${source.git} at ${source.commit?.slice(0, 12)}`;
+  return source.npm ? `${part}${source.npm}@${source.version}` : `${source.folder}`;
 }
 
 export function packFiles(folder: string): string[] {
@@ -62,14 +74,17 @@ async function fetchNpm(spec: string, folder: string): Promise<string> {
   return JSON.parse(Deno.readTextFileSync(join(folder, "package.json"))).version;
 }
 
-/**
- * Fills `folder` with a git or npm source, and returns the commit or version that it got.
- * `from` replaces the source's address, and `ref` its commit or version.
- */
-export async function download(
+interface DownloadOptions {
+  /** In place of the source's address. */
+  from?: string;
+  /** In place of its commit or version. */
+  ref?: string;
+}
+
+async function downloadWhole(
   source: PackSource,
   folder: string,
-  options: { from?: string; ref?: string } = {},
+  options: DownloadOptions,
 ): Promise<string> {
   makeFolder(folder);
   const from = options.from && (isGitUrl(options.from) ? options.from : resolve(options.from));
@@ -84,4 +99,17 @@ export async function download(
   }
   copyFiles(from, folder, packFiles(from));
   return options.ref ?? source.version as string;
+}
+
+/** Fills `folder` with a git or npm source, and returns the commit or version that it got. */
+export async function download(
+  source: PackSource,
+  folder: string,
+  options: DownloadOptions = {},
+): Promise<string> {
+  if (!source.path && !source.plugin) return await downloadWhole(source, folder, options);
+  using whole = tempFolder();
+  const exact = await downloadWhole(source, whole.path, options);
+  extractPack(whole.path, source, folder);
+  return exact;
 }

@@ -7,7 +7,7 @@ import { hashEach, hashValue } from "../system/hash.ts";
 import { parseLine } from "../system/lines.ts";
 import { cachePath, tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
-import { describeSource, download, packFiles } from "./source.ts";
+import { describeSource, download, isPinned, packFiles } from "./source.ts";
 
 type FileHashes = Record<string, string>;
 
@@ -17,7 +17,8 @@ export function hashFiles(folder: string): FileHashes {
 
 /** The key leaves out the source's address, so that a fetch from a mirror fills the same place. */
 function cacheKey({ name, source }: PackManifest): string {
-  return `packs/${name}-${hashValue([source.commit, source.npm, source.version])}`;
+  const part = source.path || source.plugin ? [source.path, source.plugin] : [];
+  return `packs/${name}-${hashValue([source.commit, source.npm, source.version, ...part])}`;
 }
 
 export function isFetched(manifest: PackManifest): boolean {
@@ -60,6 +61,13 @@ export async function fetchPack(
   options: { from?: string } = {},
 ): Promise<void> {
   if (manifest.source.folder !== undefined) return;
+  if (!isPinned(manifest.source)) {
+    const { commit, version } = manifest.source;
+    throw new UsageError(
+      `${manifest.path}: "${commit ?? version}" is no full commit id or exact version, so it ` +
+        `could change between runs. \`flowbench packs pin ${manifest.name}\` writes one.`,
+    );
+  }
   announce(
     `Fetching pack ${manifest.name} from ${options.from ?? describeSource(manifest.source)}...`,
   );
