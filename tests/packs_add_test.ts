@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
-import { namesIn, walk } from "../lib/system/files.ts";
+import { namesIn } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";
 import {
@@ -23,7 +23,8 @@ const refusal = async (bench, ...args) =>
 async function wiredSkills(bench, config) {
   const work = scratch("work");
   await expectExit(0, ["prep", config, work], bench);
-  return walk(join(work, ".claude")).flatMap((path) => /([^/]+)\/SKILL.md$/.exec(path)?.[1] ?? []);
+  const folders = ["skills", `plugins/${config}/skills`];
+  return folders.flatMap((folder) => namesIn(join(work, ".claude", folder)));
 }
 
 describe("packs add", () => {
