@@ -40,8 +40,10 @@ const listen = (port) => new Promise((resolve) => {
 });
 Promise.all(ports.map(listen)).then(() => {
   fs.writeSync(1, "listening");
-  fs.closeSync(1);
-  fs.closeSync(2);
+  for (const descriptor of [1, 2]) {
+    fs.closeSync(descriptor);
+    fs.openSync("/dev/null", "w");
+  }
 });`;
 
 /**

@@ -53,6 +53,14 @@ export const NEEDS = {
     isMet: () => findChromium() !== undefined,
     remedy: "`apt install chromium`, or put Chrome on PATH as google-chrome",
   },
+  curl: { remedy: "`apt install curl`" },
+  postgres: {
+    isMet: () =>
+      which("initdb") !== null || succeeds("sh", "-c", "ls /usr/lib/postgresql/*/bin/initdb"),
+    remedy: "`apt install postgresql`",
+  },
+  redis: { isMet: () => which("redis-server") !== null, remedy: "`apt install redis-server`" },
+  openssl: { remedy: "`apt install openssl`" },
   zsh: { remedy: "`apt install zsh`" },
   fish: { remedy: "`apt install fish` or `brew install fish`" },
   tmux: { remedy: "`apt install tmux` or `brew install tmux`" },

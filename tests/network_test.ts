@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { describe, it } from "@std/testing/bdd";
+import { expectExit, readJson, scratch } from "./support/flowbench.ts";
+import { FAR_LOOPBACK, textServer } from "./support/loopback.ts";
+import { needing } from "./support/needs.ts";
+import { shellBench } from "./support/shell_workers.ts";
+import { TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
+
+const SEALED = { "bench.jsonc": { name: "tiny", settings: { network: "sealed" } } };
+const NO_USER_PROXY = { NO_PROXY: "*", no_proxy: "*" };
+const stored = (cwd, run, file) => readJson(cwd, "runs", run, file);
+
+describe("a sealed network", needing("bwrap", "curl"), () => {
+  it("refuses what is not under hosts, and shows it by config", async () => {
+    using docs = await textServer("docs", FAR_LOOPBACK);
+    using answers = await textServer("answers", FAR_LOOPBACK);
+    const cwd = shellBench({
+      bare: `curl -fs ${docs.address} && solve`,
+      nosy: `curl -fs ${answers.address} || solve`,
+    }, { ...SEALED, "matrix.txt": "bare 1\nnosy 1\n" });
+    await expectExit(0, ["matrix", "--hosts", docs.address], { cwd, env: NO_USER_PROXY });
+
+    const scores = ["bare-r1", "nosy-r1"].map((run) => stored(cwd, run, "score.json"));
+    assert.deepEqual(scores.map(({ passed }) => passed), [true, true]);
+    assert.deepEqual(scores.map((score) => score.refused_hosts), [[], [answers.address]]);
+    assert.equal(answers.connections, 0);
+    const { network, hosts } = stored(cwd, "bare-r1", "meta.json").conditions;
+    assert.deepEqual([network, hosts], ["sealed", [docs.address]]);
+    const { stdout } = await expectExit(0, ["analyze", "--json"], { cwd });
+    assert.ok(stdout.includes(`nosy in 1 of 1 (${answers.address})`), stdout);
+  });
+
+  it("is what init writes", async () => {
+    const cwd = scratch();
+    await expectExit(0, ["init"], { cwd });
+    assert.match(Deno.readTextFileSync(join(cwd, "bench.jsonc")), /^ *"network": "sealed",$/m);
+  });
+});
+
+describe("with no sandbox", needing("linux"), () => {
+  const bin = writeFiles(scratch(), { bwrap: "#!/bin/sh\nexit 1\n" });
+  const env = { PATH: `${bin}:${Deno.env.get("PATH")}` };
+
+  it("a sealed bench runs open, with a warning, unless a flag insists", async () => {
+    const cwd = shellBench({ bare: "solve" }, SEALED);
+    const refused = await expectExit(3, ["run", "bare", "--network", "sealed"], { cwd, env });
+    assert.match(refused.stderr, /a sealed network needs the sandbox/);
+    const { stderr } = await expectExit(0, ["run", "bare"], { cwd, env });
+    assert.match(stderr, /warning: the network cannot be sealed/);
+    assert.ok(!("network" in stored(cwd, "bare-r1", "meta.json").conditions));
+  });
+
+  it("services are refused before a run starts", async () => {
+    const services = { db: { command: "true", ready: "true" } };
+    const cwd = shellBench({ bare: "solve" }, { "tasks/greet.jsonc": { ...TINY_TASK, services } });
+    const { stderr } = await expectExit(3, ["run", "bare"], { cwd, env });
+    assert.match(stderr, /greet has services, which need a sandbox/);
+  });
+});
+
+describe("a task with services", needing("bwrap", "curl"), () => {
+  const serve = "require('http').createServer((_, out) => out.end('up')).listen(8080)";
+  const web = {
+    command: `node -e "${serve}"`,
+    ready: "curl -fs $WEB",
+    env: { WEB: "http://127.0.0.1:8080" },
+  };
+  const taskWith = (service) => ({
+    "tasks/greet.jsonc": {
+      ...TINY_TASK,
+      services: { web: service },
+      typecheck: { command: "curl -fs $WEB" },
+    },
+  });
+
+  it("gives them to the worker and the checks, and keeps an open network open", async () => {
+    using far = await textServer("far", FAR_LOOPBACK);
+    const cwd = shellBench(
+      { bare: `curl -fs $WEB ${far.address} --fail-early && solve` },
+      taskWith(web),
+    );
+    const ran = await expectExit(0, ["run", "bare", "--json"], { cwd, env: NO_USER_PROXY });
+    assert.deepEqual([ran.json().passed, ran.json().typecheck], [true, true]);
+  });
+
+  it("is rehearsed, though the model is on this machine's loopback", async () => {
+    const cwd = tinyBench(taskWith(web));
+    const ran = await expectExit(0, ["run", "bare", "--rehearse", "--json"], { cwd });
+    assert.equal(ran.json().passed, true);
+  });
+
+  // Only a check has $REPORT.
+  for (const [whose, fails] of [["the worker", "-z"], ["a check", "-n"]]) {
+    it(`is invalid, with the log, if one does not start for ${whose}`, async () => {
+      const command = `[ ${fails} "$REPORT" ] && echo out of licences && exit 1; ${web.command}`;
+      const cwd = shellBench({ bare: "solve" }, taskWith({ ...web, command }));
+      const score = (await expectExit(1, ["run", "bare", "--json"], { cwd })).json();
+      assert.deepEqual([score.status, score.passed], ["invalid", null]);
+      assert.match(score.cause, /^the service web did not start.*\nout of licences/);
+    });
+  }
+});
