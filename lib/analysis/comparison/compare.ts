@@ -3,6 +3,7 @@ import { holm } from "../../stats/holm.ts";
 import { count, distinct, groupBy } from "../collections.ts";
 import { armsOf, type CostBasis, type Dataset, entryKey, type Run } from "../dataset/dataset.ts";
 import type { Cost } from "../measures/cost.ts";
+import type { Footprint } from "../measures/footprint.ts";
 import type { ComparisonContext, Measure, MeasureResult } from "../measures/measure.ts";
 import { type Pair, pairByTask } from "../measures/pairing.ts";
 import type { Quality } from "../measures/quality.ts";
@@ -12,10 +13,11 @@ import { estimateNewTask, type NewTask } from "./new_task.ts";
 import type { Design } from "../registration/design.ts";
 import { type Look, takeLooks } from "../registration/looks.ts";
 
-/** Every measure's result stands under its name. The gate's rules read these two. */
+/** Every measure's result stands under its name. The gate's rules read quality and cost. */
 interface MeasureResults {
   quality: Quality;
   cost: Cost;
+  footprint?: Footprint;
 }
 
 /** One candidate against the baseline, with the keys of results.json. */

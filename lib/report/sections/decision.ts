@@ -4,7 +4,8 @@ import type { Decision, Section } from "../document.ts";
 import { money } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
 
-function keyFigures({ baseline, headline, cost }: ComparisonResult): Decision["figures"] {
+function keyFigures(comparison: ComparisonResult): Decision["figures"] {
+  const { baseline, headline, cost, footprint } = comparison;
   const { pass_rates: rates, usd_per_extra_success: price } = headline;
   const figures: Decision["figures"] = [];
   if (rates !== null) {
@@ -14,6 +15,11 @@ function keyFigures({ baseline, headline, cost }: ComparisonResult): Decision["f
   if (cost.candidate_mean !== null) {
     const beside = `${baseline} ${money(cost.baseline_mean)}`;
     figures.push({ label: "Cost of a run", value: money(cost.candidate_mean), beside });
+  }
+  if (footprint) {
+    const value = footprint.candidate_mean!.toFixed(0);
+    const beside = `${baseline} ${footprint.baseline_mean!.toFixed(0)}`;
+    figures.push({ label: "Source lines of a pass", value, beside });
   }
   if (price !== null) {
     figures.push({ label: "Each extra success", value: money(price), beside: "" });
