@@ -143,7 +143,7 @@ describe("a task with a verify.sh", () => {
     const calls = join(scratch(), "calls");
     const podman = `#!/bin/sh
 echo "$@" >> '${calls}'
-case $1 in image) exit 1 ;; run) for word; do case $word in *:/work) exec grep -qx 42 "\${word%:*}/out/answer.txt" ;; esac; done; exit 9 ;; esac
+case $1 in image) grep -q ^pull '${calls}' && echo '{"Id": "1"}' ;; run) for word; do case $word in *:/work) exec grep -qx 42 "\${word%:*}/out/answer.txt" ;; esac; done; exit 9 ;; esac
 `;
     const options = { cwd: writeFiles(scratch(), VERIFY_TASK), env: withPrograms({ podman }) };
     const { passed, hidden } =
@@ -151,7 +151,7 @@ case $1 in image) exit 1 ;; run) for word; do case $word in *:/work) exec grep -
     assert.deepEqual([passed, hidden.verifier], [true, { runner: "podman", image: "alpine:3.20" }]);
     assert.match(
       Deno.readTextFileSync(calls),
-      /^pull alpine:3.20\nrun .*--network none .*:\/tests:ro .*alpine:3.20 .*\/tests\/verify.sh$/m,
+      /^pull alpine:3.20\n[^]*^run .*--network none .*:\/tests:ro .*alpine:3.20 /m,
     );
   });
 
@@ -165,6 +165,18 @@ case $1 in image) exit 1 ;; run) for word; do case $word in *:/work) exec grep -
 });
 
 describe("a Harbor task", () => {
+  it("with build steps is listed where no engine answers, and refused before it runs", async () => {
+    const cwd = writeFiles(scratch(), {
+      ...HARBOR_TASK,
+      "tasks/hello/environment/Dockerfile": "FROM ubuntu:24.04\nRUN apt-get update\n",
+    });
+    const options = { cwd, env: withPrograms() };
+    const { tasks } = (await expectExit(0, ["task", "list", "--json"], options)).json();
+    assert.equal(tasks[0].shape, "harbor");
+    const { stderr } = await expectExit(3, ["run", "bare", "--rehearse"], options);
+    assert.match(stderr, /hello runs in a container[^]*start Docker or Podman/);
+  });
+
   const REWARD = "echo 1 > /logs/verifier/reward.txt";
   const forgeries = {
     "stops at a failure": [`sh app.sh && ${REWARD}`, "/logs/ver*"],

@@ -17,6 +17,7 @@ import {
   taskFileSchema,
   taskFileSchemaFor,
 } from "./task_schema.ts";
+import type { ImageSource } from "../sandbox/images.ts";
 
 /** Files by their path in some folder, each with its whole path on this machine. */
 export type FileMap = Record<string, string>;
@@ -30,6 +31,18 @@ export interface Container {
   /** Where the scripts expect the work copy. */
   workdir: string;
   env: Record<string, string>;
+  /** Set if the work is the whole container, and not only the files at `workdir`. */
+  whole?: WholeContainer;
+}
+
+/** A container that the worker itself works in, and that the verifier gets as the worker left it. */
+export interface WholeContainer {
+  image: ImageSource;
+  /** By default, the image's. */
+  workdir?: string;
+  /** Whether the verifier and the solution have the network. */
+  allowsInternet: boolean;
+  solutionEnv: Record<string, string>;
 }
 
 /** A script that judges the work as a whole, in the task's container. */
@@ -69,6 +82,7 @@ export interface Task
   /** A second path at which the worker finds its work copy. */
   workAlias?: string;
   container?: Container;
+  image?: string;
   hashes: { prompt: string; brief: string; task: string; oracle: string };
 }
 

@@ -23,6 +23,8 @@ import { announceRepoSettings } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
 import { shellCondition } from "./shell_mode.ts";
 import { packCommands } from "./shell_policy.ts";
+import { imageCondition } from "./image_condition.ts";
+import { taskSandbox } from "../workspace/image/task_image.ts";
 
 /** The worker or the PO. */
 export interface Role {
@@ -127,7 +129,7 @@ export async function planRun(
   const repo = await taskRepo(task);
   await announceRepoSettings(repo, agent);
   await toolModules(task);
-  requireOwnLoopback(task, campaign.sandbox);
+  requireOwnLoopback(task, await taskSandbox(task, campaign.sandbox));
   if (needsProxy(task, campaign.network)) await installProxy();
   const dependencies = await dependenciesFor(task, repo);
 
@@ -147,5 +149,6 @@ export async function planRun(
     po,
     managed,
   };
-  return { ...spec, conditions: conditionsOf(spec, effort) };
+  const image = await imageCondition(task, worker.install);
+  return { ...spec, conditions: { ...conditionsOf(spec, effort), ...image } };
 }

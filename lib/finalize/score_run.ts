@@ -19,6 +19,7 @@ import { ledgerFields, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
 import { type Scored, scoreSubmission } from "./score_submission.ts";
 import { openBundle, type StoredWork } from "./work/bundle.ts";
+import { storedState } from "./work/stored_state.ts";
 
 export interface ScoreOptions {
   bench: Bench;
@@ -84,7 +85,7 @@ async function scoreWork(
   const task = taskOf(run, bench);
   requireSameMilestones(run, task);
   using opened = options.work ? null : await openBundle(run, task);
-  const submission = options.work ?? opened!;
+  const submission = { ...options.work ?? opened!, state: await storedState(run, task) };
   const scoring = { task, submission, sandbox, signal };
   const scored = await scoreSubmission(scoring, { confirm: true });
 

@@ -15,6 +15,7 @@ import type { Claim } from "./claim.ts";
 import { prepare } from "./prepare.ts";
 import { startRecord } from "./start_record.ts";
 import { type RunOptions, takeTurns } from "./take_turns.ts";
+import { restoreUntracked } from "../workspace/image/restore_untracked.ts";
 
 /** One run from end to end. Once driver.json is written, nothing that was paid for can be lost. */
 export async function performRun(spec: RunSpec, claim: Claim, options: RunOptions): Promise<Score> {
@@ -31,6 +32,7 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
     const snapshotRepo = await snapshotRepoFor(meta, { task, redactor: new Redactor() });
     // The set-up commit must be ours before the worker can damage its `.git`.
     if (prepared.base !== repo.commit) await importHistory(work, snapshotRepo);
+    if (task.container?.whole) await restoreUntracked(task, work);
     const driver = await takeTurns(spec, { claim, meta, prepared, snapshotRepo }, options);
     noteRedactor(temp, snapshotRepo.redactor);
     const run = new StoredRun(folder, meta);

@@ -25,6 +25,7 @@ import { connectCli } from "./connect_cli.ts";
 import { originWatcher } from "./origin_flags.ts";
 import type { Prepared } from "./prepare.ts";
 import { openWorkerNetwork } from "./worker_network.ts";
+import { workerContainer } from "./worker_container.ts";
 
 export interface RunOptions
   extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {
@@ -83,7 +84,8 @@ export async function takeTurns(
     network: true,
     ...programs,
   });
-  const withPacks = extendWorkspace(forTask, { env });
+  await using container = await workerContainer(spec, forTask);
+  const withPacks = extendWorkspace(container.workspace, { env });
   const cli = await connectCli(spec.worker, {
     workspace: options.adjustWorkspace?.(withPacks) ?? withPacks,
     scripted: workerModel?.url ?? null,
@@ -126,5 +128,5 @@ export async function takeTurns(
     flagsOf: await originWatcher(task),
   });
   options.onRehearsed?.(workerModel?.exchanges ?? []);
-  return network.record(driver);
+  return await container.keep(network.record(driver));
 }

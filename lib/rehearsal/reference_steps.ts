@@ -3,6 +3,7 @@ import type { Action } from "../agents/dialect.ts";
 import type { Task } from "../bench/task.ts";
 import { git, gitList, tryGit } from "../system/git.ts";
 import { patchedSubmission, referencePatches } from "../workspace/solutions.ts";
+import { solveScript } from "../workspace/image/whole_solution.ts";
 
 /** The rehearsed worker needs it for what an edit tool cannot write. */
 export const REHEARSAL_COMMANDS = ["git apply"];
@@ -54,6 +55,9 @@ export async function solutionSteps(
   task: Task,
   options: { work: string; patches?: readonly string[][] },
 ): Promise<Action[][][]> {
+  if (task.container?.whole && task.milestones[0].reference) {
+    return [[[{ do: "shell", command: `bash ${solveScript(task)}` }]]];
+  }
   using solution = await patchedSubmission(task, options.patches ?? referencePatches(task));
   const commits = [solution.base, ...solution.snapshots];
   return await Promise.all(

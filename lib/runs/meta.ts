@@ -37,6 +37,8 @@ export const conditionsSchema = z.object({
   pack_commands: z.string().optional(),
   /** A hash of the files with which an administrator sets the agent up on this machine. */
   managed_settings: z.string().optional(),
+  /** The digest of the image that the worker ran in. */
+  image: z.string().optional(),
   /** Absent means open. */
   network: z.literal("sealed").optional(),
   /** What a sealed worker may reach besides its model. */

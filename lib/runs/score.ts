@@ -31,6 +31,8 @@ export const driverSchema = z.looseObject({
   /** What a sealed worker asked for in vain. */
   refused_hosts: z.array(z.string()).optional(),
   wall_s: z.number(),
+  /** The image of the container as the worker left it, if its task is judged by that. */
+  state_image: z.string().optional(),
 });
 
 /** Where a verifier ran: an engine and its image, or "sandbox" and null. */

@@ -1,111 +1,175 @@
-import type { Environment } from "../system/environment.ts";
-import { BlockedError } from "../system/errors.ts";
-import { tempFolder, which } from "../system/places.ts";
-import { announce } from "../system/progress.ts";
-import { lastLines } from "../system/shell.ts";
+import { join } from "@std/path";
+import { makeFolder } from "../system/files.ts";
+import { tempFolder } from "../system/places.ts";
+import { signal } from "../system/processes.ts";
 import type { Access, Mount } from "./access.ts";
-import { capture, type Captured } from "./capture.ts";
-import { none, watchedProcess } from "./none.ts";
-import type { Exit, Probe, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
+import { Engine, newContainerName } from "./engine.ts";
+import { fetchImage } from "./images.ts";
+import type { Exit, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
+import { startScript } from "./start_script.ts";
+import { mountsFor, volumeOptions } from "./volumes.ts";
+import { hasServices } from "./prelude.ts";
 
-const PULL_SECONDS = 1800;
 /** How `run` ends if the engine failed. The program inside may end so too. */
 const ENGINE_FAILED = 125;
+const START_FOLDER = "/.flowbench";
+/** What root needs to start a service as another user, and to clear its data. */
+const TO_START_SERVICES = ["SETUID", "SETGID", "CHOWN", "FOWNER", "DAC_OVERRIDE"];
 
-/** The client gets our environment, which says where the engine is. A container gets none of it. */
-function clientEnvironment(tmp: string): Environment {
-  return { ...Deno.env.toObject(), TMPDIR: tmp };
+/**
+ * Runs its arguments beside a watcher, which removes the container $0 once flowbench has died.
+ * A container outlives its client, and the worker in it would go on spending.
+ */
+const WATCHDOG = '(trap "" INT; while kill -0 $PPID; do sleep 1; done; ' +
+  '"$1" rm --force --volumes "$0"; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@"';
+
+/** How programs run in a container. */
+export interface ContainerOptions {
+  /** By default, `Access.image`. */
+  image?: string;
+  /**
+   * `user`: as in bubblewrap, with no privilege and TMPDIR at /tmp.
+   * `root`: as the owner of the container, who may install packages.
+   * By default, as the image says.
+   */
+  as?: "user" | "root";
+  /** Gives a program with the network the engine's default one, and not this machine's. */
+  ownNetwork?: boolean;
 }
 
-async function callEngine(argv: readonly string[], seconds = 60): Promise<Captured> {
-  using tmp = tempFolder();
-  const env = clientEnvironment(tmp.path);
-  return await capture({ argv, cwd: tmp.path, env, sandbox: none }, { seconds });
-}
+/** One container: its name, and the folder from which it reads what to start. */
+export class Container implements Disposable {
+  readonly name = newContainerName();
+  #folder = tempFolder();
+  #start = makeFolder(join(this.#folder.path, "start"));
+  #empty = makeFolder(join(this.#folder.path, "empty"));
 
-async function fetchImage(engine: string, image: string): Promise<void> {
-  const inspected = await callEngine([engine, "image", "inspect", image]);
-  if (inspected.code === 0) return;
-  announce(`Pulling ${image} with ${engine} (once)...`);
-  const pulled = await callEngine([engine, "pull", image], PULL_SECONDS);
-  if (pulled.code === 0) return;
-  const cause = lastLines(pulled.output, 3);
-  throw new BlockedError(
-    `${engine} cannot pull ${image}. Check its name and the network.\n${cause}`,
-  );
-}
+  constructor(readonly engine: Engine, readonly options: ContainerOptions) {}
 
-function volumes(access: Access): string[] {
-  const mounts: Mount[] = [
-    ...access.mounts ?? [],
-    ...access.write.map((path) => ({ from: path, at: path, writable: true })),
-    ...access.read.map((path) => ({ from: path, at: path, writable: false })),
-  ];
-  return mounts.map(({ from, at, writable }) => `${from}:${at}${writable ? "" : ":ro"}`);
-}
+  /** The arguments of `run` that make this container. */
+  runArgs({ env }: Program, access: Access): string[] {
+    const { engine, options } = this;
+    const tmp: Mount[] = options.as === "user"
+      ? [{ from: env.TMPDIR, at: "/tmp", writable: true }]
+      : [];
+    // It lies in a private folder, so only the services gain by this.
+    if (this.#changesUser(access)) Deno.chmodSync(env.TMPDIR, 0o1777);
+    const start = { from: this.#start, at: START_FOLDER, writable: false };
+    return [
+      ["--name", this.name, "--interactive", "--pull", "never", "--log-driver", "none"],
+      ["--stop-signal", "SIGKILL"],
+      // SELinux would keep the container from reading its volumes.
+      ["--security-opt", "label=disable"],
+      engine.isPodman ? ["--http-proxy=false"] : [],
+      this.#networkOptions(access),
+      this.#userOptions(access),
+      volumeOptions([start, ...tmp, ...mountsFor(access, this.#empty)]),
+      ["--entrypoint", "/bin/sh", this.#image(access), `${START_FOLDER}/start.sh`],
+    ].flat();
+  }
 
-function runOptions({ cwd, env }: Program, access: Access, user: string | null): string[] {
-  return [
-    ["--rm", "--interactive"],
-    access.network ? [] : ["--network", "none"],
-    // SELinux would keep the container from reading its volumes.
-    ["--security-opt", "label=disable"],
-    user ? ["--user", user, "--env", "HOME=/tmp"] : [],
-    ...volumes(access).map((volume) => ["--volume", volume]),
-    ...Object.entries(env).map(([name, value]) => ["--env", `${name}=${value}`]),
-    ["--workdir", cwd],
-  ].flat();
+  /** The client's command `args`, which starts `program` in this container. */
+  command(args: readonly string[], program: Program): WrappedCommand {
+    const { engine, name } = this;
+    Deno.writeTextFileSync(join(this.#start, "start.sh"), startScript(program));
+    Deno.chmodSync(this.#start, 0o755);
+    Deno.chmodSync(join(this.#start, "start.sh"), 0o644);
+    const { argv, cwd, env } = engine.command(args);
+    return {
+      argv: ["/bin/sh", "-c", WATCHDOG, name, ...argv],
+      cwd,
+      env,
+      // The client would pass a signal on to the first process alone.
+      interrupt: () => void engine.call(["exec", name, "/bin/sh", "-c", "kill -INT -1"]),
+    };
+  }
+
+  /** Gives us the files that others wrote to the volumes, which we could else not read or remove. */
+  async handBack(access: Access): Promise<void> {
+    const written = mountsFor(access, this.#empty).filter(({ writable }) => writable);
+    const mayChown = this.options.as === "root" || this.#changesUser(access);
+    if (!mayChown || written.length === 0) return;
+    await this.engine.call([
+      ...["run", "--rm", "--name", newContainerName(), "--network", "none", "--user", "0:0"],
+      ...["--security-opt", "label=disable", ...volumeOptions(written)],
+      ...["--entrypoint", "chown", this.#image(access), "-hR", this.engine.ourUser],
+      ...written.map(({ at }) => at),
+    ]);
+  }
+
+  [Symbol.dispose](): void {
+    this.#folder[Symbol.dispose]();
+  }
+
+  #image(access: Access): string {
+    const image = this.options.image ?? access.image;
+    if (image === undefined) throw new Error(`${this.engine.program} was given no image`);
+    return image;
+  }
+
+  #networkOptions({ network }: Access): string[] {
+    if (!network) return ["--network", "none"];
+    return this.options.ownNetwork ? [] : ["--network", "host"];
+  }
+
+  /** Whether the program is root inside, and so must start its services as someone else. */
+  #changesUser(access: Access): boolean {
+    return this.options.as === "user" && this.engine.ourUser === "0:0" && hasServices(access);
+  }
+
+  #userOptions(access: Access): string[] {
+    const { ourUser, mapsRoot } = this.engine;
+    if (this.options.as === "root") return ["--user", "0:0"];
+    if (this.options.as === "user") {
+      const kept = this.#changesUser(access) ? TO_START_SERVICES : [];
+      return [
+        ["--user", ourUser, "--security-opt", "no-new-privileges", "--cap-drop", "ALL"],
+        ...kept.map((capability) => ["--cap-add", capability]),
+      ].flat();
+    }
+    return mapsRoot ? [] : ["--user", ourUser, "--env", "HOME=/tmp"];
+  }
 }
 
 function failedToStart({ code, output }: { code: number; output: string }): boolean {
   return code === ENGINE_FAILED && /^(docker|Error)\b/m.test(output);
 }
 
-/**
- * Runs programs in `Access.image`, where nothing of this machine shows unless it is mounted.
- * `engine` is a client with Docker's command line.
- */
-export function container(engine: string): Sandbox {
-  /** Whom to run as for the container's files to be ours. Null if its root is mapped to us. */
-  let user: string | null = null;
+export interface ContainerSandbox extends Sandbox {
+  engine: Engine;
+}
 
-  async function probe(): Promise<Probe> {
-    const info = which(engine) ? await callEngine([engine, "info"], 30) : null;
-    if (info?.code !== 0) return { problem: `${engine} does not answer.`, overlays: false };
-    const mapsRoot = engine === "podman" || /rootless|podman|buildah/i.test(info.stdout);
-    user = mapsRoot ? null : `${Deno.uid()}:${Deno.gid()}`;
-    return { problem: null, overlays: false };
-  }
-
+/** Runs each program in a new container, where only what is mounted shows of this machine. */
+export function containersOf(engine: Engine, options: ContainerOptions = {}): ContainerSandbox {
   function wrap(program: Program, access: Access): WrappedCommand {
-    const { image } = access;
-    if (image === undefined) throw new Error(`${engine} needs an image to run ${program.argv[0]}`);
-    const name = `flowbench-${crypto.randomUUID()}`;
-    const [entrypoint, ...args] = program.argv;
-    const options = [...runOptions(program, access, user), "--entrypoint", entrypoint];
-    const tmp = tempFolder();
-    const client = watchedProcess({
-      argv: [engine, "run", "--name", name, ...options, image, ...args],
-      cwd: tmp.path,
-      env: clientEnvironment(tmp.path),
-    });
-    async function cleanUp(exit: Exit): Promise<void> {
-      using _removed = tmp;
-      await client.cleanUp(exit);
+    const container = new Container(engine, options);
+    async function cleanUp({ pid, killed }: Exit): Promise<void> {
+      using _removed = container;
       // Killing the client leaves the container running.
-      if (exit.killed) await callEngine([engine, "rm", "--force", name]);
+      if (killed) await engine.remove(container.name);
+      signal(-pid, "SIGKILL");
+      await container.handBack(access);
     }
-    return { ...client, cleanUp };
+    const args = ["run", "--rm", ...container.runArgs(program, access)];
+    return { ...container.command(args, program), cleanUp };
   }
 
   return {
-    name: engine,
+    name: engine.program,
+    engine,
     enforces: true,
     mounts: true,
     ownLoopback: true,
-    probe,
-    fetchImage: (image) => fetchImage(engine, image),
+    probe: async () => ({ problem: await engine.connect(), overlays: false }),
+    async fetchImage(image): Promise<void> {
+      await fetchImage(engine, image, image);
+    },
     failedToStart,
     wrap,
   };
+}
+
+/** `program` is a client with Docker's command line. */
+export function container(program: string): ContainerSandbox {
+  return containersOf(new Engine(program));
 }

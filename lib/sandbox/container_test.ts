@@ -8,6 +8,7 @@ import { capture } from "./capture.ts";
 import { container } from "./container.ts";
 
 const LIMIT = { seconds: 120 };
+const OBJECTS = scratch("objects");
 const VERIFIER = {
   argv: ["sh", "/tests/test.sh"],
   cwd: "/app",
@@ -15,7 +16,7 @@ const VERIFIER = {
   access: {
     ...NO_ACCESS,
     image: "alpine:3",
-    read: ["/cache/objects"],
+    read: [OBJECTS, "/usr/bin", "/usr/bin/env", "/no/such/path"],
     mounts: [{ from: "/copy", at: "/app", writable: true }],
   },
 };
@@ -32,23 +33,23 @@ function standInClient(arms: string) {
 }
 
 describe("a container", () => {
-  it("runs offline as our user, with only the given folders and variables", async () => {
+  it("runs offline as our user, with only the given folders, and no variable in its arguments", async () => {
     const { sandbox, calls } = standInClient("");
     assert.equal((await sandbox.probe()).problem, null);
     await capture({ ...VERIFIER, sandbox }, LIMIT);
-    const run = calls()[1];
+    const run = calls().at(-1);
     const valuesOf = (flag) =>
       [...run.matchAll(RegExp(`${flag} (.*?)(?= --)`, "g"))].map((m) => m[1]);
     assert.deepEqual(valuesOf("--network"), ["none"]);
     assert.deepEqual(valuesOf("--user"), [`${Deno.uid()}:${Deno.gid()}`]);
-    assert.deepEqual(valuesOf("--volume"), ["/copy:/app", "/cache/objects:/cache/objects:ro"]);
-    assert.deepEqual(valuesOf("--env"), ["HOME=/tmp", "WORD=a b"]);
+    assert.deepEqual(valuesOf("--volume").slice(1), [`${OBJECTS}:${OBJECTS}:ro`, "/copy:/app"]);
+    assert.deepEqual(valuesOf("--env"), ["HOME=/tmp"]);
   });
 
   it("is removed when its program is killed", async () => {
     const { sandbox, calls } = standInClient("run) sleep 600 ;;");
     await capture({ ...VERIFIER, sandbox }, { seconds: 0.5 });
-    assert.match(calls().at(-1), /^rm --force flowbench-/);
+    assert.match(calls().at(-1), /^rm --force --volumes flowbench-/);
   });
 
   it("blames the engine, not the program, if it cannot start", async () => {

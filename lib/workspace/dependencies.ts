@@ -7,6 +7,7 @@ import { cachePath } from "../system/places.ts";
 import { dependencyKey } from "./dependency_key.ts";
 import { install, type InstallPlace, type InstallSource } from "./install.ts";
 import { scriptSandbox } from "./script_sandbox.ts";
+import { taskImage } from "./image/task_image.ts";
 
 /** Installed once, in the cache, and never written to again. */
 export interface Dependencies {
@@ -59,12 +60,14 @@ export async function dependenciesFor(
 ): Promise<Dependencies | null> {
   const { setup } = task;
   // A verifier that has nowhere to run must be noticed before anything is spent.
-  if (task.container) await scriptSandbox(task);
+  if (task.container && !task.container.whole) await scriptSandbox(task);
   if (!setup) return null;
+  const image = await taskImage(task);
   const key = hashValue([
     await dependencyKey(setup, source),
     task.tools,
     Boolean(source.untrusted),
+    ...image ? [image.id] : [],
   ]);
   const placeIn = (folder: string): InstallPlace => ({
     root: join(folder, "root"),

@@ -16,6 +16,7 @@ import { homeFolder, tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines, runTool } from "../system/shell.ts";
 import type { BenchSandbox } from "./bench_sandbox.ts";
+import { imageSandbox } from "./image/task_image.ts";
 
 export const STORE_VARIABLE = "npm_config_store_dir";
 const INSTALL_SECONDS = 1800;
@@ -48,8 +49,9 @@ function copyNpmrc(home: string): void {
 async function runSetup(
   task: Task,
   { root, store }: InstallPlace,
-  sandbox?: BenchSandbox,
+  untrusted?: BenchSandbox,
 ): Promise<{ code: number; output: string }> {
+  const sandbox = await imageSandbox(task) ?? untrusted;
   using scratch = tempFolder();
   const home = makeFolder(join(scratch.path, "home"));
   const tmp = makeFolder(join(scratch.path, "tmp"));
@@ -67,8 +69,8 @@ async function runSetup(
   const certificates = Object.values(pickVariables(CA_VARIABLES));
   const access = {
     write: [root, store, home, tmp],
-    read: [...tools, ...sandbox.expose, ...certificates],
-    hide: sandbox.hide,
+    read: [...tools, ...untrusted?.expose ?? [], ...certificates],
+    hide: untrusted?.hide ?? [],
     network: true,
   };
   return await capture({ argv, cwd: root, env, sandbox, access }, { seconds: INSTALL_SECONDS });

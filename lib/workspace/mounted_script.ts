@@ -9,6 +9,7 @@ import type { BenchSandbox } from "./bench_sandbox.ts";
 import { gather } from "./gather.ts";
 import { scriptSandbox } from "./script_sandbox.ts";
 import { bareWorkspace } from "./workspace.ts";
+import { scriptCommand } from "./script_command.ts";
 
 export interface MountedScript {
   /** Its path among the mounts. */
@@ -39,20 +40,13 @@ export function gatherScripts(files: FileMap, folder: string): string {
   return folder;
 }
 
-/** Runs the script $0 with bash if there is one, and with the flags of its #! line, such as -e. */
-const START_SCRIPT = [
-  'read -r line < "$0"',
-  "case $line in '#!'*'sh -'*) flags=-${line#*sh -} ;; *) flags= ;; esac",
-  'if command -v bash >/dev/null; then exec bash $flags "$0"; else exec sh $flags "$0"; fi',
-].join("; ");
-
 /** Runs a task's script offline, with the work copy where the task's container has it. */
 export async function runMounted(task: Task, script: MountedScript): Promise<ScriptResult> {
   const { image, workdir, env } = task.container as Container;
   const { work, read, paths } = script;
   const sandbox = await scriptSandbox(task);
   const mounts = [{ from: work, at: workdir, writable: true }, ...script.mounts];
-  const program = { argv: ["/bin/sh", "-c", START_SCRIPT, script.script], cwd: workdir, sandbox };
+  const program = { argv: scriptCommand(script.script), cwd: workdir, sandbox };
   if (image && sandbox.fetchImage) {
     const inImage: Launch = { ...program, env, access: { ...NO_ACCESS, read, mounts, image } };
     return { ...await capture(inImage, script), ranIn: { engine: sandbox.name, image } };

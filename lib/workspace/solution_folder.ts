@@ -12,22 +12,26 @@ import { lastLines } from "../system/shell.ts";
 import { borrowingRepo, checkOut, layOver } from "./checkout.ts";
 import { gatherScripts, runMounted } from "./mounted_script.ts";
 import { taskRepo } from "./task_repo.ts";
+import type { Mount } from "../sandbox/access.ts";
 
-const SOLVE_SECONDS = 1800;
+export const SOLVE_SECONDS = 1800;
+
+/** Copies a solution's folder to `scratch`, and gives the mounts at which its script expects it. */
+export function solutionMounts(folder: string, scratch: string): Mount[] {
+  const files = Object.fromEntries(walk(folder).map((path) => [path, join(folder, path)]));
+  const from = gatherScripts(files, scratch);
+  return ["/solution", "/oracle"].map((at) => ({ from, at, writable: false }));
+}
 
 async function runSolveScript(
   task: Task,
   place: { folder: string; script: string; root: string },
 ): Promise<void> {
   const { folder, script, root } = place;
-  const from = gatherScripts(
-    Object.fromEntries(walk(folder).map((path) => [path, join(folder, path)])),
-    join(root, "given"),
-  );
   const { code, output } = await runMounted(task, {
     script: join("/solution", script.slice(folder.length)),
     work: join(root, "app"),
-    mounts: ["/solution", "/oracle"].map((at) => ({ from, at, writable: false })),
+    mounts: solutionMounts(folder, join(root, "given")),
     read: [],
     paths: { hide: [homeFolder()], expose: [] },
     seconds: SOLVE_SECONDS,
@@ -39,7 +43,7 @@ async function runSolveScript(
 }
 
 /** Writes all that differs from `base` in `work`, with the files that git ignores. */
-async function writePatch(
+export async function writePatch(
   { gitDir, work, base }: { gitDir: string; work: string; base: string },
   patch: string,
 ): Promise<void> {

@@ -11,6 +11,7 @@ import { lastLines } from "../system/shell.ts";
 import { borrowingRepo } from "./checkout.ts";
 import { solutionAsPatch } from "./solution_folder.ts";
 import { taskRepo } from "./task_repo.ts";
+import { wholeSolution } from "./image/whole_solution.ts";
 
 /** Work to be scored: a bare repo with the base commit and the state after each milestone. */
 export interface Submission {
@@ -21,6 +22,8 @@ export interface Submission {
   ignored?: string[];
   /** It is the task's own reference solution, which other work is compared with. */
   isReference?: boolean;
+  /** The image of the container as the work left it, where that is what the task judges. */
+  state?: string;
 }
 
 /** For each milestone, the patches of the reference solution. */
@@ -46,6 +49,14 @@ async function applyToIndex(gitDir: string, patch: string): Promise<void> {
   throw new UsageError(`${patch} does not apply. Make it anew with \`git diff\`.\n${detail}`);
 }
 
+async function readSolution(
+  task: Task,
+  path: string,
+): Promise<{ patch: string | null; state?: string }> {
+  if (task.container?.whole) return await wholeSolution(task);
+  return { patch: task.container && isFolder(path) ? await solutionAsPatch(task, path) : path };
+}
+
 /** The task's base with the given patches applied, one list a milestone. */
 export async function patchedSubmission(
   task: Task,
@@ -57,12 +68,12 @@ export async function patchedSubmission(
     const gitDir = await borrowingRepo(scratch.path, [repo.gitDir]);
     await git(gitDir, ["read-tree", repo.commit]);
     const snapshots: string[] = [];
+    let state: string | undefined;
     for (const list of patches) {
       for (const entry of list) {
-        const patch = task.container && isFolder(entry)
-          ? await solutionAsPatch(task, entry)
-          : entry;
-        await applyToIndex(gitDir, patch);
+        const solution = await readSolution(task, entry);
+        state = solution.state;
+        if (solution.patch) await applyToIndex(gitDir, solution.patch);
       }
       const tree = await git(gitDir, ["write-tree"]);
       const parent = snapshots.at(-1) ?? repo.commit;
@@ -74,6 +85,7 @@ export async function patchedSubmission(
       base: repo.commit,
       snapshots,
       isReference,
+      state,
       [Symbol.dispose]: scratch[Symbol.dispose],
     };
   } catch (error) {

@@ -10,6 +10,7 @@ import { announce } from "../system/progress.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { gather } from "./gather.ts";
+import { trackedFiles } from "./image/whole_container.ts";
 
 /** The history that a task starts from, and nothing later. */
 export interface TaskRepo {
@@ -57,8 +58,8 @@ async function fetchCommit(gitDir: string, source: string, commit: string): Prom
   await git(gitDir, ["update-ref", "refs/heads/main", commit]);
 }
 
-function workCopyName({ repo, startingFiles }: Task): string {
-  if (startingFiles) return "app";
+function workCopyName({ repo, container }: Task): string {
+  if (container) return "app";
   const source = basename(repo.folder ?? repo.git as string);
   const name = source.replace(/\.git$/, "").replace(/[^\w-]+/g, "-");
   return TAKEN_NAMES.includes(name) ? "app" : name;
@@ -89,7 +90,8 @@ async function fillRepo(at: string, task: Task, folder: string | undefined): Pro
 }
 
 async function buildRepo(task: Task): Promise<TaskRepo> {
-  const { repo, root, startingFiles } = task;
+  const { repo, root } = task;
+  const startingFiles = task.container?.whole ? await trackedFiles(task) : task.startingFiles;
   using staged = startingFiles ? tempFolder() : null;
   const folder = startingFiles && staged
     ? gather(startingFiles, staged.path)

@@ -10,6 +10,7 @@ import type { BenchSandbox } from "./bench_sandbox.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { STORE_VARIABLE, toolModules } from "./install.ts";
 import { placeDependencies } from "./place_dependencies.ts";
+import { taskSandbox } from "./image/task_image.ts";
 
 /** Where untrusted code runs: its folders, its environment and its sandbox. */
 export interface Workspace {
@@ -96,7 +97,8 @@ export async function taskWorkspace(
   work: string,
   options: TaskWorkspaceOptions,
 ): Promise<Workspace> {
-  const { task, dependencies, sandbox, network, bins = [], read = [] } = options;
+  const { task, dependencies, network, bins = [], read = [] } = options;
+  const sandbox = await taskSandbox(task, options.sandbox);
   requireOwnLoopback(task, sandbox);
   const tools = await toolModules(task);
   const toolBins = tools.map((modules) => join(modules, ".bin"));

@@ -8,6 +8,7 @@ import { UsageError } from "../../lib/system/errors.ts";
 import { matchName, unknownName } from "../../lib/system/suggest.ts";
 import type { Args } from "../../lib/ui/command.ts";
 import { type BenchSandbox, chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
+import { IMAGE_RULE, imageSchema } from "../../lib/bench/image.ts";
 
 export const BUILD_FLAGS = {
   "test": {
@@ -26,6 +27,10 @@ export const BUILD_FLAGS = {
   "setup-makes": {
     value: "PATHS",
     help: "the folders and files that --setup makes, with commas between",
+  },
+  "image": {
+    value: "IMAGE",
+    help: "runs it all in a container: an image's name, a Dockerfile or devcontainer.json",
   },
   "typecheck": { value: "COMMAND", help: "must exit with 0; or none" },
 };
@@ -58,5 +63,9 @@ export function buildOptions({ values }: Args): BuildOptions {
   if (outside !== undefined) {
     throw new UsageError(`"${outside}" is not a path inside the repo. Give one with no "..".`);
   }
-  return { test, format, testFiles, setup, setupMakes, typecheck };
+  const { image } = values;
+  if (image !== undefined && !imageSchema.safeParse(image).success) {
+    throw new UsageError(`--image is "${image}". Give ${IMAGE_RULE}.`);
+  }
+  return { image, test, format, testFiles, setup, setupMakes, typecheck };
 }

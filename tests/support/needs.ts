@@ -61,6 +61,10 @@ export const NEEDS = {
   },
   redis: { isMet: () => which("redis-server") !== null, remedy: "`apt install redis-server`" },
   openssl: { remedy: "`apt install openssl`" },
+  podman: {
+    isMet: () => ON_LINUX && ["podman", "runc", "setpriv", "ps"].every(which),
+    remedy: "on Linux, `apt install podman runc procps`",
+  },
   zsh: { remedy: "`apt install zsh`" },
   fish: { remedy: "`apt install fish` or `brew install fish`" },
   tmux: { remedy: "`apt install tmux` or `brew install tmux`" },

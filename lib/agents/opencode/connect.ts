@@ -17,6 +17,16 @@ const QUIET: Environment = {
   OPENCODE_DISABLE_CLAUDE_CODE_PROMPT: "1",
 };
 
+/** Named outright, since in a task's own container HOME is the image's. */
+function ownFolders(home: string): Environment {
+  return {
+    XDG_CONFIG_HOME: join(home, ".config"),
+    XDG_CACHE_HOME: join(home, ".cache"),
+    XDG_DATA_HOME: join(home, ".local/share"),
+    XDG_STATE_HOME: join(home, ".local/state"),
+  };
+}
+
 export function splitModel(model: string): { provider: string; id: string } {
   const [, provider, id] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
   if (provider) return { provider, id };
@@ -54,7 +64,7 @@ export async function connect(
     const options = { baseURL: withVersion(scripted), apiKey: "rehearsal-dummy-key" };
     writeConfig(home, "anthropic", { options, models: { [id]: {} } });
     return {
-      env: { ...QUIET, npm_config_offline: "true" },
+      env: { ...QUIET, ...ownFolders(home), npm_config_offline: "true" },
       paths,
       standIn: { model: `anthropic/${id}` },
     };
@@ -71,7 +81,7 @@ export async function connect(
   writeConfig(home, provider, definition);
   const share = shareLogin(provider, { home, redactor });
   return {
-    env: { ...env, ...QUIET },
+    env: { ...env, ...QUIET, ...ownFolders(home) },
     paths,
     endpoints: endpointsOf(provider, baseURL ?? definition.api, env),
     refresh: () => Promise.resolve(share()),

@@ -10,6 +10,7 @@ import { distinct } from "../collections.ts";
 import { CORRECTED_ORACLES } from "./corrected_oracles.ts";
 import type { Stored } from "../dataset/dataset.ts";
 import type { Registration } from "./registration.ts";
+import { taskImage } from "../../workspace/image/task_image.ts";
 
 /** What a registration holds still, so that the runs are of the experiment that it describes. */
 export type FrozenInputs = Pick<Registration, "tasks" | "packs" | "configs">;
@@ -35,7 +36,9 @@ export async function inputsOfMatrix(
   for (const name of distinct(lines.map((line) => line.task))) {
     const task = bench.task(name);
     const { prompt, brief, task: setup, oracle } = task.hashes;
+    const image = await taskImage(task);
     inputs.tasks[name] = {
+      ...image && { image: image.id },
       "repo": (await taskRepo(task)).commit,
       prompt,
       brief,
@@ -65,6 +68,7 @@ export async function inputsOfMatrix(
 export function inputsOfRun({ meta: { task, arm, conditions }, score }: Stored): FrozenInputs {
   const { repo, prompt, brief, task: setup, packs } = conditions;
   const hashes: Record<string, string> = { repo, prompt, brief, "set-up": setup };
+  if (conditions.image) hashes.image = conditions.image;
   if (score.oracle_hash) hashes.oracle = score.oracle_hash;
   return {
     tasks: { [task]: hashes },

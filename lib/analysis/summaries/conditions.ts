@@ -34,6 +34,7 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
     ["prompt", task, conditions.prompt],
     ["brief", task, conditions.brief],
     ["set-up", task, conditions.task],
+    ["image", task, conditions.image],
     ["oracle", task, score.oracle_hash],
     [
       "caps",

@@ -26,10 +26,12 @@ import type { Tried } from "../trial/trial.ts";
 import { tryChange } from "../trial/try_change.ts";
 import { draftTexts } from "../fairness/drafts.ts";
 import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
+import { lendDockerfile } from "./lend_dockerfile.ts";
 
 /** What the user says of how a repo is built and tested. */
 export interface BuildOptions extends Stated {
   testFiles?: string[];
+  image?: string;
 }
 
 export interface NewTask extends BuildOptions {
@@ -144,10 +146,12 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     restore: [...testGlobs, ...editedConfig],
     remove: obsolete.length > 0 ? obsolete : undefined,
   };
+  const { image } = request;
+  const giveBack = lendDockerfile(image, { bench: bench.root, draft: root });
   const tried = await tryChange({
     name,
     root,
-    known: { repo: { ...repo, git: request.mirror ?? repo.git }, tools, env, protect },
+    known: { repo: { ...repo, git: request.mirror ?? repo.git }, image, tools, env, protect },
     oracle,
     toolchain,
     sandbox,
@@ -158,6 +162,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     isGiven: (path) => layout.isTest(path) || edited.includes(path),
     mayBeTap: request.format === undefined,
   });
+  giveBack();
   const { setup, suite, typecheck, test, requirements, guards, warnings } = tried;
 
   // Write the task.
@@ -168,6 +173,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     $schema: "../schemas/task.schema.json",
     title: drafts.title,
     repo: isGitUrl(repo.git) ? repo : { ...repo, git: relative(bench.root, repo.git) || "." },
+    image,
     tools,
     env,
     setup,

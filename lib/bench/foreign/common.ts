@@ -51,12 +51,6 @@ const SHELL_COMMANDS = [
   "tar",
 ];
 
-/** It reaches a container engine's command line, where a leading dash would be an option. */
-export const imageSchema = z.string().trim().regex(
-  /^\w[\w./:@-]*$/,
-  "an image's name, such as python:3.12-slim",
-);
-
 /** Accepts a number in quotes, as the harnesses that these files were written for do. */
 export function lenient(schema: z.ZodNumber): z.ZodType<number | undefined> {
   return z.preprocess(
@@ -125,7 +119,10 @@ export interface ForeignParts {
   root: string;
   folder: string;
   shape: Shape;
-  startingFiles: FileMap;
+  /** Absent where they come from the container's image. */
+  startingFiles?: FileMap;
+  /** Variables for the worker. */
+  env?: Record<string, string>;
   workAlias?: string;
   container: Container;
   verifier: Verifier;
@@ -139,11 +136,12 @@ export interface ForeignParts {
 /** A task with one requirement: that its verifier passes. */
 export function foreignTask(parts: ForeignParts): Task {
   const { name, root, folder, container, verifier, title, caps, solution } = parts;
-  refuseHistory(folder, verifier);
+  if (!container.whole) refuseHistory(folder, verifier);
   const file = taskFileSchema.parse({
     title,
     caps,
     allow: SHELL_COMMANDS,
+    env: parts.env,
     repo: { folder: relative(root, folder) },
     prompt: relative(root, parts.prompt),
     reference: solution && relative(root, solution),
@@ -154,7 +152,7 @@ export function foreignTask(parts: ForeignParts): Task {
   const [milestone] = task.milestones;
   // The agent starts in the work copy under its real path, not the one that the prompt names.
   const note = `${container.workdir} stands for your working directory. Use paths relative to it.`;
-  const prompt = milestone.prompt.includes(container.workdir)
+  const prompt = !container.whole && milestone.prompt.includes(container.workdir)
     ? `${milestone.prompt}\n\n(${note})`
     : milestone.prompt;
   const tests = Object.values(hashEach("/", Object.values(verifier.files)));

@@ -4,7 +4,8 @@ import { isInside } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { parseLine } from "../../system/lines.ts";
-import { imageSchema, startingFiles } from "./common.ts";
+import { imageName } from "../image.ts";
+import { startingFiles } from "./common.ts";
 
 /** An environment that is only files on top of an image. */
 export interface PlainImage {
@@ -64,26 +65,20 @@ function copied(
   });
 }
 
-/** Refuses a Dockerfile that does more than name an image, set variables and copy files. */
-export function readDockerfile(path: string): PlainImage {
+/** Null if it does more than name an image, set variables and copy files: it then needs a build. */
+export function readDockerfile(path: string): PlainImage | null {
   const context = startingFiles(dirname(path), [basename(path).toLowerCase(), ".dockerignore"]);
   const plain: PlainImage = { image: null, workdir: null, env: {}, files: {} };
   for (const { line, verb, rest } of instructionsIn(readUserText(path))) {
     const refuse = (reason: string): never => {
-      throw new UsageError(
-        `${path}:${line}: ${reason}. flowbench builds no image, ` +
-          "so it runs only tasks whose environment is files. " +
-          "Put the result in environment/, or run this task with Harbor.",
-      );
+      throw new UsageError(`${path}:${line}: ${reason}. Fix that line.`);
     };
     const words = wordsOf(rest).filter((word) => !/^--(chown|platform|link)\b/.test(word));
     const here = plain.workdir ?? "/";
     if (WITHOUT_EFFECT.includes(verb)) continue;
-    if (rest.includes("$") || words[0]?.match(/^(--|<<)/)) {
-      refuse(`\`${verb} ${rest.slice(0, 60)}\` needs a build`);
-    }
+    if (rest.includes("$") || words[0]?.match(/^(--|<<)/)) return null;
     if (verb === "FROM" && plain.image === null) {
-      plain.image = imageSchema.safeParse(words[0]).data ?? refuse("FROM names no image");
+      plain.image = imageName.safeParse(words[0]).data ?? refuse("FROM names no image");
     } else if (verb === "WORKDIR") plain.workdir = resolve(here, words.join(" "));
     else if (verb === "ENV") {
       const pairs = words[0]?.includes("=") ? words : [`${words[0]}=${words.slice(1).join(" ")}`];
@@ -99,7 +94,7 @@ export function readDockerfile(path: string): PlainImage {
     } else if (
       !(verb === "RUN" && /^mkdir -p \S+$/.test(rest) && isInside(here, resolve(here, words[2])))
     ) {
-      refuse(`\`${verb} ${rest.slice(0, 60)}\` needs a build`);
+      return null;
     }
   }
   return plain;

@@ -81,18 +81,43 @@ describe("a Harbor task", () => {
     assert.deepEqual(Object.keys((await taskOf(HARBOR)).startingFiles ?? {}), ["a.txt"]);
   });
 
-  it("is refused, with the place and the reason, if it needs more than files", async () => {
+  it("is a whole container if it needs more than files in its working folder", async () => {
+    for (
+      const more of [
+        { "environment/Dockerfile": "FROM a\n\nRUN pip install b" },
+        { "environment/Dockerfile": "FROM a\nCOPY a.txt /etc/" },
+        { "environment/Dockerfile": "FROM a\nWORKDIR /usr/src" },
+        { "environment/Dockerfile": "FROM a", "tests/test.sh": "apt-get update" },
+      ]
+    ) {
+      const { container, startingFiles } = await taskOf({ ...HARBOR, ...more });
+      assert.match(Object(container?.whole?.image).dockerfile, /environment\/Dockerfile$/);
+      assert.equal(startingFiles, undefined);
+    }
+  });
+
+  it("takes a prebuilt image, the network and its solution's variables from task.toml", async () => {
+    const { container } = await taskOf({
+      ...HARBOR,
+      "environment/Dockerfile": "FROM a\nRUN b",
+      "task.toml": '[environment]\ndocker_image = "built:1"\nallow_internet = false\n' +
+        '[solution.env]\nA = "b"',
+    });
+    assert.deepEqual(container?.whole, {
+      image: "built:1",
+      workdir: undefined,
+      allowsInternet: false,
+      solutionEnv: { A: "b" },
+    });
+  });
+
+  it("is refused, with the place and the reason, if it needs what we do not give", async () => {
+    const compose = "environment/docker-compose.yaml";
     for (
       const [path, text, reason] of [
-        [
-          "environment/Dockerfile",
-          "FROM a\n\nRUN pip install b",
-          /Dockerfile:3: `RUN pip install b` needs a build/,
-        ],
-        ["environment/Dockerfile", "FROM a\nCOPY a.txt /etc/", /puts \/etc\/a\.txt outside \/app/],
         ["environment/Dockerfile", "FROM a\nCOPY ../task.toml /app/", /is not in environment/],
-        ["environment/Dockerfile", "FROM a\nWORKDIR /usr/src", /cannot be mounted at \/usr\/src/],
-        ["environment/docker-compose.yaml", "", /starts no services/],
+        [compose, "services:\n  main:\n  db:", /more containers \(db\)/],
+        [compose, "services:\n  main:\n    environment:\n      - ${CPUS}${KEY}", /machine \(KEY\)/],
         ["tests/test.sh", "#!/bin/bash\napt-get update", /test\.sh:2: .*needs the network/],
         ["task.toml", "[environment]\ncpus = 1\ngpus = 1", /task\.toml:3: the task needs a GPU/],
         [

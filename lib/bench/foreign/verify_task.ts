@@ -5,7 +5,6 @@ import type { Task } from "../task.ts";
 import {
   filesIn,
   foreignTask,
-  imageSchema,
   lenient,
   refuseTypos,
   requireEntry,
@@ -13,9 +12,10 @@ import {
 } from "./common.ts";
 import { readYamlSource } from "./data_files.ts";
 import { findEntry } from "./folders.ts";
+import { imageName } from "../image.ts";
 
 const metaSchema = z.looseObject({
-  verify_image: imageSchema.nullish(),
+  verify_image: imageName.nullish(),
   max_turns: lenient(z.int().min(1)),
 });
 

@@ -38,6 +38,7 @@ async function couldNotStart(
     return true;
   }
   if (program.includes("/")) {
+    if (task.container?.whole) return false;
     return program.startsWith("/") && !program.includes(`${task.container?.workdir ?? "/app"}/`);
   }
   if (textOfChecks(task).split(/[^\w.+-]+/).includes(program)) return true;
@@ -63,7 +64,8 @@ function failuresOf({ hidden, suite, typecheck, logs }: Scored): Map<string, str
   return failures;
 }
 
-async function isUntouched({ gitDir, base, snapshots }: Submission): Promise<boolean> {
+async function isUntouched({ gitDir, base, snapshots, state }: Submission): Promise<boolean> {
+  if (state) return false;
   return await git(gitDir, ["diff-tree", "--name-only", base, snapshots.at(-1)!]) === "";
 }
 

@@ -1,0 +1,69 @@
+import { join } from "@std/path";
+import { benchContext, imageKind } from "../../bench/image.ts";
+import type { Task } from "../../bench/task.ts";
+import { containersOf } from "../../sandbox/container.ts";
+import { fetchImage, type Image, type ImageSource } from "../../sandbox/images.ts";
+import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { UsageError } from "../../system/errors.ts";
+import { exists, remove } from "../../system/files.ts";
+import { tempFolder } from "../../system/places.ts";
+import type { BenchSandbox } from "../bench_sandbox.ts";
+import { checkOut } from "../checkout.ts";
+import { taskRepo } from "../task_repo.ts";
+import { devcontainerImage } from "./devcontainer.ts";
+import { engineFor } from "./find_engine.ts";
+import { wholeImage } from "./whole_container.ts";
+
+function sourceInRepo(checkout: string, image: string): ImageSource {
+  if (imageKind(image) === "devcontainer") return devcontainerImage(checkout, image);
+  const dockerfile = join(checkout, image);
+  if (exists(dockerfile)) return { dockerfile, context: checkout };
+  throw new UsageError(
+    `${image} is neither in the bench nor in the repo at the task's commit. ` +
+      'Fix the task\'s "image".',
+  );
+}
+
+async function fetchNamed(task: Task, image: string): Promise<Image> {
+  const { name, root } = task;
+  const engine = await engineFor(task);
+  if (imageKind(image) === "name") return await fetchImage(engine, image, name);
+  const folder = benchContext(root, image);
+  if (folder !== null) {
+    const build = { dockerfile: join(root, image), context: join(root, folder) };
+    return await fetchImage(engine, build, name);
+  }
+  using checkout = tempFolder();
+  await checkOut(await taskRepo(task), checkout.path);
+  remove(join(checkout.path, ".git"));
+  return await fetchImage(engine, sourceInRepo(checkout.path, image), name);
+}
+
+const images = new Map<string, Promise<Image>>();
+
+/**
+ * The image that a task's worker runs in; null if it runs on this machine's tools.
+ * It is looked up once, so that a tag that moves does not change a running campaign.
+ */
+export async function taskImage(task: Task): Promise<Image | null> {
+  if (task.container?.whole) return await wholeImage(task);
+  if (task.image === undefined) return null;
+  const place = imageKind(task.image) === "name" ? null : [task.root, task.repo];
+  const key = JSON.stringify([task.image, place]);
+  const image = images.get(key) ?? fetchNamed(task, task.image);
+  images.set(key, image);
+  return await image;
+}
+
+/** Containers of the task's image; null if it has none. */
+export async function imageSandbox(task: Task): Promise<(Sandbox & { overlays: false }) | null> {
+  const image = await taskImage(task);
+  if (image === null) return null;
+  const containers = containersOf(await engineFor(task), { image: image.id, as: "user" });
+  return { ...containers, overlays: false };
+}
+
+/** Where a task's code runs: in its image, with what `sandbox` hides and shows, or in `sandbox`. */
+export async function taskSandbox(task: Task, sandbox: BenchSandbox): Promise<BenchSandbox> {
+  return { ...sandbox, ...await imageSandbox(task) };
+}
