@@ -2,8 +2,7 @@ import { resolve } from "@std/path";
 import { collisions, loadPacks, packSurroundings } from "../lib/packs/pack.ts";
 import { armOf } from "../lib/campaign/arm.ts";
 import { prepare } from "../lib/pipeline/prepare.ts";
-import { announceRepoSettings } from "../lib/campaign/repo_settings.ts";
-import { reviewWithout } from "../lib/campaign/setup/leave_out.ts";
+import { reviewSetup } from "../lib/campaign/setup/review.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { exists, isFolder, makeFolder, namesIn, realPath } from "../lib/system/files.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
@@ -40,9 +39,8 @@ export const command: Command = {
     const { agent } = armOf(config, campaign);
     const loaded = await loadPacks(campaign.bench, { config, agent: agent.name });
     const repo = await taskRepo(task);
-    await announceRepoSettings(repo, agent);
     const request = { task, config, packs: loaded, repo, agent, sandbox: campaign.sandbox };
-    await reviewWithout(request);
+    await reviewSetup(request, null);
     const dependencies = await dependenciesFor(task, repo);
     const { base, wired, packs } = await prepare(
       { ...request, shell: campaign.shell },

@@ -1,5 +1,7 @@
 import { join } from "@std/path";
-import { probeRouting } from "../lib/diagnostics/routing_probe.ts";
+import { configToProbe, probeRouting } from "../lib/diagnostics/routing_probe.ts";
+import { probePrompts } from "../lib/diagnostics/routing_prompts.ts";
+import type { SkillRouting } from "../lib/diagnostics/routing_rates.ts";
 import {
   checkBase,
   checkConfig,
@@ -18,14 +20,20 @@ import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 const STEPS = ["1", "2", "3", "4", "5", "routing"];
 
-function runStep(step: string, validation: Validation, args: Args): Promise<ValidationCheck[]> {
-  if (step === "1") return checkReference(validation);
-  if (step === "2") return checkBase(validation);
-  if (step !== "routing") return checkConfig(step, validation);
-  return probeRouting(validation, {
-    config: args.values.config,
-    probes: numberFlag(args, "probes", { whole: true }) ?? 3,
-  });
+interface StepResult {
+  checks: ValidationCheck[];
+  skills?: SkillRouting[];
+}
+
+async function runStep(step: string, validation: Validation, args: Args): Promise<StepResult> {
+  if (step === "1") return { checks: await checkReference(validation) };
+  if (step === "2") return { checks: await checkBase(validation) };
+  if (step !== "routing") return { checks: await checkConfig(step, validation) };
+  const config = configToProbe(validation, args.values.config);
+  const probes = numberFlag(args, "probes", { whole: true });
+  const file = args.values.prompts;
+  if (file) return await probePrompts(validation, { config, file, probes: probes ?? 1 });
+  return { checks: await probeRouting(validation, { config, probes: probes ?? 3 }) };
 }
 
 export const command: Command = {
@@ -34,16 +42,26 @@ export const command: Command = {
   1        the reference solution passes everything
   2        the untouched repo fails every requirement, with its suite green
   3, 4, 5  one run each of the configs that bench.jsonc names; these cost money unless rehearsed
-  routing  one-turn runs that count which skill is chosen under each wiring`,
+  routing  one-turn runs that count which skill is chosen under each wiring; with --prompts,
+           each skill's recall and false alarms`,
   positionals: [0, Infinity],
   flags: {
     config: { value: "CONFIG", help: "for routing; default: that of step 4" },
-    probes: { value: "N", help: "for routing: runs for each wiring; default: 3" },
+    probes: { value: "N", help: "for routing: runs for each wiring (3), or each prompt (1)" },
+    prompts: {
+      value: "FILE",
+      help: "for routing: prompts that should and should not load each skill",
+    },
     ...RUN_FLAGS,
   },
   async run(args: Args): Promise<number> {
     const stray = args.positionals.find((step) => !STEPS.includes(step));
     if (stray) throw new UsageError(unknownName("step", stray, STEPS));
+    if (args.values.prompts && !args.positionals.includes("routing")) {
+      throw new UsageError(
+        "--prompts is for one step. Use `flowbench validate routing --prompts FILE`.",
+      );
+    }
     const campaign = await campaignOf(args);
     const validation = {
       campaign,
@@ -56,8 +74,11 @@ export const command: Command = {
     const log = join(makeFolder(campaign.out), "validation.log");
     const printLine = args.switches.json ? note : print;
     const checks = [];
+    let skills: SkillRouting[] | undefined;
     for (const step of steps) {
-      for (const { ok, text } of await runStep(step, validation, args)) {
+      const result = await runStep(step, validation, args);
+      skills ??= result.skills;
+      for (const { ok, text } of result.checks) {
         const mark = campaign.rehearsal && !["1", "2"].includes(step) ? " (rehearsed)" : "";
         const line = `${ok ? "PASS" : "FAIL"} ${validation.task.name} step ${step}${mark}: ${text}`;
         printLine(line);
@@ -68,7 +89,7 @@ export const command: Command = {
     const passed = checks.every(({ ok }) => ok);
     printResult(
       args,
-      { task: validation.task.name, rehearsal: campaign.rehearsal, passed, checks },
+      { task: validation.task.name, rehearsal: campaign.rehearsal, passed, checks, skills },
       passed ? "All passed." : "Some failed.",
     );
     return passed ? EXIT.done : EXIT.failed;

@@ -47,11 +47,16 @@ export function summarizeWorkflow(
   const byStage = skillsByStage(turns);
   const unresolved = turns.flatMap((turn) => turn.skills).filter((call) => !call.resolved);
   const withSkills = new Set(Object.values(context.rules.skill_packs));
-  // A pack with no skills counts as fired if any hook ran.
-  const fired = (pack: string): boolean =>
-    withSkills.has(pack)
-      ? Object.values(byStage).some((packs) => pack in packs)
-      : turns.some((turn) => turn.hooks.length > 0);
+  const tools = turns.flatMap((turn) => Object.keys(turn.tools));
+  const packsCalled = Object.entries(context.rules.server_packs ?? {})
+    .filter(([server]) => tools.some((tool) => tool.startsWith(`mcp__${server}__`)))
+    .map(([, pack]) => pack);
+  const fired = (pack: string): boolean => {
+    if (packsCalled.includes(pack)) return true;
+    if (withSkills.has(pack)) return Object.values(byStage).some((packs) => pack in packs);
+    // A pack with no skills counts as fired if any hook ran.
+    return turns.some((turn) => turn.hooks.length > 0);
+  };
   return {
     packs_fired: Object.fromEntries(context.packs.map((pack) => [pack, fired(pack)])),
     skills_by_stage: byStage,

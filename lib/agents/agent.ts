@@ -1,4 +1,5 @@
 import type { Config } from "../bench/config.ts";
+import type { McpServers } from "../bench/mcp_schema.ts";
 import type { AgentEvent, HookEvent, InitEvent, ToolEvent } from "../events/agent_event.ts";
 import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
@@ -55,6 +56,8 @@ export interface WireRequest {
   work: string;
   packs: readonly Pack[];
   config: Config;
+  /** The MCP servers that the config names, besides those of its packs. */
+  servers: McpServers;
   /**
    * `unrecorded` is listed, with the tools that a campaign had if it began before the mode was a
    * condition.
@@ -80,6 +83,8 @@ export interface Wired {
   args: string[];
   /** Added to every turn's environment. */
   env?: Environment;
+  /** Every MCP server, by the name that the CLI gets. Variables in them are not yet filled in. */
+  servers?: McpServers;
   /** For a CLI that has no commands of its own: the text that each stands for. */
   expansions?: Record<string, string>;
   /** Whether a hook is a pack's, whose failure voids the run. The repo's own may fail. */
@@ -117,7 +122,7 @@ export interface Connection {
 }
 
 export interface TurnSpec {
-  place: Place;
+  place: Place & { env: Environment };
   wired: Wired;
   model: string;
   effort: string | null;
@@ -195,6 +200,8 @@ export interface Agent {
   dialect: Dialect;
   /** The kinds of tool call that its evidence may not show, unless a run has one. */
   blindTo?: ToolEvent["kind"][];
+  /** It can be given MCP servers. */
+  loadsMcp?: boolean;
   /** It honours a config's `primaryAgent`. */
   hasPrimaryAgents?: boolean;
   /** The PO's model where none is set, if `defaultModel` could need a second account. */

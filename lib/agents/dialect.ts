@@ -22,6 +22,7 @@ export type Action =
   | { do: "write"; path: string; content: string }
   | { do: "shell"; command: string; background?: boolean }
   | { do: "skill"; name: string }
+  | { do: "mcp"; server: string; tool: string; input: object }
   /** `resume` continues the latest subagent, on OpenCode and Codex. */
   | {
     do: "subagent";

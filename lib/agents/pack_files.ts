@@ -20,6 +20,18 @@ export function withFrontMatter(keys: Record<string, string>, body: string): str
   return `---\n${lines.join("\n")}\n---\n\n${body}\n`;
 }
 
+/**
+ * A pack's notes to its own contributors would reach the model, and its tests would join the task's
+ * suite.
+ */
+const NOT_INSTALLED = /^(CLAUDE\.md$|AGENTS\.md$|\.claude\/CLAUDE\.md$|tests?\/)/;
+
+/** Copies a pack into the work copy, and gives `root`. */
+export function copyPack(pack: Pack, root: string): string {
+  copyFiles(pack.folder, root, packFiles(pack.folder).filter((path) => !NOT_INSTALLED.test(path)));
+  return root;
+}
+
 /** Of two skills with one name, the later pack's is in force. */
 export function copySkills(packs: readonly Pack[], folder: string): void {
   for (const skill of packs.flatMap((pack) => pack.skills)) {

@@ -11,6 +11,8 @@ export interface RepoSettingsFile {
    * Gives the part that is loaded. Without it, the agent's command line keeps the whole file out.
    */
   loaded?: z.ZodType<SettingsObject>;
+  /** Its key for MCP servers, and how that reads as `.mcp.json` would have it. */
+  servers?: { key: string; read(table: SettingsObject): SettingsObject };
 }
 
 /**

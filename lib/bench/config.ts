@@ -11,6 +11,7 @@ import {
 } from "./config_schema.ts";
 import { conformanceRulesSchema } from "./conformance_schema.ts";
 import { readJsonc, readJsoncSourceOr } from "./jsonc_file.ts";
+import { type McpServers, readMcpFile } from "./mcp_schema.ts";
 import { checkSources, errorAt, type KeyPath, type Source } from "./source.ts";
 
 export interface Config extends Omit<ConfigEntry, "extends" | "flow" | "instructions"> {
@@ -21,14 +22,35 @@ export interface Config extends Omit<ConfigEntry, "extends" | "flow" | "instruct
   instructions?: string;
   /** The repo's own instructions are taken out. */
   replacesInstructions?: true;
+  /** The file that `mcp` names, and the bench that it is in. */
+  mcpFile?: { path: string; root: string; servers: McpServers };
   /** For a value that only the agent can judge: an error with its file and line. */
   errorAt?(key: keyof ConfigEntry, message: string): UsageError;
+}
+
+/** For a mistake that shows only once the packs and the repo are known. */
+export function mistakeIn(config: Config, key: keyof ConfigEntry, message: string): UsageError {
+  const text = `${config.name}: ${message}`;
+  return config.errorAt?.(key, text) ?? new UsageError(text);
 }
 
 const PLAIN_PROMPT = "{task}\n\nWhen you are done, stop and summarise what you changed.";
 
 function instructionsFileOf({ instructions }: ConfigEntry): string | undefined {
   return typeof instructions === "object" ? instructions.replace : instructions || undefined;
+}
+
+function mcpFileOf({ mcp }: ConfigEntry): string | undefined {
+  return mcp?.toLowerCase() === "repo" ? undefined : mcp;
+}
+
+function readMcp(entry: ConfigEntry, root: string): Config["mcpFile"] {
+  const file = mcpFileOf(entry);
+  if (file === undefined) return undefined;
+  const path = join(root, file);
+  const servers = readMcpFile(path);
+  if (Object.keys(servers).length > 0) return { path, root, servers };
+  throw new UsageError(`${path} has no server. Add one under "mcpServers".`);
 }
 
 /** Fills in a config's defaults. `entry` already has `extends` applied. */
@@ -53,6 +75,7 @@ export function completeConfig(name: string, entry: ConfigEntry, root: string): 
     flow,
     instructions,
     replacesInstructions: replaces || undefined,
+    mcpFile: readMcp(own, root),
     conformance,
   };
 }
@@ -116,9 +139,10 @@ export function readConfigs(
     });
     const stray = Object.keys(entries[name].wiring ?? {}).find((pack) => !packs.includes(pack));
     if (stray) throw mistake(["wiring"], unknownName("pack", stray, packs));
-    const file = instructionsFileOf(entry);
-    if (file && !exists(join(root, file))) {
-      throw mistake(["instructions"], `${file} is not in the bench. Create it.`);
+    const files = { instructions: instructionsFileOf(entry), mcp: mcpFileOf(entry) };
+    for (const [key, file] of Object.entries(files)) {
+      if (!file || exists(join(root, file))) continue;
+      throw mistake([key], `${file} is not in the bench. Create it.`);
     }
     return {
       ...completeConfig(name, { ...entry, packs }, root),

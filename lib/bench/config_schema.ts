@@ -102,6 +102,9 @@ export const configSchema = z.strictObject({
   instructions: instructionsSchema.optional().describe(
     "A file to add to the repo's instructions, a file to replace them with, or false for none",
   ),
+  mcp: benchPath.optional().describe(
+    "MCP servers besides the packs' own: \"repo\" for the repo's, or a file in the bench",
+  ),
   without: z.array(part).optional().describe("Parts to leave out, such as skill:NAME"),
   flow: flowSchema.optional().describe("Default: the task, in one stage"),
   allow: z.array(z.string()).optional().describe(

@@ -1,6 +1,5 @@
-import { UsageError } from "../system/errors.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
-import type { Config } from "./config.ts";
+import { type Config, mistakeIn } from "./config.ts";
 import type { FlowStage, PartKind } from "./config_schema.ts";
 
 /** Whether `without` names this part, in any letter case. */
@@ -11,11 +10,6 @@ export function leavesOut(without: readonly string[], kind: PartKind, name: stri
 /** The flow cannot do without the only stage that tells the worker the task. */
 export function tellsTask({ prompt, optional }: Pick<FlowStage, "prompt" | "optional">): boolean {
   return !optional && prompt.includes("{task}");
-}
-
-export function mistakeInWithout(config: Config, message: string): UsageError {
-  const text = `without: ${message}`;
-  return config.errorAt?.("without", text) ?? new UsageError(`${config.name}: ${text}`);
 }
 
 /** A stage goes with the skill or command that it types. */
@@ -31,15 +25,16 @@ export function withoutStages(config: Config): Config {
   const isStage = (part: string): boolean => part.startsWith("stage:");
   const known = config.flow.map(({ name }) => `stage:${name}`);
   const stray = without.find((part) => isStage(part) && !matchName(part, known));
-  if (stray) throw mistakeInWithout(config, unknownName("part", stray, known));
+  if (stray) throw mistakeIn(config, "without", unknownName("part", stray, known));
 
   const flow = config.flow.filter((stage) =>
     !leavesOut(without, "stage", stage.name) && !typesLeftOut(stage, without)
   );
   if (!flow.some(tellsTask)) {
     const stage = config.flow.find(tellsTask)?.name;
-    throw mistakeInWithout(
+    throw mistakeIn(
       config,
+      "without",
       `it leaves out the stage ${stage}, which tells the worker the task. ` +
         "Keep it and what it types, or give the config another flow.",
     );

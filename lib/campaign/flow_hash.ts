@@ -22,6 +22,7 @@ export function flowHash(whole: Config, packs: readonly PackManifest[]): string 
     instructions: config.instructions,
     replacesInstructions: config.replacesInstructions,
     without: without.size > 0 ? [...without].sort() : undefined,
+    mcp: config.mcpFile?.servers ?? (config.mcp && "repo"),
     command: config.command,
     primaryAgent: config.primaryAgent,
     wiring: packs.map((pack) => ({

@@ -4,6 +4,7 @@ import { agentNamed } from "../agents/registry.ts";
 import type { Config } from "../bench/config.ts";
 import type { Task } from "../bench/task.ts";
 import type { Solution } from "../bench/task_schema.ts";
+import { withoutStages } from "../bench/without.ts";
 import { collisions, loadPacks, type Pack } from "../packs/pack.ts";
 import type { Caps, Conditions } from "../runs/meta.ts";
 import { installProxy } from "../sandbox/proxy/proxy.ts";
@@ -19,8 +20,8 @@ import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
 import { needsProxy } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
-import { announceRepoSettings } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
+import { reviewSetup } from "./setup/review.ts";
 import { shellCondition } from "./shell_mode.ts";
 import { packCommands } from "./shell_policy.ts";
 import { imageCondition } from "./image_condition.ts";
@@ -127,7 +128,8 @@ export async function planRun(
   }
 
   const repo = await taskRepo(task);
-  await announceRepoSettings(repo, agent);
+  const request = { task, config, packs, repo, agent, sandbox: campaign.sandbox };
+  const mcp = await reviewSetup(request, rehearsal ? null : settings.passEnv);
   await toolModules(task);
   requireOwnLoopback(task, await taskSandbox(task, campaign.sandbox));
   if (needsProxy(task, campaign.network)) await installProxy();
@@ -140,7 +142,7 @@ export async function planRun(
   const spec = {
     campaign,
     task,
-    config,
+    config: withoutStages(config),
     arm: arm.arm,
     packs,
     repo,
@@ -150,5 +152,5 @@ export async function planRun(
     managed,
   };
   const image = await imageCondition(task, worker.install);
-  return { ...spec, conditions: { ...conditionsOf(spec, effort), ...image } };
+  return { ...spec, conditions: { ...conditionsOf(spec, effort), ...image, ...mcp && { mcp } } };
 }

@@ -1,11 +1,21 @@
 import { dirname, join } from "@std/path";
 import type { Agent } from "../agents/agent.ts";
-import { parseSettings, type RepoSettingsFile, settingsText } from "../agents/settings_file.ts";
+import {
+  parseSettings,
+  type RepoSettingsFile,
+  type SettingsObject,
+  settingsText,
+} from "../agents/settings_file.ts";
+import type { Config } from "../bench/config.ts";
 import { isObject } from "../packs/merge_settings.ts";
+import { UsageError } from "../system/errors.ts";
 import { isFolder, isInside, realPath, remove, writeText } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { announce } from "../system/progress.ts";
 import type { TaskRepo } from "../workspace/task_repo.ts";
+
+/** Where a repo keeps the MCP servers that any agent can be given. */
+const MCP_FILE = ".mcp.json";
 
 /** One of a repo's settings files that is not loaded whole. */
 interface Trimmed {
@@ -53,9 +63,13 @@ function needsPlainJson(path: string, text: string): boolean {
   }
 }
 
-async function trim(repo: TaskRepo, { path, loaded }: RepoSettingsFile): Promise<Trimmed[]> {
+async function trim(
+  repo: TaskRepo,
+  { path, loaded, servers }: RepoSettingsFile,
+  withServers: boolean,
+): Promise<Trimmed[]> {
   const text = await readFromRepo(repo, path);
-  if (text === null) return [];
+  if (text === null || (withServers && path === MCP_FILE)) return [];
   if (!loaded) return [{ path, notice: path }];
   const written = await parseSettings(path, text);
   if (written === null) {
@@ -64,20 +78,46 @@ async function trim(repo: TaskRepo, { path, loaded }: RepoSettingsFile): Promise
   const kept = loaded.parse(written);
   const keys = leftOut(written, kept, "");
   if (keys.length === 0 && !needsPlainJson(path, text)) return [];
-  const notice = keys.length > 0 ? `from ${path}: ${keys.join(", ")}` : undefined;
+  const lost = keys.filter((key) => !withServers || key !== servers?.key);
+  const notice = lost.length > 0 ? `from ${path}: ${lost.join(", ")}` : undefined;
   return [{ path, text: await settingsText(path, kept), notice }];
 }
 
-async function trimmedFiles(repo: TaskRepo, agent: Agent): Promise<Trimmed[]> {
-  return (await Promise.all((agent.repoSettings ?? []).map((file) => trim(repo, file)))).flat();
+/** With `withServers`, the repo's MCP servers reach the agent by another way. */
+async function trimmedFiles(repo: TaskRepo, agent: Agent, withServers = false): Promise<Trimmed[]> {
+  const files = agent.repoSettings ?? [];
+  return (await Promise.all(files.map((file) => trim(repo, file, withServers)))).flat();
+}
+
+async function readSettings(repo: TaskRepo, path: string): Promise<SettingsObject> {
+  const text = await readFromRepo(repo, path);
+  const settings = text === null ? {} : await parseSettings(path, text);
+  if (settings) return settings;
+  throw new UsageError(
+    `${path} of the repo ${repo.name} cannot be read. Give "mcp" a file of servers in its place.`,
+  );
+}
+
+/** The servers of the repo's .mcp.json, and those in its settings for this agent. */
+export async function repoServers(repo: TaskRepo, agent: Agent): Promise<SettingsObject> {
+  const all = { ...Object((await readSettings(repo, MCP_FILE)).mcpServers) };
+  for (const { path, servers } of agent.repoSettings ?? []) {
+    const table = servers && (await readSettings(repo, path))[servers.key];
+    if (servers && isObject(table)) Object.assign(all, servers.read(table));
+  }
+  return all;
 }
 
 /** Many tasks and configs share one repo. */
 const announced = new Set<string>();
 
 /** Says what of the repo's own agent settings a run does not load. */
-export async function announceRepoSettings(repo: TaskRepo, agent: Agent): Promise<void> {
-  const notices = (await trimmedFiles(repo, agent)).flatMap(({ notice }) => notice ?? []);
+export async function announceRepoSettings(
+  { repo, agent, config }: { repo: TaskRepo; agent: Agent; config: Config },
+): Promise<void> {
+  const withServers = config.mcp !== undefined && !config.mcpFile;
+  const trimmed = await trimmedFiles(repo, agent, withServers);
+  const notices = trimmed.flatMap(({ notice }) => notice ?? []);
   const text = `warning: ${agent.name} runs without these settings of the repo ${repo.name}: ` +
     notices.join("; ");
   if (notices.length === 0 || announced.has(text)) return;

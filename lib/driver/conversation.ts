@@ -13,6 +13,7 @@ import type { StoredMilestone, TurnFiles } from "../runs/stored_milestone.ts";
 import { jsonText, writeJson } from "../system/files.ts";
 import { sleep } from "../system/interrupt.ts";
 import { writeTogether } from "../system/write_together.ts";
+import { PROBED } from "./endings.ts";
 import type { Prompt } from "./prompts.ts";
 import { RunSpend } from "./run_spend.ts";
 import { watchSourceEdits } from "./source_edits.ts";
@@ -110,6 +111,7 @@ export class Conversation {
       { outcome, record, budgeted: turn.budgetUsd !== null },
       { commands: wired.commands, spend: this.spend, signal },
     );
+    if (supervisor.probe && !ending.error) ending.ending ??= PROBED;
     return { record, events: outcome.events, ...ending };
   }
 
@@ -212,6 +214,7 @@ export class Conversation {
       lingerSeconds: settings.lingerSeconds,
       commands: flow.flatMap(({ command, optional }) => command && !optional ? [command] : []),
       killAfter: (path) => this.#countEdit(path),
+      probe: this.setup.supervisor.probe,
     });
   }
 

@@ -23,6 +23,13 @@ export const INTERRUPTED: RunEnding = {
   cause: "it was interrupted",
 };
 
+/** A probe asks one question of a run, and its work is not worth scoring. */
+export const PROBED: RunEnding = {
+  status: "interrupted",
+  end_reason: "probe",
+  cause: "it was a probe, and had seen what it was for",
+};
+
 /** Never scored: that would punish the dear workflows that a budget cuts first. */
 export const OUT_OF_BUDGET: RunEnding = {
   status: "interrupted",

@@ -1,3 +1,5 @@
+import type { AgentEvent } from "../events/agent_event.ts";
+
 /** Whoever started the run: a lone `run`, or a matrix with a budget. */
 export interface Supervisor {
   signal: AbortSignal;
@@ -9,4 +11,6 @@ export interface Supervisor {
   ready(): Promise<void>;
   /** Tells the user of a usage limit that ends at this time, and resolves when it has. */
   pause(untilMs: number): Promise<void>;
+  /** Makes the run a probe, which ends with its first turn, or as soon as this gives true. */
+  probe?(event: AgentEvent): boolean;
 }

@@ -2,7 +2,7 @@ import type { Wired } from "../agents/agent.ts";
 import { loginRefused } from "../agents/cli.ts";
 import type { AgentEvent } from "../events/agent_event.ts";
 import { lastLines } from "../system/shell.ts";
-import { capped, invalid, type RunEnding, stalled } from "./endings.ts";
+import { capped, invalid, PROBED, type RunEnding, stalled } from "./endings.ts";
 
 /** Why we end a CLI. With no `ending`, the run goes on. */
 export interface Stop {
@@ -27,6 +27,7 @@ export interface WatchRules {
   lingerSeconds: number;
   /** Counts a finished edit, and says whether it is the one to kill the agent after. */
   killAfter(path: string): boolean;
+  probe?(event: AgentEvent): boolean;
 }
 
 /** Follows one turn, and says when it must be stopped. Times are seconds since the turn began. */
@@ -51,6 +52,7 @@ export class TurnWatch {
     const fault = this.#setupFault(event);
     if (["init", "hook", "retry", "call"].includes(event.type)) this.#events.push(event);
     if (fault) return stopFor(invalid("setup", fault));
+    if (this.rules.probe?.(event)) return stopFor(PROBED);
     if (event.type === "step_limit") return { reason: "max_steps" };
     if (event.type === "end") this.#answered = true;
     if (event.type === "call" && event.thread === null) this.#answered = false;

@@ -13,6 +13,8 @@ export interface InitEvent {
   commands: string[] | null;
   /** Plugins other than the CLI's own. */
   plugins: string[] | null;
+  /** Each MCP server's state, such as `connected`. Only from CLIs that say. */
+  servers?: Record<string, string>;
 }
 
 export interface HookEvent {

@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import { z } from "zod";
-import { type McpServers, mcpServersSchema } from "../bench/mcp_schema.ts";
+import { checkServers, type McpServers } from "../bench/mcp_schema.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { exists, isFolder, isInside, namesIn, walk } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
@@ -183,10 +183,7 @@ function serversIn(file: string): McpServers {
   const json = readJsonObject(file);
   // In plugin.json, the key may hold paths in place of servers.
   const servers = json.mcpServers ?? (file.endsWith(PLUGIN_FILE) ? {} : json);
-  const parsed = mcpServersSchema.safeParse(isObject(servers) ? servers : {});
-  if (parsed.success) return parsed.data;
-  const [{ path, message }] = parsed.error.issues;
-  throw new UsageError(`${file}: the MCP server ${path.join(".")} needs ${message}. Fix it.`);
+  return checkServers(isObject(servers) ? servers : {}, file);
 }
 
 /** Reads a Claude Code plugin, a `.claude/` folder, or a plain folder of skills. */

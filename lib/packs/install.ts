@@ -17,9 +17,13 @@ import { runPackCommand } from "./pack_command.ts";
 /**
  * The parts that an agent's wiring puts in place. An installer's other files stay where they are.
  */
-const WIRED_PARTS = ["skills", "commands", "agents", "settings.json"].map((part) =>
-  join(".claude", part)
-);
+const WIRED_PARTS = [
+  ".claude/skills",
+  ".claude/commands",
+  ".claude/agents",
+  ".claude/settings.json",
+  ".mcp.json",
+];
 
 export interface InstallPlace {
   work: string;
@@ -38,12 +42,12 @@ function moveParts(from: string, to: string): void {
 
 /** Skills are copied one by one, since an installer may have left links to them. */
 function collect(work: string, staging: string): void {
-  const [skills, commands, agents, settings] = WIRED_PARTS;
+  const [skills, commands, agents, ...files] = WIRED_PARTS;
   for (const skill of packSkillsIn(join(work, skills))) {
     copyFiles(skill.folder, join(staging, skills, skill.name));
   }
   for (const part of [commands, agents]) copyFiles(join(work, part), join(staging, part));
-  if (exists(join(work, settings))) copyFiles(work, staging, [settings]);
+  copyFiles(work, staging, files.filter((file) => exists(join(work, file))));
   for (const part of WIRED_PARTS) remove(join(work, part));
 }
 
@@ -117,7 +121,8 @@ export async function installPack(
   remove(aside);
   const contents = readContents(staging);
   const hooks = withoutHooks(contents.hooks, install.dropHooks);
-  if (entryPoints(contents).length + Object.keys({ ...contents.agents, ...hooks }).length === 0) {
+  const others = Object.keys({ ...contents.agents, ...hooks, ...contents.mcpServers });
+  if (entryPoints(contents).length + others.length === 0) {
     throw fault("left no skill, command, subagent or hook in .claude/.");
   }
   return { ...pack, ...contents, hooks };

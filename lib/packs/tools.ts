@@ -8,7 +8,7 @@ import { hashValue } from "../system/hash.ts";
 import { cachePath, which } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines, trustedShell } from "../system/shell.ts";
-import { readJsonObject } from "./contents.ts";
+import { type PackContents, readJsonObject } from "./contents.ts";
 import { runPackCommand } from "./pack_command.ts";
 import { packFiles } from "./source.ts";
 import { hashFiles } from "./store.ts";
@@ -23,7 +23,7 @@ export interface PackTools {
   bin: string;
 }
 
-type Verified = PackManifest & { folder: string; hash: string };
+type Verified = PackManifest & PackContents & { folder: string; hash: string };
 
 /** A mirror's address, for a build on a closed network. */
 const INDEX_VARIABLES = [
@@ -120,7 +120,8 @@ export async function packTools(pack: Verified): Promise<PackTools | null> {
       `pack ${pack.name} needs ${missing}, which is not on PATH. Install it first.`,
     );
   }
-  if (!pack.install && !(pack.opencodePlugin && pack.source.npm)) return null;
+  const hasCode = pack.opencodePlugin || Object.keys(pack.mcpServers).length > 0;
+  if (!pack.install && !(hasCode && pack.source.npm)) return null;
   const recipe = [pack.hash, pack.install?.build, pack.dependenciesAsOf, Deno.build.target];
   const key = `pack-tools/${pack.name}-${hashValue(recipe)}`;
   if (isCached(key) && !isIntact(pack, toolsIn(cachePath(key)))) evict(key);

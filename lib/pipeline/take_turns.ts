@@ -50,6 +50,7 @@ function supervisorFor(claim: Claim, options: RunOptions): Supervisor {
     dollarsLeft: options.dollarsLeft ?? (() => null),
     ready: options.ready ?? (() => Promise.resolve()),
     pause: options.pause ?? ((untilMs) => pauseAlone(untilMs, options.signal)),
+    probe: options.probe,
     report(progress): void {
       claim.update(progress);
       options.report?.(progress);
@@ -85,7 +86,7 @@ export async function takeTurns(
     ...programs,
   });
   await using container = await workerContainer(spec, forTask);
-  const withPacks = extendWorkspace(container.workspace, { env });
+  const withPacks = extendWorkspace(container.workspace, { env, read: prepared.read });
   const cli = await connectCli(spec.worker, {
     workspace: options.adjustWorkspace?.(withPacks) ?? withPacks,
     scripted: workerModel?.url ?? null,

@@ -33,6 +33,8 @@ export const conditionsSchema = z.object({
   packs: z.record(z.string(), z.string()),
   /** Absent means listed. */
   shell: z.enum(["open", "listed"]).optional(),
+  /** Each MCP server, to a hash of how it is started. */
+  mcp: z.record(z.string(), z.string()).optional(),
   /** A hash of the commands that packs added to the allow-list. */
   pack_commands: z.string().optional(),
   /** A hash of the files with which an administrator sets the agent up on this machine. */
@@ -54,6 +56,8 @@ export const stageRulesSchema = z.object({
   phases: z.record(z.string(), z.string()),
   /** Skill to the pack that provides it. */
   skill_packs: z.record(z.string(), z.string()),
+  /** MCP server, as it stands in its tools' names, to the pack that provides it. */
+  server_packs: z.record(z.string(), z.string()).optional(),
   /** A subagent's role, as a glob, to the stage that it is billed to. */
   roles: z.record(z.string(), z.string()),
 });

@@ -34,6 +34,7 @@ export const claude: Agent = {
   privateFolders: [".claude/"],
   repoSettings: REPO_SETTINGS,
   managed: MANAGED,
+  loadsMcp: true,
   dialect: claudeDialect,
   locate: (executable) => locate(distribution(), executable),
   effortsInPlaceOf,

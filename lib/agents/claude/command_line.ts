@@ -1,6 +1,7 @@
 import type { Invocation, PoSpec, TurnSpec } from "../agent.ts";
 import { isPricedByCli } from "./aliases.ts";
 import { withKeyHelper } from "./key_helper.ts";
+import { loadServers } from "./mcp.ts";
 
 const STREAM = ["-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"];
 
@@ -16,8 +17,10 @@ function promptOf({ command, text, wired }: TurnSpec): string {
 
 export function turnInvocation(spec: TurnSpec): Invocation {
   const budget = spec.budgetUsd !== null && isPricedByCli(spec.model) ? spec.budgetUsd : null;
+  const servers = loadServers(spec);
   const args = [
     ...STREAM,
+    ...servers.args,
     "--include-hook-events",
     ...option("--resume", spec.resume),
     ...option("--model", spec.model),
@@ -27,7 +30,11 @@ export function turnInvocation(spec: TurnSpec): Invocation {
     ...["--setting-sources", "project", "--strict-mcp-config"],
     ...spec.wired.args,
   ];
-  return { args: withKeyHelper(args, spec.place.home), stdin: promptOf(spec), env: spec.wired.env };
+  return {
+    args: withKeyHelper(args, spec.place.home),
+    stdin: promptOf(spec),
+    env: { ...spec.wired.env, ...servers.env },
+  };
 }
 
 export function poInvocation(spec: PoSpec): Invocation {

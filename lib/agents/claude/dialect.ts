@@ -11,6 +11,8 @@ function claudeTool(action: Action): ToolCall {
       return ["Bash", { command: action.command, run_in_background: action.background }];
     case "skill":
       return ["Skill", { skill: action.name }];
+    case "mcp":
+      return [`mcp__${action.server}__${action.tool}`, action.input];
     case "subagent":
       return ["Agent", {
         description: action.prompt.slice(0, 40),

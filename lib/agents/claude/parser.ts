@@ -54,6 +54,7 @@ function systemEvents(line: any): AgentEvent[] {
   switch (line.subtype) {
     case "init": {
       const plugins = line.plugins?.filter((plugin: any) => plugin.path !== "builtin");
+      const servers: any[] = line.mcp_servers ?? [];
       return [{
         type: "init",
         session: line.session_id,
@@ -61,6 +62,7 @@ function systemEvents(line: any): AgentEvent[] {
         skills: line.skills ?? null,
         commands: line.slash_commands ?? null,
         plugins: plugins?.map((plugin: any) => plugin.name) ?? null,
+        servers: Object.fromEntries(servers.map(({ name, status }) => [name, status])),
       }];
     }
     case "hook_response": {

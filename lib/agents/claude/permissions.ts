@@ -15,6 +15,9 @@ export const WORKER_TOOLS: readonly string[] = [
   ...["Bash", "NotebookEdit", "TaskOutput", "TaskStop", "SendMessage", "ToolSearch"],
 ];
 
+/** With these, the worker reads what MCP servers offer besides tools. */
+const RESOURCE_TOOLS = ["ListMcpResourcesTool", "ReadMcpResourceTool"];
+
 const REFUSED_TOOLS =
   "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,WebFetch,WebSearch";
 
@@ -33,10 +36,12 @@ export function coversWholeTool(rule: string): boolean {
  */
 export function permissionsFor(
   { shell, allow }: WireRequest,
+  servers: readonly string[],
 ): { args: string[]; env: Environment } {
+  const tools = [...WORKER_TOOLS, ...servers.length > 0 ? RESOURCE_TOOLS : []];
   const offered = shell === "unrecorded"
     ? ["--disallowedTools", REFUSED_TOOLS]
-    : ["--tools", WORKER_TOOLS.join(",")];
+    : ["--tools", tools.join(",")];
   if (shell === "open") {
     // Any other mode refuses writes under .git/ and .claude/.
     // As root, the CLI wants to be told of the sandbox.
@@ -45,7 +50,8 @@ export function permissionsFor(
       env: { IS_SANDBOX: "1" },
     };
   }
-  const allowed = [...ALLOWED_TOOLS, ...allow.map(bashRule)].join(",");
+  const serverRules = servers.map((name) => `mcp__${name}`);
+  const allowed = [...ALLOWED_TOOLS, ...serverRules, ...allow.map(bashRule)].join(",");
   return {
     args: [...offered, "--permission-mode", "acceptEdits", "--allowedTools", allowed],
     env: {},

@@ -5,17 +5,15 @@ import { entryPoints, type Pack } from "../../packs/pack.ts";
 import { packFiles } from "../../packs/source.ts";
 import { copyFiles, makeFolder, remove, writeJson } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
+import { serverFault, toolSafe, wireServers } from "../mcp_servers.ts";
+import { copyPack } from "../pack_files.ts";
 import { checkSetup, foldersAbove } from "./check_setup.ts";
 import { INSTRUCTION_FILES } from "./layout.ts";
 import { managedPlugins } from "./managed.ts";
 import { bashRule, permissionsFor } from "./permissions.ts";
 import { isPackHook, markRepoHooks } from "./repo_settings.ts";
 
-/**
- * A pack's notes to its own contributors would reach the model, and its tests would join the task's
- * suite.
- */
-const NOT_INSTALLED = /^(CLAUDE\.md$|AGENTS\.md$|\.claude\/CLAUDE\.md$|tests?\/)/;
+const PLUGINS = ".claude/plugins";
 
 function pluginName(pack: Pack): string {
   return pack.pluginName ?? pack.name;
@@ -23,6 +21,11 @@ function pluginName(pack: Pack): string {
 
 function typedName(pack: Pack, name: string): string {
   return pack.wiring === "plugin" ? `${pluginName(pack)}:${name}` : name;
+}
+
+/** As the CLI names a plugin's server, since the pack's texts may name its tools. */
+function serverName(name: string, pack: Pack): string {
+  return toolSafe(pack.wiring === "plugin" ? `plugin:${pluginName(pack)}:${name}` : name);
 }
 
 /** For each skill and command of a pack, the names that the CLI may list it under. */
@@ -34,9 +37,7 @@ function listedNames(pack: Pack): string[][] {
 }
 
 function installRoot(pack: Pack, work: string): string {
-  const root = join(work, ".claude", "plugins", pack.name);
-  copyFiles(pack.folder, root, packFiles(pack.folder).filter((path) => !NOT_INSTALLED.test(path)));
-  return root;
+  return copyPack(pack, join(work, PLUGINS, pack.name));
 }
 
 function copyMarkdown(files: Record<string, string>, folder: string): void {
@@ -61,7 +62,7 @@ function copyEntryPoints(pack: Pack, folder: string): void {
  * variable.
  */
 function projectHooks(pack: Pack): Pack["hooks"] {
-  const root = `$CLAUDE_PROJECT_DIR/.claude/plugins/${pack.name}`;
+  const root = `$CLAUDE_PROJECT_DIR/${PLUGINS}/${pack.name}`;
   const variable = /\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g;
   const adapt = (command: string): string =>
     `export CLAUDE_PLUGIN_ROOT="${root}"; ${command.replace(variable, () => root)}`;
@@ -145,8 +146,10 @@ export function wire(request: WireRequest): Wired {
     crossSessionInbound: "refuse",
     isolatePeerMachines: true,
   };
-  const { args, env } = permissionsFor(request);
+  const servers = wireServers(request, PLUGINS, serverName);
+  const { args, env } = permissionsFor(request, Object.keys(servers));
   return {
+    servers,
     settings: { ...settings, ...perRun },
     commands: Object.fromEntries([
       ...repoCommands.map((name) => [name, name]),
@@ -162,7 +165,7 @@ export function wire(request: WireRequest): Wired {
     check(init, events, { resumed }): string | null {
       // The repo's own start hook must not pass for a pack's.
       const before = events.filter((event) => event.type === "hook" && isPackHook(event, packs));
-      return checkSetup(expected, { init, before, resumed });
+      return checkSetup(expected, { init, before, resumed }) ?? serverFault(servers, init);
     },
   };
 }

@@ -40,6 +40,7 @@ export const codex: Agent = {
   privateFolders: [".agents/", ".codex/"],
   repoSettings: REPO_SETTINGS,
   managed: MANAGED,
+  loadsMcp: true,
   dialect: codexDialect,
   review: ({ packs }) => hooksLeftOut(packs, "Codex"),
   locate: (executable) => locate(CODEX, executable).then(withHelpers),

@@ -1,6 +1,7 @@
 import type { Invocation, PoSpec, TurnSpec } from "../agent.ts";
 import { promptForJson } from "../json_answer.ts";
 import { codexHome } from "./connect.ts";
+import { loadServers } from "./mcp.ts";
 import type { Asked } from "./parser.ts";
 import { followRollouts } from "./rollouts.ts";
 
@@ -15,6 +16,7 @@ function settings(values: Record<string, string | number | boolean>): string[] {
 
 export function turnInvocation(spec: TurnSpec): Invocation {
   const { wired, model, command, resume, effort } = spec;
+  loadServers(spec);
   const skill = command && (wired.commands[command] ?? command);
   return {
     args: [

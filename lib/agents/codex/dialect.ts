@@ -46,6 +46,12 @@ function workspaceCall(name: string, input: unknown, { body }: ModelRequest): ob
   return customCall("exec", `// @exec: {"yield_time_ms": ${2 * LONGEST_WAIT_MS}}\n${script}`);
 }
 
+function mcpCall({ server, tool, input }: Action & { do: "mcp" }, request: ModelRequest): object {
+  return request.body.includes('"name":"exec"')
+    ? workspaceCall(`mcp__${server}__${tool}`, input, request)
+    : functionCall(tool, input, `mcp__${server}`);
+}
+
 function subagentCalls(action: Action & { do: "subagent" }, { body }: ModelRequest): object[] {
   const earlier = [...body.matchAll(/\\"task_name\\":\\"(\w+)/g)].map(([, name]) => name);
   const role = (action.role ?? "default").toLowerCase().replace(/\W/g, "_");
@@ -77,6 +83,8 @@ function itemsFor(action: Action, request: ModelRequest): object[] {
       return shell(action.command);
     case "skill":
       return shell(`cat .agents/skills/${action.name.replace(/^.*:/, "")}/SKILL.md`);
+    case "mcp":
+      return [mcpCall(action, request)];
     case "subagent":
       return subagentCalls(action, request);
     case "answer":

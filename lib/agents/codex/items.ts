@@ -49,7 +49,10 @@ export function usesOf(item: any): Use[] {
       return Object.entries<any>(item.changes ?? {}).map(([path, change]) => (
         { name: "apply_patch", kind: "edit", target: change.move_path ?? path, input: change }
       ));
-    case "McpToolCall":
+    case "McpToolCall": {
+      const name = `mcp__${item.server}__${item.tool}`;
+      return [{ name, kind: "other", target: "", input: item.arguments ?? {} }];
+    }
     case "CollabAgentToolCall":
       return [{ name: String(item.tool), kind: "other", target: "", input: item.arguments ?? {} }];
     default:

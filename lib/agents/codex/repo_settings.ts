@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isObject } from "../../packs/merge_settings.ts";
 import { entriesWhere, ifValid, type RepoSettingsFile } from "../settings_file.ts";
+import { serversOfRepo } from "./mcp.ts";
 
 /** What is loaded is named, so that a new key of the CLI cannot reach the set-up. */
 const loaded = z.object({
@@ -12,6 +13,7 @@ const loaded = z.object({
   hooks: entriesWhere((_event, value) => Array.isArray(value)),
 });
 
-export const REPO_SETTINGS: RepoSettingsFile[] = [{ path: ".codex/config.toml", loaded }, {
-  path: ".codex/rules",
-}];
+export const REPO_SETTINGS: RepoSettingsFile[] = [
+  { path: ".codex/config.toml", loaded, servers: { key: "mcp_servers", read: serversOfRepo } },
+  { path: ".codex/rules" },
+];

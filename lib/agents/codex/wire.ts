@@ -2,6 +2,7 @@ import { dirname, join } from "@std/path";
 import { skillsIn } from "../../packs/contents.ts";
 import { writeText } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
+import { wireServers } from "../mcp_servers.ts";
 import { copySkills, readPrompt, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { RULES_VARIABLE } from "./guard.ts";
@@ -56,6 +57,7 @@ export function wire(request: WireRequest): Wired {
       ...converted,
     ]),
     knowsNoOthers: true,
+    servers: wireServers(request, ".codex/servers"),
     args: request.shell === "unrecorded"
       ? []
       : SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),

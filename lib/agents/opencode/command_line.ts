@@ -3,6 +3,7 @@ import { exists } from "../../system/files.ts";
 import { createTail } from "../../system/lines.ts";
 import type { Invocation, Place, PoSpec, TurnSpec } from "../agent.ts";
 import { promptForJson } from "../json_answer.ts";
+import { serverSettings } from "./mcp.ts";
 import { JOURNAL_VARIABLE, observerPath, STEPS_VARIABLE } from "./observer.ts";
 import type { Asked } from "./parser.ts";
 
@@ -42,7 +43,8 @@ function invocation(
 export function turnInvocation(spec: TurnSpec): Invocation {
   const { wired, command, resume, effort, text } = spec;
   const agent = wired.settings.default_agent as string | undefined ?? null;
-  const { default_agent: _named, ...settings } = wired.settings;
+  const { default_agent: _named, ...own } = wired.settings;
+  const settings = { ...own, mcp: serverSettings(spec) };
   return invocation({ ...spec, settings, agent }, {
     args: [
       // A permission that is left at `ask` would end the turn in silence.

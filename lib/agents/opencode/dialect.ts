@@ -19,6 +19,8 @@ function toolFor(action: Action, { body }: ModelRequest): ToolCall {
       return ["bash", { command: action.command }];
     case "skill":
       return ["skill", { name: action.name.replace(/^.*:/, "") }];
+    case "mcp":
+      return [`${action.server}_${action.tool}`, action.input];
     case "subagent":
       return ["task", {
         description: action.prompt.slice(0, 40),

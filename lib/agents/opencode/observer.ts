@@ -32,7 +32,9 @@ export default async ({ client }) => {
       if (root) return;
       root = sessionID;
       const listed = (await client.command.list()).data;
-      note("prompt", { session: root, agent: message.agent, commands: listed?.map(({ name }) => name) });
+      const states = Object.entries((await client.mcp.status()).data ?? {});
+      const servers = Object.fromEntries(states.map(([name, { status, error }]) => [name, error ?? status]));
+      note("prompt", { session: root, agent: message.agent, commands: listed?.map(({ name }) => name), servers });
     },
     "chat.params": async ({ sessionID }) => {
       if (sessionID !== root || steps < Number(process.env.${STEPS_VARIABLE})) return;

@@ -31,6 +31,7 @@ export const opencode: Agent = {
   privateFolders: [".opencode/"],
   repoSettings: REPO_SETTINGS,
   managed: MANAGED,
+  loadsMcp: true,
   dialect: opencodeDialect,
   hasPrimaryAgents: true,
   poModelFor: (model) => splitModel(model).provider === "anthropic" ? DEFAULT_MODEL : model,

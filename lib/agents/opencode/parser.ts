@@ -41,6 +41,7 @@ function finishedCall(open: CallEvent, { tokens: counts, cost }: any): CallEvent
 class Turn {
   #asked: Asked = { model: "", agent: null };
   #root: string | undefined;
+  #servers: string[] = [];
   #seen = new Set<string>();
   #models = new Map<string, string>();
   /** A message is one call, unless a retry made it several. One that broke off stays open. */
@@ -95,7 +96,8 @@ class Turn {
     return { type: "retry", status: null, resetsAt };
   }
 
-  #start({ session, agent, commands }: any): AgentEvent[] {
+  #start({ session, agent, commands, servers }: any): AgentEvent[] {
+    this.#servers = Object.keys(servers ?? {});
     this.#root = session;
     const init: AgentEvent = {
       type: "init",
@@ -103,6 +105,7 @@ class Turn {
       skills: null,
       commands: commands ?? null,
       plugins: null,
+      servers,
     };
     const wanted = this.#asked.agent;
     if (wanted === null || agent === wanted) return [init];
@@ -167,7 +170,7 @@ class Turn {
   #tool(part: any, at: { call: string; thread: Thread }): AgentEvent[] {
     const { state } = part;
     const known = this.#tools.get(part.id);
-    const tools = known ?? toolEvents(part, at);
+    const tools = known ?? toolEvents(part, at, this.#servers);
     this.#tools.set(part.id, tools);
     const [{ id, name, kind, target }] = tools;
     if (kind === "subagent" && state.metadata?.sessionId) {

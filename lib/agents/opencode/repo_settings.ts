@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isObject } from "../../packs/merge_settings.ts";
 import { entriesWhere, ifValid, type RepoSettingsFile } from "../settings_file.ts";
+import { serversOfRepo } from "./mcp.ts";
 
 /**
  * A repo may add agents.
@@ -25,4 +26,4 @@ const loaded = z.object({
 
 export const REPO_SETTINGS: RepoSettingsFile[] = ["", ".opencode/"]
   .flatMap((folder) => [`${folder}opencode.json`, `${folder}opencode.jsonc`])
-  .map((path) => ({ path, loaded }));
+  .map((path) => ({ path, loaded, servers: { key: "mcp", read: serversOfRepo } }));

@@ -1,5 +1,6 @@
 import type { Thread, ToolEvent } from "../../events/agent_event.ts";
 import { patchedPaths } from "../patch_format.ts";
+import { ledgerName } from "./mcp.ts";
 
 interface ToolPart {
   tool: string;
@@ -23,7 +24,11 @@ const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
 };
 
 /** A tool part as events: one, or one for each file of a patch. */
-export function toolEvents(part: ToolPart, at: { call: string; thread: Thread }): ToolEvent[] {
+export function toolEvents(
+  part: ToolPart,
+  at: { call: string; thread: Thread },
+  servers: readonly string[],
+): ToolEvent[] {
   const { tool: name, callID: id, state: { input, metadata } } = part;
   const event = { type: "tool" as const, id, ...at, name, input };
   const paths = name === "apply_patch" ? patchedPaths(String(input?.patchText)) : [];
@@ -35,6 +40,7 @@ export function toolEvents(part: ToolPart, at: { call: string; thread: Thread })
   const resumed = kind === "subagent"
     ? { resumed: !!input?.task_id && input.task_id === metadata?.sessionId }
     : {};
+  if (kind === "other") event.name = ledgerName(name, servers);
   return [{ ...event, kind, target: String(input?.[field] ?? ""), ...resumed }];
 }
 

@@ -5,6 +5,7 @@ import { packFiles } from "../../packs/source.ts";
 import { UsageError } from "../../system/errors.ts";
 import { copyFiles, exists, writeText } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
+import { serverFault, wireServers } from "../mcp_servers.ts";
 import { copySkills, readPrompt, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { fileUrl } from "./command_line.ts";
@@ -88,6 +89,7 @@ export function wire(request: WireRequest): Wired {
     ...config.flow.flatMap(({ command, optional }) => command && !optional ? [command] : []),
   ];
   const expected = plain.flatMap((pack) => pack.skills.map((skill) => skill.declaredName));
+  const servers = wireServers(request, ".opencode/servers");
   // The repo's own plugins and tools may import the library, and so may a pack's that has no
   // dependencies of its own.
   const importers = ["plugin", "plugins", "tool", "tools", "packs"].filter((folder) =>
@@ -102,9 +104,11 @@ export function wire(request: WireRequest): Wired {
       ...commands.map((name) => [name, name.replaceAll(":", "/")]),
     ]),
     args: [],
-    check({ commands: loaded }): string | null {
-      const missing = expected.filter((name) => loaded?.includes(name) === false);
-      return missing.length > 0 ? `skills that did not load: ${missing.join(", ")}` : null;
+    servers,
+    check(init): string | null {
+      const missing = expected.filter((name) => init.commands?.includes(name) === false);
+      if (missing.length > 0) return `skills that did not load: ${missing.join(", ")}`;
+      return serverFault(servers, init);
     },
   };
 }

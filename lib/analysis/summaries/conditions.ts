@@ -42,6 +42,8 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
       `${plural(max_turns, "turn")}, ${plural(max_steps, "step")}, ${timeout_s} s${budget}`,
     ],
     ["flow", arm, conditions.flow],
+    ...Object.entries(conditions.mcp ?? {})
+      .map(([server, hash]): Reading => [`MCP server ${server}`, arm, hash]),
     ["packs' commands", arm, conditions.pack_commands],
     ...Object.entries(conditions.packs).map(([pack, hash]): Reading => ["pack", pack, hash]),
     ["set of packs", arm, Object.keys(conditions.packs).sort().join(", ") || "none"],

@@ -2,7 +2,6 @@ import { join } from "@std/path";
 import type { Agent } from "../../agents/agent.ts";
 import type { Config } from "../../bench/config.ts";
 import type { McpServers } from "../../bench/mcp_schema.ts";
-import type { Task } from "../../bench/task.ts";
 import { readJsonObject } from "../../packs/contents.ts";
 import { installPack } from "../../packs/install.ts";
 import { mergeSettings } from "../../packs/merge_settings.ts";
@@ -10,20 +9,11 @@ import type { Pack } from "../../packs/pack.ts";
 import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, readTextIfAny, writeJson, writeText } from "../../system/files.ts";
-import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
 import { checkOut, exclude } from "../../workspace/checkout.ts";
-import type { TaskRepo } from "../../workspace/task_repo.ts";
 import { trimRepoSettings } from "../repo_settings.ts";
 import { removeInstructions } from "./instructions.ts";
-
-export interface SetupRequest {
-  task: Task;
-  config: Config;
-  packs: readonly Pack[];
-  repo: TaskRepo;
-  agent: Agent;
-  sandbox: BenchSandbox;
-}
+import type { SetupRequest } from "./request.ts";
+import { ownServers } from "./servers.ts";
 
 export interface SetupFolders {
   work: string;
@@ -39,6 +29,8 @@ export interface Setup extends SetupFolders {
   packs: Pack[];
   /** The MCP servers that the config's `mcp` names. The packs have their own. */
   servers: McpServers;
+  /** What the sandbox must show for those to run. */
+  read: string[];
 }
 
 /** Adds to what the repo has there. */
@@ -90,5 +82,6 @@ export async function assemble(request: SetupRequest, folders: SetupFolders): Pr
   }
   for (const pack of packs) addSetupFiles(pack, agent, work);
   if (!config.replacesInstructions) addInstructions();
-  return { work, staging, agent, config, packs, servers: {} };
+  const { servers, read } = await ownServers(request);
+  return { work, staging, agent, config, packs, servers, read };
 }

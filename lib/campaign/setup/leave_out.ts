@@ -1,16 +1,17 @@
 import { join } from "@std/path";
-import { leavesOut, mistakeInWithout, typesLeftOut, withoutStages } from "../../bench/without.ts";
+import { mistakeIn } from "../../bench/config.ts";
+import { leavesOut, typesLeftOut, withoutStages } from "../../bench/without.ts";
 import { withoutSections } from "../../packs/sections.ts";
 import { dropFromFile, keptOf, leftOutPaths, removeInside, slimPack } from "../../packs/slim.ts";
 import { writeText } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
-import { announce } from "../../system/progress.ts";
 import { matchName, unknownName } from "../../system/suggest.ts";
 import { readUserText } from "../../system/user_text.ts";
-import { assemble, type Setup, type SetupRequest } from "./assemble.ts";
+import { assemble, type Setup } from "./assemble.ts";
 import { instructionFiles } from "./instructions.ts";
 import { type Part, partsOf, repoContents } from "./parts.ts";
 import { danglingReferences } from "./references.ts";
+import type { SetupRequest } from "./request.ts";
 
 /** The parts of a config that remain, and warnings about those that its `without` leaves out. */
 export interface Remainder {
@@ -21,7 +22,7 @@ export interface Remainder {
 function requireKnown({ config }: Setup, parts: readonly Part[]): void {
   const known = parts.map(({ part }) => part);
   const stray = config.without?.find((part) => !matchName(part, known));
-  if (stray) throw mistakeInWithout(config, unknownName("part", stray, known));
+  if (stray) throw mistakeIn(config, "without", unknownName("part", stray, known));
 }
 
 async function removeFromRepo(setup: Setup, without: readonly string[]): Promise<void> {
@@ -71,18 +72,4 @@ export async function remainderOf(request: SetupRequest): Promise<Remainder> {
   const folders = { work: join(scratch.path, "work"), staging: join(scratch.path, "staging") };
   const { setup, warnings } = await leaveOut(await assemble(request, folders));
   return { parts: await partsOf(setup), warnings };
-}
-
-/** Many tasks share one config. */
-const announced = new Set<string>();
-
-/** Refuses a misspelt part, and gives the warnings, before anything is spent. */
-export async function reviewWithout(request: SetupRequest): Promise<void> {
-  const { name, without = [] } = request.config;
-  if (without.length === 0) return;
-  for (const warning of (await remainderOf(request)).warnings) {
-    const text = `warning: ${name}: ${warning}`;
-    if (!announced.has(text)) announce(text);
-    announced.add(text);
-  }
 }

@@ -1,0 +1,104 @@
+import { z } from "zod";
+import type { Config } from "../bench/config.ts";
+import { stageSchema } from "../bench/config_schema.ts";
+import { readJsoncSource } from "../bench/jsonc_file.ts";
+import { checkSources, errorAt } from "../bench/source.ts";
+import { withoutStages } from "../bench/without.ts";
+import { planRun, type RunSpec } from "../campaign/plan_run.ts";
+import { listParts } from "../campaign/setup/list_parts.ts";
+import { shortHash } from "../system/hash.ts";
+import { announce } from "../system/progress.ts";
+import { matchName, unknownName } from "../system/suggest.ts";
+import { oneTurnCampaign, probeOnce } from "./routing_probe.ts";
+import { type Choices, describeRouting, routingOf, type SkillRouting } from "./routing_rates.ts";
+import type { Validation, ValidationCheck } from "./validation.ts";
+
+const texts = z.array(z.string().trim().min(1)).default([]);
+
+const promptsSchema = z.record(
+  z.string(),
+  z.strictObject({ should: texts, shouldNot: texts })
+    .refine(({ should, shouldNot }) => should.length + shouldNot.length > 0, "a prompt")
+    .refine(
+      ({ should, shouldNot }) => !should.some((text) => shouldNot.includes(text)),
+      "no prompt in both lists",
+    ),
+).refine((skills) => Object.keys(skills).length > 0, 'a skill, with "should" and "shouldNot"');
+
+type Prompts = z.infer<typeof promptsSchema>;
+
+/** The file's prompts, under the config's own spelling of each skill. */
+function readPrompts(path: string, known: readonly string[]): Prompts {
+  const source = readJsoncSource(path);
+  const entries = Object.entries(checkSources([source], promptsSchema)).map(([typed, prompts]) => {
+    const skill = matchName(typed, known);
+    if (skill === undefined) throw errorAt(source, [typed], unknownName("skill", typed, known));
+    return [skill, prompts];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A flow that sends the task alone. A rehearsal's worker loads `skills`. */
+function plainFlow(skills: string[]): Config["flow"] {
+  return [{ ...stageSchema.parse({ prompt: "{task}", rehearse: { skills } }), name: "task" }];
+}
+
+/** The planned run, with `text` in place of the task's prompt. */
+function withPrompt(spec: RunSpec, text: string, prompts: Prompts): RunSpec {
+  const { task, config, conditions } = spec;
+  const due = Object.keys(prompts).filter((skill) => prompts[skill].should.includes(text));
+  const milestones = task.milestones.map((milestone) => ({ ...milestone, prompt: text }));
+  return {
+    ...spec,
+    task: { ...task, milestones },
+    config: { ...config, flow: plainFlow(due) },
+    conditions: { ...conditions, prompt: shortHash(text) },
+  };
+}
+
+/** Each skill's recall and false alarms on the prompts of a file. */
+export async function probePrompts(
+  validation: Validation,
+  { config, file, probes }: { config: Config; file: string; probes: number },
+): Promise<{ checks: ValidationCheck[]; skills: SkillRouting[] }> {
+  const { task, signal } = validation;
+  const campaign = oneTurnCampaign(validation.campaign);
+  const plain = { ...withoutStages(config), name: `${config.name}+prompts`, flow: plainFlow([]) };
+  const { parts } = await listParts(campaign, { config: plain, task });
+  const spec = await planRun(campaign, { config: plain, task });
+  const prompts = readPrompts(file, [
+    ...parts.filter(({ kind }) => kind === "skill" || kind === "command").map(({ name }) => name),
+    ...spec.packs.flatMap((pack) => pack.registers ?? []),
+  ]);
+
+  const lists = Object.values(prompts).flatMap((
+    { should, shouldNot },
+  ) => [...should, ...shouldNot]);
+  const choices: Choices = new Map(lists.map((text) => [text, []]));
+  // Round by round, so that a budget cuts repeats before it cuts prompts.
+  const queue = Array.from({ length: probes }, () => [...choices.keys()]).flat();
+  announce(`Making ${queue.length} probes of ${config.name}...`);
+  const budget = campaign.settings.budgetUsd ?? Infinity;
+  const checks: ValidationCheck[] = [];
+  let usd = 0;
+  for (const [done, text] of queue.entries()) {
+    if (usd >= budget) {
+      checks.push({
+        ok: false,
+        text: `the budget ran out after ${done} of ${queue.length} probes`,
+      });
+      break;
+    }
+    const probe = await probeOnce(withPrompt(spec, text, prompts), signal);
+    usd += probe.usd ?? 0;
+    if (probe.fault) {
+      // The next probe would have the same set-up.
+      checks.push({ ok: false, text: `probe ${done + 1} of ${queue.length}: ${probe.fault}` });
+      break;
+    }
+    choices.get(text)?.push(probe.skills);
+  }
+  const skills = Object.entries(prompts).map(([skill, own]) => routingOf(skill, own, choices));
+  checks.push(...skills.map((routing) => ({ ok: true, text: describeRouting(routing) })));
+  return { checks, skills };
+}

@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { describe, it } from "@std/testing/bdd";
+import { expectExit } from "./support/flowbench.ts";
+import { act, hang, say, scriptedModel } from "./support/scripted_model.ts";
+import { skills } from "./support/stand_in_packs.ts";
+import { SOLVE, tinyBench } from "./support/tiny_bench.ts";
+
+const PROMPTS = {
+  plan: { should: ["Design {a} cache.", "Sketch an API."], shouldNot: ["What is 2 + 2?"] },
+  debug: { shouldNot: ["Sketch an API.", "Fix the typo."] },
+};
+
+const bench = (prompts) =>
+  tinyBench({ ...skills("variants/kit/skills", ["plan", "debug"]), "prompts.jsonc": prompts });
+const ARGS = ["validate", "routing", "--config", "kit", "--prompts", "prompts.jsonc", "--json"];
+
+describe("validate routing --prompts", () => {
+  it("gives recall and false alarms, and stops each probe at the choice", async () => {
+    const replies = {
+      "Design {a} cache.": act({ do: "skill", name: "kit:plan" }),
+      "Sketch an API.": act({ do: "skill", name: "debug" }),
+      "What is 2 + 2?": say("Four."),
+      "Fix the typo.": SOLVE,
+    };
+    const choose = ({ first }) => Object.entries(replies).find(([text]) => first.includes(text))[1];
+    // A probe that went on after the choice would never end.
+    await using model = await scriptedModel({ worker: [choose, hang] });
+    const { json } = await expectExit(0, ARGS, { cwd: bench(PROMPTS), model });
+    const [plan, debug] = json().skills;
+    assert.deepEqual([plan.recall.rate, plan.false_alarms.rate], [0.5, 0]);
+    assert.deepEqual(plan.missed, ["Sketch an API."]);
+    assert.deepEqual([debug.recall, debug.false_alarms.rate], [null, 0.5]);
+    assert.ok(model.exchanges.every(({ request }) => !request.forPo));
+  });
+
+  it("refuses a skill that the config lacks", async () => {
+    const { stderr } = await expectExit(2, ARGS, { cwd: bench({ plna: { should: ["Go."] } }) });
+    assert.match(stderr, /prompts.jsonc:2: unknown skill "plna". Did you mean "plan"/);
+  });
+});
