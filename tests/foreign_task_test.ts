@@ -143,7 +143,7 @@ describe("a task with a verify.sh", () => {
     const calls = join(scratch(), "calls");
     const podman = `#!/bin/sh
 echo "$@" >> '${calls}'
-case $1 in image) grep -q ^pull '${calls}' && echo '{"Id": "1"}' ;; run) for word; do case $word in *:/work) exec grep -qx 42 "\${word%:*}/out/answer.txt" ;; esac; done; exit 9 ;; esac
+case $1 in image) grep -q ^pull '${calls}' && echo '[{"Id": "1"}]' ;; run) for word; do case $word in *:/work) exec grep -qx 42 "\${word%:*}/out/answer.txt" ;; esac; done; exit 9 ;; esac
 `;
     const options = { cwd: writeFiles(scratch(), VERIFY_TASK), env: withPrograms({ podman }) };
     const { passed, hidden } =

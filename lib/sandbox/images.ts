@@ -36,8 +36,8 @@ const LOG_CHARACTERS = 20_000;
 
 /** Null if the engine does not have it. */
 export async function findImage(engine: Engine, name: string): Promise<Image | null> {
-  const { code, stdout } = await engine.call(["image", "inspect", "--format", "{{json .}}", name]);
-  const found = code === 0 ? parseLine(stdout.trim()) : null;
+  const { code, stdout } = await engine.call(["image", "inspect", name]);
+  const found = code === 0 ? parseLine(stdout)?.[0] : null;
   if (!found?.Id) return null;
   return {
     id: `sha256:${found.Id.replace(/^sha256:/, "")}`,

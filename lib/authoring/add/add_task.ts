@@ -151,7 +151,13 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   const tried = await tryChange({
     name,
     root,
-    known: { repo: { ...repo, git: request.mirror ?? repo.git }, image, tools, env, protect },
+    known: {
+      repo: { ...repo, git: request.mirror ?? repo.git },
+      tools,
+      env,
+      protect,
+      ...image && { image },
+    },
     oracle,
     toolchain,
     sandbox,
