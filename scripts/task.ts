@@ -1,15 +1,24 @@
+import { sumDollars } from "../lib/accounting/money.ts";
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
 import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
+import { checkLevel, recordCheck } from "../lib/authoring/check/check_record.ts";
+import { planSolving, SOLVE, solveTasks } from "../lib/authoring/check/solve_tasks.ts";
+import { draftTasks } from "../lib/authoring/draft/draft_tasks.ts";
 import { listTasks, taskTable } from "../lib/authoring/list_tasks.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
+import type { Task } from "../lib/bench/task.ts";
+import { openCampaign } from "../lib/campaign/campaign.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
-import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
+import { dollars } from "../lib/system/text.ts";
+import { type Args, type Command, type Flag, FLAGS } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
-import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
+import { RUN_FLAGS, runRequest, SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
+import { AGENT_FLAGS } from "./shared/agent_flags.ts";
 import { BUILD_FLAGS, buildOptions, sandboxFor } from "./shared/build_flags.ts";
+import { solvingPrice } from "./shared/solving_price.ts";
 
 const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 
@@ -18,9 +27,14 @@ const ADD_FLAGS = {
   "commit": { value: "SHA", help: "the shipped change; the task starts at its parent" },
   "prompt": {
     value: "FILE",
-    help: "the request that the worker gets; default: a draft from the commit's message",
+    help: "the request that the worker gets; default: a draft from what people wrote",
   },
   ...BUILD_FLAGS,
+};
+
+const SOLVE_FLAGS = {
+  "solve": { help: "for check: the agent tries each task, told the prompt and the whole brief" },
+  "run-budget": RUN_FLAGS["run-budget"],
 };
 
 function requestOf(args: Args): NewTask {
@@ -32,13 +46,16 @@ function requestOf(args: Args): NewTask {
   return { name, repo, commit, prompt, ...buildOptions(args) };
 }
 
+function requireOwnBench(args: Args): void {
+  if (isBench(args.values.bench ?? ".")) return;
+  throw new UsageError(
+    "this folder is not a bench. `flowbench init` makes it one, or give --bench DIR.",
+  );
+}
+
 async function add(bench: Bench, args: Args): Promise<number> {
   const request = requestOf(args);
-  if (!isBench(args.values.bench ?? ".")) {
-    throw new UsageError(
-      "this folder is not a bench. `flowbench init` makes it one, or give --bench DIR.",
-    );
-  }
+  requireOwnBench(args);
   const added = await addTask(request, {
     bench,
     sandbox: await sandboxFor(bench, args),
@@ -57,26 +74,76 @@ async function add(bench: Bench, args: Args): Promise<number> {
   return EXIT.done;
 }
 
+function spendLine(usd: number | null, args: Args): string {
+  return args.switches.rehearse
+    ? "This was a rehearsal: nothing was spent, and the bench is as it was."
+    : `Spent: ${dollars(usd)}.`;
+}
+
+async function draft(bench: Bench, args: Args): Promise<number> {
+  const names = args.positionals.slice(1);
+  if (names.length === 0) throw new UsageError("Usage: flowbench task draft NAME…");
+  if (!args.switches.rehearse) requireOwnBench(args);
+  const tasks = [...new Set(names.map((name) => bench.task(name)))];
+  const campaign = await openCampaign(bench, runRequest(args));
+  const drafting = await draftTasks(tasks, { campaign, signal: interruptSignal() });
+  const drafted = drafting.tasks.filter((task) => task.drafted).length;
+  const text = `Drafted ${drafted} of ${tasks.length}. ${spendLine(drafting.usd, args)}`;
+  printResult(args, drafting, text);
+  return drafted === tasks.length ? EXIT.done : EXIT.failed;
+}
+
+type Finding = TaskFinding & { task: string };
+
+/** Tests each task's oracle, and with `--solve` has the agent try those that are sound. */
+async function* findingsOn(tasks: Task[], bench: Bench, args: Args): AsyncGenerator<Finding> {
+  const signal = interruptSignal();
+  const campaign = args.switches.solve ? await openCampaign(bench, runRequest(args)) : null;
+  const sandbox = campaign?.sandbox ?? await sandboxFor(bench, args);
+  // The built-in bench is not the user's to write in.
+  const keepsRecord = isBench(args.values.bench ?? ".") && !args.switches.rehearse;
+  const unsolved = [];
+  for (const task of tasks) {
+    let ok = true;
+    for await (const finding of checkTask(task, { sandbox, signal })) {
+      ok &&= finding.result !== "failed";
+      yield { task: task.name, ...finding };
+    }
+    if (keepsRecord) recordCheck(task, "oracle", ok);
+    if (!ok || !campaign) continue;
+    if (keepsRecord && checkLevel(task) === "solved") {
+      yield { task: task.name, subject: SOLVE, result: "ok", text: "was solved as it stands" };
+    } else unsolved.push(task);
+  }
+  if (!campaign || unsolved.length === 0) return;
+
+  const specs = await planSolving(unsolved, campaign);
+  note(solvingPrice(specs));
+  for await (const finding of solveTasks(specs, signal)) {
+    if (keepsRecord && finding.solved !== null) {
+      recordCheck(bench.task(finding.task), "solve", finding.solved);
+    }
+    yield finding;
+  }
+}
+
 async function check(bench: Bench, args: Args): Promise<number> {
   const names = args.positionals.length > 1 ? args.positionals.slice(1) : bench.taskNames;
   const tasks = names.length > 0 ? names.map((name) => bench.task(name)) : [bench.task()];
-  const options = { sandbox: await sandboxFor(bench, args), signal: interruptSignal() };
-  const findings: (TaskFinding & { task: string })[] = [];
+  const findings: (Finding & { usd?: number | null })[] = [];
   const printLine = args.switches.json ? note : print;
-  for (const task of tasks) {
-    for await (const finding of checkTask(task, options)) {
-      findings.push({ task: task.name, ...finding });
-      printLine(
-        `${finding.result.padEnd(7)} ${task.name}: ${finding.subject}: ${finding.text}`,
-      );
-    }
+  for await (const finding of findingsOn(tasks, bench, args)) {
+    findings.push(finding);
+    printLine(`${finding.result.padEnd(7)} ${finding.task}: ${finding.subject}: ${finding.text}`);
   }
   const failed = findings.filter(({ result }) => result === "failed").length;
-  printResult(
-    args,
-    { ok: failed === 0, findings },
-    failed === 0 ? "No check failed." : `Checks that failed: ${failed}.`,
-  );
+  const result = { ok: failed === 0, findings };
+  const text = failed === 0 ? "No check failed." : `Checks that failed: ${failed}.`;
+  if (args.switches.solve) {
+    const usd = sumDollars(findings.map(({ usd = 0 }) => usd));
+    const rehearsal = args.switches.rehearse ?? false;
+    printResult(args, { ...result, usd, rehearsal }, `${text} ${spendLine(usd, args)}`);
+  } else printResult(args, result, text);
   return failed === 0 ? EXIT.done : EXIT.failed;
 }
 
@@ -87,24 +154,44 @@ function list(bench: Bench, args: Args): number {
   return EXIT.done;
 }
 
-const ACTIONS = { add, check, list };
+const ACTIONS = { add, draft, check, list };
+
+/** A flag that the action would ignore is a mistake. One that a variable stands in for is not. */
+function refuseStrayFlags(action: keyof typeof ACTIONS, { values, switches }: Args): void {
+  const solves = action === "check" && switches.solve;
+  const groups: [Record<string, Flag>, unknown, string][] = [
+    [ADD_FLAGS, action === "add", "`task add`"],
+    [SOLVE_FLAGS, solves, "`task check --solve`"],
+    [AGENT_FLAGS, solves || action === "draft", "`task draft` and `task check --solve`"],
+  ];
+  for (const [flags, applies, owner] of groups) {
+    const stray = Object.keys(flags)
+      .find((flag) => !flags[flag].variable && (values[flag] || switches[flag]));
+    if (stray && !applies) throw new UsageError(`--${stray} is only for ${owner}. Leave it out.`);
+  }
+}
 
 export const command: Command = {
-  usage: `${ADD_USAGE} | check [NAME…] | list`,
+  usage: `${ADD_USAGE} | draft NAME… | check [NAME…] [--solve] | list`,
   details:
     `  add    turn a shipped change into a task; npm, pnpm, yarn and pytest projects need no other option
+  draft  have your agent write the prompt and the brief; it shows the price first
   check  test the oracles: the reference passes three times, the base fails, and each other solution does as listed
-  list   the bench's tasks`,
+  list   the bench's tasks, and how far each has been checked`,
   positionals: [1, Infinity],
-  flags: { ...ADD_FLAGS, ...SANDBOX_FLAG, bench: FLAGS.bench, json: FLAGS.json },
+  flags: {
+    ...ADD_FLAGS,
+    ...SOLVE_FLAGS,
+    ...AGENT_FLAGS,
+    ...SANDBOX_FLAG,
+    bench: FLAGS.bench,
+    json: FLAGS.json,
+  },
   async run(args: Args): Promise<number> {
     const [typed] = args.positionals;
     const action = matchName(typed, Object.keys(ACTIONS)) as keyof typeof ACTIONS | undefined;
     if (!action) throw new UsageError(unknownName("action", typed, Object.keys(ACTIONS)));
-    const stray = action === "add"
-      ? undefined
-      : Object.keys(ADD_FLAGS).find((flag) => args.values[flag]);
-    if (stray) throw new UsageError(`--${stray} is only for \`task add\`. Leave it out.`);
+    refuseStrayFlags(action, args);
     return await ACTIONS[action](await loadBench(args.values.bench, METRICS), args);
   },
 };

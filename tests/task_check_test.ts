@@ -81,7 +81,7 @@ describe("task list", () => {
   it("lists each task, and one that cannot be read with the reason", async () => {
     const cwd = tinyBench({ "tasks/broken.jsonc": '{\n  "titel": ""\n}' });
     const { stdout } = await expectExit(0, ["task", "list"], { cwd });
-    assert.match(stdout, /^greet +flowbench +1 +2 +yes +0$/m);
+    assert.match(stdout, /^greet +flowbench +1 +2 +yes +0 +no$/m);
     assert.match(stdout, /broken\.jsonc:2: unknown key "titel". Did you mean "title"/);
   });
 });

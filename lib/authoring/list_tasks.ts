@@ -1,6 +1,7 @@
 import type { Bench } from "../bench/bench.ts";
 import { UsageError } from "../system/errors.ts";
 import { columns } from "../system/text.ts";
+import { type CheckLevel, checkLevel } from "./check/check_record.ts";
 
 interface TaskSummary {
   name: string;
@@ -11,6 +12,7 @@ interface TaskSummary {
   requirements: number;
   reference: boolean;
   solutions: number;
+  checked: CheckLevel;
 }
 
 export type TaskRow = TaskSummary | { name: string; problem: string };
@@ -22,6 +24,7 @@ const COLUMNS: Record<string, (task: TaskSummary) => string | number> = {
   "requirements": (task) => task.requirements,
   "reference": (task) => task.reference ? "yes" : "no",
   "other solutions": (task) => task.solutions,
+  "checked": (task) => task.checked,
   "title": (task) => task.title,
 };
 
@@ -29,7 +32,8 @@ const COLUMNS: Record<string, (task: TaskSummary) => string | number> = {
 export function listTasks(bench: Bench): TaskRow[] {
   return bench.taskNames.map((name) => {
     try {
-      const { title, shape, milestones, solutions } = bench.task(name);
+      const task = bench.task(name);
+      const { title, shape, milestones, solutions } = task;
       return {
         name,
         title,
@@ -39,6 +43,7 @@ export function listTasks(bench: Bench): TaskRow[] {
         requirements: milestones.flatMap(({ requirements }) => requirements).length,
         reference: milestones.every(({ reference }) => reference !== null),
         solutions: solutions.length,
+        checked: checkLevel(task),
       };
     } catch (error) {
       if (error instanceof UsageError) return { name, problem: error.message };

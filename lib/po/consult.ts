@@ -1,22 +1,11 @@
-import { accountTurn, finalEnd, type LedgerRules, OPENING_STATE } from "../accounting/ledger.ts";
 import { sumDollars } from "../accounting/money.ts";
 import { seconds } from "../accounting/stages.ts";
-import {
-  type Cli,
-  lenientParser,
-  loginRefused,
-  type ProviderError,
-  providerError,
-} from "../agents/cli.ts";
-import { startCli } from "../agents/start_cli.ts";
-import type { TimedEvent } from "../events/agent_event.ts";
+import type { ProviderError } from "../agents/cli.ts";
 import { sumTokens } from "../events/tokens.ts";
-import type { PoRecord, TurnRecord, TurnRequest } from "../runs/ledger.ts";
+import type { PoRecord, TurnRecord } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
-import { startStopwatch, startTimer, type Timer } from "../system/clock.ts";
-import { parseLine } from "../system/lines.ts";
-import { lastLines } from "../system/shell.ts";
-import { TextTail } from "../system/text_tail.ts";
+import { startStopwatch } from "../system/clock.ts";
+import { askOnce, type PoContext } from "./ask_once.ts";
 import { readFacts } from "./facts.ts";
 import { FALLBACK_REPLY, guessKind, mayAsk } from "./heuristic.ts";
 import {
@@ -28,75 +17,12 @@ import {
 } from "./prompt.ts";
 
 const TRIES = 2;
-/** Longer than the CLI's own retries, so that an outage shows as one. */
-const CALL_SECONDS = 360;
-const GRACE_SECONDS = 15;
-const STDERR_CHARACTERS = 100_000;
-
-export interface PoContext {
-  cli: Cli;
-  rules: LedgerRules;
-  signal: AbortSignal;
-}
 
 export interface PoAnswer {
   record: PoRecord;
   error: ProviderError | null;
   /** The PO called the work done, but also answered a question, so the record says `question`. */
   reopened?: boolean;
-}
-
-const ONE_OFF: TurnRequest = {
-  format: FORMAT,
-  turn: 1,
-  prompt: "",
-  source: "task",
-  stage: "po",
-  command: null,
-  design: false,
-  resume: null,
-  started_at: "",
-};
-
-/** The stream is never stored: it could repeat the brief. */
-async function call(
-  prompt: string,
-  { cli, signal }: PoContext,
-): Promise<{ events: TimedEvent[]; stderr: string }> {
-  await cli.refreshLogin();
-  const parse = lenientParser(cli.agent);
-  const events: TimedEvent[] = [];
-  const stderr = new TextTail(STDERR_CHARACTERS);
-  const timers: Timer[] = [];
-  const stop = (): void => {
-    child.interrupt();
-    timers.push(startTimer(GRACE_SECONDS, child.kill));
-  };
-  const invocation = cli.agent.po({
-    place: cli.workspace,
-    model: cli.model,
-    prompt,
-    schema: ANSWER_JSON_SCHEMA,
-  });
-  const child = startCli(cli, invocation, {
-    stdout(lines): void {
-      const fresh = lines.flatMap((line) => parse(cli.redactor.redact(line)));
-      events.push(...fresh.map((event) => ({ ...event, at: 0 })));
-      const retries = fresh.filter((event) => event.type === "retry");
-      if (retries.some(({ resetsAt }) => resetsAt || loginRefused(events))) stop();
-      if (fresh.some((event) => event.type === "end")) {
-        timers.push(startTimer(GRACE_SECONDS, child.kill));
-      }
-    },
-    stderr: (lines) => stderr.add(lines),
-  });
-  timers.push(startTimer(signal.aborted ? 0 : CALL_SECONDS, stop));
-  signal.addEventListener("abort", stop);
-  await child.finished.finally(() => {
-    timers.forEach((timer) => timer.cancel());
-    signal.removeEventListener("abort", stop);
-  });
-  return { events, stderr: cli.redactor.redact(lastLines(stderr.text, 3)) };
 }
 
 /**
@@ -151,20 +77,10 @@ async function ask(
     wall_s: seconds(elapsed()),
   });
   while (bills.length < TRIES) {
-    const { events, stderr } = await call(poPrompt(consultation), context);
-    const evidence = {
-      milestone: 1,
-      request: ONE_OFF,
-      events,
-      unreadable: 0,
-      exit: null,
-      po: null,
-    };
-    bills.push(accountTurn(evidence, { state: OPENING_STATE, rules: context.rules }).record);
-    const end = finalEnd(events, null);
-    const answer = answerSchema.safeParse(
-      end?.structured ?? parseLine(/\{[^]*\}/.exec(end?.text ?? "")?.[0] ?? ""),
-    );
+    const question = { prompt: poPrompt(consultation), schema: ANSWER_JSON_SCHEMA };
+    const { value, bill, error, problem } = await askOnce(question, context);
+    bills.push(bill);
+    const answer = answerSchema.safeParse(value);
     if (answer.success) {
       const { reply, facts } = answer.data;
       const kind = kindOf(answer.data, consultation);
@@ -174,11 +90,7 @@ async function ask(
       const reopened = answer.data.kind === "done" && kind !== "done";
       return { record: recordOf({ kind, reply, facts: given.facts }), error: null, reopened };
     }
-    const error = providerError(events);
-    errors.push(
-      error?.text ??
-        (end ? "no answer in the form that was asked for" : `the CLI gave no result. ${stderr}`),
-    );
+    errors.push(problem);
     if (error || context.signal.aborted) return { record: recordOf({}), error };
   }
   const kind = guessKind(consultation.message);

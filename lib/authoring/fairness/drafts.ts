@@ -24,7 +24,7 @@ const MAX_DOCUMENTATION = 12_000;
 const MAX_CASES = 24;
 
 /** Cuts at the end of a line. */
-function shortened(text: string, limit: number): string {
+export function shortened(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit).replace(/\n.*$/, "")}\n…`;
 }
 

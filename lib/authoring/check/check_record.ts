@@ -1,0 +1,51 @@
+// How far each task has been checked. An edit to what a check rested on undoes that check.
+import { dirname, join } from "@std/path";
+import { z } from "zod";
+import type { Task } from "../../bench/task.ts";
+import { isFolder, makeFolder, readTextIfAny, writeJson } from "../../system/files.ts";
+import { hashValue } from "../../system/hash.ts";
+import { parseLine } from "../../system/lines.ts";
+
+const outcomeSchema = z.object({ ok: z.boolean(), of: z.string() }).optional();
+const recordSchema = z.object({ oracle: outcomeSchema, solve: outcomeSchema });
+
+type CheckRecord = z.infer<typeof recordSchema>;
+type Check = keyof CheckRecord;
+
+export type CheckLevel = "no" | "failed" | "oracle" | "unsolved" | "solved";
+
+function recordPath({ root, name }: Task): string {
+  return join(root, "checked", `${name}.json`);
+}
+
+/** A record that cannot be read proves nothing. */
+function readRecord(task: Task): CheckRecord {
+  return recordSchema.safeParse(parseLine(readTextIfAny(recordPath(task)) ?? "")).data ?? {};
+}
+
+/** A hash of what the check rests on. */
+function basisOf(task: Task, check: Check): string {
+  const { prompt, brief, oracle, task: conditions } = task.hashes;
+  const shared = [task.repo.commit ?? null, oracle, conditions];
+  if (check === "solve") return hashValue([shared, prompt, brief]);
+  const references = task.milestones.map(({ reference }) =>
+    reference && !isFolder(reference) ? readTextIfAny(reference) : null
+  );
+  return hashValue([shared, references, task.solutions]);
+}
+
+export function recordCheck(task: Task, check: Check, ok: boolean): void {
+  const path = recordPath(task);
+  makeFolder(dirname(path));
+  writeJson(path, { ...readRecord(task), [check]: { ok, of: basisOf(task, check) } });
+}
+
+export function checkLevel(task: Task): CheckLevel {
+  const record = readRecord(task);
+  const outcome = (check: Check): boolean | undefined =>
+    record[check]?.of === basisOf(task, check) ? record[check].ok : undefined;
+  if (outcome("oracle") === undefined) return "no";
+  if (!outcome("oracle")) return "failed";
+  if (outcome("solve") === undefined) return "oracle";
+  return outcome("solve") ? "solved" : "unsolved";
+}

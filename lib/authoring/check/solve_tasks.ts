@@ -1,0 +1,113 @@
+import { relative } from "@std/path";
+import { sumDollars, sumKnown } from "../../accounting/money.ts";
+import type { Task } from "../../bench/task.ts";
+import type { Campaign } from "../../campaign/campaign.ts";
+import { plainConfig } from "../../campaign/plain_config.ts";
+import { planRun, type RunSpec } from "../../campaign/plan_run.ts";
+import { claimRep } from "../../pipeline/claim.ts";
+import { performRun } from "../../pipeline/perform_run.ts";
+import { describeChecks } from "../../runs/describe.ts";
+import type { Score } from "../../runs/score.ts";
+import { BlockedError } from "../../system/errors.ts";
+import { dollars } from "../../system/text.ts";
+import type { TaskFinding } from "./check_task.ts";
+
+/** Both the config and the tag of these runs. The tag keeps them out of every verdict. */
+export const SOLVE = "solve";
+
+export interface SolveFinding extends TaskFinding {
+  task: string;
+  /** Null if no run was scored, so that nothing is known. */
+  solved: boolean | null;
+  /** The requirements that the solution does not meet. */
+  missed: string[];
+  usd: number | null;
+  /** The run's. */
+  folder: string | null;
+}
+
+/** The worker is told all that it could have learnt by asking. */
+function withBriefTold(task: Task): Task {
+  const told =
+    `The product owner's notes, in which "you" is the product owner:\n\n${task.brief.text}`;
+  const milestones = task.milestones.map((milestone) => ({
+    ...milestone,
+    prompt: `${milestone.prompt}\n\n${told}`,
+  }));
+  return { ...task, milestones };
+}
+
+/** A run of the agent alone on each task. It spends nothing. */
+export async function planSolving(tasks: readonly Task[], campaign: Campaign): Promise<RunSpec[]> {
+  const config = plainConfig(campaign.bench, SOLVE);
+  const specs = [];
+  for (const task of tasks) {
+    specs.push(await planRun({ ...campaign, tag: SOLVE }, { config, task: withBriefTold(task) }));
+  }
+  return specs;
+}
+
+function findingOf(task: Task, score: Score, folder: string): SolveFinding {
+  const usd = sumDollars([score.usd, score.usd_po ?? 0]);
+  const run = { task: task.name, subject: SOLVE, missed: [], usd, folder };
+  if (score.status !== "scored") {
+    return { ...run, solved: null, result: "failed", text: `${score.status}: ${score.cause}` };
+  }
+  if (score.passed) {
+    const text = score.rehearsal
+      ? "rehearsed with the reference, which proves nothing"
+      : `passed from the prompt and the brief, for ${dollars(usd)}`;
+    return { ...run, solved: true, result: "ok", text };
+  }
+  const missed = task.milestones.flatMap(({ requirements }) => requirements)
+    .filter(({ id }) => score.hidden?.requirements[id] === false);
+  const lines = [
+    describeChecks(score),
+    ...missed.map(({ id, title, tests }) =>
+      `  missed ${id} ${title}: ${tests.slice(0, 3).join(", ")}`
+    ),
+    ...score.caps.map((cap) => `  it was stopped by the cap ${cap}`),
+    `  Judge whether the task is unfair or only hard: flowbench show ${relative(".", folder)}`,
+  ];
+  const ids = missed.map(({ id }) => id);
+  return { ...run, solved: false, missed: ids, result: "warning", text: lines.join("\n") };
+}
+
+/** Makes the runs one after another, while the budget of this command lasts. */
+export async function* solveTasks(
+  specs: readonly RunSpec[],
+  signal: AbortSignal,
+): AsyncGenerator<SolveFinding> {
+  const bills: (number | null)[] = [];
+  for (const spec of specs) {
+    const { task, campaign: { settings: { budgetUsd } } } = spec;
+    let running = 0;
+    const dollarsLeft = (): number | null =>
+      budgetUsd === undefined ? null : budgetUsd - sumKnown(bills) - running;
+    if (budgetUsd !== undefined && (bills.includes(null) || dollarsLeft()! <= 0)) {
+      const cause = bills.includes(null) ? "a run's cost is unknown" : "the budget is spent";
+      const unknown = { solved: null, missed: [], usd: 0, folder: null };
+      yield {
+        task: task.name,
+        subject: SOLVE,
+        result: "failed",
+        text: `not tried: ${cause}`,
+        ...unknown,
+      };
+      continue;
+    }
+    using claim = await claimRep(spec);
+    const score = await performRun(spec, claim, {
+      signal,
+      dollarsLeft,
+      report({ usd }): void {
+        running = usd;
+      },
+    });
+    signal.throwIfAborted();
+    if (score.status === "blocked") throw new BlockedError(`${score.cause}`);
+    const finding = findingOf(task, score, claim.folder);
+    bills.push(finding.usd);
+    yield finding;
+  }
+}

@@ -1,0 +1,156 @@
+import { join, relative } from "@std/path";
+import { sumDollars } from "../../accounting/money.ts";
+import { parseBrief } from "../../bench/brief.ts";
+import type { Task } from "../../bench/task.ts";
+import type { Campaign } from "../../campaign/campaign.ts";
+import { Asker, type Question } from "../../pipeline/asker.ts";
+import { copyFiles, exists } from "../../system/files.ts";
+import { announce } from "../../system/progress.ts";
+import { readUserText } from "../../system/user_text.ts";
+import { writeTogether } from "../../system/write_together.ts";
+import { type ChangedCode, codeOfTask } from "../fairness/changed_code.ts";
+import { briefText } from "../fairness/drafts.ts";
+import { interfaceOf, interfaceSection } from "../fairness/interface.ts";
+import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
+import { withoutPointers } from "../fairness/written_words.ts";
+import { type Draft, draftQuestion, wantedFacts } from "./draft_question.ts";
+
+export interface DraftedTask {
+  name: string;
+  drafted: boolean;
+  /** Where the drafts went, or why there are none. */
+  text: string;
+  warnings: string[];
+  usd: number | null;
+}
+
+export interface Drafting {
+  tasks: DraftedTask[];
+  usd: number | null;
+  rehearsal: boolean;
+}
+
+interface Texts {
+  prompt: string;
+  brief: string;
+}
+
+interface Review extends Texts {
+  /** With any of these, the draft is not used. */
+  faults: string[];
+  warnings: string[];
+}
+
+/** A draft with a fault or a warning is sent back once. */
+const TRIES = 2;
+
+function pathsOf({ name }: Task): Texts {
+  return { prompt: `tasks/${name}.md`, brief: `hidden/${name}/brief.md` };
+}
+
+function hasUsualFiles(task: Task): boolean {
+  const paths = pathsOf(task);
+  const read = (path: string): string | null =>
+    exists(join(task.root, path)) ? readUserText(join(task.root, path)) : null;
+  return task.milestones.length === 1 &&
+    read(paths.prompt)?.trim() === task.milestones[0].prompt &&
+    parseBrief(read(paths.brief)).text === task.brief.text;
+}
+
+/** Makes the prompt and the brief, and checks them as any others are. */
+function review(draft: Draft, { task, code }: { task: Task; code: ChangedCode }): Review {
+  const ids = [...new Set(wantedFacts(task).map(({ id }) => id))];
+  const textOf = (id: string): string =>
+    draft.facts.filter((fact) => fact.id === id).map(({ text }) => withoutPointers(text))
+      .join(" ").replace(/\s+/g, " ").trim();
+  const request = withoutPointers(draft.request);
+  const prompt = `${[request, interfaceSection(interfaceOf(code))].join("\n\n").trim()}\n`;
+  const brief = briefText(ids.map((id) => ({ id, text: textOf(id) })));
+
+  const found = faultsOf({ prompt, brief }, code);
+  const missing = ids.filter((id) => textOf(id) === "");
+  const faults = describeFaults({ ...found, tellsFix: [] });
+  if (missing.length > 0) faults.push(`the brief lacks ${missing.join(", ")}.`);
+  if (request === "") faults.push("the request is empty.");
+  const warnings = describeFaults({ ...found, unstated: [], solutionLines: [] });
+  return { prompt, brief, faults, warnings };
+}
+
+/** A rehearsal leaves the bench alone. Otherwise the texts that are replaced are kept. */
+async function store(texts: Texts, task: Task, { out, rehearsal }: Campaign): Promise<string> {
+  const paths = pathsOf(task);
+  const aside = join(out, "drafts", new Date().toISOString().replaceAll(":", "-"));
+  const root = rehearsal ? aside : task.root;
+  if (!rehearsal) {
+    copyFiles(root, aside, Object.values(paths).filter((path) => exists(join(root, path))));
+  }
+  await writeTogether({
+    [join(root, paths.prompt)]: texts.prompt,
+    [join(root, paths.brief)]: texts.brief,
+  });
+  const place = rehearsal ? " below" : ". The earlier ones are in";
+  return `wrote ${paths.prompt} and ${paths.brief}${place} ${relative(".", aside)}`;
+}
+
+async function draftOne(
+  task: Task,
+  context: { question: Question<Draft>; asker: Asker; campaign: Campaign },
+): Promise<DraftedTask> {
+  const { question, asker, campaign } = context;
+  const code = (await codeOfTask(task))!;
+  const bills = [];
+  let usable: Review | undefined;
+  let problem = "";
+  let { prompt } = question;
+  while (bills.length < TRIES) {
+    const reply = await asker.ask({ ...question, prompt });
+    bills.push(reply.usd);
+    if (reply.answer === null) {
+      problem = reply.problem;
+      if (reply.overBudget) break;
+      continue;
+    }
+    const reviewed = review(reply.answer, { task, code });
+    if (reviewed.faults.length === 0) usable = reviewed;
+    problem = [...reviewed.faults, ...reviewed.warnings].join(" ");
+    if (problem === "") break;
+    prompt = `${question.prompt}\n\nYou answered:\n${JSON.stringify(reply.answer)}\n\n` +
+      `Write it again, since ${problem}`;
+  }
+  return {
+    name: task.name,
+    drafted: usable !== undefined,
+    text: usable ? await store(usable, task, campaign) : `left as it was: ${problem}`,
+    warnings: usable?.warnings ?? [],
+    usd: sumDollars(bills),
+  };
+}
+
+function refused({ name }: Task): DraftedTask {
+  const text = "left as it was: only a task like those of `task add` can be drafted. It has one " +
+    "request, a reference and an overlay, and its prompt and brief are in their usual places.";
+  return { name, drafted: false, text, warnings: [], usd: 0 };
+}
+
+/** Has the user's agent write each task's prompt and brief. It announces the price first. */
+export async function draftTasks(
+  tasks: readonly Task[],
+  { campaign, signal }: { campaign: Campaign; signal: AbortSignal },
+): Promise<Drafting> {
+  const questions = new Map<Task, Question<Draft>>();
+  for (const task of tasks.filter(hasUsualFiles)) {
+    const code = await codeOfTask(task);
+    if (code) questions.set(task, await draftQuestion(task, code));
+  }
+  const asker = await Asker.open(campaign, { purpose: "draft", signal });
+  asker.announcePrice([...questions.values()]);
+  const results = [];
+  for (const task of tasks) {
+    const question = questions.get(task);
+    const result = question ? await draftOne(task, { question, asker, campaign }) : refused(task);
+    announce(`${task.name}: ${result.text}`);
+    for (const warning of result.warnings) announce(`warning: ${task.name}: ${warning}`);
+    results.push(result);
+  }
+  return { tasks: results, usd: asker.spent, rehearsal: campaign.rehearsal };
+}

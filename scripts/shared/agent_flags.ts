@@ -1,0 +1,12 @@
+import type { Flag } from "../../lib/ui/command.ts";
+import { EXECUTABLE_FLAGS, RUN_FLAGS } from "../../lib/ui/run_flags.ts";
+
+/** For a command that has the user's agent do some work of its own, outside any comparison. */
+export const AGENT_FLAGS: Record<string, Flag> = {
+  budget: { value: "USD", help: "the most that this command's use of a model may cost" },
+  agent: { ...RUN_FLAGS.agent, help: "the agent to use; default: that of `bare`" },
+  model: { value: "MODEL", help: "its model" },
+  rehearse: RUN_FLAGS.rehearse,
+  out: RUN_FLAGS.out,
+  ...EXECUTABLE_FLAGS,
+};
