@@ -2,7 +2,7 @@ import { z } from "zod";
 import { benchPath, globs, name, variables, workPath } from "./fields.ts";
 import { servicesSchema } from "./services.ts";
 
-export const RESULT_FORMATS = ["junit", "tap", "jest", "exit"] as const;
+export const RESULT_FORMATS = ["junit", "tap", "jest", "go", "cargo", "exit"] as const;
 
 /**
  * A shell line that runs in a throwaway copy of the worker's result. It finds `$WORK` (that copy),

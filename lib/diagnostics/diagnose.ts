@@ -10,13 +10,8 @@ import { probeSandbox } from "../sandbox/probe.ts";
 import { runTool } from "../system/shell.ts";
 import { settingsFor } from "../campaign/settings.ts";
 import { METRICS } from "../metrics/registry.ts";
-
-/** `missing` stops every run; a `warning` stops some, or weakens them. */
-export interface Diagnosis {
-  name: string;
-  state: "ok" | "warning" | "missing";
-  detail: string;
-}
+import type { Diagnosis } from "./diagnosis.ts";
+import { tryToolchains } from "./toolchains.ts";
 
 type Outcome = Omit<Diagnosis, "name">;
 
@@ -130,6 +125,7 @@ export async function diagnose(
       detail: `${problem}`,
     };
   });
+  if ((await probeSandbox()).works) found.push(...await tryToolchains());
   for (const agent of AGENTS.filter((agent) => agent !== OWN_COMMAND)) {
     await check(agent.name, () => checkAgent(agent.name, options.executables[agent.name]));
     await check(`${agent.name} login`, () => checkLogin(agent, bench));

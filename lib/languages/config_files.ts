@@ -6,7 +6,8 @@ export type KeyPath = readonly string[];
 /** A config file that both steers a check and says things about the product. */
 export interface SharedFile {
   globs: string[];
-  format: "json" | "toml" | "yaml" | "ini";
+  /** `text` has one key, `text`, which holds the whole file. */
+  format: "json" | "toml" | "yaml" | "ini" | "text";
   /**
    * Whether a key steers the check.
    * `original` is the task's own version of the file, and `command` the check's.

@@ -109,7 +109,7 @@ describe("a Python project", () => {
       /pip install .*pytest 'b>=1' mypy -r requirements-dev\.txt$/,
     );
     assert.deepEqual([found?.env?.PYTHONPATH, found?.typecheck], [
-      "$WORK/src",
+      "$WORK/src:$WORK/.metadata",
       "python3 -m mypy src",
     ]);
     assert.ok(found?.allow.includes("python3"));
@@ -126,7 +126,7 @@ describe("a stated test command", () => {
       reporting("npx jest --coverage")?.command,
       'npx jest --ci --json --outputFile="$REPORT"',
     );
-    for (const command of ["go test ./...", "pytest | tee log", 'pytest --junitxml="$REPORT"']) {
+    for (const command of ["make test", "pytest | tee log", 'pytest --junitxml="$REPORT"']) {
       assert.equal(reporting(command), null);
     }
   });

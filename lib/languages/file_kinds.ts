@@ -4,7 +4,7 @@ import { LANGUAGES } from "./registry.ts";
 
 /** Code in a language that is not in the registry. */
 const UNREGISTERED_CODE =
-  /\.(go|rs|rb|java|kts?|scala|cs|fs|php|swift|c|cc|cpp|m|exs?|erl|hs|ml|clj|lua|dart|zig|pl|r|jl|sh|bats)$/i;
+  /\.(rb|java|kts?|scala|cs|fs|php|swift|c|cc|cpp|m|exs?|erl|hs|ml|clj|lua|dart|zig|pl|r|jl|sh|bats)$/i;
 /**
  * Dot-folders hold a workflow's own things, such as a second checkout with copies of every test.
  */

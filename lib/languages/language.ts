@@ -11,6 +11,20 @@ export interface Trees {
   result: Tree;
 }
 
+/** What a task is made from. */
+export interface Change extends Trees {
+  /** The files whose tests the change adds or edits. They show which project is meant. */
+  tests?: readonly string[];
+  /** All the files that it adds or edits. */
+  written?: readonly string[];
+}
+
+/** A source file, taken apart. */
+export interface SplitSource {
+  product: string;
+  tests: string;
+}
+
 /** What `task add` and scoring know of a programming language. See docs/extending.md. */
 export interface Language extends FileKinds, ConfigFiles, Installing, Testing {
   /** The tools that `detect` finds, for the message that says none was found. */
@@ -19,7 +33,7 @@ export interface Language extends FileKinds, ConfigFiles, Installing, Testing {
    * How the project is installed and tested; null if it is not in this language.
    * `runners` are those of every language, since a project's script may call any of them.
    */
-  detect(trees: Trees, runners: readonly Runner[]): Promise<Toolchain | null>;
+  detect(change: Change, runners: readonly Runner[]): Promise<Toolchain | null>;
   /** Left out, names are found by patterns that fit most languages. */
   names?: NameReader;
   /** The linters and formatters that a project may have set up. */
@@ -35,6 +49,10 @@ interface FileKinds {
   folderModules?: string[];
   /** Globs of the files that belong to the tests, beyond the names usual in all languages. */
   testFiles?: string[];
+  /** Matches the path of a file that the compiler builds only into tests. */
+  neverShipped?: RegExp;
+  /** For a language that keeps tests in the file that they test. */
+  splitInlineTests?(source: string): SplitSource;
   /** Matches the text of a file that holds tests. */
   declaresTests: RegExp;
   /** Matches the text of a test, or of a helper that only tests can use. */
@@ -56,10 +74,8 @@ interface Testing {
   checkFiles?: Record<string, { name: string; text: string }>;
   /** Variables that seed the runtime's own randomness. */
   seedVariables?: string[];
-  /**
-   * The call, made to run only these files, which are quoted for the shell. Default: append them.
-   */
-  selectFiles?(call: string, files: readonly string[]): string;
+  /** The call, made to run only the tests in these files of the repo. Default: append them. */
+  selectFiles?(call: string, paths: readonly string[]): string;
   /** The call, made to run only the tests with these titles; null if its runner is unknown. */
   selectTests?(call: string, titles: readonly string[]): string | null;
   testNaming?: TestNaming;

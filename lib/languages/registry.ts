@@ -1,9 +1,12 @@
+import { go } from "./go/go.ts";
 import type { Language } from "./language.ts";
 import { node } from "./node/node.ts";
+import { inWork } from "./project_folder.ts";
 import { python } from "./python/python.ts";
 import type { Runner } from "./runner.ts";
+import { rust } from "./rust/rust.ts";
 
-export const LANGUAGES: readonly Language[] = [node, python];
+export const LANGUAGES: readonly Language[] = [node, python, go, rust];
 
 /** The language that a file is code of. */
 export function languageOf(path: string): Language | undefined {
@@ -25,7 +28,7 @@ export function allRunners(): Runner[] {
   return LANGUAGES.flatMap(({ runners }) => runners);
 }
 
-/** The call, made to run only these files, which are quoted for the shell. */
-export function withTestFiles(language: Language, call: string, files: readonly string[]): string {
-  return language.selectFiles?.(call, files) ?? [call, ...files].join(" ");
+/** The call, made to run only the tests in these files of the repo. */
+export function withTestFiles(language: Language, call: string, paths: readonly string[]): string {
+  return language.selectFiles?.(call, paths) ?? [call, ...paths.map(inWork)].join(" ");
 }

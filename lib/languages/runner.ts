@@ -4,6 +4,8 @@ import type { TestRun } from "./toolchain.ts";
 export interface Runner {
   /** Matches a command up to where the runner's own arguments start. */
   start: RegExp;
+  /** A command that must run first, in the same shell. */
+  before?: string;
   /** The flags that make it report, to `$REPORT` or to its output. */
   flags: string;
   format: TestRun["format"];
@@ -13,7 +15,7 @@ export interface Runner {
  * Flags that would replace our reporter, stop early, never stop, or fail a run over its coverage.
  */
 const CLASHING_FLAGS =
-  / (--(test-)?reporter(-destination|-options?)?[ =]\S+|-R \S+|--(bail|watch|watchAll|coverage|run|ci)(=\S+)?|-[bx])(?= |$)/g;
+  / (--(test-)?reporter(-destination|-options?)?[ =]\S+|-R \S+|--(bail|watch|watchAll|coverage|run|ci|no-fail-fast)(=\S+)?|-[bx])(?= |$)/g;
 
 /** What may stand before a runner: variables, then a launcher. */
 const PREFIX = /^(\w+=\S+ +)*((npx|pnpm exec|yarn) )?/;
@@ -31,5 +33,6 @@ export function withReporter(command: string, runners: readonly Runner[]): TestR
   const [start] = runner.start.exec(call)!;
   const reporting = `${start} ${runner.flags}`.trim();
   const ownArguments = call.slice(start.length).replace(CLASHING_FLAGS, "");
-  return { command: `${prefix}${reporting}${ownArguments}`, format: runner.format };
+  const steps = [runner.before, `${prefix}${reporting}${ownArguments}`].filter(Boolean);
+  return { command: steps.join(" && "), format: runner.format };
 }

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "@std/path";
 import { exists, isFolder, isInside, namesIn, realPath } from "../system/files.ts";
-import { homeFolder, pathEntries, tempRoot } from "../system/places.ts";
+import { installations, pathPastShims } from "../system/installations.ts";
+import { homeFolder, tempRoot } from "../system/places.ts";
 
 /** What a sandbox shows of the machine unasked. Homes and temp folders are not among them. */
 export const SYSTEM_FOLDERS = [
@@ -42,12 +43,25 @@ const MANAGER_COMPANIONS = [
   "rbenv.d",
 ];
 
+/** These may hold the addresses of private channels, with their tokens. */
+const CONDA_RECORDS = ["conda-meta", "envs", "etc", "pkgs", "var"];
+
+/** A conda environment's programs may need any of its other folders. */
+function condaFolders(prefix: string): string[] {
+  if (!isFolder(join(prefix, "conda-meta"))) return [];
+  return namesIn(prefix)
+    .filter((name) => !name.startsWith(".") && !CONDA_RECORDS.includes(name))
+    .map((name) => join(prefix, name))
+    .filter(isFolder);
+}
+
 function withCompanions(folder: string): string[] {
   const parent = dirname(folder);
   const name = basename(folder);
   if (parent === homeFolder() || !["bin", "shims"].includes(name)) return [folder];
   const companions = name === "bin" ? COMPANIONS : MANAGER_COMPANIONS;
-  return [folder, ...companions.map((companion) => join(parent, companion))];
+  const beside = companions.map((companion) => join(parent, companion));
+  return [folder, ...beside, ...condaFolders(parent)];
 }
 
 /** What must be readable for the program at `path` to run. */
@@ -62,9 +76,19 @@ function isSystem(path: string): boolean {
   return SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
 }
 
+/** A folder may let its programs be started, but not be listed. */
+function listable(folder: string): string[] {
+  try {
+    return namesIn(folder);
+  } catch (error) {
+    if (error instanceof Deno.errors.PermissionDenied) return [];
+    throw error;
+  }
+}
+
 /** What the programs that `folder` links to need. */
 function linkTargets(folder: string): string[] {
-  return namesIn(folder)
+  return listable(folder)
     .map((name) => join(folder, name))
     .filter((path) => Deno.lstatSync(path).isSymlink && !isFolder(path))
     .flatMap(programPaths);
@@ -73,12 +97,15 @@ function linkTargets(folder: string): string[] {
 function findToolchains(): string[] {
   const holdsPrivateFiles = (folder: string): boolean =>
     isInside(homeFolder(), folder) || isInside(tempRoot(), folder);
-  const paths = pathEntries()
+  const roots = installations().filter(({ program }) => program.ownsRoot)
+    .map(({ root }) => root)
+    .filter((root) => !holdsPrivateFiles(root));
+  const paths = pathPastShims()
     .filter((folder) => isFolder(folder) && !holdsPrivateFiles(folder))
     // Links in /usr/local often lead out of the system's folders.
     .filter((folder) => !isSystem(folder) || folder.startsWith("/usr/local/"))
     .flatMap((folder) => [...withCompanions(folder), ...linkTargets(folder)]);
-  return [...new Set(paths)].filter((path) => !isSystem(path) && exists(path));
+  return [...new Set([...paths, ...roots])].filter((path) => !isSystem(path) && exists(path));
 }
 
 let found: string[] | undefined;

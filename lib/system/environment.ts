@@ -1,4 +1,4 @@
-import { pathEntries } from "./places.ts";
+import { pathPastShims } from "./installations.ts";
 
 export type Environment = Record<string, string>;
 
@@ -40,6 +40,9 @@ const BASIC_VARIABLES = [
   "LOGNAME",
   "JAVA_HOME",
   "GOROOT",
+  "CGO_ENABLED",
+  "CC",
+  "CXX",
   "PYENV_*",
 ];
 
@@ -49,7 +52,7 @@ export function basicEnvironment(
 ): Environment {
   return {
     ...pickVariables(BASIC_VARIABLES),
-    PATH: [...place.bins ?? [], ...pathEntries()].join(":"),
+    PATH: [...place.bins ?? [], ...pathPastShims()].join(":"),
     HOME: place.home,
     TMPDIR: place.tmp,
     SHELL: "/bin/bash",

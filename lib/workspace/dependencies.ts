@@ -5,6 +5,7 @@ import { exists, isInside, makeFolder, namesIn, remove, walk, writeJson } from "
 import { hashValue } from "../system/hash.ts";
 import { cachePath } from "../system/places.ts";
 import { dependencyKey } from "./dependency_key.ts";
+import { submodulesOf } from "./submodules.ts";
 import { install, type InstallPlace, type InstallSource } from "./install.ts";
 import { scriptSandbox } from "./script_sandbox.ts";
 import { taskImage } from "./image/task_image.ts";
@@ -67,6 +68,7 @@ export async function dependenciesFor(
     await dependencyKey(setup, source),
     task.tools,
     Boolean(source.untrusted),
+    ...await submodulesOf(task),
     ...image ? [image.id] : [],
   ]);
   const placeIn = (folder: string): InstallPlace => ({

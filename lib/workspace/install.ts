@@ -4,7 +4,7 @@ import type { SetupSpec } from "../bench/task_schema.ts";
 import { capture } from "../sandbox/capture.ts";
 import {
   basicEnvironment,
-  CA_VARIABLES,
+  type Environment,
   NETWORK_VARIABLES,
   pickVariables,
 } from "../system/environment.ts";
@@ -16,11 +16,27 @@ import { homeFolder, tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines, runTool } from "../system/shell.ts";
 import type { BenchSandbox } from "./bench_sandbox.ts";
+import { checkOutSubmodules } from "./submodules.ts";
 import { imageSandbox } from "./image/task_image.ts";
 
 export const STORE_VARIABLE = "npm_config_store_dir";
 const INSTALL_SECONDS = 1800;
-const REGISTRY_VARIABLES = [...NETWORK_VARIABLES, "npm_config_registry", "NPM_CONFIG_REGISTRY"];
+const REGISTRY_VARIABLES = [
+  ...NETWORK_VARIABLES,
+  "npm_config_registry",
+  "NPM_CONFIG_REGISTRY",
+  "PIP_INDEX_URL",
+  "PIP_EXTRA_INDEX_URL",
+  "PIP_NO_INDEX",
+  "PIP_FIND_LINKS",
+  "UV_DEFAULT_INDEX",
+  "UV_INDEX_URL",
+  "UV_FIND_LINKS",
+  "GOPROXY",
+  "GOPRIVATE",
+  "GOSUMDB",
+  "GONOSUMDB",
+];
 
 export interface InstallSource {
   gitDir: string;
@@ -46,6 +62,14 @@ function copyNpmrc(home: string): void {
   if (hasOne) copyFiles(homeFolder(), home, [".npmrc"]);
 }
 
+/** The certificates, and the registries that are folders on this machine. */
+function pathsNamedIn(variables: Environment): string[] {
+  return Object.values(variables)
+    .flatMap((value) => [value, ...value.split(/[\s,|]+/)])
+    .map((word) => word.replace(/^file:\/\//, ""))
+    .filter((word) => word.startsWith("/"));
+}
+
 async function runSetup(
   task: Task,
   { root, store }: InstallPlace,
@@ -65,11 +89,11 @@ async function runSetup(
     return { code: ran.code, output: ran.stdout + ran.stderr };
   }
   copyNpmrc(home);
-  const env = { ...basics, ...pickVariables(REGISTRY_VARIABLES), ...own };
-  const certificates = Object.values(pickVariables(CA_VARIABLES));
+  const registries = pickVariables(REGISTRY_VARIABLES);
+  const env = { ...basics, ...registries, ...own };
   const access = {
     write: [root, store, home, tmp],
-    read: [...tools, ...untrusted?.expose ?? [], ...certificates],
+    read: [...tools, ...untrusted?.expose ?? [], ...pathsNamedIn(registries)],
     hide: untrusted?.hide ?? [],
     network: true,
   };
@@ -87,6 +111,7 @@ export async function install(
   announce(`Installing the dependencies of ${task.name} into the cache (once): ${command}`);
   const checkOut = [`--work-tree=${place.root}`, "read-tree", "--reset", "-u", source.commit];
   await git(source.gitDir, checkOut, { env: { GIT_INDEX_FILE: join(scratch.path, "index") } });
+  await checkOutSubmodules(task, place.root);
   const { code, output } = await runSetup(task, place, source.untrusted);
   if (code === 0) return;
   const cause = lastLines(output, 15);

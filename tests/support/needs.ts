@@ -49,6 +49,10 @@ export const NEEDS = {
     isMet: () => succeeds("python3", "-I", "-c", "import pip"),
     remedy: "`apt install python3-pip`",
   },
+  go: { remedy: "`apt install golang-go` or `brew install go`" },
+  cargo: { remedy: "`apt install cargo` or `brew install rust`" },
+  uv: { remedy: "`brew install uv`, or get it from conda-forge" },
+  poetry: { remedy: "`brew install poetry`, or get it from conda-forge" },
   chromium: {
     isMet: () => findChromium() !== undefined,
     remedy: "`apt install chromium`, or put Chrome on PATH as google-chrome",

@@ -1,5 +1,7 @@
 import { allRunners, languageOfTests, LANGUAGES } from "../../languages/registry.ts";
 import { withReporter } from "../../languages/runner.ts";
+import { withSubmodules } from "../../languages/submodules.ts";
+import { submodulesAt } from "../../workspace/submodules.ts";
 import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
 import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
@@ -20,8 +22,6 @@ const UNKNOWN: Toolchain = { name: "stated", allow: [], protect: ["Makefile", "j
 
 /** What a stated set-up depends on, in a language that is not in the registry. */
 const MANIFESTS = [
-  "go.{mod,sum}",
-  "Cargo.{toml,lock}",
   "Gemfile{,.lock}",
   "composer.{json,lock}",
   "mix.{exs,lock}",
@@ -92,7 +92,8 @@ export async function chooseToolchain(
   { stated, tests }: { stated: Stated; tests: readonly string[] },
 ): Promise<Toolchain & { test: TestRun }> {
   const trees = await treesOf(change);
-  const detected = await languageOfTests(tests).detect(trees, allRunners()) ?? UNKNOWN;
+  const shipped = { ...trees, tests, written: change.written };
+  const detected = await languageOfTests(tests).detect(shipped, allRunners()) ?? UNKNOWN;
   const test = statedTest(stated, detected);
   if (!test) throw noTestCommand();
   const { setup, fallback } = statedSetup(stated, detected);
@@ -106,10 +107,9 @@ export async function chooseToolchain(
   ];
   const scripts = possibleScripts(stated.test ?? "", change)
     .filter((path) => trees.result.paths.includes(path) && !tests.includes(path));
+  const submodules = await submodulesAt(change.gitDir, change.base);
   return {
-    ...detected,
-    setup,
-    fallback,
+    ...withSubmodules({ ...detected, setup, fallback }, submodules.map(({ path }) => path)),
     test,
     testCommand: workerTest ?? detected.testCommand,
     typecheck: hasTypecheck ? stated.typecheck ?? detected.typecheck : undefined,

@@ -2,13 +2,19 @@ import { dirname, join } from "@std/path";
 import { TestFiles } from "../../finalize/copy/test_files.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { isCode } from "../../languages/file_kinds.ts";
+import {
+  inlineChanges,
+  inlineTestsPath,
+  sourceOfInlineTests,
+  splitSource,
+} from "../../languages/inline_tests.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
-import { makeFolder, readTextIfAny } from "../../system/files.ts";
+import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
 import { git, gitList } from "../../system/git.ts";
 import { treeAt } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { Refusal } from "../refusal.ts";
-import type { ShippedChange } from "./shipped_change.ts";
+import { type ShippedChange, treesOf } from "./shipped_change.ts";
 
 /** Tests, and the fixtures and snapshots that go with them. */
 const TEST_FOLDERS = [
@@ -31,7 +37,7 @@ const SIGN_OF_TESTS =
 export interface Layout {
   testGlobs: string[];
   isTest: (path: string) => boolean;
-  /** The test files that the change adds or edits. */
+  /** The test files that the change adds or edits. Inline tests count as a file of their own. */
   tests: string[];
   /** The test files that it deletes. */
   obsolete: string[];
@@ -82,8 +88,10 @@ export async function layoutOf(
   const misnamed = testGlobs === USUAL_TESTS ? await misnamedSource(change) : [];
   const isTest = (path: string): boolean => isNamed(path) && !misnamed.includes(path);
   const tests = change.written.filter(isTest);
+  const sources = change.written.filter((path) => !isTest(path));
+  const inline = await inlineChanges(await treesOf(change), sources);
   const short = change.commit.slice(0, 12);
-  if (tests.length === 0) {
+  if (tests.length === 0 && inline.length === 0) {
     const examples = change.written.slice(0, 8).join(", ") || "(no file)";
     throw new Refusal(
       "no_tests",
@@ -92,7 +100,8 @@ export async function layoutOf(
     );
   }
   const code = [...change.written, ...change.deleted].filter((path) => !isTest(path));
-  if (code.length === 0) {
+  const onlyTests = inline.filter(({ changesProduct }) => !changesProduct);
+  if (code.length === onlyTests.length) {
     throw new Refusal(
       "no_source",
       `${short} changes only tests, so there is no work. Give another commit.`,
@@ -107,7 +116,7 @@ export async function layoutOf(
   return {
     testGlobs,
     isTest,
-    tests,
+    tests: [...tests, ...inline.map(({ path }) => inlineTestsPath(path))],
     obsolete: change.deleted.filter(isTest),
     source: code.some(isCovered) ? source : [...new Set([...source, ...sourceGlobs(code)])],
   };
@@ -117,7 +126,7 @@ export async function layoutOf(
 export function doubtfulTests({ testGlobs, tests }: Layout, overlay: string): string[] {
   if (testGlobs !== USUAL_TESTS) return [];
   const inTestFolder = globMatcher(TEST_FOLDERS);
-  return tests.filter((path) => !inTestFolder(path) && isCode(path))
+  return tests.filter((path) => !inTestFolder(path) && isCode(path) && !sourceOfInlineTests(path))
     .filter((path) => !SIGN_OF_TESTS.test(readTextIfAny(join(overlay, path)) ?? ""))
     .map((path) =>
       `${path} is named like a test, so every worker is given it, but it seems to hold none. ` +
@@ -152,7 +161,15 @@ export async function exportFiles(
 ): Promise<void> {
   const { gitDir, commit } = change;
   await git(gitDir, ["read-tree", commit]);
-  const input = files.map((path) => `${path}\0`).join("");
+  const input = files.filter((path) => !sourceOfInlineTests(path)).map((path) => `${path}\0`).join(
+    "",
+  );
   const workTree = `--work-tree=${makeFolder(folder)}`;
   await git(gitDir, [workTree, "checkout-index", "-f", "-z", "--stdin"], { input });
+  for (const path of files) {
+    const source = sourceOfInlineTests(path);
+    if (!source) continue;
+    const { tests } = splitSource(source, await git(gitDir, ["show", `${commit}:${source}`]));
+    writeText(join(folder, path), `${tests}\n`);
+  }
 }

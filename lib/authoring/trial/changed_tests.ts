@@ -8,7 +8,7 @@ import { filesOfGroup } from "../../languages/test_names.ts";
 import type { Tree } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { groupBy } from "../../system/group_by.ts";
-import { shellWord } from "../../system/text.ts";
+
 import { isUsualTest } from "../change/layout.ts";
 
 /** The test files that a change touches. */
@@ -36,7 +36,7 @@ export async function filesWithTests(paths: readonly string[], tree: Tree): Prom
 
 /** The test command for only these files. A runner may not understand it: try it first. */
 export function commandForFiles(command: string, files: readonly string[]): string {
-  return withTestFiles(languageOfTests(files), command, files.map((path) => shellWord(path)));
+  return withTestFiles(languageOfTests(files), command, files);
 }
 
 /** Whether a file holds tests and is no helper, so that it cannot sway the tests of other files. */

@@ -7,6 +7,7 @@ import { parseTap } from "../../finalize/results/test_report.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { lastLines } from "../../system/shell.ts";
 import { isTestCode } from "../../languages/file_kinds.ts";
+import { inlineChanges } from "../../languages/inline_tests.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
@@ -147,7 +148,9 @@ async function sortOutcomes(
   // The layout has sorted the files that the change writes. The others go by their names.
   const isOldTest = (path: string): boolean =>
     !change.written.includes(path) && (isUsualTest(path) || isTestCode(path));
-  const isTest = (path: string): boolean => isGiven(path) || isOldTest(path);
+  const inline = await inlineChanges(await treesOf(change), change.written);
+  const isTest = (path: string): boolean =>
+    isGiven(path) || isOldTest(path) || inline.some((file) => file.path === path);
   const unfair = await privateTests(tests, { change, isTest, before: first.base[0] });
   const fair = tests.filter(({ id }) => !unfair.some(({ test }) => test === id));
 

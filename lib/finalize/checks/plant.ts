@@ -1,11 +1,13 @@
 import { basename, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { OracleSpec } from "../../bench/task_schema.ts";
+import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
 import type { Language, Planting } from "../../languages/language.ts";
+import { commandForFile } from "../../languages/packages.ts";
 import { LANGUAGES, withTestFiles } from "../../languages/registry.ts";
 import { splitCase } from "../../languages/test_names.ts";
-import { walk } from "../../system/files.ts";
-import { shellQuote } from "../../system/text.ts";
+import { readTextIfAny, walk, writeText } from "../../system/files.ts";
+import { clearWay } from "../../workspace/checkout.ts";
 import type { TestIdentity } from "../results/test_identity.ts";
 
 /** A hidden file with one more test at its end. */
@@ -14,6 +16,15 @@ export interface PlantedFile {
   folder: "WORK" | "HIDDEN";
   path: string;
   text: string;
+  /** The end of `text` that the hidden file lacks. */
+  addition: string;
+}
+
+/** Puts a planted file into a check's folder. Inline tests join the source that has the others. */
+export function writePlanted({ path, text, addition }: PlantedFile, folder: string): void {
+  const source = sourceOfInlineTests(path);
+  const whole = source ? `${readTextIfAny(join(folder, source)) ?? ""}${addition}` : text;
+  writeText(clearWay(folder, source ?? path), whole);
 }
 
 /** A hidden test that must fail, and the oracle that runs it. */
@@ -28,7 +39,7 @@ export interface Plant {
   isNarrowed: boolean;
 }
 
-interface HiddenFile extends Omit<PlantedFile, "text"> {
+interface HiddenFile extends Pick<PlantedFile, "folder" | "path"> {
   source: string;
   language: Language;
   planting: Planting;
@@ -78,13 +89,12 @@ function hostOf(
 
 /** The runner is the command's last step. One in a pipe or a script cannot be given arguments. */
 function narrowed(command: string, host: HiddenFile, titles: readonly string[]): string | null {
-  const steps = command.trim().split("&&");
+  const steps = commandForFile(command, host.path).trim().split("&&");
   const call = steps.pop()!;
   const selecting = /[;|<>&#)\n]/.test(call) ? null : host.language.selectTests?.(call, titles);
   if (!selecting) return null;
   const isGiven = host.folder === "HIDDEN" || call.includes(host.path);
-  const file = `"$WORK"/${shellQuote(host.path)}`;
-  const last = isGiven ? selecting : withTestFiles(host.language, selecting, [file]);
+  const last = isGiven ? selecting : withTestFiles(host.language, selecting, [host.path]);
   return [...steps, last].join("&&");
 }
 
@@ -99,12 +109,12 @@ export function plantIn(oracle: OracleSpec, bench: string, companion?: TestIdent
   const { folder, path, source, planting } = host;
   const name = `test_${crypto.randomUUID().slice(0, 8)}`;
   const message = `${name} must fail`;
-  const text = `${source}\n\n${planting.failingTest({ name, message, source })}\n`;
+  const addition = `\n\n${planting.failingTest({ name, message, source })}\n`;
   const command = narrowed(oracle.command, host, companion ? [name, titleOf(companion)] : [name]);
   return {
     name,
     message,
-    file: { folder, path, text },
+    file: { folder, path, text: source + addition, addition },
     oracle: { ...oracle, command: command ?? oracle.command },
     isNarrowed: command !== null,
   };

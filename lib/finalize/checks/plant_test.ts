@@ -31,7 +31,7 @@ describe("a planted test", () => {
   });
 
   it("is run with its companion alone, where the runner is known", () => {
-    const [pattern, file] = ["'NAME|adds..1.'", `"$WORK"/'b.test.js'`];
+    const [pattern, file] = ["'NAME|adds..1.'", `"$WORK"/b.test.js`];
     assert.equal(planted("tsc && vitest run").command, `tsc && vitest run -t ${pattern} ${file}`);
     assert.equal(
       planted("node --test b.test.js").command,

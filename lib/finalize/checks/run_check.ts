@@ -8,13 +8,15 @@ import { isSandboxError } from "../../sandbox/registry.ts";
 import { copyFiles, exists, makeFolder, writeText } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { tempFolder } from "../../system/places.ts";
-import { clearWay } from "../../workspace/checkout.ts";
+
 import type { Dependencies } from "../../workspace/dependencies.ts";
 import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/workspace.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
 import { writeCheckFiles } from "../../languages/check_files.ts";
-import type { PlantedFile } from "./plant.ts";
+import { type PlantedFile, writePlanted } from "./plant.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
+import { plainGoOutput } from "../results/go_events.ts";
+import { readPackageResults } from "../results/package_reports.ts";
 import type { TestResult } from "../results/test_identity.ts";
 import { readResults } from "../results/test_report.ts";
 
@@ -128,18 +130,19 @@ export async function runCheck(
     ? giveOracle(spec, { bench: target.task.root, root: root.path, workspace: plain })
     : plain;
   const { planted } = target;
-  if (planted) writeText(clearWay(env[planted.folder], planted.path), planted.text);
+  if (planted) writePlanted(planted, env[planted.folder]);
   const ran = await capture(
     { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, sandbox, access },
     { seconds: spec.timeoutSeconds, signal: target.signal },
   );
   const report = readReport(env.REPORT);
   const { code, stdout, output, timedOut } = ran;
-  const tests = await readResults(spec.format, { report, stdout, code, work });
+  const tests = await readPackageResults(spec.format, { folder: env.REPORT, work }) ??
+    await readResults(spec.format, { report, stdout, code, work });
   const reported = !timedOut && (spec.format === "exit" ? started(ran) : tests !== null);
   const log = [
     `$ ${spec.command}`,
-    output.trimEnd(),
+    (spec.format === "go" ? plainGoOutput(output) : output).trimEnd(),
     ...(tests ?? []).map(({ outcome, name }) => `${outcome.padEnd(7)} ${name}`),
     ...spec.format === "junit" && tests?.some(({ outcome }) => outcome === "failed")
       ? [report?.slice(0, 200_000)]

@@ -46,6 +46,8 @@ export async function configFormat(name: SharedFile["format"]): Promise<ConfigFo
   switch (name) {
     case "ini":
       return { parse: parseIni, print: printIni };
+    case "text":
+      return { parse: (text) => ({ text }), print: ({ text }) => String(text) };
     case "json":
       return { parse: (await import("@std/jsonc")).parse, print: jsonText };
     case "toml": {

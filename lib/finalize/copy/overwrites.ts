@@ -5,12 +5,14 @@ import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import type { Language } from "../../languages/language.ts";
 import { configGlobs } from "../../languages/config_files.ts";
+import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { readTextIfAny, walk } from "../../system/files.ts";
 import { differingPaths, entriesOf, LINK_MODE } from "../../system/git_commit.ts";
 import { type Tree, treeAt } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import type { Submission } from "../../workspace/solutions.ts";
+import { withHiddenInlineTests } from "./inline_tests.ts";
 import { mergeSharedFile } from "./shared_file.ts";
 import { TestFiles } from "./test_files.ts";
 
@@ -94,7 +96,9 @@ export async function overwritesFor(
   const candidates = [...changed.keys()].filter((path) => isShielded(path) || isNamed(path))
     .filter((path) => !remove.includes(path));
   const overwrites: Overwrite[] = remove.map((path) => ({ path, source: "nothing" }));
-  if (candidates.length === 0 && overlay.paths.length === 0) return overwrites;
+  const restoresInline = restore.length > 0 &&
+    languagesOf(task).some(({ splitInlineTests }) => splitInlineTests);
+  if (candidates.length === 0 && overlay.paths.length === 0 && !restoresInline) return overwrites;
 
   const [base, result] = await Promise.all([treeAt(gitDir, baseId), treeAt(gitDir, snapshot)]);
   const tests = new TestFiles({
@@ -136,11 +140,14 @@ export async function overwritesFor(
       : { path, source: "merged", text: merged.text, steering };
   }
 
-  for (const path of new Set([...candidates, ...overlay.paths])) {
+  const wholeFiles = overlay.paths.filter((path) => !sourceOfInlineTests(path));
+  for (const path of new Set([...candidates, ...wholeFiles])) {
     const overwrite = await overwriteOf(path);
     if (overwrite) overwrites.push(overwrite);
   }
-  return overwrites;
+  const left = [...changed.keys()].filter((path) => !overwrites.some((it) => it.path === path));
+  const inline = await withHiddenInlineTests(restoresInline ? left : [], { base, result, overlay });
+  return [...overwrites, ...inline.map((file): Overwrite => ({ ...file, source: "merged" }))];
 }
 
 /**

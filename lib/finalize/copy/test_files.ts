@@ -28,7 +28,9 @@ export interface Project {
 }
 
 async function holdsTests(tree: Tree, path: string): Promise<boolean> {
-  return languageOf(path)?.declaresTests.test(await tree.read(path)) ?? false;
+  const language = languageOf(path);
+  if (!language) return false;
+  return language.neverShipped?.test(path) || language.declaresTests.test(await tree.read(path));
 }
 
 /** What code calls a file: its path without an extension, or its folder if it stands for that. */

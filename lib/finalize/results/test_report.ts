@@ -1,6 +1,8 @@
 import { dirname } from "@std/path";
 import type { CheckSpec } from "../../bench/task_schema.ts";
 import { parseLine } from "../../system/lines.ts";
+import { parseCargoOutput } from "./cargo_output.ts";
+import { parseGoEvents } from "./go_events.ts";
 import { parseJunit, withoutRetried } from "./junit.ts";
 import { tapDocuments } from "./tap_documents.ts";
 import { failIfPassed, type Outcome, type TestResult } from "./test_identity.ts";
@@ -84,13 +86,24 @@ export interface RunnerOutput {
   work: string;
 }
 
+const PARSERS = {
+  junit: parseJunit,
+  tap: parseTap,
+  jest: parseJest,
+  go: parseGoEvents,
+  cargo: parseCargoOutput,
+  exit: () => null,
+};
+
+/** With no report, these are read from the check's output. */
+const PRINTED_FORMATS = ["tap", "go", "cargo"];
+
 /** A check's tests; null if it reported none. */
 export async function readResults(
   format: CheckSpec["format"],
   { report, stdout, code, work }: RunnerOutput,
 ): Promise<TestResult[] | null> {
-  const parse = { junit: parseJunit, tap: parseTap, jest: parseJest, exit: () => null }[format];
-  const listed = await parse(report ?? (format === "tap" ? stdout : ""));
+  const listed = await PARSERS[format](report ?? (PRINTED_FORMATS.includes(format) ? stdout : ""));
   if (!listed) return null;
   const tests = format === "junit" && code === 0 ? withoutRetried(listed) : listed;
   return tests.map((test) => withLocalPaths(test, work));

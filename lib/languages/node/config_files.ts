@@ -65,7 +65,7 @@ export const CONFIG_FILES: ConfigFiles = {
       growing: [["workspaces"], ["workspaces", "packages"]],
     },
     {
-      globs: ["pnpm-workspace.yaml"],
+      globs: ["**/pnpm-workspace.yaml"],
       format: "yaml",
       steers: ([key]) =>
         ["scriptShell", "shellEmulator", "nodeOptions", "bail", "filter"].includes(key),

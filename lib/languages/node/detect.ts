@@ -1,51 +1,48 @@
+import type { Tree } from "../../system/git_tree.ts";
 import { configGlobs } from "../config_files.ts";
-import type { Trees } from "../language.ts";
-import { type Runner, withReporter } from "../runner.ts";
+import type { Change } from "../language.ts";
+import { changeIn, fromTop, projectsAround, subtree } from "../project_folder.ts";
+import type { Runner } from "../runner.ts";
 import type { TestRun, Toolchain } from "../toolchain.ts";
 import { CONFIG_FILES } from "./config_files.ts";
-import { type Manifest, nodeSetup, packageManager, packagesOf, readManifest } from "./setup.ts";
+import {
+  hasWorkspaces,
+  LOCK_FILES,
+  type Manifest,
+  nodeSetup,
+  packageManager,
+  packagesOf,
+  readManifest,
+} from "./setup.ts";
+import { outsideScript, runnerAmong, stepsOf } from "./test_script.ts";
+import { workspaceRun } from "./workspaces.ts";
 
 /** These find the tests themselves, so they can be called even if no script names them. */
 const SELF_STARTING = ["vitest", "jest", "mocha", "ava"];
 
-const SCRIPT_CALL = /^(?:npm run|(?:pnpm|yarn)(?: run)?) ([\w:-]+)$/;
-const BUILD_STEP = /^(npm|pnpm|yarn) .*\b(build|compile)\b/;
-/** Scripts may call each other in a circle. */
-const MAX_DEPTH = 5;
-
-/** The commands of a script, with the scripts that it calls written out, except for builds. */
-function stepsOf(scripts: Record<string, string>, name: string, depth = 0): string[] {
-  const steps = [scripts[`pre${name}`], scripts[name]]
-    .flatMap((script) => script?.split("&&") ?? [])
-    .map((step) => step.trim());
-  return steps.flatMap((step) => {
-    const called = SCRIPT_CALL.exec(step)?.[1];
-    if (!called || !scripts[called] || /^(build|compile)/.test(called)) return [step];
-    return depth < MAX_DEPTH ? stepsOf(scripts, called, depth + 1) : [step];
-  });
+interface Project {
+  /** Its folder in the repo. */
+  root: string;
+  manifest: Manifest;
+  runners: readonly Runner[];
 }
 
-/** A step without its launcher and its coverage tool, and with the path of its runner. */
-function directCall(step: string): string {
-  return step
-    .replace(/^(cross-env|npx) /, "")
-    .replace(/\b(nyc|c8)( --?\S+)* /, "")
-    .replace(/^((?:\w+=\S+ +)*)(?=(vitest|jest|_?mocha|ava|tape)\b)/, "$1node_modules/.bin/");
+function directRun(steps: readonly string[], { runners }: Project): TestRun | undefined {
+  const run = runnerAmong(steps, { runners, bin: "node_modules/.bin/" });
+  if (!run) return undefined;
+  return { command: [...outsideScript(run.first), run.command].join(" && "), format: run.format };
 }
 
-/** Calls the runner directly: a script would bring its linter along, and cannot take a reporter. */
-function reportingRun(manifest: Manifest, runners: readonly Runner[]): TestRun | undefined {
-  // vitest reports a step that only checks types as tests, but it runs none.
-  const steps = stepsOf(manifest.scripts ?? {}, "test")
-    .filter((step) => !step.includes("--typecheck.only"));
+/** By the test script, or else by those of the packages, or else by a runner that is installed. */
+async function reportingRun(change: Change, project: Project): Promise<TestRun | undefined> {
+  const { manifest } = project;
+  const steps = stepsOf(manifest);
+  const builds = steps.filter((step) => /^(npm|pnpm|yarn) .*\b(build|compile)\b/.test(step));
   const installed = SELF_STARTING.filter((runner) => packagesOf(manifest).includes(runner));
-  for (const [index, step] of [...steps, ...installed].entries()) {
-    const run = withReporter(directCall(step), runners);
-    if (!run) continue;
-    const builds = steps.slice(0, index).filter((earlier) => BUILD_STEP.test(earlier));
-    return { ...run, command: [...builds, run.command].join(" && ") };
-  }
-  return undefined;
+  const byScript = directRun(steps, project);
+  if (byScript) return byScript;
+  const byPackage = hasWorkspaces(change.base, manifest) && await workspaceRun(change, project);
+  return byPackage || directRun([...builds, ...installed], project);
 }
 
 /** The test runners and the type checker that the project installs. */
@@ -60,16 +57,26 @@ function hasTestScript({ scripts }: Manifest): boolean {
   return Boolean(scripts?.test) && !scripts?.test.includes("no test specified");
 }
 
-/** For a repo with a package.json at its top. */
-export async function detect(
-  { base }: Trees,
-  runners: readonly Runner[],
-): Promise<Toolchain | null> {
-  const manifest = await readManifest(base);
-  if (!manifest) return null;
+/** Of the packages around the tests, the one that is installed on its own. */
+async function rootAmong(folders: readonly string[], repo: Tree): Promise<string | undefined> {
+  let nearestWithTests: string | undefined;
+  for (const folder of folders) {
+    const tree = subtree(repo, folder);
+    const manifest = await readManifest(tree) ?? {};
+    if (hasWorkspaces(tree, manifest)) return folder;
+    if (hasTestScript(manifest)) nearestWithTests ??= folder;
+    const isLocked = LOCK_FILES.some((lock) => tree.paths.includes(lock));
+    if (isLocked && nearestWithTests) break;
+  }
+  return nearestWithTests ?? folders.at(-1);
+}
+
+async function toolchainOf(change: Change, project: Project): Promise<Toolchain> {
+  const { base } = change;
+  const { manifest } = project;
   const { install, ...manager } = await packageManager(base, manifest);
   const programs = programsOf(manifest);
-  const reporting = reportingRun(manifest, runners);
+  const reporting = await reportingRun(change, project);
   const runner = programs.find((program) => reporting?.command.includes(`.bin/${program}`));
   const script: TestRun | undefined = hasTestScript(manifest)
     ? { command: `${manager.name} test`, format: "exit" }
@@ -84,4 +91,16 @@ export async function detect(
     allow: ["node", "npm", manager.name, ...programs.map((program) => `npx ${program}`)],
     protect: configGlobs(CONFIG_FILES),
   };
+}
+
+/** For a repo with a package.json at its top, or in a folder above the tests. */
+export async function detect(
+  change: Change,
+  runners: readonly Runner[],
+): Promise<Toolchain | null> {
+  const root = await rootAmong(projectsAround(change, ["package.json"]), change.base);
+  if (!root) return null;
+  const inside = changeIn(root, change);
+  const manifest = await readManifest(inside.base);
+  return manifest ? fromTop(root, await toolchainOf(inside, { root, manifest, runners })) : null;
 }

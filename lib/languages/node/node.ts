@@ -4,7 +4,7 @@ import { detect } from "./detect.ts";
 import { LINTERS } from "./linters.ts";
 import { planting } from "./planting.ts";
 import { NODE_REPORTER } from "./reporter.ts";
-import { RUNNERS, selectTests } from "./runners.ts";
+import { RUNNERS, selectFiles, selectTests } from "./runners.ts";
 import { INSTALL_FILES, setupAfter } from "./setup.ts";
 
 const SIGNS_OF_TESTS = [
@@ -40,6 +40,7 @@ export const node: Language = {
 
   runners: RUNNERS,
   checkFiles: { NODE_REPORTER: { name: "node_reporter.mjs", text: NODE_REPORTER } },
+  selectFiles,
   selectTests,
   planting,
   linters: LINTERS,

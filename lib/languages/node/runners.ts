@@ -1,3 +1,5 @@
+import { mapCalls } from "../packages.ts";
+import { inWork } from "../project_folder.ts";
 import type { Runner } from "../runner.ts";
 
 /**
@@ -29,7 +31,19 @@ export const RUNNERS: Runner[] = [
   },
 ];
 
-export function selectTests(call: string, titles: readonly string[]): string | null {
+/** In a workspace, each package is given its own files, and one that has none is left out. */
+export function selectFiles(command: string, paths: readonly string[]): string {
+  return mapCalls(command, (call, folder) => {
+    const own = paths.filter((path) => !folder || path.startsWith(`${folder}/`));
+    return own.length > 0 ? [call, ...own.map(inWork)].join(" ") : null;
+  }) ?? command;
+}
+
+export function selectTests(command: string, titles: readonly string[]): string | null {
+  return mapCalls(command, (call) => withTitles(call, titles));
+}
+
+function withTitles(call: string, titles: readonly string[]): string | null {
   const pattern = `'${titles.map((title) => title.replace(/\W/g, ".")).join("|")}'`;
   if (/\b(vitest|jest)\b/.test(call)) return `${call} -t ${pattern}`;
   if (/(\b|_)mocha\b/.test(call)) return `${call} --grep ${pattern}`;

@@ -23,6 +23,13 @@ export const INSTALL_FILES = [
   ".yarnrc.yml",
 ];
 
+export const LOCK_FILES = [
+  "package-lock.json",
+  "npm-shrinkwrap.json",
+  "pnpm-lock.yaml",
+  "yarn.lock",
+];
+
 interface PackageManager {
   name: string;
   tools?: Record<string, string>;
@@ -92,11 +99,15 @@ function isPackageManifest(path: string): boolean {
   return /(^|\/)package\.json$/.test(path) && !/(node_modules|fixtures?)\//.test(path);
 }
 
+export function hasWorkspaces(tree: Tree, manifest: Manifest): boolean {
+  return Boolean(manifest.workspaces) || tree.paths.includes("pnpm-workspace.yaml");
+}
+
 /** Undefined for a project with nothing to install. */
 export function nodeSetup(tree: Tree, manifest: Manifest, install: string): SetupSpec | undefined {
-  const hasWorkspaces = Boolean(manifest.workspaces) || tree.paths.includes("pnpm-workspace.yaml");
-  if (packagesOf(manifest).length === 0 && !hasWorkspaces) return undefined;
-  const manifests = hasWorkspaces ? tree.paths.filter(isPackageManifest) : ["package.json"];
+  const isWorkspace = hasWorkspaces(tree, manifest);
+  if (packagesOf(manifest).length === 0 && !isWorkspace) return undefined;
+  const manifests = isWorkspace ? tree.paths.filter(isPackageManifest) : ["package.json"];
   const folders = manifests.map((path) => join(dirname(path), "node_modules"));
   return { command: install, files: INSTALL_FILES, folders };
 }

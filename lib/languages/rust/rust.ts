@@ -1,0 +1,28 @@
+import type { Language } from "../language.ts";
+import { CONFIG_FILES, detect, INSTALL_FILES } from "./detect.ts";
+import { splitInlineTests } from "./inline_tests.ts";
+import { planting } from "./planting.ts";
+import { cargoTest, selectFiles, selectTests, testNaming } from "./runner.ts";
+
+export const rust: Language = {
+  detects: ["cargo"],
+  detect,
+
+  extension: /\.rs$/,
+  folderModules: ["mod"],
+  testFiles: ["**/{test,tests,*_tests}.rs"],
+  declaresTests: planting.declaresTests,
+  splitInlineTests,
+  ...CONFIG_FILES,
+
+  manifest: "Cargo.toml",
+  installFiles: INSTALL_FILES,
+  // The set-up fetches whatever Cargo.toml lists.
+  setupAfter: () => Promise.resolve(undefined),
+
+  runners: [cargoTest],
+  selectFiles,
+  selectTests,
+  testNaming,
+  planting,
+};
