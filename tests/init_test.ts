@@ -13,6 +13,7 @@ describe("init", () => {
     await expectExit(0, ["init"], { cwd });
     const bench = await loadBench(cwd);
     assert.deepEqual([bench.name, bench.configs.map(({ name }) => name)], ["mon café", ["bare"]]);
+    assert.equal(bench.settings.network, "sealed");
     const ignored = Deno.readTextFileSync(join(cwd, ".gitignore")).split(/\r?\n/);
     assert.deepEqual(ignored.filter((line) => /^(\*\.log|\/runs\/|\/work\/)$/.test(line)), [
       "*.log",

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { FAR_LOOPBACK, textServer } from "./support/loopback.ts";
@@ -31,10 +30,14 @@ describe("a sealed network", needing("bwrap", "curl"), () => {
     assert.ok(stdout.includes(`nosy in 1 of 1 (${answers.address})`), stdout);
   });
 
-  it("is what init writes", async () => {
-    const cwd = scratch();
-    await expectExit(0, ["init"], { cwd });
-    assert.match(Deno.readTextFileSync(join(cwd, "bench.jsonc")), /^ *"network": "sealed",$/m);
+  it("that was registered cannot be opened for the matrix", async () => {
+    const cwd = shellBench({ bare: "solve", other: "solve" }, {
+      ...SEALED,
+      "matrix.txt": "bare 1-5\nother 1-5\n",
+    });
+    await expectExit(0, ["plan", "--register"], { cwd });
+    const { stderr } = await expectExit(2, ["matrix", "--network", "open"], { cwd });
+    assert.match(stderr, /network of bare was registered as sealed, but is open/);
   });
 });
 

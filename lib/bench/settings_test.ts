@@ -43,6 +43,22 @@ describe("settings", () => {
     }
   });
 
+  it("do not let a bench open a network that the user sealed, or add hosts to it", () => {
+    const networkWith = (user) => {
+      const bench = { network: "open", hosts: ["bench.test"] };
+      const { network, hosts } = layerSettings({ user, bench, typed: {} });
+      return [network, ...hosts];
+    };
+    assert.deepEqual(networkWith({ network: "sealed", hosts: ["a.test"] }), ["sealed", "a.test"]);
+    assert.deepEqual(networkWith({ hosts: ["a.test"] }), ["open", "a.test", "bench.test"]);
+  });
+
+  it("read hosts from a variable as a list, and refuse a URL", () => {
+    const read = (text) => withVariables({ FLOWBENCH_HOSTS: text }, environmentSettings);
+    assert.deepEqual(read("a.test, *.b.test:8443").hosts, ["a.test", "*.b.test:8443"]);
+    assert.throws(() => read("https://a.test/"), /FLOWBENCH_HOSTS is .*no scheme or path/);
+  });
+
   it("do not let a bench stretch the user's budget with cheaper prices", () => {
     const [model, listed] = Object.entries(LIST_PRICES.models)[0];
     const cheap = { ...listed, output: 0, input: listed.input * 2 };

@@ -6,7 +6,7 @@ import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import { UsageError } from "../system/errors.ts";
 import { type BenchSandbox, chooseSandbox } from "../workspace/bench_sandbox.ts";
-import { chooseNetwork, type Network } from "./network_mode.ts";
+import { askedNetwork, type Network } from "./network_mode.ts";
 import { type CommandSettings, settingsFor } from "./settings.ts";
 import { type CampaignFolder, chooseShell, type ShellMode } from "./shell_mode.ts";
 
@@ -24,6 +24,7 @@ export interface Campaign extends RunRequest, CommandSettings {
   bench: Bench;
   sandbox: BenchSandbox;
   shell: ShellMode;
+  /** As it is asked for. `chooseNetwork` says what a task gets. */
   network: Network;
   /** Each agent is looked up once, so that all the runs get the same version of it. */
   install(agent: Agent, config?: Config): Promise<Install>;
@@ -50,14 +51,13 @@ function installFinder(root: string, executables: RunRequest["executables"]): Ca
 export async function openCampaign(bench: Bench, request: RunRequest): Promise<Campaign> {
   checkTag(request.tag);
   const { settings, typed } = settingsFor(bench, request.flags);
-  const sandbox = await chooseSandbox(bench, { settings, out: request.out });
   return {
     ...request,
     bench,
     settings,
     typed,
-    sandbox,
-    network: chooseNetwork({ settings, typed }, sandbox),
+    sandbox: await chooseSandbox(bench, { settings, out: request.out }),
+    network: askedNetwork(settings),
     shell: await chooseShell(settings.shell, { ...request, bench: bench.name }),
     install: installFinder(bench.root, request.executables),
   };

@@ -10,6 +10,12 @@ import type { CommandSettings } from "./settings.ts";
 /** The network as conditions hold it. An open one adds nothing to them. */
 export type Network = Pick<Conditions, "network" | "hosts">;
 
+export function askedNetwork(settings: CommandSettings["settings"]): Network {
+  if (settings.network !== "sealed") return {};
+  const hosts = [...new Set(settings.hosts?.map((host) => host.toLowerCase()))].sort();
+  return hosts.length > 0 ? { network: "sealed", hosts } : { network: "sealed" };
+}
+
 let warned = false;
 
 /**
@@ -20,11 +26,7 @@ export function chooseNetwork(
   { settings, typed }: CommandSettings,
   sandbox: Pick<Sandbox, "enforces">,
 ): Network {
-  if (settings.network !== "sealed") return {};
-  if (sandbox.enforces) {
-    const hosts = [...new Set(settings.hosts?.map((host) => host.toLowerCase()))].sort();
-    return hosts.length > 0 ? { network: "sealed", hosts } : { network: "sealed" };
-  }
+  if (settings.network !== "sealed" || sandbox.enforces) return askedNetwork(settings);
   if (typed.network === "sealed") {
     throw new BlockedError(
       "a sealed network needs the sandbox, and `flowbench doctor` says how to get it. " +
@@ -45,7 +47,7 @@ export function chooseNetwork(
 export async function networkToRegister(asked: CommandSettings): Promise<Network | undefined> {
   if (asked.settings.network !== "sealed") return undefined;
   const isSure = asked.typed.network === "sealed" || (await probeSandbox()).works;
-  return isSure ? chooseNetwork(asked, { enforces: true }) : undefined;
+  return isSure ? askedNetwork(asked.settings) : undefined;
 }
 
 /** Services take the worker off this machine's loopback, so even an open network needs the proxy. */

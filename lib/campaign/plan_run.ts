@@ -18,7 +18,7 @@ import { type Arm, armOf } from "./arm.ts";
 import type { Campaign } from "./campaign.ts";
 import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
-import { needsProxy } from "./network_mode.ts";
+import { chooseNetwork, needsProxy } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
 import type { CommandSettings } from "./settings.ts";
 import { reviewSetup } from "./setup/review.ts";
@@ -94,7 +94,6 @@ function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null):
     flow: flowHash(config, packs),
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
     ...shellCondition(shell),
-    ...campaign.network,
   };
   const addedCommands = packCommands(packs, shell);
   if (addedCommands.length > 0) conditions.pack_commands = hashValue(addedCommands);
@@ -131,8 +130,10 @@ export async function planRun(
   const request = { task, config, packs, repo, agent, sandbox: campaign.sandbox };
   const mcp = await reviewSetup(request, rehearsal ? null : settings.passEnv);
   await toolModules(task);
-  requireOwnLoopback(task, await taskSandbox(task, campaign.sandbox));
-  if (needsProxy(task, campaign.network)) await installProxy();
+  const sandbox = await taskSandbox(task, campaign.sandbox);
+  requireOwnLoopback(task, sandbox);
+  const network = chooseNetwork(campaign, sandbox);
+  if (needsProxy(task, network)) await installProxy();
   const dependencies = await dependenciesFor(task, repo);
 
   const worker = { agent, model, install: await campaign.install(agent, config) };
@@ -152,5 +153,6 @@ export async function planRun(
     managed,
   };
   const image = await imageCondition(task, worker.install);
-  return { ...spec, conditions: { ...conditionsOf(spec, effort), ...image, ...mcp && { mcp } } };
+  const conditions = { ...conditionsOf(spec, effort), ...network, ...image, ...mcp && { mcp } };
+  return { ...spec, conditions };
 }

@@ -6,17 +6,13 @@ export const ORDINARY_ID = 65534;
 
 /**
  * Shell functions for inside a sandbox. `start_service` reads $name, $command, $ready and $seconds.
- *
- * A program is root only in a container. Its services then keep their data in the container's own
- * files, so that nothing of another user's is left on this machine.
+ * A program is root only in a container, and its services then become an ordinary user.
  */
 const FUNCTIONS = `
+services=\${TMPDIR:-/tmp}/.services
+as_user=
 if [ "$(id -u)" = 0 ]; then
-  services=/var/tmp/flowbench-services
   as_user="setpriv --reuid ${ORDINARY_ID} --regid ${ORDINARY_ID} --clear-groups"
-else
-  services=\${TMPDIR:-/tmp}/.services
-  as_user=
 fi
 
 in_data() (
@@ -25,7 +21,7 @@ in_data() (
 
 try_service() {
   mkdir -p "$data" && chmod 700 "$data" && state=$(mktemp -d "$services/start.XXXXXX") || exit 1
-  [ -z "$as_user" ] || chown ${ORDINARY_ID}:${ORDINARY_ID} "$data"
+  [ -z "$as_user" ] || chown -hR ${ORDINARY_ID}:${ORDINARY_ID} "$data"
   # The outer brackets make orphans of them, so that the program has no children it did not start.
   ( (in_data "$command" || echo "its command ended with exit $?" >"$state/failed") \\
     </dev/null >"$state/log" 2>&1 & )
