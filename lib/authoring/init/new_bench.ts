@@ -46,6 +46,13 @@ const MATRIX =
 bare 1-3
 `;
 
+/** The matrix of a new bench names no task, which works only while there is one. */
+export function matrixOfAllTasks(folder: string): void {
+  const path = join(folder, "matrix.txt");
+  if (readTextIfAny(path) !== MATRIX) return;
+  writeAtomic(path, MATRIX.replace("bare 1-3", "# TASK may be * or @LABEL.\nbare 1 *"));
+}
+
 function benchFile(name: string): string {
   return `{
   "$schema": "schemas/bench.schema.json",

@@ -1,0 +1,216 @@
+import { allEnded } from "../../system/all_ended.ts";
+import { FlowbenchError } from "../../system/errors.ts";
+import { hashValue } from "../../system/hash.ts";
+import { type AddContext, addTask, type BuildOptions } from "../add/add_task.ts";
+import { discardHalfTasks } from "../add/publish_task.ts";
+import { Refusal } from "../refusal.ts";
+import { SharedWork } from "../trial/shared_work.ts";
+import { type Commit, firstParents, type History } from "./history.ts";
+import { REASONS, type Rejection } from "./reasons.ts";
+import { MiningRecord } from "./record.ts";
+import { type Criteria, screen } from "./screen.ts";
+
+export interface MiningRequest extends Omit<Criteria, "testFiles"> {
+  history: History;
+  build: BuildOptions;
+  /** How many tasks are wanted, counting those that the bench has from the commits looked at. */
+  tasks: number;
+  /** The most commits to look at. */
+  last: number;
+  lanes: number;
+  /** Builds again the commits that made no task before. */
+  retry: boolean;
+}
+
+export interface MinedTask {
+  name: string;
+  commit: string;
+  subject: string;
+  /** False if the bench had it already. */
+  new: boolean;
+  warnings: string[];
+}
+
+export interface RejectedCommit extends Rejection {
+  commit: string;
+  subject: string;
+}
+
+export type Outcome = MinedTask | RejectedCommit;
+
+export interface Mined {
+  /** Both newest first. */
+  tasks: MinedTask[];
+  rejected: RejectedCommit[];
+  stopped: "tasks" | "last" | "history" | "cannot_build";
+}
+
+export interface MiningContext extends Pick<AddContext, "bench" | "sandbox" | "signal"> {
+  /** Is told what came of each commit that is built. */
+  onBuilt(outcome: Outcome): void;
+}
+
+/** After this many commits in a row that cannot be built, older ones are unlikely to do better. */
+const PATIENCE = { untilOneBuilds: 3, afterwards: 10 };
+
+/** Each lane holds its two sides' suites and typechecks, and an install. */
+const SHARED_A_LANE = 6;
+
+export function isTask(outcome: Outcome): outcome is MinedTask {
+  return "name" in outcome;
+}
+
+function taskName({ name }: History, { id }: Commit): string {
+  const words = name.normalize().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
+  return `${words.join("-").slice(0, 40)}-${id.slice(0, 8)}`;
+}
+
+function rejectionFor(error: FlowbenchError): Rejection {
+  const reason = error instanceof Refusal ? error.reason : "error";
+  const [cause] = error.message.split("\n");
+  return { reason, detail: REASONS[reason].isBuildFailure ? error.message : cause };
+}
+
+/** One walk down a history. */
+export class Miner {
+  /** In the order of the history. A commit that is being built has none yet. */
+  readonly outcomes: (Outcome | undefined)[] = [];
+  /** The step that each lane is at, by its task's name. */
+  readonly steps = new Map<string, string>();
+  tasksFound = 0;
+
+  readonly #request: MiningRequest;
+  readonly #context: MiningContext;
+  readonly #record: MiningRecord;
+  readonly #shared: SharedWork;
+  readonly #lanes = new Set<Promise<void>>();
+  #failuresInARow = 0;
+  /** Whether this machine has been seen to build the repo. */
+  #hasBuilt = false;
+
+  constructor(request: MiningRequest, context: MiningContext) {
+    this.#request = request;
+    this.#context = context;
+    this.#record = new MiningRecord(context.bench, hashValue(request.build));
+    this.#shared = new SharedWork(SHARED_A_LANE * (request.lanes + 1));
+  }
+
+  async mine(): Promise<Mined> {
+    await discardHalfTasks(this.#context.bench.root);
+    let stopped: Mined["stopped"];
+    try {
+      stopped = await this.#walk();
+    } finally {
+      await allEnded([...this.#lanes]);
+    }
+    const outcomes = this.outcomes as Outcome[];
+    return {
+      tasks: outcomes.filter(isTask),
+      rejected: outcomes.filter((outcome): outcome is RejectedCommit => !isTask(outcome)),
+      stopped: this.#reasonToStop() ?? stopped,
+    };
+  }
+
+  async #walk(): Promise<Mined["stopped"]> {
+    for await (const commit of firstParents(this.#request.history)) {
+      if (this.outcomes.length >= this.#request.last) return "last";
+      while (this.#mustWait()) await Promise.race(this.#lanes);
+      this.#context.signal?.throwIfAborted();
+      const stopped = this.#reasonToStop();
+      if (stopped) return stopped;
+      await this.#lookAt(commit);
+    }
+    return "history";
+  }
+
+  /** A lane stays idle if the others may yet find enough, so the tasks are always the newest. */
+  #mustWait(): boolean {
+    const { lanes, tasks } = this.#request;
+    const busy = this.#lanes.size;
+    if (busy === 0) return false;
+    return busy >= lanes || this.tasksFound + busy >= tasks ||
+      this.#failuresInARow + busy >= this.#patience();
+  }
+
+  #patience(): number {
+    const isProven = this.#hasBuilt || this.tasksFound > 0;
+    return isProven ? PATIENCE.afterwards : Math.max(PATIENCE.untilOneBuilds, this.#request.lanes);
+  }
+
+  #reasonToStop(): Mined["stopped"] | null {
+    if (this.tasksFound >= this.#request.tasks) return "tasks";
+    return this.#failuresInARow >= this.#patience() ? "cannot_build" : null;
+  }
+
+  async #lookAt(commit: Commit): Promise<void> {
+    const { history, build, retry } = this.#request;
+    const place = this.outcomes.push(undefined) - 1;
+    const about = { commit: commit.id, subject: commit.subject };
+    const name = this.#record.taskOf(commit.id);
+    if (name) return this.#settle(place, { name, ...about, new: false, warnings: [] });
+
+    const criteria = { ...this.#request, testFiles: build.testFiles };
+    const unfit = await screen(history, commit, criteria);
+    if (unfit) {
+      this.outcomes[place] = { ...about, ...unfit };
+      return;
+    }
+    const earlier = retry ? undefined : this.#record.rejectionOf(commit.id);
+    if (earlier) return this.#settle(place, { ...about, ...earlier });
+
+    // A lane that throws stays in the set, so that the walk meets its error.
+    const lane = this.#build(commit).then((outcome) => {
+      this.#settle(place, outcome);
+      this.#lanes.delete(lane);
+      this.#context.onBuilt(outcome);
+    });
+    lane.catch(() => {});
+    this.#lanes.add(lane);
+  }
+
+  #settle(place: number, outcome: Outcome): void {
+    this.outcomes[place] = outcome;
+    if (isTask(outcome)) this.tasksFound++;
+    const failed = !isTask(outcome) && REASONS[outcome.reason].isBuildFailure;
+    this.#failuresInARow = failed ? this.#failuresInARow + 1 : 0;
+  }
+
+  async #build(commit: Commit): Promise<Outcome> {
+    const { history, build } = this.#request;
+    const name = taskName(history, commit);
+    const about = { commit: commit.id, subject: commit.subject };
+    const request = {
+      ...build,
+      name,
+      repo: history.source,
+      mirror: history.folder,
+      commit: commit.id,
+    };
+    const progress = (step: string): void => void this.steps.set(name, step);
+    progress("Reading the change...");
+    try {
+      const { warnings } = await addTask(request, {
+        ...this.#context,
+        shared: this.#shared,
+        progress,
+      });
+      this.#hasBuilt = true;
+      this.#record.keep(commit.id, { task: name });
+      return { name, ...about, new: true, warnings };
+    } catch (error) {
+      this.#context.signal?.throwIfAborted();
+      if (!(error instanceof FlowbenchError)) throw error;
+      const rejection = rejectionFor(error);
+      this.#remember(commit, rejection);
+      return { ...about, ...rejection };
+    } finally {
+      this.steps.delete(name);
+    }
+  }
+
+  /** A failure that may be this machine's is not held against the commit. */
+  #remember(commit: Commit, rejection: Rejection): void {
+    if (!REASONS[rejection.reason].isBuildFailure) this.#hasBuilt = true;
+    if (this.#hasBuilt && rejection.reason !== "error") this.#record.keep(commit.id, rejection);
+  }
+}

@@ -1,0 +1,68 @@
+import type { RefusalReason } from "../refusal.ts";
+
+export type Reason =
+  | RefusalReason
+  | "no_parent"
+  | "outside_path"
+  | "too_large"
+  | "several_changes"
+  | "deleted"
+  | "error";
+
+export interface Rejection {
+  reason: Reason;
+  /** The cause in this commit's case, with the end of the tool's output. */
+  detail?: string;
+}
+
+interface Meaning {
+  /** Follows a number of commits. */
+  text: string;
+  /** What would turn such commits into tasks. */
+  rescue?: string;
+  /** It may be the machine's fault, and then every commit would meet it. */
+  isBuildFailure?: boolean;
+}
+
+export const REASONS: Record<Reason, Meaning> = {
+  no_source: { text: "change no source" },
+  no_tests: {
+    text: "change no test",
+    rescue: "If the tests are not named as usual, give --test-files GLOBS.",
+  },
+  no_parent: {
+    text: "have no parent",
+    rescue: "If the clone is shallow, `git fetch --unshallow` brings the older commits.",
+  },
+  outside_path: { text: "change no source in --path", rescue: "Widen --path." },
+  too_large: { text: "are too large", rescue: "Raise --max-lines." },
+  several_changes: {
+    text: "merge several changes at once",
+    rescue: "Mine the branch that they merge, with --from REF.",
+  },
+  no_test_command: {
+    text: "have no test command that is detected",
+    rescue: "Give --test COMMAND.",
+    isBuildFailure: true,
+  },
+  setup_fails: {
+    text: "cannot be installed",
+    rescue: "Mend the cause and add --retry, or give --setup COMMAND or --setup none.",
+    isBuildFailure: true,
+  },
+  tests_fail: {
+    text: "fail their own tests here",
+    rescue: "Mend the cause and add --retry, or give --test COMMAND or --setup COMMAND.",
+    isBuildFailure: true,
+  },
+  no_requirement: {
+    text: "have no test that fails before and passes after",
+    rescue: "If the detected command skips some tests, give --test COMMAND.",
+  },
+  no_fair_requirement: {
+    text: "have only tests that are flaky, or that another right solution could fail",
+    rescue: "Write a test of the behaviour, commit it with the change, and use `task add`.",
+  },
+  deleted: { text: "made a task that has been deleted", rescue: "--retry makes them again." },
+  error: { text: "met an error", rescue: "Mend the cause and run again.", isBuildFailure: true },
+};

@@ -1,0 +1,39 @@
+import { globMatcher } from "../../system/globs.ts";
+import { editsBetween, linesOf, sourceEdits } from "../change/edits.ts";
+import { isUsualTest } from "../change/layout.ts";
+import { branchesWithin, type Commit, type History } from "./history.ts";
+import type { Rejection } from "./reasons.ts";
+
+export interface Criteria {
+  /** The most source lines that a change may add and remove. */
+  maxLines: number;
+  /** Globs or folders, in one of which a change must edit source. */
+  paths?: string[];
+  testFiles?: string[];
+}
+
+/** A feature's branch may take in one other. A release branch takes in many. */
+const MOST_BRANCHES = 1;
+
+/** Why a commit is not worth building, going by its diff alone. Null if it is. */
+export async function screen(
+  history: History,
+  commit: Commit,
+  { maxLines, paths, testFiles }: Criteria,
+): Promise<Rejection | null> {
+  const [base] = commit.parents;
+  if (!base) return { reason: "no_parent" };
+  const edits = await editsBetween(history.folder, { base, commit: commit.id }, { remote: true });
+  const isTest = testFiles ? globMatcher(testFiles) : isUsualTest;
+  const source = sourceEdits(edits, isTest);
+  if (source.length === 0) return { reason: "no_source" };
+  if (paths) {
+    const isWanted = globMatcher(paths.flatMap((path) => [path, `${path}/**`]));
+    if (!source.some(({ path }) => isWanted(path))) return { reason: "outside_path" };
+  }
+  if (!edits.some(({ path }) => isTest(path))) return { reason: "no_tests" };
+  const lines = linesOf(source);
+  if (lines > maxLines) return { reason: "too_large", detail: `${lines} lines of source` };
+  if (await branchesWithin(history, commit) > MOST_BRANCHES) return { reason: "several_changes" };
+  return null;
+}

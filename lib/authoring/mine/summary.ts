@@ -1,0 +1,71 @@
+import { groupBy } from "../../system/group_by.ts";
+import { columns } from "../../system/text.ts";
+import { isTask, type Mined, type Outcome, type RejectedCommit } from "./mine.ts";
+import { REASONS } from "./reasons.ts";
+
+const SUBJECT_WIDTH = 70;
+
+function short({ commit }: Outcome): string {
+  return commit.slice(0, 8);
+}
+
+/** A line for a commit that was built. */
+export function outcomeLine(outcome: Outcome): string {
+  const subject = outcome.subject.slice(0, SUBJECT_WIDTH);
+  if (isTask(outcome)) return `added    ${outcome.name}  ${subject}`;
+  return `rejected ${short(outcome)} (${outcome.reason})  ${subject}`;
+}
+
+/** The largest first. */
+function groupsOf({ rejected }: Mined): RejectedCommit[][] {
+  return [...groupBy(rejected, ({ reason }) => reason).values()]
+    .sort((a, b) => b.length - a.length);
+}
+
+/** The commit whose failure to build the user should see, if that is what held mining back. */
+export function blockingFailure(mined: Mined): RejectedCommit | undefined {
+  const failures = mined.rejected.filter(({ reason }) => REASONS[reason].isBuildFailure);
+  if (mined.tasks.length === 0) return failures[0];
+  return mined.stopped === "cannot_build" ? failures.at(-1) : undefined;
+}
+
+function causeOf(commit: RejectedCommit): string[] {
+  return commit.detail ? [`For ${short(commit)}: ${commit.detail}`] : [];
+}
+
+function rescueLines(mined: Mined): string[] {
+  const failure = blockingFailure(mined);
+  if (failure) {
+    const what = mined.tasks.length === 0 ? "This repo" : "The older history";
+    return [`${what} cannot be built here.`, ...causeOf(failure), REASONS[failure.reason].rescue!];
+  }
+  const [example] = groupsOf(mined).find(([{ reason }]) => REASONS[reason].rescue) ?? [];
+  if (!example) return [];
+  const { rescue, isBuildFailure } = REASONS[example.reason];
+  return [
+    `The largest group that could be rescued is ${example.reason}. ${rescue}`,
+    ...isBuildFailure ? causeOf(example) : [],
+  ];
+}
+
+const ENDINGS: Record<Mined["stopped"], string> = {
+  tasks: "For more, raise --tasks.",
+  last: "For more, raise --last.",
+  history: "That is the whole history.",
+  cannot_build: "Mining stopped early.",
+};
+
+export function miningSummary(mined: Mined): string {
+  const { tasks, rejected, stopped } = mined;
+  const added = tasks.filter((task) => task.new).length;
+  const rows = groupsOf(mined).map((commits) => {
+    const [{ reason }] = commits;
+    return [String(commits.length).padStart(5), reason, REASONS[reason].text];
+  });
+  return [
+    `Commits looked at: ${tasks.length + rejected.length}. ` +
+    `Tasks: ${tasks.length}, of which new: ${added}. ${ENDINGS[stopped]}`,
+    ...rows.length > 0 ? ["The other commits:", columns(rows)] : [],
+    ...rescueLines(mined),
+  ].join("\n");
+}
