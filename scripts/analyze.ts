@@ -5,7 +5,7 @@ import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
 import { loadTable } from "../lib/analysis/dataset/load_table.ts";
 import type { Registration } from "../lib/analysis/registration/registration.ts";
 import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
-import { analyze } from "../lib/analysis/results.ts";
+import { analyze, type Results } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
 import { listRuns, runsFolder } from "../lib/runs/runs_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
@@ -45,6 +45,18 @@ async function tableOf(args: Args, registration: Registration | null): Promise<D
   return { ...dataset, rehearsal: dataset.rehearsal || args.switches.rehearse === true };
 }
 
+/** A decision is replayed on its own terms, so a choice that could only change it is refused. */
+function requireChoicesInUse({ values }: Args, results: Results): void {
+  const { decisions, comparisons } = results;
+  if (decisions.length === 0 || comparisons.length > decisions.length) return;
+  const isSameBaseline = decisions.some(({ baseline }) => baseline === results.baseline);
+  if (isSameBaseline && values.rule === undefined) return;
+  throw new UsageError(
+    `these runs were made by \`decide\`, against ${decisions[0].baseline} and by its own rule. ` +
+      "Leave --baseline and --rule out.",
+  );
+}
+
 export const command: Command = {
   usage: "",
   details:
@@ -77,6 +89,7 @@ export const command: Command = {
     const dataset = table === undefined ? runsOf(args) : await tableOf(args, registration);
     const analysis = analyze(dataset, { baseline, rule, k, registration });
     const { results } = analysis;
+    requireChoicesInUse(args, results);
     printResult(args, results, await publish(analysis, outFolder(args), { gate, table }));
     if (!gate || results.gate_passed) return EXIT.done;
     const failed = results.comparisons.filter(({ gate }) => !gate.survives);

@@ -26,6 +26,10 @@ export const COMMANDS: CommandTable = {
     summary: "many runs, in lanes; run it again to resume",
     load: () => import("./matrix.ts"),
   },
+  decide: {
+    summary: "compare configs within a budget, and stop when the answer is in",
+    load: () => import("./decide.ts"),
+  },
   status: { summary: "a matrix's progress", load: () => import("./status.ts") },
   merge: { summary: "join the outputs of several machines", load: () => import("./merge.ts") },
   analyze: { summary: "the verdict and its report", load: () => import("./analyze.ts") },

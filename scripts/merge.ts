@@ -1,4 +1,5 @@
 import { resolve } from "@std/path";
+import { TERMS_FILE } from "../lib/analysis/decision/terms.ts";
 import { mergeOutputs } from "../lib/matrix/merge/merge_outputs.ts";
 import { agreeOn } from "../lib/matrix/merge/merge_records.ts";
 import { REGISTRATION_FILE } from "../lib/campaign/shell_mode.ts";
@@ -27,8 +28,10 @@ Runs that conflict, or were made under other conditions, are refused before anyt
       REGISTRATION_FILE,
       [args.values.out ?? ".", ...args.positionals].map((folder) => resolve(folder)),
     );
+    const copyTerms = agreeOn(TERMS_FILE, [out, ...sources]);
     const merged = await mergeOutputs(sources, out);
     copyRegistration();
+    copyTerms();
     for (const folder of merged.unfinished) {
       note(`warning: ${folder} has no score yet. Resume its matrix.`);
     }

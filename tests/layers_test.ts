@@ -14,6 +14,7 @@ const LAYERS = [
   ["driver", "finalize"],
   ["pipeline"],
   ["matrix", "analysis", "authoring", "diagnostics"],
+  ["decide", "ablate"],
   ["report", "ui"],
 ];
 

@@ -1,4 +1,5 @@
 import { measuresOf } from "./comparison/compare.ts";
+import { DECISION_TONES } from "./decision/conclude.ts";
 import type { Tone } from "./measures/measure.ts";
 import type { ComparisonResult } from "./results.ts";
 
@@ -12,12 +13,20 @@ export interface MeasureFinding {
   sentence: string;
 }
 
+function decisionFinding({ decision, sentences }: ComparisonResult): MeasureFinding[] {
+  if (decision === undefined) return [];
+  const { verdict } = decision;
+  const sentence = sentences.decision as string;
+  return [{ label: "Decision", verdict, tone: DECISION_TONES[verdict], sentence }];
+}
+
 /** One finding for each measure, so that a report need not know any measure by name. */
 export function findingsOf(comparison: ComparisonResult): MeasureFinding[] {
-  return measuresOf(comparison).map(({ measure, result }) => ({
+  const measured = measuresOf(comparison).map(({ measure, result }) => ({
     label: measure.label,
     verdict: result.verdict,
     tone: measure.tones[result.verdict],
     sentence: comparison.sentences[measure.name] as string,
   }));
+  return [...decisionFinding(comparison), ...measured];
 }

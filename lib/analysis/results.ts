@@ -3,7 +3,7 @@ import { known, sum, sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
 import { byName, distinct, groupBy, most } from "./collections.ts";
-import { compare, type Comparison } from "./comparison/compare.ts";
+import { compare, type Compared, type Comparison } from "./comparison/compare.ts";
 import { type Condition, conditionsOf } from "./summaries/conditions.ts";
 import {
   armsOf,
@@ -20,6 +20,9 @@ import {
   type Rule,
   unregisteredDesign,
 } from "./registration/design.ts";
+import { beforeDecisions, decisionDeviations, unreadWarnings } from "./decision/audit.ts";
+import { decisionGate, decisionHeadline, decisionSentences } from "./decision/conclude.ts";
+import { type Decision, replayDecisions, type Replayed } from "./decision/replay.ts";
 import { type Deviation, deviationsFrom } from "./registration/deviations.ts";
 import { type Survival, survival } from "./comparison/gate.ts";
 import { type Breakdown, breakdownOf } from "./comparison/breakdown.ts";
@@ -44,6 +47,8 @@ export interface ComparisonResult extends Comparison, Breakdown {
   headline: Headline;
   sentences: Sentences;
   gate: Survival;
+  /** Only if `decide` made it. */
+  decision?: Decision;
 }
 
 /** results.json, and all that the other formats say. Its `config` keys hold arms. */
@@ -56,6 +61,8 @@ export interface Results {
   k: number;
   design: Omit<Design, "entries"> & { registeredAt: string | null };
   comparisons: ComparisonResult[];
+  /** Of the comparisons that `decide` made. */
+  decisions: Decision[];
   /** There is a candidate, and every one survives. */
   gate_passed: boolean;
   deviations: Deviation[];
@@ -79,8 +86,10 @@ const DEFAULT_K = 3;
 
 function chooseDesign(dataset: Dataset, { registration, baseline, rule }: AnalysisOptions): Design {
   const registeredArms = registration?.matrix.map((cell) => cell.config) ?? [];
-  const arms = distinct([...armsOf(dataset), ...registeredArms]).sort(byName);
-  const chosenBaseline = chooseBaseline(arms, baseline ?? registration?.baseline);
+  const decidedBaselines = (dataset.decided ?? []).map((terms) => terms.baseline);
+  const arms = distinct([...armsOf(dataset), ...registeredArms, ...decidedBaselines]).sort(byName);
+  const wanted = baseline ?? registration?.baseline ?? decidedBaselines[0];
+  const chosenBaseline = chooseBaseline(arms, wanted);
   const chosenRule = rule ?? registration?.rule;
   if (registration?.baseline === chosenBaseline && registration.rule === chosenRule) {
     return registeredDesign(registration);
@@ -113,6 +122,28 @@ const VOIDED: Survival = {
   reason: "this is not the registered experiment: see the deviations",
 };
 
+/** The fixed tests, for each candidate that `decide` has not compared with the same arm. */
+function compareFixed(dataset: Dataset, design: Design, basis: CostBasis): Compared[] {
+  const isDecided = ({ candidate, baseline }: Compared["context"]): boolean =>
+    (dataset.decided ?? []).some((terms) =>
+      terms.baseline === baseline && terms.candidates.includes(candidate)
+    );
+  return compare(design.entries ? dataset : beforeDecisions(dataset), design, basis)
+    .filter(({ context }) => !isDecided(context));
+}
+
+function concludeDecision(replayed: Replayed, basis: CostBasis): ComparisonResult {
+  const isVoided = decisionDeviations(replayed).length > 0;
+  return {
+    ...replayed.comparison,
+    ...breakdownOf(replayed.pairs, basis),
+    decision: replayed.decision,
+    headline: decisionHeadline(replayed, isVoided ? VOIDED.reason : null),
+    sentences: decisionSentences(replayed),
+    gate: isVoided ? VOIDED : decisionGate(replayed.decision),
+  };
+}
+
 export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysis {
   const design = chooseDesign(loaded, options);
   const { baseline } = design;
@@ -126,7 +157,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
   const cells = summarizeCells(runs, { basis, k });
   const conditions = conditionsOf(runs);
 
-  const compared = compare(dataset, design, basis)
+  const compared = compareFixed(dataset, design, basis)
     .sort((a, b) => byArm(a.context.candidate, b.context.candidate));
   const comparisons = compared.map(({ comparison }) => comparison);
   const deviations = options.registration
@@ -135,7 +166,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
   const isVoided = deviations.some(({ voids }) => voids);
   const runsNeeded = runsNeededNotes(comparisons, dataset.rehearsal);
   const hasRule = design.entries !== null || design.rule !== "default";
-  const concluded = compared.map((one, i): ComparisonResult => {
+  const fixed = compared.map((one, i): ComparisonResult => {
     const gate = isVoided ? VOIDED : survival(one, design);
     const objection = (hasRule || isVoided) && !gate.survives ? gate.reason : null;
     return {
@@ -147,6 +178,9 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     };
   });
 
+  const replayed = replayDecisions(dataset, basis);
+  const concluded = [...replayed.map((one) => concludeDecision(one, basis)), ...fixed];
+
   const { entries, ...rules } = design;
   const results: Results = {
     format: FORMAT,
@@ -157,9 +191,13 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     k,
     design: { ...rules, registeredAt: entries ? options.registration!.registeredAt : null },
     comparisons: concluded,
+    decisions: replayed.map(({ decision }) => decision),
     gate_passed: concluded.length > 0 && concluded.every(({ gate }) => gate.survives),
-    deviations,
-    warnings: warningsOf({ dataset, basis, baseline, cells, compared, conditions }),
+    deviations: [...replayed.flatMap(decisionDeviations), ...deviations],
+    warnings: [
+      ...warningsOf({ dataset, basis, baseline, cells, compared, conditions }),
+      ...unreadWarnings(dataset, [...replayed, ...compared]),
+    ],
     configs: summarizeArms(cells, runs, basis).sort((a, b) => byArm(a.config, b.config)),
     cells,
     spend: {

@@ -17,6 +17,10 @@ export interface Job {
   key: string;
 }
 
+export function entryOf({ spec, rep }: Job): { arm: string; task: string; rep: number } {
+  return { arm: spec.arm, task: spec.task.name, rep };
+}
+
 /** Checks and fetches all that the matrix needs, before anything is spent. */
 export async function planJobs(
   campaign: Campaign,

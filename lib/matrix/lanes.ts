@@ -32,6 +32,8 @@ export interface LaneOptions {
 /** The provider refuses the login or the account, so every other run would fail too. */
 export class AccountError extends BlockedError {}
 
+export class BudgetError extends BlockedError {}
+
 const POLL_SECONDS = 0.5;
 /**
  * When this many new runs in a row cannot be scored, the machine is at fault, and the lanes stop.
@@ -56,7 +58,7 @@ class Lanes implements Disposable {
   #backoff: Backoff;
   #budgetUsd: number | null;
 
-  constructor(schedule: Schedule, { campaign, plan, signal }: LaneOptions) {
+  constructor(private schedule: Schedule, { campaign, plan, signal }: LaneOptions) {
     const index = new RunIndex(campaign.out);
     this.#campaign = campaign;
     this.#budgetUsd = plan.budget_usd;
@@ -102,7 +104,7 @@ class Lanes implements Disposable {
 
   #stop(why: StopCause): void {
     if (why === "stuck") {
-      const message = "a registered look waits for runs that have no score. Make those first.";
+      const message = "the schedule waits for runs that have no score. Make those first.";
       this.#halt(new BlockedError(message));
     }
     if (why === "budget") {
@@ -110,7 +112,7 @@ class Lanes implements Disposable {
       const run = cap ? `another run of up to ${dollars(cap)}` : "another run";
       const message = `the budget of ${dollars(this.#budgetUsd)} has no room for ${run}: ` +
         `${dollars(this.#spent())} is spent. Raise --budget and run it again to go on.`;
-      this.#halt(new BlockedError(message));
+      this.#halt(new BudgetError(message));
     }
   }
 
@@ -188,7 +190,7 @@ class Lanes implements Disposable {
   #react(job: Job, score: Score): void {
     if (score.status === "scored") this.#backoff.succeeded();
     if (score.status === "invalid") this.#queue.drop(job);
-    if (score.end_reason === "setup" && score.turns === 1) {
+    if (score.end_reason === "setup" && score.turns === 1 && !this.schedule.keepsInvalidRuns) {
       const { arm, task } = job.spec;
       announce(
         `The other reps of ${arm} on ${task.name} are held back until its set-up is mended.`,

@@ -57,7 +57,7 @@ export class Queue {
     const { index, meter } = this.options;
     const runs = currentOf(state.runs);
     const busy = new Set(state.live.map(({ key }) => key));
-    this.dropAll(({ key }) => !busy.has(key) && needOf(runs.get(key)) === "nothing");
+    this.dropAll(({ key }) => !busy.has(key) && this.#isSettled(runs.get(key)));
     const free = this.#pending.filter(({ key }) => !busy.has(key));
     const othersAtWork = free.length < this.#pending.length;
 
@@ -74,6 +74,12 @@ export class Queue {
     if (this.#pending.length === 0) return { do: "stop", why: "finished" };
     // Another process may be making the runs that the schedule waits for.
     return meter.running(state).length > 0 ? { do: "wait" } : { do: "stop", why: "stuck" };
+  }
+
+  #isSettled(run: IndexedRun | undefined): boolean {
+    const need = needOf(run);
+    const isKept = this.schedule.keepsInvalidRuns === true && run?.score?.status === "invalid";
+    return need === "nothing" || (need === "attempt" && isKept);
   }
 
   #score(job: Job, run: IndexedRun): LaneOrder {
@@ -95,8 +101,8 @@ export class Queue {
     const { meter, budgetUsd } = this.options;
     if (budgetUsd === null) return null;
     const { usd, reserved } = meter.read(state);
-    const hasRoom = (left: number): boolean =>
-      left > ROUNDING_USD && left + ROUNDING_USD >= reserveFor(job);
+    const needed = reserveFor(job) * (1 + (this.schedule.partners?.(job) ?? 0));
+    const hasRoom = (left: number): boolean => left > ROUNDING_USD && left + ROUNDING_USD >= needed;
     if (hasRoom(budgetUsd - usd - reserved)) return null;
     // A run that ends below its cap frees the rest of its reservation.
     return hasRoom(budgetUsd - usd) ? { do: "wait" } : { do: "stop", why: "budget" };

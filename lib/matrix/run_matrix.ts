@@ -37,7 +37,7 @@ export async function runMatrix(
   if (done > 0) announce(`Resuming: ${done} of ${planned.size} runs are done.`);
 
   const readProgress = progressReader(out, { plan, prices: settings.prices });
-  const remaining: Schedule = { jobs: openJobs, admit: (job, runs) => schedule.admit(job, runs) };
+  const remaining: Schedule = { ...schedule, jobs: openJobs };
   using _view = await watch?.(readProgress);
   const halted = await runLanes(remaining, { campaign, plan, signal });
   return { ...readProgress(), halted };

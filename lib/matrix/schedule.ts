@@ -13,9 +13,27 @@ export interface Schedule {
    * `runs` holds the folder's runs by identity key, without the attempts that were set aside.
    */
   admit(job: Job, runs: ReadonlyMap<string, IndexedRun>): Admission;
+  /** How many more runs an admitted job is useless without. The budget must cover them too. */
+  partners?(job: Job): number;
+  /** An invalid run is final: it is not made again, and holds back no other rep. */
+  keepsInvalidRuns?: boolean;
 }
 
 /** The schedule that makes every run, in order. */
 export function runAll(jobs: readonly Job[]): Schedule {
   return { jobs, admit: () => "go" };
+}
+
+/**
+ * The same schedule, but a run goes ahead whenever `canWait` says no. That may cost a few more runs.
+ * `analyze` replays the schedule, so the verdict is the same.
+ */
+export function waitingOnlyIf(canWait: () => boolean, schedule: Schedule): Schedule {
+  return {
+    ...schedule,
+    admit(job, runs) {
+      const admission = schedule.admit(job, runs);
+      return admission === "wait" && !canWait() ? "go" : admission;
+    },
+  };
 }

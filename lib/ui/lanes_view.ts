@@ -11,7 +11,7 @@ function countsText(status: MatrixStatus): string {
   return [
     `${scored} of ${total} scored`,
     ...UNSCORED_STATES.map((state) => status[state] > 0 && `${status[state]} ${state}`),
-    skipped > 0 && `${skipped} not needed after a registered look`,
+    skipped > 0 && `${skipped} not needed after an early verdict`,
     elsewhere > 0 && `${elsewhere} more in other shards`,
   ].filter(Boolean).join(", ");
 }
@@ -78,7 +78,10 @@ function terminalSize(): { columns: number; rows: number } | null {
 /**
  * On a terminal, keeps the lanes in view below the progress lines. A pipe gets only those lines.
  */
-export async function showLanes(read: () => MatrixProgress): Promise<Disposable> {
+export async function showLanes(
+  read: () => MatrixProgress,
+  footer?: () => string,
+): Promise<Disposable> {
   if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") {
     return { [Symbol.dispose]: () => {} };
   }
@@ -90,7 +93,7 @@ export async function showLanes(read: () => MatrixProgress): Promise<Disposable>
         frame.clear();
         TERMINAL.write(`${above}\n`);
       }
-      frame(plain(statusText(read())));
+      frame(plain([statusText(read()), footer?.()].filter(Boolean).join("\n")));
     } catch {
       // A frame that cannot be drawn must not end paid runs.
     }

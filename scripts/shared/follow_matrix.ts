@@ -15,6 +15,11 @@ export interface MatrixReport {
   halted: FlowbenchError | null;
 }
 
+export interface FollowOptions extends Pick<MatrixOptions, "shard" | "joining"> {
+  /** Lines to keep in view below the lanes. */
+  footer?(): string;
+}
+
 function exitCodeOf({ blocked, invalid }: MatrixStatus): number {
   if (blocked > 0) return EXIT.blocked;
   return invalid > 0 ? EXIT.failed : EXIT.done;
@@ -24,13 +29,13 @@ function exitCodeOf({ blocked, invalid }: MatrixStatus): number {
 export async function followMatrix(
   campaign: Campaign,
   schedule: Schedule,
-  options: Pick<MatrixOptions, "shard" | "joining"> = {},
+  { footer, ...options }: FollowOptions = {},
 ): Promise<MatrixReport> {
   const { rehearsal } = campaign;
   const outcome = await runMatrix(campaign, schedule, {
     ...options,
     signal: interruptSignal(),
-    watch: showLanes,
+    watch: (read) => showLanes(read, footer),
   });
   const { status, halted } = outcome;
   if (halted) note(`The matrix stopped: ${halted.message}`);

@@ -167,7 +167,7 @@ describe("a matrix", () => {
     });
     await expectExit(0, ["plan", "--register", "--looks", "5,6"], { cwd });
     const { stdout } = await expectExit(0, ["matrix"], { cwd, model });
-    assert.match(stdout, /^10 of 12 scored, 2 not needed after a registered look/);
+    assert.match(stdout, /^10 of 12 scored, 2 not needed after an early verdict/);
     assert.equal((await expectExit(0, ["status"], { cwd })).stdout, stdout);
     assert.equal(
       (await expectExit(0, ["analyze", "--json"], { cwd })).json().comparisons[0].quality.verdict,

@@ -6,6 +6,7 @@ import { tempFolder } from "../../lib/system/places.ts";
 import { unknownName } from "../../lib/system/suggest.ts";
 import { columns } from "../../lib/system/text.ts";
 import { analyze } from "./analyze.ts";
+import { decide } from "./decide.ts";
 import { manyRuns } from "./many_runs.ts";
 import { type Context, execute, type Figure } from "./measure.ts";
 import { reaccount } from "./reaccount.ts";
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, (context: Context) => Promise<Figure[]>> = {
   scoring,
   reaccount,
   analyze,
+  decide,
 };
 
 function row({ work, baseline, ours, theirs, unit = "s", goal }: Figure): string[] {

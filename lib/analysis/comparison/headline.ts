@@ -69,7 +69,10 @@ function qualityClause({ config, baseline, quality }: Comparison, rates: string)
   }
 }
 
-function costClause({ cost, quality }: Comparison, usdPerExtraSuccess: number | null): string {
+export function costClause(
+  { cost, quality }: Comparison,
+  usdPerExtraSuccess: number | null,
+): string {
   if (cost.candidate_mean === null) return "Its cost is unknown.";
   const means = `${dollars(cost.candidate_mean)} against ${dollars(cost.baseline_mean)}`;
   // The verdict is on the typical run, and the mean dollars can point the other way.

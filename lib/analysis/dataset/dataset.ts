@@ -3,6 +3,7 @@ import type { Meta } from "../../runs/meta.ts";
 import type { Failure, Score } from "../../runs/score.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import { count, distinct } from "../collections.ts";
+import type { Terms } from "../decision/terms.ts";
 
 /** A run's place in a matrix. */
 export interface Entry {
@@ -66,6 +67,8 @@ export interface Dataset {
   tag: string | null;
   /** The table that the runs came from, if they did. */
   table: string | null;
+  /** The terms of each `decide` that made runs here, the oldest first. */
+  decided?: Terms[];
 }
 
 export type CostBasis = "usd" | "usd_list";

@@ -7,6 +7,7 @@ import { ATTEMPTS, listAttempts, listRuns } from "../../runs/runs_folder.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
+import { loadTerms } from "../decision/terms.ts";
 import { type Dataset, entryKey, type Excluded, type Run, type Stored } from "./dataset.ts";
 import { checkMetricFields } from "../../metrics/stored.ts";
 
@@ -171,5 +172,6 @@ export function loadAllRuns(out: string): LoadedRun[] {
 }
 
 export function loadRuns(out: string, selection: Selection = {}): Dataset {
-  return selectRuns(loadAllRuns(out), selection);
+  const dataset = selectRuns(loadAllRuns(out), selection);
+  return { ...dataset, decided: loadTerms(out, dataset.tag) };
 }

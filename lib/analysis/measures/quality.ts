@@ -104,7 +104,7 @@ function whyInconclusive({ smallest_p, low, high }: Quality): string[] {
   if (!excludesZero) return [];
   return [
     "The interval on quality leaves out 0, but it only describes: " +
-    "the corrected exact test decides.",
+    "the corrected test decides.",
   ];
 }
 

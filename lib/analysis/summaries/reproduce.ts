@@ -3,6 +3,8 @@ import type { Meta } from "../../runs/meta.ts";
 import { shellWord } from "../../system/text.ts";
 import { groupBy } from "../collections.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
+import { beforeDecisions } from "../decision/audit.ts";
+import type { Terms } from "../decision/terms.ts";
 import { DEFAULT_BASELINE, type Design } from "../registration/design.ts";
 import { matrixOf } from "../registration/registration.ts";
 
@@ -37,17 +39,30 @@ function matrixLines(metas: readonly Meta[]): string[] {
   );
 }
 
+function decideLine(terms: Terms, metas: readonly Meta[]): string {
+  const arms = [terms.baseline, ...terms.candidates];
+  const own = metas.filter(({ arm }) => arms.includes(arm));
+  const overridden = own.find(({ arm, config }) => arm !== config) ?? own[0];
+  const configs = arms.map((arm) => argument(arm.split("@")[0]));
+  return `flowbench decide ${configs.join(" ")} --budget ${terms.budget_usd} ` +
+    `--goal ${terms.goal} --gap ${terms.gap} --seed ${terms.seed}` +
+    flag("task", terms.tasks.join(",")) + (overridden ? overrides(overridden) : "");
+}
+
 /** Shell lines that make the same runs in the same bench, and analyze them in the same way. */
 export function reproduction(dataset: Dataset, design: Design): string[] {
   const { table, rehearsal, tag } = dataset;
   const selection = (rehearsal && table === null ? " --rehearse" : "") + flag("tag", tag);
-  const metas = storedOf(dataset.runs).map(({ meta }) => meta);
-  const runLines = [...groupBy(metas, overrides)].flatMap(([flags, group]) => [
+  const metasOf = ({ runs }: Dataset): Meta[] => storedOf(runs).map(({ meta }) => meta);
+  const decideLines = (dataset.decided ?? [])
+    .map((terms) => decideLine(terms, metasOf(dataset)) + selection);
+  const byFlags = groupBy(metasOf(beforeDecisions(dataset)), overrides);
+  const runLines = [...byFlags].flatMap(([flags, group]) => [
     `printf '%s\\n' ${matrixLines(group).map(argument).join(" ")} > reproduce.txt`,
     `flowbench matrix reproduce.txt${flags}${selection}`,
   ]);
   const source = flag("table", table && basename(table));
   const baseline = flag("baseline", design.baseline !== DEFAULT_BASELINE && design.baseline);
   const rule = flag("rule", design.rule !== "default" && design.rule);
-  return [...runLines, `flowbench analyze${source}${selection}${baseline}${rule}`];
+  return [...runLines, ...decideLines, `flowbench analyze${source}${selection}${baseline}${rule}`];
 }

@@ -44,11 +44,11 @@ async function sbatch(options: readonly string[], command: readonly string[]): P
   );
 }
 
-/** Submits an element for each open run. It starts `matrix` with `flags`, in this folder. */
+/** Submits an element for each open run. It starts flowbench with `words`, in this folder. */
 export async function submitArray(
   { out, tag, settings }: Pick<Campaign, "out" | "tag" | "settings">,
   jobs: readonly Job[],
-  flags: readonly string[],
+  words: readonly string[],
 ): Promise<Submitted> {
   const plan = planOf(jobs, { tag, settings });
   const open = await openMatrix(out, jobs, plan);
@@ -66,7 +66,7 @@ export async function submitArray(
     "--open-mode=append",
     "--export=ALL",
   ];
-  const command = [...ownCommand(), "matrix", ...flags, `--element=${path}`];
+  const command = [...ownCommand(), ...words, `--element=${path}`];
   const slurm_job = await sbatch(options, command);
   await withRunsLock(out, () => recordPlan(out, { ...plan, slurm_job }));
   return { slurm_job, ...summary };

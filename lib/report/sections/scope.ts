@@ -1,8 +1,9 @@
 // What the verdict does and does not speak of.
 
 import { distinct } from "../../analysis/collections.ts";
+import type { Decision } from "../../analysis/decision/replay.ts";
 import type { Results } from "../../analysis/results.ts";
-import { listed, plural, points, times } from "../../analysis/wording.ts";
+import { listed, percent, plural, points, times } from "../../analysis/wording.ts";
 import { sum } from "../../stats/summary.ts";
 import { dollars } from "../../system/text.ts";
 
@@ -55,6 +56,19 @@ function registrationText(design: Results["design"]): string {
   return `Registered on ${design.registeredAt.slice(0, 10)}, with ${clauses.join(", ")}.`;
 }
 
+function termsText({ registered_at, goal, gap }: Decision): string {
+  return `\`decide\` registered the goal ${goal} and a gap of ${percent(gap)} on ` +
+    `${registered_at.slice(0, 10)}, and its intervals allow for stopping early.`;
+}
+
+function designSentences({ comparisons, decisions, design, baseline }: Results): string[] {
+  if (comparisons.length === 0) {
+    return [`There is one config, so nothing is compared. Run another beside ${baseline}.`];
+  }
+  const hasFixed = comparisons.length > decisions.length;
+  return [...distinct(decisions.map(termsText)), ...hasFixed ? [registrationText(design)] : []];
+}
+
 export function scopeSentences(results: Results): string[] {
   if (results.cells.length === 0) {
     return ["No run was scored, so there is no verdict. The warnings say why."];
@@ -62,8 +76,6 @@ export function scopeSentences(results: Results): string[] {
   return [
     runsText(results),
     COST_BASES[results.cost_basis],
-    results.comparisons.length === 0
-      ? `There is one config, so nothing is compared. Run another beside ${results.baseline}.`
-      : registrationText(results.design),
+    ...designSentences(results),
   ];
 }

@@ -1,0 +1,46 @@
+// What the runs of a folder with decisions count toward.
+
+import { distinct } from "../collections.ts";
+import type { Compared } from "../comparison/compare.ts";
+import { type Dataset, type Run, storedOf } from "../dataset/dataset.ts";
+import type { Deviation } from "../registration/deviations.ts";
+import { changedInputs, inputsOfRun } from "../registration/frozen_inputs.ts";
+import { spendOf, type Warning } from "../summaries/warnings.ts";
+import { listed, plural } from "../wording.ts";
+import type { Replayed } from "./replay.ts";
+
+function runsRead({ pairs }: Compared): Run[] {
+  return pairs.flatMap(({ candidate, baseline }) => [...candidate, ...baseline]);
+}
+
+/**
+ * The runs that began before any `decide`. How many came after depended on their outcomes,
+ * which the fixed tests do not allow for.
+ */
+export function beforeDecisions(dataset: Dataset): Dataset {
+  const first = dataset.decided?.[0];
+  if (first === undefined) return dataset;
+  const isEarlier = ({ stored }: Run): boolean =>
+    stored !== null && Date.parse(stored.meta.started_at) < Date.parse(first.registered_at);
+  return { ...dataset, runs: dataset.runs.filter(isEarlier), excluded: [] };
+}
+
+export function decisionDeviations(replayed: Replayed): Deviation[] {
+  const changes = storedOf(runsRead(replayed))
+    .flatMap((run) => changedInputs(replayed.terms.inputs, inputsOfRun(run)));
+  return distinct(changes).map((change) => ({
+    text: `${change}, in the decision on ${replayed.decision.config}.`,
+    voids: true,
+  }));
+}
+
+export function unreadWarnings(dataset: Dataset, compared: readonly Compared[]): Warning[] {
+  if (!dataset.decided?.length) return [];
+  const read = new Set(compared.flatMap(runsRead));
+  const unread = dataset.runs.filter((run) => !read.has(run));
+  if (unread.length === 0) return [];
+  const text = `In the tables but in no verdict: ${plural(unread.length, "run")} that spent ` +
+    `${spendOf(unread)}, outside the pairs that \`decide\` read: ` +
+    `${listed(unread.map(({ id }) => id), 3)}.`;
+  return [{ kind: "unread", text }];
+}

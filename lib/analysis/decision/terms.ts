@@ -1,0 +1,51 @@
+import { join } from "@std/path";
+import { z } from "zod";
+import { FORMAT, format } from "../../runs/meta.ts";
+import { readStored } from "../../runs/stored_json.ts";
+import { writeJson } from "../../system/files.ts";
+import { GOALS } from "./rule.ts";
+
+/** It lies beside runs/, so a rehearsal has its own. */
+export const TERMS_FILE = "decide.json";
+
+const hashes = z.record(z.string(), z.string());
+
+const termsSchema = z.object({
+  registered_at: z.iso.datetime({ offset: true }),
+  tag: z.string().nullable(),
+  /** Arms. */
+  baseline: z.string(),
+  candidates: z.array(z.string()).min(1),
+  tasks: z.array(z.string()).min(1),
+  goal: z.enum(GOALS),
+  gap: z.number().gt(0).lt(1),
+  seed: z.int(),
+  /** At the start. It alone may change. */
+  budget_usd: z.number(),
+  /** By arm, the reps before its first round: earlier runs, which the decision does not read. */
+  skipped_reps: z.record(z.string(), z.int().min(0)),
+  inputs: z.object({
+    tasks: z.record(z.string(), hashes),
+    packs: hashes,
+    configs: z.record(z.string(), hashes).optional(),
+  }),
+});
+
+/** What `decide` freezes before its first run. */
+export type Terms = z.infer<typeof termsSchema>;
+
+const fileSchema = z.object({ format, registered: z.array(termsSchema) });
+
+function allTerms(out: string): Terms[] {
+  return readStored(join(out, TERMS_FILE), fileSchema)?.registered ?? [];
+}
+
+/** The terms of each `decide` of a campaign, the oldest first. */
+export function loadTerms(out: string, tag: string | null): Terms[] {
+  return allTerms(out).filter((terms) => terms.tag === tag);
+}
+
+/** Call it under the runs lock. */
+export function addTerms(out: string, terms: Terms): void {
+  writeJson(join(out, TERMS_FILE), { format: FORMAT, registered: [...allTerms(out), terms] });
+}

@@ -1,0 +1,82 @@
+import type { Entry } from "../analysis/dataset/dataset.ts";
+import {
+  hasEnded,
+  isOpen,
+  type Lookup,
+  PairReader,
+  type ReaderTerms,
+  type Standing,
+} from "../analysis/decision/reader.ts";
+import { amplePairs } from "../analysis/decision/rule.ts";
+import type { Admission } from "../matrix/schedule.ts";
+
+/** Runs beyond a verdict are billed and not counted, so few may be started ahead. */
+const MOST_UNREAD_PAIRS = 8;
+
+/** Says which of a decision's runs may start. It knows nothing of folders or lanes. */
+export class PairSchedule {
+  #reader: PairReader;
+  #lookup: Lookup = () => undefined;
+
+  constructor(private terms: ReaderTerms) {
+    this.#reader = new PairReader(terms);
+  }
+
+  get standings(): readonly Standing[] {
+    return this.#reader.standings;
+  }
+
+  get open(): Standing[] {
+    return this.standings.filter(isOpen);
+  }
+
+  /** Reads from the first pair again, since a run that was invalid may have been scored since. */
+  replay(lookup: Lookup): void {
+    this.#reader = new PairReader(this.terms);
+    this.update(lookup);
+  }
+
+  /** Reads on, through the runs that have ended since. */
+  update(lookup: Lookup): void {
+    this.#lookup = lookup;
+    this.#reader.read(lookup);
+  }
+
+  /**
+   * The runs of the pairs that were read, and of as many more as most decisions need.
+   * Rounds have no end, so they are planned in such stretches.
+   */
+  plannedEntries(): Entry[] {
+    const { baseline, gap } = this.terms;
+    const stretch = amplePairs(gap);
+    const read = Math.max(...this.standings.map(({ next }) => next));
+    const end = (Math.floor(read / stretch) + 1) * stretch;
+    return Array.from({ length: end }, (_, position) => {
+      const served = this.standings.filter((one) => isOpen(one) || position < one.next);
+      const arms = served.length > 0 ? [baseline, ...served.map((one) => one.candidate)] : [];
+      return arms.map((arm) => this.#reader.order.entry(position, arm));
+    }).flat();
+  }
+
+  admit(entry: Entry): Admission {
+    const { open } = this;
+    const position = this.#reader.order.positionOf(entry);
+    const isNeeded = open.some(({ candidate }) =>
+      entry.arm === candidate || entry.arm === this.terms.baseline
+    );
+    // An invalid run has voided its pair. Another attempt would change what was read.
+    if (position === null || !isNeeded || hasEnded(this.#lookup(entry))) return "skip";
+    const firstUnread = Math.min(...open.map(({ next }) => next));
+    return position < firstUnread + MOST_UNREAD_PAIRS ? "go" : "wait";
+  }
+
+  /** How many more runs must be made for a baseline run to be of any use. */
+  partners(entry: Entry): number {
+    const { order } = this.#reader;
+    const position = order.positionOf(entry);
+    if (position === null || entry.arm !== this.terms.baseline) return 0;
+    return this.open
+      .filter(({ candidate }) => !hasEnded(this.#lookup(order.entry(position, candidate))))
+      .length;
+  }
+}

@@ -1,0 +1,156 @@
+import { join } from "@std/path";
+import { distinct, most } from "../analysis/collections.ts";
+import { storedOf } from "../analysis/dataset/dataset.ts";
+import { loadRuns } from "../analysis/dataset/load_runs.ts";
+import type { Goal } from "../analysis/decision/rule.ts";
+import { addTerms, loadTerms, type Terms, TERMS_FILE } from "../analysis/decision/terms.ts";
+import {
+  changedInputs,
+  inputsOfMatrix,
+  inputsOfRun,
+} from "../analysis/registration/frozen_inputs.ts";
+import { listed, percent } from "../analysis/wording.ts";
+import type { Config } from "../bench/config.ts";
+import { armOf } from "../campaign/arm.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import { readFolderState } from "../matrix/folder_state.ts";
+import { type Job, refuseOtherConditions } from "../matrix/jobs.ts";
+import { withRunsLock } from "../runs/lease.ts";
+import { RunIndex } from "../runs/run_index.ts";
+import { UsageError } from "../system/errors.ts";
+
+/** What a command line asks. What it leaves out is as registered, or else the default. */
+export interface Request {
+  /** The baseline first. */
+  configs: Config[];
+  budgetUsd: number;
+  tasks?: string[];
+  goal?: Goal;
+  gap?: number;
+  seed?: number;
+  /** Leave the baseline's earlier runs out too. */
+  fresh?: boolean;
+}
+
+export const DEFAULT_GAP = 0.15;
+const START_ANEW = "For a new decision, use another --tag or --out.";
+
+export function armsAsked(campaign: Campaign, { configs }: Pick<Request, "configs">): string[] {
+  const arms = configs.map((config) => armOf(config, campaign).arm);
+  const repeated = arms.find((arm, index) => arms.indexOf(arm) !== index);
+  if (repeated === undefined) return arms;
+  throw new UsageError(
+    `${repeated} is named twice. To compare a config with itself, add one that extends it.`,
+  );
+}
+
+function sameNames(a: readonly string[], b: readonly string[]): boolean {
+  return a.length === b.length && a.every((name) => b.includes(name));
+}
+
+/** The terms under which any of these candidates already stands against this baseline. */
+export function registeredTerms(campaign: Campaign, arms: readonly string[]): Terms | undefined {
+  const [baseline, ...candidates] = arms;
+  return loadTerms(campaign.out, campaign.tag).find((terms) =>
+    terms.baseline === baseline && terms.candidates.some((arm) => candidates.includes(arm))
+  );
+}
+
+function changedChoices(terms: Terms, request: Request, candidates: string[]): string[] {
+  const { tasks = terms.tasks, goal = terms.goal, gap = terms.gap, seed = terms.seed } = request;
+  return [
+    !sameNames(candidates, terms.candidates) && `the candidates ${listed(terms.candidates)}`,
+    !sameNames(tasks, terms.tasks) && `the tasks ${listed(terms.tasks)}`,
+    goal !== terms.goal && `the goal ${terms.goal}`,
+    gap !== terms.gap && `a gap of ${percent(terms.gap)}`,
+    seed !== terms.seed && `the seed ${terms.seed}`,
+  ].filter((change) => change !== false);
+}
+
+function inputsOf(
+  campaign: Campaign,
+  { configs }: Request,
+  tasks: readonly string[],
+): ReturnType<typeof inputsOfMatrix> {
+  const cells = configs.flatMap(({ name }) => tasks.map((task) => ({ config: name, task })));
+  return inputsOfMatrix(cells, campaign);
+}
+
+async function requireSameTerms(campaign: Campaign, request: Request, terms: Terms): Promise<void> {
+  const path = join(campaign.out, TERMS_FILE);
+  const choices = changedChoices(terms, request, armsAsked(campaign, request).slice(1));
+  if (choices.length > 0) {
+    throw new UsageError(
+      `${path} holds this decision with ${choices.join(" and ")}. ` +
+        `Only the budget may change. ${START_ANEW}`,
+    );
+  }
+  const changes = changedInputs(terms.inputs, await inputsOf(campaign, request, terms.tasks));
+  if (changes.length === 0) return;
+  throw new UsageError(`${path}: ${listed(changes, 3)}. Undo that to go on. ${START_ANEW}`);
+}
+
+/** A candidate may have been chosen for its earlier runs, so they cannot also be its test. */
+function skippedReps({ out, tag }: Campaign, arms: readonly string[]): Record<string, number> {
+  const metas = [...new RunIndex(out).current().values()].map(({ meta }) => meta);
+  return Object.fromEntries(arms.map((arm) => {
+    const reps = metas.filter((meta) => meta.arm === arm && meta.tag === tag).map(({ rep }) => rep);
+    return [arm, most([0, ...reps])];
+  }));
+}
+
+function requireReusableBaseline(campaign: Campaign, terms: Terms): void {
+  const earlier = loadRuns(campaign.out, campaign).runs.filter(({ arm }) => arm === terms.baseline);
+  const changes = storedOf(earlier).flatMap((run) => changedInputs(terms.inputs, inputsOfRun(run)));
+  if (changes.length === 0) return;
+  throw new UsageError(
+    `earlier runs of ${terms.baseline} do not fit this decision. ${listed(distinct(changes), 3)} ` +
+      "in them. After a change to an oracle, score them again with `flowbench finalize`. " +
+      START_ANEW,
+  );
+}
+
+async function newTerms(campaign: Campaign, request: Request): Promise<Terms> {
+  const { bench } = campaign;
+  const arms = armsAsked(campaign, request);
+  const [baseline, ...candidates] = arms;
+  // With no task at all, `task` throws the error that says how to make one.
+  const tasks = request.tasks ??
+    (bench.taskNames.length > 0 ? bench.taskNames : [bench.task().name]);
+  const terms: Terms = {
+    registered_at: new Date().toISOString(),
+    tag: campaign.tag,
+    baseline,
+    candidates,
+    tasks,
+    goal: request.goal ?? "better",
+    gap: request.gap ?? DEFAULT_GAP,
+    seed: request.seed ?? 1 + crypto.getRandomValues(new Uint32Array(1))[0],
+    budget_usd: request.budgetUsd,
+    skipped_reps: skippedReps(campaign, request.fresh ? arms : candidates),
+    inputs: await inputsOf(campaign, request, tasks),
+  };
+  if (!request.fresh) requireReusableBaseline(campaign, terms);
+  return terms;
+}
+
+/** The registered terms, once they are seen to hold still, or else new ones. It writes nothing. */
+export async function termsFor(campaign: Campaign, request: Request): Promise<Terms> {
+  const registered = registeredTerms(campaign, armsAsked(campaign, request));
+  if (registered === undefined) return await newTerms(campaign, request);
+  await requireSameTerms(campaign, request, registered);
+  return registered;
+}
+
+/** Freezes the terms, unless they are frozen, or the folder's runs would refuse their jobs. */
+export function register(campaign: Campaign, terms: Terms, jobs: readonly Job[]): Promise<void> {
+  return withRunsLock(campaign.out, () => {
+    const state = readFolderState(new RunIndex(campaign.out));
+    for (const spec of distinct(jobs.map((job) => job.spec))) refuseOtherConditions(spec, state);
+    const registered = registeredTerms(campaign, [terms.baseline, ...terms.candidates]);
+    if (registered === undefined) addTerms(campaign.out, terms);
+    else if (registered.registered_at !== terms.registered_at) {
+      throw new UsageError("another process has just begun this decision. Run it again to join.");
+    }
+  });
+}

@@ -1,0 +1,121 @@
+import { type Goal, GOALS } from "../lib/analysis/decision/rule.ts";
+import type { Campaign } from "../lib/campaign/campaign.ts";
+import { laneSchedule } from "../lib/decide/lane_schedule.ts";
+import { PairSchedule } from "../lib/decide/pair_schedule.ts";
+import { armsAsked, registeredTerms, type Request } from "../lib/decide/register.ts";
+import { holdVersions } from "../lib/matrix/hold_version.ts";
+import { type Job, needOf } from "../lib/matrix/jobs.ts";
+import type { Schedule } from "../lib/matrix/schedule.ts";
+import { requireSlurm } from "../lib/matrix/slurm/job_array.ts";
+import { RunIndex } from "../lib/runs/run_index.ts";
+import { EXIT, UsageError } from "../lib/system/errors.ts";
+import { matchName, unknownName } from "../lib/system/suggest.ts";
+import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
+import { note, printResult } from "../lib/ui/print.ts";
+import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import {
+  choicesOf,
+  DECISION_FLAGS,
+  followDecision,
+  nextJobs,
+  type OpenDecision,
+  openDecision,
+  outlookText,
+} from "./shared/follow_decision.ts";
+import { LANE_FLAGS, runElement, submit } from "./shared/lanes.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
+
+/** Slurm's default limit on an array. */
+const MOST_ELEMENTS = 1000;
+
+function goalOf(text: string | undefined): Goal | undefined {
+  if (text === undefined) return undefined;
+  const goal = matchName(text, GOALS);
+  if (goal === undefined) throw new UsageError(`--goal: ${unknownName("goal", text, GOALS)}`);
+  return goal as Goal;
+}
+
+function requestOf(args: Args, { bench, settings }: Campaign): Request {
+  if (settings.budgetUsd === undefined) {
+    throw new UsageError("say how much it may spend, as in --budget 300.");
+  }
+  return {
+    configs: args.positionals.map((name) => bench.config(name)),
+    budgetUsd: settings.budgetUsd,
+    goal: goalOf(args.values.goal),
+    fresh: args.switches.fresh,
+    ...choicesOf(args, bench),
+  };
+}
+
+function elementSchedule(args: Args, campaign: Campaign, job: Job): Schedule {
+  const terms = registeredTerms(campaign, armsAsked(campaign, requestOf(args, campaign)));
+  if (terms === undefined) {
+    throw new UsageError("--element is for the jobs that --slurm submits. Use --slurm.");
+  }
+  return laneSchedule(new PairSchedule(terms), [job], campaign);
+}
+
+async function submitDecision(args: Args, decision: OpenDecision): Promise<number> {
+  const { campaign, request } = decision;
+  note(outlookText(decision));
+  const planned = await nextJobs(decision);
+  const runs = new RunIndex(campaign.out).current();
+  const firstLeftOut =
+    planned.filter(({ key }) => needOf(runs.get(key)) !== "nothing")[MOST_ELEMENTS];
+  const jobs = firstLeftOut ? planned.slice(0, planned.indexOf(firstLeftOut)) : planned;
+  const words = ["decide", ...request.configs.map(({ name }) => name)];
+  const code = await submit(args, { campaign, jobs, words });
+  note("When the job has ended, run this again: it gives the report, or submits more pairs.");
+  return code;
+}
+
+export const command: Command = {
+  usage: "BASELINE CANDIDATE… --budget USD",
+  details: "Runs the configs in pairs over the bench's tasks, stops each candidate as soon as " +
+    "its verdict is in, and writes the report.\n" +
+    "Run it again to resume, or with a higher --budget to go on: no finished run is repeated.",
+  positionals: [2, Infinity],
+  flags: {
+    "goal": {
+      value: "GOAL",
+      help: "better: passes more often; cheaper: costs less and is no worse; default: better",
+    },
+    "gate": { help: "exit 1 unless every candidate meets the goal" },
+    "fresh": { help: "use none of the baseline's earlier runs" },
+    "forecast": { help: "say what the budget can decide, and spend nothing" },
+    "usd-per-run": {
+      value: "USD",
+      help: "for the forecast: a guess at the price of configs that have no earlier run",
+    },
+    ...LANE_FLAGS,
+    ...RUN_FLAGS,
+    ...DECISION_FLAGS,
+  },
+  async run(args: Args): Promise<number> {
+    const { gate, slurm, forecast } = args.switches;
+    if (args.values.element) {
+      return await runElement(args, (campaign, job) => elementSchedule(args, campaign, job));
+    }
+    if (slurm && gate) {
+      throw new UsageError("--slurm ends before the verdict. Use `analyze --gate` afterwards.");
+    }
+    if (slurm) requireSlurm();
+    const campaign = holdVersions(await campaignOf(args));
+    const usdPerRun = numberFlag(args, "usd-per-run");
+    const decision = await openDecision(campaign, requestOf(args, campaign), usdPerRun);
+    if (forecast) {
+      const result = { forecast: decision.forecast, rehearsal: campaign.rehearsal };
+      printResult(args, result, outlookText(decision));
+      return EXIT.done;
+    }
+    if (slurm && decision.pairs.open.length > 0) return await submitDecision(args, decision);
+
+    const { result, comparisons, text, code } = await followDecision(decision, { gate });
+    printResult(args, result, text);
+    const failed = comparisons.filter((comparison) => !comparison.gate.survives);
+    if (!gate || code !== EXIT.done || failed.length === 0) return code;
+    note(`The gate fails: ${failed.map(({ config }) => config).join(", ")} did not survive.`);
+    return EXIT.failed;
+  },
+};

@@ -1,0 +1,154 @@
+import { dirname, join } from "@std/path";
+import { loadRegistration } from "../../lib/analysis/registration/registration_file.ts";
+import { loadRuns } from "../../lib/analysis/dataset/load_runs.ts";
+import type { Terms } from "../../lib/analysis/decision/terms.ts";
+import { analyze, type ComparisonResult } from "../../lib/analysis/results.ts";
+import { listed, plural } from "../../lib/analysis/wording.ts";
+import type { Campaign } from "../../lib/campaign/campaign.ts";
+import { type Forecast, forecastLines, forecastOf } from "../../lib/decide/forecast.ts";
+import { laneSchedule, lookupIn } from "../../lib/decide/lane_schedule.ts";
+import { PairSchedule } from "../../lib/decide/pair_schedule.ts";
+import { standingLines } from "../../lib/decide/progress.ts";
+import { armsAsked, register, type Request, termsFor } from "../../lib/decide/register.ts";
+import { type Job, planJobs } from "../../lib/matrix/jobs.ts";
+import { BudgetError } from "../../lib/matrix/lanes.ts";
+import { publish } from "../../lib/report/publish.ts";
+import { RunIndex } from "../../lib/runs/run_index.ts";
+import { EXIT, UsageError } from "../../lib/system/errors.ts";
+import { type Args, type Flag, numberFlag } from "../../lib/ui/command.ts";
+import { note } from "../../lib/ui/print.ts";
+import { followMatrix, type MatrixReport } from "./follow_matrix.ts";
+import { selectTasks } from "../../lib/bench/select_tasks.ts";
+import type { Bench } from "../../lib/bench/bench.ts";
+
+export const DECISION_FLAGS = {
+  "task": {
+    value: "NAMES",
+    variable: "TASK",
+    help: "names or @LABEL, with commas between them; default: every task",
+  },
+  "gap": {
+    value: "POINTS",
+    help: "the smallest gain worth having, or the fall that a saving may cost; default: 15%",
+  },
+  "seed": { value: "N", help: "for the order of the tasks; default: a random one" },
+} satisfies Record<string, Flag>;
+
+/** `15%`, `15` and `0.15` are the same gap. */
+function gapOf(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const [, digits, sign] = /^(\d+\.?\d*|\.\d+)\s*(%?)$/.exec(text.trim()) ?? [];
+  const isPoints = sign === "%" || Number(digits) >= 1;
+  const gap = Number(isPoints ? `${digits}e-2` : digits);
+  if (gap >= 0.02 && gap < 1) return gap;
+  throw new UsageError(`--gap is "${text}". Give points from 2% to 99%, such as 15%.`);
+}
+
+export function choicesOf(args: Args, bench: Bench): Pick<Request, "tasks" | "gap" | "seed"> {
+  const wanted = args.values.task?.split(",").flatMap((word) => selectTasks(bench, word.trim()));
+  return {
+    tasks: wanted && bench.taskNames.filter((name) => wanted.some((task) => task.name === name)),
+    gap: gapOf(args.values.gap),
+    seed: numberFlag(args, "seed", { whole: true }),
+  };
+}
+
+/** A decision that is ready to begin, or to go on. Nothing has been written for it yet. */
+export interface OpenDecision {
+  campaign: Campaign;
+  request: Request;
+  terms: Terms;
+  pairs: PairSchedule;
+  forecast: Forecast;
+}
+
+function catchUp(pairs: PairSchedule, campaign: Campaign): void {
+  pairs.replay(lookupIn(new RunIndex(campaign.out).current(), campaign));
+}
+
+export async function openDecision(
+  campaign: Campaign,
+  request: Request,
+  usdPerRun?: number,
+): Promise<OpenDecision> {
+  const terms = await termsFor(campaign, request);
+  const pairs = new PairSchedule(terms);
+  catchUp(pairs, campaign);
+  const pairsRead = Math.max(...pairs.standings.map((standing) => standing.pairs.length));
+  const forecast = forecastOf(campaign, terms, {
+    budgetUsd: request.budgetUsd,
+    pairsRead,
+    usdPerRun,
+  });
+  return { campaign, request, terms, pairs, forecast };
+}
+
+export function outlookText({ terms, forecast }: OpenDecision): string {
+  const question = `Is ${listed(terms.candidates)} ${terms.goal} than ${terms.baseline}, ` +
+    `on ${plural(terms.tasks.length, "task")}?`;
+  return [question, ...forecastLines(forecast, terms)].join("\n");
+}
+
+/** Checks all that the next stretch of pairs needs, and then registers the decision. */
+export async function nextJobs({ campaign, request, terms, pairs }: OpenDecision): Promise<Job[]> {
+  const arms = armsAsked(campaign, request);
+  const entries = pairs.plannedEntries().map(({ arm, task, rep }) => {
+    return { config: request.configs[arms.indexOf(arm)].name, task, rep };
+  });
+  const jobs = await planJobs(campaign, entries);
+  await register(campaign, terms, jobs);
+  return jobs;
+}
+
+async function runToEnd(decision: OpenDecision): Promise<MatrixReport> {
+  const { campaign, pairs } = decision;
+  while (true) {
+    const jobs = await nextJobs(decision);
+    const matrix = await followMatrix(campaign, laneSchedule(pairs, jobs, campaign), {
+      footer: () => standingLines(pairs.standings),
+    });
+    catchUp(pairs, campaign);
+    // Without a longer plan, the lanes gave up on a run, and another pass would not help.
+    const goesOn = pairs.open.length > 0 && pairs.plannedEntries().length > jobs.length;
+    if (matrix.halted || !goesOn) return matrix;
+  }
+}
+
+export interface DecisionReport {
+  result: object;
+  /** In the order of the candidates. */
+  comparisons: ComparisonResult[];
+  text: string;
+  code: number;
+}
+
+/** The end of the budget is a decision's own way to end, so it is no fault. */
+function exitCodeOf({ pairs }: OpenDecision, { halted, code }: MatrixReport): number {
+  if (halted?.exitCode === EXIT.interrupted) return EXIT.interrupted;
+  if (pairs.standings.some(({ deadEnd }) => deadEnd !== null)) return EXIT.failed;
+  return pairs.open.length === 0 || halted instanceof BudgetError ? EXIT.done : code;
+}
+
+/** Runs what is left of a decision with its intervals in view, and writes the report. */
+export async function followDecision(
+  decision: OpenDecision,
+  options: { gate?: boolean } = {},
+): Promise<DecisionReport> {
+  const { campaign, terms, pairs, forecast } = decision;
+  if (pairs.open.length > 0) note(outlookText(decision));
+  const matrix = await runToEnd(decision);
+  note(matrix.text);
+  const registration = loadRegistration(campaign.rehearsal ? dirname(campaign.out) : campaign.out);
+  const analysis = analyze(loadRuns(campaign.out, campaign), { registration });
+  const comparisons = analysis.results.comparisons
+    .filter(({ decision }) => decision?.registered_at === terms.registered_at);
+  const result = {
+    decisions: comparisons.map(({ decision }) => decision),
+    gate_passed: comparisons.every(({ gate }) => gate.survives),
+    forecast,
+    ...matrix.result,
+    report: join(campaign.out, "results.html"),
+  };
+  const text = await publish(analysis, campaign.out, options);
+  return { result, comparisons, text, code: exitCodeOf(decision, matrix) };
+}
