@@ -30,6 +30,10 @@ export const COMMANDS: CommandTable = {
     summary: "compare configs within a budget, and stop when the answer is in",
     load: () => import("./decide.ts"),
   },
+  ablate: {
+    summary: "what each part of a config costs, and which can go",
+    load: () => import("./ablate.ts"),
+  },
   status: { summary: "a matrix's progress", load: () => import("./status.ts") },
   merge: { summary: "join the outputs of several machines", load: () => import("./merge.ts") },
   analyze: { summary: "the verdict and its report", load: () => import("./analyze.ts") },

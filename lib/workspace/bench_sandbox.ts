@@ -62,7 +62,7 @@ export async function chooseSandbox(
   if (!works) warnOnce(problem);
   const repos = localRepos(bench);
   const answers = ["hidden", "reference", "tasks"].map((part) => join(bench.root, part));
-  const otherRuns = ["runs", "work", "rehearsal"].map((part) => join(out, part));
+  const otherRuns = ["runs", "work", "rehearsal", "ablate"].map((part) => join(out, part));
   return {
     ...sandbox,
     overlays,

@@ -1,0 +1,91 @@
+import { count } from "../analysis/collections.ts";
+import { storedOf } from "../analysis/dataset/dataset.ts";
+import { loadRuns } from "../analysis/dataset/load_runs.ts";
+import type { RunSpec } from "../campaign/plan_run.ts";
+import type { Part } from "../campaign/setup/parts.ts";
+import { StoredRun } from "../runs/stored_run.ts";
+import { meanOfKnown } from "../stats/summary.ts";
+import { hashValue } from "../system/hash.ts";
+import type { StandingBytes } from "./standing_bytes.ts";
+import { type Activity, activityOf, usdPerStandingByte, useOf } from "./usage.ts";
+
+/** One part, with the keys of `--json`. What was not measured is null. */
+export interface PartFigures {
+  part: string;
+  pack: string | null;
+  /** False if the flow needs it to tell the worker the task. */
+  removable: boolean;
+  standing_bytes: number | null;
+  /** The runs in which it was used. */
+  fired: number | null;
+  /** Billed to it in the mean run. */
+  usd: number | null;
+  /** An estimate of what its standing bytes cost the mean run. */
+  carrying_usd: number | null;
+}
+
+export interface Inventory {
+  /** The arm. */
+  config: string;
+  /** The stored runs behind the figures. */
+  runs: number;
+  usd_per_run: number | null;
+  request_bytes: number | null;
+  /** The dearest first. */
+  parts: PartFigures[];
+  never_fired: string[];
+}
+
+/** The folder's scored runs of this very config. One with another flow or pack had other parts. */
+export function runsOfConfig({ campaign, arm, conditions }: RunSpec, out: string): StoredRun[] {
+  return storedOf(loadRuns(out, campaign).runs)
+    .filter(({ meta }) => meta.arm === arm && meta.rehearsal === campaign.rehearsal)
+    .filter(({ meta }) => meta.conditions.flow === conditions.flow)
+    .filter(({ meta }) => hashValue(meta.conditions.packs) === hashValue(conditions.packs))
+    .map(({ folder, meta }) => new StoredRun(folder, meta));
+}
+
+export function costOf({ usd, carrying_usd }: PartFigures): number {
+  return (usd ?? 0) + (carrying_usd ?? 0);
+}
+
+/** An agent that need not report its tool calls, and reported none, may have used any part. */
+function isBlind({ worker }: RunSpec, activities: readonly Activity[]): boolean {
+  return Boolean(worker.agent.blindTo?.includes("skill")) &&
+    activities.every(({ tools }) => tools.length === 0);
+}
+
+export function inventoryOf(
+  spec: RunSpec,
+  known: { parts: readonly Part[]; bytes: StandingBytes | null; runs: readonly StoredRun[] },
+): Inventory {
+  const { prices } = spec.campaign.settings;
+  const { bytes, runs } = known;
+  const activities = runs.map(activityOf);
+  const usdPerByte = meanOfKnown(activities.map((one) => usdPerStandingByte(one, prices)));
+  const parts = known.parts.map((part): PartFigures => {
+    const uses = activities.flatMap((activity) => useOf(part, activity, prices) ?? []);
+    const fired = count(uses, (use) => use.fired);
+    const isSeen = uses.length > 0 && (fired > 0 || !isBlind(spec, activities));
+    const standing = bytes?.parts.get(part.part) ?? null;
+    return {
+      part: part.part,
+      pack: part.pack,
+      removable: part.removable,
+      standing_bytes: standing,
+      fired: isSeen ? fired : null,
+      usd: isSeen ? meanOfKnown(uses.map(({ usd }) => usd)) : null,
+      carrying_usd: standing === null || usdPerByte === null ? null : standing * usdPerByte,
+    };
+  });
+  parts.sort((a, b) => costOf(b) - costOf(a) || (b.standing_bytes ?? 0) - (a.standing_bytes ?? 0));
+  const scores = runs.map((run) => run.readScore());
+  return {
+    config: spec.arm,
+    runs: runs.length,
+    usd_per_run: meanOfKnown(scores.map((score) => score?.usd ?? score?.usd_list)),
+    request_bytes: bytes?.request ?? null,
+    parts,
+    never_fired: parts.filter(({ fired }) => fired === 0).map(({ part }) => part),
+  };
+}

@@ -1,0 +1,117 @@
+// What one stored run did with each part of its config.
+
+import { agentNamed } from "../agents/registry.ts";
+import type { Prices } from "../bench/prices.ts";
+import { priceCall, tariffFor } from "../bench/tariff.ts";
+import type { Part } from "../campaign/setup/parts.ts";
+import type { CallEvent, ToolEvent } from "../events/agent_event.ts";
+import { promptTokens, tokens } from "../events/tokens.ts";
+import type { Stage, TurnRecord } from "../runs/ledger.ts";
+import type { StoredRun } from "../runs/stored_run.ts";
+import { sumIfKnown } from "../stats/summary.ts";
+
+export interface Activity {
+  turns: TurnRecord[];
+  tools: ToolEvent[];
+  calls: CallEvent[];
+}
+
+export interface Use {
+  fired: boolean;
+  /** Null if a price is unknown. */
+  usd: number | null;
+}
+
+/** The usual rule of thumb for English text. */
+const BYTES_PER_TOKEN = 4;
+
+export function activityOf(run: StoredRun): Activity {
+  const tools: ToolEvent[] = [];
+  const calls: CallEvent[] = [];
+  for (const { events } of run.readEvidence(agentNamed(run.meta.agent))) {
+    // A later event with the same id refines an earlier one.
+    const latest = new Map<string, CallEvent>();
+    for (const event of events) {
+      if (event.type === "tool") tools.push(event);
+      if (event.type !== "call") continue;
+      if (event.final || !latest.get(event.id)?.final) latest.set(event.id, event);
+    }
+    calls.push(...latest.values());
+  }
+  return { turns: run.readTurns(), tools, calls };
+}
+
+/** A plugin's part is called by its own name, or by the plugin's and its own. */
+function isCalled(called: string, name: string): boolean {
+  return [called, called.slice(called.indexOf(":") + 1)].includes(name);
+}
+
+/** CLIs name a server's tools `mcp__SERVER__tool`, with a plugin's name before the server's. */
+function isServersTool(tool: string, server: string): boolean {
+  const [prefix, owner = ""] = tool.split("__");
+  const spelt = server.replace(/[^\w-]/g, "_");
+  return prefix === "mcp" && (owner === spelt || owner.endsWith(`_${spelt}`));
+}
+
+function dollarsOf(parts: readonly Pick<Stage, "usd" | "usd_list">[]): number | null {
+  return sumIfKnown(parts.map(({ usd, usd_list }) => usd ?? usd_list));
+}
+
+function skillUse({ turns }: Activity, name: string): Use {
+  const skills = turns.flatMap((turn) => turn.skills).filter(({ resolved }) => resolved);
+  const stages = turns.flatMap((turn) => turn.segments)
+    .filter(({ stage }) => isCalled(stage.replace(/ \[subagent\]$/, ""), name));
+  return { fired: skills.some(({ skill }) => isCalled(skill, name)), usd: dollarsOf(stages) };
+}
+
+function subagentUse({ tools, calls }: Activity, name: string, prices: Prices): Use {
+  const threads = tools
+    .filter(({ kind, target }) => kind === "subagent" && isCalled(target, name))
+    .map(({ id }) => id);
+  const amounts = calls
+    .filter(({ thread }) => thread !== null && threads.includes(thread))
+    .map((call) => call.usd ?? priceCall(call, tariffFor(prices, call.model)));
+  return { fired: threads.length > 0, usd: sumIfKnown(amounts) };
+}
+
+/** Null for a section of the instructions, which is always there and never fires. */
+export function useOf({ kind, name }: Part, activity: Activity, prices: Prices): Use | null {
+  const { turns, tools } = activity;
+  switch (kind) {
+    case "skill":
+    case "command":
+      return skillUse(activity, name);
+    case "subagent":
+      return subagentUse(activity, name, prices);
+    case "hook":
+      return {
+        fired: turns.some(({ hooks }) => hooks.some(({ event }) => event === name)),
+        usd: 0,
+      };
+    case "mcp":
+      return { fired: tools.some((tool) => isServersTool(tool.name, name)), usd: 0 };
+    case "stage": {
+      const own = turns.filter(({ stage }) => stage === name);
+      return { fired: own.length > 0, usd: dollarsOf(own) };
+    }
+    case "section":
+      return null;
+  }
+}
+
+/** The start of a prompt is read from the cache if any of it is, and else written there or not. */
+function rateOfStart(call: CallEvent): keyof CallEvent["tokens"] {
+  const kinds = ["cache_read", "cache_write_1h", "cache_write"] as const;
+  return kinds.find((kind) => call.tokens[kind] > 0) ?? "input";
+}
+
+/** What one more byte in each request of the main conversation would have cost this run. */
+export function usdPerStandingByte({ calls }: Activity, prices: Prices): number | null {
+  return sumIfKnown(
+    calls.filter(({ thread }) => thread === null).map((call) => {
+      const byte = tokens({ [rateOfStart(call)]: 1 / BYTES_PER_TOKEN });
+      const prompt = promptTokens(call.tokens);
+      return priceCall({ tokens: byte, prompt }, tariffFor(prices, call.model));
+    }),
+  );
+}

@@ -1,0 +1,124 @@
+import { join, resolve } from "@std/path";
+import { recommendedCut, slimConfig } from "../lib/ablate/cuts.ts";
+import { type Inventory, inventoryOf, runsOfConfig } from "../lib/ablate/inventory.ts";
+import { requireWritable, writeSlimPacks } from "../lib/ablate/slim_packs.ts";
+import { measureStandingBytes } from "../lib/ablate/standing_bytes.ts";
+import type { Config } from "../lib/bench/config.ts";
+import type { Campaign } from "../lib/campaign/campaign.ts";
+import { planRun, type RunSpec } from "../lib/campaign/plan_run.ts";
+import { listParts } from "../lib/campaign/setup/list_parts.ts";
+import { holdVersions } from "../lib/matrix/hold_version.ts";
+import { adviceText, cutsText, inventoryText } from "../lib/report/ablation_text.ts";
+import { EXIT, UsageError } from "../lib/system/errors.ts";
+import { interruptSignal } from "../lib/system/interrupt.ts";
+import { type Args, type Command, numberFlag, outFolder } from "../lib/ui/command.ts";
+import { note, printResult } from "../lib/ui/print.ts";
+import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
+import { choicesOf, DECISION_FLAGS } from "./shared/follow_decision.ts";
+import { LANE_FLAGS } from "./shared/lanes.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
+import { type Ablation, isUndecided, testCuts } from "./shared/test_cuts.ts";
+
+/** What there is to print, and the config whose packs `--write` writes. */
+interface Outcome {
+  result: object;
+  paragraphs: string[];
+  slim: Config | null;
+  code: number;
+}
+
+/** The campaign for the runs that an ablation pays for. */
+function ownCampaign(args: Args, { campaign, arm }: RunSpec): Campaign {
+  const folder = resolve(args.values.out ?? ".", "ablate", arm.replaceAll("/", "_"));
+  return { ...campaign, out: outFolder({ ...args, values: { out: folder } }) };
+}
+
+/** Measures the parts once. The function that it returns reads the runs in `folders` afresh. */
+async function inventoryReader(spec: RunSpec, folders: string[]): Promise<() => Inventory> {
+  const listed = await listParts(spec.campaign, spec);
+  const parts = listed.parts.filter(({ kind, removable }) => removable || kind !== "stage");
+  const bytes = await measureStandingBytes(spec, parts, interruptSignal());
+  return () => {
+    const runs = folders.flatMap((folder) => runsOfConfig(spec, folder));
+    return inventoryOf(spec, { parts, bytes, runs });
+  };
+}
+
+function listOnly(inventory: Inventory, config: Config): Outcome {
+  const next = `\`flowbench ablate ${config.name} --budget USD\` tests what can be cut.`;
+  const paragraphs = [inventoryText(inventory), ...inventory.parts.length > 0 ? [next] : []];
+  return { result: inventory, paragraphs, slim: config, code: EXIT.done };
+}
+
+async function listAndTest(ablation: Ablation): Promise<Outcome> {
+  const { campaign, whole } = ablation;
+  const hasParts = ablation.inventory().parts.length > 0;
+  const { tested, code } = hasParts ? await testCuts(ablation) : { tested: [], code: EXIT.done };
+  const inventory = ablation.inventory();
+  const cut = recommendedCut(tested);
+  const slim = cut && slimConfig(whole, cut);
+  const report = tested.length > 0 ? join(campaign.out, "results.html") : null;
+  const result = {
+    ...inventory,
+    candidates: tested.map(({ decision, ...cut }) => ({ ...cut, verdict: decision.verdict })),
+    decisions: tested.map(({ decision }) => decision),
+    recommended: slim && { name: slim.name, extends: whole.name, without: slim.without },
+    report,
+  };
+  const findings = report
+    ? [
+      `${cutsText(tested)}\nThe report is ${report}`,
+      adviceText(whole, slim, tested.some(isUndecided)),
+    ]
+    : ["No part is known to be unused or to cost anything, so no cut was tested."];
+  return { result, paragraphs: [inventoryText(inventory), ...findings], slim, code };
+}
+
+export const command: Command = {
+  usage: "CONFIG",
+  details: "Lists a config's parts: the bytes that each adds to every request, how often it " +
+    "fired, and what it cost. That is free.\n" +
+    "With --budget, it tests slimmer configs against the whole one, and gives the one to keep.",
+  positionals: [1, 1],
+  flags: {
+    budget: { value: "USD", help: "test what can be cut, on fresh runs in <out>/ablate/CONFIG/" },
+    write: {
+      value: "DIR",
+      help: "write the pack there, less the recommended cut or the config's own `without`",
+    },
+    jobs: LANE_FLAGS.jobs,
+    ...RUN_FLAGS,
+    ...DECISION_FLAGS,
+  },
+  async run(args: Args): Promise<number> {
+    const campaign = holdVersions(await campaignOf(args));
+    const { bench, rehearsal } = campaign;
+    const whole = bench.config(args.positionals[0]);
+    const choices = choicesOf(args, bench);
+    // Only the flag spends: a budget in the settings must not make the free listing a paid one.
+    const budgetUsd = numberFlag(args, "budget");
+    if (budgetUsd === undefined && (choices.gap ?? choices.seed) !== undefined) {
+      throw new UsageError(
+        "--gap and --seed are for testing cuts. Add --budget, or leave them out.",
+      );
+    }
+    const task = bench.task(choices.tasks?.[0] ?? bench.defaultTask ?? bench.taskNames[0]);
+    const spec = await planRun(campaign, { config: whole, task });
+    const folder = args.values.write && resolve(args.values.write);
+    if (folder) requireWritable(spec.packs, folder);
+
+    const own = ownCampaign(args, spec);
+    const inventory = await inventoryReader(spec, [campaign.out, own.out]);
+    const { result, paragraphs, slim, code } = budgetUsd === undefined
+      ? listOnly(inventory(), whole)
+      : await listAndTest({ campaign: own, whole, request: { ...choices, budgetUsd }, inventory });
+    if (rehearsal) paragraphs.push(REHEARSAL_NOTE);
+    printResult(args, { ...result, rehearsal }, paragraphs.join("\n\n"));
+    if (folder && slim) writeSlimPacks(spec.packs, slim.without ?? [], folder);
+    if (folder) {
+      note(slim ? `Wrote the slim pack to ${folder}.` : "There is no slim pack to write.");
+    }
+    return code;
+  },
+};

@@ -1,0 +1,105 @@
+// `ablate --budget`: slim candidates, put to `decide` against the whole config.
+
+import { join } from "@std/path";
+import { z } from "zod";
+import {
+  combinedCut,
+  type Cut,
+  cutSchema,
+  firstCuts,
+  slimConfig,
+  type TestedCut,
+  withConfigs,
+} from "../../lib/ablate/cuts.ts";
+import type { Inventory } from "../../lib/ablate/inventory.ts";
+import type { Config } from "../../lib/bench/config.ts";
+import type { Campaign } from "../../lib/campaign/campaign.ts";
+import type { Request } from "../../lib/decide/register.ts";
+import { planJobs } from "../../lib/matrix/jobs.ts";
+import { runAll } from "../../lib/matrix/schedule.ts";
+import { FORMAT, format } from "../../lib/runs/meta.ts";
+import { readStored } from "../../lib/runs/stored_json.ts";
+import { EXIT } from "../../lib/system/errors.ts";
+import { writeJson } from "../../lib/system/files.ts";
+import { note } from "../../lib/ui/print.ts";
+import { followDecision, openDecision } from "./follow_decision.ts";
+import { followMatrix } from "./follow_matrix.ts";
+
+export interface Ablation {
+  /** With a folder of its own, so that its runs are fresh and its budget is its own. */
+  campaign: Campaign;
+  whole: Config;
+  request: Pick<Request, "budgetUsd" | "tasks" | "gap" | "seed">;
+  /** Reads the stored runs afresh. */
+  inventory(): Inventory;
+}
+
+export interface Trial {
+  tested: TestedCut[];
+  code: number;
+}
+
+/** Fewer runs say too little about what fires. */
+const SURVEY_RUNS = 5;
+
+const cutsFileSchema = z.object({ format, cuts: z.array(cutSchema) });
+
+/** Makes a few runs of the whole config, spread over the tasks. */
+async function survey({ campaign, whole, request }: Ablation): Promise<void> {
+  const tasks = request.tasks ?? campaign.bench.taskNames;
+  const stride = Math.max(1, Math.floor(tasks.length / SURVEY_RUNS));
+  const entries = Array.from({ length: SURVEY_RUNS }, (_, index) => ({
+    config: whole.name,
+    task: tasks[index * stride % tasks.length],
+    rep: 1 + Math.floor(index / tasks.length),
+  }));
+  note(`First, ${SURVEY_RUNS} runs of ${whole.name} show which of its parts fire.`);
+  const { halted } = await followMatrix(campaign, runAll(await planJobs(campaign, entries)));
+  if (halted) throw halted;
+}
+
+/** They are chosen once, so that a resumed ablation tests the same ones. */
+async function chooseCuts(ablation: Ablation): Promise<Cut[]> {
+  const { campaign, whole } = ablation;
+  const path = join(campaign.out, campaign.tag ? `cuts-${campaign.tag}.json` : "cuts.json");
+  const stored = readStored(path, cutsFileSchema);
+  if (stored) return stored.cuts;
+  if (ablation.inventory().runs < SURVEY_RUNS) await survey(ablation);
+  const cuts = firstCuts(whole.name, ablation.inventory());
+  if (cuts.length > 0) writeJson(path, { format: FORMAT, cuts });
+  return cuts;
+}
+
+async function decideOn(cuts: readonly Cut[], ablation: Ablation): Promise<Trial> {
+  const { campaign, whole, request } = ablation;
+  const slims = cuts.map((cut) => slimConfig(whole, cut));
+  const decision = await openDecision({ ...campaign, bench: withConfigs(campaign.bench, slims) }, {
+    ...request,
+    configs: [whole, ...slims],
+    goal: "cheaper",
+    // The whole config's earlier runs chose these candidates.
+    fresh: true,
+  });
+  const { comparisons, code } = await followDecision(decision);
+  const tested = cuts.map((cut, index): TestedCut => {
+    const { decision, cost, quality } = comparisons[index];
+    return { ...cut, decision: decision!, cost_ratio: cost.ratio, difference: quality.difference };
+  });
+  return { tested, code };
+}
+
+/** Whether more runs could still bring its verdict. */
+export function isUndecided({ decision }: TestedCut): boolean {
+  return decision.verdict === "inconclusive" && decision.dead_end === null;
+}
+
+export async function testCuts(ablation: Ablation): Promise<Trial> {
+  const cuts = await chooseCuts(ablation);
+  if (cuts.length === 0) return { tested: [], code: EXIT.done };
+  const first = await decideOn(cuts, ablation);
+  const combined = combinedCut(ablation.whole.name, first.tested);
+  const isCutShort = first.code === EXIT.interrupted || first.tested.some(isUndecided);
+  if (combined === null || isCutShort) return first;
+  const second = await decideOn([combined], ablation);
+  return { tested: [...first.tested, ...second.tested], code: second.code || first.code };
+}
