@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { z } from "zod";
 import { sum } from "../../stats/summary.ts";
-import { walk } from "../../system/files.ts";
+import { isFolder, walk } from "../../system/files.ts";
 import { gitList } from "../../system/git.ts";
 import type { MetricContext } from "../context.ts";
 import { defineMetric } from "../metric.ts";
@@ -14,7 +14,7 @@ export const footprintSchema = z.looseObject({
   source_lines: z.number(),
   source_files: z.number(),
   test_lines: z.number(),
-  /** Null if the task has no reference. */
+  /** Null if the task has no reference patch. */
   reference_source_lines: z.number().nullable(),
   reference_source_files: z.number().nullable(),
   /** Plans and notes, also those that git ignores. */
@@ -51,16 +51,24 @@ function addedFiles(work: Work): string[] {
   return touchedPaths(before, after).filter((path) => !before.has(path));
 }
 
+/** A reference that is a script, as Harbor's are, may take minutes. It is not run just for this. */
+async function referenceChange(
+  { task, withReference }: MetricContext,
+): Promise<{ lines: Lines; added: string[] } | null> {
+  if (task.milestones.some(({ reference }) => reference && isFolder(reference))) return null;
+  return await withReference(async (solution) => ({
+    lines: await changedLines(solution),
+    added: addedFiles(solution),
+  }));
+}
+
 function total(lines: Lines): number {
   return sum([...lines.values()]);
 }
 
 async function measureFootprint(context: MetricContext): Promise<z.infer<typeof footprintSchema>> {
   const { work, task } = context;
-  const reference = await context.withReference(async (solution) => ({
-    lines: await changedLines(solution),
-    added: addedFiles(solution),
-  }));
+  const reference = await referenceChange(context);
   const roleOf = fileRoles({
     base: new Set(wholeChange(work).before.keys()),
     expected: new Set(reference?.added),
