@@ -23,4 +23,10 @@ export const go: Language = {
   selectTests,
   testNaming,
   planting,
+  linters: [{
+    name: "gofmt",
+    extension: /\.go$/,
+    configFiles: ["go.mod"],
+    command: 'gofmt -l "$@"',
+  }],
 };

@@ -1,4 +1,3 @@
-import { basename } from "@std/path";
 import { parseLine } from "../../system/lines.ts";
 import type { Linter } from "../linter.ts";
 
@@ -14,7 +13,7 @@ function eslintFindings(output: string): string[] {
   return files.flatMap(({ filePath, messages }) => {
     // A message with no rule only says that the config ignores the file.
     const findings = messages.filter(({ ruleId, fatal }) => ruleId !== null || fatal);
-    return findings.map(({ ruleId, message }) => `${basename(filePath)}: ${message} (${ruleId})`);
+    return findings.map(({ ruleId, message }) => `${filePath}: ${message} (${ruleId})`);
   });
 }
 

@@ -25,4 +25,11 @@ export const rust: Language = {
   selectTests,
   testNaming,
   planting,
+  linters: [{
+    name: "rustfmt",
+    extension: /\.rs$/,
+    configFiles: ["rustfmt.toml", ".rustfmt.toml"],
+    configSections: { "Cargo.toml": /^\[(package|workspace)\]/m },
+    command: "cargo fmt --all --check -- --files-with-diff",
+  }],
 };

@@ -48,6 +48,7 @@ async function findingsIn(
 ): Promise<string[] | null> {
   if (files.length === 0) return [];
   const script = [
+    'echo "$WORK"',
     'PATH="$WORK/node_modules/.bin:$PATH"',
     // A name that starts with a dash would be read as a flag.
     `set -- ${files.map((file) => shellQuote(file.replace(/^-/, "./-"))).join(" ")}`,
@@ -61,7 +62,10 @@ async function findingsIn(
   };
   using variant = await context.openVariant(check, await undone(context.work, undo));
   const { green, stdout } = await variant.run();
-  const findings = linter.readFindings?.(stdout) ?? linesNaming(files, stdout);
+  // Each copy lies in another folder, which must not make an old finding look new.
+  const [work, ...printed] = stdout.split("\n");
+  const output = printed.join("\n").replaceAll(`${work}/`, "");
+  const findings = linter.readFindings?.(output) ?? linesNaming(files, output);
   return green || findings.length > 0 ? findings : null;
 }
 
