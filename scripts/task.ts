@@ -174,7 +174,7 @@ function refuseStrayFlags(action: keyof typeof ACTIONS, { values, switches }: Ar
 export const command: Command = {
   usage: `${ADD_USAGE} | draft NAME… | check [NAME…] [--solve] | list`,
   details:
-    `  add    turn a shipped change into a task; npm, pnpm, yarn and pytest projects need no other option
+    `  add    turn a shipped change into a task; Node, Python, Go and Rust projects need no other option
   draft  have your agent write the prompt and the brief; it shows the price first
   check  test the oracles: the reference passes three times, the base fails, and each other solution does as listed
   list   the bench's tasks, and how far each has been checked`,

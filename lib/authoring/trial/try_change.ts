@@ -7,7 +7,7 @@ import { parseTap } from "../../finalize/results/test_report.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { lastLines } from "../../system/shell.ts";
 import { isTestCode } from "../../languages/file_kinds.ts";
-import { inlineChanges } from "../../languages/inline_tests.ts";
+import { inlineChanges, mayHoldInlineTests } from "../../languages/inline_tests.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
@@ -226,9 +226,13 @@ async function runBothSides(planned: Trial): Promise<Tried> {
   progress("Running them before the change...");
   const before = await ownSuite("base", { trial: planned, lab });
   const own = testsOf(before, format);
-  const settled = settledTests({ after: whole, before: own, changed: changed.tests });
+  // The oracle swaps inline tests, so the commit's own suite cannot stand for it.
+  const swapsTests = planned.change.written.some(mayHoldInlineTests);
+  const evidence = { after: whole, before: own, changed: changed.tests };
+  const settled = swapsTests ? null : settledTests(evidence);
+  const once = swapsTests ? await lab.run({ side: "reference" }) : whole;
   // Settled means that each test has had a second run, with the same result.
-  const reference = [whole, settled ? whole : await lab.run({ side: "reference" })];
+  const reference = [once, settled ? whole : await lab.run({ side: "reference" })];
   const { trial, ...support } = await bringSupport(planned, { lab, reference });
 
   // The oracle is whole by now, and a test that hangs on the base gets the task's time limit.

@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { describe, it } from "@std/testing/bdd";
+import { parseCargoOutput } from "./cargo_output.ts";
+import { parseGoEvents } from "./go_events.ts";
+import { testId } from "./test_identity.ts";
+
+const listed = (tests) => tests.map((test) => `${test.outcome} ${testId(test)}`);
+
+function goOutput(...lines) {
+  const events = lines.map((line) => line.split(" "))
+    .map(([Action, Package, Test]) => JSON.stringify({ Action, Package, Test }));
+  return listed(parseGoEvents(events.join("\n")));
+}
+
+describe("go test's events", () => {
+  it("fail a test that never ends", () => {
+    assert.deepEqual(goOutput("pass a TestA", "skip a TestB", "run a TestC", "fail a"), [
+      "passed a::TestA",
+      "skipped a::TestB",
+      "failed a::TestC",
+    ]);
+  });
+
+  it("fail the tests of a package that fails by itself, and of no other", () => {
+    assert.deepEqual(goOutput("pass b TestB", "pass a TestA", "fail b", "pass a", "skip c"), [
+      "passed a::TestA",
+      "failed b::TestB",
+      "failed b::the package as a whole",
+    ]);
+  });
+});
+
+describe("cargo test's output", () => {
+  it("is not misread for what tests print", () => {
+    const output = `     Running unittests src/lib.rs (target/debug/deps/calc-0a1b)
+
+running 4 tests
+test t::noisy ... from a child
+ok
+test t::bad ... from a child
+FAILED
+test t::later ... ignored, too slow
+test t::panics - should panic ... ok
+
+failures:
+
+---- t::bad stdout ----
+test t::made_up ... ok
+
+failures:
+    t::bad
+
+test result: FAILED. 2 passed; 1 failed; 1 ignored
+
+   Doc-tests calc
+
+running 1 test
+test src/lib.rs - f (line 1) ... ok
+`;
+    assert.deepEqual(listed(parseCargoOutput(output)), [
+      "passed calc::t::noisy",
+      "failed calc::t::bad",
+      "skipped calc::t::later",
+      "passed calc::t::panics",
+    ]);
+  });
+
+  it("fails the tests of a program that dies, and gives none if nothing compiled", () => {
+    const output =
+      "  Running tests/a.rs (target/debug/deps/a-0a)\nrunning 2 tests\ntest x ... ok\n";
+    assert.deepEqual(listed(parseCargoOutput(output)), [
+      "failed tests/a.rs::x",
+      "failed tests/a.rs::the program as a whole",
+    ]);
+    assert.equal(parseCargoOutput("error[E0425]: cannot find function `f`"), null);
+  });
+});
