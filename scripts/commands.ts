@@ -9,6 +9,10 @@ export const COMMANDS: CommandTable = {
     summary: "what is missing on this machine, and how to get it",
     load: () => import("./doctor.ts"),
   },
+  mine: {
+    summary: "checked tasks from a repo's history, with no account",
+    load: () => import("./mine.ts"),
+  },
   init: { summary: "write a new bench", load: () => import("./init.ts") },
   task: { summary: "add, check and list tasks", load: () => import("./task.ts") },
   validate: {

@@ -22,9 +22,7 @@ export const command: Command = {
       throw new UsageError(`${folder} is not a bench. Leave out --schemas to make one.`);
     }
     const files = schemas ? writeSchemas(folder) : await newBench(folder, { example });
-    const next = example
-      ? "flowbench task list"
-      : "flowbench task add NAME --repo PATH_OR_URL --commit SHA";
+    const next = example ? "flowbench task list" : "flowbench mine REPO";
     const wrote = `Wrote ${files.length} files in ${resolve(folder)}.`;
     const text = schemas ? wrote : `${wrote} Next, in that folder: ${next}`;
     printResult(args, { folder: resolve(folder), files }, text);

@@ -1,9 +1,12 @@
-import { basename, join, relative } from "@std/path";
+import { join, relative } from "@std/path";
+import { type Drafting, draftTasks } from "../lib/authoring/draft/draft_tasks.ts";
 import { matrixOfAllTasks, newBench } from "../lib/authoring/init/new_bench.ts";
 import { type History, openHistory } from "../lib/authoring/mine/history.ts";
 import { type Mined, Miner } from "../lib/authoring/mine/mine.ts";
+import type { MiningRecord } from "../lib/authoring/mine/record.ts";
 import { blockingFailure, miningSummary, outcomeLine } from "../lib/authoring/mine/summary.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
+import { openCampaign } from "../lib/campaign/campaign.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isInside, realPath } from "../lib/system/files.ts";
@@ -13,11 +16,12 @@ import { withLock } from "../lib/system/lock.ts";
 import { cachePath, tempFolder, tempRoot } from "../lib/system/places.ts";
 import { removeDeadScratch } from "../lib/system/scratch.ts";
 import { shellWord } from "../lib/system/text.ts";
-import { type Args, type Command, FLAGS, numberFlag } from "../lib/ui/command.ts";
+import { type Args, type Command, FLAGS, numberFlag, refuseFlags } from "../lib/ui/command.ts";
 import { showLive } from "../lib/ui/live_view.ts";
 import { miningStatus } from "../lib/ui/mining_view.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
+import { runRequest, SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
+import { AGENT_FLAGS, draftingLine } from "./shared/agent_flags.ts";
 import { BUILD_FLAGS, buildOptions, pathList, sandboxFor } from "./shared/build_flags.ts";
 
 const DEFAULT_TASKS = 30;
@@ -29,7 +33,7 @@ const MOST_DEFAULT_LANES = 4;
 async function benchIn(folder: string, { source, name }: History): Promise<Bench> {
   if (!isBench(folder)) {
     if (isInside(realPath(folder), source)) {
-      const beside = relative(".", join(source, "..", `${basename(name)}-bench`));
+      const beside = relative(".", join(source, "..", `${name}-bench`));
       throw new UsageError(
         "a bench inside the repo would show the hidden tests to its test runner. " +
           `Give a folder beside it, such as --bench ${shellWord(beside)}`,
@@ -43,13 +47,28 @@ async function benchIn(folder: string, { source, name }: History): Promise<Bench
   return bench;
 }
 
-function exitCodeOf(mined: Mined): number {
-  if (mined.tasks.length > 0) return EXIT.done;
-  return blockingFailure(mined) ? EXIT.blocked : EXIT.failed;
+/** Tasks that were edited, or drafted before, keep their words. */
+async function draftUnedited(
+  { tasks }: Mined,
+  { record, args, signal }: { record: MiningRecord; args: Args; signal: AbortSignal },
+): Promise<Drafting> {
+  const bench = await loadBench(args.values.bench, METRICS);
+  const unedited = tasks
+    .filter(({ name, commit }) => record.isUnedited(commit, bench.task(name)))
+    .map(({ name }) => bench.task(name));
+  const request = runRequest(args);
+  if (unedited.length === 0) return { tasks: [], usd: 0, rehearsal: request.rehearsal };
+  return await draftTasks(unedited, { campaign: await openCampaign(bench, request), signal });
+}
+
+function exitCodeOf(mined: Mined, drafts?: Drafting): number {
+  if (mined.tasks.length === 0) return blockingFailure(mined) ? EXIT.blocked : EXIT.failed;
+  return drafts?.tasks.some(({ drafted }) => !drafted) ? EXIT.failed : EXIT.done;
 }
 
 async function run(args: Args): Promise<number> {
   const { values, switches } = args;
+  if (!switches.draft) refuseFlags(args, AGENT_FLAGS, "--draft");
   const count = (flag: string): number | undefined => numberFlag(args, flag, { whole: true });
   const wanted = {
     build: buildOptions(args),
@@ -69,7 +88,7 @@ async function run(args: Args): Promise<number> {
 
   // A second `mine` on the same bench waits, and then finds the first one's tasks.
   const lock = cachePath("locks", `mine-${hashValue(realPath(folder))}`);
-  const mined = await withLock(lock, async () => {
+  const { mined, record } = await withLock(lock, async () => {
     const bench = await benchIn(folder, history);
     const sandbox = await sandboxFor(bench, args);
     // Tests that share one loopback could clash over a port.
@@ -81,13 +100,17 @@ async function run(args: Args): Promise<number> {
       onBuilt: (outcome) => note(outcomeLine(outcome)),
     });
     using _view = await showLive(() => miningStatus(miner, wanted.tasks));
-    return await miner.mine();
+    return { mined: await miner.mine(), record: miner.record };
   });
 
-  const next = "Read the prompts in tasks/. `flowbench task list` shows each task's state.";
-  const text = [miningSummary(mined), ...mined.tasks.length > 0 ? [next] : []].join("\n");
-  printResult(args, mined, text);
-  return exitCodeOf(mined);
+  const drafts = switches.draft ? await draftUnedited(mined, { record, args, signal }) : undefined;
+  const text = [
+    miningSummary(mined),
+    drafts && draftingLine(drafts, args),
+    mined.tasks.length > 0 && "Read the prompts in tasks/. `flowbench task list` shows them all.",
+  ];
+  printResult(args, { ...mined, drafts }, text.filter(Boolean).join("\n"));
+  return exitCodeOf(mined, drafts);
 }
 
 export const command: Command = {
@@ -115,6 +138,10 @@ export const command: Command = {
       help: `commits built at once; default: one a core, up to ${MOST_DEFAULT_LANES}`,
     },
     ...BUILD_FLAGS,
+    "draft": {
+      help: "then have your agent write the prompts and briefs; it shows the price first",
+    },
+    ...AGENT_FLAGS,
     ...SANDBOX_FLAG,
     "bench": { value: "DIR", help: "the bench, which is made if need be; default: this folder" },
     "json": FLAGS.json,

@@ -11,12 +11,11 @@ import { openCampaign } from "../lib/campaign/campaign.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
-import { dollars } from "../lib/system/text.ts";
-import { type Args, type Command, type Flag, FLAGS } from "../lib/ui/command.ts";
+import { type Args, type Command, type Flag, FLAGS, refuseFlags } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { RUN_FLAGS, runRequest, SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
-import { AGENT_FLAGS } from "./shared/agent_flags.ts";
+import { AGENT_FLAGS, draftingLine, spendLine } from "./shared/agent_flags.ts";
 import { BUILD_FLAGS, buildOptions, sandboxFor } from "./shared/build_flags.ts";
 import { solvingPrice } from "./shared/solving_price.ts";
 
@@ -74,12 +73,6 @@ async function add(bench: Bench, args: Args): Promise<number> {
   return EXIT.done;
 }
 
-function spendLine(usd: number | null, args: Args): string {
-  return args.switches.rehearse
-    ? "This was a rehearsal: nothing was spent, and the bench is as it was."
-    : `Spent: ${dollars(usd)}.`;
-}
-
 async function draft(bench: Bench, args: Args): Promise<number> {
   const names = args.positionals.slice(1);
   if (names.length === 0) throw new UsageError("Usage: flowbench task draft NAME…");
@@ -87,10 +80,8 @@ async function draft(bench: Bench, args: Args): Promise<number> {
   const tasks = [...new Set(names.map((name) => bench.task(name)))];
   const campaign = await openCampaign(bench, runRequest(args));
   const drafting = await draftTasks(tasks, { campaign, signal: interruptSignal() });
-  const drafted = drafting.tasks.filter((task) => task.drafted).length;
-  const text = `Drafted ${drafted} of ${tasks.length}. ${spendLine(drafting.usd, args)}`;
-  printResult(args, drafting, text);
-  return drafted === tasks.length ? EXIT.done : EXIT.failed;
+  printResult(args, drafting, draftingLine(drafting, args));
+  return drafting.tasks.every((task) => task.drafted) ? EXIT.done : EXIT.failed;
 }
 
 type Finding = TaskFinding & { task: string };
@@ -156,18 +147,15 @@ function list(bench: Bench, args: Args): number {
 
 const ACTIONS = { add, draft, check, list };
 
-/** A flag that the action would ignore is a mistake. One that a variable stands in for is not. */
-function refuseStrayFlags(action: keyof typeof ACTIONS, { values, switches }: Args): void {
-  const solves = action === "check" && switches.solve;
+function refuseStrayFlags(action: keyof typeof ACTIONS, args: Args): void {
+  const solves = action === "check" && args.switches.solve;
   const groups: [Record<string, Flag>, unknown, string][] = [
     [ADD_FLAGS, action === "add", "`task add`"],
     [SOLVE_FLAGS, solves, "`task check --solve`"],
     [AGENT_FLAGS, solves || action === "draft", "`task draft` and `task check --solve`"],
   ];
   for (const [flags, applies, owner] of groups) {
-    const stray = Object.keys(flags)
-      .find((flag) => !flags[flag].variable && (values[flag] || switches[flag]));
-    if (stray && !applies) throw new UsageError(`--${stray} is only for ${owner}. Leave it out.`);
+    if (!applies) refuseFlags(args, flags, owner);
   }
 }
 

@@ -76,3 +76,14 @@ export function numberFlag(
     `--${flag} is "${text}". Give a ${options.whole ? "whole " : ""}number above 0.`,
   );
 }
+
+/** A flag that would be ignored is a mistake. One that a variable stands in for is not. */
+export function refuseFlags(
+  { values, switches }: Args,
+  flags: Record<string, Flag>,
+  owner: string,
+): void {
+  const stray = Object.keys(flags)
+    .find((flag) => !flags[flag].variable && (values[flag] || switches[flag]));
+  if (stray) throw new UsageError(`--${stray} is only for ${owner}. Leave it out.`);
+}

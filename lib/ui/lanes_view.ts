@@ -1,7 +1,6 @@
 import type { MatrixProgress, MatrixStatus } from "../matrix/status.ts";
-import { writeAll } from "../system/file_bytes.ts";
-import { redirectAnnouncements } from "../system/progress.ts";
-import { columns, dollars, duration, plain } from "../system/text.ts";
+import { columns, dollars, duration } from "../system/text.ts";
+import { showLive } from "./live_view.ts";
 import { REHEARSAL_NOTE } from "./score_view.ts";
 
 const UNSCORED_STATES = ["invalid", "blocked", "interrupted", "running", "waiting"] as const;
@@ -46,65 +45,7 @@ export function matrixSummary(progress: MatrixProgress, options: { rehearsal: bo
   return options.rehearsal ? `${text}\n${REHEARSAL_NOTE}` : text;
 }
 
-const FRAME_MS = 500;
-
-/** Used in place of `process.stderr`, where a failed write would later end the process. */
-const TERMINAL = {
-  isTTY: true,
-  get columns(): number | undefined {
-    return terminalSize()?.columns || undefined;
-  },
-  get rows(): number | undefined {
-    return terminalSize()?.rows || undefined;
-  },
-  write(text: string): boolean {
-    try {
-      writeAll(Deno.stderr, text);
-    } catch {
-      // The terminal has hung up.
-    }
-    return true;
-  },
-};
-
-function terminalSize(): { columns: number; rows: number } | null {
-  try {
-    return Deno.consoleSize();
-  } catch {
-    return null;
-  }
-}
-
-/**
- * On a terminal, keeps the lanes in view below the progress lines. A pipe gets only those lines.
- */
-export async function showLanes(
-  read: () => MatrixProgress,
-  footer?: () => string,
-): Promise<Disposable> {
-  if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") {
-    return { [Symbol.dispose]: () => {} };
-  }
-  const { createLogUpdate } = await import("log-update");
-  const frame = createLogUpdate(TERMINAL as NodeJS.WriteStream, { showCursor: true });
-  const draw = (above?: string): void => {
-    try {
-      if (above !== undefined) {
-        frame.clear();
-        TERMINAL.write(`${above}\n`);
-      }
-      frame(plain([statusText(read()), footer?.()].filter(Boolean).join("\n")));
-    } catch {
-      // A frame that cannot be drawn must not end paid runs.
-    }
-  };
-  const restore = redirectAnnouncements(draw);
-  const timer = setInterval(() => draw(), FRAME_MS);
-  return {
-    [Symbol.dispose](): void {
-      clearInterval(timer);
-      frame.clear();
-      restore();
-    },
-  };
+/** On a terminal, keeps the lanes in view below the progress lines. */
+export function showLanes(read: () => MatrixProgress, footer?: () => string): Promise<Disposable> {
+  return showLive(() => [statusText(read()), footer?.()].filter(Boolean).join("\n"));
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { ownPath } from "../../lib/bench/embedded.ts";
+import { namesIn } from "../../lib/system/files.ts";
 import { pathEntries } from "../../lib/system/places.ts";
 import { expectExit, flowbenchCommand, readJson, scratch } from "../support/flowbench.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
@@ -32,12 +33,13 @@ describe("docs/own-repo.md", () => {
     for (const line of blocks("text").join("").trim().split("\n")) {
       assert.ok(output.includes(line), `${line}\n${output}`);
     }
-    assert.equal(
-      output.match(/hidden tests use/g)?.length,
-      1,
-      "the edited prompt ends the warning",
+    assert.match(output, /## Interface\n\n- .*coupon/, "the drafted prompt gives the new name");
+    assert.doesNotMatch(output, /hidden tests use/, "and so does the edited one");
+    const runs = namesIn(join(cwd, "bench/rehearsal/runs")).filter((name) =>
+      name.startsWith("shop-")
     );
-    for (const run of ["bare-r1", "bare-r2", "ask-first-r1", "ask-first-r2"]) {
+    assert.equal(runs.length, 4);
+    for (const run of runs) {
       const { passed, rehearsal, workflow } = readJson(
         cwd,
         "bench/rehearsal/runs",

@@ -9,6 +9,7 @@ import { analyze } from "./analyze.ts";
 import { decide } from "./decide.ts";
 import { manyRuns } from "./many_runs.ts";
 import { type Context, execute, type Figure } from "./measure.ts";
+import { mining } from "./mining.ts";
 import { reaccount } from "./reaccount.ts";
 import { scoring } from "./scoring.ts";
 import { startUp } from "./start_up.ts";
@@ -22,6 +23,7 @@ const BENCHMARKS: Record<string, (context: Context) => Promise<Figure[]>> = {
   reaccount,
   analyze,
   decide,
+  mining,
 };
 
 function row({ work, baseline, ours, theirs, unit = "s", goal }: Figure): string[] {

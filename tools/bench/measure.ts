@@ -58,3 +58,12 @@ export async function medians(
 export function timeOf(...command: Parameters<typeof execute>): () => Promise<number> {
   return () => timed(() => execute(...command));
 }
+
+const PEAK_MEGABYTES = `import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 976.5625))`;
+
+/** The most memory that a command, or any one process that it starts, holds at once. */
+export async function peakMegabytes(argv: readonly string[]): Promise<number> {
+  return Number(await execute(["python3", "-c", PEAK_MEGABYTES, ...argv]));
+}

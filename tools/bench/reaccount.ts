@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { StoredMilestone } from "../../lib/runs/stored_milestone.ts";
 import { writeJson, writeText } from "../../lib/system/files.ts";
-import { type Context, execute, type Figure, medians, timeOf } from "./measure.ts";
+import { type Context, type Figure, medians, peakMegabytes, timeOf } from "./measure.ts";
 import { sampleJson } from "./sample.ts";
 
 const CALLS_A_TURN = 50;
@@ -12,10 +12,6 @@ const MODEL = "claude-sonnet-5-5";
 const PARSE_EACH_LINE = `import glob, json, sys
 for path in glob.glob(sys.argv[1] + "/*.stream.jsonl"):
     for line in open(path): json.loads(line)`;
-
-const PEAK_MEGABYTES = `import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 976.5625))`;
 
 function callLines(id: string): string[] {
   const tail = {
@@ -111,9 +107,7 @@ export async function reaccount({ binary, folder }: Context): Promise<Figure[]> 
     timeOf(["python3", "-c", PARSE_EACH_LINE, small]),
   ]);
   const peak = async (size: string, run: string): Promise<Figure> => {
-    const megabytes = Number(
-      await execute(["python3", "-c", PEAK_MEGABYTES, binary, "reaccount", run]),
-    );
+    const megabytes = await peakMegabytes([binary, "reaccount", run]);
     return {
       work: `its peak memory at ${size}`,
       ours: megabytes,

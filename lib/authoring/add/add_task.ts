@@ -17,6 +17,8 @@ import {
   splitProtected,
 } from "../change/layout.ts";
 import { chooseToolchain, type Stated } from "./choose_toolchain.ts";
+import { labelsFor } from "./labels.ts";
+import { originLine } from "./origin.ts";
 import { taskFileText } from "./task_file.ts";
 import { discardHalfTasks, publishTask, refuseToOverwrite } from "./publish_task.ts";
 import { SharedWork } from "../trial/shared_work.ts";
@@ -49,6 +51,7 @@ export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warn
   base: string;
   commit: string;
   toolchain: string;
+  labels: string[];
   left_out: Tried["leftOut"];
   support_files: Tried["support"];
   /** The prompt seems to say how the change was made. */
@@ -175,9 +178,11 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   const brief = drafts.brief(requirements);
   writeText(join(root, files.brief), brief);
   const faults = faultsOf({ prompt, brief }, drafts.code);
+  const labels = await labelsFor(change, { isTest: layout.isTest, code: drafts.code });
   const file = {
     $schema: "../schemas/task.schema.json",
     title: drafts.title,
+    labels,
     repo: isGitUrl(repo.git) ? repo : { ...repo, git: relative(bench.root, repo.git) || "." },
     image,
     tools,
@@ -196,8 +201,10 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     },
     oracle: { ...test, ...tried.oracle, guards },
   };
+  // Ctrl-C also ends the tests, whose results then mean nothing.
+  signal?.throwIfAborted();
   await keepDefaultTask(bench);
-  const heading = [`Made from commit ${change.commit}.`, ...listLeftOut(tried.leftOut)];
+  const heading = [originLine(change.commit), ...listLeftOut(tried.leftOut)];
   await publishTask(bench.root, { name, draft: root, taskFile: taskFileText(file, heading) });
   warnings.push(...doubtfulTests(layout, overlay));
   warnings.push(...describeFaults(faults));
@@ -206,6 +213,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     base: change.base,
     commit: change.commit,
     toolchain: toolchain.name,
+    labels,
     files,
     requirements,
     guards,

@@ -1,12 +1,15 @@
+import { join } from "@std/path";
+import { readTask } from "../../bench/task.ts";
 import { allEnded } from "../../system/all_ended.ts";
 import { FlowbenchError } from "../../system/errors.ts";
 import { hashValue } from "../../system/hash.ts";
 import { type AddContext, addTask, type BuildOptions } from "../add/add_task.ts";
 import { discardHalfTasks } from "../add/publish_task.ts";
+import { recordCheck } from "../check/check_record.ts";
 import { Refusal } from "../refusal.ts";
 import { SharedWork } from "../trial/shared_work.ts";
 import { type Commit, firstParents, type History } from "./history.ts";
-import { REASONS, type Rejection } from "./reasons.ts";
+import { isBuildFailure, REASONS, type Rejection } from "./reasons.ts";
 import { MiningRecord } from "./record.ts";
 import { type Criteria, screen } from "./screen.ts";
 
@@ -68,7 +71,7 @@ function taskName({ name }: History, { id }: Commit): string {
 function rejectionFor(error: FlowbenchError): Rejection {
   const reason = error instanceof Refusal ? error.reason : "error";
   const [cause] = error.message.split("\n");
-  return { reason, detail: REASONS[reason].isBuildFailure ? error.message : cause };
+  return { reason, detail: isBuildFailure({ reason }) ? error.message : cause };
 }
 
 /** One walk down a history. */
@@ -77,11 +80,11 @@ export class Miner {
   readonly outcomes: (Outcome | undefined)[] = [];
   /** The step that each lane is at, by its task's name. */
   readonly steps = new Map<string, string>();
+  readonly record: MiningRecord;
   tasksFound = 0;
 
   readonly #request: MiningRequest;
   readonly #context: MiningContext;
-  readonly #record: MiningRecord;
   readonly #shared: SharedWork;
   readonly #lanes = new Set<Promise<void>>();
   #failuresInARow = 0;
@@ -91,7 +94,7 @@ export class Miner {
   constructor(request: MiningRequest, context: MiningContext) {
     this.#request = request;
     this.#context = context;
-    this.#record = new MiningRecord(context.bench, hashValue(request.build));
+    this.record = new MiningRecord(context.bench, hashValue(request.build));
     this.#shared = new SharedWork(SHARED_A_LANE * (request.lanes + 1));
   }
 
@@ -146,7 +149,7 @@ export class Miner {
     const { history, build, retry } = this.#request;
     const place = this.outcomes.push(undefined) - 1;
     const about = { commit: commit.id, subject: commit.subject };
-    const name = this.#record.taskOf(commit.id);
+    const name = this.record.taskOf(commit.id);
     if (name) return this.#settle(place, { name, ...about, new: false, warnings: [] });
 
     const criteria = { ...this.#request, testFiles: build.testFiles };
@@ -155,7 +158,7 @@ export class Miner {
       this.outcomes[place] = { ...about, ...unfit };
       return;
     }
-    const earlier = retry ? undefined : this.#record.rejectionOf(commit.id);
+    const earlier = retry ? undefined : this.record.rejectionOf(commit.id);
     if (earlier) return this.#settle(place, { ...about, ...earlier });
 
     // A lane that throws stays in the set, so that the walk meets its error.
@@ -171,8 +174,9 @@ export class Miner {
   #settle(place: number, outcome: Outcome): void {
     this.outcomes[place] = outcome;
     if (isTask(outcome)) this.tasksFound++;
-    const failed = !isTask(outcome) && REASONS[outcome.reason].isBuildFailure;
-    this.#failuresInARow = failed ? this.#failuresInARow + 1 : 0;
+    const build = isTask(outcome) ? "works" : REASONS[outcome.reason].build;
+    if (build === "works") this.#failuresInARow = 0;
+    if (build === "fails") this.#failuresInARow++;
   }
 
   async #build(commit: Commit): Promise<Outcome> {
@@ -189,13 +193,16 @@ export class Miner {
     const progress = (step: string): void => void this.steps.set(name, step);
     progress("Reading the change...");
     try {
-      const { warnings } = await addTask(request, {
+      const { files, warnings } = await addTask(request, {
         ...this.#context,
         shared: this.#shared,
         progress,
       });
       this.#hasBuilt = true;
-      this.#record.keep(commit.id, { task: name });
+      const { root } = this.#context.bench;
+      const task = readTask(join(root, files.task), root);
+      recordCheck(task, "oracle", true);
+      this.record.keepTask(commit.id, task);
       return { name, ...about, new: true, warnings };
     } catch (error) {
       this.#context.signal?.throwIfAborted();
@@ -210,7 +217,9 @@ export class Miner {
 
   /** A failure that may be this machine's is not held against the commit. */
   #remember(commit: Commit, rejection: Rejection): void {
-    if (!REASONS[rejection.reason].isBuildFailure) this.#hasBuilt = true;
-    if (this.#hasBuilt && rejection.reason !== "error") this.#record.keep(commit.id, rejection);
+    if (REASONS[rejection.reason].build === "works") this.#hasBuilt = true;
+    if (this.#hasBuilt && rejection.reason !== "error") {
+      this.record.keepRejection(commit.id, rejection);
+    }
   }
 }

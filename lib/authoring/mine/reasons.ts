@@ -20,8 +20,11 @@ interface Meaning {
   text: string;
   /** What would turn such commits into tasks. */
   rescue?: string;
-  /** It may be the machine's fault, and then every commit would meet it. */
-  isBuildFailure?: boolean;
+  /**
+   * What it shows of building the repo, if anything.
+   * A failure may be the machine's fault, and then every commit would meet it.
+   */
+  build?: "works" | "fails";
 }
 
 export const REASONS: Record<Reason, Meaning> = {
@@ -43,26 +46,32 @@ export const REASONS: Record<Reason, Meaning> = {
   no_test_command: {
     text: "have no test command that is detected",
     rescue: "Give --test COMMAND.",
-    isBuildFailure: true,
+    build: "fails",
   },
   setup_fails: {
     text: "cannot be installed",
     rescue: "Mend the cause and add --retry, or give --setup COMMAND or --setup none.",
-    isBuildFailure: true,
+    build: "fails",
   },
   tests_fail: {
     text: "fail their own tests here",
     rescue: "Mend the cause and add --retry, or give --test COMMAND or --setup COMMAND.",
-    isBuildFailure: true,
+    build: "fails",
   },
   no_requirement: {
     text: "have no test that fails before and passes after",
     rescue: "If the detected command skips some tests, give --test COMMAND.",
+    build: "works",
   },
   no_fair_requirement: {
     text: "have only tests that are flaky, or that another right solution could fail",
     rescue: "Write a test of the behaviour, commit it with the change, and use `task add`.",
+    build: "works",
   },
   deleted: { text: "made a task that has been deleted", rescue: "--retry makes them again." },
-  error: { text: "met an error", rescue: "Mend the cause and run again.", isBuildFailure: true },
+  error: { text: "met an error", rescue: "Mend the cause and run again.", build: "fails" },
 };
+
+export function isBuildFailure({ reason }: Rejection): boolean {
+  return REASONS[reason].build === "fails";
+}

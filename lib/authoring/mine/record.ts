@@ -2,14 +2,18 @@ import { join } from "@std/path";
 import { z } from "zod";
 import type { Bench } from "../../bench/bench.ts";
 import { readJsonc } from "../../bench/jsonc_file.ts";
+import type { Task } from "../../bench/task.ts";
+import { hashValue } from "../../system/hash.ts";
 import { exists, readTextIfAny, writeJson } from "../../system/files.ts";
 import { originOf } from "../add/origin.ts";
 import { type Reason, REASONS, type Rejection } from "./reasons.ts";
 
-export const RECORD_FILE = "mined.json";
+const RECORD_FILE = "mined.json";
 
 const entrySchema = z.object({
   task: z.string().optional(),
+  /** A hash of the prompt and the brief that it was mined with. */
+  texts: z.string().optional(),
   reason: z.string().optional(),
   detail: z.string().optional(),
   /** A hash of the options that it was built with. Other options may have more luck. */
@@ -19,6 +23,10 @@ const entrySchema = z.object({
 const recordSchema = z.object({ format: z.literal(1), commits: z.record(z.string(), entrySchema) });
 
 type Entry = z.infer<typeof entrySchema>;
+
+function textsOf({ hashes }: Task): string {
+  return hashValue([hashes.prompt, hashes.brief]);
+}
 
 /** What came of each commit that was built, so that none is built twice. */
 export class MiningRecord {
@@ -51,8 +59,21 @@ export class MiningRecord {
     return { reason: reason as Reason, detail };
   }
 
-  keep(commit: string, outcome: { task: string } | Rejection): void {
-    this.#commits[commit] = "task" in outcome ? outcome : { ...outcome, options: this.options };
+  /** Whether a task's prompt and brief are as they were mined: neither edited nor drafted. */
+  isUnedited(commit: string, task: Task): boolean {
+    return this.#commits[commit]?.texts === textsOf(task);
+  }
+
+  keepTask(commit: string, task: Task): void {
+    this.#keep(commit, { task: task.name, texts: textsOf(task) });
+  }
+
+  keepRejection(commit: string, rejection: Rejection): void {
+    this.#keep(commit, { ...rejection, options: this.options });
+  }
+
+  #keep(commit: string, entry: Entry): void {
+    this.#commits[commit] = entry;
     writeJson(this.#path, { format: 1, commits: this.#commits });
   }
 }

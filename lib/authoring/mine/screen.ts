@@ -1,3 +1,4 @@
+import { mayHoldInlineTests } from "../../languages/inline_tests.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { editsBetween, linesOf, sourceEdits } from "../change/edits.ts";
 import { isUsualTest } from "../change/layout.ts";
@@ -31,7 +32,8 @@ export async function screen(
     const isWanted = globMatcher(paths.flatMap((path) => [path, `${path}/**`]));
     if (!source.some(({ path }) => isWanted(path))) return { reason: "outside_path" };
   }
-  if (!edits.some(({ path }) => isTest(path))) return { reason: "no_tests" };
+  const mayTest = edits.some(({ path }) => isTest(path) || mayHoldInlineTests(path));
+  if (!mayTest) return { reason: "no_tests" };
   const lines = linesOf(source);
   if (lines > maxLines) return { reason: "too_large", detail: `${lines} lines of source` };
   if (await branchesWithin(history, commit) > MOST_BRANCHES) return { reason: "several_changes" };

@@ -1,7 +1,7 @@
 import { groupBy } from "../../system/group_by.ts";
 import { columns } from "../../system/text.ts";
 import { isTask, type Mined, type Outcome, type RejectedCommit } from "./mine.ts";
-import { REASONS } from "./reasons.ts";
+import { isBuildFailure, REASONS } from "./reasons.ts";
 
 const SUBJECT_WIDTH = 70;
 
@@ -9,11 +9,12 @@ function short({ commit }: Outcome): string {
   return commit.slice(0, 8);
 }
 
-/** A line for a commit that was built. */
+/** For a commit that was built. */
 export function outcomeLine(outcome: Outcome): string {
   const subject = outcome.subject.slice(0, SUBJECT_WIDTH);
-  if (isTask(outcome)) return `added    ${outcome.name}  ${subject}`;
-  return `rejected ${short(outcome)} (${outcome.reason})  ${subject}`;
+  if (!isTask(outcome)) return `rejected ${short(outcome)} (${outcome.reason})  ${subject}`;
+  const warnings = outcome.warnings.map((warning) => `  warning: ${warning}`);
+  return [`added    ${outcome.name}  ${subject}`, ...warnings].join("\n");
 }
 
 /** The largest first. */
@@ -24,8 +25,9 @@ function groupsOf({ rejected }: Mined): RejectedCommit[][] {
 
 /** The commit whose failure to build the user should see, if that is what held mining back. */
 export function blockingFailure(mined: Mined): RejectedCommit | undefined {
-  const failures = mined.rejected.filter(({ reason }) => REASONS[reason].isBuildFailure);
-  if (mined.tasks.length === 0) return failures[0];
+  const failures = mined.rejected.filter(isBuildFailure);
+  const someBuild = mined.rejected.some(({ reason }) => REASONS[reason].build === "works");
+  if (mined.tasks.length === 0 && !someBuild) return failures[0];
   return mined.stopped === "cannot_build" ? failures.at(-1) : undefined;
 }
 
@@ -41,10 +43,10 @@ function rescueLines(mined: Mined): string[] {
   }
   const [example] = groupsOf(mined).find(([{ reason }]) => REASONS[reason].rescue) ?? [];
   if (!example) return [];
-  const { rescue, isBuildFailure } = REASONS[example.reason];
+  const { rescue } = REASONS[example.reason];
   return [
     `The largest group that could be rescued is ${example.reason}. ${rescue}`,
-    ...isBuildFailure ? causeOf(example) : [],
+    ...isBuildFailure(example) ? causeOf(example) : [],
   ];
 }
 

@@ -1,0 +1,188 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, it } from "@std/testing/bdd";
+import { firstParents, openHistory } from "../lib/authoring/mine/history.ts";
+import { Miner } from "../lib/authoring/mine/mine.ts";
+import { screen } from "../lib/authoring/mine/screen.ts";
+import { loadBench } from "../lib/bench/bench.ts";
+import { readMatrix } from "../lib/bench/matrix_file.ts";
+import { settingsFor } from "../lib/campaign/settings.ts";
+import { exists, namesIn, remove } from "../lib/system/files.ts";
+import { git } from "../lib/system/git.ts";
+import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
+import { expectExit, scratch, start, until } from "./support/flowbench.ts";
+import { fingerprint, repoWith } from "./support/repos.ts";
+import { addWord, START, TEST_FLAGS } from "./support/shell_history.ts";
+import { writeFiles } from "./support/tiny_bench.ts";
+
+const mine = (repo, ...more) => ["mine", repo, ...TEST_FLAGS, "--json", ...more];
+const subjects = (outcomes) => outcomes.map(({ subject }) => subject);
+const reasons = ({ rejected }) => rejected.map(({ subject, reason }) => `${subject}: ${reason}`);
+
+const words = (...names) =>
+  Object.fromEntries([["Start", START], ...names.map((name) => [name, addWord(name)])]);
+
+async function commit(path, message, files) {
+  writeFiles(path, files);
+  await git(path, ["add", "-A"]);
+  await git(path, ["commit", "-q", "-m", message]);
+}
+
+/** Merges a new branch, on which `work` has committed. */
+async function merge(path, branch, work) {
+  const onto = await git(path, ["branch", "--show-current"]);
+  await git(path, ["checkout", "-q", "-b", branch]);
+  await work();
+  await git(path, ["checkout", "-q", onto]);
+  await git(path, ["merge", "-q", "--no-ff", "-m", `Merge ${branch}`, branch]);
+}
+
+describe("mine", () => {
+  it("makes a bench, gives each commit a task or a reason, and later adds only what is new", async () => {
+    const { path } = await repoWith({
+      "Start": START,
+      "feat: say one": addWord("one"),
+      "Document": { "README.md": "Words.\n" },
+      "Tidy": { "src/one.sh": "echo 'one'\n" },
+      "Reword": { "src/one.sh": 'echo "one"\n', "test/more_test.sh": "check more a a\n" },
+      "Say two": addWord("two"),
+    }, "my words");
+    const [cwd, untouched] = [scratch("bench"), fingerprint(path)];
+    const first = (await expectExit(0, mine(path), { cwd })).json();
+    assert.deepEqual(fingerprint(path), untouched);
+    assert.deepEqual(subjects(first.tasks), ["Say two", "feat: say one"]);
+    assert.deepEqual(reasons(first), [
+      "Reword: no_requirement",
+      "Tidy: no_tests",
+      "Document: no_source",
+      "Start: no_parent",
+    ]);
+    const [two, one] = first.tasks.map(({ name }) => name);
+    assert.equal(two, `my-words-${first.tasks[0].commit.slice(0, 8)}`);
+    const bench = await loadBench(cwd);
+    assert.deepEqual(bench.task(one).labels, ["feature", "small", "one"]);
+    assert.deepEqual(bench.task(two).milestones[0].oracle.guards.toSorted(), [
+      "more",
+      "says one",
+      "says zero",
+    ]);
+    assert.equal(readMatrix(join(cwd, "matrix.txt"), bench).length, 2);
+    await expectExit(0, ["task", "check", two], { cwd });
+
+    writeFiles(cwd, { [`tasks/${two}.md`]: "In my own words.\n" });
+    remove(join(cwd, `tasks/${one}.jsonc`));
+    await commit(path, "Say three", addWord("three"));
+    const again = await expectExit(0, ["mine", path, ...TEST_FLAGS], { cwd });
+    assert.deepEqual(again.stderr.match(/^(added|rejected) .*/gm).map((line) => line.slice(-9)), [
+      "Say three",
+    ]);
+    assert.match(again.stdout, /Commits looked at: 7\. Tasks: 2, of which new: 1\./);
+    assert.match(again.stdout, /1 +deleted/);
+    assert.match(again.stdout, /The largest group that could be rescued is \w+\. \w/);
+    assert.equal((await loadBench(cwd)).task(two).milestones[0].prompt, "In my own words.");
+  });
+
+  it("takes the newest tasks, from a URL too, and goes on after a kill", async () => {
+    const { path } = await repoWith(words("one", "two", "three", "four"));
+    const [cwd, url] = [scratch("bench"), pathToFileURL(path).href];
+    const args = mine(url, "--tasks", "3", "--jobs", "1");
+    const killed = await start(args, { cwd });
+    await until(() => exists(join(cwd, "mined.json")));
+    Deno.kill(killed.pid, "SIGKILL");
+    await killed.outcome;
+
+    const mined = (await expectExit(0, mine(url, "--tasks", "3", "--jobs", "4"), { cwd })).json();
+    assert.deepEqual([subjects(mined.tasks), mined.stopped], [["four", "three", "two"], "tasks"]);
+    assert.equal(mined.tasks[0].new, false);
+    const bench = await loadBench(cwd);
+    assert.deepEqual(bench.taskNames.map((name) => bench.task(name).repo.git), [url, url, url]);
+  });
+
+  it("gives up on a repo that cannot be built, with the tool's last lines", async () => {
+    const { path } = await repoWith(words("a", "b", "c", "d", "e", "f"));
+    const [cwd, log] = [scratch("bench"), join(scratch(), "log")];
+    const setup = `echo tried >> '${log}'; echo "no libfoo"_here >&2; exit 1`;
+    const args = ["mine", path, ...TEST_FLAGS, "--setup", setup, "--setup-makes", "vendor"];
+    const { stdout } = await expectExit(3, [...args, "--jobs", "2"], { cwd });
+    assert.match(stdout, /3 +setup_fails[^]*cannot be built here[^]*no libfoo_here/);
+    assert.equal(Deno.readTextFileSync(log), "tried\n");
+    assert.ok(!exists(join(cwd, "mined.json")), "the commits are not to blame");
+  });
+
+  it("does not make a bench inside the repo", async () => {
+    const { path } = await repoWith(words("one"), "shop");
+    const { stderr } = await expectExit(2, ["mine", "."], { cwd: path });
+    assert.match(stderr, /--bench \.\.\/shop-bench/);
+    assert.equal(await git(path, ["status", "--porcelain"]), "");
+  });
+
+  it("runs the whole suite once for each commit of a row", async () => {
+    const { path } = await repoWith(words("one", "two", "three"));
+    const bench = await loadBench(writeFiles(scratch("bench"), { "bench.jsonc": "{}" }));
+    const real = await chooseSandbox(bench, settingsFor(bench));
+    const commands = [];
+    const wrap = (program, access) => {
+      commands.push(program.argv.at(-1));
+      return real.wrap(program, access);
+    };
+    const request = {
+      history: await openHistory(path, { scratch: scratch() }),
+      build: { test: "sh run.sh", format: "tap" },
+      tasks: 30,
+      last: 3,
+      maxLines: 500,
+      lanes: 2,
+      retry: false,
+    };
+    const context = { bench, sandbox: { ...real, wrap }, onBuilt() {} };
+    const mined = await new Miner(request, context).mine();
+    assert.deepEqual([mined.tasks.length, mined.stopped], [3, "last"]);
+    assert.equal(commands.filter((command) => command.endsWith("sh run.sh")).length, 4);
+  });
+});
+
+describe("screening", () => {
+  it("keeps a merged branch, and not a large change, a bundle or one elsewhere", async () => {
+    const { path } = await repoWith({
+      "Start": START,
+      "Large": { ...addWord("one"), "src/one.sh": "true\n".repeat(11) },
+      "Elsewhere": addWord("two", "tools"),
+    });
+    const mergeWord = (word) => merge(path, word, () => commit(path, word, addWord(word)));
+    await mergeWord("three");
+    await merge(path, "stable", async () => {
+      await mergeWord("four");
+      await mergeWord("five");
+    });
+    const history = await openHistory(path, { scratch: scratch() });
+    const verdicts = {};
+    for await (const commit of firstParents(history)) {
+      const rejection = await screen(history, commit, { maxLines: 10, paths: ["src"] });
+      verdicts[commit.subject] = rejection?.reason ?? "kept";
+    }
+    assert.deepEqual(verdicts, {
+      "Merge stable": "several_changes",
+      "Merge three": "kept",
+      "Elsewhere": "outside_path",
+      "Large": "too_large",
+      "Start": "no_parent",
+    });
+  });
+});
+
+describe("task add", () => {
+  it("runs again after a kill that left some of the task's files", async () => {
+    const { path } = await repoWith(words("one"));
+    const left = { "tasks/t.md": "Half", "hidden/t/files/test/old_test.sh": "" };
+    const cwd = writeFiles(scratch("bench"), { "bench.jsonc": "{}", ...left });
+    const args = ["task", "add", "t", "--repo", path, "--commit", "HEAD", ...TEST_FLAGS];
+    // Without the unfinished task file, these are the user's own.
+    assert.match((await expectExit(2, args, { cwd })).stderr, /t\.md exists/);
+
+    writeFiles(cwd, { "tasks/.t.jsonc.adding": "{" });
+    await expectExit(0, args, { cwd });
+    assert.deepEqual(namesIn(join(cwd, "tasks")), ["t.jsonc", "t.md"]);
+    assert.deepEqual(namesIn(join(cwd, "hidden/t/files/test")), ["one_test.sh"]);
+  });
+});
