@@ -1,5 +1,6 @@
 // How a repo is built and tested, as `task add` and `mine` take it.
 import type { BuildOptions } from "../../lib/authoring/add/add_task.ts";
+import { readServices } from "../../lib/authoring/add/service_examples.ts";
 import type { Bench } from "../../lib/bench/bench.ts";
 import { workPath } from "../../lib/bench/fields.ts";
 import { RESULT_FORMATS } from "../../lib/bench/task_schema.ts";
@@ -33,6 +34,10 @@ export const BUILD_FLAGS = {
     help: "runs it all in a container: an image's name, a Dockerfile or devcontainer.json",
   },
   "typecheck": { value: "COMMAND", help: "must exit with 0; or none" },
+  "services": {
+    value: "LIST",
+    help: "servers that the tests need: postgres, redis or a JSON file; with commas between",
+  },
 };
 
 export function sandboxFor(bench: Bench, args: Args): Promise<BenchSandbox> {
@@ -67,5 +72,6 @@ export function buildOptions({ values }: Args): BuildOptions {
   if (image !== undefined && !imageSchema.safeParse(image).success) {
     throw new UsageError(`--image is "${image}". Give ${IMAGE_RULE}.`);
   }
-  return { image, test, format, testFiles, setup, setupMakes, typecheck };
+  const services = readServices(values.services);
+  return { image, services, test, format, testFiles, setup, setupMakes, typecheck };
 }

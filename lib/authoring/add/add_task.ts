@@ -1,6 +1,7 @@
 import { join, relative } from "@std/path";
 import { type Bench, BENCH_FILE } from "../../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
+import type { ServicesFile } from "../../bench/services.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, makeFolder, writeAtomic, writeText } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
@@ -33,6 +34,7 @@ import { lendDockerfile } from "./lend_dockerfile.ts";
 /** What the user says of how a repo is built and tested. */
 export interface BuildOptions extends Stated {
   testFiles?: string[];
+  services?: ServicesFile;
   image?: string;
 }
 
@@ -142,6 +144,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
 
   // Run its tests on both sides.
   const { tools, env, testCommand, allow } = toolchain;
+  const { services } = request;
   const repo = { git: change.source, commit: change.base };
   const editedConfig = toolchain.protect.filter((glob) => !protect.includes(glob));
   const oracle = {
@@ -158,6 +161,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
       repo: { ...repo, git: request.mirror ?? repo.git },
       tools,
       env,
+      services,
       protect,
       ...image && { image },
     },
@@ -187,6 +191,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     image,
     tools,
     env,
+    services,
     setup,
     suite,
     typecheck,

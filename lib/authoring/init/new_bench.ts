@@ -72,6 +72,15 @@ function benchFile(name: string): string {
 `;
 }
 
+/** The built-in bench is open, as the runs that were made on it were. A copy of it has no runs yet. */
+async function sealNetwork(path: string): Promise<void> {
+  const { applyEdits, modify } = await import("jsonc-parser");
+  const text = Deno.readTextFileSync(path);
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  const edits = modify(text, ["settings", "network"], "sealed", { formattingOptions });
+  writeAtomic(path, applyEdits(text, edits));
+}
+
 export function writeSchemas(folder: string): string[] {
   const files = schemaFiles();
   for (const [path, text] of Object.entries(files)) writeAtomic(join(folder, path), text);
@@ -114,8 +123,12 @@ export async function newBench(folder: string, options: { example: boolean }): P
     !BENCH_PARTS.includes(path.split("/")[0]) || basename(path) === "node_modules";
   const paths = example ? walk(example, isOutside) : Object.keys(own);
   refuseToOverwrite(folder, [BENCH_FILE, ...paths, ...Object.keys(schemaFiles())]);
-  if (example) copyFiles(example, folder, paths);
-  else for (const [path, text] of Object.entries(own)) writeAtomic(join(folder, path), text);
+  if (example) {
+    copyFiles(example, folder, paths);
+    await sealNetwork(join(folder, BENCH_FILE));
+  } else {
+    for (const [path, text] of Object.entries(own)) writeAtomic(join(folder, path), text);
+  }
   extendGitignore(folder);
   return [...paths, ".gitignore", ...writeSchemas(folder)];
 }
