@@ -4,14 +4,14 @@ import { it } from "@std/testing/bdd";
 import { StoredRun } from "../../lib/runs/stored_run.ts";
 import { namesIn } from "../../lib/system/files.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
-import { readJson } from "./flowbench.ts";
+import { type Options, readJson, scratch } from "./flowbench.ts";
 import { needing } from "./needs.ts";
 import { assertMarks, sentBy } from "./requests.ts";
 import { act } from "./scripted_model.ts";
 import { SOLVE, tinyBench, writeFiles } from "./tiny_bench.ts";
 
 /** The official SDK, as npm has it. */
-export async function sdkModules(): Promise<string> {
+async function sdkModules(): Promise<string> {
   return join(await npmTool({ "@modelcontextprotocol/sdk": "1.32.3" }), "node_modules");
 }
 
@@ -31,12 +31,11 @@ await server.connect(new StdioServerTransport());
 }
 
 /** A bench with a server in a plugin, one in the repo and one in a file. */
-export async function serversBench(): Promise<string> {
+async function serversBench(): Promise<Options> {
   const modules = await sdkModules();
   const script = serverScript(modules);
   const server = (path: string, mark: string) => ({ command: "node", args: [path, mark] });
   const cwd = tinyBench({
-    "bench.jsonc": { name: "tiny", settings: { expose: [modules] } },
     "packs/kit.jsonc": { source: { folder: "packs/kit" }, wiring: "plugin" },
     "packs/kit/.claude-plugin/plugin.json": { name: "kit" },
     "packs/kit/.mcp.json": { notes: server("${CLAUDE_PLUGIN_ROOT}/server.mjs", "PACK") },
@@ -57,7 +56,10 @@ export async function serversBench(): Promise<string> {
   writeFiles(cwd, {
     "packs/own/servers.json": { mcpServers: { own: { ...server("server.mjs", "FILE"), env } } },
   });
-  return cwd;
+  const home = writeFiles(scratch("home"), {
+    ".config/flowbench/settings.jsonc": { expose: [modules] },
+  });
+  return { cwd, env: { HOME: home } };
 }
 
 function call(server: string) {
@@ -72,17 +74,17 @@ function onlyRun(cwd: string): StoredRun {
 /** What every host must do with MCP servers. `packServer` is its name for the plugin's. */
 export function itLoadsServers(host: string, packServer = "notes"): void {
   it(`${host} runs a pack's and the repo's, and the ledger has their calls`, async () => {
-    const cwd = await serversBench();
+    const bench = await serversBench();
     const worker = [call(packServer), call("docs"), SOLVE];
     const { sent, stderr } = await sentBy("both", {
-      cwd,
+      ...bench,
       host,
       worker,
       flags: ["--shell", "listed"],
     });
     assertMarks(sent, ["PACK", "REPO"]);
     assert.doesNotMatch(stderr, /\.mcp\.json/);
-    const run = onlyRun(cwd);
+    const run = onlyRun(bench.cwd);
     const { tools } = run.readTurns()[0];
     assert.deepEqual([tools[`mcp__${packServer}__find`], tools.mcp__docs__find], [1, 1]);
     assert.deepEqual(Object.keys(run.meta.conditions.mcp), ["notes", "docs"]);
@@ -93,17 +95,17 @@ export function itLoadsServers(host: string, packServer = "notes"): void {
     `${host} runs a file's in the sandbox, and none that is left out`,
     needing("sandbox"),
     async () => {
-      const cwd = await serversBench();
-      const { sent } = await sentBy("file", { cwd, host, worker: [call("own"), SOLVE] });
+      const bench = await serversBench();
+      const { sent } = await sentBy("file", { ...bench, host, worker: [call("own"), SOLVE] });
       assertMarks(sent, ["FILE", "DEFAULT"]);
       assert.doesNotMatch(sent, /notes_+find|mcp__notes|docs_+find|mcp__docs/);
     },
   );
 
   it(`${host} makes the run invalid if one does not connect`, async () => {
-    const cwd = await serversBench();
-    await sentBy("broken", { cwd, host, code: 1 });
-    const { status, cause } = readJson(onlyRun(cwd).paths.score);
+    const bench = await serversBench();
+    await sentBy("broken", { ...bench, host, code: 1 });
+    const { status, cause } = readJson(onlyRun(bench.cwd).paths.score);
     assert.equal(status, "invalid");
     assert.match(cause, /MCP server.*gone/);
   });
