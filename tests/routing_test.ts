@@ -7,18 +7,18 @@ import { SOLVE, tinyBench } from "./support/tiny_bench.ts";
 
 const PROMPTS = {
   plan: { should: ["Design {a} cache.", "Sketch an API."], shouldNot: ["What is 2 + 2?"] },
-  debug: { shouldNot: ["Sketch an API.", "Fix the typo."] },
+  triage: { shouldNot: ["Sketch an API.", "Fix the typo."] },
 };
 
 const bench = (prompts) =>
-  tinyBench({ ...skills("variants/kit/skills", ["plan", "debug"]), "prompts.jsonc": prompts });
+  tinyBench({ ...skills("variants/kit/skills", ["plan", "triage"]), "prompts.jsonc": prompts });
 const ARGS = ["validate", "routing", "--config", "kit", "--prompts", "prompts.jsonc", "--json"];
 
 describe("validate routing --prompts", () => {
   it("gives recall and false alarms, and stops each probe at the choice", async () => {
     const replies = {
       "Design {a} cache.": act({ do: "skill", name: "kit:plan" }),
-      "Sketch an API.": act({ do: "skill", name: "debug" }),
+      "Sketch an API.": act({ do: "skill", name: "kit:triage" }),
       "What is 2 + 2?": say("Four."),
       "Fix the typo.": SOLVE,
     };
@@ -26,10 +26,10 @@ describe("validate routing --prompts", () => {
     // A probe that went on after the choice would never end.
     await using model = await scriptedModel({ worker: [choose, hang] });
     const { json } = await expectExit(0, ARGS, { cwd: bench(PROMPTS), model });
-    const [plan, debug] = json().skills;
+    const [plan, triage] = json().skills;
     assert.deepEqual([plan.recall.rate, plan.false_alarms.rate], [0.5, 0]);
     assert.deepEqual(plan.missed, ["Sketch an API."]);
-    assert.deepEqual([debug.recall, debug.false_alarms.rate], [null, 0.5]);
+    assert.deepEqual([triage.recall, triage.false_alarms.rate], [null, 0.5]);
     assert.ok(model.exchanges.every(({ request }) => !request.forPo));
   });
 
