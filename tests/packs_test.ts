@@ -111,9 +111,10 @@ describe("packs", () => {
       "gsd",
       "mattpocock-skills",
       "openspec",
+      "spec-kit",
       "superpowers",
     ]);
-    assert.deepEqual(saying("stand-in"), ["add", "agentic-flow", "spec-kit"]);
+    assert.deepEqual(saying("stand-in"), ["add", "agentic-flow"]);
   });
 });
 

@@ -75,6 +75,7 @@ describe("a shipped workflow", () => {
         "init --here --force --non-interactive --integration claude --ignore-agent-tools",
       ),
       ...skills("templates/.claude/skills", commands),
+      "templates/.specify/.gitignore": "feature.json\n",
       "templates/.specify/memory/constitution.md": "",
     });
     const bench = await workflowBench(standIn("spec-kit", { source }));
@@ -88,7 +89,11 @@ describe("a shipped workflow", () => {
       "writing-plans",
       "execution",
     ]);
-    assert.equal(changed, "1\t1\tsrc/greet.mjs\n");
+    assert.deepEqual(changed.match(/\S+$/gm), [
+      "specs/001-change/spec.md",
+      "specs/001-change/tasks.md",
+      "src/greet.mjs",
+    ]);
     assert.doesNotMatch(
       (await expectExit(0, ["prep", "spec-kit", scratch()], bench)).stderr,
       /Installing|Fetching/,
