@@ -20,7 +20,7 @@ export const COMMANDS: CommandTable = {
     load: () => import("./validate.ts"),
   },
   packs: {
-    summary: "list, fetch, pin and verify workflow packs",
+    summary: "add, list, fetch, pin and verify workflow packs",
     load: () => import("./packs.ts"),
   },
   prep: { summary: "make a wired work copy", load: () => import("./prep.ts") },

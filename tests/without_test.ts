@@ -73,6 +73,15 @@ describe("without", () => {
 });
 
 describe("instructions", () => {
+  it("that are added do not hide a repo's AGENTS.md from Claude Code", async () => {
+    const cwd = tinyBench({
+      "tasks/app/AGENTS.md": "MARK-OLD\n",
+      "packs/more.md": "MARK-MORE\n",
+      "packs/configs.jsonc": { configs: { more: { instructions: "packs/more.md" } } },
+    });
+    assertMarks((await sentBy("more", { cwd })).sent, ["OLD", "MORE"]);
+  });
+
   it("replace or remove all that Claude Code would load, outside the worker's diff", async () => {
     const run = { cwd: instructedBench(), worker: READ_AND_SOLVE };
     assertMarks((await sentBy("bare", run)).sent, ["CLAUDE", "IMPORTED", "BELOW", "RULE"]);

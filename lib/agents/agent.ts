@@ -173,6 +173,8 @@ export type SideReader = (
 export interface RepoLayout {
   /** Globs of the files that it loads by their names, at the start or later. */
   instructions: string[];
+  /** Its files at the top of a repo, of which an earlier one may hide a later one. */
+  rivals?: string[];
   /** The keys of its settings files that hold instructions, or name more files of them. */
   instructionKeys?: string[];
   /** Globs of the files that one settings file names. */

@@ -8,9 +8,11 @@ export const SKILL_FOLDERS = [
 ];
 export const COMMAND_FOLDERS = [".opencode/command", ".opencode/commands"];
 
+const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
+
 export const LAYOUT: RepoLayout = {
-  // It takes the first of these that it finds.
-  instructions: ["**/AGENTS.md", "**/CLAUDE.md", "**/CONTEXT.md"],
+  instructions: INSTRUCTION_FILES.map((file) => `**/${file}`),
+  rivals: INSTRUCTION_FILES,
   instructionKeys: ["instructions"],
   namedInstructions: (settings) => settings.instructions as string[] ?? [],
   skills: SKILL_FOLDERS,

@@ -11,7 +11,7 @@ import { UsageError } from "../../system/errors.ts";
 import { exists, readTextIfAny, writeJson, writeText } from "../../system/files.ts";
 import { checkOut, exclude } from "../../workspace/checkout.ts";
 import { trimRepoSettings } from "../repo_settings.ts";
-import { removeInstructions } from "./instructions.ts";
+import { fileInForce, removeInstructions } from "./instructions.ts";
 import type { SetupRequest } from "./request.ts";
 import { ownServers } from "./servers.ts";
 
@@ -51,7 +51,7 @@ function addSetupFiles(pack: Pack, agent: Agent, work: string): void {
       );
     }
     const content = text ?? Deno.readTextFileSync(join(pack.folder, from as string));
-    append(join(work, path.replace("{instructions}", agent.instructionsFile)), content);
+    append(join(work, path.replace("{instructions}", fileInForce(agent, work))), content);
   }
 }
 
@@ -68,7 +68,7 @@ export async function assemble(request: SetupRequest, folders: SetupFolders): Pr
   await trimRepoSettings(repo, agent, work);
 
   const addInstructions = (): void => {
-    if (config.instructions) append(join(work, agent.instructionsFile), config.instructions);
+    if (config.instructions) append(join(work, fileInForce(agent, work)), config.instructions);
   };
   // A replacement stands where the repo's own text stood: before what the packs add.
   if (config.replacesInstructions) {

@@ -2,6 +2,7 @@ import { dirname, join, resolve } from "@std/path";
 import type { Agent } from "../../agents/agent.ts";
 import { parseSettings, type SettingsObject, settingsText } from "../../agents/settings_file.ts";
 import {
+  exists,
   isInside,
   readTextIfAny,
   realPath,
@@ -36,6 +37,11 @@ async function settingsFiles(
     }
   }
   return files;
+}
+
+/** The file to add instructions to. A new one could hide the repo's own, or be hidden by it. */
+export function fileInForce(agent: Agent, work: string): string {
+  return agent.layout.rivals?.find((file) => exists(join(work, file))) ?? agent.instructionsFile;
 }
 
 /** Every file of the work copy that the agent would load as instructions, each once. */
