@@ -143,12 +143,9 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
       ],
     });
     const score = (await expectExit(0, ["run", "bare", "--json"], { ...options, model })).json();
-    assert.deepEqual([score.status, score.passed, score.hidden.passed, score.suite.green], [
-      "scored",
-      false,
-      0,
-      false,
-    ]);
+    assert.deepEqual([score.status, score.passed, score.hidden.passed], ["scored", false, 0]);
+    // The worker's own suite runs with the worker's own config, and earns nothing by itself.
+    assert.deepEqual(score.suite, { passed: 50, total: 50, green: true });
   });
 
   it("ends its demo by pointing to a report that says it is a rehearsal", async () => {
