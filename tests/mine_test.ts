@@ -110,6 +110,29 @@ describe("mine", () => {
     assert.ok(!exists(join(cwd, "mined.json")), "the commits are not to blame");
   });
 
+  it("blames the machine, and not the commits, if only their own tests cannot load", async () => {
+    const broken = (word) => ({
+      ...addWord(word),
+      [`test/${word}_test.sh`]: `check ${word} "$(nolib)" 1\n`,
+    });
+    const { path } = await repoWith({ "Start": START, "One": broken("one") });
+    const { stdout } = await expectExit(3, ["mine", path, ...TEST_FLAGS], { cwd: scratch() });
+    assert.match(stdout, /1 +tests_fail[^]*cannot be built here[^]*nolib: .*not found/);
+  });
+
+  it("drafts only the tasks whose words are as they were mined", async () => {
+    const { path } = await repoWith(words("one", "two"));
+    const cwd = scratch("bench");
+    await expectExit(2, mine(path, "--budget", "1"), { cwd });
+    const [edited, other] = (await expectExit(0, mine(path), { cwd })).json().tasks;
+    writeFiles(cwd, { [`tasks/${edited.name}.md`]: "In my own words.\n" });
+    const { drafts } = (await expectExit(0, mine(path, "--draft", "--rehearse"), { cwd })).json();
+    assert.deepEqual(drafts.tasks.map(({ name, drafted }) => [name, drafted]), [[
+      other.name,
+      true,
+    ]]);
+  });
+
   it("does not make a bench inside the repo", async () => {
     const { path } = await repoWith(words("one"), "shop");
     const { stderr } = await expectExit(2, ["mine", "."], { cwd: path });

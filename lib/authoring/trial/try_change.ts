@@ -79,6 +79,11 @@ function cannotAdd(reason: RefusalReason, cause: string, { log }: CheckResult): 
   );
 }
 
+function testsFail(suite: CheckResult): Refusal {
+  const cause = "the commit's tests do not pass on the commit itself. Check --test and --setup.";
+  return cannotAdd("tests_fail", cause, suite);
+}
+
 /** Adds to the oracle the other files of the change that its tests need. */
 async function bringSupport(
   trial: Trial,
@@ -193,8 +198,14 @@ async function printsTap({ log }: CheckResult): Promise<boolean> {
 }
 
 /** Refuses the commit if it has no requirement, and says which tests came near. */
-function mustRequireSomething({ requirements, leftOut }: Sorted, suite: CheckResult): void {
+function mustRequireSomething(
+  { requirements, leftOut }: Sorted,
+  { suite, changed }: { suite: CheckResult; changed: ChangedTests },
+): void {
   if (requirements.length > 0) return;
+  const outcomes = changed.tests.map(({ outcome }) => outcome);
+  // Some tests may pass without a missing package, while the commit's own cannot load.
+  if (outcomes.includes("failed") && !outcomes.includes("passed")) throw testsFail(suite);
   const described = describeLeftOut(leftOut);
   const but = described.length > 0 ? `, but for those ${described.join("; ")}` : "";
   const cause = `no test fails before this commit and passes after it${but}.`;
@@ -217,10 +228,7 @@ async function runBothSides(planned: Trial): Promise<Tried> {
     });
   }
   const whole = testsOf(after, format);
-  if (!after.reported || !whole.some(({ outcome }) => outcome === "passed")) {
-    const cause = "the commit's tests do not pass on the commit itself. Check --test and --setup.";
-    throw cannotAdd("tests_fail", cause, after);
-  }
+  if (!after.reported || !whole.some(({ outcome }) => outcome === "passed")) throw testsFail(after);
 
   const changed = await runChangedFiles(planned, lab);
   progress("Running them before the change...");
@@ -241,7 +249,7 @@ async function runBothSides(planned: Trial): Promise<Tried> {
   const base = [await runOnBase(trial, { lab: finalLab, changed, settled })];
   const first = { reference, base, own };
   const sorted = await sortOutcomes(trial, { first, lab: finalLab, changed });
-  mustRequireSomething(sorted, after);
+  mustRequireSomething(sorted, { suite: after, changed });
 
   const isFlaky = sorted.leftOut.some(({ reason }) => reason === "flaky");
   const checks = await soundChecks({ before, after, test, isFlaky }, { trial, lab });
@@ -267,6 +275,13 @@ async function runBothSides(planned: Trial): Promise<Tried> {
 /** Installs the repo, and runs its checks before and after the change as scoring would. */
 export async function tryChange(planned: Trial): Promise<Tried> {
   const { trial, warnings } = await install(planned);
-  const tried = await runBothSides(trial);
-  return { ...tried, warnings: [...warnings, ...tried.warnings] };
+  try {
+    const tried = await runBothSides(trial);
+    return { ...tried, warnings: [...warnings, ...tried.warnings] };
+  } catch (error) {
+    if (!(error instanceof Refusal && error.reason === "tests_fail")) throw error;
+    // An install that failed is the likeliest cause.
+    const lines = [error.message, ...warnings.map((warning) => `Before that, ${warning}`)];
+    throw new Refusal(error.reason, lines.join("\n"));
+  }
 }
