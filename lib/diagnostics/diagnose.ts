@@ -11,7 +11,7 @@ import { runTool } from "../system/shell.ts";
 import { settingsFor } from "../campaign/settings.ts";
 import { METRICS } from "../metrics/registry.ts";
 import type { Diagnosis } from "./diagnosis.ts";
-import { tryToolchains } from "./toolchains.ts";
+import { toolchainsOnPath, tryInSandbox } from "./toolchains.ts";
 
 type Outcome = Omit<Diagnosis, "name">;
 
@@ -125,7 +125,10 @@ export async function diagnose(
       detail: `${problem}`,
     };
   });
-  if ((await probeSandbox()).works) found.push(...await tryToolchains());
+  for (const program of (await probeSandbox()).works ? toolchainsOnPath() : []) {
+    const name = `${program.name} in the sandbox`;
+    await check(name, () => tryInSandbox(program, settingsFor(bench).settings));
+  }
   for (const agent of AGENTS.filter((agent) => agent !== OWN_COMMAND)) {
     await check(agent.name, () => checkAgent(agent.name, options.executables[agent.name]));
     await check(`${agent.name} login`, () => checkLogin(agent, bench));

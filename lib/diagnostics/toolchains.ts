@@ -1,32 +1,36 @@
 import { join } from "@std/path";
+import type { Settings } from "../bench/settings.ts";
 import { capture } from "../sandbox/capture.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
+import { realPath } from "../system/files.ts";
 import { TOOLCHAIN_PROGRAMS, type ToolchainProgram } from "../system/installations.ts";
-import { tempFolder, which } from "../system/places.ts";
+import { homeFolder, tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
+import { exposedBy } from "../workspace/bench_sandbox.ts";
 import { bareWorkspace } from "../workspace/workspace.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 
 const SECONDS = 30;
+const WAY_OUT = "Put the real program's folder first on PATH, or add what it reads to `expose`.";
 
-async function tryInSandbox({ name, printsVersion }: ToolchainProgram): Promise<Diagnosis> {
+export function toolchainsOnPath(): ToolchainProgram[] {
+  return TOOLCHAIN_PROGRAMS.filter(({ name }) => which(name));
+}
+
+/** Starts a program as a check would: sandboxed, in a fresh home, with no network. */
+export async function tryInSandbox(
+  { name, printsVersion }: ToolchainProgram,
+  settings: Settings,
+): Promise<Omit<Diagnosis, "name">> {
   using scratch = tempFolder();
   const { sandbox } = await probeSandbox();
   const { work, env, access } = bareWorkspace(join(scratch.path, "app"), {
-    sandbox: { ...sandbox, hide: [], expose: [] },
+    sandbox: { ...sandbox, hide: [realPath(homeFolder())], expose: exposedBy(settings) },
     network: false,
   });
   const argv = ["/bin/sh", "-c", [name, ...printsVersion].join(" ")];
   const ran = await capture({ argv, cwd: work, env, sandbox, access }, { seconds: SECONDS });
   const said = lastLines(ran.output, 2).replaceAll("\n", " ");
-  const found = { name: `${name} in the sandbox`, state: "ok", detail: said } as const;
-  if (ran.code === 0) return found;
-  const wayOut =
-    "Put the folder of the real program first on PATH, or add what it reads to `expose`.";
-  return { ...found, state: "warning", detail: `${which(name)} fails there: ${said}. ${wayOut}` };
-}
-
-/** Starts each toolchain on PATH as a check would: sandboxed, in a fresh home, with no network. */
-export function tryToolchains(): Promise<Diagnosis[]> {
-  return Promise.all(TOOLCHAIN_PROGRAMS.filter(({ name }) => which(name)).map(tryInSandbox));
+  if (ran.code === 0) return { state: "ok", detail: said };
+  return { state: "warning", detail: `${which(name)} fails there: ${said}. ${WAY_OUT}` };
 }

@@ -15,8 +15,6 @@ export interface Trees {
 export interface Change extends Trees {
   /** The files whose tests the change adds or edits. They show which project is meant. */
   tests?: readonly string[];
-  /** All the files that it adds or edits. */
-  written?: readonly string[];
 }
 
 /** A source file, taken apart. */

@@ -9,7 +9,7 @@ import type { Toolchain } from "./toolchain.ts";
 export const TOP = ".";
 
 /** The folders above a file, the nearest first. */
-export function foldersAbove(path: string): string[] {
+function foldersAbove(path: string): string[] {
   const folder = dirname(path);
   return folder === TOP ? [TOP] : [folder, ...foldersAbove(folder)];
 }
@@ -43,7 +43,6 @@ export function changeIn(folder: string, change: Change): Change {
     base: subtree(change.base, folder),
     result: subtree(change.result, folder),
     tests: pathsBelow(folder, change.tests ?? []),
-    written: pathsBelow(folder, change.written ?? []),
   };
 }
 

@@ -45,8 +45,9 @@ function warnOnce(problem: string | null): void {
   );
 }
 
-function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, homeFolder());
+/** The folders that the user's settings show in the sandbox. */
+export function exposedBy({ expose }: Settings): string[] {
+  return expose.map((path) => realPath(path.replace(/^~(?=\/|$)/, homeFolder())));
 }
 
 /** Where no sandbox works, warns and gives `none`, or refuses if the settings require one. */
@@ -67,7 +68,7 @@ export async function chooseSandbox(
     ...sandbox,
     overlays,
     hide: [homeFolder(), cachePath(), bench.root, ownPath(), out, ...repos].map(realPath),
-    expose: settings.expose.map(expandHome).map(realPath),
+    expose: exposedBy(settings),
     secrets: [...answers, ...otherRuns, ...repos].map(realPath),
   };
 }

@@ -92,8 +92,8 @@ export async function chooseToolchain(
   { stated, tests }: { stated: Stated; tests: readonly string[] },
 ): Promise<Toolchain & { test: TestRun }> {
   const trees = await treesOf(change);
-  const shipped = { ...trees, tests, written: change.written };
-  const detected = await languageOfTests(tests).detect(shipped, allRunners()) ?? UNKNOWN;
+  const detected = await languageOfTests(tests).detect({ ...trees, tests }, allRunners()) ??
+    UNKNOWN;
   const test = statedTest(stated, detected);
   if (!test) throw noTestCommand();
   const { setup, fallback } = statedSetup(stated, detected);

@@ -1,26 +1,44 @@
+import { dirname } from "@std/path";
 import type { Tree } from "../../system/git_tree.ts";
+import { globMatcher } from "../../system/globs.ts";
 import { valueAt } from "../config_files.ts";
 import type { Change } from "../language.ts";
 import { eachPackage, type PackageRun } from "../packages.ts";
-import { foldersAbove, subtree, TOP } from "../project_folder.ts";
+import { subtree, TOP } from "../project_folder.ts";
 import type { Runner } from "../runner.ts";
 import type { TestRun } from "../toolchain.ts";
 import { type Manifest, readManifest } from "./setup.ts";
 import { PACKAGE_PROGRAMS, runnerAmong, stepsOf } from "./test_script.ts";
 
-/** The nearest package around a file whose test script calls a known runner. */
-async function packageAround(
-  path: string,
+/** The globs of a workspace's packages. One that starts with `!` leaves some out. */
+async function packageGlobs(tree: Tree, { workspaces }: Manifest): Promise<string[]> {
+  const { parseDocument } = await import("yaml");
+  const ofPnpm = parseDocument(await tree.read("pnpm-workspace.yaml")).toJS();
+  const globs = [valueAt(ofPnpm, "packages"), valueAt(workspaces, "packages"), workspaces]
+    .find(Array.isArray);
+  return globs?.map((glob) => String(glob).replace(/(?<=^!?)\.\/|\/$/g, "")) ?? [];
+}
+
+async function packageFolders(tree: Tree, manifest: Manifest): Promise<string[]> {
+  const globs = (await packageGlobs(tree, manifest)).map((glob) => `${glob}/package.json`);
+  const negated = globs.filter((glob) => glob.startsWith("!"));
+  const isListed = globMatcher(globs.filter((glob) => !negated.includes(glob)));
+  const isLeftOut = globMatcher(negated.map((glob) => glob.slice(1)));
+  return tree.paths.filter((path) => isListed(path) && !isLeftOut(path))
+    .map((path) => dirname(path))
+    .filter((folder) => folder !== TOP);
+}
+
+/** Undefined unless the package's test script calls a known runner. */
+async function packageRun(
+  folder: string,
   { tree, runners }: { tree: Tree; runners: readonly Runner[] },
 ): Promise<PackageRun | undefined> {
-  for (const folder of foldersAbove(path).filter((folder) => folder !== TOP)) {
-    const manifest = await readManifest(subtree(tree, folder));
-    const run = manifest && runnerAmong(stepsOf(manifest), { runners });
-    if (!run) continue;
-    const command = [PACKAGE_PROGRAMS, ...run.first, run.command].join(" && ");
-    return { folder, command, format: run.format };
-  }
-  return undefined;
+  const manifest = await readManifest(subtree(tree, folder));
+  const run = manifest && runnerAmong(stepsOf(manifest), { runners });
+  if (!run) return undefined;
+  const command = [PACKAGE_PROGRAMS, ...run.first, run.command].join(" && ");
+  return { folder, command, format: run.format };
 }
 
 /** Turborepo's config says what to run before the tests. `^` means the packages that they use. */
@@ -44,21 +62,23 @@ async function stepsBeforePackages(tree: Tree, manifest: Manifest): Promise<stri
 }
 
 /**
- * Runs the tests of each package that the change touches, as the package's own script does.
+ * Runs the tests of each package, as the package's own script does.
  * `root` is the workspace's folder in the repo, and `change` is as seen from there.
  */
 export async function workspaceRun(
-  { base, tests = [], written = [] }: Change,
+  { base, tests = [] }: Change,
   { manifest, root, runners }: { manifest: Manifest; root: string; runners: readonly Runner[] },
 ): Promise<TestRun | undefined> {
-  const packages = new Map<string, PackageRun>();
-  for (const path of new Set([...tests, ...written])) {
-    const run = await packageAround(path, { tree: base, runners });
-    if (run) packages.set(run.folder, run);
+  const packages: PackageRun[] = [];
+  for (const folder of await packageFolders(base, manifest)) {
+    const run = await packageRun(folder, { tree: base, runners });
+    if (run) packages.push(run);
   }
-  const [{ format } = { format: undefined }] = packages.values();
-  if (!format) return undefined;
-  const runs = [...packages.values()]
+  // A check has one format, so the package with the change's tests decides it.
+  const tested = packages.find(({ folder }) => tests.some((path) => path.startsWith(`${folder}/`)));
+  if (!tested) return undefined;
+  const { format } = tested;
+  const runs = packages
     .filter((run) => run.format === format)
     .map((run) => root === TOP ? run : { ...run, folder: `${root}/${run.folder}` });
   // A package's runner may be installed at the root.

@@ -31,7 +31,7 @@ function pipSteps(
 ): string[] {
   const extras = forTests(keysAt(pyproject, "project", "optional-dependencies"));
   const own = shellWord(extras.length > 0 ? `.[${extras.join(",")}]` : ".");
-  const packages = [...isPackage ? ["-e", own] : [], "pytest", ...needs];
+  const packages = [...isPackage ? ["--use-pep517", "-e", own] : [], "pytest", ...needs];
   return ["python3 -m venv .venv", `.venv/bin/pip install --retries 1 ${packages.join(" ")}`];
 }
 
