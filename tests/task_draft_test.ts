@@ -105,10 +105,13 @@ describe("task check --solve", () => {
     assert.equal(await level(), "oracle");
     await flowbench(["run", "bare"], { cwd });
     const analyze = async () => (await expectExit(0, ["analyze", "--json"], { cwd })).json();
+    const isUnproven = ({ warnings }) => warnings.some(({ kind }) => kind === "unproven");
+    assert.ok(isUnproven(await analyze()));
 
     assert.match((await solve()).stderr, /that is about \$1\.25/);
     assert.equal(await level(), "solved");
     const results = await analyze();
+    assert.ok(!isUnproven(results));
     assert.deepEqual(results.cells.map(({ n, passes }) => [n, passes]), [[1, 0]]);
   });
 
@@ -123,7 +126,7 @@ describe("task check --solve", () => {
     });
     const stray = await expectExit(2, ["task", "check", "--budget", "1"], { cwd });
     assert.match(stray.stderr, /--budget is only for/);
-    const args = ["task", "check", "--solve", "--budget", "1.25", "--json"];
+    const args = ["task", "check", "--solve", "--budget=1.25", "--model=gpt-5.5", "--json"];
     const { findings, usd } = (await expectExit(1, args, { cwd })).json();
     assert.deepEqual([findings.at(-1).text, usd], ["not tried: the budget is spent", 1.25]);
   });

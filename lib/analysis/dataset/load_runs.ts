@@ -9,6 +9,7 @@ import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { loadTerms } from "../decision/terms.ts";
 import { type Dataset, entryKey, type Excluded, type Run, type Stored } from "./dataset.ts";
+import { type Solved, solvedTasks } from "./solved.ts";
 import { checkMetricFields } from "../../metrics/stored.ts";
 
 export interface Selection {
@@ -137,7 +138,7 @@ function applySelection(
 }
 
 /** Sorts runs into those that count and those that do not. */
-export function selectRuns(loaded: readonly LoadedRun[], selection: Selection): Dataset {
+export function selectRuns(loaded: readonly LoadedRun[], selection: Selection): Dataset & Solved {
   const tag = selection.tag ?? null;
   const metas = loaded.flatMap(({ meta }) => meta ?? []);
   const onlyRehearsals = metas.length > 0 && metas.every((meta) => meta.rehearsal);
@@ -154,7 +155,9 @@ export function selectRuns(loaded: readonly LoadedRun[], selection: Selection): 
     if (first === undefined) runs.set(entryKey(run), run);
     else excluded.push(exclude(run, "duplicate", `the same task, config and rep as ${first.id}`));
   }
-  return { runs: [...runs.values()], excluded, rehearsal, tag, table: null };
+  const scored = loaded.flatMap(({ outcome }) => isExcluded(outcome) ? [] : outcome);
+  const solved = solvedTasks(scored, rehearsal);
+  return { runs: [...runs.values()], excluded, rehearsal, tag, table: null, solved };
 }
 
 function loadAttempt(folder: string): LoadedRun {

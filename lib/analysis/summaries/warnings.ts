@@ -5,6 +5,7 @@ import { count, distinct, groupBy } from "../collections.ts";
 import type { Compared } from "../comparison/compare.ts";
 import type { Condition } from "./conditions.ts";
 import type { CostBasis, Dataset, Excluded, Run } from "../dataset/dataset.ts";
+import { type Solved, taskKey } from "../dataset/solved.ts";
 import type { Pair } from "../measures/pairing.ts";
 import { listed, plural } from "../wording.ts";
 
@@ -14,7 +15,7 @@ export interface Warning {
 }
 
 interface Evidence {
-  dataset: Dataset;
+  dataset: Dataset & Solved;
   basis: CostBasis;
   baseline: string;
   cells: readonly Cell[];
@@ -135,6 +136,19 @@ function floorWarnings({ cells }: Evidence): Warning[] {
   return [{ kind: "floor", text }];
 }
 
+function unprovenWarnings({ dataset: { runs, solved } }: Evidence): Warning[] {
+  if (!solved) return [];
+  const keys = new Set(solved);
+  const tasks = [...groupBy(runs, (run) => run.task)]
+    .filter(([, ofTask]) => !ofTask.some((run) => keys.has(taskKey(run))))
+    .map(([task]) => task);
+  if (tasks.length === 0) return [];
+  const text =
+    `Never proven solvable: ${listed(tasks)}. A failure there may be the task's fault. ` +
+    "`flowbench task check --solve` tries it.";
+  return [{ kind: "unproven", text }];
+}
+
 function unpairedWarnings({ cells, compared, baseline }: Evidence): Warning[] {
   const tasks = tasksWhere(cells, (ofTask) => ofTask.every((cell) => cell.config !== baseline));
   if (tasks.length === 0 || compared.length === 0) return [];
@@ -209,6 +223,7 @@ export function warningsOf(evidence: Evidence): Warning[] {
   return [
     ceilingWarnings,
     floorWarnings,
+    unprovenWarnings,
     unpairedWarnings,
     lopsidedWarnings,
     conditionWarnings,
