@@ -1,4 +1,5 @@
 import { join, resolve } from "@std/path";
+import { blankTask } from "../lib/ablate/blank_task.ts";
 import { recommendedCut, slimConfig } from "../lib/ablate/cuts.ts";
 import { type Inventory, inventoryOf, runsOfConfig } from "../lib/ablate/inventory.ts";
 import { requireWritable, writeSlimPacks } from "../lib/ablate/slim_packs.ts";
@@ -11,6 +12,7 @@ import { holdVersions } from "../lib/matrix/hold_version.ts";
 import { adviceText, cutsText, inventoryText } from "../lib/report/ablation_text.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
+import { tempFolder } from "../lib/system/places.ts";
 import { type Args, type Command, numberFlag, outFolder } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
@@ -103,7 +105,10 @@ export const command: Command = {
         "--gap and --seed are for testing cuts. Add --budget, or leave them out.",
       );
     }
-    const task = bench.task(choices.tasks?.[0] ?? bench.defaultTask ?? bench.taskNames[0]);
+    using scratch = tempFolder();
+    const task = bench.taskNames.length === 0 && budgetUsd === undefined
+      ? blankTask(scratch.path)
+      : bench.task(choices.tasks?.[0] ?? bench.defaultTask ?? bench.taskNames[0]);
     const spec = await planRun(campaign, { config: whole, task });
     const folder = args.values.write && resolve(args.values.write);
     if (folder) requireWritable(spec.packs, folder);

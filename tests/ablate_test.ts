@@ -2,14 +2,25 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists } from "../lib/system/files.ts";
-import { expectExit } from "./support/flowbench.ts";
+import { expectExit, scratch } from "./support/flowbench.ts";
 import { act, po, say, scriptedModel } from "./support/scripted_model.ts";
-import { SOLVE, tinyBench } from "./support/tiny_bench.ts";
+import { SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
 const page = (name, description) =>
   `---\nname: ${name}\ndescription: ${description}\n---\nDo it.\n`;
 
 describe("ablate", () => {
+  it("needs no task and no run to measure a pack", async () => {
+    const cwd = writeFiles(scratch(), {
+      "bench.jsonc": {},
+      "variants/kit/skills/idle/SKILL.md": page("idle", "i".repeat(600)),
+    });
+    const { parts } = (await expectExit(0, ["ablate", "kit", "--json"], { cwd })).json();
+    const [{ part, standing_bytes, fired, usd }] = parts;
+    assert.deepEqual([part, fired, usd], ["skill:idle", null, null]);
+    assert.ok(standing_bytes > 600 && standing_bytes < 1200, `${standing_bytes}`);
+  });
+
   it("measures each part on the real CLI, and reads its use from the stored runs", async () => {
     const cwd = tinyBench({
       "tasks/app/CLAUDE.md": `## Style\n${"s".repeat(2000)}\n`,

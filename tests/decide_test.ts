@@ -96,6 +96,17 @@ describe("decide", () => {
     assert.match(warnings.find(({ kind }) => kind === "unread").text, /1 run .*greet-good-r1/);
   });
 
+  it("plans more pairs when the first stretch brings no verdict", async () => {
+    const cwd = bench();
+    // At this gap a stretch has five pairs, and ten wins are needed.
+    const decide = ["decide", "bare", "good", "idle", "--budget=99", "--gap=90%", "--json"];
+    const { decisions } = (await expectExit(0, decide, { cwd })).json();
+    assert.deepEqual(tallies(decisions), [
+      ["good", "better", 10, 10, 0, 0],
+      ["idle", "no-gain", 2, 0, 2, 0],
+    ]);
+  });
+
   it("stops spending on a config whose every run is invalid", async () => {
     const cwd = bench({ broken: "exit 7" });
     const decide = ["decide", "bare", "broken", "--budget=99", "--jobs=1", "--json"];

@@ -70,7 +70,7 @@ export async function measureStandingBytes(
   signal: AbortSignal,
 ): Promise<StandingBytes | null> {
   if (spec.worker.agent === OWN_COMMAND) return null;
-  announce(`Rehearsing ${spec.arm} on ${spec.task.name} without each of its parts, for free.`);
+  announce(`Rehearsing ${spec.arm} without each of its parts, for free.`);
   const request = await firstRequestBytes(spec, [], signal);
   const saved = await inLanes(
     spec.campaign.settings.jobs,

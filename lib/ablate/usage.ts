@@ -1,5 +1,6 @@
 // What one stored run did with each part of its config.
 
+import { toolSafe } from "../agents/mcp_servers.ts";
 import { agentNamed } from "../agents/registry.ts";
 import type { Prices } from "../bench/prices.ts";
 import { priceCall, tariffFor } from "../bench/tariff.ts";
@@ -49,8 +50,9 @@ function isCalled(called: string, name: string): boolean {
 /** CLIs name a server's tools `mcp__SERVER__tool`, with a plugin's name before the server's. */
 function isServersTool(tool: string, server: string): boolean {
   const [prefix, owner = ""] = tool.split("__");
-  const spelt = server.replace(/[^\w-]/g, "_");
-  return prefix === "mcp" && (owner === spelt || owner.endsWith(`_${spelt}`));
+  const spelt = toolSafe(server);
+  const isPlugins = owner.startsWith("plugin_") && owner.endsWith(`_${spelt}`);
+  return prefix === "mcp" && (owner === spelt || isPlugins);
 }
 
 function dollarsOf(parts: readonly Pick<Stage, "usd" | "usd_list">[]): number | null {

@@ -42,16 +42,17 @@ export class PairSchedule {
     this.#reader.read(lookup);
   }
 
-  /**
-   * The runs of the pairs that were read, and of as many more as most decisions need.
-   * Rounds have no end, so they are planned in such stretches.
-   */
-  plannedEntries(): Entry[] {
-    const { baseline, gap } = this.terms;
-    const stretch = amplePairs(gap);
+  /** Rounds have no end, so they are planned in stretches, each as long as most decisions need. */
+  get plannedPairs(): number {
+    const stretch = amplePairs(this.terms.gap);
     const read = Math.max(...this.standings.map(({ next }) => next));
-    const end = (Math.floor(read / stretch) + 1) * stretch;
-    return Array.from({ length: end }, (_, position) => {
+    return (Math.floor(read / stretch) + 1) * stretch;
+  }
+
+  /** The runs of the planned pairs, in order, less those that a verdict has made needless. */
+  plannedEntries(): Entry[] {
+    const { baseline } = this.terms;
+    return Array.from({ length: this.plannedPairs }, (_, position) => {
       const served = this.standings.filter((one) => isOpen(one) || position < one.next);
       const arms = served.length > 0 ? [baseline, ...served.map((one) => one.candidate)] : [];
       return arms.map((arm) => this.#reader.order.entry(position, arm));

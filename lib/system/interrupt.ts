@@ -2,6 +2,7 @@ import { EXIT, FlowbenchError } from "./errors.ts";
 import { announce } from "./progress.ts";
 
 const controller = new AbortController();
+let isListening = false;
 
 /** Ctrl-C also ends the tools that we run, and their failure is then not worth reporting. */
 export function wasInterrupted(): boolean {
@@ -25,6 +26,9 @@ const SAME_KEY_PRESS_MS = 1000;
  * A hang-up only takes the terminal away, and the work goes on.
  */
 export function interruptSignal(): AbortSignal {
+  // A second listener would take the first key press for the second.
+  if (isListening) return controller.signal;
+  isListening = true;
   let firstAt = 0;
   const onSignal = (): void => {
     if (controller.signal.aborted) {

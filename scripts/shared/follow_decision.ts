@@ -103,13 +103,14 @@ export async function nextJobs({ campaign, request, terms, pairs }: OpenDecision
 async function runToEnd(decision: OpenDecision): Promise<MatrixReport> {
   const { campaign, pairs } = decision;
   while (true) {
+    const planned = pairs.plannedPairs;
     const jobs = await nextJobs(decision);
     const matrix = await followMatrix(campaign, laneSchedule(pairs, jobs, campaign), {
       footer: () => standingLines(pairs.standings),
     });
     catchUp(pairs, campaign);
     // Without a longer plan, the lanes gave up on a run, and another pass would not help.
-    const goesOn = pairs.open.length > 0 && pairs.plannedEntries().length > jobs.length;
+    const goesOn = pairs.open.length > 0 && pairs.plannedPairs > planned;
     if (matrix.halted || !goesOn) return matrix;
   }
 }

@@ -13,6 +13,7 @@ import {
 } from "../support/matrix.ts";
 import { needing } from "../support/needs.ts";
 import { assertDollars, hang, scriptedModel, served } from "../support/scripted_model.ts";
+import { shellBench } from "../support/shell_workers.ts";
 import { type Cluster, startSlurm } from "../support/slurm.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
 
@@ -109,6 +110,26 @@ describe("matrix --slurm", needing("slurm", "bwrap"), () => {
       /other conditions than the matrix was submitted under: prompt was/,
     );
     assert.deepEqual(model.exchanges, []);
+  });
+
+  it("runs a decision, whose later elements end without a run", async () => {
+    const cwd = shellBench({ bare: "solve", same: "solve" });
+    const decide = [
+      "decide",
+      "bare",
+      "same",
+      "--budget=50",
+      "--gap=90%",
+      "--model=claude-sonnet-5",
+    ];
+    const run = async () =>
+      (await expectExit(0, [...decide, "--slurm", "--jobs=1", "--json"], { cwd, env: slurm.env }))
+        .json();
+    assert.equal((await run()).submitted, 10);
+    await drained();
+    assert.equal(Object.keys(scoresIn(cwd)).length, 4, logsIn(cwd).join("\n"));
+    const [{ verdict, pairs }] = (await run()).decisions;
+    assert.deepEqual([verdict, pairs], ["no-gain", 2]);
   });
 
   it("passes on Slurm's reason for a refusal", async () => {

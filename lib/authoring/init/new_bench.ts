@@ -17,6 +17,7 @@ const IGNORED = [
   "/runs/",
   "/work/",
   "/rehearsal/",
+  "/ablate/",
   "/results.*",
   "/runs.csv",
   "/matrix.log",
