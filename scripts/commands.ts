@@ -41,7 +41,11 @@ export const COMMANDS: CommandTable = {
   status: { summary: "a matrix's progress", load: () => import("./status.ts") },
   merge: { summary: "join the outputs of several machines", load: () => import("./merge.ts") },
   analyze: { summary: "the verdict and its report", load: () => import("./analyze.ts") },
-  show: { summary: "one run's conversation, stages and failures", load: () => import("./show.ts") },
+  review: {
+    summary: "a model's blind opinion on which passing change is better",
+    load: () => import("./review.ts"),
+  },
+  show: { summary: "one run in full, or two side by side", load: () => import("./show.ts") },
   export: {
     summary: "one run as a trajectory for other viewers",
     load: () => import("./export.ts"),

@@ -18,9 +18,11 @@ function withMistakes(jobs: readonly Job[]): Job[] {
   const wrong = task.solutions.filter(({ fails, milestone = last }) =>
     fails.length > 0 && milestone === last
   );
+  // The first and the last are the likeliest to fail in different ways.
+  const byRep = [wrong.at(0), wrong.at(-1)];
   return jobs.map((job) => {
     if (job.spec.arm !== baseline) return job;
-    return { ...job, spec: { ...job.spec, wrongSolution: wrong.at(job.rep - 1) } };
+    return { ...job, spec: { ...job.spec, wrongSolution: byRep[job.rep - 1] } };
   });
 }
 

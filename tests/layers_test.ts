@@ -14,7 +14,7 @@ const LAYERS = [
   ["driver", "finalize"],
   ["pipeline"],
   ["matrix", "analysis", "authoring", "diagnostics"],
-  ["decide", "ablate"],
+  ["decide", "ablate", "review"],
   ["report", "ui"],
 ];
 

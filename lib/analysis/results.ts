@@ -30,6 +30,7 @@ import { type Headline, headlineOf } from "./comparison/headline.ts";
 import { runsNeededNotes } from "./forecast/runs_needed.ts";
 import { registeredDesign, type Registration } from "./registration/registration.ts";
 import { reproduction } from "./summaries/reproduce.ts";
+import { type ReviewSummary, summarizeReview } from "./summaries/review.ts";
 import { type Sentences, sentencesOf } from "./comparison/sentences.ts";
 import { type Warning, warningsOf } from "./summaries/warnings.ts";
 import { plural } from "./wording.ts";
@@ -69,6 +70,8 @@ export interface Results {
   warnings: Warning[];
   configs: ArmSummary[];
   cells: Cell[];
+  /** Null unless `review` was run. */
+  review: ReviewSummary | null;
   /** Of the scored runs; that of the others is in `excluded`. `usd` is null if any is unknown. */
   spend: { usd: number | null; usd_known: number; usd_po: number | null };
   excluded: Excluded[];
@@ -200,6 +203,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     ],
     configs: summarizeArms(cells, runs, basis).sort((a, b) => byArm(a.config, b.config)),
     cells,
+    review: dataset.review ? summarizeReview(dataset.review, runs) : null,
     spend: {
       usd: sumIfKnown(runs.map((run) => run[basis])),
       usd_known: sum(known(runs.map((run) => run[basis]))),

@@ -5,7 +5,7 @@ import { exists, namesIn, realPath } from "../system/files.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
 import { type Config, readConfigs } from "./config.ts";
 import { embeddedBenchRoot } from "./embedded.ts";
-import { NAME_PATTERN, NAME_RULE, nameOfFolder } from "./fields.ts";
+import { benchPath, NAME_PATTERN, NAME_RULE, nameOfFolder } from "./fields.ts";
 import { foreignFolders } from "./foreign/folders.ts";
 import { readJsonc, readJsoncSourceOr } from "./jsonc_file.ts";
 import { type PackManifest, packManifestSchema } from "./pack_schema.ts";
@@ -40,6 +40,11 @@ export const benchFileSchema = z.strictObject({
     .default({}).describe(
       "For `validate` steps 3, 4 and 5: the config to try, and the skills due in its first turn",
     ),
+  review: z.strictObject({
+    agent: z.string().optional(),
+    model: z.string().optional(),
+    rubric: benchPath.optional().describe("A text file that replaces the default rubric"),
+  }).optional().describe("The judge of `review`"),
   settings: benchSettingsSchema.default({}),
 });
 

@@ -12,6 +12,7 @@ import type { ReportInput } from "./sections/input.ts";
 import { labelsSection } from "./sections/labels.ts";
 import { reproduceSection } from "./sections/reproduce.ts";
 import { requirementsSection } from "./sections/requirements.ts";
+import { reviewSection } from "./sections/review.ts";
 import { runsSection } from "./sections/runs.ts";
 import { sideBySideSection } from "./sections/side_by_side.ts";
 import { stagesSection } from "./sections/stages.ts";
@@ -31,6 +32,7 @@ const SECTIONS: readonly ((input: ReportInput) => TopSection | null)[] = [
   failuresSection,
   extraDollarsSection,
   sideBySideSection,
+  reviewSection,
   warningsSection,
   excludedSection,
   trustSection,

@@ -4,10 +4,10 @@ import { byName, distinct } from "../analysis/collections.ts";
 import type { CostBasis, Run } from "../analysis/dataset/dataset.ts";
 import { listed } from "../analysis/wording.ts";
 import { FAILURE_WORDS } from "../runs/failure.ts";
+import { fileDiffs } from "../runs/file_diffs.ts";
 import { StoredRun } from "../runs/stored_run.ts";
 import { type Block, type Inline, section, type Table } from "./document.ts";
 import { money, NONE, show, time } from "./figures.ts";
-import { fileDiffs } from "./file_diffs.ts";
 import { readExcerpt } from "./sections/excerpt.ts";
 
 /** Both have folders. */

@@ -4,7 +4,7 @@ import { mean } from "../../stats/summary.ts";
 import { dollars } from "../../system/text.ts";
 import { passRate } from "../dataset/dataset.ts";
 import type { Tone } from "../measures/measure.ts";
-import { percent } from "../wording.ts";
+import { percent, plural } from "../wording.ts";
 import type { Compared, Comparison } from "./compare.ts";
 
 export interface Headline {
@@ -24,6 +24,7 @@ type Advice = Pick<Headline, "advice" | "tone">;
 
 /** A difference of rates below this is floating-point noise. */
 const NOISE = 1e-9;
+const FEW_RUNS = 20;
 
 function passRates({ pairs }: Compared): Headline["pass_rates"] {
   if (pairs.length === 0) return null;
@@ -56,6 +57,20 @@ function adviceOn(comparison: Comparison, usdPerExtraSuccess: number | null): Ad
   return { advice: `Too early to choose between ${config} and ${baseline}.`, tone: "neutral" };
 }
 
+/** "100%" of a few runs would claim too much, so those are given as counts. */
+function ratesText({ quality }: Comparison, rates: NonNullable<Headline["pass_rates"]>): string {
+  const { candidate, baseline } = quality;
+  const countsSayTheSame = (["candidate", "baseline"] as const).every((side) =>
+    Math.abs(quality[side].passes / quality[side].n - rates[side]) < NOISE
+  );
+  if (candidate.n < FEW_RUNS && countsSayTheSame) {
+    return `${candidate.passes} of ${
+      plural(candidate.n, "run")
+    } against ${baseline.passes} of ${baseline.n}`;
+  }
+  return `${percent(rates.candidate)} of runs against ${percent(rates.baseline)}`;
+}
+
 function qualityClause({ config, baseline, quality }: Comparison, rates: string): string {
   switch (quality.verdict) {
     case "better":
@@ -63,7 +78,7 @@ function qualityClause({ config, baseline, quality }: Comparison, rates: string)
     case "worse":
       return `${config} passes less often than ${baseline}: ${rates}.`;
     case "no-worse":
-      return `${config} passes about as often as ${baseline}: ${rates}.`;
+      return `${config} does as well as ${baseline}, within your margin: it passed ${rates}.`;
     case "inconclusive":
       return `${config} passed ${rates} for ${baseline}, which does not settle which is better.`;
   }
@@ -117,9 +132,8 @@ export function headlineOf(compared: Compared, objection: string | null): Headli
   const gain = rates.candidate - rates.baseline;
   const extra = extraDollars(comparison) ?? 0;
   const usdPerExtraSuccess = gain > NOISE && extra > NOISE ? extra / gain : null;
-  const shares = `${percent(rates.candidate)} of runs against ${percent(rates.baseline)}`;
   const sentences = [
-    qualityClause(comparison, shares),
+    qualityClause(comparison, ratesText(comparison, rates)),
     costClause(comparison, usdPerExtraSuccess),
     ...newTaskDoubt(comparison, context.margin),
   ];

@@ -1,6 +1,7 @@
 import type { Stages } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
 import type { Failure, Score } from "../../runs/score.ts";
+import type { Review } from "../../runs/stored_review.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import { count, distinct } from "../collections.ts";
 import type { Terms } from "../decision/terms.ts";
@@ -67,6 +68,8 @@ export interface Dataset {
   tag: string | null;
   /** The table that the runs came from, if they did. */
   table: string | null;
+  /** What `review` last stored for these runs. */
+  review?: Review | null;
   /** The terms of each `decide` that made runs here, the oldest first. */
   decided?: Terms[];
 }

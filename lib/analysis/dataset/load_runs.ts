@@ -4,9 +4,11 @@ import { failureOf } from "../../runs/failure.ts";
 import type { TurnRecord } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
 import { ATTEMPTS, listAttempts, listRuns } from "../../runs/runs_folder.ts";
+import { type Review, StoredReview } from "../../runs/stored_review.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
+import { announce } from "../../system/progress.ts";
 import { loadTerms } from "../decision/terms.ts";
 import { type Dataset, entryKey, type Excluded, type Run, type Stored } from "./dataset.ts";
 import { type Solved, solvedTasks } from "./solved.ts";
@@ -174,7 +176,17 @@ export function loadAllRuns(out: string): LoadedRun[] {
   return [...runs, ...listAttempts(out).map(loadAttempt)];
 }
 
+/** A damaged review must not stand between the runs and their verdict. */
+function loadReview(out: string, tag: string | null): Review | null {
+  try {
+    return new StoredReview(out, tag).read();
+  } catch (error) {
+    announce(`warning: ${messageOf(error)}. \`flowbench review\` writes it anew.`);
+    return null;
+  }
+}
+
 export function loadRuns(out: string, selection: Selection = {}): Dataset {
   const dataset = selectRuns(loadAllRuns(out), selection);
-  return { ...dataset, decided: loadTerms(out, dataset.tag) };
+  return { ...dataset, decided: loadTerms(out, dataset.tag), review: loadReview(out, dataset.tag) };
 }

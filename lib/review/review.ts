@@ -1,0 +1,67 @@
+import { join } from "@std/path";
+import type { Analysis } from "../analysis/results.ts";
+import type { Bench } from "../bench/bench.ts";
+import type { Campaign } from "../campaign/campaign.ts";
+import { Asker, BILL_FILE } from "../pipeline/asker.ts";
+import { FORMAT } from "../runs/meta.ts";
+import { StoredReview } from "../runs/stored_review.ts";
+import { known, sum } from "../stats/summary.ts";
+import { asFault, type FlowbenchError, UsageError } from "../system/errors.ts";
+import { readTextIfAny } from "../system/files.ts";
+import { parseLine } from "../system/lines.ts";
+import { withLock } from "../system/lock.ts";
+import { readUserText } from "../system/user_text.ts";
+import { hear, type Hearing } from "./hear.ts";
+import { Judge } from "./judge.ts";
+import { planReview } from "./plan.ts";
+import { DEFAULT_RUBRIC } from "./prompt.ts";
+
+function rubricOf({ root, review }: Bench): string {
+  if (review?.rubric === undefined) return DEFAULT_RUBRIC;
+  const path = join(root, review.rubric);
+  const rubric = readUserText(path).trim();
+  if (rubric !== "") return rubric;
+  throw new UsageError(`${path} is empty. Write what makes one change better than another.`);
+}
+
+/** The dollars of each question that this review or an earlier try of it has put. */
+function billOf(out: string, { name }: StoredReview): (number | null)[] {
+  const lines = (readTextIfAny(join(out, BILL_FILE)) ?? "").split("\n");
+  const entries = lines.map((line) => Object(parseLine(line)));
+  return entries.filter(({ purpose }) => purpose === name).map(({ usd }) => usd);
+}
+
+/** Reviews a campaign's passing runs, and stores the result. Gives what stopped it, if anything. */
+export async function reviewRuns(
+  { runs, results }: Analysis,
+  { campaign, signal }: { campaign: Campaign; signal: AbortSignal },
+): Promise<FlowbenchError | null> {
+  const { bench, out, tag, rehearsal } = campaign;
+  const rubric = rubricOf(bench);
+  const plan = await planReview(runs, { bench, baseline: results.baseline });
+  const stored = new StoredReview(out, tag);
+  const asker = await Asker.open(campaign, { purpose: stored.name, signal });
+  const judge = new Judge(asker, rubric, stored);
+
+  // Two reviews at once would pay for the same answers.
+  return await withLock(join(stored.folder, ".lock"), async () => {
+    asker.announcePrice(judge.openQuestions([...plan.planted, ...plan.pairs]));
+    const hearing: Hearing = { judge: "untested", planted: [], pairs: [] };
+    const stop = await hear(judge, plan, hearing).then(() => null, asFault);
+    const bill = billOf(out, stored);
+    stored.write({
+      format: FORMAT,
+      rehearsal,
+      baseline: plan.baseline,
+      agent: judge.agent,
+      model: judge.model,
+      rubric,
+      stopped: stop?.message ?? null,
+      ...hearing,
+      too_large: plan.tooLarge,
+      usd: sum(known(bill)),
+      usd_is_lower_bound: bill.includes(null),
+    });
+    return stop;
+  });
+}
