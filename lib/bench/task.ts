@@ -82,7 +82,6 @@ export interface Task
   /** A second path at which the worker finds its work copy. */
   workAlias?: string;
   container?: Container;
-  image?: string;
   hashes: { prompt: string; brief: string; task: string; oracle: string };
 }
 

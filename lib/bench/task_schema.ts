@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { benchPath, globs, name, variables, workPath } from "./fields.ts";
 import { servicesSchema } from "./services.ts";
+import { imageSchema } from "./image.ts";
 
 export const RESULT_FORMATS = ["junit", "tap", "jest", "go", "cargo", "exit"] as const;
 
@@ -130,6 +131,9 @@ export const taskFileSchema = z.strictObject({
   title: z.string().default(""),
   labels: z.array(name).default([]).describe("A matrix line names the tasks with one as @LABEL"),
   repo: repoSchema,
+  image: imageSchema.optional().describe(
+    "Where the worker, the set-up and the checks run: a name, a Dockerfile or devcontainer.json",
+  ),
   tools: z.record(z.string(), z.string()).default({}).describe(
     "npm packages to put on PATH, with versions",
   ),

@@ -1,4 +1,4 @@
-import { basicEnvironment, pickVariables } from "../system/environment.ts";
+import { basicEnvironment, machineVariables } from "../system/environment.ts";
 import type { Program } from "./sandbox.ts";
 import { shellQuote } from "../system/text.ts";
 
@@ -14,7 +14,7 @@ function exportLine([name, value]: [string, string]): string {
  * credentials: as options, they would show in `ps` and be stored by the engine.
  */
 export function startScript({ argv, cwd, env }: Program): string {
-  const ofThisMachine = pickVariables(["LANG*", "LC_*", "JAVA_HOME", "GOROOT", "PYENV_*"]);
+  const ofThisMachine = machineVariables();
   const variables = Object.entries(env)
     .filter(([name, value]) => /^[A-Za-z_]\w*$/.test(name) && ofThisMachine[name] !== value);
   return [

@@ -46,12 +46,17 @@ const BASIC_VARIABLES = [
   "PYENV_*",
 ];
 
+/** The user's variables that describe this machine's tools and locales, which an image lacks. */
+export function machineVariables(): Environment {
+  return pickVariables(BASIC_VARIABLES);
+}
+
 /** What every process that runs worker code starts from. It holds no credential. */
 export function basicEnvironment(
   place: { home: string; tmp: string; bins?: readonly string[] },
 ): Environment {
   return {
-    ...pickVariables(BASIC_VARIABLES),
+    ...machineVariables(),
     PATH: [...place.bins ?? [], ...pathPastShims()].join(":"),
     HOME: place.home,
     TMPDIR: place.tmp,
