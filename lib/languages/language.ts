@@ -2,6 +2,7 @@ import type { SetupSpec } from "../bench/task_schema.ts";
 import type { Tree } from "../system/git_tree.ts";
 import type { ConfigFiles } from "./config_files.ts";
 import type { Linter } from "./linter.ts";
+import type { Grammar } from "./outline/grammar.ts";
 import type { Runner } from "./runner.ts";
 import type { Toolchain } from "./toolchain.ts";
 
@@ -32,8 +33,8 @@ export interface Language extends FileKinds, ConfigFiles, Installing, Testing {
    * `runners` are those of every language, since a project's script may call any of them.
    */
   detect(change: Change, runners: readonly Runner[]): Promise<Toolchain | null>;
-  /** Left out, names are found by patterns that fit most languages. */
-  names?: NameReader;
+  /** For the interface in a prompt. Left out, every word outside a comment counts as a name. */
+  grammar?: Grammar;
   /** The linters and formatters that a project may have set up. */
   linters?: Linter[];
 }
@@ -89,14 +90,6 @@ export interface TestNaming {
   splitCase(name: string): { test: string; parameters: string } | undefined;
   /** A name that is an identifier, in words. */
   inWords(name: string): string | undefined;
-}
-
-/** Finds the names in code, to tell which of them a worker would have to guess. */
-export interface NameReader {
-  /** The names that a source file holds, outside its comments. */
-  inSource(code: string): string[];
-  /** The names that a test takes from elsewhere. */
-  usedByTest(code: string): string[];
 }
 
 /** Scoring adds a test that must fail to a hidden file, to catch work that makes all tests pass. */

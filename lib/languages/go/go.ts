@@ -1,11 +1,13 @@
 import type { Language } from "../language.ts";
 import { CONFIG_FILES, detect, INSTALL_FILES } from "./detect.ts";
+import { grammar } from "./grammar.ts";
 import { planting } from "./planting.ts";
 import { goTest, selectFiles, selectTests, testNaming } from "./runner.ts";
 
 export const go: Language = {
   detects: ["go"],
   detect,
+  grammar,
 
   extension: /\.go$/,
   neverShipped: /_test\.go$/,

@@ -1,6 +1,7 @@
 import type { Language } from "../language.ts";
 import { CONFIG_FILES } from "./config_files.ts";
 import { detect } from "./detect.ts";
+import { grammar } from "./grammar.ts";
 import { LINTERS } from "./linters.ts";
 import { planting } from "./planting.ts";
 import { NODE_REPORTER } from "./reporter.ts";
@@ -26,6 +27,7 @@ function anyOf(patterns: readonly RegExp[]): RegExp {
 export const node: Language = {
   detects: ["npm", "pnpm", "yarn"],
   detect,
+  grammar,
 
   extension: /\.[cm]?[jt]sx?$/,
   relatedExtension: /\.(vue|svelte)$/,

@@ -1,16 +1,6 @@
-import { grammar as go } from "../go/grammar.ts";
-import { grammar as node } from "../node/grammar.ts";
-import { grammar as python } from "../python/grammar.ts";
-import { grammar as rust } from "../rust/grammar.ts";
+import { LANGUAGES } from "../registry.ts";
 import type { Grammar } from "./grammar.ts";
 import { emptyOutline, type Outline, parseOutline } from "./outline.ts";
-
-const GRAMMARS: [RegExp, Grammar][] = [
-  [/\.[cm]?[jt]sx?$/, node],
-  [/\.pyi?$/, python],
-  [/\.go$/, go],
-  [/\.rs$/, rust],
-];
 
 /** A small repo may not have used these yet, and no worker needs to be told them. */
 const KEYWORDS = new Set(
@@ -33,7 +23,7 @@ export function isChosenName(word: string): boolean {
 }
 
 export function grammarOf(path: string): Grammar | undefined {
-  return GRAMMARS.find(([extension]) => extension.test(path))?.[1];
+  return LANGUAGES.find(({ extension }) => extension.test(path))?.grammar;
 }
 
 /** With no grammar, every word outside a comment counts as a name. */

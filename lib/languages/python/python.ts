@@ -1,6 +1,7 @@
 import type { Language } from "../language.ts";
 import { CONFIG_FILES } from "./config_files.ts";
 import { detect } from "./detect.ts";
+import { grammar } from "./grammar.ts";
 import { LINTERS } from "./linters.ts";
 import { planting } from "./planting.ts";
 import { pytest, selectTests, testNaming } from "./pytest.ts";
@@ -9,6 +10,7 @@ import { INSTALL_FILES, setupAfter } from "./setup.ts";
 export const python: Language = {
   detects: ["pytest"],
   detect,
+  grammar,
 
   extension: /\.py$/,
   relatedExtension: /\.pyi$/,

@@ -1,5 +1,6 @@
 import type { Language } from "../language.ts";
 import { CONFIG_FILES, detect, INSTALL_FILES } from "./detect.ts";
+import { grammar } from "./grammar.ts";
 import { splitInlineTests } from "./inline_tests.ts";
 import { planting } from "./planting.ts";
 import { cargoTest, selectFiles, selectTests, testNaming } from "./runner.ts";
@@ -7,6 +8,7 @@ import { cargoTest, selectFiles, selectTests, testNaming } from "./runner.ts";
 export const rust: Language = {
   detects: ["cargo"],
   detect,
+  grammar,
 
   extension: /\.rs$/,
   folderModules: ["mod"],
