@@ -446,7 +446,11 @@ describe("analyze --table", () => {
       const before = Deno.readTextFileSync(table);
       const again = await resultsOf(out, { table });
       // A table holds no stages.
-      const unstaged = direct.comparisons.map((comparison) => ({ ...comparison, by_stage: [] }));
+      const unstaged = direct.comparisons.map((comparison) => ({
+        ...comparison,
+        by_stage: [],
+        by_phase: [],
+      }));
       assert.deepEqual([again.comparisons, again.excluded], [unstaged, direct.excluded]);
       assert.equal(Deno.readTextFileSync(table), before);
     }),

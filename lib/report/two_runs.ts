@@ -5,6 +5,7 @@ import type { CostBasis, Run } from "../analysis/dataset/dataset.ts";
 import { listed } from "../analysis/wording.ts";
 import { FAILURE_WORDS } from "../runs/failure.ts";
 import { fileDiffs } from "../runs/file_diffs.ts";
+import { sourceMatcher } from "../runs/source_files.ts";
 import { StoredRun } from "../runs/stored_run.ts";
 import { type Block, type Inline, section, type Table } from "./document.ts";
 import { money, NONE, show, time } from "./figures.ts";
@@ -55,13 +56,15 @@ function changedFiles({ stored }: Run): Map<string, string> {
   return fileDiffs(readExcerpt(whole.paths.diff) ?? "");
 }
 
-/** The diffs of the files in which the runs differ, with those that both changed first. */
+/** The diffs of the files in which the runs differ, with shared source files first. */
 export function twoRunsDiffs(runs: TwoRuns): Block[] {
   const diffs = runs.map(changedFiles);
   const isShared = (path: string): boolean => diffs.every((files) => files.has(path));
   const isSame = (path: string): boolean => diffs[0].get(path) === diffs[1].get(path);
+  const isSource = sourceMatcher(runs[0].stored!.meta.stage_rules.source);
+  const interest = (path: string): number => 2 * Number(isSource(path)) + Number(isShared(path));
   const paths = distinct(diffs.flatMap((files) => [...files.keys()]))
-    .sort((a, b) => Number(isShared(b)) - Number(isShared(a)));
+    .sort((a, b) => interest(b) - interest(a));
   const blocks = paths.filter((path) => !isSame(path)).map((path): Block => {
     const [left, right] = diffs.map((files, side) => {
       const change: Block = files.has(path)

@@ -156,5 +156,12 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
       readJson(cwd, "rehearsal/results.json").comparisons.map(({ config }) => config),
       ["checklist"],
     );
+    const scores = ["bare-r1", "bare-r2", "checklist-r1"]
+      .map((run) => readJson(cwd, "rehearsal/runs", run, "score.json"));
+    assert.deepEqual(scores.map(({ failure, trust }) => [failure, trust.untested_finish]), [
+      ["red_checks", true],
+      ["never_asked", true],
+      [null, false],
+    ]);
   });
 });

@@ -27,6 +27,8 @@ export interface Breakdown {
   by_label: LabelResult[];
   /** The largest rise comes first. */
   by_stage: StageDifference[];
+  /** Workflows name their stages differently, and phases line them up. */
+  by_phase: StageDifference[];
 }
 
 function labelsOf({ candidate, baseline }: Pair<Run>): string[] {
@@ -46,10 +48,14 @@ function byLabel(pairs: readonly Pair<Run>[], basis: CostBasis): LabelResult[] {
   });
 }
 
-function byStage(pairs: readonly Pair<Run>[], basis: CostBasis): StageDifference[] {
+function byStage(
+  pairs: readonly Pair<Run>[],
+  view: "stages" | "phases",
+  basis: CostBasis,
+): StageDifference[] {
   const stagesOf = (runs: readonly Run[]): StageMean[] => {
     const priced = storedOf(runs.filter((run) => run[basis] !== null));
-    return stageMeans(priced, "stages", basis).filter(({ who }) => who !== "po");
+    return stageMeans(priced, view, basis).filter(({ who }) => who !== "po");
   };
   const isKnown = (stages: StageMean[]): boolean =>
     stages.length > 0 && stages.every(({ usd }) => usd !== null);
@@ -75,5 +81,9 @@ export function extraUsd({ candidate_usd, baseline_usd }: StageDifference): numb
 }
 
 export function breakdownOf(pairs: readonly Pair<Run>[], basis: CostBasis): Breakdown {
-  return { by_label: byLabel(pairs, basis), by_stage: byStage(pairs, basis) };
+  return {
+    by_label: byLabel(pairs, basis),
+    by_stage: byStage(pairs, "stages", basis),
+    by_phase: byStage(pairs, "phases", basis),
+  };
 }

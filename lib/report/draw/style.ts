@@ -199,6 +199,7 @@ small {
   gap: 8px;
 }
 .bar b {
+  flex: none;
   min-width: 4.8em;
   font-weight: 400;
   text-align: right;

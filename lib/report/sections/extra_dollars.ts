@@ -1,7 +1,7 @@
 import { extraUsd, type StageDifference } from "../../analysis/comparison/breakdown.ts";
 import type { ComparisonResult } from "../../analysis/results.ts";
 import { sum } from "../../stats/summary.ts";
-import { bar, type Inline, note, type Section, type Table } from "../document.ts";
+import { bar, type Block, type Inline, note, type Section, type Table } from "../document.ts";
 import { money, NONE, stageName } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
 
@@ -13,8 +13,7 @@ function signed(usd: number): string {
   return `${usd < 0 ? "−" : "+"}${money(Math.abs(usd))}`;
 }
 
-function stageTable({ config, baseline, by_stage: stages }: ComparisonResult): Table[] {
-  if (stages.length === 0) return [];
+function differenceTable(stages: readonly StageDifference[], head: string[]): Table {
   const largest = Math.max(...stages.map((stage) => Math.abs(extraUsd(stage))));
   const rows = stages.map((stage): Inline[] => {
     const extra = extraUsd(stage);
@@ -32,16 +31,25 @@ function stageTable({ config, baseline, by_stage: stages }: ComparisonResult): T
     money(total((stage) => stage.candidate_usd)),
     bar(0, "neutral", signed(total(extraUsd))),
   ]);
-  return [{ kind: "table", head: ["stage", baseline, config, "difference"], textColumns: 1, rows }];
+  return { kind: "table", head: [...head, "difference"], textColumns: 1, rows };
+}
+
+function blocksOf({ config, baseline, by_stage, by_phase }: ComparisonResult): Block[] {
+  if (by_stage.length === 0) return [];
+  const byPhase = differenceTable(by_phase, ["phase", baseline, config]);
+  return [
+    differenceTable(by_stage, ["stage", baseline, config]),
+    { kind: "folded", summary: "The same by phase, which lines up like work", blocks: [byPhase] },
+  ];
 }
 
 export function extraDollarsSection({ results }: ReportInput): Section | null {
-  const tables = results.comparisons.flatMap(stageTable);
-  if (tables.length === 0) return null;
+  const blocks = results.comparisons.flatMap(blocksOf);
+  if (blocks.length === 0) return null;
   return {
     kind: "section",
     id: "extra-dollars",
     title: "Where the extra dollars went",
-    blocks: [note(NOTE), ...tables],
+    blocks: [note(NOTE), ...blocks],
   };
 }
