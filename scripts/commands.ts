@@ -14,7 +14,7 @@ export const COMMANDS: CommandTable = {
     load: () => import("./mine.ts"),
   },
   init: { summary: "write a new bench", load: () => import("./init.ts") },
-  task: { summary: "add, check and list tasks", load: () => import("./task.ts") },
+  task: { summary: "add, draft, check and list tasks", load: () => import("./task.ts") },
   validate: {
     summary: "check the oracle and each config's set-up",
     load: () => import("./validate.ts"),
