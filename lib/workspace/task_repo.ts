@@ -108,3 +108,25 @@ export function taskRepo(task: Task): Promise<TaskRepo> {
   if (!repos.has(task)) repos.set(task, buildRepo(task));
   return repos.get(task) as Promise<TaskRepo>;
 }
+
+/**
+ * Makes the empty folder `at` a repo with one commit and no history, and returns its git folder.
+ * It serves to try a task that may never be run, at a cost that does not grow with the history.
+ */
+export async function shallowRepo(
+  at: string,
+  { from, commit }: { from: string; commit: string },
+): Promise<string> {
+  await initRepo(at);
+  const gitDir = join(at, ".git");
+  await git(gitDir, ["fetch", "-q", "--no-tags", "--depth=1", "--", from, commit]);
+  await git(gitDir, ["update-ref", "refs/heads/main", commit]);
+  return gitDir;
+}
+
+/** Has the task start from `gitDir`, in place of a repo in the cache. */
+export function lendRepo(task: Task, gitDir: string): Task {
+  const commit = task.repo.commit as string;
+  repos.set(task, Promise.resolve({ gitDir, commit, name: workCopyName(task) }));
+  return task;
+}

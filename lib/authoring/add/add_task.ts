@@ -10,6 +10,7 @@ import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
 import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import { shallowRepo } from "../../workspace/task_repo.ts";
 import {
   doubtfulTests,
   exportFiles,
@@ -154,11 +155,16 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   };
   const { image } = request;
   const giveBack = lendDockerfile(image, { bench: bench.root, draft: root });
+  const baseRepo = await shallowRepo(makeFolder(join(scratch.path, "base")), {
+    from: change.gitDir,
+    commit: change.base,
+  });
   const tried = await tryChange({
     name,
     root,
+    baseRepo,
     known: {
-      repo: { ...repo, git: request.mirror ?? repo.git },
+      repo,
       tools,
       env,
       services,

@@ -149,11 +149,12 @@ export class Miner {
     const { history, build, retry } = this.#request;
     const place = this.outcomes.push(undefined) - 1;
     const about = { commit: commit.id, subject: commit.subject };
-    const name = this.record.taskOf(commit.id);
-    if (name) return this.#settle(place, { name, ...about, new: false, warnings: [] });
-
     const criteria = { ...this.#request, testFiles: build.testFiles };
     const unfit = await screen(history, commit, criteria);
+    const name = this.record.taskOf(commit.id);
+    if (name && unfit?.reason !== "outside_path") {
+      return this.#settle(place, { name, ...about, new: false, warnings: [] });
+    }
     if (unfit) {
       this.outcomes[place] = { ...about, ...unfit };
       return;

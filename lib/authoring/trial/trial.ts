@@ -9,6 +9,8 @@ export interface Trial {
   name: string;
   /** A scratch bench that holds the prompt, the reference and the overlay. */
   root: string;
+  /** The git folder of a repo that holds just the base. */
+  baseRepo: string;
   /** The keys of the task file that are known without running anything. */
   known: Record<string, unknown>;
   /** The same for its oracle. */

@@ -10,7 +10,7 @@ import { isTestCode } from "../../languages/file_kinds.ts";
 import { inlineChanges, mayHoldInlineTests } from "../../languages/inline_tests.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
-import { taskRepo } from "../../workspace/task_repo.ts";
+import { lendRepo, taskRepo } from "../../workspace/task_repo.ts";
 import { exportFiles, isUsualTest } from "../change/layout.ts";
 import { Refusal, type RefusalReason } from "../refusal.ts";
 import {
@@ -32,7 +32,7 @@ import { describeLeftOut, namedTests, type Runs, type Sorted, sortTests } from "
 const TRIAL_SECONDS = 1800;
 
 function draftTask(
-  { name, root, known, oracle, toolchain: { setup, test, typecheck } }: Trial,
+  { name, root, baseRepo, known, oracle, toolchain: { setup, test, typecheck } }: Trial,
 ): Task {
   const check = { timeoutSeconds: TRIAL_SECONDS, ...test };
   const file = {
@@ -42,7 +42,8 @@ function draftTask(
     typecheck: typecheck && { command: typecheck },
     oracle: { ...oracle, ...check },
   };
-  return buildTask(name, taskFileSchema.parse({ ...file, requirements: [{ id: "R1" }] }), root);
+  const parsed = taskFileSchema.parse({ ...file, requirements: [{ id: "R1" }] });
+  return lendRepo(buildTask(name, parsed, root), baseRepo);
 }
 
 async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[] }> {
