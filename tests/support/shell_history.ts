@@ -9,7 +9,7 @@ check() {
   count=$((count + 1))
   if [ "$2" = "$3" ]; then echo "ok $count - $1"; else echo "not ok $count - $1"; code=1; fi
 }
-for file; do . "./$file"; done
+for file; do . "$file"; done
 echo "1..$count"
 exit $code
 `;
