@@ -46,15 +46,19 @@ async function benchWithRuns(more = {}) {
   return { cwd, runs, plan: await planReview(runs, { bench, baseline: "bare" }) };
 }
 
-async function hearingBy(pick, plan) {
+/** The budget runs out after `questions`. */
+async function hearingBy(pick, plan, { out = scratch(), questions = Infinity } = {}) {
   const prompts = [];
   const ask = ({ prompt }) => {
+    if (prompts.length === questions) {
+      return Promise.resolve({ answer: null, usd: 0, problem: "none is left", overBudget: true });
+    }
     prompts.push(prompt);
     return Promise.resolve({ answer: { reasons: "because", preferred: pick(prompt) }, usd: 0 });
   };
   const asker = { role: { agent: { name: "scripted" }, model: "judge" }, ask };
   const hearing = { judge: "untested", planted: [], pairs: [] };
-  await hear(new Judge(asker, DEFAULT_RUBRIC, new StoredReview(scratch(), null)), plan, hearing);
+  await hear(new Judge(asker, DEFAULT_RUBRIC, new StoredReview(out, null)), plan, hearing);
   return { ...hearing, prompts };
 }
 
@@ -90,6 +94,15 @@ describe("a judge", () => {
     const { plan } = await benchWithRuns();
     const pick = (prompt) => prompt.includes("console.log") ? "A" : soundJudge(prompt);
     assert.deepEqual((await hearingBy(pick, plan)).pairs.map((pair) => pair.preferred), ["tie"]);
+  });
+
+  it("goes on where the budget stopped it, and ends as an undisturbed one does", async () => {
+    const { plan } = await benchWithRuns();
+    const out = scratch();
+    await assert.rejects(hearingBy(soundJudge, plan, { out, questions: 17 }), /budget/);
+    const resumed = await hearingBy(soundJudge, plan, { out });
+    const undisturbed = await hearingBy(soundJudge, plan);
+    assert.deepEqual(resumed, { ...undisturbed, prompts: undisturbed.prompts.slice(17) });
   });
 
   it("is shown a diff that tries to close its own block as one block", () => {
