@@ -26,6 +26,8 @@ const COLUMNS = [
   "agent_version",
   "model",
   "isolation",
+  "failure",
+  "labels",
 ];
 
 function cellOf(value: unknown): unknown {
@@ -54,7 +56,7 @@ export async function runsCsv({ results, runs }: Analysis): Promise<string> {
     isolation: stored?.score.isolation,
     ...metricCells(stored?.score ?? null),
   }));
-  const columns = [...COLUMNS, ...Object.keys(metricCells(null)), "failure", "labels"];
+  const columns = [...COLUMNS, ...Object.keys(metricCells(null))];
   const data = [...scored, ...results.excluded].map((run) => {
     const row: Record<string, unknown> = { ...run, run: run.id, rehearsal: results.rehearsal };
     return columns.map((column) => cellOf(row[column]));
