@@ -1,7 +1,7 @@
 // flowbench-canary-31f4d25be223220f
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertFields, assertStatus, findOne, REFUSED } from "../ledgerly/answers.mjs";
+import { assertFields, assertStatus, findAll, findOne, REFUSED } from "../ledgerly/answers.mjs";
 import { Service } from "../ledgerly/service.mjs";
 
 const ledgerly = new Service();
@@ -18,7 +18,7 @@ async function invoiceFor(customer, ...actions) {
   return await ledgerly.invoice(id);
 }
 
-test("drafts and open invoices move, and the duplicate is archived", async () => {
+test("the two are billed and chased as one, and the duplicate is archived", async () => {
   const kept = await ledgerly.newCustomer({ name: "Acme BV" });
   const duplicate = await ledgerly.newCustomer({ name: "ACME" });
   const draft = await invoiceFor(duplicate);
@@ -27,7 +27,9 @@ test("drafts and open invoices move, and the duplicate is archived", async () =>
   await ledgerly.stop();
 
   const { number, total, dueDate } = open;
-  assertFields(await ledgerly.invoice(open.id), { customerId: kept.id, status: "open", number, total, dueDate });
+  assertFields(await ledgerly.invoice(open.id), { status: "open", number, total, dueDate });
+  const report = await ledgerly.read("/reports/outstanding");
+  assertFields(findAll(report, ({ customerId }) => customerId === kept.id)[0], { outstanding: total });
   assertFields(await ledgerly.invoice(draft.id), { customerId: kept.id, status: "draft" });
   assertFields(await current(duplicate), { archived: true });
   assertFields(await current(kept), { archived: false, name: "Acme BV" });
@@ -47,12 +49,14 @@ test("a merge that makes no sense is refused and changes nothing", async () => {
   assert.equal(await ownerOf(open), customer.id);
 });
 
-test("paid and void invoices stay with the duplicate", async () => {
+test("open invoices move, and paid and void ones stay with the duplicate", async () => {
   const kept = await ledgerly.newCustomer();
   const duplicate = await ledgerly.newCustomer();
+  const open = await invoiceFor(duplicate, "issue");
   const paid = await invoiceFor(duplicate, "issue", "pay");
   const voided = await invoiceFor(duplicate, "issue", "void");
   await mustMerge(duplicate, kept);
+  assert.equal(await ownerOf(open), kept.id);
   assert.deepEqual([await ownerOf(paid), await ownerOf(voided)], [duplicate.id, duplicate.id]);
 });
 
