@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
+import { loadBench } from "../lib/bench/bench.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { FAR_LOOPBACK, textServer } from "./support/loopback.ts";
 import { needing } from "./support/needs.ts";
+import { repoWith } from "./support/repos.ts";
 import { shellBench } from "./support/shell_workers.ts";
 import { TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
@@ -28,6 +30,13 @@ describe("a sealed network", needing("bwrap", "curl"), () => {
     assert.deepEqual([network, hosts], ["sealed", [docs.address]]);
     const { stdout } = await expectExit(0, ["analyze", "--json"], { cwd });
     assert.ok(stdout.includes(`nosy in 1 of 1 (${answers.address})`), stdout);
+  });
+
+  it("is named as a suspect when the worker gets nowhere", async () => {
+    using model = await textServer("answer", FAR_LOOPBACK);
+    const cwd = shellBench({ bare: `curl -fs ${model.address} || exit 1` }, SEALED);
+    const { cause } = (await expectExit(1, ["run", "bare", "--json"], { cwd })).json();
+    assert.ok(cause.includes(`The sealed network refused ${model.address}.`), cause);
   });
 
   it("that was registered cannot be opened for the matrix", async () => {
@@ -103,4 +112,22 @@ describe("a task with services", needing("bwrap", "curl"), () => {
       assert.match(score.cause, /^the service web did not start.*\nout of licences/);
     });
   }
+});
+
+describe("task add --services", needing("bwrap", "redis"), () => {
+  it("runs the commit's tests beside them, and writes them into the task", async () => {
+    const { path } = await repoWith({
+      "Start": { "count.sh": "echo 0\n" },
+      "Count visits": {
+        "count.sh": "redis-cli incr visits\n",
+        "tests/count.sh": 'test "$(sh count.sh)" = 1\n',
+      },
+    });
+    const cwd = tinyBench();
+    const stated = ["--test", "sh tests/count.sh", "--test-files", "tests/**", "--setup", "none"];
+    const add = ["task", "add", "count", "--repo", path, "--commit", "HEAD", ...stated];
+    await expectExit(0, [...add, "--services", "redis"], { cwd });
+    const { services } = (await loadBench(cwd)).task("count");
+    assert.deepEqual(Object.keys(services), ["redis"]);
+  });
 });
