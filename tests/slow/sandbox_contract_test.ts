@@ -93,7 +93,7 @@ for (const { name, needs, env, image, containers } of SANDBOXES) {
       assert.deepEqual([saw.network.trim(), requests], ["ECONNREFUSED 403", 0]);
       assert.deepEqual([...saw.owners], [Deno.uid()]);
       assert.ok(!saw.commands.includes(DUMMY_KEY));
-      assertDollars(score.usd, served(model.exchanges));
+      assertDollars(score.usd + score.usd_po, served(model.exchanges));
     });
 
     it("is billed exactly for a turn that is interrupted", async () => {
