@@ -49,7 +49,7 @@ describe("ablate --budget", () => {
       ["skill:idle", "no-saving"],
       ["skill:dear", "cheaper"],
       ["skill:needed", "worse"],
-      ["skill:dear", "skill:idle", "cheaper"],
+      ["skill:idle", "skill:dear", "cheaper"],
     ]);
     assert.deepEqual(namesIn(join(cwd, "slim/skills")), ["needed"]);
     const [first, second] = readJson(cwd, "ablate/kit/decide.json").registered;
