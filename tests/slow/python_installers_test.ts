@@ -88,7 +88,9 @@ describe("a Python package that reads its own version on import", needing("pytes
       if (name !== "pip") {
         const cwd = writeFiles(scratch(), files);
         await succeed([name, "lock"], { cwd, env: { ...env, XDG_CACHE_HOME: scratch() } });
-        files[`${name}.lock`] = Deno.readTextFileSync(join(cwd, `${name}.lock`));
+        const lock = Deno.readTextFileSync(join(cwd, `${name}.lock`));
+        // Poetry notes the wheel's path from here, and the repo will lie elsewhere.
+        files[`${name}.lock`] = lock.replace(/^url = "\.\..*\.whl"$/m, `url = "${two}"`);
       }
       const bench = await benchFrom((await project(files, DOUBLE)).path, env);
       assertEachTestCounts(bench);

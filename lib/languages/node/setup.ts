@@ -81,15 +81,16 @@ async function yarn(tree: Tree, version: string | undefined): Promise<PackageMan
   };
 }
 
-function lockedBy(tree: Tree): string {
-  if (tree.paths.includes("pnpm-lock.yaml")) return "pnpm";
+function managerByFiles(tree: Tree): string {
+  const ownFiles = ["pnpm-lock.yaml", "pnpm-workspace.yaml"];
+  if (ownFiles.some((file) => tree.paths.includes(file))) return "pnpm";
   return tree.paths.includes("yarn.lock") ? "yarn" : "npm";
 }
 
-/** The one that the manifest declares, or else the one whose lock file is there. */
+/** The one that the manifest declares, or else the one whose own files are there. */
 export async function packageManager(tree: Tree, manifest: Manifest): Promise<PackageManager> {
   const [, declared, version] = /^(\w+)@(\d+\.\d+\.\d+)/.exec(manifest.packageManager ?? "") ?? [];
-  const name = declared ?? lockedBy(tree);
+  const name = declared ?? managerByFiles(tree);
   if (name === "pnpm") return await pnpm(tree, version);
   if (name === "yarn") return await yarn(tree, version);
   return npm(tree);
