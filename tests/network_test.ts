@@ -39,14 +39,15 @@ describe("a sealed network", needing("bwrap", "curl"), () => {
     assert.ok(cause.includes(`The sealed network refused ${model.address}.`), cause);
   });
 
-  it("that was registered cannot be opened for the matrix", async () => {
+  it("that was registered and then opened is a deviation, named before the first run", async () => {
     const cwd = shellBench({ bare: "solve", other: "solve" }, {
       ...SEALED,
       "matrix.txt": "bare 1-5\nother 1-5\n",
     });
     await expectExit(0, ["plan", "--register"], { cwd });
-    const { stderr } = await expectExit(2, ["matrix", "--network", "open"], { cwd });
-    assert.match(stderr, /network of bare was registered as sealed, but is open/);
+    const { stderr } = await expectExit(0, ["matrix", "--network", "open"], { cwd });
+    assert.match(stderr, /^warning: The network of bare was registered as sealed, but is open/);
+    assert.match(stderr, /no candidate can pass the gate/);
   });
 });
 
