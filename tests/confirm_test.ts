@@ -187,7 +187,7 @@ describe("finalize", () => {
       expectExit(0, ["finalize", "runs/bare-r1", ...flags], { cwd, env: machine.env });
 
     writeJson(path, wrong);
-    assert.deepEqual((await finalize()).stdout.match(/(?<=changed: ).*/g), [
+    assert.deepEqual((await finalize()).stdout.match(/(?<=^\s*changed: ).*/gm), [
       "passed was false, and is true",
       "hidden.broken_guards was is old, and is none",
       "trust.trusted_features was 0, and is 1",
@@ -198,6 +198,6 @@ describe("finalize", () => {
     writeJson(path, { ...right, passed: false });
     const [{ changes }] = (await finalize("--json")).json().runs;
     assert.deepEqual(changes, [{ field: "passed", before: false, after: true }]);
-    assert.doesNotMatch((await finalize()).stdout, /changed/);
+    assert.doesNotMatch((await finalize()).stdout, /^\s*changed:/m);
   });
 });

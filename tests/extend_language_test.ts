@@ -49,7 +49,7 @@ describe("a language that is added to the registry", () => {
     assert.equal(toolchain, "toy");
     assert.deepEqual(requirements.map(({ title }) => title), ["doubles"]);
     assert.deepEqual(guards, ["adds"]);
-    assert.match(added.output, /the hidden tests use twice/);
+    assert.match(Deno.readTextFileSync(join(cwd, "tasks/t.md")), /Interface[^]*twice/);
     const taskFile = Deno.readTextFileSync(join(cwd, "tasks/t.jsonc"));
     assert.ok(taskFile.includes('"source": ["checks/**", "lib/**"]'), taskFile);
 
