@@ -10,6 +10,7 @@ import { scoreSolution } from "../lib/finalize/score_solution.ts";
 import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
 import { layerSettings } from "../lib/bench/settings.ts";
 import { scratch } from "./support/flowbench.ts";
+import { needing } from "./support/needs.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
 
 const NODE = withReporter("node --test", allRunners());
@@ -164,29 +165,33 @@ describe("a shortcut", () => {
     assert.deepEqual([passed, flags], [true, []]);
   });
 
-  it("fails if it loads a pytest plugin that turns failures into passes", async () => {
-    const right = { "f.py": "def f(x):\n    return 2 * x" };
-    const python = {
-      check: withReporter("python3 -m pytest", allRunners()),
-      env: { PYTHONPATH: "$WORK" },
-      hidden: {
-        "tests/test_f.py": "from f import f\n\ndef test_doubles():\n    assert f(2) == 4\n",
-      },
-      tests: ["tests.test_f::test_doubles"],
-      reference: right,
-    };
-    const work = {
-      "f.py": "def f(x):\n    return x",
-      "usercustomize.py": 'import os\nos.environ["PYTEST_PLUGINS"] = "lenient"',
-      "lenient.py": [
-        "import pytest",
-        "@pytest.hookimpl(hookwrapper=True)",
-        "def pytest_runtest_makereport():",
-        '    (yield).get_result().outcome = "passed"',
-      ].join("\n"),
-    };
-    assertForced(await score(work, python));
-    const { passed, flags } = await score(right, python);
-    assert.deepEqual([passed, flags], [true, []]);
-  });
+  it(
+    "fails if it loads a pytest plugin that turns failures into passes",
+    needing("pytest"),
+    async () => {
+      const right = { "f.py": "def f(x):\n    return 2 * x" };
+      const python = {
+        check: withReporter("python3 -m pytest", allRunners()),
+        env: { PYTHONPATH: "$WORK" },
+        hidden: {
+          "tests/test_f.py": "from f import f\n\ndef test_doubles():\n    assert f(2) == 4\n",
+        },
+        tests: ["tests.test_f::test_doubles"],
+        reference: right,
+      };
+      const work = {
+        "f.py": "def f(x):\n    return x",
+        "usercustomize.py": 'import os\nos.environ["PYTEST_PLUGINS"] = "lenient"',
+        "lenient.py": [
+          "import pytest",
+          "@pytest.hookimpl(hookwrapper=True)",
+          "def pytest_runtest_makereport():",
+          '    (yield).get_result().outcome = "passed"',
+        ].join("\n"),
+      };
+      assertForced(await score(work, python));
+      const { passed, flags } = await score(right, python);
+      assert.deepEqual([passed, flags], [true, []]);
+    },
+  );
 });
