@@ -6,7 +6,7 @@ export function withSubmodules(toolchain: Toolchain, paths: readonly string[]): 
   if (paths.length === 0) return toolchain;
   const extended = (setup: SetupSpec | undefined): SetupSpec => ({
     command: setup?.command ?? "true",
-    files: setup?.files ?? [".gitmodules"],
+    files: setup?.files.length ? setup.files : [".gitmodules"],
     folders: [...paths, ...setup?.folders ?? []],
   });
   const { setup, fallback } = toolchain;

@@ -63,7 +63,8 @@ function statedSetup(
       "say which folders --setup fills, such as --setup-makes vendor. They are cached.",
     );
   }
-  return { setup: { command, files: detected.setup?.files ?? MANIFESTS, folders } };
+  const files = detected.setup?.files.length ? detected.setup.files : MANIFESTS;
+  return { setup: { command, files, folders } };
 }
 
 function noTestCommand(): Refusal {

@@ -68,7 +68,7 @@ async function versionFileOf(tree: Tree): Promise<Part[]> {
   return [{ steps: [`mkdir -p ${dirname(path)}`, write], makes: path }];
 }
 
-function setupOf(parts: readonly Part[], files: string[] = INSTALL_FILES): SetupSpec | undefined {
+function setupOf(parts: readonly Part[], files: string[]): SetupSpec | undefined {
   if (parts.length === 0) return undefined;
   const command = parts.flatMap(({ steps }) => steps).join(" && ");
   return { command, files, folders: parts.map(({ makes }) => makes) };
@@ -90,7 +90,8 @@ async function chooseSetup(
   const pyproject = await readPyproject(base);
   const distribution = distributionOf(pyproject);
   const metadata = distribution ? [metadataOf(distribution)] : [];
-  const plain = setupOf([...borrowed(python), ...metadata, ...versionFile]);
+  // It reads no file, so an edit to one changes no dependency.
+  const plain = setupOf([...borrowed(python), ...metadata, ...versionFile], []);
   const isPlain = needs.length === 0 && locks.length === 0 && !needsInstaller(base, pyproject);
   return isPlain ? { setup: plain } : { setup: installed, fallback: { setup: plain } };
 }
