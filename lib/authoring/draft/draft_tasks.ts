@@ -12,7 +12,7 @@ import { type ChangedCode, codeOfTask } from "../fairness/changed_code.ts";
 import { briefText } from "../fairness/drafts.ts";
 import { interfaceOf, interfaceSection } from "../fairness/interface.ts";
 import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
-import { withoutPointers } from "../fairness/written_words.ts";
+import { withoutPointers } from "../fairness/pointers.ts";
 import { type Draft, draftQuestion, wantedFacts } from "./draft_question.ts";
 
 export interface DraftedTask {

@@ -7,9 +7,10 @@ import type { DraftRequirement } from "../trial/test_outcomes.ts";
 import { type ChangedCode, codeOfChange } from "./changed_code.ts";
 import { interfaceOf, interfaceSection } from "./interface.ts";
 import { solutionLines, withoutSolution } from "./leaks.ts";
+import { withoutPointers } from "./pointers.ts";
 import { newPrivateNames } from "./private_names.ts";
 import { blocksNamed } from "./test_code.ts";
-import { commentText, withoutPointers, writtenWords } from "./written_words.ts";
+import { commentText, writtenWords } from "./written_words.ts";
 
 export interface Drafts {
   title: string;
@@ -46,7 +47,7 @@ function testName(id: string): string {
 /** A parametrised test's name says little. Its cases show what the change is about. */
 function casesOf(tests: readonly string[]): string {
   const cases = tests.flatMap((id) => splitCase(testName(id)).parameters ?? []);
-  return cases.length > 0 ? `, in cases such as: ${cases.slice(0, MAX_CASES).join("; ")}` : "";
+  return cases.length > 0 ? `Cases: ${cases.slice(0, MAX_CASES).join("; ")}` : "";
 }
 
 /** What a test's author says of it, in its doc string and its comments. */
@@ -98,8 +99,9 @@ export async function draftTexts(
     const notes = notesOn(requirement, code)
       .filter((note) => !wordsIn(note).some((word) => hidden.has(word)))
       .map((note) => safe(withoutPointers(note)).replace(/\s+/g, " "));
-    const fact = `${requirement.title}${casesOf(requirement.tests)}`;
-    return [fact, notes.join(" ").trim()].filter(Boolean).join(". ");
+    return [`${requirement.title}.`, ...notes, casesOf(requirement.tests)].filter(Boolean).join(
+      " ",
+    );
   }
 
   return {

@@ -1,6 +1,6 @@
 // Finds where a prompt or a brief gives the solution away.
 import { liesIn, type Span } from "../../languages/outline/outline.ts";
-import { wordsIn } from "../../languages/outline/read_outline.ts";
+import { isChosenName, wordsIn } from "../../languages/outline/read_outline.ts";
 import type { ChangedCode, ChangedFile } from "./changed_code.ts";
 import { editedPart } from "./test_code.ts";
 
@@ -47,12 +47,15 @@ export function linesHeldBy(text: string, lines: readonly string[]): string[] {
   return [...new Set(lines.filter((line) => flat.includes(squeezed(line))))];
 }
 
-/** The text without each block of code, paragraph or item that holds a line of the solution. */
+/** A text's blocks of code, paragraphs and list items, each with the line ends that follow it. */
+export function paragraphsOf(text: string): string[] {
+  const paragraph = /^ *(```|~~~)[^]*?^ *\1.*\n*|(?:.+\n?)(?:(?! *([-*+] |```|~~~)).+\n?)*\n*/gm;
+  return text.replaceAll("\r\n", "\n").match(paragraph) ?? [];
+}
+
+/** The text without each paragraph that holds a line of the solution. */
 export function withoutSolution(text: string, lines: readonly string[]): string {
-  const parts = text.match(
-    /^ *(```|~~~)[^]*?^ *\1.*\n*|(?:.+\n?)(?:(?! *([-*+] |```|~~~)).+\n?)*\n*/gm,
-  );
-  return (parts ?? []).filter((part) => linesHeldBy(part, lines).length === 0).join("").trim();
+  return paragraphsOf(text).filter((part) => linesHeldBy(part, lines).length === 0).join("").trim();
 }
 
 /** What a text writes as code: in backticks, or with a dot, an underscore or a hump in it. */
@@ -82,7 +85,7 @@ export function tellingNames(text: string, code: ChangedCode): string[] {
     ...tests.map(editedPart).flatMap(({ names }) => names).map(({ text }) => text),
   ]);
   const isTelling = (name: string): boolean =>
-    name.length > 2 && inFix.has(name) && !visible.has(name);
+    isChosenName(name) && inFix.has(name) && !visible.has(name);
   // A name that is reached through one of the product's own modules is one that it offers.
   const modules = new Set(sources.flatMap(({ path }) => wordsIn(path)));
   const terms = codeTerms(text).map(wordsIn).filter(([first]) => !modules.has(first));

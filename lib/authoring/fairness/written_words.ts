@@ -1,10 +1,13 @@
 // What people wrote about a change.
 import { basename } from "@std/path";
-import { liesIn } from "../../languages/outline/outline.ts";
+import type { Trees } from "../../languages/language.ts";
+import { liesIn, type Span } from "../../languages/outline/outline.ts";
 import { git, isGitUrl, tryGit } from "../../system/git.ts";
-import type { ShippedChange } from "../change/shipped_change.ts";
+import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
 import type { ChangedCode, ChangedFile } from "./changed_code.ts";
 import { fullName } from "./interface.ts";
+import { paragraphsOf } from "./leaks.ts";
+import { withoutPointers } from "./pointers.ts";
 
 export interface WrittenWords {
   /** The commit's own message, then those of the commits that it merges, oldest first. */
@@ -23,33 +26,6 @@ const CHANGELOG = /(^|\/)\.?(change|history|news|release|unreleased|upgrad)[^/]*
 /** A `.txt` file elsewhere is more often data, or a list of packages. */
 const DOCUMENTATION = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(docs?\/|README)/;
 
-/** Lines of a commit message that say who made it, or where it was discussed. */
-const TRAILER = /^[\w-]+-(by|id|session): /i;
-const ISSUE_LINK = /^(fix(es)?|close[sd]?|resolve[sd]?|refs?|see):? +(#\d+|https?:)\S*$/i;
-const MERGE_LINE = /^(-{3,}$|Merge (pull|branch|remote-tracking) )/i;
-const REFERENCE = /(?:\{(?:pr|issue|ghuser|user)\}|:(?:pr|issue|ghuser|user):)`[^`]*`/;
-const TRACKER_URL =
-  /https?:\/\/[^\s)>]+\/(?:pull|issues|discussions|commit|merge_requests)\/[^\s)>]+/;
-const POINTERS = [
-  new RegExp(`\\(${TRACKER_URL.source}\\)`, "g"),
-  new RegExp(`<?${TRACKER_URL.source}>?`, "g"),
-  new RegExp(REFERENCE.source, "g"),
-  /\(#\d+(, #\d+)*\)|(?<![\w&"'`])#\d+\b/g,
-];
-
-/** A text less what would lead a worker to the commit itself. */
-export function withoutPointers(text: string): string {
-  const lines = text.split(/\r?\n/).filter((line) =>
-    ![TRAILER, ISSUE_LINK, MERGE_LINE].some((pattern) => pattern.test(line))
-  );
-  return POINTERS.reduce((rest, pointer) => rest.replace(pointer, ""), lines.join("\n"))
-    .replace(/ +\([\s,]*\)/g, "")
-    .replace(/(?:\{\w+\}|:\w+:)`~?/g, "`")
-    .replace(/[ \t]+$/gm, "")
-    .replace(/\n{3,}/g, "\n\n")
-    .trim();
-}
-
 async function mergedMessages({ gitDir, source, base, commit }: ShippedChange): Promise<string[]> {
   const isMerge = (await git(gitDir, ["rev-parse", `${commit}^@`])).includes("\n");
   if (!isMerge) return [];
@@ -64,15 +40,13 @@ async function mergedMessages({ gitDir, source, base, commit }: ShippedChange): 
   return found.stdout.split("\0");
 }
 
-/** The runs of lines that a change adds to a file. */
-async function addedText({ gitDir, base, commit }: ShippedChange, path: string): Promise<string> {
-  const diff = ["--literal-pathspecs", "diff-tree", "-p", "-U0", base, commit, "--", path];
-  const hunks = (await git(gitDir, diff)).split(/^@@.*\n/m).slice(1);
-  const added = hunks.map((hunk) =>
-    hunk.split("\n").filter((line) => line.startsWith("+")).map((line) => line.slice(1)).join("\n")
-  );
+/** The paragraphs and list items that a change adds to a file, or rewords. */
+async function addedText({ base, result }: Trees, path: string): Promise<string> {
+  const flat = (text: string): string => text.replace(/\s+/g, " ").trim();
+  const old = new Set(paragraphsOf(await base.read(path)).map(flat));
   // A changeset's front matter names packages.
-  return added.join("\n\n").replace(/^---\n[^]*?\n---\n/, "");
+  const text = (await result.read(path)).replace(/^---\n[^]*?\n---\n/, "");
+  return paragraphsOf(text).filter((paragraph) => !old.has(flat(paragraph))).join("");
 }
 
 /** A comment's text, without its marks and its indentation. */
@@ -87,6 +61,8 @@ function addedDocComments({ before, after }: ChangedFile): WrittenWords["documen
   const old = new Set(before.comments.flatMap(({ text }) => linesOf(text)));
   const isBlank = (from: number, to: number): boolean =>
     from <= to && /^[\s:]*(export|type|var|const)?\s*$/.test(after.code.slice(from, to));
+  // A class's doc string also stands right above its first member.
+  const taken = new Set<Span>();
   return after.declarations.filter(({ isPublic }) => isPublic).flatMap((declaration) => {
     const docs = after.comments.filter((comment) =>
       liesIn(comment, declaration) && isBlank(declaration.bodyFrom, comment.from) &&
@@ -94,10 +70,11 @@ function addedDocComments({ before, after }: ChangedFile): WrittenWords["documen
     );
     let start = declaration.from;
     for (const comment of after.comments.toReversed()) {
-      if (start - comment.to > 200 || !isBlank(comment.to, start)) continue;
+      if (taken.has(comment) || start - comment.to > 200 || !isBlank(comment.to, start)) continue;
       docs.unshift(comment);
       start = comment.from;
     }
+    for (const comment of docs) taken.add(comment);
     const added = docs.flatMap(({ text }) => linesOf(text)).filter((line) => !old.has(line));
     return [{ subject: fullName(declaration), text: added.join("\n") }];
   });
@@ -107,12 +84,13 @@ export async function writtenWords(
   change: ShippedChange,
   { code, isTest }: { code: ChangedCode; isTest: (path: string) => boolean },
 ): Promise<WrittenWords> {
+  const trees = await treesOf(change);
   const changelog = [];
   const documentation = code.sources.flatMap(addedDocComments);
   for (const path of change.written.filter((path) => PROSE.test(basename(path)) && !isTest(path))) {
-    if (CHANGELOG.test(path)) changelog.push(await addedText(change, path));
+    if (CHANGELOG.test(path)) changelog.push(await addedText(trees, path));
     else if (DOCUMENTATION.test(path)) {
-      documentation.push({ subject: path, text: await addedText(change, path) });
+      documentation.push({ subject: path, text: await addedText(trees, path) });
     }
   }
   const tidy = (texts: string[]): string[] =>
