@@ -53,7 +53,7 @@ export interface VariantResult {
   green: boolean;
   stdout: string;
   /** Null if no report came, or the check's format has none. */
-  readTests(): Promise<ReportedTest[] | null>;
+  tests: ReportedTest[] | null;
 }
 
 export interface ReportedTest {

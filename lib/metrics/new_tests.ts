@@ -22,8 +22,8 @@ async function testsWithout(
   { context, suite }: { context: MetricContext; suite: CheckSpec },
 ): Promise<ReportedTest[] | null> {
   using variant = await context.openVariant(suite, await undone(context.work, paths));
-  const result = await variant.run();
-  return await result.readTests();
+  const { tests } = await variant.run();
+  return tests;
 }
 
 function passing(tests: readonly ReportedTest[]): string[] {

@@ -4,12 +4,15 @@ import type { Service } from "./access.ts";
 /** `nobody`, which every system knows. Some servers, such as PostgreSQL, refuse to run as root. */
 export const ORDINARY_ID = 65534;
 
+/** Where services keep their data, in the temp folder. */
+export const SERVICES_FOLDER = ".services";
+
 /**
  * Shell functions for inside a sandbox. `start_service` reads $name, $command, $ready and $seconds.
  * A program is root only in a container, and its services then become an ordinary user.
  */
 const FUNCTIONS = `
-services=\${TMPDIR:-/tmp}/.services
+services=\${TMPDIR:-/tmp}/${SERVICES_FOLDER}
 as_user=
 if [ "$(id -u)" = 0 ]; then
   as_user="setpriv --reuid ${ORDINARY_ID} --regid ${ORDINARY_ID} --clear-groups"

@@ -1,14 +1,15 @@
-import { join } from "@std/path";
+import { dirname, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import type { VerifierRecord } from "../../runs/score.ts";
 import { allEnded } from "../../system/all_ended.ts";
 import { capture, type Captured } from "../../sandbox/capture.ts";
 import { isSandboxError } from "../../sandbox/registry.ts";
-import { copyFiles, exists, makeFolder, writeText } from "../../system/files.ts";
+import { SERVICES_FOLDER } from "../../sandbox/services.ts";
+import type { Environment } from "../../system/environment.ts";
+import { copyFiles, exists, makeFolder, remove, writeText } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { tempFolder } from "../../system/places.ts";
-
 import type { Dependencies } from "../../workspace/dependencies.ts";
 import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/workspace.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
@@ -31,6 +32,11 @@ export interface CheckResult {
   log: string;
   /** Where it ran, if it is a verifier. */
   verifier?: VerifierRecord;
+}
+
+interface CheckRun {
+  result: CheckResult;
+  stdout: string;
 }
 
 export interface CheckTarget extends Scoring {
@@ -63,7 +69,7 @@ export function missingProgram(log: string): string | null {
 }
 
 /** A throwaway copy of the snapshot in `root`, with no network beyond loopback. */
-export async function scoringWorkspace(
+async function scoringWorkspace(
   spec: CheckSpec | OracleSpec,
   target: CheckTarget,
   root: string,
@@ -83,10 +89,8 @@ export async function scoringWorkspace(
     network: false,
     read,
   });
-  const report = join(makeFolder(join(workspace.tmp, crypto.randomUUID())), "report");
   const env = {
     WORK: work,
-    REPORT: report,
     BASE: submission.base,
     DIFF: diff,
     ...writeCheckFiles(join(root, "given")),
@@ -117,23 +121,14 @@ export function readReport(path: string): string | null {
   return exists(path) && Deno.lstatSync(path).isFile ? Deno.readTextFileSync(path) : null;
 }
 
-/**
- * Runs a suite, typecheck or oracle in a copy of its own, so that one cannot tamper with another.
- */
-export async function runCheck(
-  spec: CheckSpec | OracleSpec,
-  target: CheckTarget,
-): Promise<CheckResult> {
-  await using root = tempFolder();
-  const plain = await scoringWorkspace(spec, target, root.path);
-  const { work, env, sandbox, access } = "files" in spec
-    ? giveOracle(spec, { bench: target.task.root, root: root.path, workspace: plain })
-    : plain;
-  const { planted } = target;
-  if (planted) writePlanted(planted, env[planted.folder]);
+async function runIn(
+  { work, env, sandbox, access }: Workspace,
+  spec: CheckSpec,
+  signal?: AbortSignal,
+): Promise<CheckRun> {
   const ran = await capture(
     { argv: ["/bin/sh", "-c", spec.command], cwd: work, env, sandbox, access },
-    { seconds: spec.timeoutSeconds, signal: target.signal },
+    { seconds: spec.timeoutSeconds, signal },
   );
   const report = readReport(env.REPORT);
   const { code, stdout, output, timedOut } = ran;
@@ -149,6 +144,51 @@ export async function runCheck(
       : [],
     timedOut ? `ended after ${spec.timeoutSeconds} s` : `exit ${code}`,
   ].filter(Boolean).join("\n") + "\n";
-  const cutShort = code === 0 ? undefined : cutShortBy(ran, { folder: root.path, report });
-  return { code, timedOut, tests, reported, cutShort, log };
+  const cutShort = code === 0 ? undefined : cutShortBy(ran, { folder: dirname(work), report });
+  return { result: { code, timedOut, tests, reported, cutShort, log }, stdout };
+}
+
+/** A throwaway copy that is ready for a check. A later run finds what an earlier one built. */
+export interface CheckCopy extends Disposable, AsyncDisposable {
+  work: string;
+  run(check: CheckSpec, variables?: Environment): Promise<CheckRun>;
+}
+
+export async function openCopy(
+  spec: CheckSpec | OracleSpec,
+  target: CheckTarget,
+): Promise<CheckCopy> {
+  const root = tempFolder();
+  let workspace: Workspace;
+  try {
+    workspace = await scoringWorkspace(spec, target, root.path);
+    if ("files" in spec) {
+      workspace = giveOracle(spec, { bench: target.task.root, root: root.path, workspace });
+    }
+    if (target.planted) writePlanted(target.planted, workspace.env[target.planted.folder]);
+  } catch (error) {
+    root[Symbol.dispose]();
+    throw error;
+  }
+
+  function run(check: CheckSpec, variables?: Environment): Promise<CheckRun> {
+    // Each run has a report of its own, and services with no data.
+    const report = join(makeFolder(join(workspace.tmp, crypto.randomUUID())), "report");
+    remove(join(workspace.tmp, SERVICES_FOLDER));
+    const env = { ...variables, REPORT: report };
+    return runIn(extendWorkspace(workspace, { env }), check, target.signal);
+  }
+  return { ...root, work: workspace.work, run };
+}
+
+/**
+ * Runs a suite, typecheck or oracle in a copy of its own, so that one cannot tamper with another.
+ */
+export async function runCheck(
+  spec: CheckSpec | OracleSpec,
+  target: CheckTarget,
+): Promise<CheckResult> {
+  await using copy = await openCopy(spec, target);
+  const { result } = await copy.run(spec);
+  return result;
 }
