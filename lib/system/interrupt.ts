@@ -36,7 +36,7 @@ export function interruptSignal(): AbortSignal {
       return;
     }
     firstAt = Date.now();
-    announce("Stopping, and keeping what was spent. Press Ctrl-C again to end at once.");
+    announce("Stopping, and keeping what is done. Press Ctrl-C again to end at once.");
     controller.abort(new FlowbenchError("interrupted", EXIT.interrupted));
   };
   for (const name of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(name, onSignal);

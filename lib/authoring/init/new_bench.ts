@@ -17,6 +17,8 @@ const IGNORED = [
   "/runs/",
   "/work/",
   "/rehearsal/",
+  "/drafts/",
+  "/questions.jsonl",
   "/ablate/",
   "/results.*",
   "/runs.csv",
