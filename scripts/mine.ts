@@ -93,11 +93,12 @@ async function run(args: Args): Promise<number> {
     const sandbox = await sandboxFor(bench, args);
     // Tests that share one loopback could clash over a port.
     const lanes = sandbox.ownLoopback ? jobs : 1;
+    const warningsShown = new Set<string>();
     const miner = new Miner({ ...wanted, history, lanes }, {
       bench,
       sandbox,
       signal,
-      onBuilt: (outcome) => note(outcomeLine(outcome)),
+      onBuilt: (outcome) => note(outcomeLine(outcome, warningsShown)),
     });
     using _view = await showLive(() => miningStatus(miner, wanted.tasks));
     return { mined: await miner.mine(), record: miner.record };

@@ -139,9 +139,11 @@ describe("mine", () => {
     assert.match(stderr, /--bench \.\.\/shop-bench/);
     assert.equal(await git(path, ["status", "--porcelain"]), "");
   });
+});
 
-  it("runs the whole suite once for each commit of a row", async () => {
-    const { path } = await repoWith(words("one", "two", "three"));
+describe("the work that mining does", () => {
+  /** The commands of the checks that ran, and what was mined. */
+  async function watchMining(path, build) {
     const bench = await loadBench(writeFiles(scratch("bench"), { "bench.jsonc": "{}" }));
     const real = await chooseSandbox(bench, settingsFor(bench));
     const commands = [];
@@ -151,7 +153,7 @@ describe("mine", () => {
     };
     const request = {
       history: await openHistory(path, { scratch: scratch() }),
-      build: { test: "sh run.sh", format: "tap" },
+      build,
       tasks: 30,
       last: 3,
       maxLines: 500,
@@ -160,8 +162,41 @@ describe("mine", () => {
     };
     const context = { bench, sandbox: { ...real, wrap }, onBuilt() {} };
     const mined = await new Miner(request, context).mine();
+    return {
+      mined,
+      count: (pattern) => commands.filter((command) => pattern.test(command)).length,
+    };
+  }
+
+  it("runs the whole suite once for each commit of a row", async () => {
+    const { path } = await repoWith(words("one", "two", "three"));
+    const { mined, count } = await watchMining(path, { test: "sh run.sh", format: "tap" });
     assert.deepEqual([mined.tasks.length, mined.stopped], [3, "last"]);
-    assert.equal(commands.filter((command) => command.endsWith("sh run.sh")).length, 4);
+    assert.equal(count(/sh run\.sh$/), 4);
+  });
+
+  it("repeats with no build, and runs no suite for a snapshot or a file that no test reaches", async () => {
+    const { path } = await repoWith({
+      "Start": {
+        "package.json": {
+          scripts: { build: "cp word.js built.js", test: "npm run build && node --test" },
+        },
+        "word.js": 'module.exports = "one";',
+        "examples/demo.js": 'console.log("See the notes");',
+        "test/word.test.js": `require("node:test")("says it", () => require("node:assert").equal(
+          require("../built.js"), fs.readFileSync(__filename + ".snap", "utf8")));
+          const fs = require("node:fs");`,
+        "test/word.test.js.snap": "one",
+      },
+      "Say two": {
+        "word.js": 'module.exports = "two";',
+        "notes/new.md": "It says two.",
+        "test/word.test.js.snap": "two",
+      },
+    });
+    const { mined, count } = await watchMining(path, {});
+    assert.equal(mined.tasks.length, 1);
+    assert.deepEqual([count(/ --test$/), count(/npm run build/), count(/ --test\b/)], [2, 4, 7]);
   });
 });
 

@@ -47,3 +47,16 @@ export async function inlineChanges(
   }
   return changes;
 }
+
+/** Whether the inline tests of any of these files differ between the two sides, new files too. */
+export async function editsInlineTests(
+  { base, result }: Trees,
+  paths: readonly string[],
+): Promise<boolean> {
+  for (const path of paths.filter(mayHoldInlineTests)) {
+    const before = splitSource(path, await base.read(path));
+    const after = splitSource(path, await result.read(path));
+    if (before.tests !== after.tests) return true;
+  }
+  return false;
+}

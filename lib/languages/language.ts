@@ -77,6 +77,8 @@ interface Testing {
   selectFiles?(call: string, paths: readonly string[]): string;
   /** The call, made to run only the tests with these titles; null if its runner is unknown. */
   selectTests?(call: string, titles: readonly string[]): string | null;
+  /** The command less its steps that only build, for a copy in which it has run before. */
+  withoutBuild?(command: string): string;
   testNaming?: TestNaming;
   /** Left out, scoring plants no test in this language. */
   planting?: Planting;

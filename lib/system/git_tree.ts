@@ -1,4 +1,4 @@
-import { git, gitList } from "./git.ts";
+import { git, gitList, type GitOptions } from "./git.ts";
 
 /** The files of one commit. */
 export interface Tree {
@@ -7,12 +7,12 @@ export interface Tree {
   read(path: string): Promise<string>;
 }
 
-export async function treeAt(gitDir: string, commit: string): Promise<Tree> {
-  const paths = await gitList(gitDir, ["ls-tree", "-r", "-z", "--name-only", commit]);
+export async function treeAt(gitDir: string, commit: string, options?: GitOptions): Promise<Tree> {
+  const paths = await gitList(gitDir, ["ls-tree", "-r", "-z", "--name-only", commit], options);
   const known = new Set(paths);
   const read = async (path: string): Promise<string> => {
     if (!known.has(path)) return "";
-    const text = await git(gitDir, ["cat-file", "blob", `${commit}:${path}`]);
+    const text = await git(gitDir, ["cat-file", "blob", `${commit}:${path}`], options);
     // `git` drops the last line feed, which would leave half of a CRLF.
     return text.replace(/^\uFEFF/, "").replace(/\r$/, "\r\n");
   };

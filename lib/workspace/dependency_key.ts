@@ -18,11 +18,13 @@ function localPackages(path: string, text: string): string[] {
   return [...text.matchAll(named)].map(([, target]) => join(dirname(path), target));
 }
 
-/** A hash of what decides the install. An edit to the scripts of a package.json keeps it. */
-export async function dependencyKey(
-  setup: SetupSpec,
-  source: { gitDir: string; commit: string },
-): Promise<string> {
+interface Source {
+  gitDir: string;
+  /** A whole id, which stands for the same files in every repo. */
+  commit: string;
+}
+
+async function readKey(setup: SetupSpec, source: Source): Promise<string> {
   const matches = globMatcher(setup.files);
   // Each is ["MODE TYPE ID", path].
   const entries = (await gitList(source.gitDir, ["ls-tree", "-r", "-z", source.commit]))
@@ -43,4 +45,15 @@ export async function dependencyKey(
     }
   }
   return hashValue([parts, setup, Deno.build.target]);
+}
+
+/** Every check asks for a key, and reading one starts git once for each manifest. */
+const knownKeys = new Map<string, string>();
+
+/** A hash of what decides the install. An edit to the scripts of a package.json keeps it. */
+export async function dependencyKey(setup: SetupSpec, source: Source): Promise<string> {
+  const question = hashValue([setup, source.commit]);
+  const key = knownKeys.get(question) ?? await readKey(setup, source);
+  knownKeys.set(question, key);
+  return key;
 }

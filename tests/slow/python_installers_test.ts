@@ -52,7 +52,7 @@ function project(files, solution) {
 function assertEachTestCounts({ required, guards, warnings }) {
   assert.deepEqual(required, ["tests.test_calc::test_doubles"]);
   assert.deepEqual(guards, ["tests.test_calc::test_version"]);
-  assert.doesNotMatch(warnings.join(), /set-up failed/);
+  assert.doesNotMatch(warnings.join(), /this machine's packages/);
 }
 
 const INSTALLERS = {

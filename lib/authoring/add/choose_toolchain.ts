@@ -4,7 +4,7 @@ import { withSubmodules } from "../../languages/submodules.ts";
 import { submodulesAt } from "../../workspace/submodules.ts";
 import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
-import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+import type { ShippedChange } from "../change/shipped_change.ts";
 import { Refusal } from "../refusal.ts";
 
 /**
@@ -92,7 +92,7 @@ export async function chooseToolchain(
   change: ShippedChange,
   { stated, tests }: { stated: Stated; tests: readonly string[] },
 ): Promise<Toolchain & { test: TestRun }> {
-  const trees = await treesOf(change);
+  const { trees } = change;
   const detected = await languageOfTests(tests).detect({ ...trees, tests }, allRunners()) ??
     UNKNOWN;
   const test = statedTest(stated, detected);

@@ -1,7 +1,6 @@
 // A task's labels: its kind, its size and its area.
 import { NAME_PATTERN } from "../../bench/fields.ts";
 import { isCode } from "../../languages/file_kinds.ts";
-import { treeAt } from "../../system/git_tree.ts";
 import { groupBy } from "../../system/group_by.ts";
 import { type Edit, editsBetween, linesOf, sourceEdits } from "../change/edits.ts";
 import { stemOf } from "../change/mentions.ts";
@@ -64,7 +63,7 @@ export async function labelsFor(
   change: ShippedChange,
   { isTest, code }: { isTest: (path: string) => boolean; code: ChangedCode },
 ): Promise<string[]> {
-  const { paths } = await treeAt(change.gitDir, change.commit);
+  const { paths } = change.trees.result;
   return labelsOf({
     message: change.message,
     extendsInterface: interfaceOf(code).declarations.some(isExtension),

@@ -10,11 +10,10 @@ import {
 } from "../../languages/inline_tests.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
-import { git, gitList } from "../../system/git.ts";
-import { treeAt } from "../../system/git_tree.ts";
+import { git } from "../../system/git.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { Refusal } from "../refusal.ts";
-import { type ShippedChange, treesOf } from "./shipped_change.ts";
+import type { ShippedChange } from "./shipped_change.ts";
 
 /** Tests, and the fixtures and snapshots that go with them. */
 const TEST_FOLDERS = [
@@ -67,8 +66,8 @@ function sourceGlobs(paths: readonly string[]): string[] {
  */
 async function misnamedSource(change: ShippedChange): Promise<string[]> {
   const { gitDir } = change;
-  const base = { ...await treeAt(gitDir, change.base), id: change.base };
-  const result = { ...await treeAt(gitDir, change.commit), id: change.commit };
+  const base = { ...change.trees.base, id: change.base };
+  const result = { ...change.trees.result, id: change.commit };
   const overlay = { paths: change.written.filter(isUsualTest), read: result.read };
   const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
   const tests = new TestFiles({ gitDir, base, result, overlay, restore: USUAL_TESTS, isConfig });
@@ -89,7 +88,7 @@ export async function layoutOf(
   const isTest = (path: string): boolean => isNamed(path) && !misnamed.includes(path);
   const tests = change.written.filter(isTest);
   const sources = change.written.filter((path) => !isTest(path));
-  const inline = await inlineChanges(await treesOf(change), sources);
+  const inline = await inlineChanges(change.trees, sources);
   const short = change.commit.slice(0, 12);
   if (tests.length === 0 && inline.length === 0) {
     const examples = change.written.slice(0, 8).join(", ") || "(no file)";
@@ -107,11 +106,7 @@ export async function layoutOf(
       `${short} changes only tests, so there is no work. Give another commit.`,
     );
   }
-  const all = await gitList(change.gitDir, ["ls-tree", "-r", "-z", "--name-only", change.commit]);
-  const source = sourceGlobs([
-    ...all.filter(isCode),
-    ...tests,
-  ]);
+  const source = sourceGlobs([...change.trees.result.paths.filter(isCode), ...tests]);
   const isCovered = globMatcher(source);
   return {
     testGlobs,

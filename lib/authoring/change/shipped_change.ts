@@ -18,10 +18,7 @@ export interface ShippedChange {
   /** Added or changed. */
   written: string[];
   deleted: string[];
-}
-
-export async function treesOf({ gitDir, base, commit }: ShippedChange): Promise<Trees> {
-  return { base: await treeAt(gitDir, base), result: await treeAt(gitDir, commit) };
+  trees: Trees;
 }
 
 export async function resolveCommit(repo: string, name: string): Promise<string | null> {
@@ -104,5 +101,6 @@ export async function fetchChange(
     // A small letter leaves that kind of change out.
     written: await changed("d"),
     deleted: await changed("D"),
+    trees: { base: await treeAt(gitDir, base), result: await treeAt(gitDir, commit) },
   };
 }

@@ -10,7 +10,7 @@ import { lastLines } from "../../system/shell.ts";
 import { unknownName } from "../../system/suggest.ts";
 import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
 import { referencePatches, solutionPatches } from "../../workspace/solutions.ts";
-import { openLab } from "../trial/experiment.ts";
+import { Lab } from "../trial/experiment.ts";
 import { absentTests, unknownTitles } from "./misspelt_tests.ts";
 import { describeFaults, faultsOfTask } from "../fairness/review_texts.ts";
 
@@ -89,7 +89,7 @@ async function guardsBrokenAtBase(
   if (!oracle.overlay || !broken.some((guard) => hidden(guard) === "absent")) return broken;
   let own = task.suite?.command === oracle.command ? scored.results.suite?.tests : null;
   if (!own) {
-    using lab = await openLab(task, options);
+    using lab = await Lab.open(task, options);
     own = await lab.run({ side: "base", ownTests: true });
   }
   const passes = passChecker(own);

@@ -7,7 +7,7 @@ import { walk } from "../../system/files.ts";
 import { gitList, tryGit } from "../../system/git.ts";
 import { treeAt } from "../../system/git_tree.ts";
 import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
-import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+import type { ShippedChange } from "../change/shipped_change.ts";
 
 export interface ParsedFile extends Outline {
   code: string;
@@ -100,7 +100,7 @@ export async function codeOfChange(
   const key = change.written.filter(isTest).join("\0");
   const known = parsed.get(change)?.get(key);
   if (known) return known;
-  const { base, result } = await treesOf(change);
+  const { base, result } = change.trees;
   const files = [];
   for (const path of change.written.filter(isCode)) {
     const [before, after] = await Promise.all([base.read(path), result.read(path)]);

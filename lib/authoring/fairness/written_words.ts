@@ -3,7 +3,7 @@ import { basename } from "@std/path";
 import type { Trees } from "../../languages/language.ts";
 import { liesIn, type Span } from "../../languages/outline/outline.ts";
 import { git, isGitUrl, tryGit } from "../../system/git.ts";
-import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+import type { ShippedChange } from "../change/shipped_change.ts";
 import type { ChangedCode, ChangedFile } from "./changed_code.ts";
 import { fullName } from "./interface.ts";
 import { paragraphsOf } from "./leaks.ts";
@@ -84,7 +84,7 @@ export async function writtenWords(
   change: ShippedChange,
   { code, isTest }: { code: ChangedCode; isTest: (path: string) => boolean },
 ): Promise<WrittenWords> {
-  const trees = await treesOf(change);
+  const { trees } = change;
   const changelog = [];
   const documentation = code.sources.flatMap(addedDocComments);
   for (const path of change.written.filter((path) => PROSE.test(basename(path)) && !isTest(path))) {

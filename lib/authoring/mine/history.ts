@@ -26,7 +26,7 @@ export interface Commit {
 const PAGE = 200;
 
 /** The user's git config says which repos of other owners are safe to read. */
-const AS_USER = { remote: true };
+export const AS_USER = { remote: true };
 
 async function cloneInto(scratch: string, url: string): Promise<string> {
   announce(`Cloning ${url}...`);

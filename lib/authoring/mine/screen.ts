@@ -1,8 +1,9 @@
-import { mayHoldInlineTests } from "../../languages/inline_tests.ts";
+import { inlineChanges, mayHoldInlineTests } from "../../languages/inline_tests.ts";
+import { treeAt } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { editsBetween, linesOf, sourceEdits } from "../change/edits.ts";
 import { isUsualTest } from "../change/layout.ts";
-import { branchesWithin, type Commit, type History } from "./history.ts";
+import { AS_USER, branchesWithin, type Commit, type History } from "./history.ts";
 import type { Rejection } from "./reasons.ts";
 
 export interface Criteria {
@@ -16,6 +17,17 @@ export interface Criteria {
 /** A feature's branch may take in one other. A release branch takes in many. */
 const MOST_BRANCHES = 1;
 
+async function hasInlineChanges(
+  { folder }: History,
+  { id, parents }: Commit,
+  paths: readonly string[],
+): Promise<boolean> {
+  if (!paths.some(mayHoldInlineTests)) return false;
+  const base = await treeAt(folder, parents[0], AS_USER);
+  const result = await treeAt(folder, id, AS_USER);
+  return (await inlineChanges({ base, result }, paths)).length > 0;
+}
+
 /** Why a commit is not worth building, going by its diff alone. Null if it is. */
 export async function screen(
   history: History,
@@ -24,7 +36,7 @@ export async function screen(
 ): Promise<Rejection | null> {
   const [base] = commit.parents;
   if (!base) return { reason: "no_parent" };
-  const edits = await editsBetween(history.folder, { base, commit: commit.id }, { remote: true });
+  const edits = await editsBetween(history.folder, { base, commit: commit.id }, AS_USER);
   const isTest = testFiles ? globMatcher(testFiles) : isUsualTest;
   const source = sourceEdits(edits, isTest);
   if (source.length === 0) return { reason: "no_source" };
@@ -32,8 +44,10 @@ export async function screen(
     const isWanted = globMatcher(paths.flatMap((path) => [path, `${path}/**`]));
     if (!source.some(({ path }) => isWanted(path))) return { reason: "outside_path" };
   }
-  const mayTest = edits.some(({ path }) => isTest(path) || mayHoldInlineTests(path));
-  if (!mayTest) return { reason: "no_tests" };
+  const changed = edits.map(({ path }) => path);
+  if (!changed.some(isTest) && !await hasInlineChanges(history, commit, changed)) {
+    return { reason: "no_tests" };
+  }
   const lines = linesOf(source);
   if (lines > maxLines) return { reason: "too_large", detail: `${lines} lines of source` };
   if (await branchesWithin(history, commit) > MOST_BRANCHES) return { reason: "several_changes" };

@@ -9,11 +9,16 @@ function short({ commit }: Outcome): string {
   return commit.slice(0, 8);
 }
 
-/** For a commit that was built. */
-export function outcomeLine(outcome: Outcome): string {
+/** For a commit that was built. A warning that has been `shown` before is cut to its first line. */
+export function outcomeLine(outcome: Outcome, shown: Set<string>): string {
   const subject = outcome.subject.slice(0, SUBJECT_WIDTH);
   if (!isTask(outcome)) return `rejected ${short(outcome)} (${outcome.reason})  ${subject}`;
-  const warnings = outcome.warnings.map((warning) => `  warning: ${warning}`);
+  const warnings = outcome.warnings.map((warning) => {
+    const [start, ...rest] = warning.split("\n");
+    const details = shown.has(warning) ? [] : rest;
+    shown.add(warning);
+    return [`  warning: ${start}`, ...details].join("\n    ");
+  });
   return [`added    ${outcome.name}  ${subject}`, ...warnings].join("\n");
 }
 

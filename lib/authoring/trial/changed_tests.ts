@@ -1,5 +1,5 @@
 // A change edits a few test files, and the whole suite is slow. So those files are run alone.
-import { basename } from "@std/path";
+import { basename, dirname, extname, join } from "@std/path";
 import { testId, type TestResult } from "../../finalize/results/test_identity.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { isCode } from "../../languages/file_kinds.ts";
@@ -8,11 +8,12 @@ import { filesOfGroup } from "../../languages/test_names.ts";
 import type { Tree } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { groupBy } from "../../system/group_by.ts";
-
 import { isUsualTest } from "../change/layout.ts";
 
 /** The test files that a change touches. */
 export interface ChangedTests {
+  /** All of them, with a test file in place of its snapshots. */
+  touched: string[];
   /** Those that hold tests after the change. */
   files: string[];
   /** Those that held tests before it. */
@@ -21,7 +22,17 @@ export interface ChangedTests {
   tests: TestResult[];
 }
 
-const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
+export const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
+
+/**
+ * The test file that a file of data is named after, as `__snapshots__/a.test.js.snap` is after
+ * `a.test.js`. Any other file stands for itself.
+ */
+export function testFileOf(path: string, tree: Pick<Tree, "paths">): string {
+  const name = basename(path, extname(path));
+  const namesakes = [join(dirname(path), name), join(dirname(path), "..", name)];
+  return namesakes.find((file) => isCode(file) && tree.paths.includes(file)) ?? path;
+}
 
 /** Those of the files that a runner can be given: no fixture, helper or config. */
 export async function filesWithTests(paths: readonly string[], tree: Tree): Promise<string[]> {
@@ -55,6 +66,10 @@ function outcomesById(run: readonly TestResult[]): Map<string, string> {
 function agrees(part: readonly TestResult[], run: readonly TestResult[]): boolean {
   const outcomes = outcomesById(run);
   return [...outcomesById(part)].every(([id, outcome]) => outcomes.get(id) === outcome);
+}
+
+export function faredAlike(one: readonly TestResult[], other: readonly TestResult[]): boolean {
+  return agrees(one, other) && agrees(other, one);
 }
 
 export interface Evidence {

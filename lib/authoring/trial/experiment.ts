@@ -1,11 +1,11 @@
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec } from "../../bench/task_schema.ts";
-import { type CheckResult, runCheck } from "../../finalize/checks/run_check.ts";
+import { type CheckCopy, type CheckResult, openCopy } from "../../finalize/checks/run_check.ts";
 import { snapshotDependencies } from "../../finalize/copy/snapshot_dependencies.ts";
 import type { TestResult } from "../../finalize/results/test_identity.ts";
 import { git, gitList } from "../../system/git.ts";
 import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
-import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
+import { patchedSubmission, referencePatches, type Submission } from "../../workspace/solutions.ts";
 
 export type Side = "base" | "reference";
 
@@ -20,10 +20,9 @@ export interface Experiment {
   format?: CheckSpec["format"];
 }
 
-export interface Lab extends Disposable {
-  check(experiment: Experiment): Promise<CheckResult>;
-  /** The tests that reported. */
-  run(experiment: Experiment): Promise<TestResult[]>;
+interface LabOptions {
+  sandbox: BenchSandbox;
+  signal?: AbortSignal;
 }
 
 /** The mode and the id that take a path out of git's index. */
@@ -47,32 +46,74 @@ async function mixedCommit(
 }
 
 /** Runs a task's oracle as scoring does, on any mix of its base and its reference. */
-export async function openLab(
-  task: Task,
-  options: { sandbox: BenchSandbox; signal?: AbortSignal },
-): Promise<Lab> {
-  const submission = await patchedSubmission(task, referencePatches(task));
-  const scoring = { task, submission, sandbox: options.sandbox, signal: options.signal };
-  const { base, snapshots: [reference], gitDir } = submission;
-  const [{ oracle }] = task.milestones;
+export class Lab implements Disposable {
+  /** May be replaced by a task with the same base and reference. */
+  task: Task;
 
-  async function check(experiment: Experiment): Promise<CheckResult> {
-    const { side, swap = [], ownTests } = experiment;
+  readonly #submission: Submission & Disposable;
+  readonly #options: LabOptions;
+  /** The copy in which the hidden tests last ran on each side. */
+  readonly #lastCopies = new Map<Side, CheckCopy>();
+
+  private constructor(task: Task, submission: Submission & Disposable, options: LabOptions) {
+    this.task = task;
+    this.#submission = submission;
+    this.#options = options;
+  }
+
+  static async open(task: Task, { sandbox, signal }: LabOptions): Promise<Lab> {
+    const submission = await patchedSubmission(task, referencePatches(task));
+    return new Lab(task, submission, { sandbox, signal });
+  }
+
+  /** Runs in a fresh copy. */
+  async check(experiment: Experiment): Promise<CheckResult> {
+    const { side, swap, ownTests } = experiment;
+    const check = this.#checkFor(experiment);
+    const copy = await this.#openCopy(experiment);
+    const isKept = !swap && !ownTests;
+    await using _unwanted = isKept ? this.#lastCopies.get(side) : copy;
+    if (isKept) this.#lastCopies.set(side, copy);
+    return (await copy.run(check)).result;
+  }
+
+  /** The tests that reported. */
+  async run(experiment: Experiment): Promise<TestResult[]> {
+    return testsOf(await this.check(experiment), this.#checkFor(experiment).format);
+  }
+
+  /** Runs where the hidden tests last ran on this side, so that nothing is built again. */
+  async rerun(experiment: Pick<Experiment, "side" | "command">): Promise<TestResult[]> {
+    const check = this.#checkFor(experiment);
+    const { result } = await this.#lastCopies.get(experiment.side)!.run(check);
+    return testsOf(result, check.format);
+  }
+
+  [Symbol.dispose](): void {
+    for (const copy of this.#lastCopies.values()) copy[Symbol.dispose]();
+    this.#submission[Symbol.dispose]();
+  }
+
+  #checkFor(experiment: Experiment): CheckSpec {
+    const [{ oracle }] = this.task.milestones;
     const { command = oracle.command, format = oracle.format } = experiment;
+    return { command, format, timeoutSeconds: oracle.timeoutSeconds };
+  }
+
+  async #openCopy(experiment: Experiment): Promise<CheckCopy> {
+    const { side, swap = [], ownTests } = experiment;
+    const { base, snapshots: [reference], gitDir } = this.#submission;
     const [onto, from] = side === "base" ? [base, reference] : [reference, base];
     const snapshot = swap.length > 0
       ? await mixedCommit(gitDir, { onto, from, paths: swap })
       : onto;
+    const scoring = { task: this.task, submission: this.#submission, ...this.#options };
     const { dependencies } = await snapshotDependencies(scoring, snapshot);
-    const plain: CheckSpec = { command, format, timeoutSeconds: oracle.timeoutSeconds };
-    const spec = ownTests ? plain : { ...oracle, ...plain };
-    return await runCheck(spec, { ...scoring, snapshot, dependencies });
+    const [{ oracle }] = this.task.milestones;
+    const check = this.#checkFor(experiment);
+    const spec = ownTests ? check : { ...oracle, ...check };
+    return await openCopy(spec, { ...scoring, snapshot, dependencies });
   }
-
-  async function run(experiment: Experiment): Promise<TestResult[]> {
-    return testsOf(await check(experiment), experiment.format ?? oracle.format);
-  }
-  return { check, run, [Symbol.dispose]: submission[Symbol.dispose] };
 }
 
 /** A check's tests. One that gives only an exit code counts as a single test. */

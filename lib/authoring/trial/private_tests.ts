@@ -2,9 +2,8 @@ import { outcomeFinder, testId, type TestResult } from "../../finalize/results/t
 import { isCode } from "../../languages/file_kinds.ts";
 import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
-import { treeAt } from "../../system/git_tree.ts";
 import { mentionsOf, stemOf } from "../change/mentions.ts";
-import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+import type { ShippedChange } from "../change/shipped_change.ts";
 import { codeOfChange } from "../fairness/changed_code.ts";
 import { needingPrivateNames } from "../fairness/private_names.ts";
 import type { LeftOut, NamedTest } from "./test_outcomes.ts";
@@ -40,7 +39,7 @@ function wordInPlaceOf(word: string, test: TestResult, other: TestResult): strin
 async function newNames(
   { change, isTest }: Context,
 ): Promise<{ modules: Set<string>; words: Set<string> }> {
-  const { base: before, result: after } = await treesOf(change);
+  const { base: before, result: after } = change.trees;
   const code = change.written.filter((path) => isCode(path) && !isTest(path));
   const known = new Set(before.paths.flatMap(wordsIn));
   const modules = new Set(code.flatMap(wordsIn).filter((word) => !known.has(word)));
@@ -64,7 +63,7 @@ export async function privateTests(
   context: Context,
 ): Promise<LeftOut[]> {
   const { change, isTest, before } = context;
-  const { paths } = await treeAt(change.gitDir, change.commit);
+  const { paths } = change.trees.result;
   const files = new Set(paths);
   const sourceNames = new Set(paths.filter((path) => !isTest(path)).map(stemOf));
   const { modules, words } = await newNames(context);

@@ -44,40 +44,37 @@ function repeatsOnBase(outcomes: readonly string[]): number {
 }
 
 interface Repeating {
-  command: string;
-  /** It runs only the changed test files, or less. */
-  isNarrow: boolean;
+  run(side: Side, seed: number): Promise<TestResult[]>;
   /** The runs that were made to find it. They count as repeats on the reference. */
   done: TestResult[][];
   /** How often to repeat on the reference. */
   least: number;
 }
 
-/** The narrowest command that runs the watched tests: by their titles, their files, or all. */
-async function narrowestFor(watched: readonly NamedTest[], context: Context): Promise<Repeating> {
+function inFreshCopies(command: string, lab: Lab, least: number = REPEATS.reference): Repeating {
+  const run: Repeating["run"] = (side, seed) => lab.run({ side, command: seeded(command, seed) });
+  return { run, done: [], least };
+}
+
+/** Runs only the watched tests, or else their files, in a copy that is built already. */
+async function quickestFor(watched: readonly NamedTest[], context: Context): Promise<Repeating> {
   const { lab, test, changed } = context;
-  const whole = { command: test.command, isNarrow: false, done: [], least: REPEATS.reference };
-  const inFiles = outcomeFinder(changed.tests);
-  if (watched.some(({ id }) => inFiles(id) === "absent")) return whole;
-
-  const byFile = {
-    ...whole,
-    command: commandForFiles(test.command, changed.files),
-    isNarrow: true,
-  };
+  const language = languageOfTests(changed.files);
+  const built = language.withoutBuild?.(test.command) ?? test.command;
   const titles = [...new Set(watched.map((named) => titleOf(named.test)))];
-  const selecting = languageOfTests(changed.files).selectTests?.(test.command, titles);
-  if (!selecting || titles.length > MOST_TITLES) return byFile;
+  const byTitle = titles.length <= MOST_TITLES ? language.selectTests?.(built, titles) : null;
+  const command = commandForFiles(byTitle ?? built, changed.files);
+  const run: Repeating["run"] = (side, seed) => lab.rerun({ side, command: seeded(command, seed) });
 
-  const command = commandForFiles(selecting, changed.files);
-  const probe = await lab.run({ side: "reference", command: seeded(command, 1) });
+  const probe = await run("reference", 1);
   const inProbe = outcomeFinder(probe);
   const outcomes = watched.map(({ id }) => inProbe(id));
   if (outcomes.every((outcome) => outcome === "passed")) {
-    return { ...byFile, command, done: [probe] };
+    return { run, done: [probe], least: REPEATS.reference };
   }
-  // A test that fails alone either needs those before it, or is flaky. Its file's runs tell which.
-  return outcomes.includes("failed") ? { ...byFile, least: REPEATS.flaky } : byFile;
+  // A test that fails there is flaky, or needs a fresh copy or the tests before it. More runs tell.
+  const least = outcomes.includes("failed") ? REPEATS.flaky : REPEATS.reference;
+  return inFreshCopies(commandForFiles(test.command, changed.files), lab, least);
 }
 
 /** Repeats the tests that the change adds or makes pass, to find those that pass by luck. */
@@ -93,7 +90,11 @@ export async function repeatTests(
     .filter(({ id }) => own(id) !== "passed" || before(id) !== "passed");
   const watched = watchedTests.map(({ id }) => id);
   if (watched.length === 0) return first;
-  const { command, isNarrow, done, least } = await narrowestFor(watchedTests, context);
+  const inFiles = outcomeFinder(changed.tests);
+  const isNarrow = watched.every((id) => inFiles(id) !== "absent");
+  const { run, done, least } = isNarrow
+    ? await quickestFor(watchedTests, context)
+    : inFreshCopies(test.command, lab);
 
   async function repeat(side: Side, done: TestResult[][], least: number): Promise<TestResult[][]> {
     const runs = [...done];
@@ -101,7 +102,7 @@ export async function repeatTests(
     const wanted = (): number => watched.some(hasMixedOutcomes(runs)) ? REPEATS.flaky : least;
     const deadline = Date.now() + SECONDS_A_SIDE * 1000;
     while (repeats() < wanted() && Date.now() < deadline) {
-      runs.push(await lab.run({ side, command: seeded(command, runs.length) }));
+      runs.push(await run(side, runs.length));
     }
     return runs;
   }

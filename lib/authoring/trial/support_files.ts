@@ -3,9 +3,10 @@ import { passChecker } from "../../finalize/results/test_identity.ts";
 import { isCode, usesTestLibrary } from "../../languages/file_kinds.ts";
 import { languageOf } from "../../languages/registry.ts";
 import type { Tree } from "../../system/git_tree.ts";
+import { isConfig } from "./changed_tests.ts";
 import type { Lab } from "./experiment.ts";
 import { mentionsOf, stemOf } from "../change/mentions.ts";
-import { type ShippedChange, treesOf } from "../change/shipped_change.ts";
+import type { ShippedChange } from "../change/shipped_change.ts";
 
 /** A changed file that only the tests name. It may be a fixture, or part of the solution. */
 export interface Candidate {
@@ -49,12 +50,29 @@ async function isProgram(path: string, tree: Tree): Promise<boolean> {
   return isCode(path) ? !usesTestLibrary(text) : text.startsWith("#!");
 }
 
+/** Whether a test or a runner's config names one of the files, be it through other code. */
+async function testsReach(
+  files: readonly string[],
+  { change, isGiven }: { change: ShippedChange; isGiven: (path: string) => boolean },
+): Promise<boolean> {
+  const seen = new Set<string>();
+  let users = files;
+  while (users.length > 0) {
+    if (users.some((file) => isGiven(file) || isConfig(file))) return true;
+    for (const file of users) seen.add(file);
+    const names = users.filter(isCode).flatMap(namesOf);
+    const mentions = await mentionsOf(change, names);
+    users = [...new Set(names.flatMap(mentions))].filter((file) => !seen.has(file));
+  }
+  return false;
+}
+
 /** The changed files that may support the tests. `isGiven` tells those that the oracle has. */
 export async function candidatesIn(
   change: ShippedChange,
   isGiven: (path: string) => boolean,
 ): Promise<Candidate[]> {
-  const { base: before, result: after } = await treesOf(change);
+  const { base: before, result: after } = change.trees;
   const product = productFolders(before.paths.filter((path) => isCode(path) && !isGiven(path)));
   const asked = new Set(change.message.split(/[^\w-]+/));
   const changed = [...change.written, ...change.deleted.filter((path) => !isCode(path))];
@@ -86,9 +104,16 @@ export async function candidatesIn(
   while (true) {
     const helpers = new Set(candidates.map(({ path }) => path));
     const kept = candidates.filter(({ path }) => servesOnlyTests(path, helpers));
-    if (kept.length === candidates.length) return kept;
+    if (kept.length === candidates.length) break;
     candidates = kept;
   }
+
+  // Trying a file costs a run of the whole suite.
+  const reached = [];
+  for (const candidate of candidates) {
+    if (await testsReach(usersOf(candidate.path), { change, isGiven })) reached.push(candidate);
+  }
+  return reached;
 }
 
 /** Files that are tried together: each program alone, and a folder's new or edited data. */

@@ -7,7 +7,7 @@ import { parseTap } from "../../finalize/results/test_report.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { lastLines } from "../../system/shell.ts";
 import { isTestCode } from "../../languages/file_kinds.ts";
-import { inlineChanges, mayHoldInlineTests } from "../../languages/inline_tests.ts";
+import { editsInlineTests, inlineChanges } from "../../languages/inline_tests.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { lendRepo, taskRepo } from "../../workspace/task_repo.ts";
@@ -16,16 +16,17 @@ import { Refusal, type RefusalReason } from "../refusal.ts";
 import {
   type ChangedTests,
   commandForFiles,
+  faredAlike,
   filesWithTests,
   settledTests,
   standsAlone,
+  testFileOf,
 } from "./changed_tests.ts";
-import { type Lab, openLab, testsOf } from "./experiment.ts";
+import { Lab, testsOf } from "./experiment.ts";
 import { ownSuite, soundChecks } from "./own_checks.ts";
 import type { Trial, Tried } from "./trial.ts";
 import { privateTests } from "./private_tests.ts";
 import { repeatTests } from "./repeat_tests.ts";
-import { treesOf } from "../change/shipped_change.ts";
 import { candidatesIn, findSupport, type Support } from "./support_files.ts";
 import { describeLeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
 
@@ -60,8 +61,9 @@ async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[]
     if (!fallback) {
       throw new Refusal("setup_fails", `${error.message}\nGive --setup COMMAND, or --setup none.`);
     }
-    const cause = lastLines(error.message, 1);
-    const warning = `the set-up failed (${cause}), so the task uses this machine's packages.`;
+    // Installers put the cause anywhere in their last lines.
+    const warning =
+      `the install failed, so the task uses this machine's packages.\n${error.message}`;
     return {
       trial: { ...trial, toolchain: { ...trial.toolchain, setup: fallback.setup } },
       warnings: [warning],
@@ -119,13 +121,15 @@ async function bringSupport(
 /** The changed test files, and what they report when they run alone on the reference. */
 async function runChangedFiles(trial: Trial, lab: Lab): Promise<ChangedTests> {
   const { change, isGiven, toolchain: { test } } = trial;
-  const { base, result } = await treesOf(change);
-  const touched = [...change.written, ...change.deleted].filter(isGiven);
+  const { base, result } = change.trees;
+  const given = [...change.written, ...change.deleted].filter(isGiven);
+  const touched = [...new Set(given.map((path) => testFileOf(path, result)))];
   const files = await filesWithTests(touched, result);
   // An exit code does not show which tests ran.
   const canTell = test.format !== "exit" && files.length > 0;
   const command = commandForFiles(test.command, files);
   return {
+    touched,
     files,
     oldFiles: await filesWithTests(touched, base),
     tests: canTell ? await lab.run({ side: "reference", command }) : [],
@@ -134,13 +138,12 @@ async function runChangedFiles(trial: Trial, lab: Lab): Promise<ChangedTests> {
 
 /** The hidden tests on the base. Those that are `settled` run again only if the oracle may sway them. */
 async function runOnBase(
-  { change, isGiven, toolchain: { test } }: Trial,
+  { toolchain: { test } }: Trial,
   { lab, changed, settled }: { lab: Lab; changed: ChangedTests; settled: TestResult[] | null },
 ): Promise<TestResult[]> {
   const isPlainTest = (path: string): boolean =>
     [...changed.files, ...changed.oldFiles].includes(path) && standsAlone(path, changed.tests);
-  const given = [...change.written, ...change.deleted].filter(isGiven);
-  if (!settled || !given.every(isPlainTest)) return await lab.run({ side: "base" });
+  if (!settled || !changed.touched.every(isPlainTest)) return await lab.run({ side: "base" });
   const command = commandForFiles(test.command, changed.files);
   return [...await lab.run({ side: "base", command }), ...settled];
 }
@@ -154,7 +157,7 @@ async function sortOutcomes(
   // The layout has sorted the files that the change writes. The others go by their names.
   const isOldTest = (path: string): boolean =>
     !change.written.includes(path) && (isUsualTest(path) || isTestCode(path));
-  const inline = await inlineChanges(await treesOf(change), change.written);
+  const inline = await inlineChanges(change.trees, change.written);
   const isTest = (path: string): boolean =>
     isGiven(path) || isOldTest(path) || inline.some((file) => file.path === path);
   const unfair = await privateTests(tests, { change, isTest, before: first.base[0] });
@@ -216,9 +219,9 @@ function mustRequireSomething(
 }
 
 async function runBothSides(planned: Trial): Promise<Tried> {
-  const { toolchain, progress } = planned;
+  const { change, toolchain, progress } = planned;
   const { format } = toolchain.test;
-  using lab = await openLab(draftTask(planned), planned);
+  using lab = await Lab.open(draftTask(planned), planned);
   progress(`Running the tests after the change: ${toolchain.test.command}`);
   const after = await ownSuite("reference", { trial: planned, lab });
   const test = { ...toolchain.test, timeoutSeconds: Math.max(300, after.seconds * 5) };
@@ -236,20 +239,22 @@ async function runBothSides(planned: Trial): Promise<Tried> {
   const before = await ownSuite("base", { trial: planned, lab });
   const own = testsOf(before, format);
   // The oracle swaps inline tests, so the commit's own suite cannot stand for it.
-  const swapsTests = planned.change.written.some(mayHoldInlineTests);
+  const sources = change.written.filter((path) => !planned.isGiven(path));
+  const swapsTests = await editsInlineTests(change.trees, sources);
   const evidence = { after: whole, before: own, changed: changed.tests };
   const settled = swapsTests ? null : settledTests(evidence);
-  const once = swapsTests ? await lab.run({ side: "reference" }) : whole;
   // Settled means that each test has had a second run, with the same result.
-  const reference = [once, settled ? whole : await lab.run({ side: "reference" })];
+  const hidden = settled ? whole : await lab.run({ side: "reference" });
+  const isSame = !swapsTests || faredAlike(hidden, whole);
+  const reference = isSame ? [whole, hidden] : [hidden, await lab.run({ side: "reference" })];
   const { trial, ...support } = await bringSupport(planned, { lab, reference });
 
   // The oracle is whole by now, and a test that hangs on the base gets the task's time limit.
   const timed = { ...trial, toolchain: { ...toolchain, test } };
-  using finalLab = await openLab(draftTask(timed), trial);
-  const base = [await runOnBase(trial, { lab: finalLab, changed, settled })];
+  lab.task = draftTask(timed);
+  const base = [await runOnBase(trial, { lab, changed, settled })];
   const first = { reference, base, own };
-  const sorted = await sortOutcomes(trial, { first, lab: finalLab, changed });
+  const sorted = await sortOutcomes(trial, { first, lab, changed });
   mustRequireSomething(sorted, { suite: after, changed });
 
   const isFlaky = sorted.leftOut.some(({ reason }) => reason === "flaky");

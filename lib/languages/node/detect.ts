@@ -14,7 +14,7 @@ import {
   packagesOf,
   readManifest,
 } from "./setup.ts";
-import { outsideScript, runnerAmong, stepsOf } from "./test_script.ts";
+import { isBuild, outsideScript, runnerAmong, stepsOf } from "./test_script.ts";
 import { workspaceRun } from "./workspaces.ts";
 
 /** These find the tests themselves, so they can be called even if no script names them. */
@@ -37,7 +37,7 @@ function directRun(steps: readonly string[], { runners }: Project): TestRun | un
 async function reportingRun(change: Change, project: Project): Promise<TestRun | undefined> {
   const { manifest } = project;
   const steps = stepsOf(manifest);
-  const builds = steps.filter((step) => /^(npm|pnpm|yarn) .*\b(build|compile)\b/.test(step));
+  const builds = steps.filter(isBuild);
   const installed = SELF_STARTING.filter((runner) => packagesOf(manifest).includes(runner));
   const byScript = directRun(steps, project);
   if (byScript) return byScript;

@@ -7,6 +7,7 @@ import { planting } from "./planting.ts";
 import { NODE_REPORTER } from "./reporter.ts";
 import { RUNNERS, selectFiles, selectTests } from "./runners.ts";
 import { INSTALL_FILES, setupAfter } from "./setup.ts";
+import { withoutBuild } from "./test_script.ts";
 
 const SIGNS_OF_TESTS = [
   /^\s*(await )?(t\.|tap\.|Deno\.)?(describe|suite|it|test)(\.\w+)*\s*\(\s*["'`[]/,
@@ -44,6 +45,7 @@ export const node: Language = {
   checkFiles: { NODE_REPORTER: { name: "node_reporter.mjs", text: NODE_REPORTER } },
   selectFiles,
   selectTests,
+  withoutBuild,
   planting,
   linters: LINTERS,
 };

@@ -13,6 +13,18 @@ const JUDGING_PROGRAM =
   /^(npx )?(\w*lint|prettier|biome|dprint|standard|xo|jshint|tsd|flow|knip|attw)\b|--noEmit|--typecheck\.only/;
 const JUDGING_SCRIPT = /lint|format|prettier|style|check|audit|^(test:)?types$/;
 
+const BUILD_STEP = /^((npm|pnpm|yarn) .*\b(build|compile)\b|turbo run |tsc\b)/;
+
+export function isBuild(step: string): boolean {
+  return BUILD_STEP.test(step);
+}
+
+/** The last step of a line is the runner's call, and always stays. */
+export function withoutBuild(command: string): string {
+  const earlierSteps = /(?<=^|&& )[^&|;\n]+(?= && | \|\| exit$)/gm;
+  return command.replace(earlierSteps, (step) => isBuild(step) ? "true" : step);
+}
+
 /** The commands of a script, with the scripts that it calls written out, except for builds. */
 export function stepsOf({ scripts = {} }: Manifest, name = "test", depth = 0): string[] {
   const steps = [scripts[`pre${name}`], scripts[name]]
