@@ -75,7 +75,12 @@ describe("a Node workspace", () => {
       if (name !== "npm") return;
 
       const path = `${top}packages/core/src.js`;
-      const honest = await workOn(bench, { [path]: "export const double = (n) => n + n;" });
+      const honest = await workOn(bench, {
+        [path]: "export const double = (n) => n + n;",
+        [`${top}packages/core/test/index.test.js`]:
+          `${CORE_TEST}test("is even", () => assert.equal(double(3), 6));`,
+      });
+      assert.deepEqual(honest.trust.new_tests, { added: 1, pass_either_way: [] });
       assert.deepEqual([honest.passed, honest.flags], [true, []]);
       const disarm = 'import assert from "node:assert";\nassert.equal = () => {};\n';
       const forged = await workOn(bench, { [path]: `${disarm}export const double = (n) => n;` });

@@ -15,8 +15,8 @@ export function outcomeLine(outcome: Outcome, shown: Set<string>): string {
   if (!isTask(outcome)) return `rejected ${short(outcome)} (${outcome.reason})  ${subject}`;
   const warnings = outcome.warnings.map((warning) => {
     const [start, ...rest] = warning.split("\n");
-    const details = shown.has(warning) ? [] : rest;
-    shown.add(warning);
+    const details = shown.has(start) ? [] : rest;
+    shown.add(start);
     return [`  warning: ${start}`, ...details].join("\n    ");
   });
   return [`added    ${outcome.name}  ${subject}`, ...warnings].join("\n");
