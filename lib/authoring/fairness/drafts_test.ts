@@ -207,6 +207,20 @@ describe("the interface in a prompt", () => {
       "- `pub fn parse(text: &str) -> Result<Id, Fault>` (new; src/lib.rs, in `Id`)",
     ]);
   });
+
+  it("gives a method or a path's last name that a test is named after", async () => {
+    const { prompt } = await draft({ "src/lib.rs": "pub struct Args;\nimpl Args {}\n" }, {
+      "src/lib.rs": "pub struct Args;\nimpl Args { pub fn new() {} pub fn subcommand(&self) {} }\n",
+      "tests/args.rs": lines(
+        "#[test] fn new() { Args::new(); }",
+        "#[test] fn subcommand() { Args.subcommand(); }",
+      ),
+    });
+    assert.deepEqual(prompt.split("\n").slice(4, -1), [
+      "- `pub fn new()` (new; src/lib.rs, in `Args`)",
+      "- `pub fn subcommand(&self)` (new; src/lib.rs, in `Args`)",
+    ]);
+  });
 });
 
 describe("Python that the parser stumbles on", () => {

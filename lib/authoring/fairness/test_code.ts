@@ -37,7 +37,11 @@ export function takenNames(file: Outline, part: Outline = file): string[] {
       (liesIn(other, block) || !blocks.some((block) => liesIn(other, block)))
     );
   }
-  const isMember = (name: Name): boolean => name.isMember && !shared.has(name.text);
+  // A test is often named after the method that it calls.
+  const ownMembers = new Set(
+    file.declarations.filter(({ owner }) => owner).map(({ name }) => name),
+  );
+  const isMember = (name: Name): boolean => name.isMember && !ownMembers.has(name.text);
   const taken = part.names.filter((name) => !name.isBound && (isMember(name) || !isOwn(name)));
   return [...new Set(taken.map(({ text }) => text))];
 }

@@ -20,7 +20,7 @@ export interface Declaration extends Span, Pick<Declared, "name" | "kind" | "isP
 export interface Name extends Span {
   /** It is given its meaning here. */
   isBound: boolean;
-  /** It follows a dot, or names an argument, so no variable is meant. */
+  /** It follows a dot or `::`, or names an argument, so no variable is meant. */
   isMember: boolean;
 }
 
@@ -128,7 +128,8 @@ export async function parseOutline(
     if (grammar.strings.includes(name) && !grammar.strings.includes(parent!.name)) addString(node);
     if (NAME_NODE.test(name) && !node.firstChild) {
       const isKeyword = parent?.name === "ArgList" && node.nextSibling?.name === "AssignOp";
-      const isMember = isKeyword || /^(Property|Field)/.test(name) || code[node.from - 1] === ".";
+      const isReached = code.endsWith(".", node.from) || code.endsWith("::", node.from);
+      const isMember = isKeyword || isReached || /^(Property|Field)/.test(name);
       outline.names.push({ ...span(node), isBound: grammar.binds(node), isMember });
     }
     const type = name === grammar.raise && raisedType(text(node));
