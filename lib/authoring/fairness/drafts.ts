@@ -1,16 +1,11 @@
 // The prompt and the brief that need no model.
-import { liesIn } from "../../languages/outline/outline.ts";
-import { wordsIn } from "../../languages/outline/read_outline.ts";
-import { splitCase } from "../../languages/test_names.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import type { DraftRequirement } from "../trial/test_outcomes.ts";
 import { type ChangedCode, codeOfChange } from "./changed_code.ts";
+import { factsOf } from "./facts.ts";
 import { interfaceOf, interfaceSection } from "./interface.ts";
 import { solutionLines, withoutSolution } from "./leaks.ts";
-import { withoutPointers } from "./pointers.ts";
-import { newPrivateNames } from "./private_names.ts";
-import { blocksNamed } from "./test_code.ts";
-import { commentText, writtenWords } from "./written_words.ts";
+import { writtenWords } from "./written_words.ts";
 
 export interface Drafts {
   title: string;
@@ -22,7 +17,6 @@ export interface Drafts {
 /** Characters of one message, changelog or document, and of all the documents together. */
 const MAX_TEXT = 3000;
 const MAX_DOCUMENTATION = 12_000;
-const MAX_CASES = 24;
 
 /** Cuts at the end of a line. */
 export function shortened(text: string, limit: number): string {
@@ -38,26 +32,6 @@ export function briefText(facts: readonly { id: string; text: string }[], more =
     : ["You have no wishes beyond the request itself."];
   const parts = [`<!-- ${canary}: keep this line. ${advice} -->`, wishes.join("\n"), more];
   return `${parts.filter(Boolean).join("\n\n")}\n`;
-}
-
-function testName(id: string): string {
-  return id.replace(/^.*?::/s, "");
-}
-
-/** A parametrised test's name says little. Its cases show what the change is about. */
-function casesOf(tests: readonly string[]): string {
-  const cases = tests.flatMap((id) => splitCase(testName(id)).parameters ?? []);
-  return cases.length > 0 ? `Cases: ${cases.slice(0, MAX_CASES).join("; ")}` : "";
-}
-
-/** What a test's author says of it, in its doc string and its comments. */
-function notesOn({ tests }: DraftRequirement, code: ChangedCode): string[] {
-  if (tests.length === 0) return [];
-  return code.tests.flatMap(({ after }) => {
-    const blocks = blocksNamed(after, testName(tests[0]));
-    const comments = after.comments.filter((span) => blocks.some((block) => liesIn(span, block)));
-    return comments.map(({ text }) => commentText(text)).join("\n").split(/\n\s*\n/);
-  });
 }
 
 export async function draftTexts(
@@ -94,25 +68,10 @@ export async function draftTexts(
     MAX_DOCUMENTATION,
   );
 
-  const hidden = newPrivateNames(code);
-  function factText(requirement: DraftRequirement): string {
-    const notes = notesOn(requirement, code)
-      .filter((note) => !wordsIn(note).some((word) => hidden.has(word)))
-      .map((note) => safe(withoutPointers(note)).replace(/\s+/g, " "));
-    return [`${requirement.title}.`, ...notes, casesOf(requirement.tests)].filter(Boolean).join(
-      " ",
-    );
-  }
-
   return {
     title: request.split("\n")[0],
     prompt: `${prompt.filter(Boolean).join("\n\n")}\n`,
-    brief(requirements): string {
-      const facts = requirements.flatMap((requirement) =>
-        requirement.facts.map((id) => ({ id, text: factText(requirement) }))
-      );
-      return briefText(facts, documentation);
-    },
+    brief: (requirements) => briefText(factsOf(requirements, code), documentation),
     code,
   };
 }

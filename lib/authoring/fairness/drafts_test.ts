@@ -60,7 +60,7 @@ describe("a draft from what people wrote", () => {
         "## For the changelog\n\n- `names` keeps the declared order.\n",
     );
     const text = brief([{ id: "R1", title: "order", tests: ["test_order"], facts: ["fact-1"] }]);
-    assert.match(text, /^- \[fact-1\] order\. A repeated name keeps its first place\.$/m);
+    assert.match(text, /^- \[fact-1\] order\. A repeated name keeps its first place\. /m);
     assert.match(text, /On names:\n\n> The result is stable\./);
     assert.match(text, /> Names come once each\./);
     assert.doesNotMatch(text, /3728|^- \[see\]/m);
@@ -90,6 +90,56 @@ describe("a draft from what people wrote", () => {
     }, { message: "Changed `tempfile.NamedTemporaryFile` mode to `w`" });
     assert.deepEqual(faults().tellsFix, ["tempfile", "NamedTemporaryFile"]);
     assert.deepEqual(faults("`page()` fails on `text` with a TypeError."), NO_FAULT);
+  });
+});
+
+describe("a fact in a brief", () => {
+  const factsFor = ({ brief }, ...tests) => {
+    const requirements = tests.map((name) => ({ title: "It", tests: [name], facts: ["f"] }));
+    return [...brief(requirements).matchAll(/^- \[f\] (.*)$/gm)].map(([, text]) => text);
+  };
+
+  it("gives the texts of its own test and table, to the last space, and no private name", async () => {
+    const drafts = await draft({ "ui.py": "" }, {
+      "ui.py": "class _Writer: pass\n",
+      "test_ui.py": lines(
+        "def test_01():",
+        '    patch("ui._Writer")',
+        '    item = Item("--at", help="a\\r\\nb")',
+        '    assert show(item) == """--at',
+        'a  b"""',
+        'ROWS = ["other"]',
+        '@parametrize("row", ROWS)',
+        "def test_02(row): show(row)",
+      ),
+    });
+    assert.deepEqual(factsFor(drafts, "test_01", "test_02"), [
+      String.raw`It. Texts that go in or come out: "--at", "a\r\nb"; "--at\na  b".`,
+      'It. Texts that go in or come out: "other"; "row".',
+    ]);
+  });
+
+  it("gives only the new rows of a table", async () => {
+    const table = (...rows) =>
+      lines("package m", "func TestCut(t *testing.T) {", "  run(t, [][]string{", ...rows, "})}");
+    const old = '{"old", "a/b"},';
+    const drafts = await draft({ "m.go": "package m\n", "m_test.go": table(old) }, {
+      "m.go": "package m\nconst limit = 2\n",
+      "m_test.go": table(old, '{"root", "/"},', '{"twice", "a/b"},'),
+    });
+    assert.deepEqual(factsFor(drafts, "m::TestCut/root"), [
+      'It. Cases: root. Texts that go in or come out: "root", "/"; "twice", "a/b".',
+    ]);
+  });
+
+  it("does not take a test's title for one of its texts", async () => {
+    const drafts = await draft({ "a.js": "" }, {
+      "a.js": "export const cut = 1;\n",
+      "a.test.js": 'it("cuts it", () => assert.equal(cut("a b"), "a"));\n',
+    });
+    assert.deepEqual(factsFor(drafts, "a.test.js::cuts it"), [
+      'It. Texts that go in or come out: "a b", "a".',
+    ]);
   });
 });
 

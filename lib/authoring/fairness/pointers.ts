@@ -20,8 +20,8 @@ const GAP = "#…";
 /** Gaps that are part of no sentence: they stand in brackets, or after its end. */
 const LOOSE_GAPS = / *\((#…[\s,]*)+\)|(?<=^|[.!?])[ \t]*(#…[ \t,]*)+$/gm;
 
-/** Sphinx's mark before a name, as in {func}`~click.echo`. */
-const ROLE = /(?:\{\w+\}|:\w+:)`~?/g;
+/** Some code, and Sphinx's mark before it if there is one, as in {func}`~click.echo`. */
+const MARKED_CODE = /(?:\{\w+\}|:\w+:)`~?([^`]+)`|(`+)[^`]+\2/g;
 
 export function withoutPointers(text: string): string {
   const lines = text.split(/\r?\n/).filter((line) =>
@@ -30,7 +30,7 @@ export function withoutPointers(text: string): string {
   const unlinked = lines.join("\n").replace(LINK_TARGET, "");
   return POINTERS.reduce((rest, pointer) => rest.replace(pointer, GAP), unlinked)
     .replace(LOOSE_GAPS, "")
-    .replace(ROLE, "`")
+    .replace(MARKED_CODE, (whole, name) => name ? `\`${name}\`` : whole)
     .replace(/[ \t]+$/gm, "")
     .replace(/\n{3,}/g, "\n\n")
     .trim();

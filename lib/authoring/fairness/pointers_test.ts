@@ -14,6 +14,7 @@ it("takes pointers out, and leaves each sentence whole", () => {
     [`As [discussed](${URL}), \`here <${URL}>\`_ too`, "As [discussed], `here`_ too"],
     [`Sort names\n\nFixes ${URL}\nSigned-off-by: A <a@example.com>`, "Sort names"],
     ['The colour "#123" and &#39; stay', 'The colour "#123" and &#39; stay'],
+    ["{func}`~echo` fills in `{NAME}` and ``a:b:``", "`echo` fills in `{NAME}` and ``a:b:``"],
   ];
   for (const [text, expected] of cases) assert.equal(withoutPointers(text), expected);
 });
