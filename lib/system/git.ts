@@ -1,7 +1,7 @@
 import { isAbsolute } from "@std/path";
 import { isOnFullDisk } from "./disk.ts";
 import { diskFull, FlowbenchError } from "./errors.ts";
-import { feed } from "./lines.ts";
+import { feed, readOutput } from "./lines.ts";
 import { lastLines, requireTool, type ToolOptions, type ToolResult } from "./shell.ts";
 
 /** Set when flowbench runs inside a git hook. They would aim our commands at the user's repo. */
@@ -75,12 +75,15 @@ export async function tryGit(
     stderr: "piped",
   }).spawn();
   if (options.input) feed(child.stdin, options.input);
-  const { code, stdout, stderr } = await child.output();
+  const [{ code }, stdout, stderr] = await Promise.all([
+    child.status,
+    readOutput(child.stdout),
+    readOutput(child.stderr),
+  ]);
   // Callers read a failure as git's answer, such as "no such branch".
   // Death by a signal is no answer.
   if (code > 129) throw new FlowbenchError(`git ${verbOf(args)} was ended by signal ${code - 128}`);
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+  return { code, stdout, stderr };
 }
 
 /** Its output, less the last line break. Throws if git fails. */

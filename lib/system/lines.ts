@@ -117,6 +117,23 @@ export function parseLine(line: string): any {
   }
 }
 
+/**
+ * All that a child writes to one of its streams. `child.output()` leaves buffers behind that the
+ * engine does not count and seldom frees: about 1 GB after 10,000 children.
+ */
+export async function readOutput(stream: ReadableStream<Uint8Array>): Promise<string> {
+  const reader = stream.getReader({ mode: "byob" });
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  let buffer = new ArrayBuffer(CHUNK_BYTES);
+  let text = "";
+  while (true) {
+    const { value, done } = await reader.read(new Uint8Array(buffer));
+    if (done) return text + decoder.decode();
+    text += decoder.decode(value, { stream: true });
+    buffer = value.buffer;
+  }
+}
+
 /** Gives a child all of its input. */
 export async function feed(stdin: WritableStream<Uint8Array>, text: string): Promise<void> {
   const writer = stdin.getWriter();
