@@ -59,7 +59,10 @@ function examplesIn(name: string, { before, after }: ChangedFile): string[] {
 /** As many of the texts as fit, each whole. */
 function fitting(texts: readonly string[]): string[] {
   let length = 0;
-  return texts.filter((text) => (length += text.length) <= MAX_PART);
+  return texts.filter((text) => {
+    length += text.length;
+    return length <= MAX_PART;
+  });
 }
 
 function listed(label: string, items: readonly string[]): string {
