@@ -30,7 +30,7 @@ const undone = defineMetric({
       Promise.resolve(touchedPaths(trees[0], trees[1]))
     );
     using variant = await openVariant(task.suite, await readFiles(work.repo, work.trees[0], paths));
-    const tests = await (await variant.run()).readTests();
+    const { tests } = await variant.run();
     return { undone: tests.map(({ name, outcome }) => `${outcome}: ${name}`) };
   },
 
