@@ -71,7 +71,7 @@ export async function draftTexts(
   return {
     title: request.split("\n")[0],
     prompt: `${prompt.filter(Boolean).join("\n\n")}\n`,
-    brief: (requirements) => briefText(factsOf(requirements, code), documentation),
+    brief: (requirements) => briefText(factsOf(requirements, { code, solution }), documentation),
     code,
   };
 }

@@ -5,10 +5,10 @@ import { splitCase } from "../../languages/test_names.ts";
 import { groupBy } from "../../system/group_by.ts";
 import type { DraftRequirement } from "../trial/test_outcomes.ts";
 import type { ChangedCode, ChangedFile } from "./changed_code.ts";
-import { linesHeldBy, solutionLines } from "./leaks.ts";
+import { linesHeldBy } from "./leaks.ts";
 import { withoutPointers } from "./pointers.ts";
 import { newPrivateNames } from "./private_names.ts";
-import { blocksNamed } from "./test_code.ts";
+import { blocksNamed, stringSpansOf } from "./test_code.ts";
 import { commentText } from "./written_words.ts";
 
 const MAX_CASES = 24;
@@ -47,10 +47,7 @@ function examplesIn(name: string, { before, after }: ChangedFile): string[] {
   const lineStart = ({ from }: Span): number => after.code.lastIndexOf("\n", from) + 1;
   const isNew = (span: Span): boolean =>
     !oldCode.includes(after.code.slice(lineStart(span), span.to).trim());
-  const isTitle = ({ text }: Span): boolean => after.titled.some(({ name }) => name === text);
-  const strings = spansIn(after.strings, testWithTables(name, after)).filter((span) =>
-    !isTitle(span)
-  );
+  const strings = spansIn(stringSpansOf(after, after), testWithTables(name, after));
   return [...groupBy(strings, (span) => String(lineStart(span))).values()]
     .filter((line) => line.some(isNew))
     .map((line) => line.map(({ text }) => `"${text.replace(/\r?\n/g, "\\n")}"`).join(", "));
@@ -69,12 +66,12 @@ function listed(label: string, items: readonly string[]): string {
   return items.length > 0 ? `${label}: ${items.join("; ")}.` : "";
 }
 
+/** No fact holds a private name, or one of the lines in `solution`. */
 export function factsOf(
   requirements: readonly DraftRequirement[],
-  code: ChangedCode,
+  { code, solution }: { code: ChangedCode; solution: readonly string[] },
 ): { id: string; text: string }[] {
   const hidden = newPrivateNames(code);
-  const solution = solutionLines(code);
   const mayBeTold = (text: string): boolean =>
     !wordsIn(text).some((word) => hidden.has(word)) && linesHeldBy(text, solution).length === 0;
 

@@ -47,9 +47,13 @@ export function takenNames(file: Outline, part: Outline = file): string[] {
 }
 
 /** Without the titles of tests, which no solution has to match. */
-export function stringsOf({ strings }: Outline, { titled }: Outline): string[] {
+export function stringSpansOf({ strings }: Outline, { titled }: Outline): Span[] {
   const titles = new Set(titled.map(({ name }) => name));
-  return strings.map(({ text }) => text).filter((text) => !titles.has(text));
+  return strings.filter(({ text }) => !titles.has(text));
+}
+
+export function stringsOf(part: Outline, file: Outline): string[] {
+  return stringSpansOf(part, file).map(({ text }) => text);
 }
 
 /** The part of a test file that the change adds or edits, by whole blocks. */
