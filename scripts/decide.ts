@@ -9,6 +9,7 @@ import type { Schedule } from "../lib/matrix/schedule.ts";
 import { requireSlurm } from "../lib/matrix/slurm/job_array.ts";
 import { RunIndex } from "../lib/runs/run_index.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
+import { MOST_JOBS } from "../lib/system/limits.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
@@ -24,9 +25,6 @@ import {
 } from "./shared/follow_decision.ts";
 import { LANE_FLAGS, runElement, submit } from "./shared/lanes.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-
-/** Slurm's default limit on an array. */
-const MOST_ELEMENTS = 1000;
 
 function goalOf(text: string | undefined): Goal | undefined {
   if (text === undefined) return undefined;
@@ -61,8 +59,7 @@ async function submitDecision(args: Args, decision: OpenDecision): Promise<numbe
   note(outlookText(decision));
   const planned = await nextJobs(decision);
   const runs = new RunIndex(campaign.out).current();
-  const firstLeftOut =
-    planned.filter(({ key }) => needOf(runs.get(key)) !== "nothing")[MOST_ELEMENTS];
+  const firstLeftOut = planned.filter(({ key }) => needOf(runs.get(key)) !== "nothing")[MOST_JOBS];
   const jobs = firstLeftOut ? planned.slice(0, planned.indexOf(firstLeftOut)) : planned;
   const words = ["decide", ...request.configs.map(({ name }) => name)];
   const code = await submit(args, { campaign, jobs, words });

@@ -16,7 +16,14 @@ import { withLock } from "../lib/system/lock.ts";
 import { cachePath, tempFolder, tempRoot } from "../lib/system/places.ts";
 import { removeDeadScratch } from "../lib/system/scratch.ts";
 import { shellWord } from "../lib/system/text.ts";
-import { type Args, type Command, FLAGS, numberFlag, refuseFlags } from "../lib/ui/command.ts";
+import {
+  type Args,
+  type Command,
+  FLAGS,
+  jobsFlag,
+  numberFlag,
+  refuseFlags,
+} from "../lib/ui/command.ts";
 import { showLive } from "../lib/ui/live_view.ts";
 import { miningStatus } from "../lib/ui/mining_view.ts";
 import { note, printResult } from "../lib/ui/print.ts";
@@ -78,7 +85,7 @@ async function run(args: Args): Promise<number> {
     paths: pathList(values.path),
     retry: switches.retry ?? false,
   };
-  const jobs = count("jobs") ?? Math.min(navigator.hardwareConcurrency, MOST_DEFAULT_LANES);
+  const jobs = jobsFlag(args) ?? Math.min(navigator.hardwareConcurrency, MOST_DEFAULT_LANES);
   const signal = interruptSignal();
   removeDeadScratch(tempRoot());
   using scratch = tempFolder();

@@ -26,7 +26,14 @@ import { forecastText } from "../lib/report/forecast_text.ts";
 import { REHEARSAL_BANNER } from "../lib/report/banner.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
-import { type Args, type Command, FLAGS, numberFlag, outFolder } from "../lib/ui/command.ts";
+import {
+  type Args,
+  type Command,
+  FLAGS,
+  jobsFlag,
+  numberFlag,
+  outFolder,
+} from "../lib/ui/command.ts";
 import { printResult } from "../lib/ui/print.ts";
 import { networkFlags, shellFlag } from "../lib/ui/run_flags.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
@@ -168,7 +175,7 @@ export const command: Command = {
       ...terms,
       ...history,
       rates: ratesOf(args),
-      jobs: numberFlag(args, "jobs", { whole: true }) ?? settings.jobs,
+      jobs: jobsFlag(args) ?? settings.jobs,
       usdPerRun: numberFlag(args, "usd-per-run"),
       budget: budget === undefined ? undefined : { usd: budget, spent },
     });

@@ -13,12 +13,14 @@ import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { makeFolder } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { unknownName } from "../lib/system/suggest.ts";
+import { plain } from "../lib/system/text.ts";
 import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 const STEPS = ["1", "2", "3", "4", "5", "routing"];
+const MOST_PROBES = 1000;
 
 interface StepResult {
   checks: ValidationCheck[];
@@ -30,7 +32,7 @@ async function runStep(step: string, validation: Validation, args: Args): Promis
   if (step === "2") return { checks: await checkBase(validation) };
   if (step !== "routing") return { checks: await checkConfig(step, validation) };
   const config = configToProbe(validation, args.values.config);
-  const probes = numberFlag(args, "probes", { whole: true });
+  const probes = numberFlag(args, "probes", { whole: true, most: MOST_PROBES });
   const file = args.values.prompts;
   if (file) return await probePrompts(validation, { config, file, probes: probes ?? 1 });
   return { checks: await probeRouting(validation, { config, probes: probes ?? 3 }) };
@@ -82,7 +84,9 @@ export const command: Command = {
         const mark = campaign.rehearsal && !["1", "2"].includes(step) ? " (rehearsed)" : "";
         const line = `${ok ? "PASS" : "FAIL"} ${validation.task.name} step ${step}${mark}: ${text}`;
         printLine(line);
-        Deno.writeTextFileSync(log, `${new Date().toISOString()} ${line}\n`, { append: true });
+        Deno.writeTextFileSync(log, `${new Date().toISOString()} ${plain(line)}\n`, {
+          append: true,
+        });
         checks.push({ step, ok, text });
       }
     }

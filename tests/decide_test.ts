@@ -127,6 +127,9 @@ describe("decide", () => {
       "bare good": /--budget 300/,
       "bare bare --budget=5": /bare is named twice/,
       "bare good --budget=5 --gap=150%": /--gap is "150%"/,
+      "bare good --budget=5 --jobs=100000": /--jobs is too large\. Give at most 1,000/,
+      [`bare good --budget=${"9".repeat(400)}`]: /--budget is too large/,
+      [`bare good --budget=5 --timeout=${"9".repeat(400)}`]: /--timeout is "9+"\. Give minutes/,
       "bare good --budget=5 --goal=beter": /Did you mean "better"/,
     };
     for (const [words, message] of Object.entries(cases)) {

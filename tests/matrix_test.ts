@@ -17,6 +17,7 @@ import {
   STEADY_RUN_USD,
 } from "./support/matrix.ts";
 import { assertDollars, hang, scriptedModel, served, shell } from "./support/scripted_model.ts";
+import { shellBench } from "./support/shell_workers.ts";
 import { SOLVE, TINY_TASK, writeFiles } from "./support/tiny_bench.ts";
 
 const RATE_LIMIT = { error: { status: 429, message: "slow down" } };
@@ -182,6 +183,12 @@ describe("matrix", () => {
     for (const { stdout } of await Promise.all(both)) assert.match(stdout, /^3 of 3 scored/);
     assertDollars(served(model.exchanges), 3 * STEADY_RUN_USD);
     assert.deepEqual([logOf(cwd).length, attemptsIn(cwd)], [3, {}]);
+  });
+
+  it("logs a worker's escape codes as inert text", async () => {
+    const cwd = shellBench({ bare: String.raw`printf '\033]0;title\007\033[2J' >&2; exit 7` });
+    await expectExit(1, ["matrix"], { cwd });
+    assert.match(logOf(cwd)[0], /no answer: \uFFFD\]0;title\uFFFD\uFFFD\[2J$/);
   });
 
   it("stops rather than mix two versions of the agent", async () => {

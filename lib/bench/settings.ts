@@ -2,13 +2,14 @@ import { z } from "zod";
 import { TOKEN_KINDS } from "../events/tokens.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
+import { MOST_AMOUNT, MOST_JOBS } from "../system/limits.ts";
 import { userSettingsPath } from "../system/places.ts";
 import { readJsonc } from "./jsonc_file.ts";
 import { hostSchema } from "./hosts.ts";
 import { LIST_PRICES, type Prices, pricesSchema, ratesFor } from "./prices.ts";
 
 const count = z.int().min(1);
-const amount = z.number().positive();
+const amount = z.number().positive().max(MOST_AMOUNT);
 
 /** What a bench may set. */
 export const benchSettingsSchema = z.strictObject({
@@ -22,7 +23,7 @@ export const benchSettingsSchema = z.strictObject({
   timeoutMinutes: amount,
   runBudgetUsd: amount,
   budgetUsd: amount,
-  jobs: count,
+  jobs: count.max(MOST_JOBS),
   requireSandbox: z.boolean(),
   shell: z.enum(["open", "listed"]).describe(
     "Any command, or only an allow-list. Default: open where a sandbox holds",

@@ -6,6 +6,7 @@ import { messageOf } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
 import { fileLines } from "../system/lines.ts";
 import { announce } from "../system/progress.ts";
+import { plain } from "../system/text.ts";
 
 export function resultLine(folder: string, score: Score): string {
   return `${basename(folder)} ${describeScore(score).split("\n")[0]}`;
@@ -36,7 +37,7 @@ function appendWhole(path: string, text: string): void {
  */
 export function appendToLog(out: string, lines: readonly string[]): void {
   const known = new Set(readLog(out));
-  const newLines = [...new Set(lines)].filter((line) => !known.has(line));
+  const newLines = [...new Set(lines.map(plain))].filter((line) => !known.has(line));
   if (newLines.length === 0) return;
   try {
     appendWhole(logPath(out), newLines.join("\n") + "\n");

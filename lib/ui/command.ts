@@ -1,4 +1,5 @@
 import { join, resolve } from "@std/path";
+import { MOST_AMOUNT, MOST_JOBS } from "../system/limits.ts";
 import { UsageError } from "../system/errors.ts";
 
 export interface Flag {
@@ -62,19 +63,29 @@ export function outFolder(args: Args): string {
   return args.switches.rehearse ? join(out, "rehearsal") : out;
 }
 
+interface NumberRule {
+  whole?: boolean;
+  most?: number;
+}
+
 /** A flag's value as a number above zero. */
 export function numberFlag(
   args: Args,
   flag: string,
-  options: { whole?: boolean } = {},
+  { whole = false, most = whole ? Number.MAX_SAFE_INTEGER : MOST_AMOUNT }: NumberRule = {},
 ): number | undefined {
   const text = args.values[flag];
   if (text === undefined) return undefined;
   const value = /^\$?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text.replace("$", "")) : NaN;
-  if (value > 0 && (!options.whole || Number.isSafeInteger(value))) return value;
-  throw new UsageError(
-    `--${flag} is "${text}". Give a ${options.whole ? "whole " : ""}number above 0.`,
-  );
+  if (value > most) {
+    throw new UsageError(`--${flag} is too large. Give at most ${most.toLocaleString("en")}.`);
+  }
+  if (value > 0 && (!whole || Number.isInteger(value))) return value;
+  throw new UsageError(`--${flag} is "${text}". Give a ${whole ? "whole " : ""}number above 0.`);
+}
+
+export function jobsFlag(args: Args): number | undefined {
+  return numberFlag(args, "jobs", { whole: true, most: MOST_JOBS });
 }
 
 /** A flag that would be ignored is a mistake. One that a variable stands in for is not. */

@@ -3,7 +3,8 @@ import { HOST_RULE, hostSchema } from "../bench/hosts.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import type { RunRequest } from "../campaign/campaign.ts";
 import { UsageError } from "../system/errors.ts";
-import { type Args, type Flag, FLAGS, numberFlag, outFolder } from "./command.ts";
+import { MOST_AMOUNT } from "../system/limits.ts";
+import { type Args, type Flag, FLAGS, jobsFlag, numberFlag, outFolder } from "./command.ts";
 
 export const EXECUTABLE_FLAGS: Record<string, Flag> = Object.fromEntries(
   AGENTS.map(({ name }) => [name, {
@@ -74,7 +75,8 @@ function minutesOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   const match = /^(\d+\.?\d*|\.\d+)\s*(?:(s|m|h)(?:ec|in)?)?$/i.exec(text.trim());
   const [, amount, unit = "m"] = match ?? [];
-  if (Number(amount) > 0) return Number(amount) * MINUTES_PER_UNIT[unit.toLowerCase()];
+  const minutes = Number(amount) * MINUTES_PER_UNIT[unit.toLowerCase()];
+  if (minutes > 0 && minutes <= MOST_AMOUNT) return minutes;
   throw new UsageError(`--timeout is "${text}". Give minutes, or a time such as 90s, 40m or 2h.`);
 }
 
@@ -112,7 +114,7 @@ export function runRequest(args: Args): RunRequest {
       timeoutMinutes: minutesOf(values.timeout),
       runBudgetUsd: numberFlag(args, "run-budget"),
       budgetUsd: numberFlag(args, "budget"),
-      jobs: count("jobs"),
+      jobs: jobsFlag(args),
       requireSandbox: switches["require-sandbox"],
       shell: shellFlag(args),
       ...networkFlags(args),
