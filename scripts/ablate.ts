@@ -5,6 +5,7 @@ import { type Inventory, inventoryOf, runsOfConfig } from "../lib/ablate/invento
 import { requireWritable, writeSlimPacks } from "../lib/ablate/slim_packs.ts";
 import { measureStandingBytes } from "../lib/ablate/standing_bytes.ts";
 import type { Config } from "../lib/bench/config.ts";
+import { underStoredName } from "../lib/campaign/bench_name.ts";
 import type { Campaign } from "../lib/campaign/campaign.ts";
 import { planRun, type RunSpec } from "../lib/campaign/plan_run.ts";
 import { listParts } from "../lib/campaign/setup/list_parts.ts";
@@ -15,10 +16,9 @@ import { interruptSignal } from "../lib/system/interrupt.ts";
 import { tempFolder } from "../lib/system/places.ts";
 import { type Args, type Command, numberFlag, outFolder } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { LANE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
 import { choicesOf, DECISION_FLAGS } from "./shared/follow_decision.ts";
-import { LANE_FLAGS } from "./shared/lanes.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { type Ablation, isUndecided, testCuts } from "./shared/test_cuts.ts";
 
@@ -31,9 +31,11 @@ interface Outcome {
 }
 
 /** The campaign for the runs that an ablation pays for. */
-function ownCampaign(args: Args, { campaign, arm }: RunSpec): Campaign {
+function ownCampaign(args: Args, { campaign, arm, config }: RunSpec): Campaign {
   const folder = resolve(args.values.out ?? ".", "ablate", arm.replaceAll("/", "_"));
-  return { ...campaign, out: outFolder({ ...args, values: { out: folder } }) };
+  const out = outFolder({ ...args, values: { out: folder } });
+  const bench = underStoredName(campaign.bench, out);
+  return holdVersions({ ...campaign, out, bench }, [config.name]);
 }
 
 /** Measures the parts once. The function that it returns reads the runs in `folders` afresh. */
@@ -89,20 +91,20 @@ export const command: Command = {
       value: "DIR",
       help: "write the pack there, less the recommended cut or the config's own `without`",
     },
-    jobs: LANE_FLAGS.jobs,
+    ...LANE_FLAGS,
     ...RUN_FLAGS,
     ...DECISION_FLAGS,
   },
   async run(args: Args): Promise<number> {
-    const campaign = holdVersions(await campaignOf(args));
+    const campaign = await campaignOf(args);
     const { bench, rehearsal } = campaign;
     const whole = bench.config(args.positionals[0]);
     const choices = choicesOf(args, bench);
     // Only the flag spends: a budget in the settings must not make the free listing a paid one.
     const budgetUsd = numberFlag(args, "budget");
-    if (budgetUsd === undefined && (choices.gap ?? choices.seed) !== undefined) {
+    if (budgetUsd === undefined && (choices.gap ?? choices.saving ?? choices.seed) !== undefined) {
       throw new UsageError(
-        "--gap and --seed are for testing cuts. Add --budget, or leave them out.",
+        "--gap, --saving and --seed are for testing cuts. Add --budget, or leave them out.",
       );
     }
     using scratch = tempFolder();

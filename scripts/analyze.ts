@@ -9,7 +9,15 @@ import { analyze, type Results } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
 import { listRuns, runsFolder } from "../lib/runs/runs_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
-import { type Args, type Command, FLAGS, numberFlag, outFolder } from "../lib/ui/command.ts";
+import {
+  type Args,
+  type Command,
+  FLAGS,
+  numberFlag,
+  outFolder,
+  SAVING_FLAG,
+  shareFlag,
+} from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 
 function runsOf(args: Args): Dataset {
@@ -50,10 +58,10 @@ function requireChoicesInUse({ values }: Args, results: Results): void {
   const { decisions, comparisons } = results;
   if (decisions.length === 0 || comparisons.length > decisions.length) return;
   const isSameBaseline = decisions.some(({ baseline }) => baseline === results.baseline);
-  if (isSameBaseline && values.rule === undefined) return;
+  if (isSameBaseline && (values.rule ?? values.saving) === undefined) return;
   throw new UsageError(
     `these runs were made by \`decide\`, against ${decisions[0].baseline} and by its own rule. ` +
-      "Leave --baseline and --rule out.",
+      "Leave --baseline, --rule and --saving out.",
   );
 }
 
@@ -74,6 +82,7 @@ export const command: Command = {
     },
     gate: { help: "exit 1 unless every candidate survives the rule" },
     rule: { value: "RULE", help: "default or superclaude; default: the registered one" },
+    ...SAVING_FLAG,
     k: { value: "N", help: "the k of pass@k and pass^k; default: 3" },
     tag: FLAGS.tag,
     out: FLAGS.out,
@@ -84,10 +93,11 @@ export const command: Command = {
     const { baseline, table } = args.values;
     const { gate } = args.switches;
     const rule = ruleNamed(args.values.rule);
+    const saving = shareFlag(args, "saving");
     const k = numberFlag(args, "k", { whole: true });
     const registration = loadRegistration(resolve(args.values.out ?? "."));
     const dataset = table === undefined ? runsOf(args) : await tableOf(args, registration);
-    const analysis = analyze(dataset, { baseline, rule, k, registration });
+    const analysis = analyze(dataset, { baseline, rule, saving, k, registration });
     const { results } = analysis;
     requireChoicesInUse(args, results);
     printResult(args, results, await publish(analysis, outFolder(args), { gate, table }));

@@ -1,7 +1,7 @@
 import { type Goal, GOALS } from "../lib/analysis/decision/rule.ts";
 import type { Campaign } from "../lib/campaign/campaign.ts";
-import { laneSchedule } from "../lib/decide/lane_schedule.ts";
-import { PairSchedule } from "../lib/decide/pair_schedule.ts";
+import { restartMendedArms } from "../lib/decide/restart.ts";
+import { StoredPairs } from "../lib/decide/stored_pairs.ts";
 import { armsAsked, registeredTerms, type Request } from "../lib/decide/register.ts";
 import { holdVersions } from "../lib/matrix/hold_version.ts";
 import { type Job, needOf } from "../lib/matrix/jobs.ts";
@@ -11,7 +11,7 @@ import { RunIndex } from "../lib/runs/run_index.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { MOST_JOBS } from "../lib/system/limits.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
-import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
+import { type Args, type Command } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import {
@@ -23,7 +23,7 @@ import {
   openDecision,
   outlookText,
 } from "./shared/follow_decision.ts";
-import { LANE_FLAGS, runElement, submit } from "./shared/lanes.ts";
+import { CAMPAIGN_FLAGS, runElement, submit } from "./shared/lanes.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 
 function goalOf(text: string | undefined): Goal | undefined {
@@ -51,7 +51,7 @@ function elementSchedule(args: Args, campaign: Campaign, job: Job): Schedule {
   if (terms === undefined) {
     throw new UsageError("--element is for the jobs that --slurm submits. Use --slurm.");
   }
-  return laneSchedule(new PairSchedule(terms), [job], campaign);
+  return new StoredPairs(terms, campaign).scheduleFor([job]);
 }
 
 async function submitDecision(args: Args, decision: OpenDecision): Promise<number> {
@@ -76,16 +76,13 @@ export const command: Command = {
   flags: {
     "goal": {
       value: "GOAL",
-      help: "better: passes more often; cheaper: costs less and is no worse; default: better",
+      help: "better: passes more often; cheaper: costs less and is no worse; " +
+        "no-worse: is as good and no dearer; default: better",
     },
     "gate": { help: "exit 1 unless every candidate meets the goal" },
     "fresh": { help: "use none of the baseline's earlier runs" },
     "forecast": { help: "say what the budget can decide, and spend nothing" },
-    "usd-per-run": {
-      value: "USD",
-      help: "for the forecast: a guess at the price of configs that have no earlier run",
-    },
-    ...LANE_FLAGS,
+    ...CAMPAIGN_FLAGS,
     ...RUN_FLAGS,
     ...DECISION_FLAGS,
   },
@@ -98,9 +95,11 @@ export const command: Command = {
       throw new UsageError("--slurm ends before the verdict. Use `analyze --gate` afterwards.");
     }
     if (slurm) requireSlurm();
-    const campaign = holdVersions(await campaignOf(args));
-    const usdPerRun = numberFlag(args, "usd-per-run");
-    const decision = await openDecision(campaign, requestOf(args, campaign), usdPerRun);
+    const opened = await campaignOf(args);
+    const request = requestOf(args, opened);
+    const campaign = holdVersions(opened, request.configs.map(({ name }) => name));
+    if (!forecast) await restartMendedArms(campaign, request);
+    const decision = await openDecision(campaign, request);
     if (forecast) {
       const result = { forecast: decision.forecast, rehearsal: campaign.rehearsal };
       printResult(args, result, outlookText(decision));

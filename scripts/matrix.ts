@@ -15,7 +15,7 @@ import type { Args, Command } from "../lib/ui/command.ts";
 import { followMatrix } from "./shared/follow_matrix.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { LANE_FLAGS, runElement, submit } from "./shared/lanes.ts";
+import { CAMPAIGN_FLAGS, runElement, submit } from "./shared/lanes.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 /** The schedule that follows the registered looks. */
@@ -31,7 +31,7 @@ export const command: Command = {
 REP may be a range such as 1-3, and # starts a comment. Run it again to resume: no finished run is repeated.`,
   positionals: [0, 1],
   flags: {
-    ...LANE_FLAGS,
+    ...CAMPAIGN_FLAGS,
     shard: {
       value: "I/N",
       help: "take the Ith of N shares of the runs and of the budget; `merge` joins them",
@@ -47,8 +47,9 @@ REP may be a range such as 1-3, and # starts a comment. Run it again to resume: 
       throw new UsageError("--slurm spreads the runs itself. Leave --shard out.");
     }
     if (args.switches.slurm) requireSlurm();
-    const campaign = holdVersions(await campaignOf(args));
-    const entries = readMatrix(args.positionals[0], campaign.bench, { task: args.values.task });
+    const opened = await campaignOf(args);
+    const entries = readMatrix(args.positionals[0], opened.bench, { task: args.values.task });
+    const campaign = holdVersions(opened, entries.map(({ config }) => config));
     const registration = loadRegistration(resolve(args.values.out ?? "."));
     const jobs = await planJobs(campaign, entries);
     for (const warning of reachWarnings(jobs.map(entryOf), registration)) {

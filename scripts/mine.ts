@@ -10,10 +10,9 @@ import { openCampaign } from "../lib/campaign/campaign.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isInside, realPath } from "../lib/system/files.ts";
-import { hashValue } from "../lib/system/hash.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
-import { withLock } from "../lib/system/lock.ts";
-import { cachePath, tempFolder, tempRoot } from "../lib/system/places.ts";
+import { withFolderLock } from "../lib/system/lock.ts";
+import { tempFolder, tempRoot } from "../lib/system/places.ts";
 import { removeDeadScratch } from "../lib/system/scratch.ts";
 import { shellWord } from "../lib/system/text.ts";
 import {
@@ -94,8 +93,7 @@ async function run(args: Args): Promise<number> {
   const folder = values.bench ?? ".";
 
   // A second `mine` on the same bench waits, and then finds the first one's tasks.
-  const lock = cachePath("locks", `mine-${hashValue(realPath(folder))}`);
-  const { mined, record } = await withLock(lock, async () => {
+  const { mined, record } = await withFolderLock("mine", folder, async () => {
     const bench = await benchIn(folder, history);
     const sandbox = await sandboxFor(bench, args);
     // Tests that share one loopback could clash over a port.

@@ -19,9 +19,11 @@ import {
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { armOf } from "../lib/campaign/arm.ts";
+import { underStoredName } from "../lib/campaign/bench_name.ts";
 import { settingsFor } from "../lib/campaign/settings.ts";
 import { networkToRegister } from "../lib/campaign/network_mode.ts";
 import { chooseShell } from "../lib/campaign/shell_mode.ts";
+import { campaignSpend } from "../lib/matrix/spend.ts";
 import { forecastText } from "../lib/report/forecast_text.ts";
 import { REHEARSAL_BANNER } from "../lib/report/banner.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";
@@ -33,6 +35,8 @@ import {
   jobsFlag,
   numberFlag,
   outFolder,
+  SAVING_FLAG,
+  shareFlag,
 } from "../lib/ui/command.ts";
 import { printResult } from "../lib/ui/print.ts";
 import { networkFlags, shellFlag } from "../lib/ui/run_flags.ts";
@@ -48,6 +52,7 @@ const REGISTER_FLAGS = {
     value: "RATIO",
     help: "to register: the highest cost ratio at which a better config survives",
   },
+  "saving": { ...SAVING_FLAG.saving, help: `to register: ${SAVING_FLAG.saving.help}` },
   "min-tasks": {
     value: "N",
     help: "to register: default: the matrix's tasks, or 20 for superclaude",
@@ -103,6 +108,7 @@ function termsOf(
     looks: args.values.looks === undefined ? registered?.looks ?? [] : looksOf(args.values.looks),
     margin: rateFlag(args, "margin"),
     costCeiling: numberFlag(args, "cost-ceiling"),
+    saving: shareFlag(args, "saving"),
     minTasks: numberFlag(args, "min-tasks", { whole: true }),
     minReps: numberFlag(args, "min-reps", { whole: true }),
   };
@@ -166,10 +172,9 @@ export const command: Command = {
     );
     const entries = lines.map(({ config, task, rep }) => ({ arm: arms.get(config)!, task, rep }));
     const terms = termsOf(args, entries, register ? null : loadRegistration(folder));
-    const { spent, ...history } = historyOf(outFolder(args), {
-      tag: args.values.tag,
-      rehearsal: rehearse,
-    });
+    const place = { out: outFolder(args), rehearsal: rehearse, tag: args.values.tag ?? null };
+    const history = historyOf(place.out, place);
+    const spent = campaignSpend(place, settings.prices);
     const budget = numberFlag(args, "budget") ?? settings.budgetUsd;
     const forecast = forecastMatrix(entries, {
       ...terms,
@@ -181,15 +186,12 @@ export const command: Command = {
     });
     let registration = null;
     if (register) {
-      const place = {
-        bench: bench.name,
-        out: outFolder(args),
-        rehearsal: rehearse,
-        tag: args.values.tag ?? null,
-      };
+      const campaign = { ...place, bench: underStoredName(bench, place.out).name };
       // The matrix may run on another machine, so a mode that is asked for need not work on this
       // one.
-      const shell = settings.shell === "open" ? "open" : await chooseShell(settings.shell, place);
+      const shell = settings.shell === "open"
+        ? "open"
+        : await chooseShell(settings.shell, campaign);
       const network = await networkToRegister({ settings, typed });
       const frozen = await inputsOfMatrix(lines, { bench, typed, shell, network });
       registration = saveRegistration(folder, freeze(entries, terms, frozen));

@@ -1,4 +1,3 @@
-import { sumDollars } from "../lib/accounting/money.ts";
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
 import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { checkLevel, recordCheck } from "../lib/authoring/check/check_record.ts";
@@ -8,12 +7,13 @@ import { listTasks, taskTable } from "../lib/authoring/list_tasks.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import type { Task } from "../lib/bench/task.ts";
 import { openCampaign } from "../lib/campaign/campaign.ts";
+import { Trials } from "../lib/matrix/trials.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { type Args, type Command, type Flag, FLAGS, refuseFlags } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
-import { RUN_FLAGS, runRequest, SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
+import { LANE_FLAGS, RUN_FLAGS, runRequest, SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 import { AGENT_FLAGS, draftingLine, spendLine } from "./shared/agent_flags.ts";
 import { BUILD_FLAGS, buildOptions, sandboxFor } from "./shared/build_flags.ts";
@@ -34,6 +34,7 @@ const ADD_FLAGS = {
 const SOLVE_FLAGS = {
   "solve": { help: "for check: the agent tries each task, told the prompt and the whole brief" },
   "run-budget": RUN_FLAGS["run-budget"],
+  ...LANE_FLAGS,
 };
 
 function requestOf(args: Args): NewTask {
@@ -86,14 +87,16 @@ async function draft(bench: Bench, args: Args): Promise<number> {
 
 type Finding = TaskFinding & { task: string };
 
-/** Tests each task's oracle, and with `--solve` has the agent try those that are sound. */
-async function* findingsOn(tasks: Task[], bench: Bench, args: Args): AsyncGenerator<Finding> {
+/** Tests each task's oracle, and with `trials` has the agent try those that are sound. */
+async function* findingsOn(
+  tasks: Task[],
+  { bench, args, trials }: { bench: Bench; args: Args; trials: Trials | null },
+): AsyncGenerator<Finding> {
   const signal = interruptSignal();
-  const campaign = args.switches.solve ? await openCampaign(bench, runRequest(args)) : null;
-  const sandbox = campaign?.sandbox ?? await sandboxFor(bench, args);
+  const sandbox = trials?.campaign.sandbox ?? await sandboxFor(bench, args);
   // The built-in bench is not the user's to write in.
   const keepsRecord = isBench(args.values.bench ?? ".") && !args.switches.rehearse;
-  const unsolved = [];
+  const sound = [];
   for (const task of tasks) {
     let ok = true;
     for await (const finding of checkTask(task, { sandbox, signal })) {
@@ -101,16 +104,18 @@ async function* findingsOn(tasks: Task[], bench: Bench, args: Args): AsyncGenera
       yield { task: task.name, ...finding };
     }
     if (keepsRecord) recordCheck(task, "oracle", ok);
-    if (!ok || !campaign) continue;
-    if (keepsRecord && checkLevel(task) === "solved") {
-      yield { task: task.name, subject: SOLVE, result: "ok", text: "was solved as it stands" };
-    } else unsolved.push(task);
+    if (ok) sound.push(task);
   }
-  if (!campaign || unsolved.length === 0) return;
+  if (!trials) return;
 
-  const specs = await planSolving(unsolved, campaign);
+  const solved = sound.filter((task) => keepsRecord && checkLevel(task) === "solved");
+  for (const { name } of solved) {
+    yield { task: name, subject: SOLVE, result: "ok", text: "was solved as it stands" };
+  }
+  const specs = await planSolving(sound.filter((task) => !solved.includes(task)), trials.campaign);
+  if (specs.length === 0) return;
   note(solvingPrice(specs));
-  for await (const finding of solveTasks(specs, signal)) {
+  for await (const finding of solveTasks(specs, trials)) {
     if (keepsRecord && finding.solved !== null) {
       recordCheck(bench.task(finding.task), "solve", finding.solved);
     }
@@ -120,18 +125,24 @@ async function* findingsOn(tasks: Task[], bench: Bench, args: Args): AsyncGenera
 
 async function check(bench: Bench, args: Args): Promise<number> {
   const names = args.positionals.length > 1 ? args.positionals.slice(1) : bench.taskNames;
-  const tasks = names.length > 0 ? names.map((name) => bench.task(name)) : [bench.task()];
-  const findings: (Finding & { usd?: number | null })[] = [];
+  const tasks = names.length > 0
+    ? [...new Set(names.map((name) => bench.task(name)))]
+    : [bench.task()];
+  const trials = args.switches.solve
+    ? new Trials(await openCampaign(bench, runRequest(args)), interruptSignal())
+    : null;
+  const findings: Finding[] = [];
   const printLine = args.switches.json ? note : print;
-  for await (const finding of findingsOn(tasks, bench, args)) {
+  for await (const finding of findingsOn(tasks, { bench, args, trials })) {
     findings.push(finding);
     printLine(`${finding.result.padEnd(7)} ${finding.task}: ${finding.subject}: ${finding.text}`);
   }
   const failed = findings.filter(({ result }) => result === "failed").length;
   const result = { ok: failed === 0, findings };
   const text = failed === 0 ? "No check failed." : `Checks that failed: ${failed}.`;
-  if (args.switches.solve) {
-    const usd = sumDollars(findings.map(({ usd = 0 }) => usd));
+  if (trials) {
+    const { spend } = trials;
+    const usd = spend.isUnknown ? null : spend.usd;
     const rehearsal = args.switches.rehearse ?? false;
     printResult(args, { ...result, usd, rehearsal }, `${text} ${spendLine(usd, args)}`);
   } else printResult(args, result, text);

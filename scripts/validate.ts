@@ -9,6 +9,7 @@ import {
   type Validation,
   type ValidationCheck,
 } from "../lib/diagnostics/validation.ts";
+import { Trials } from "../lib/matrix/trials.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { makeFolder } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
@@ -17,7 +18,7 @@ import { plain } from "../lib/system/text.ts";
 import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { LANE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
 const STEPS = ["1", "2", "3", "4", "5", "routing"];
 const MOST_PROBES = 1000;
@@ -54,6 +55,8 @@ export const command: Command = {
       value: "FILE",
       help: "for routing: prompts that should and should not load each skill",
     },
+    budget: { value: "USD", help: "the most that this command's runs may cost" },
+    ...LANE_FLAGS,
     ...RUN_FLAGS,
   },
   async run(args: Args): Promise<number> {
@@ -65,10 +68,12 @@ export const command: Command = {
       );
     }
     const campaign = await campaignOf(args);
+    const signal = interruptSignal();
     const validation = {
       campaign,
       task: campaign.bench.task(args.values.task),
-      signal: interruptSignal(),
+      signal,
+      trials: new Trials(campaign, signal),
     };
     const steps = args.positionals.length > 0
       ? args.positionals

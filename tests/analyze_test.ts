@@ -33,7 +33,7 @@ describe("analyze", () => {
       assert.equal(code, 0);
       assert.match(
         stdout,
-        /mp is dearer than bare: 6\.11× the cost \(95% interval 3\.16× to 11\.81×/,
+        /mp is dearer than bare: 5\.94× the bill, .* typical run has 6\.11× the cost \(95% interval 3\.16× to 11\.81×/,
       );
       assert.match(
         stdout,
@@ -389,7 +389,7 @@ describe("analyze --table", () => {
   }
 
   it(
-    "says so when the totals or the mean dollars point against the verdict, and when the models differ",
+    "says so when the totals or the mean dollars point the other way, and when the models differ",
     inFolder(async (out) => {
       const results = await resultsOfCells(out, [
         ["easy", "bare", costsAround(0.1, 30), 24],
@@ -398,7 +398,7 @@ describe("analyze --table", () => {
         ["hard", "x", costsAround(20, 30), 12],
       ]);
       const [{ quality, cost, sentences: { asides } }] = results.comparisons;
-      assert.deepEqual([quality.difference! > 0, cost.verdict], [true, "cheaper"]);
+      assert.deepEqual([quality.difference! > 0, cost.verdict], [true, "inconclusive"]);
       assert.match(
         asides.join("\n"),
         /totals of passes point the other way.*\nThe mean dollars point the other way/,

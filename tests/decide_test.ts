@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { listRuns } from "../lib/runs/runs_folder.ts";
-import { exists } from "../lib/system/files.ts";
+import { exists, remove } from "../lib/system/files.ts";
 import { expectExit, readJson, scratch, start, until } from "./support/flowbench.ts";
 import { logOf, scoresIn, statusIn } from "./support/matrix.ts";
 import { moreTasks } from "./support/more_tasks.ts";
@@ -76,15 +76,20 @@ describe("decide", () => {
 
     const moved = await expectExit(2, [...decide, "--budget=50", "--gap=15"], { cwd });
     assert.match(moved.stderr, /a gap of 60%\. Only the budget may change/);
+    const fresh = await expectExit(2, [...decide, "--budget=50", "--fresh"], { cwd });
+    assert.match(fresh.stderr, /with no --fresh\. .* give only bare idle and --budget/);
     const prompt = Deno.readTextFileSync(join(cwd, "tasks/greet2.md"));
     writeFiles(cwd, { "tasks/greet2.md": "Another request.\n" });
     const edited = await expectExit(2, [...decide, "--budget=50"], { cwd });
     assert.match(edited.stderr, /The prompt of greet2 was registered as/);
     writeFiles(cwd, { "tasks/greet2.md": prompt });
 
+    writeFiles(cwd, moreTasks(3));
     const raised = await expectExit(0, [...decide, "--budget=50"], { cwd });
     assert.deepEqual(tallies(raised.json().decisions), [["idle", "no-gain", 6, 0, 6, 0]]);
     assert.match(raised.stderr, /about 20 pairs, at \$1\.25 a run/);
+    assert.match(raised.stderr, /keeps the 3 tasks that it began with, and leaves out greet4/);
+    remove(join(cwd, "tasks/greet4.jsonc"));
 
     // The next candidate shares the baseline's runs, and its own earlier run is not read.
     await expectExit(0, ["run", "good", "--task=greet", "--run-budget=2"], { cwd });
@@ -107,20 +112,6 @@ describe("decide", () => {
     ]);
   });
 
-  it("stops spending on a config whose every run is invalid", async () => {
-    const cwd = bench({ broken: "exit 7" });
-    const decide = ["decide", "bare", "broken", "--budget=99", "--jobs=1", "--json"];
-    const [decision] = (await expectExit(1, decide, { cwd })).json().decisions;
-    assert.deepEqual([decision.verdict, decision.pairs, decision.void_pairs], [
-      "inconclusive",
-      0,
-      8,
-    ]);
-    const log = logOf(cwd);
-    await expectExit(1, decide, { cwd });
-    assert.deepEqual(logOf(cwd), log);
-  });
-
   it("names what is wrong with a command line", async () => {
     const cwd = bench();
     const cases = {
@@ -130,6 +121,7 @@ describe("decide", () => {
       "bare good --budget=5 --jobs=100000": /--jobs is too large\. Give at most 1,000/,
       [`bare good --budget=${"9".repeat(400)}`]: /--budget is too large/,
       [`bare good --budget=5 --timeout=${"9".repeat(400)}`]: /--timeout is "9+"\. Give minutes/,
+      "bare good --budget=5 --saving=100%": /--saving is "100%"/,
       "bare good --budget=5 --goal=beter": /Did you mean "better"/,
     };
     for (const [words, message] of Object.entries(cases)) {

@@ -13,8 +13,8 @@ const LAYERS = [
   ["campaign", "po", "metrics", "rehearsal"],
   ["driver", "finalize"],
   ["pipeline"],
-  ["matrix", "analysis", "authoring", "diagnostics"],
-  ["decide", "ablate", "review"],
+  ["matrix", "analysis"],
+  ["decide", "ablate", "review", "authoring", "diagnostics"],
   ["report", "ui"],
 ];
 

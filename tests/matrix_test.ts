@@ -191,6 +191,16 @@ describe("matrix", () => {
     assert.match(logOf(cwd)[0], /no answer: \uFFFD\]0;title\uFFFD\uFFFD\[2J$/);
   });
 
+  it("pays for nothing again when a bench with no name has its folder renamed", async () => {
+    const before = shellBench({ bare: "solve" }, { "bench.jsonc": {}, "matrix.txt": "bare 1" });
+    await expectExit(0, ["matrix"], { cwd: before });
+    const cwd = `${before}-renamed`;
+    Deno.renameSync(before, cwd);
+    writeFiles(cwd, { "matrix.txt": "bare 1-2" });
+    assert.equal((await expectExit(0, ["matrix"], { cwd })).stdout, "2 of 2 scored; $2.50 spent\n");
+    await expectExit(0, ["finalize", "runs/bare-r1", "runs/bare-r2"], { cwd });
+  });
+
   it("stops rather than mix two versions of the agent", async () => {
     const launcher = (version) =>
       `#!/bin/sh\n[ "$1" = --version ] && exec echo ${version}\nexec '${claude}' "$@"\n`;
@@ -242,18 +252,45 @@ describe("a budget", () => {
     assert.deepEqual([status, passed, caps, usd], ["scored", true, ["run_budget"], 0.3]);
   });
 
-  it("that runs out ends every lane after its last call, and scores none of them", async () => {
+  it("lets a run finish that has started, and starts no second one while it has no price", async () => {
     const cwd = matrixBench("bare 1-4");
-    // Neither lane alone reaches the budget.
-    await using model = await scriptedModel({ worker: [costing(0.6, SOLVE), hang] });
-    const result = (await expectExit(3, ["matrix", "--budget", "1", "--json"], { cwd, model }))
-      .json();
-    assert.deepEqual([result.interrupted, result.scored, result.usd], [2, 0, 1.2]);
-    for (const score of Object.values(scoresIn(cwd))) {
-      assert.deepEqual([score.end_reason, score.passed], ["budget", null]);
-    }
+    await using model = await scriptedModel(STEADY);
+    const matrix = ["matrix", "--budget=0.12", "--jobs=4", "--json"];
+    const { scored, interrupted, usd } = (await expectExit(3, matrix, { cwd, model })).json();
+    assert.deepEqual([scored, interrupted, usd], [1, 0, STEADY_RUN_USD]);
+    await expectExit(3, matrix, { cwd, model });
+    assertDollars(served(model.exchanges), STEADY_RUN_USD);
+  });
 
-    await expectExit(3, ["matrix", "--budget", "1.2"], { cwd, model });
-    assertDollars(served(model.exchanges), 1.2);
+  it("stops runs at work only when prices jump so far that it would be passed by several", async () => {
+    const cwd = matrixBench("bare 1-3");
+    const sessions = new Set();
+    await using model = await scriptedModel({
+      ...STEADY,
+      async intercept({ session, forPo, body }) {
+        if (forPo) return undefined;
+        sessions.add(session);
+        const place = [...sessions].indexOf(session);
+        if (place === 0) return undefined;
+        await until(() => sessions.size === 3);
+        if (!body.includes('"tool_result"')) return costing(place === 1 ? 3 : 2, SOLVE);
+        if (place === 2) return hang();
+        await until(() => logOf(cwd).length === 2);
+        return STEADY.worker[1];
+      },
+    });
+    const { scored, interrupted, usd_discarded } =
+      (await expectExit(3, ["matrix", "--budget=1", "--json"], { cwd, model })).json();
+    assert.deepEqual([scored, interrupted, usd_discarded], [2, 1, 2]);
+  });
+
+  it("stops at a run that timed out before it reported its cost, and goes on with a guess", async () => {
+    const cwd = shellBench({ bare: "exec sleep 60" }, { "matrix.txt": "bare 1-10" });
+    const matrix = ["matrix", "--budget=10", "--timeout=1s", "--model=claude-sonnet-5"];
+    const { stderr } = await expectExit(3, matrix, { cwd });
+    assert.match(stderr, /is unknown, and no run shows a price.* --usd-per-run/);
+    assert.equal(logOf(cwd).length, 1);
+    const guessed = (await expectExit(3, [...matrix, "--usd-per-run=4", "--json"], { cwd })).json();
+    assert.deepEqual([guessed.scored, guessed.usd_assumed], [2, 8]);
   });
 });

@@ -13,7 +13,7 @@ import { DEFAULT_RUBRIC, judgePrompt } from "../lib/review/prompt.ts";
 import { StoredReview } from "../lib/runs/stored_review.ts";
 import { writeText } from "../lib/system/files.ts";
 import { writeRun } from "./support/fake_runs.ts";
-import { expectExit, readJson, scratch } from "./support/flowbench.ts";
+import { expectExit, readJson, scratch, start, until } from "./support/flowbench.ts";
 import {
   changesIn,
   diffWith,
@@ -24,7 +24,7 @@ import {
   UNSOUND_JUDGES,
   WITH_TEST,
 } from "./support/review.ts";
-import { act, assertDollars, scriptedModel, served } from "./support/scripted_model.ts";
+import { act, assertDollars, hang, scriptedModel, served } from "./support/scripted_model.ts";
 
 const SLOPPY = diffWith([...TIDY, 'console.log("done by superflow, with the powerpack");'], {
   "docs/superflow-plan.md": "The plan",
@@ -136,11 +136,32 @@ describe("flowbench review", () => {
     const { review, comparisons, spend } = readJson(cwd, "results.json");
     assert.deepEqual([review.judge, review.preferences], ["refused", []]);
     assertDollars(review.usd, served(model.exchanges));
+    assert.equal(review.usd_is_lower_bound, false);
     assert.deepEqual([comparisons, spend], [before.comparisons, before.spend]);
     assert.match(Deno.readTextFileSync(join(cwd, "results.html")), /No preference is shown/);
 
     const asked = model.exchanges.length;
     await expectExit(1, ["review"], { cwd, model });
     assert.equal(model.exchanges.length, asked);
+  });
+
+  it("gives its spend as a lower bound after a kill in the middle of a question", async () => {
+    const { cwd } = await benchWithRuns();
+    let isAsked = false;
+    await using silent = await scriptedModel({
+      worker: [],
+      intercept() {
+        isAsked = true;
+        return hang();
+      },
+    });
+    const { pid, outcome } = await start(["review"], { cwd, model: silent });
+    await until(() => isAsked);
+    Deno.kill(pid, "SIGKILL");
+    await outcome;
+    await using model = await modelThat(UNSOUND_JUDGES["always picks A"]);
+    const review = (await expectExit(1, ["review", "--json"], { cwd, model })).json();
+    assertDollars(review.usd, served(model.exchanges));
+    assert.equal(review.usd_is_lower_bound, true);
   });
 });

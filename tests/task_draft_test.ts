@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
 import { walk } from "../lib/system/files.ts";
-import { expectExit, flowbench } from "./support/flowbench.ts";
+import { expectExit, flowbench, readJson, start, until } from "./support/flowbench.ts";
+import { leasesIn } from "./support/matrix.ts";
+import { pricedBench } from "./support/priced_workers.ts";
 import { fingerprint } from "./support/repos.ts";
-import { act, assertDollars, scriptedModel, served } from "./support/scripted_model.ts";
+import { act, assertDollars, hang, scriptedModel, served } from "./support/scripted_model.ts";
 import { shellBench } from "./support/shell_workers.ts";
 import { ORACLE_CANARY, TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
@@ -85,7 +87,58 @@ describe("task draft", () => {
   });
 });
 
+/** Four tasks that can be drafted. */
+function fourTasks() {
+  const cwd = draftableBench();
+  const names = ["greet", "greet2", "greet3", "greet4"];
+  const task = { ...readJson(cwd, "tasks/greet.jsonc"), reference: "reference/greet.patch" };
+  for (const name of names.slice(1)) {
+    writeFiles(cwd, {
+      [`tasks/${name}.jsonc`]: task,
+      [`tasks/${name}.md`]: `Do ${name}.\n`,
+      [`hidden/${name}/brief.md`]: "- [stranger] Greet them.\n",
+    });
+  }
+  return { cwd, args: ["task", "draft", ...names] };
+}
+
+describe("a draft", () => {
+  const good = answer("Greetings ignore the name.");
+
+  it("is not paid for again after Ctrl-C", async () => {
+    const { cwd, args } = fourTasks();
+    let asked = 0;
+    const intercept = () => ++asked === 4 ? hang() : good;
+    await using model = await scriptedModel({ worker: [], intercept });
+    const { pid, outcome } = await start(args, { cwd, model });
+    await until(() => asked === 4);
+    Deno.kill(pid, "SIGINT");
+    assert.equal((await outcome).code, 130);
+    assert.match((await expectExit(0, args, { cwd, model })).stderr, /^Price: 1 question/m);
+    assert.equal(asked, 5);
+  });
+
+  it("is paid for once by two commands at once", async () => {
+    const { cwd, args } = fourTasks();
+    await using model = await scriptedModel({ worker: [], intercept: () => good });
+    await Promise.all([1, 2].map(() => expectExit(0, args, { cwd, model })));
+    assert.equal(model.exchanges.length, 4);
+  });
+});
+
 describe("task check --solve", () => {
+  it("repeats no run after a kill, not even one that failed", async () => {
+    const cwd = pricedBench({ bare: "bill 1; [ $task = 1 ] || sleep 2" }, 2);
+    const args = ["task", "check", "--solve", "--jobs=1", "--json"];
+    const { pid, outcome } = await start(args, { cwd });
+    await until(() => leasesIn(cwd).some(({ name, usd }) => /greet2/.test(name) && usd > 0));
+    Deno.kill(pid, "SIGKILL");
+    await outcome;
+    const { findings, usd } = (await expectExit(0, args, { cwd })).json();
+    assert.deepEqual([findings.filter(({ solved }) => solved === false).length, usd], [2, 1]);
+    assert.equal((await expectExit(0, args, { cwd })).json().usd, 2, "a new call is a new try");
+  });
+
   it("shows what the agent misses, and keeps how far the task has been checked", async () => {
     // This worker solves the task only if its brief has the word.
     const cwd = shellBench({ bare: 'grep -q Kindly "$TMPDIR/told" && solve' });

@@ -19,7 +19,9 @@ export type Cut = z.infer<typeof cutSchema>;
 
 export interface TestedCut extends Cut {
   decision: Decision;
-  /** Its cost over the whole config's. */
+  /** Its bill over the whole config's. */
+  bill_ratio: number | null;
+  /** The same for the typical run. */
   cost_ratio: number | null;
   /** Its pass rate minus the whole config's. */
   difference: number | null;
@@ -75,7 +77,7 @@ export function combinedCut(config: string, tested: readonly TestedCut[]): Cut |
 
 /** Only a cut that was itself found cheaper: the combined one, or else the one that saved most. */
 export function recommendedCut(tested: readonly TestedCut[]): TestedCut | null {
-  const cheaper = tested.filter(isCheaper).sort((a, b) => a.cost_ratio! - b.cost_ratio!);
+  const cheaper = tested.filter(isCheaper).sort((a, b) => a.bill_ratio! - b.bill_ratio!);
   return cheaper.find(({ kind }) => kind === "combined") ?? cheaper[0] ?? null;
 }
 

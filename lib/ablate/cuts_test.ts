@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { combinedCut, firstCuts, recommendedCut } from "./cuts.ts";
 
-const tested = (part, kind, verdict, cost_ratio = 1) => {
-  return { name: part, without: [part], kind, decision: { verdict }, cost_ratio };
+const tested = (part, kind, verdict, bill_ratio = 1) => {
+  return { name: part, without: [part], kind, decision: { verdict }, bill_ratio };
 };
 
 describe("the cuts of a config", () => {

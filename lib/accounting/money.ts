@@ -12,3 +12,8 @@ export function sumDollars(parts: readonly (number | null)[]): number | null {
 export function sumKnown(parts: readonly (number | null)[]): number {
   return tidy(parts.reduce<number>((sum, part) => sum + (part ?? 0), 0));
 }
+
+/** A lower bound of $0 says nothing. */
+export function isUnknownCost(cost: { usd: number | null; usd_is_lower_bound: boolean }): boolean {
+  return cost.usd === null || (cost.usd === 0 && cost.usd_is_lower_bound);
+}

@@ -8,7 +8,14 @@ import { seconds } from "./stages.ts";
 
 export type Spending = Pick<
   Score,
-  "usd" | "usd_is_lower_bound" | "usd_list" | "usd_po" | "tokens" | "wall_s" | "turns"
+  | "usd"
+  | "usd_is_lower_bound"
+  | "usd_list"
+  | "usd_po"
+  | "usd_po_is_lower_bound"
+  | "tokens"
+  | "wall_s"
+  | "turns"
 >;
 
 export function summarizeSpending(turns: readonly TurnRecord[]): Spending {
@@ -17,6 +24,7 @@ export function summarizeSpending(turns: readonly TurnRecord[]): Spending {
     usd_is_lower_bound: turns.some((turn) => turn.usd_is_lower_bound),
     usd_list: sumDollars(turns.map((turn) => turn.usd_list)),
     usd_po: sumDollars(turns.map((turn) => turn.po ? turn.po.usd : 0)),
+    usd_po_is_lower_bound: turns.some((turn) => turn.po?.usd_is_lower_bound),
     tokens: sumTokens(turns.flatMap((turn) => Object.values(turn.models))),
     wall_s: seconds(turns.reduce((sum, turn) => sum + turn.wall_s + (turn.po?.wall_s ?? 0), 0)),
     turns: turns.filter(({ source }) => source !== "resume").length,

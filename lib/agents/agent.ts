@@ -7,6 +7,15 @@ import type { Redactor } from "../system/secrets.ts";
 import type { Dialect } from "./dialect.ts";
 import type { RepoSettingsFile, SettingsObject } from "./settings_file.ts";
 
+export interface Distribution {
+  /** Its name on PATH. */
+  program: string;
+  /** The pinned npm package, as name to version. */
+  npm: Record<string, string>;
+  /** Where the executable may be, below that install's node_modules. */
+  binaries: string[];
+}
+
 export interface Install {
   executable: string;
   version: string;
@@ -214,6 +223,8 @@ export interface Agent {
   review?(plan: { config: Config; model: string; packs: readonly Pack[] }): string[];
   /** The efforts that it knows, if `effort` is not one of them; else null. */
   effortsInPlaceOf?(effort: string, install: Install): Promise<string[] | null>;
+  /** Where npm has it. */
+  distribution?: Distribution;
   /** The executable given, else the one on PATH, else a pinned one from npm. */
   locate(executable?: string, command?: OwnCommand): Promise<Install>;
   /** Where the user's login would come from; null if none is found. It reads no more than that. */

@@ -9,16 +9,7 @@ import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { programPaths } from "../sandbox/toolchains.ts";
 import { none } from "../sandbox/none.ts";
-import type { Install } from "./agent.ts";
-
-export interface Distribution {
-  /** Its name on PATH. */
-  program: string;
-  /** The pinned npm package, as name to version. */
-  npm: Record<string, string>;
-  /** Where the executable may be, below that install's node_modules. */
-  binaries: string[];
-}
+import type { Distribution, Install } from "./agent.ts";
 
 /** As npm packages name it. */
 export const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;

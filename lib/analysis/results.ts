@@ -3,7 +3,12 @@ import { known, sum, sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
 import { byName, distinct, groupBy, most } from "./collections.ts";
-import { compare, type Compared, type Comparison } from "./comparison/compare.ts";
+import {
+  compare,
+  type Compared,
+  type Comparison,
+  type FixedCompared,
+} from "./comparison/compare.ts";
 import { type Condition, conditionsOf } from "./summaries/conditions.ts";
 import {
   armsOf,
@@ -38,6 +43,7 @@ import { plural } from "./wording.ts";
 export interface AnalysisOptions {
   baseline?: string;
   rule?: Rule;
+  saving?: number;
   /** Of pass@k and pass^k. */
   k?: number;
   registration?: Registration | null;
@@ -87,7 +93,8 @@ export interface Analysis {
 
 const DEFAULT_K = 3;
 
-function chooseDesign(dataset: Dataset, { registration, baseline, rule }: AnalysisOptions): Design {
+function chooseDesign(dataset: Dataset, options: AnalysisOptions): Design {
+  const { registration, baseline, rule } = options;
   const registeredArms = registration?.matrix.map((cell) => cell.config) ?? [];
   const decidedBaselines = (dataset.decided ?? []).map((terms) => terms.baseline);
   const arms = distinct([...armsOf(dataset), ...registeredArms, ...decidedBaselines]).sort(byName);
@@ -95,9 +102,10 @@ function chooseDesign(dataset: Dataset, { registration, baseline, rule }: Analys
   const chosenBaseline = chooseBaseline(arms, wanted);
   const chosenRule = rule ?? registration?.rule;
   if (registration?.baseline === chosenBaseline && registration.rule === chosenRule) {
-    return registeredDesign(registration);
+    const registered = registeredDesign(registration);
+    return { ...registered, saving: options.saving ?? registered.saving };
   }
-  return unregisteredDesign(chosenBaseline, chosenRule);
+  return unregisteredDesign(chosenBaseline, chosenRule, options.saving);
 }
 
 function chooseK(runs: readonly Run[], asked: number | undefined): number {
@@ -126,7 +134,7 @@ const VOIDED: Survival = {
 };
 
 /** The fixed tests, for each candidate that `decide` has not compared with the same arm. */
-function compareFixed(dataset: Dataset, design: Design, basis: CostBasis): Compared[] {
+function compareFixed(dataset: Dataset, design: Design, basis: CostBasis): FixedCompared[] {
   const isDecided = ({ candidate, baseline }: Compared["context"]): boolean =>
     (dataset.decided ?? []).some((terms) =>
       terms.baseline === baseline && terms.candidates.includes(candidate)
@@ -139,7 +147,7 @@ function concludeDecision(replayed: Replayed, basis: CostBasis): ComparisonResul
   const isVoided = decisionDeviations(replayed).length > 0;
   return {
     ...replayed.comparison,
-    ...breakdownOf(replayed.pairs, basis),
+    ...breakdownOf(replayed, basis),
     decision: replayed.decision,
     headline: decisionHeadline(replayed, isVoided ? VOIDED.reason : null),
     sentences: decisionSentences(replayed),
@@ -174,7 +182,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     const objection = (hasRule || isVoided) && !gate.survives ? gate.reason : null;
     return {
       ...one.comparison,
-      ...breakdownOf(one.pairs, basis),
+      ...breakdownOf(one, basis),
       headline: headlineOf(one, objection),
       sentences: sentencesOf(one, runsNeeded[i]),
       gate,
@@ -209,7 +217,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
       usd_known: sum(known(runs.map((run) => run[basis]))),
       usd_po: sumIfKnown(runs.map((run) => run.usd_po)),
     },
-    excluded: dataset.excluded,
+    excluded: dataset.excluded.map(({ given_up: _, ...run }) => run),
     conditions,
     reproduce: reproduction(dataset, design),
   };

@@ -6,6 +6,7 @@ import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import { UsageError } from "../system/errors.ts";
 import { type BenchSandbox, chooseSandbox } from "../workspace/bench_sandbox.ts";
+import { underStoredName } from "./bench_name.ts";
 import { askedNetwork, type Network } from "./network_mode.ts";
 import { type CommandSettings, settingsFor } from "./settings.ts";
 import { type CampaignFolder, chooseShell, type ShellMode } from "./shell_mode.ts";
@@ -17,6 +18,8 @@ export interface RunRequest extends CampaignFolder {
   /** By agent. */
   executables: Record<string, string | undefined>;
   keepNodeModules: boolean;
+  /** The user's guess at a run's price, for as long as none is known. */
+  usdPerRun?: number;
 }
 
 /** What all the runs of one command share. */
@@ -48,8 +51,9 @@ function installFinder(root: string, executables: RunRequest["executables"]): Ca
   };
 }
 
-export async function openCampaign(bench: Bench, request: RunRequest): Promise<Campaign> {
+export async function openCampaign(loaded: Bench, request: RunRequest): Promise<Campaign> {
   checkTag(request.tag);
+  const bench = underStoredName(loaded, request.out);
   const { settings, typed } = settingsFor(bench, request.flags);
   return {
     ...request,

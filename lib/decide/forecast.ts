@@ -4,6 +4,7 @@ import type { Terms } from "../analysis/decision/terms.ts";
 import { priceMatrix } from "../analysis/forecast/price.ts";
 import { plural } from "../analysis/wording.ts";
 import type { Campaign } from "../campaign/campaign.ts";
+import { campaignSpend } from "../matrix/spend.ts";
 import { dollars } from "../system/text.ts";
 
 /** What a budget can decide, with the keys of `--json`. */
@@ -21,12 +22,14 @@ export interface Forecast {
 export function forecastOf(
   campaign: Campaign,
   terms: Terms,
-  known: { budgetUsd: number; pairsRead: number; usdPerRun?: number },
+  known: { budgetUsd: number; pairsRead: number },
 ): Forecast {
-  const { earlier, spent } = historyOf(campaign.out, campaign);
+  const { out, settings, usdPerRun } = campaign;
+  const { earlier } = historyOf(out, campaign);
+  const spent = campaignSpend(campaign, settings.prices);
   const round = [terms.baseline, ...terms.candidates]
     .flatMap((arm) => terms.tasks.map((task) => ({ arm, task, rep: 1 })));
-  const { usd } = priceMatrix(round, { earlier, done: [], jobs: 1, usdPerRun: known.usdPerRun });
+  const { usd } = priceMatrix(round, { earlier, done: [], jobs: 1, usdPerRun });
   const usd_per_pair = usd ? usd / terms.tasks.length : null;
   const usd_left = Math.max(0, known.budgetUsd - spent);
   return {

@@ -1,5 +1,6 @@
-import type { Entry } from "../analysis/dataset/dataset.ts";
+import type { CostBasis, Entry } from "../analysis/dataset/dataset.ts";
 import {
+  hasDropped,
   hasEnded,
   isOpen,
   type Lookup,
@@ -31,13 +32,14 @@ export class PairSchedule {
   }
 
   /** Reads from the first pair again, since a run that was invalid may have been scored since. */
-  replay(lookup: Lookup): void {
-    this.#reader = new PairReader(this.terms);
-    this.update(lookup);
+  replay(lookup: Lookup, basis: CostBasis): void {
+    this.#reader = new PairReader(this.terms, basis);
+    this.update(lookup, basis);
   }
 
   /** Reads on, through the runs that have ended since. */
-  update(lookup: Lookup): void {
+  update(lookup: Lookup, basis: CostBasis = this.#reader.basis): void {
+    if (basis !== this.#reader.basis) this.#reader = new PairReader(this.terms, basis);
     this.#lookup = lookup;
     this.#reader.read(lookup);
   }
@@ -46,7 +48,12 @@ export class PairSchedule {
   get plannedPairs(): number {
     const stretch = amplePairs(this.terms.gap);
     const read = Math.max(...this.standings.map(({ next }) => next));
-    return (Math.floor(read / stretch) + 1) * stretch;
+    let planned = (Math.floor(read / stretch) + 1) * stretch;
+    // A blocked run near the end needs later ones, to show that the provider works.
+    const isBegun = ({ candidate }: Standing): boolean =>
+      this.#lookup(this.#reader.order.entry(planned - 1, candidate)) !== undefined;
+    while (this.open.some(isBegun)) planned += stretch;
+    return planned;
   }
 
   /** The runs of the planned pairs, in order, less those that a verdict has made needless. */
@@ -60,24 +67,26 @@ export class PairSchedule {
   }
 
   admit(entry: Entry): Admission {
-    const { open } = this;
     const position = this.#reader.order.positionOf(entry);
-    const isNeeded = open.some(({ candidate }) =>
-      entry.arm === candidate || entry.arm === this.terms.baseline
-    );
-    // An invalid run has voided its pair. Another attempt would change what was read.
+    const isNeeded = this.#servedBy(entry).length > 0;
     if (position === null || !isNeeded || hasEnded(this.#lookup(entry))) return "skip";
-    const firstUnread = Math.min(...open.map(({ next }) => next));
+    const firstUnread = Math.min(...this.open.map(({ next }) => next));
     return position < firstUnread + MOST_UNREAD_PAIRS ? "go" : "wait";
   }
 
-  /** How many more runs must be made for a baseline run to be of any use. */
-  partners(entry: Entry): number {
+  /** The runs that must be made too, for a baseline run to be of any use. */
+  partners(entry: Entry): Entry[] {
     const { order } = this.#reader;
     const position = order.positionOf(entry);
-    if (position === null || entry.arm !== this.terms.baseline) return 0;
-    return this.open
-      .filter(({ candidate }) => !hasEnded(this.#lookup(order.entry(position, candidate))))
-      .length;
+    if (position === null || entry.arm !== this.terms.baseline) return [];
+    return this.#servedBy(entry).map(({ candidate }) => order.entry(position, candidate))
+      .filter((partner) => !hasEnded(this.#lookup(partner)));
+  }
+
+  /** The open candidates that would read this run. */
+  #servedBy({ arm, task }: Entry): Standing[] {
+    return this.open.filter((standing) =>
+      [standing.candidate, this.terms.baseline].includes(arm) && !hasDropped(standing, task)
+    );
   }
 }

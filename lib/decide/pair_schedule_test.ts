@@ -10,6 +10,7 @@ const TERMS = {
   tasks: Array.from({ length: 20 }, (_, task) => String(task)),
   goal: "better",
   gap: 0.15,
+  saving: 0.2,
   seed: 1,
   skipped_reps: {},
 };
@@ -67,10 +68,10 @@ describe("the schedule of decide", () => {
     assert.equal(runs, 10 + 32 + 32);
   });
 
-  it("makes a blocked run again, and never an invalid one", () => {
+  it("makes a run without a score again, until it is given up", () => {
     const schedule = new PairSchedule(TERMS);
     const [baseline, candidate] = schedule.plannedEntries();
-    schedule.update(({ arm }) => ({ status: arm === "bare" ? "blocked" : "invalid" }));
+    schedule.update(({ arm }) => ({ status: "invalid", given_up: arm !== "bare" || undefined }));
     assert.deepEqual([schedule.admit(baseline), schedule.admit(candidate)], ["go", "skip"]);
   });
 });

@@ -1,4 +1,4 @@
-import type { Standing } from "../analysis/decision/reader.ts";
+import { countedPairs, type Standing } from "../analysis/decision/reader.ts";
 import { plural, points, times } from "../analysis/wording.ts";
 import { bettingInterval } from "../stats/betting.ts";
 import type { Interval } from "../stats/distributions.ts";
@@ -21,13 +21,15 @@ function bar({ low, high }: Interval): string {
 export function standingLines(standings: readonly Standing[]): string {
   return columns(standings.map((standing) => {
     const quality = bettingInterval(standing);
-    const cost = runningRatioInterval(standing.logCostRatios, standings.length);
+    const cost = runningRatioInterval(standing.costs.logRatios, standings.length);
+    const { billRatio } = standing.costs;
     return [
       standing.candidate,
-      plural(standing.pairs.length, "pair"),
+      plural(countedPairs(standing), "pair"),
       bar(quality),
       `${points(quality.low)} to ${points(quality.high)} points`,
-      cost ? `cost ${times(cost.low)} to ${times(cost.high)}` : "",
+      billRatio === null ? "" : `bill ${times(billRatio)}`,
+      cost ? `typical run ${times(cost.low)} to ${times(cost.high)}` : "",
       standing.verdict === "inconclusive" ? "" : standing.verdict,
     ];
   }));

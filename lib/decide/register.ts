@@ -2,14 +2,21 @@ import { join } from "@std/path";
 import { distinct, most } from "../analysis/collections.ts";
 import { storedOf } from "../analysis/dataset/dataset.ts";
 import { loadRuns } from "../analysis/dataset/load_runs.ts";
-import type { Goal } from "../analysis/decision/rule.ts";
-import { addTerms, loadTerms, type Terms, TERMS_FILE } from "../analysis/decision/terms.ts";
+import { fewestPairs, type Goal } from "../analysis/decision/rule.ts";
+import {
+  armsIn,
+  loadTerms,
+  saveTerms,
+  type Terms,
+  TERMS_FILE,
+} from "../analysis/decision/terms.ts";
+import { DEFAULT_SAVING } from "../analysis/measures/bill.ts";
 import {
   changedInputs,
   inputsOfMatrix,
   inputsOfRun,
 } from "../analysis/registration/frozen_inputs.ts";
-import { listed, percent } from "../analysis/wording.ts";
+import { listed, percent, plural } from "../analysis/wording.ts";
 import type { Config } from "../bench/config.ts";
 import { armOf } from "../campaign/arm.ts";
 import type { Campaign } from "../campaign/campaign.ts";
@@ -18,6 +25,7 @@ import { type Job, refuseOtherConditions } from "../matrix/jobs.ts";
 import { withRunsLock } from "../runs/lease.ts";
 import { RunIndex } from "../runs/run_index.ts";
 import { UsageError } from "../system/errors.ts";
+import { announce } from "../system/progress.ts";
 
 /** What a command line asks. What it leaves out is as registered, or else the default. */
 export interface Request {
@@ -27,6 +35,7 @@ export interface Request {
   tasks?: string[];
   goal?: Goal;
   gap?: number;
+  saving?: number;
   seed?: number;
   /** Leave the baseline's earlier runs out too. */
   fresh?: boolean;
@@ -58,16 +67,20 @@ export function registeredTerms(campaign: Campaign, arms: readonly string[]): Te
 
 function changedChoices(terms: Terms, request: Request, candidates: string[]): string[] {
   const { tasks = terms.tasks, goal = terms.goal, gap = terms.gap, seed = terms.seed } = request;
+  const { saving = terms.saving, fresh } = request;
+  const beganFresh = terms.fresh ?? Object.hasOwn(terms.skipped_reps, terms.baseline);
   return [
     !sameNames(candidates, terms.candidates) && `the candidates ${listed(terms.candidates)}`,
     !sameNames(tasks, terms.tasks) && `the tasks ${listed(terms.tasks)}`,
     goal !== terms.goal && `the goal ${terms.goal}`,
     gap !== terms.gap && `a gap of ${percent(terms.gap)}`,
+    saving !== terms.saving && `a saving of ${percent(terms.saving)}`,
+    Boolean(fresh) && !beganFresh && "no --fresh",
     seed !== terms.seed && `the seed ${terms.seed}`,
   ].filter((change) => change !== false);
 }
 
-function inputsOf(
+export function inputsOf(
   campaign: Campaign,
   { configs }: Request,
   tasks: readonly string[],
@@ -76,27 +89,68 @@ function inputsOf(
   return inputsOfMatrix(cells, campaign);
 }
 
-async function requireSameTerms(campaign: Campaign, request: Request, terms: Terms): Promise<void> {
+/** Throws unless the command line asks for this decision, and the bench still has its tasks. */
+export function requireSameChoices(campaign: Campaign, request: Request, terms: Terms): void {
   const path = join(campaign.out, TERMS_FILE);
   const choices = changedChoices(terms, request, armsAsked(campaign, request).slice(1));
   if (choices.length > 0) {
     throw new UsageError(
-      `${path} holds this decision with ${choices.join(" and ")}. ` +
-        `Only the budget may change. ${START_ANEW}`,
+      `${path} holds this decision with ${choices.join(" and ")}. Only the budget may change. ` +
+        `To go on, give only ${armsIn(terms).join(" ")} and --budget. ${START_ANEW}`,
     );
   }
+  const gone = terms.tasks.filter((task) => !campaign.bench.taskNames.includes(task));
+  if (gone.length === 0) return;
+  throw new UsageError(
+    `${path} holds this decision with ${listed(gone)}, which the bench no longer has. ` +
+      `Put that back to go on. ${START_ANEW}`,
+  );
+}
+
+async function requireSameInputs(
+  campaign: Campaign,
+  request: Request,
+  terms: Terms,
+): Promise<void> {
   const changes = changedInputs(terms.inputs, await inputsOf(campaign, request, terms.tasks));
   if (changes.length === 0) return;
+  const path = join(campaign.out, TERMS_FILE);
   throw new UsageError(`${path}: ${listed(changes, 3)}. Undo that to go on. ${START_ANEW}`);
 }
 
-/** A candidate may have been chosen for its earlier runs, so they cannot also be its test. */
-function skippedReps({ out, tag }: Campaign, arms: readonly string[]): Record<string, number> {
+function announceUnusedTasks({ bench }: Campaign, request: Request, terms: Terms): void {
+  const unused = bench.taskNames.filter((task) => !terms.tasks.includes(task));
+  if (request.tasks || unused.length === 0) return;
+  announce(
+    `This decision keeps the ${plural(terms.tasks.length, "task")} that it began with, ` +
+      `and leaves out ${listed(unused)}. ${START_ANEW}`,
+  );
+}
+
+/** By arm, the highest rep that the campaign has. */
+function lastReps({ out, tag }: Campaign, arms: readonly string[]): Record<string, number> {
   const metas = [...new RunIndex(out).current().values()].map(({ meta }) => meta);
   return Object.fromEntries(arms.map((arm) => {
     const reps = metas.filter((meta) => meta.arm === arm && meta.tag === tag).map(({ rep }) => rep);
     return [arm, most([0, ...reps])];
   }));
+}
+
+/**
+ * A candidate may have been chosen for its earlier runs, so they cannot also be its test.
+ * The baseline's say nothing of a saving, so for `cheaper` they leave a whole round of the
+ * decision's own pairs before a verdict can come.
+ */
+function skippedReps(
+  campaign: Campaign,
+  terms: Pick<Terms, "baseline" | "candidates" | "tasks" | "goal" | "gap" | "fresh">,
+): Record<string, number> {
+  const { baseline, tasks, goal, gap, fresh } = terms;
+  const { [baseline]: stored, ...ofCandidates } = lastReps(campaign, armsIn(terms));
+  if (fresh) return { [baseline]: stored, ...ofCandidates };
+  if (goal !== "cheaper") return ofCandidates;
+  const usableRounds = Math.max(0, Math.floor(fewestPairs(gap) / tasks.length) - 1);
+  return { [baseline]: Math.max(0, stored - usableRounds), ...ofCandidates };
 }
 
 function requireReusableBaseline(campaign: Campaign, terms: Terms): void {
@@ -112,22 +166,19 @@ function requireReusableBaseline(campaign: Campaign, terms: Terms): void {
 
 async function newTerms(campaign: Campaign, request: Request): Promise<Terms> {
   const { bench } = campaign;
-  const arms = armsAsked(campaign, request);
-  const [baseline, ...candidates] = arms;
+  const [baseline, ...candidates] = armsAsked(campaign, request);
   // With no task at all, `task` throws the error that says how to make one.
   const tasks = request.tasks ??
     (bench.taskNames.length > 0 ? bench.taskNames : [bench.task().name]);
+  const { goal = "better", gap = DEFAULT_GAP, saving = DEFAULT_SAVING, fresh = false } = request;
+  const choices = { baseline, candidates, tasks, goal, gap, saving, fresh };
   const terms: Terms = {
     registered_at: new Date().toISOString(),
     tag: campaign.tag,
-    baseline,
-    candidates,
-    tasks,
-    goal: request.goal ?? "better",
-    gap: request.gap ?? DEFAULT_GAP,
+    ...choices,
     seed: request.seed ?? 1 + crypto.getRandomValues(new Uint32Array(1))[0],
     budget_usd: request.budgetUsd,
-    skipped_reps: skippedReps(campaign, request.fresh ? arms : candidates),
+    skipped_reps: skippedReps(campaign, choices),
     inputs: await inputsOf(campaign, request, tasks),
   };
   if (!request.fresh) requireReusableBaseline(campaign, terms);
@@ -138,7 +189,9 @@ async function newTerms(campaign: Campaign, request: Request): Promise<Terms> {
 export async function termsFor(campaign: Campaign, request: Request): Promise<Terms> {
   const registered = registeredTerms(campaign, armsAsked(campaign, request));
   if (registered === undefined) return await newTerms(campaign, request);
-  await requireSameTerms(campaign, request, registered);
+  requireSameChoices(campaign, request, registered);
+  await requireSameInputs(campaign, request, registered);
+  announceUnusedTasks(campaign, request, registered);
   return registered;
 }
 
@@ -147,8 +200,8 @@ export function register(campaign: Campaign, terms: Terms, jobs: readonly Job[])
   return withRunsLock(campaign.out, () => {
     const state = readFolderState(new RunIndex(campaign.out));
     for (const spec of distinct(jobs.map((job) => job.spec))) refuseOtherConditions(spec, state);
-    const registered = registeredTerms(campaign, [terms.baseline, ...terms.candidates]);
-    if (registered === undefined) addTerms(campaign.out, terms);
+    const registered = registeredTerms(campaign, armsIn(terms));
+    if (registered === undefined) saveTerms(campaign.out, terms);
     else if (registered.registered_at !== terms.registered_at) {
       throw new UsageError("another process has just begun this decision. Run it again to join.");
     }

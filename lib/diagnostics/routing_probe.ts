@@ -2,10 +2,16 @@ import { plainSkill } from "../accounting/attribute.ts";
 import type { Config } from "../bench/config.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { planRun, type RunSpec } from "../campaign/plan_run.ts";
+import { agentNamed } from "../agents/registry.ts";
 import { PROBED } from "../driver/endings.ts";
+import { throwUnlessBudget, type Trials } from "../matrix/trials.ts";
+import type { RunOptions } from "../pipeline/take_turns.ts";
+import type { IndexedRun } from "../runs/run_index.ts";
+import { StoredRun } from "../runs/stored_run.ts";
 import { UsageError } from "../system/errors.ts";
+import { groupBy } from "../system/group_by.ts";
 import { SkillChoice } from "./skill_choice.ts";
-import { trialRun, type Validation, type ValidationCheck } from "./validation.ts";
+import type { Validation, ValidationCheck } from "./validation.ts";
 
 /** Enough to choose a skill, and too few to pay for the work. */
 const PROBE_STEPS = 4;
@@ -17,7 +23,6 @@ export interface Probe {
   skills: string[];
   /** The first skill that it called, which may not exist. */
   first: { skill: string; resolved: boolean } | undefined;
-  usd: number | null;
 }
 
 export function oneTurnCampaign(campaign: Campaign): Campaign {
@@ -28,16 +33,41 @@ export function oneTurnCampaign(campaign: Campaign): Campaign {
   };
 }
 
-/** One run that is stopped as soon as the model has chosen. */
-export async function probeOnce(spec: RunSpec, signal: AbortSignal): Promise<Probe> {
+function stopAtChoice(): Partial<RunOptions> {
   const choice = new SkillChoice();
-  const { run, score } = await trialRun(spec, { signal, probe: (event) => choice.see(event) });
-  const { status, end_reason, cause, usd } = score;
+  return { probe: (event) => choice.see(event) };
+}
+
+function readProbe({ folder, meta, score }: IndexedRun): Probe {
+  const run = new StoredRun(folder, meta);
+  const choice = new SkillChoice();
+  const [turn] = run.readEvidence(agentNamed(meta.agent));
+  for (const event of turn?.events ?? []) choice.see(event);
+  const { status, end_reason, cause } = score!;
   return {
     fault: end_reason === PROBED.end_reason ? null : `${status} (${cause ?? end_reason})`,
-    skills: choice.skills.map((skill) => plainSkill(skill, run.meta.stage_rules)),
+    skills: choice.skills.map((skill) => plainSkill(skill, meta.stage_rules)),
     first: run.readTurns()[0]?.skills[0],
-    usd,
+  };
+}
+
+/**
+ * Runs that are each stopped as soon as the model has chosen. A probe that was not made is
+ * undefined, and `checks` says so if the budget was the cause.
+ */
+export async function makeProbes(
+  specs: readonly RunSpec[],
+  trials: Trials,
+  options: { sameSetup?: boolean } = {},
+): Promise<{ probes: (Probe | undefined)[]; checks: ValidationCheck[] }> {
+  const wanted = specs.map((spec) => ({ spec, options: stopAtChoice }));
+  const { runs, halted } = await trials.make(wanted, options);
+  throwUnlessBudget(halted);
+  const made = runs.filter(Boolean).length;
+  const text = `the budget ran out after ${made} of ${specs.length} probes`;
+  return {
+    probes: runs.map((run) => run && readProbe(run)),
+    checks: halted ? [{ ok: false, text }] : [],
   };
 }
 
@@ -58,7 +88,7 @@ export async function probeRouting(
   validation: Validation,
   options: { config: Config; probes: number },
 ): Promise<ValidationCheck[]> {
-  const { campaign, task, signal } = validation;
+  const { campaign, task, trials } = validation;
   const { config } = options;
   if (config.packs.length === 0) {
     throw new UsageError(
@@ -66,27 +96,29 @@ export async function probeRouting(
     );
   }
   const oneTurn = oneTurnCampaign(campaign);
-  const checks = [];
   // A pack with an installer can only be wired into the project.
   const rewirable = config.packs.filter((pack) => !campaign.bench.pack(pack).install);
   const wirings = rewirable.length > 0 ? ["project", "plugin"] as const : ["project"] as const;
+  const specs: RunSpec[] = [];
   for (const wiring of wirings) {
     const wired = {
       ...config,
       name: `${config.name}+${wiring}`,
       wiring: Object.fromEntries(rewirable.map((pack) => [pack, wiring])),
     };
-    const spec = await planRun(oneTurn, { config: wired, task });
-    const chosen = new Map<string, number>();
-    let ok = true;
-    for (let probe = 0; probe < options.probes; probe++) {
-      const result = await probeOnce(spec, signal);
-      const outcome = outcomeOf(result);
-      chosen.set(outcome, (chosen.get(outcome) ?? 0) + 1);
-      ok &&= result.fault === null;
-    }
-    const counts = [...chosen].map(([outcome, count]) => `${outcome} ${count}/${options.probes}`);
-    checks.push({ ok, text: `${config.name}, ${wiring} wiring: ${counts.join(", ")}` });
+    specs.push(await planRun(oneTurn, { config: wired, task }));
   }
-  return checks;
+  // Round by round, so that a budget cuts repeats before it cuts a wiring.
+  const queue = Array.from({ length: options.probes }, () => specs).flat();
+  const { probes, checks } = await makeProbes(queue, trials);
+  const byWiring = wirings.map((wiring, index) => {
+    const own = probes.flatMap((probe, at) => probe && queue[at] === specs[index] ? [probe] : []);
+    const counts = [...groupBy(own, outcomeOf)]
+      .map(([outcome, alike]) => `${outcome} ${alike.length}/${own.length}`);
+    return {
+      ok: own.length > 0 && own.every(({ fault }) => fault === null),
+      text: `${config.name}, ${wiring} wiring: ${counts.join(", ") || "no probe was made"}`,
+    };
+  });
+  return [...checks, ...byWiring];
 }

@@ -9,7 +9,7 @@ import { listParts } from "../campaign/setup/list_parts.ts";
 import { shortHash } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
-import { oneTurnCampaign, probeOnce } from "./routing_probe.ts";
+import { makeProbes, oneTurnCampaign } from "./routing_probe.ts";
 import { type Choices, describeRouting, routingOf, type SkillRouting } from "./routing_rates.ts";
 import type { Validation, ValidationCheck } from "./validation.ts";
 
@@ -61,7 +61,7 @@ export async function probePrompts(
   validation: Validation,
   { config, file, probes }: { config: Config; file: string; probes: number },
 ): Promise<{ checks: ValidationCheck[]; skills: SkillRouting[] }> {
-  const { task, signal } = validation;
+  const { task, trials } = validation;
   const campaign = oneTurnCampaign(validation.campaign);
   const plain = { ...withoutStages(config), name: `${config.name}+prompts`, flow: plainFlow([]) };
   const { parts } = await listParts(campaign, { config: plain, task });
@@ -78,25 +78,12 @@ export async function probePrompts(
   // Round by round, so that a budget cuts repeats before it cuts prompts.
   const queue = Array.from({ length: probes }, () => [...choices.keys()]).flat();
   announce(`Making ${queue.length} probes of ${config.name}...`);
-  const budget = campaign.settings.budgetUsd ?? Infinity;
-  const checks: ValidationCheck[] = [];
-  let usd = 0;
-  for (const [done, text] of queue.entries()) {
-    if (usd >= budget) {
-      checks.push({
-        ok: false,
-        text: `the budget ran out after ${done} of ${queue.length} probes`,
-      });
-      break;
-    }
-    const probe = await probeOnce(withPrompt(spec, text, prompts), signal);
-    usd += probe.usd ?? 0;
-    if (probe.fault) {
-      // The next probe would have the same set-up.
-      checks.push({ ok: false, text: `probe ${done + 1} of ${queue.length}: ${probe.fault}` });
-      break;
-    }
-    choices.get(text)?.push(probe.skills);
+  const specs = queue.map((text) => withPrompt(spec, text, prompts));
+  const { probes: made, checks } = await makeProbes(specs, trials, { sameSetup: true });
+  for (const [index, probe] of made.entries()) {
+    if (probe?.fault) {
+      checks.push({ ok: false, text: `probe ${index + 1} of ${queue.length}: ${probe.fault}` });
+    } else if (probe) choices.get(queue[index])?.push(probe.skills);
   }
   const skills = Object.entries(prompts).map(([skill, own]) => routingOf(skill, own, choices));
   checks.push(...skills.map((routing) => ({ ok: true, text: describeRouting(routing) })));

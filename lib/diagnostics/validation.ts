@@ -11,8 +11,7 @@ import { parseLine } from "../system/lines.ts";
 import { lastLines } from "../system/shell.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { referencePatches } from "../workspace/solutions.ts";
-import { claimRep } from "../pipeline/claim.ts";
-import { performRun } from "../pipeline/perform_run.ts";
+import type { Trials } from "../matrix/trials.ts";
 import type { RunOptions } from "../pipeline/take_turns.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { planRun, type RunSpec } from "../campaign/plan_run.ts";
@@ -27,6 +26,8 @@ export interface Validation {
   campaign: Campaign;
   task: Task;
   signal: AbortSignal;
+  /** All steps share the budget of the command. */
+  trials: Trials;
 }
 
 /** Step 1. */
@@ -69,15 +70,16 @@ export async function checkBase(
 /**
  * A run that only tries the set-up. Its tag keeps it out of the analysis, and its spend visible.
  */
-export async function trialRun(
+async function smokeRun(
+  trials: Trials,
   spec: RunSpec,
-  options: RunOptions,
+  options: Partial<RunOptions>,
 ): Promise<{ run: StoredRun; score: Score }> {
-  using claim = await claimRep(spec);
-  const score = await performRun(spec, claim, options);
-  options.signal.throwIfAborted();
-  if (score.status === "blocked") throw new BlockedError(`${score.cause}`);
-  return { run: new StoredRun(claim.folder), score };
+  const { runs: [made], halted } = await trials.make([{ spec, options: () => options }]);
+  if (halted) throw halted;
+  const { folder, score } = made!;
+  if (score!.status === "blocked") throw new BlockedError(`${score!.cause}`);
+  return { run: new StoredRun(folder), score: score! };
 }
 
 /** Plants readable instructions above the work copy and in the CLI's home. None may be loaded. */
@@ -104,7 +106,7 @@ function injectedText(output: string): string {
   return String(parsed?.hookSpecificOutput?.additionalContext ?? "").trim();
 }
 
-interface Trial {
+interface SmokeRun {
   spec: RunSpec;
   run: StoredRun;
   score: Score;
@@ -112,12 +114,12 @@ interface Trial {
   exchanges: readonly Exchange[];
 }
 
-function reachedModel({ exchanges }: Trial, text: string): boolean {
+function reachedModel({ exchanges }: SmokeRun, text: string): boolean {
   const asInJson = JSON.stringify(text).slice(1, -1);
   return exchanges.some(({ request }) => request.body.includes(asInJson));
 }
 
-function checkNothingLoaded({ spec, run, score }: Trial): ValidationCheck {
+function checkNothingLoaded({ spec, run, score }: SmokeRun): ValidationCheck {
   // With no pack, any hook that is wired is the repo's own or the administrator's.
   const hooks = [readJsonObject(run.paths.settings).hooks, spec.managed?.settings.hooks];
   const hasHooks = hooks.some((byEvent) => Object.keys(byEvent ?? {}).length > 0);
@@ -128,7 +130,7 @@ function checkNothingLoaded({ spec, run, score }: Trial): ValidationCheck {
   };
 }
 
-function checkStartHook(trial: Trial): ValidationCheck[] {
+function checkStartHook(trial: SmokeRun): ValidationCheck[] {
   const { spec, run } = trial;
   const [firstTurn] = run.readEvidence({ ...spec.worker.agent, whole: true });
   const texts = (firstTurn?.events ?? []).flatMap((event) =>
@@ -149,7 +151,7 @@ function checkFirstSkills(run: StoredRun, wanted: readonly string[]): Validation
   };
 }
 
-function checkCanary(trial: Trial, canary: string, place: string): ValidationCheck {
+function checkCanary(trial: SmokeRun, canary: string, place: string): ValidationCheck {
   return {
     ok: trial.exchanges.length > 0 && !reachedModel(trial, canary),
     text: `a canary in ${place} did not reach the model`,
@@ -161,7 +163,7 @@ function checkCanary(trial: Trial, canary: string, place: string): ValidationChe
  */
 export async function checkConfig(
   step: string,
-  { campaign, task, signal }: Validation,
+  { campaign, task, trials }: Validation,
 ): Promise<ValidationCheck[]> {
   const wanted = campaign.bench.validate[step];
   if (!wanted) {
@@ -175,8 +177,7 @@ export async function checkConfig(
   });
   const canaries = { parent: `parent-${crypto.randomUUID()}`, user: `user-${crypto.randomUUID()}` };
   let exchanges: readonly Exchange[] = [];
-  const { run, score } = await trialRun(spec, {
-    signal,
+  const { run, score } = await smokeRun(trials, spec, {
     adjustWorkspace: campaign.rehearsal
       ? (workspace) => plantCanaries(workspace, canaries)
       : undefined,

@@ -109,7 +109,7 @@ export class Conversation {
     if (outcome.code >= FIRST_SIGNAL_CODE && !outcome.stop) await sleep(SIGNAL_LAG_SECONDS, signal);
     const ending = turnEnding(
       { outcome, record, budgeted: turn.budgetUsd !== null },
-      { commands: wired.commands, spend: this.spend, signal },
+      { commands: wired.commands, signal },
     );
     if (supervisor.probe && !ending.error) ending.ending ??= PROBED;
     return { record, events: outcome.events, ...ending };

@@ -10,7 +10,7 @@ import type { DriverRecord } from "../runs/score.ts";
 import type { StoredMilestone } from "../runs/stored_milestone.ts";
 import { makeFolder, writeJson } from "../system/files.ts";
 import type { Conversation, TakenTurn } from "./conversation.ts";
-import { capped, DONE, INTERRUPTED, invalid, OUT_OF_BUDGET, type RunEnding } from "./endings.ts";
+import { capped, DONE, INTERRUPTED, invalid, type RunEnding } from "./endings.ts";
 import { LimitWait, WAITED_FLAG } from "./limit_wait.ts";
 import { otherModelFlags } from "./other_model.ts";
 import {
@@ -199,7 +199,6 @@ class Driver {
     let stored: PoRecord | undefined;
     while (true) {
       await supervisor.ready();
-      if ((supervisor.dollarsLeft() ?? 1) <= 0) return OUT_OF_BUDGET;
       const answer = await this.plan.askPo(question);
       const { record, error } = answer;
       stored = stored ? joinRecords(stored, record) : record;

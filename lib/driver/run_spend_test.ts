@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { RunSpend } from "./run_spend.ts";
 
-function spendWith({ run = null, campaign = null, signal = new AbortController().signal }) {
-  return new RunSpend(run, { signal, dollarsLeft: () => campaign });
+function spendWith({ run = null, overrun = false, signal = new AbortController().signal }) {
+  return new RunSpend(run, { signal, isOverBudget: () => overrun });
 }
 
 describe("a run's spend", () => {
@@ -17,10 +17,11 @@ describe("a run's spend", () => {
     assert.equal(spend.total, 3.5);
   });
 
-  it("gives a turn the smaller of the two budgets", () => {
+  it("gives a turn what is left of the run's budget", () => {
     assert.equal(spendWith({}).dollarsLeft(), null);
-    assert.equal(spendWith({ run: 5, campaign: 2 }).dollarsLeft(), 2);
-    assert.equal(spendWith({ run: 1, campaign: 2 }).dollarsLeft(), 1);
+    const spend = spendWith({ run: 5 });
+    spend.finishTurn(2);
+    assert.equal(spend.dollarsLeft(), 3);
   });
 
   it("holds only the worker to the run's budget, and scores a run that reaches it", () => {
@@ -32,8 +33,7 @@ describe("a run's spend", () => {
   });
 
   it("scores no run that the campaign's budget or a signal cut short", () => {
-    assert.equal(spendWith({ campaign: 0 }).reasonToStop().end_reason, "budget");
-    assert.equal(spendWith({ run: 9, campaign: 0.01 }).budgetEnding().status, "interrupted");
+    assert.equal(spendWith({ overrun: true }).reasonToStop().end_reason, "budget");
     assert.equal(spendWith({ signal: AbortSignal.abort() }).reasonToStop().end_reason, "signal");
   });
 });

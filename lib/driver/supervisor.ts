@@ -5,8 +5,8 @@ export interface Supervisor {
   signal: AbortSignal;
   /** `usd` is the worker's and the PO's spend so far. */
   report(progress: { stage: string; turn: number; usd: number }): void;
-  /** What the campaign has left, as last reported; null with no budget. */
-  dollarsLeft(): number | null;
+  /** Whether the campaign's budget is so far overrun that even a run at work must stop. */
+  isOverBudget(): boolean;
   /** Resolves when the next turn may start. */
   ready(): Promise<void>;
   /** Tells the user of a usage limit that ends at this time, and resolves when it has. */

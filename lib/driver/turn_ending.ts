@@ -3,7 +3,6 @@ import { type ProviderError, providerError } from "../agents/cli.ts";
 import { type AgentEvent, OWN_ENDINGS } from "../events/agent_event.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
 import { capped, INTERRUPTED, invalid, type RunEnding, UNPRICED } from "./endings.ts";
-import type { RunSpend } from "./run_spend.ts";
 import type { TurnOutcome } from "./take_turn.ts";
 
 /** What a turn means for the run. With neither, the run goes on. */
@@ -16,13 +15,12 @@ export interface TurnEnding {
 interface EndedTurn {
   outcome: TurnOutcome;
   record: TurnRecord;
-  /** The turn ran under a budget. */
+  /** The turn ran under a budget of the run's own. */
   budgeted: boolean;
 }
 
 interface RunState {
   commands: Wired["commands"];
-  spend: RunSpend;
   signal: AbortSignal;
 }
 
@@ -57,7 +55,7 @@ function runEnding(turn: EndedTurn, run: RunState): RunEnding | null {
   if (own) return capped(own);
   if (record.ending === "done") return afterSuccess(turn, run);
   if (record.ending === "max_steps" || record.ending === "killed") return null;
-  if (record.ending === "budget") return run.spend.budgetEnding();
+  if (record.ending === "budget") return capped("run_budget");
   // A scheduler or a shutdown signals the CLI too, which may end before we see our own signal.
   return run.signal.aborted ? INTERRUPTED : afterNoAnswer(outcome);
 }

@@ -1,6 +1,7 @@
 import type { Bench } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
+import { isBenchOf } from "../campaign/bench_name.ts";
 import { measureMetrics } from "../metrics/measure.ts";
 import { failureOf } from "../runs/failure.ts";
 import type { TurnRecord } from "../runs/ledger.ts";
@@ -43,7 +44,7 @@ export function earlierScore(run: StoredRun): Score | null {
 
 /** The task that a run was made on. Throws if the bench is another. */
 export function taskOf({ folder, meta }: StoredRun, bench: Bench): Task {
-  if (meta.bench === bench.name) return bench.task(meta.task);
+  if (isBenchOf(meta, bench)) return bench.task(meta.task);
   throw new UsageError(
     `${folder} is a run of the bench "${meta.bench}", not of "${bench.name}". Give its --bench.`,
   );

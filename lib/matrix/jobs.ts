@@ -1,10 +1,13 @@
 import { basename } from "@std/path";
 import type { MatrixEntry } from "../bench/matrix_file.ts";
+import { PROBED } from "../driver/endings.ts";
 import { identityOf } from "../pipeline/claim.ts";
+import type { RunOptions } from "../pipeline/take_turns.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { planRun, type RunSpec } from "../campaign/plan_run.ts";
 import { cellKey, conditionDifferences, identityKey } from "../runs/identity.ts";
 import { type IndexedRun, isSound } from "../runs/run_index.ts";
+import type { Score } from "../runs/score.ts";
 import { UsageError } from "../system/errors.ts";
 import { hashValue } from "../system/hash.ts";
 import type { FolderState } from "./folder_state.ts";
@@ -15,6 +18,12 @@ export interface Job {
   rep: number;
   /** The run's identity key. */
   key: string;
+  /** More options for each attempt at it. */
+  options?(): Partial<RunOptions>;
+}
+
+export function jobFor(spec: RunSpec, rep: number): Job {
+  return { spec, rep, key: identityKey(identityOf(spec, rep)) };
 }
 
 export function entryOf({ spec, rep }: Job): { arm: string; task: string; rep: number } {
@@ -34,9 +43,14 @@ export async function planJobs(
     const spec = specs.get(cell) ??
       await planRun(campaign, { config: bench.config(config), task: bench.task(task) });
     specs.set(cell, spec);
-    jobs.push({ spec, rep, key: identityKey(identityOf(spec, rep)) });
+    jobs.push(jobFor(spec, rep));
   }
   return jobs;
+}
+
+/** It did all that it was made for. */
+export function isComplete({ status, end_reason }: Score): boolean {
+  return status === "scored" || end_reason === PROBED.end_reason;
 }
 
 /** What a run still needs: nothing, scoring (which is free), or a new attempt. */
@@ -44,7 +58,7 @@ export function needOf(run: IndexedRun | undefined): "nothing" | "scoring" | "at
   if (run === undefined) return "attempt";
   if (run.score === null) return "scoring";
   // Another attempt would find the same leak.
-  if (run.score.status === "scored" || run.score.end_reason === "leak") return "nothing";
+  if (isComplete(run.score) || run.score.end_reason === "leak") return "nothing";
   // Its turns were sound, and only the checks failed here.
   return run.score.status === "invalid" && isSound(run) ? "scoring" : "attempt";
 }
@@ -66,9 +80,13 @@ export function refuseOtherConditions(spec: RunSpec, { runs, live }: FolderState
   for (const { what, conditions } of [...stored, ...running]) {
     const differences = conditionDifferences(conditions, spec.conditions);
     if (differences.length === 0) continue;
+    const { agent, agent_version } = conditions;
+    const isUpdated = spec.worker.agent.distribution &&
+      agent_version !== spec.worker.install.version;
+    const how = isUpdated ? ` (point --${agent} at ${agent_version})` : "";
     throw new UsageError(
       `${what} under other conditions: ${differences.join("; ")}.\n` +
-        "Restore them, use another --out or --tag, " +
+        `Restore them${how}, use another --out or --tag, ` +
         "or set the earlier runs aside with `flowbench retag`.",
     );
   }

@@ -5,6 +5,8 @@ import { performRun } from "../pipeline/perform_run.ts";
 import type { Campaign } from "../campaign/campaign.ts";
 import { finalizeRun } from "../finalize/recover.ts";
 import { withRunsLock } from "../runs/lease.ts";
+import type { Meta } from "../runs/meta.ts";
+import { isGivenUp } from "../runs/retries.ts";
 import { RunIndex } from "../runs/run_index.ts";
 import type { Score } from "../runs/score.ts";
 import { StoredRun } from "../runs/stored_run.ts";
@@ -16,16 +18,15 @@ import { dollars, duration } from "../system/text.ts";
 import { Backoff } from "./backoff.ts";
 import { cachedStateReader, type FolderState } from "./folder_state.ts";
 import { requireSameVersion } from "./hold_version.ts";
-import type { Job } from "./jobs.ts";
+import { isComplete, type Job } from "./jobs.ts";
 import { appendToLog, logLines, resultLine } from "./matrix_log.ts";
-import type { MatrixPlan } from "./plan_record.ts";
 import { type LaneWork, Queue, type StopCause } from "./queue.ts";
 import type { Schedule } from "./schedule.ts";
-import { SpendMeter } from "./spend.ts";
+import { SpendMeter, type SpendScope } from "./spend.ts";
 
 export interface LaneOptions {
   campaign: Pick<Campaign, "out" | "bench" | "settings" | "sandbox">;
-  plan: MatrixPlan;
+  scope: SpendScope;
   signal: AbortSignal;
 }
 
@@ -39,6 +40,8 @@ const POLL_SECONDS = 0.5;
  * When this many new runs in a row cannot be scored, the machine is at fault, and the lanes stop.
  */
 const MOST_UNSCORED_IN_A_ROW = 3;
+/** Each of them lasts `stallSeconds`, and may cost a whole run. */
+const MOST_STALLS = 2;
 const ACCOUNT_FAULTS = ["login", "refused", "usage_limit"];
 
 class Lanes implements Disposable {
@@ -46,7 +49,7 @@ class Lanes implements Disposable {
   /** Why single runs could not be scored. The other runs go on. */
   scoringFaults: FlowbenchError[] = [];
   #unscoredInARow = 0;
-  /** Ends the waits of idle lanes. */
+  /** Ends the wait for a pause to be over. */
   #noMore = new AbortController();
   /** Ends the runs at work too. */
   #stopNow = new AbortController();
@@ -56,15 +59,15 @@ class Lanes implements Disposable {
   #meter: SpendMeter;
   #queue: Queue;
   #backoff: Backoff;
-  #budgetUsd: number | null;
+  #scope: SpendScope;
 
-  constructor(private schedule: Schedule, { campaign, plan, signal }: LaneOptions) {
+  constructor(private schedule: Schedule, { campaign, scope, signal }: LaneOptions) {
     const index = new RunIndex(campaign.out);
     this.#campaign = campaign;
-    this.#budgetUsd = plan.budget_usd;
+    this.#scope = scope;
     this.#readState = cachedStateReader(index);
-    this.#meter = new SpendMeter(plan, campaign.settings.prices);
-    this.#queue = new Queue(schedule, { index, meter: this.#meter, budgetUsd: plan.budget_usd });
+    this.#meter = new SpendMeter(scope, campaign.settings.prices);
+    this.#queue = new Queue(schedule, index, this.#meter);
     this.#backoff = new Backoff(campaign.out, campaign.settings);
     const interrupt = (): void => this.#halt(signal.reason, { now: true });
     if (signal.aborted) interrupt();
@@ -82,38 +85,56 @@ class Lanes implements Disposable {
     if (now) this.#stopNow.abort(reason);
   }
 
-  /** Takes work from the queue until there is none, or the lanes halt. */
-  async lane(): Promise<void> {
+  /** Fills the lanes from the queue until it has no more work, or they halt. */
+  async work(): Promise<void> {
+    const atWork = new Set<Promise<void>>();
     while (true) {
       await this.#backoff.over(this.#noMore.signal);
-      if (this.halted) return;
-      try {
-        const order = await this.#queue.next();
-        if (order.do === "stop") return this.#stop(order.why);
-        if (order.do === "wait") await sleep(POLL_SECONDS, this.#noMore.signal);
-        else await this.#take(order);
-      } catch (error) {
-        this.#halt(asFault(error));
-      }
+      if (this.halted) break;
+      const isFull = atWork.size >= this.#campaign.settings.jobs;
+      const order = isFull ? null : await this.#queue.next().catch((error) => this.#fail(error));
+      if (order?.do === "run" || order?.do === "score") {
+        const lane = this.#take(order).catch((error) => this.#fail(error))
+          .finally(() => atWork.delete(lane));
+        atWork.add(lane);
+      } else if (order?.do === "stop" && atWork.size === 0) return this.#stop(order.why);
+      else await this.#untilChange(atWork);
     }
+    await Promise.all(atWork);
   }
 
-  #spent(): number {
-    return this.#meter.read(this.#readState()).usd;
+  #fail(error: unknown): undefined {
+    this.#halt(asFault(error));
+  }
+
+  /** Resolves when a lane is free, or when another process may have changed the folder. */
+  async #untilChange(atWork: ReadonlySet<Promise<void>>): Promise<void> {
+    const woken = new AbortController();
+    await Promise.race([sleep(POLL_SECONDS, woken.signal), ...atWork]);
+    woken.abort();
   }
 
   #stop(why: StopCause): void {
+    if (why === "finished") return;
     if (why === "stuck") {
       const message = "the schedule waits for runs that have no score. Make those first.";
-      this.#halt(new BlockedError(message));
+      return this.#halt(new BlockedError(message));
     }
-    if (why === "budget") {
-      const cap = this.#campaign.settings.runBudgetUsd;
-      const run = cap ? `another run of up to ${dollars(cap)}` : "another run";
-      const message = `the budget of ${dollars(this.#budgetUsd)} has no room for ${run}: ` +
-        `${dollars(this.#spent())} is spent. Raise --budget and run it again to go on.`;
-      this.#halt(new BudgetError(message));
+    const budget = `the budget of ${dollars(this.#scope.budgetUsd)}`;
+    if ("unknown" in why) {
+      const message = `${budget} cannot be kept: the cost of ${why.unknown} is unknown, ` +
+        "and no run shows a price. Say what such a run costs with --usd-per-run, and run it again to go on.";
+      return this.#halt(new BlockedError(message));
     }
+    const cap = this.#campaign.settings.runBudgetUsd;
+    const run = cap ? `another run of up to ${dollars(cap)}` : "another run";
+    const { spentUsd } = this.#meter.budget(this.#readState());
+    const needed = why.neededUsd > 0
+      ? `, and the next work may take ${dollars(why.neededUsd)}`
+      : "";
+    const message = `${budget} has no room for ${run}: ${dollars(spentUsd)} is spent${needed}. ` +
+      "Raise --budget and run it again to go on.";
+    this.#halt(new BudgetError(message));
   }
 
   /** Throws only for a fault that would hit the other runs too. */
@@ -144,24 +165,28 @@ class Lanes implements Disposable {
     if (work.do === "run") {
       const score = await this.#run(job, work.lease);
       await this.#log(work.lease.folder, score);
-      this.#react(job, score);
+      this.#react(job, score, new StoredRun(work.lease.folder).meta);
       return;
     }
-    const score = await finalizeRun(new StoredRun(work.folder), {
+    const run = new StoredRun(work.folder);
+    const score = await finalizeRun(run, {
       ...this.#campaign,
       signal: this.#stopNow.signal,
     });
     await this.#log(work.folder, score);
-    if (score.status === "invalid") this.#queue.drop(job);
+    this.#dropIfInvalid(job, score, run.meta);
   }
 
-  async #run({ spec }: Job, claim: Claim): Promise<Score> {
+  async #run({ spec, options }: Job, claim: Claim): Promise<Score> {
     await requireSameVersion(spec.worker);
-    const attempt = claim.attempt > 1 ? `, attempt ${claim.attempt}` : "";
-    announce(`${basename(claim.folder)} started${attempt}`);
+    const name = basename(claim.folder);
+    const { attempt } = claim.attempt;
+    announce(`${name} started${attempt > 1 ? `, attempt ${attempt}` : ""}`);
     return await performRun(spec, claim, {
+      ...options?.(),
       signal: this.#stopNow.signal,
-      dollarsLeft: () => this.#budgetUsd === null ? null : this.#budgetUsd - this.#spent(),
+      isOverBudget: () =>
+        this.#scope.budgetUsd !== null && this.#meter.budget(this.#readState()).isOverrun(name),
       ready: () => this.#backoff.over(this.#stopNow.signal),
       pause: (untilMs) => this.#pauseAtLimit(untilMs),
     });
@@ -186,37 +211,44 @@ class Lanes implements Disposable {
     });
   }
 
+  /** Only a decision makes an invalid run again at once. */
+  #dropIfInvalid(job: Job, score: Score, meta: Meta): void {
+    if (score.status !== "invalid") return;
+    if (!this.schedule.decision || isGivenUp({ meta, score })) this.#queue.drop(job);
+  }
+
   /** Draws the consequences of a new run's result for the jobs that are left. */
-  #react(job: Job, score: Score): void {
-    if (score.status === "scored") this.#backoff.succeeded();
-    if (score.status === "invalid") this.#queue.drop(job);
-    if (score.end_reason === "setup" && score.turns === 1 && !this.schedule.keepsInvalidRuns) {
+  #react(job: Job, score: Score, meta: Meta): void {
+    if (isComplete(score)) this.#backoff.succeeded();
+    this.#dropIfInvalid(job, score, meta);
+    if (score.end_reason === "setup" && score.turns === 1 && !this.schedule.decision) {
       const { arm, task } = job.spec;
       announce(
         `The other reps of ${arm} on ${task.name} are held back until its set-up is mended.`,
       );
       this.#queue.dropAll(({ spec }) => spec === job.spec);
     }
-    if (score.end_reason === "budget") this.#stop("budget");
-    if (score.status === "blocked") this.#retry(job, score);
+    if (score.status !== "blocked") return;
+    if (ACCOUNT_FAULTS.includes(score.end_reason)) {
+      this.#halt(new AccountError(`${score.cause}`), { now: true });
+    } else if (isGivenUp({ meta, score })) {
+      announce(`${job.spec.arm} stays blocked on ${job.spec.task.name} while other runs succeed.`);
+      this.#queue.drop(job);
+    } else this.#retry(job, score);
   }
 
   #retry(job: Job, { end_reason, cause }: Score): void {
-    if (ACCOUNT_FAULTS.includes(end_reason)) {
-      this.#halt(new AccountError(`${cause}`), { now: true });
-      return;
-    }
     const tries = (this.#tries.get(job) ?? 0) + 1;
     this.#tries.set(job, tries);
     const pause = this.#backoff.failed();
     if (pause === null) {
-      this.#halt(new BlockedError(`${cause}, and no retry is left. Run the matrix again later.`));
+      this.#halt(new BlockedError(`${cause}, and no retry is left. Run it again later.`));
       return;
     }
-    // A run that keeps failing while others succeed must not be paid for again and again.
-    const givenUp = tries > this.#campaign.settings.retries;
-    if (givenUp) this.#queue.drop(job);
-    const outlook = givenUp ? "" : ", then the run is tried again";
+    const isDropped = tries > this.#campaign.settings.retries ||
+      (end_reason === "stalled" && tries >= MOST_STALLS);
+    if (isDropped) this.#queue.drop(job);
+    const outlook = isDropped ? "" : ", and the run will be tried again";
     announce(`All lanes pause for ${duration(pause)}${outlook}.`);
   }
 }
@@ -227,8 +259,7 @@ export async function runLanes(
   options: LaneOptions,
 ): Promise<FlowbenchError | null> {
   using lanes = new Lanes(schedule, options);
-  const count = Math.min(options.plan.lanes, schedule.jobs.length);
-  await Promise.all(Array.from({ length: count }, () => lanes.lane()));
+  await lanes.work();
   if (lanes.halted || lanes.scoringFaults.length === 0) return lanes.halted;
   const causes = lanes.scoringFaults.map(({ message }) => message).join("\n");
   return new FlowbenchError(

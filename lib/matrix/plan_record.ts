@@ -2,6 +2,7 @@ import { join } from "@std/path";
 import { z } from "zod";
 import { sumDollars, tidy } from "../accounting/money.ts";
 import type { Settings } from "../bench/settings.ts";
+import type { Campaign } from "../campaign/campaign.ts";
 import { liveFolder } from "../runs/lease.ts";
 import { FORMAT, format } from "../runs/meta.ts";
 import { readStored } from "../runs/stored_json.ts";
@@ -16,6 +17,8 @@ const planSchema = z.object({
   tag: z.string().nullable(),
   lanes: z.number(),
   budget_usd: z.number().nullable(),
+  /** What a run of unknown cost counts as, while no price is known. */
+  usd_per_run: z.number().optional(),
   started_at: z.number(),
   runs: z.array(z.object({ key: z.string(), task: z.string(), arm: z.string() })),
   /** `others` are the keys of the other shards' runs, whose spend is not this shard's. */
@@ -25,14 +28,18 @@ const planSchema = z.object({
 
 export type MatrixPlan = z.infer<typeof planSchema>;
 
+export interface PlanTerms extends Pick<Campaign, "tag" | "usdPerRun"> {
+  settings: Pick<Settings, "jobs" | "budgetUsd">;
+}
+
 const SKIPPED = "skipped-";
 
 /** A shard gets its share of the runs, and the same share of the budget. */
 export function planOf(
   jobs: readonly Job[],
-  options: { tag: string | null; settings: Pick<Settings, "jobs" | "budgetUsd">; shard?: Shard },
+  { tag, settings, usdPerRun }: PlanTerms,
+  shard?: Shard,
 ): MatrixPlan {
-  const { tag, settings, shard } = options;
   const { budgetUsd } = settings;
   const all = jobs.map(({ key, spec, rep }) => ({ key, task: spec.task.name, arm: spec.arm, rep }));
   const own = new Set(shard ? shareOf(all, shard) : all);
@@ -42,6 +49,7 @@ export function planOf(
     tag,
     lanes: settings.jobs,
     budget_usd: budgetUsd === undefined ? null : tidy(budgetUsd * own.size / all.length),
+    usd_per_run: usdPerRun,
     started_at: Date.now(),
     runs: [...own].map(({ key, task, arm }) => ({ key, task, arm })),
     shard: shard && { ...shard, others },

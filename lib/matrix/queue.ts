@@ -1,17 +1,20 @@
 import { basename } from "@std/path";
-import { type Claim, claim } from "../pipeline/claim.ts";
-import { tempOf } from "../runs/run_temp.ts";
+import type { Refusal } from "../accounting/budget.ts";
+import { type Claim, claim, identityOf } from "../pipeline/claim.ts";
+import { identityKey } from "../runs/identity.ts";
 import { type HeldLease, takeLease, withRunsLock } from "../runs/lease.ts";
 import { setAside } from "../runs/move.ts";
+import { isGivenUp, mayHaveMetOutage, providerWorkedSince } from "../runs/retries.ts";
 import { currentOf, type IndexedRun, type RunIndex } from "../runs/run_index.ts";
+import { tempOf } from "../runs/run_temp.ts";
 import { type FolderState, readFolderState } from "./folder_state.ts";
 import { type Job, needOf, refuseOtherConditions } from "./jobs.ts";
 import { markSkipped } from "./plan_record.ts";
 import type { Schedule } from "./schedule.ts";
-import type { SpendMeter } from "./spend.ts";
+import { runWork, type SpendMeter } from "./spend.ts";
 
 /** `stuck`: the schedule waits for runs that nobody is making. */
-export type StopCause = "finished" | "budget" | "stuck";
+export type StopCause = "finished" | "stuck" | Refusal;
 
 export type LaneWork =
   | { do: "run"; job: Job; lease: Claim }
@@ -20,13 +23,17 @@ export type LaneWork =
 /** What a free lane is to do next. */
 export type LaneOrder = LaneWork | { do: "wait" } | { do: "stop"; why: StopCause };
 
-/** Sums of dollars that differ by less than this are equal. */
-const ROUNDING_USD = 1e-9;
+/** A blocked run whose attempts cost nothing keeps its place in the queue for this many. */
+const FREE_ATTEMPTS = 3;
 
-export interface QueueOptions {
-  index: RunIndex;
-  meter: SpendMeter;
-  budgetUsd: number | null;
+/**
+ * A blocked run lets others go first. If one of those is scored, the provider works, and the fault
+ * may be the run's own. If none is, trying it again would only lose more money.
+ */
+function letsOthersGoFirst(run: IndexedRun | undefined, { runs }: FolderState): boolean {
+  if (!run || !mayHaveMetOutage(run) || providerWorkedSince(run, runs)) return false;
+  const wasFree = run.score!.usd === 0 && run.score!.end_reason !== "stalled";
+  return !wasFree || run.meta.attempt >= FREE_ATTEMPTS;
 }
 
 /**
@@ -35,7 +42,7 @@ export interface QueueOptions {
 export class Queue {
   #pending: Job[];
 
-  constructor(private schedule: Schedule, private options: QueueOptions) {
+  constructor(private schedule: Schedule, private index: RunIndex, private meter: SpendMeter) {
     this.#pending = [...schedule.jobs];
   }
 
@@ -49,12 +56,10 @@ export class Queue {
   }
 
   next(): Promise<LaneOrder> {
-    const { index } = this.options;
-    return withRunsLock(index.out, () => this.#choose(readFolderState(index)));
+    return withRunsLock(this.index.out, () => this.#choose(readFolderState(this.index)));
   }
 
   #choose(state: FolderState): LaneOrder {
-    const { index, meter } = this.options;
     const runs = currentOf(state.runs);
     const busy = new Set(state.live.map(({ key }) => key));
     this.dropAll(({ key }) => !busy.has(key) && this.#isSettled(runs.get(key)));
@@ -63,61 +68,65 @@ export class Queue {
 
     const unscored = free.find(({ key }) => needOf(runs.get(key)) === "scoring");
     if (unscored) return this.#score(unscored, runs.get(unscored.key) as IndexedRun);
+    let blocked: Job | undefined;
+    let early: Job | undefined;
     for (const job of free) {
       const admission = this.schedule.admit(job, runs);
-      if (admission === "go") return this.#lackOfMoney(job, state) ?? this.#run(job, state);
-      if (admission === "wait") continue;
-      markSkipped(index.out, job.key);
-      this.drop(job);
+      if (admission === "skip") {
+        markSkipped(this.index.out, job.key);
+        this.drop(job);
+      } else if (letsOthersGoFirst(runs.get(job.key), state)) {
+        if (admission === "go") blocked ??= job;
+      } else if (admission === "go") return this.#run(job, state);
+      else early ??= job;
     }
     if (othersAtWork) return { do: "wait" };
     if (this.#pending.length === 0) return { do: "stop", why: "finished" };
     // Another process may be making the runs that the schedule waits for.
-    return meter.running(state).length > 0 ? { do: "wait" } : { do: "stop", why: "stuck" };
+    if (this.meter.running(state).length > 0) return { do: "wait" };
+    if (!blocked) return { do: "stop", why: "stuck" };
+    // A decision must learn whose fault the block is, so a later run goes ahead of its turn.
+    return this.#run(this.schedule.decision && early ? early : blocked, state);
   }
 
   #isSettled(run: IndexedRun | undefined): boolean {
     const need = needOf(run);
-    const isKept = this.schedule.keepsInvalidRuns === true && run?.score?.status === "invalid";
-    return need === "nothing" || (need === "attempt" && isKept);
+    if (need !== "attempt") return need === "nothing";
+    return this.schedule.decision !== undefined && run !== undefined && isGivenUp(run);
   }
 
   #score(job: Job, run: IndexedRun): LaneOrder {
-    const { index, meter } = this.options;
-    const lease = takeLease(index.out, {
+    const lease = takeLease(this.index.out, {
       key: run.key,
       name: basename(run.folder),
       tag: run.meta.tag,
       temp: tempOf(run.meta.work_path),
-      usd: meter.spentOn(run),
+      usd: this.meter.costOf(run).usd,
       reserved_usd: 0,
     });
     lease.update({ stage: "scoring" });
     return { do: "score", job, folder: run.folder, lease };
   }
 
-  /** Null if the budget has room for the job. */
-  #lackOfMoney(job: Job, state: FolderState): LaneOrder | null {
-    const { meter, budgetUsd } = this.options;
-    if (budgetUsd === null) return null;
-    const { usd, reserved } = meter.read(state);
-    const needed = reserveFor(job) * (1 + (this.schedule.partners?.(job) ?? 0));
-    const hasRoom = (left: number): boolean => left > ROUNDING_USD && left + ROUNDING_USD >= needed;
-    if (hasRoom(budgetUsd - usd - reserved)) return null;
-    // A run that ends below its cap frees the rest of its reservation.
-    return hasRoom(budgetUsd - usd) ? { do: "wait" } : { do: "stop", why: "budget" };
-  }
-
+  /** Starts the job, if the budget covers it and the partners that have yet to start. */
   #run(job: Job, state: FolderState): LaneOrder {
+    const { spec, rep } = job;
+    const own = identityOf(spec, rep);
+    const partners = (this.schedule.partners?.(job) ?? [])
+      .map((partner) => ({ ...own, ...partner }))
+      .filter((partner) => !state.live.some(({ key }) => key === identityKey(partner)));
+    const works = [own, ...partners].map((run) =>
+      runWork(run, spec.conditions.caps.run_budget_usd)
+    );
+    const admission = this.meter.budget(state).admit(works);
+    if (admission === "wait") return { do: "wait" };
+    if (admission !== "go") return { do: "stop", why: admission };
+
     // A second matrix may have joined since ours began.
-    refuseOtherConditions(job.spec, state);
+    if (!this.schedule.isTrial) refuseOtherConditions(spec, state);
     const earlier = currentOf(state.runs).get(job.key);
     if (earlier) setAside(earlier.folder, earlier.meta);
-    const lease = claim(job.spec, { rep: job.rep, runs: state.runs, reserve: reserveFor(job) });
-    return { do: "run", job, lease };
+    const { decision } = this.schedule;
+    return { do: "run", job, lease: claim(spec, { rep, runs: state.runs, decision }) };
   }
-}
-
-function reserveFor({ spec }: Job): number {
-  return spec.conditions.caps.run_budget_usd ?? 0;
 }

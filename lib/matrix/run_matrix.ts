@@ -6,6 +6,7 @@ import { openMatrix } from "./open_matrix.ts";
 import { planOf } from "./plan_record.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Shard } from "./shard.ts";
+import { campaignScope } from "./spend.ts";
 import { type MatrixProgress, progressReader } from "./status.ts";
 
 export interface MatrixOptions {
@@ -29,7 +30,7 @@ export async function runMatrix(
   { signal, shard, joining, watch }: MatrixOptions,
 ): Promise<MatrixOutcome> {
   const { out, settings } = campaign;
-  const plan = planOf(schedule.jobs, { tag: campaign.tag, settings, shard });
+  const plan = planOf(schedule.jobs, campaign, shard);
   const planned = new Set(plan.runs.map(({ key }) => key));
   const ownJobs = schedule.jobs.filter(({ key }) => planned.has(key));
   const openJobs = await openMatrix(out, ownJobs, joining ? null : plan);
@@ -39,6 +40,6 @@ export async function runMatrix(
   const readProgress = progressReader(out, { plan, prices: settings.prices });
   const remaining: Schedule = { ...schedule, jobs: openJobs };
   using _view = await watch?.(readProgress);
-  const halted = await runLanes(remaining, { campaign, plan, signal });
+  const halted = await runLanes(remaining, { campaign, scope: campaignScope(plan), signal });
   return { ...readProgress(), halted };
 }

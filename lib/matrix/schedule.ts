@@ -1,3 +1,4 @@
+import type { Identity } from "../runs/identity.ts";
 import type { IndexedRun } from "../runs/run_index.ts";
 import type { Job } from "./jobs.ts";
 
@@ -13,10 +14,15 @@ export interface Schedule {
    * `runs` holds the folder's runs by identity key, without the attempts that were set aside.
    */
   admit(job: Job, runs: ReadonlyMap<string, IndexedRun>): Admission;
-  /** How many more runs an admitted job is useless without. The budget must cover them too. */
-  partners?(job: Job): number;
-  /** An invalid run is final: it is not made again, and holds back no other rep. */
-  keepsInvalidRuns?: boolean;
+  /** The other runs that an admitted job is useless without. The budget must cover them too. */
+  partners?(job: Job): Pick<Identity, "arm" | "rep">[];
+  /**
+   * Names the decision that it serves. That needs an outcome for every run, so a run that fails by
+   * a fault of its own is made once more, and then given up for good.
+   */
+  decision?: string;
+  /** Its runs count in no verdict, so those of one cell may differ in their conditions. */
+  isTrial?: boolean;
 }
 
 /** The schedule that makes every run, in order. */

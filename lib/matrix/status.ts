@@ -2,12 +2,10 @@ import type { Prices } from "../bench/prices.ts";
 import type { Lease } from "../runs/lease.ts";
 import { currentOf, type IndexedRun, RunIndex } from "../runs/run_index.ts";
 import type { Status } from "../runs/score.ts";
-import { StoredRun } from "../runs/stored_run.ts";
-import { statOf } from "../system/files.ts";
 import { isPausedAtUsageLimit, pauseSecondsLeft } from "./backoff.ts";
 import { readFolderState } from "./folder_state.ts";
 import { type MatrixPlan, skippedKeys } from "./plan_record.ts";
-import { SpendMeter } from "./spend.ts";
+import { campaignScope, SpendMeter } from "./spend.ts";
 import { type FinishedRun, secondsLeft } from "./time_left.ts";
 
 /** `waiting`: not started, or cut off before it had a result. `skipped`: not needed. */
@@ -29,6 +27,8 @@ export interface MatrixStatus extends Record<State, number> {
   lanes: LaneStatus[];
   usd: number;
   usd_is_lower_bound: boolean;
+  /** What the budget counts for unknown costs, on top of `usd`. */
+  usd_assumed: number;
   usd_discarded: number;
   budget_usd: number | null;
   /** Null until a run has been scored. */
@@ -46,10 +46,9 @@ export interface MatrixProgress {
 /** Nothing unless the run is scored. */
 function finishedRun(run: IndexedRun | undefined, plan: MatrixPlan): FinishedRun[] {
   if (run?.score?.status !== "scored") return [];
-  const { meta, score, folder } = run;
+  const { meta, score, finishedAt } = run;
   const began = (Date.parse(meta.started_at) - plan.started_at) / 1000;
-  const storedAt = statOf(new StoredRun(folder).paths.score)?.mtime?.getTime() ?? 0;
-  const ended = Math.max((storedAt - plan.started_at) / 1000, began + score.wall_s);
+  const ended = Math.max(((finishedAt ?? 0) - plan.started_at) / 1000, began + score.wall_s);
   return [{ arm: meta.arm, wall_s: score.wall_s, began, ended }];
 }
 
@@ -70,7 +69,7 @@ export function progressReader(
   { plan, prices }: { plan: MatrixPlan; prices: Prices },
 ): () => MatrixProgress {
   const index = new RunIndex(out);
-  const meter = new SpendMeter(plan, prices);
+  const meter = new SpendMeter(campaignScope(plan), prices);
   return () => {
     const folder = readFolderState(index);
     const stored = currentOf(folder.runs);
@@ -102,6 +101,7 @@ export function progressReader(
       lanes: [...lanes.values()],
       usd: spend.usd,
       usd_is_lower_bound: spend.isLowerBound,
+      usd_assumed: spend.assumed,
       usd_discarded: spend.discarded,
       budget_usd: plan.budget_usd,
       seconds_left: secondsLeft({

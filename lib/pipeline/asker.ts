@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import { z } from "zod";
-import { sumDollars, sumKnown } from "../accounting/money.ts";
+import { Budget, type Expense, type Refusal, type Work } from "../accounting/budget.ts";
+import { isUnknownCost, sumDollars } from "../accounting/money.ts";
 import { priceCall, tariffFor } from "../bench/tariff.ts";
 import { armOf } from "../campaign/arm.ts";
 import type { Campaign } from "../campaign/campaign.ts";
@@ -11,8 +12,8 @@ import { requirePrice } from "../campaign/preconditions.ts";
 import { sumTokens, tokens } from "../events/tokens.ts";
 import { askOnce } from "../po/ask_once.ts";
 import { startModelServer } from "../rehearsal/model_server.ts";
+import { type BilledQuestion, billQuestion } from "../runs/question_bill.ts";
 import { BlockedError } from "../system/errors.ts";
-import { makeFolder } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { Redactor } from "../system/secrets.ts";
@@ -34,9 +35,6 @@ export type Reply<Answer> =
   | { answer: Answer; usd: number | null }
   | { answer: null; usd: number | null; problem: string; overBudget: boolean };
 
-/** In the output folder: a line for each question, with its cost. */
-export const BILL_FILE = "questions.jsonl";
-
 /** For the estimate, which errs high: code is dense, and the CLI adds a prompt of its own. */
 const CHARACTERS_A_TOKEN = 3;
 const CLI_TOKENS = 3000;
@@ -44,14 +42,20 @@ const ANSWER_TOKENS = 2000;
 
 const NO_STAGES = { source: [], design_skills: [], phases: {}, skill_packs: {}, roles: {} };
 
+function refusalText(refusal: Refusal): string {
+  if ("unknown" in refusal) return "an answer's cost is unknown, so the budget cannot be kept";
+  const { neededUsd, leftUsd } = refusal;
+  return `it may cost ${dollars(neededUsd)}, and ${dollars(leftUsd)} of the budget is left`;
+}
+
 /**
  * Puts questions to the user's agent, with no tools, within the budget of one command.
  * They belong to no run, and so to no verdict.
  */
 export class Asker {
-  #bills: (number | null)[] = [];
-  /** The estimates of the questions that are on their way. */
-  #reserved = 0;
+  #expenses: Expense[] = [];
+  /** Each resolves when its question has ended. */
+  #underWay = new Set<Promise<unknown>>();
 
   private constructor(
     private campaign: Campaign,
@@ -76,7 +80,7 @@ export class Asker {
 
   /** Null if the cost of any question is unknown. */
   get spent(): number | null {
-    return sumDollars(this.#bills);
+    return sumDollars(this.#expenses.map(({ usd, isUnknown }) => isUnknown ? null : usd));
   }
 
   /** By the price table; null for a model that is not in it. */
@@ -101,32 +105,34 @@ export class Asker {
     announce(sentences.filter(Boolean).join(" "));
   }
 
-  /** A question is not put if it may exceed the budget. A provider's refusal throws. */
+  /** A question is put only if the budget covers it. A provider's refusal throws. */
   async ask<Answer>(question: Question<Answer>): Promise<Reply<Answer>> {
-    this.options.signal.throwIfAborted();
-    const expected = Math.max(this.estimate(question) ?? 0, ...this.#bills.map((usd) => usd ?? 0));
-    const problem = this.#whyUnaffordable(expected);
-    if (problem) return { answer: null, usd: 0, problem, overBudget: true };
-    this.#reserved += expected;
-    try {
-      return await this.#put(question);
-    } finally {
-      this.#reserved -= expected;
+    const { signal, purpose } = this.options;
+    const work: Work = { kinds: [purpose], estimateUsd: this.estimate(question) };
+    const limitUsd = this.campaign.settings.budgetUsd ?? null;
+    while (true) {
+      signal.throwIfAborted();
+      const admission = new Budget(this.#expenses, { limitUsd }).admit([work]);
+      if (admission === "go") break;
+      if (admission !== "wait") {
+        return { answer: null, usd: 0, problem: refusalText(admission), overBudget: true };
+      }
+      await Promise.race(this.#underWay);
     }
+    const expense: Expense = { ...work, name: question.subject, state: "at work", usd: 0 };
+    this.#expenses.push(expense);
+    const reply = this.#put(question, expense);
+    const ended = reply.catch(() => {}).then(() => {
+      if (expense.state === "at work") expense.state = "cut short";
+      this.#underWay.delete(ended);
+    });
+    this.#underWay.add(ended);
+    await ended;
+    return await reply;
   }
 
-  #whyUnaffordable(expected: number): string | null {
-    const { budgetUsd } = this.campaign.settings;
-    if (budgetUsd === undefined) return null;
-    if (this.spent === null) return "an answer's cost is unknown, so the budget cannot be kept";
-    const left = budgetUsd - sumKnown(this.#bills) - this.#reserved;
-    if (left > 0 && expected <= left) return null;
-    return `it may cost ${dollars(expected)}, and ${
-      dollars(Math.max(0, left))
-    } of the budget is left`;
-  }
-
-  async #put<Answer>(question: Question<Answer>): Promise<Reply<Answer>> {
+  /** It notes the cost in `expense`. */
+  async #put<Answer>(question: Question<Answer>, expense: Expense): Promise<Reply<Answer>> {
     const { sandbox, settings, rehearsal, out } = this.campaign;
     const { purpose, signal } = this.options;
     const script = () => ({ actions: [{ do: "answer" as const, value: question.rehearsed }] });
@@ -138,28 +144,30 @@ export class Asker {
       passEnv: settings.passEnv,
       redactor: new Redactor(),
     });
-    // Opened first, so that a folder which cannot be written stops us before anything is spent.
-    using billFile = Deno.openSync(join(makeFolder(out), BILL_FILE), {
-      append: true,
-      create: true,
-    });
-
-    const { $schema: _, ...schema } = z.toJSONSchema(question.schema);
-    const rules = { ...NO_STAGES, workPath: cli.workspace.work, prices: settings.prices };
-    const reply = await askOnce({ prompt: question.prompt, schema }, { cli, rules, signal });
-    const { usd } = reply.bill;
-    this.#bills.push(usd);
-    const line = JSON.stringify({
+    const unanswered: BilledQuestion = {
+      id: crypto.randomUUID(),
       at: new Date().toISOString(),
       purpose,
       subject: question.subject,
       agent: this.role.agent.name,
       model: cli.model,
-      usd,
-      tokens: sumTokens(Object.values(reply.bill.models)),
+      usd: null,
+      usd_is_lower_bound: false,
+      tokens: null,
       rehearsal,
-    });
-    billFile.writeSync(new TextEncoder().encode(`${line}\n`));
+    };
+    // Written first, so that a kill leaves an unknown cost, and not none.
+    await billQuestion(out, unanswered);
+
+    const { $schema: _, ...schema } = z.toJSONSchema(question.schema);
+    const rules = { ...NO_STAGES, workPath: cli.workspace.work, prices: settings.prices };
+    const reply = await askOnce({ prompt: question.prompt, schema }, { cli, rules, signal });
+    const { usd, usd_is_lower_bound, models } = reply.bill;
+    expense.usd = usd ?? 0;
+    expense.isUnknown = isUnknownCost(reply.bill);
+    expense.state = reply.error ? "cut short" : "finished";
+    const counted = sumTokens(Object.values(models));
+    await billQuestion(out, { ...unanswered, usd, usd_is_lower_bound, tokens: counted });
 
     const answer = question.schema.safeParse(reply.value);
     if (answer.success) return { answer: answer.data, usd };

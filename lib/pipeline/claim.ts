@@ -1,6 +1,8 @@
 import { basename, join } from "@std/path";
 import { cellKey, type Identity, identityKey, runName } from "../runs/identity.ts";
 import { type HeldLease, isLive, readLeases, takeLease, withRunsLock } from "../runs/lease.ts";
+import type { Meta } from "../runs/meta.ts";
+import { failedByItself } from "../runs/retries.ts";
 import { freePath } from "../runs/move.ts";
 import { runsFolder } from "../runs/runs_folder.ts";
 import { currentOf, type IndexedRun, RunIndex } from "../runs/run_index.ts";
@@ -14,7 +16,7 @@ import type { RunSpec } from "../campaign/plan_run.ts";
 export interface Claim extends HeldLease {
   identity: Identity;
   folder: string;
-  attempt: number;
+  attempt: Pick<Meta, "attempt" | "last_attempt" | "decision">;
   temp: string;
 }
 
@@ -37,7 +39,7 @@ function requireRoom(temp: string): void {
 /** Call it under the runs lock, having seen that the run neither exists nor has a live lease. */
 export function claim(
   spec: RunSpec,
-  options: { rep: number; runs: readonly IndexedRun[]; reserve?: number },
+  options: { rep: number; runs: readonly IndexedRun[]; decision?: string },
 ): Claim {
   const { out, bench, tag } = spec.campaign;
   const identity = identityOf(spec, options.rep);
@@ -50,7 +52,11 @@ export function claim(
   const namesInUse = leases.filter(isLive).map(({ name }) => name);
   const folder = freePath(runsFolder(out), runName(identity, { isDefaultTask }), namesInUse);
   const earlierAttempts = options.runs.filter((run) => run.key === key);
-  const attempt = 1 + Math.max(0, ...earlierAttempts.map((run) => run.meta.attempt));
+  const attempt = {
+    attempt: 1 + Math.max(0, ...earlierAttempts.map((run) => run.meta.attempt)),
+    last_attempt: earlierAttempts.some((run) => failedByItself(run, options.runs)),
+    decision: options.decision,
+  };
   const temp = newTempPath();
   const lease = takeLease(out, {
     key,
@@ -58,8 +64,8 @@ export function claim(
     tag,
     temp,
     usd: 0,
-    reserved_usd: options.reserve ?? 0,
-    terms: { cell: cellKey(identity), conditions: spec.conditions },
+    reserved_usd: spec.conditions.caps.run_budget_usd ?? 0,
+    terms: { cell: cellKey(identity), arm: spec.arm, conditions: spec.conditions },
   });
   const update: HeldLease["update"] = (progress) => {
     lease.update(progress);

@@ -38,7 +38,7 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
     const run = new StoredRun(folder, meta);
     writeJson(run.paths.driver, driver);
     turnsEnded = true;
-    claim.update({ stage: "scoring", reserved_usd: 0 });
+    claim.update({ stage: "scoring" });
     await storeWork(snapshotRepo, run);
   } catch (error) {
     // Paid work that could not be stored stays in the temp folder, for `finalize` or `matrix`.

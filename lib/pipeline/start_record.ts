@@ -35,7 +35,7 @@ export async function startRecord(
     agent: conditions.agent,
     model: conditions.model,
     effort: conditions.effort,
-    attempt: claim.attempt,
+    ...claim.attempt,
     rehearsal: campaign.rehearsal,
     conditions,
     conditions_hash: hashValue(conditions),

@@ -47,7 +47,7 @@ interface StartedRun {
 function supervisorFor(claim: Claim, options: RunOptions): Supervisor {
   return {
     signal: options.signal,
-    dollarsLeft: options.dollarsLeft ?? (() => null),
+    isOverBudget: options.isOverBudget ?? (() => false),
     ready: options.ready ?? (() => Promise.resolve()),
     pause: options.pause ?? ((untilMs) => pauseAlone(untilMs, options.signal)),
     probe: options.probe,

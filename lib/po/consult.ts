@@ -52,6 +52,7 @@ export function joinRecords(earlier: PoRecord, later: PoRecord): PoRecord {
     ...later,
     errors: [...earlier.errors, ...later.errors],
     usd: sumDollars([earlier.usd, later.usd]),
+    usd_is_lower_bound: earlier.usd_is_lower_bound || later.usd_is_lower_bound,
     tokens: sumTokens([earlier.tokens, later.tokens]),
     wall_s: seconds(earlier.wall_s + later.wall_s),
   };
@@ -73,6 +74,7 @@ async function ask(
     errors,
     ...answer,
     usd: sumDollars(bills.map((bill) => bill.usd)),
+    usd_is_lower_bound: bills.some((bill) => bill.usd_is_lower_bound),
     tokens: sumTokens(bills.flatMap((bill) => Object.values(bill.models))),
     wall_s: seconds(elapsed()),
   });

@@ -49,14 +49,15 @@ export function inventoryText(inventory: Inventory): string {
 }
 
 export function cutsText(tested: readonly TestedCut[]): string {
-  const rows = tested.map(({ without, decision, cost_ratio, difference }) => [
+  const rows = tested.map(({ without, decision, bill_ratio, cost_ratio, difference }) => [
     listed(without, 3),
     decision.verdict,
     String(decision.pairs),
+    bill_ratio === null ? UNKNOWN : times(bill_ratio),
     cost_ratio === null ? UNKNOWN : times(cost_ratio),
     difference === null ? UNKNOWN : `${points(difference)} points`,
   ]);
-  return columns([["without", "verdict", "pairs", "cost", "passes"], ...rows]);
+  return columns([["without", "verdict", "pairs", "bill", "typical run", "passes"], ...rows]);
 }
 
 /** What to do, with the lines for packs/configs.jsonc if there is a cut to make. */

@@ -2,13 +2,11 @@ import { join } from "@std/path";
 import type { Analysis } from "../analysis/results.ts";
 import type { Bench } from "../bench/bench.ts";
 import type { Campaign } from "../campaign/campaign.ts";
-import { Asker, BILL_FILE } from "../pipeline/asker.ts";
+import { Asker } from "../pipeline/asker.ts";
 import { FORMAT } from "../runs/meta.ts";
+import { questionsSpend } from "../runs/question_bill.ts";
 import { StoredReview } from "../runs/stored_review.ts";
-import { known, sum } from "../stats/summary.ts";
 import { asFault, type FlowbenchError, UsageError } from "../system/errors.ts";
-import { readTextIfAny } from "../system/files.ts";
-import { parseLine } from "../system/lines.ts";
 import { withLock } from "../system/lock.ts";
 import { readUserText } from "../system/user_text.ts";
 import { hear, type Hearing } from "./hear.ts";
@@ -22,13 +20,6 @@ function rubricOf({ root, review }: Bench): string {
   const rubric = readUserText(path).trim();
   if (rubric !== "") return rubric;
   throw new UsageError(`${path} is empty. Write what makes one change better than another.`);
-}
-
-/** The dollars of each question that this review or an earlier try of it has put. */
-function billOf(out: string, { name }: StoredReview): (number | null)[] {
-  const lines = (readTextIfAny(join(out, BILL_FILE)) ?? "").split("\n");
-  const entries = lines.map((line) => Object(parseLine(line)));
-  return entries.filter(({ purpose }) => purpose === name).map(({ usd }) => usd);
 }
 
 /** Reviews a campaign's passing runs, and stores the result. Gives what stopped it, if anything. */
@@ -48,7 +39,6 @@ export async function reviewRuns(
     asker.announcePrice(judge.openQuestions([...plan.planted, ...plan.pairs]));
     const hearing: Hearing = { judge: "untested", planted: [], pairs: [] };
     const stop = await hear(judge, plan, hearing).then(() => null, asFault);
-    const bill = billOf(out, stored);
     stored.write({
       format: FORMAT,
       rehearsal,
@@ -59,8 +49,7 @@ export async function reviewRuns(
       stopped: stop?.message ?? null,
       ...hearing,
       too_large: plan.tooLarge,
-      usd: sum(known(bill)),
-      usd_is_lower_bound: bill.includes(null),
+      ...questionsSpend(out, stored.name),
     });
     return stop;
   });

@@ -15,7 +15,9 @@ export function describeChecks(
 }
 
 export function describeScore(score: Score): string {
-  const usd = score.usd_is_lower_bound ? `at least ${dollars(score.usd)}` : dollars(score.usd);
+  const usd = score.usd_is_lower_bound && score.usd !== null
+    ? `at least ${dollars(score.usd)}`
+    : dollars(score.usd);
   const spend = [
     `${usd} (PO ${dollars(score.usd_po)})`,
     `${score.turns} ${score.turns === 1 ? "turn" : "turns"}`,

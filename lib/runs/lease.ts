@@ -23,10 +23,12 @@ const leaseSchema = z.object({
   /** Its temp folder, for whoever cleans up after a crash. */
   temp: z.string(),
   /** Its cell's key and its conditions, which no file shows until its set-up is done. */
-  terms: z.object({ cell: z.string(), conditions: conditionsSchema }).optional(),
+  terms: z.object({ cell: z.string(), arm: z.string().optional(), conditions: conditionsSchema })
+    .optional(),
   stage: z.string(),
   turn: z.number(),
   usd: z.number(),
+  /** Its cap, or 0. */
   reserved_usd: z.number(),
   started_at: z.number(),
   updated_at: z.number(),
@@ -97,7 +99,7 @@ export function readLiveLeases(out: string): Lease[] {
 }
 
 export interface HeldLease extends Disposable {
-  update(progress: Partial<Pick<Lease, "stage" | "turn" | "usd" | "reserved_usd">>): void;
+  update(progress: Partial<Pick<Lease, "stage" | "turn" | "usd">>): void;
 }
 
 /** Call it under the runs lock, having seen that no live lease has this key. */

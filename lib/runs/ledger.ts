@@ -55,6 +55,7 @@ export const poRecordSchema = z.looseObject({
   fallback: z.boolean(),
   errors: z.array(z.string()),
   usd,
+  usd_is_lower_bound: z.boolean().optional(),
   tokens: tokensSchema,
   wall_s: z.number(),
 });

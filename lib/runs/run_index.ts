@@ -13,6 +13,8 @@ export interface IndexedRun {
   meta: Meta;
   /** Null while it is unfinished, or if the file is damaged. */
   score: Score | null;
+  /** When its score was last written, in Unix milliseconds. */
+  finishedAt: number | null;
   setAside: boolean;
 }
 
@@ -30,12 +32,6 @@ export function isSound({ folder, score }: IndexedRun): boolean {
   return orNull(() => new StoredRun(folder).readDriver())?.status === "scored";
 }
 
-/** Changes when the run is rescored, or when another run takes the folder's name. */
-function scoreStamp(run: StoredRun): string | null {
-  const info = statOf(run.paths.score);
-  return info && `${info.ino} ${info.size} ${info.mtime?.getTime()}`;
-}
-
 /**
  * The runs and attempts in an output folder. Finished ones are cached, so asking again is cheap.
  */
@@ -46,7 +42,10 @@ export class RunIndex {
 
   #read(folder: string, setAside: boolean): IndexedRun[] {
     const stored = new StoredRun(folder);
-    const stamp = scoreStamp(stored);
+    const file = statOf(stored.paths.score);
+    const finishedAt = file?.mtime?.getTime() ?? null;
+    // Changes when the run is rescored, or when another run takes the folder's name.
+    const stamp = file && `${file.ino} ${file.size} ${finishedAt}`;
     const known = this.#finished.get(folder);
     if (known?.stamp === stamp) return [known.run];
     const meta = orNull(() => stored.meta);
@@ -56,6 +55,7 @@ export class RunIndex {
       key: identityKey(meta),
       meta,
       score: orNull(() => stored.readScore()),
+      finishedAt,
       setAside,
     };
     if (stamp !== null) this.#finished.set(folder, { stamp, run });

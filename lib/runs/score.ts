@@ -121,6 +121,7 @@ export const scoreSchema = z.looseObject({
   usd_is_lower_bound: z.boolean(),
   usd_list: z.number().nullable(),
   usd_po: z.number().nullable(),
+  usd_po_is_lower_bound: z.boolean().optional(),
   tokens: tokensSchema,
   wall_s: z.number(),
   turns: z.number(),

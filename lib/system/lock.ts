@@ -1,5 +1,7 @@
 import { dirname } from "@std/path";
-import { makeFolder } from "./files.ts";
+import { makeFolder, realPath } from "./files.ts";
+import { hashValue } from "./hash.ts";
+import { cachePath } from "./places.ts";
 
 const queues = new Map<string, Promise<unknown>>();
 
@@ -23,4 +25,13 @@ export function withLock<T>(path: string, work: () => T | Promise<T>): Promise<T
   const result = (queues.get(path) ?? Promise.resolve()).then(locked);
   queues.set(path, result.catch(() => {}));
   return result;
+}
+
+/** A lock on one `job` in a folder of the user's. It lies in the cache, and leaves no file there. */
+export function withFolderLock<T>(
+  job: string,
+  folder: string,
+  work: () => T | Promise<T>,
+): Promise<T> {
+  return withLock(cachePath("locks", `${job}-${hashValue(realPath(folder))}`), work);
 }

@@ -57,6 +57,10 @@ export const FLAGS = {
   },
 } satisfies Record<string, Flag>;
 
+export const SAVING_FLAG = {
+  saving: { value: "PERCENT", help: "the smallest saving worth having; default: 20%" },
+} satisfies Record<string, Flag>;
+
 /** Where this command's runs are. A rehearsal's are kept apart. */
 export function outFolder(args: Args): string {
   const out = resolve(args.values.out ?? ".");
@@ -82,6 +86,17 @@ export function numberFlag(
   }
   if (value > 0 && (!whole || Number.isInteger(value))) return value;
   throw new UsageError(`--${flag} is "${text}". Give a ${whole ? "whole " : ""}number above 0.`);
+}
+
+/** `15%`, `15` and `0.15` are the same share. */
+export function shareFlag(args: Args, flag: string, leastPercent = 1): number | undefined {
+  const text = args.values[flag];
+  if (text === undefined) return undefined;
+  const [, digits, sign] = /^(\d+\.?\d*|\.\d+)\s*(%?)$/.exec(text.trim()) ?? [];
+  const isPercent = sign === "%" || Number(digits) >= 1;
+  const share = Number(isPercent ? `${digits}e-2` : digits);
+  if (share >= leastPercent / 100 && share < 1) return share;
+  throw new UsageError(`--${flag} is "${text}". Give ${leastPercent}% to 99%, such as 15%.`);
 }
 
 export function jobsFlag(args: Args): number | undefined {

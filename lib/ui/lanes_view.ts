@@ -15,13 +15,15 @@ function countsText(status: MatrixStatus): string {
   ].filter(Boolean).join(", ");
 }
 
-function spendText({ usd, usd_is_lower_bound, usd_discarded, budget_usd }: MatrixStatus): string {
+function spendText(status: MatrixStatus): string {
+  const { usd, usd_is_lower_bound, usd_assumed, usd_discarded, budget_usd } = status;
   const amount = usd_is_lower_bound ? `at least ${dollars(usd)}` : dollars(usd);
-  const spent = budget_usd === null
-    ? `${amount} spent`
-    : `${amount} of ${dollars(budget_usd)} spent`;
-  if (usd_discarded <= 0) return spent;
-  return `${spent}, ${dollars(usd_discarded)} of it wasted on discarded attempts`;
+  return [
+    budget_usd === null ? `${amount} spent` : `${amount} of ${dollars(budget_usd)} spent`,
+    usd_discarded > 0 && `${dollars(usd_discarded)} of it wasted on discarded attempts`,
+    budget_usd !== null && usd_assumed > 0 &&
+    `and ${dollars(usd_assumed)} more is counted for unknown costs`,
+  ].filter(Boolean).join(", ");
 }
 
 function statusText({ status, pausedAtUsageLimit }: MatrixProgress): string {

@@ -35,6 +35,15 @@ export const NETWORK_FLAGS: Record<string, Flag> = {
   hosts: { value: "LIST", help: "what else a sealed worker may reach, with commas between" },
 };
 
+/** For every command that makes its runs in lanes. */
+export const LANE_FLAGS = {
+  "jobs": { value: "N", variable: "MATRIX_JOBS", help: "lanes; default: 2" },
+  "usd-per-run": {
+    value: "USD",
+    help: "a guess at a run's price, for the budget and its forecast while none is known",
+  },
+} satisfies Record<string, Flag>;
+
 /** For every command that starts runs. */
 export const RUN_FLAGS: Record<string, Flag> = {
   ...FLAGS,
@@ -121,5 +130,6 @@ export function runRequest(args: Args): RunRequest {
     },
     executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),
     keepNodeModules: switches["keep-node-modules"] ?? false,
+    usdPerRun: numberFlag(args, "usd-per-run"),
   };
 }

@@ -1,21 +1,20 @@
 import { dirname, join } from "@std/path";
 import { loadRegistration } from "../../lib/analysis/registration/registration_file.ts";
 import { loadRuns } from "../../lib/analysis/dataset/load_runs.ts";
+import { countedPairs } from "../../lib/analysis/decision/reader.ts";
 import type { Terms } from "../../lib/analysis/decision/terms.ts";
 import { analyze, type ComparisonResult } from "../../lib/analysis/results.ts";
 import { listed, plural } from "../../lib/analysis/wording.ts";
 import type { Campaign } from "../../lib/campaign/campaign.ts";
 import { type Forecast, forecastLines, forecastOf } from "../../lib/decide/forecast.ts";
-import { laneSchedule, lookupIn } from "../../lib/decide/lane_schedule.ts";
-import { PairSchedule } from "../../lib/decide/pair_schedule.ts";
+import { StoredPairs } from "../../lib/decide/stored_pairs.ts";
 import { standingLines } from "../../lib/decide/progress.ts";
 import { armsAsked, register, type Request, termsFor } from "../../lib/decide/register.ts";
 import { type Job, planJobs } from "../../lib/matrix/jobs.ts";
 import { BudgetError } from "../../lib/matrix/lanes.ts";
 import { publish } from "../../lib/report/publish.ts";
-import { RunIndex } from "../../lib/runs/run_index.ts";
-import { EXIT, UsageError } from "../../lib/system/errors.ts";
-import { type Args, type Flag, numberFlag } from "../../lib/ui/command.ts";
+import { EXIT } from "../../lib/system/errors.ts";
+import { type Args, type Flag, numberFlag, SAVING_FLAG, shareFlag } from "../../lib/ui/command.ts";
 import { note } from "../../lib/ui/print.ts";
 import { followMatrix, type MatrixReport } from "./follow_matrix.ts";
 import { selectTasks } from "../../lib/bench/select_tasks.ts";
@@ -31,24 +30,19 @@ export const DECISION_FLAGS = {
     value: "POINTS",
     help: "the smallest gain worth having, or the fall that a saving may cost; default: 15%",
   },
+  ...SAVING_FLAG,
   "seed": { value: "N", help: "for the order of the tasks; default: a random one" },
 } satisfies Record<string, Flag>;
 
-/** `15%`, `15` and `0.15` are the same gap. */
-function gapOf(text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
-  const [, digits, sign] = /^(\d+\.?\d*|\.\d+)\s*(%?)$/.exec(text.trim()) ?? [];
-  const isPoints = sign === "%" || Number(digits) >= 1;
-  const gap = Number(isPoints ? `${digits}e-2` : digits);
-  if (gap >= 0.02 && gap < 1) return gap;
-  throw new UsageError(`--gap is "${text}". Give points from 2% to 99%, such as 15%.`);
-}
-
-export function choicesOf(args: Args, bench: Bench): Pick<Request, "tasks" | "gap" | "seed"> {
+export function choicesOf(
+  args: Args,
+  bench: Bench,
+): Pick<Request, "tasks" | "gap" | "saving" | "seed"> {
   const wanted = args.values.task?.split(",").flatMap((word) => selectTasks(bench, word.trim()));
   return {
     tasks: wanted && bench.taskNames.filter((name) => wanted.some((task) => task.name === name)),
-    gap: gapOf(args.values.gap),
+    gap: shareFlag(args, "gap", 2),
+    saving: shareFlag(args, "saving"),
     seed: numberFlag(args, "seed", { whole: true }),
   };
 }
@@ -58,33 +52,27 @@ export interface OpenDecision {
   campaign: Campaign;
   request: Request;
   terms: Terms;
-  pairs: PairSchedule;
+  pairs: StoredPairs;
   forecast: Forecast;
-}
-
-function catchUp(pairs: PairSchedule, campaign: Campaign): void {
-  pairs.replay(lookupIn(new RunIndex(campaign.out).current(), campaign));
 }
 
 export async function openDecision(
   campaign: Campaign,
   request: Request,
-  usdPerRun?: number,
 ): Promise<OpenDecision> {
   const terms = await termsFor(campaign, request);
-  const pairs = new PairSchedule(terms);
-  catchUp(pairs, campaign);
-  const pairsRead = Math.max(...pairs.standings.map((standing) => standing.pairs.length));
+  const pairs = new StoredPairs(terms, campaign);
+  const pairsRead = Math.max(...pairs.standings.map(countedPairs));
   const forecast = forecastOf(campaign, terms, {
     budgetUsd: request.budgetUsd,
     pairsRead,
-    usdPerRun,
   });
   return { campaign, request, terms, pairs, forecast };
 }
 
 export function outlookText({ terms, forecast }: OpenDecision): string {
-  const question = `Is ${listed(terms.candidates)} ${terms.goal} than ${terms.baseline}, ` +
+  const question =
+    `Is ${listed(terms.candidates)} ${terms.goal.replace("-", " ")} than ${terms.baseline}, ` +
     `on ${plural(terms.tasks.length, "task")}?`;
   return [question, ...forecastLines(forecast, terms)].join("\n");
 }
@@ -105,10 +93,10 @@ async function runToEnd(decision: OpenDecision): Promise<MatrixReport> {
   while (true) {
     const planned = pairs.plannedPairs;
     const jobs = await nextJobs(decision);
-    const matrix = await followMatrix(campaign, laneSchedule(pairs, jobs, campaign), {
+    const matrix = await followMatrix(campaign, pairs.scheduleFor(jobs), {
       footer: () => standingLines(pairs.standings),
     });
-    catchUp(pairs, campaign);
+    pairs.catchUp();
     // Without a longer plan, the lanes gave up on a run, and another pass would not help.
     const goesOn = pairs.open.length > 0 && pairs.plannedPairs > planned;
     if (matrix.halted || !goesOn) return matrix;

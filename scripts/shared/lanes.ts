@@ -11,11 +11,12 @@ import { readLiveLeases } from "../../lib/runs/lease.ts";
 import { EXIT } from "../../lib/system/errors.ts";
 import type { Args, Flag } from "../../lib/ui/command.ts";
 import { printResult } from "../../lib/ui/print.ts";
+import { LANE_FLAGS } from "../../lib/ui/run_flags.ts";
 import { followMatrix } from "./follow_matrix.ts";
 import { campaignOf } from "./open_campaign.ts";
 
-export const LANE_FLAGS = {
-  jobs: { value: "N", variable: "MATRIX_JOBS", help: "lanes; default: 2" },
+export const CAMPAIGN_FLAGS = {
+  ...LANE_FLAGS,
   budget: {
     value: "USD",
     help: "for the whole campaign: worker, PO and discarded runs, across resumes",

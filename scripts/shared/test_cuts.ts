@@ -29,7 +29,7 @@ export interface Ablation {
   /** With a folder of its own, so that its runs are fresh and its budget is its own. */
   campaign: Campaign;
   whole: Config;
-  request: Pick<Request, "budgetUsd" | "tasks" | "gap" | "seed">;
+  request: Pick<Request, "budgetUsd" | "tasks" | "gap" | "saving" | "seed">;
   /** Reads the stored runs afresh. */
   inventory(): Inventory;
 }
@@ -83,7 +83,8 @@ async function decideOn(cuts: readonly Cut[], ablation: Ablation): Promise<Trial
   const { comparisons, code } = await followDecision(decision);
   const tested = cuts.map((cut, index): TestedCut => {
     const { decision, cost, quality } = comparisons[index];
-    return { ...cut, decision: decision!, cost_ratio: cost.ratio, difference: quality.difference };
+    const figures = { bill_ratio: cost.bill_ratio, cost_ratio: cost.ratio };
+    return { ...cut, decision: decision!, ...figures, difference: quality.difference };
   });
   return { tested, code };
 }

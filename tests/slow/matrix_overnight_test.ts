@@ -119,17 +119,23 @@ describe("a CLI", () => {
 });
 
 describe("a matrix", () => {
-  it("overshoots its budget by at most one call of an agent that would go on for ever", async () => {
-    const cwd = matrixBench("bare 1-2");
+  it("passes its budget by at most one run of an agent that would go on for ever", async () => {
+    const cwd = matrixBench("bare 1-4");
     await using model = await scriptedModel({
       worker: [],
       intercept: () => costing(0.1, shell("ls")),
     });
-    const { usd } =
-      (await expectExit(3, ["matrix", "--jobs", "1", "--budget", "0.45", "--json"], { cwd, model }))
-        .json();
-    assertDollars(usd, 0.5);
-    assertDollars(served(model.exchanges), 0.5);
+    const matrix = [
+      "matrix",
+      "--jobs=4",
+      "--budget=0.45",
+      "--max-turns=2",
+      "--max-steps=4",
+      "--json",
+    ];
+    const { usd, scored } = (await expectExit(3, matrix, { cwd, model })).json();
+    assert.deepEqual([usd, scored], [0.8, 1]);
+    assertDollars(served(model.exchanges), 0.8);
   });
 
   it("scores for free the runs whose oracle could not start, once it is mended", async () => {

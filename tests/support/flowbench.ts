@@ -1,8 +1,9 @@
 import { delimiter, join } from "node:path";
 import { after } from "node:test";
+import type { Distribution } from "../../lib/agents/agent.ts";
 import { distribution } from "../../lib/agents/claude/claude.ts";
 import { CODEX } from "../../lib/agents/codex/codex.ts";
-import { type Distribution, pinnedExecutable } from "../../lib/agents/locate.ts";
+import { pinnedExecutable } from "../../lib/agents/locate.ts";
 import { OPENCODE } from "../../lib/agents/opencode/opencode.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { NETWORK_VARIABLES, pickVariables } from "../../lib/system/environment.ts";

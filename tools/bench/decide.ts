@@ -1,3 +1,4 @@
+import { DEFAULT_SAVING } from "../../lib/analysis/measures/bill.ts";
 import type { Verdict } from "../../lib/analysis/decision/rule.ts";
 import { count } from "../../lib/analysis/collections.ts";
 import { ALPHA } from "../../lib/stats/distributions.ts";
@@ -35,6 +36,8 @@ function trial(rates: readonly number[], random: () => number): { verdict: Verdi
     tasks: GROUP_OF_TASK.map((_, task) => String(task)),
     goal: "better",
     gap: 0.15,
+    saving: DEFAULT_SAVING,
+    registered_at: "",
     seed: Math.floor(random() * 2 ** 32),
     skipped_reps: {},
   }, {

@@ -1,5 +1,5 @@
-import type { Agent } from "../agent.ts";
-import { type Distribution, locate, PLATFORM } from "../locate.ts";
+import type { Agent, Distribution } from "../agent.ts";
+import { locate, PLATFORM } from "../locate.ts";
 import { modelBehind } from "./aliases.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
@@ -36,6 +36,7 @@ export const claude: Agent = {
   managed: MANAGED,
   loadsMcp: true,
   dialect: claudeDialect,
+  distribution: distribution(),
   locate: (executable) => locate(distribution(), executable),
   effortsInPlaceOf,
   modelBehind,

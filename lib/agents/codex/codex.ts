@@ -1,7 +1,7 @@
 import { dirname, join } from "@std/path";
 import { exists, namesIn } from "../../system/files.ts";
-import type { Agent, Install } from "../agent.ts";
-import { type Distribution, locate, PLATFORM } from "../locate.ts";
+import type { Agent, Distribution, Install } from "../agent.ts";
+import { locate, PLATFORM } from "../locate.ts";
 import { hooksLeftOut } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
@@ -43,6 +43,7 @@ export const codex: Agent = {
   loadsMcp: true,
   dialect: codexDialect,
   review: ({ packs }) => hooksLeftOut(packs, "Codex"),
+  distribution: CODEX,
   locate: (executable) => locate(CODEX, executable).then(withHelpers),
   findLogin,
   wire,

@@ -1,5 +1,5 @@
-import type { Agent } from "../agent.ts";
-import { type Distribution, locate, PLATFORM } from "../locate.ts";
+import type { Agent, Distribution } from "../agent.ts";
+import { locate, PLATFORM } from "../locate.ts";
 import { hooksLeftOut } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect, splitModel } from "./connect.ts";
@@ -39,6 +39,7 @@ export const opencode: Agent = {
     splitModel(model);
     return hooksLeftOut(packs.filter((pack) => !pack.opencodePlugin), "OpenCode");
   },
+  distribution: OPENCODE,
   locate: (executable) => ripgrep().then(() => locate(OPENCODE, executable)),
   findLogin,
   wire,

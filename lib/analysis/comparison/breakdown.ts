@@ -6,6 +6,7 @@ import { type CostBasis, passRate, type Run, storedOf } from "../dataset/dataset
 import type { Pair } from "../measures/pairing.ts";
 import { estimateRatio } from "../measures/ratio.ts";
 import { type StageMean, stageMeans } from "../summaries/stage_means.ts";
+import type { Compared } from "./compare.ts";
 import { ALPHA } from "../../stats/distributions.ts";
 
 /** The tasks with one label, each counting equally. */
@@ -17,7 +18,7 @@ export interface LabelResult {
   cost_ratio: number | null;
 }
 
-/** The dollars of the mean run in one stage, each task counting equally. */
+/** The dollars of the mean run in one stage. They are of the runs behind the cost's figures. */
 export interface StageDifference extends Pick<StageMean, "stage" | "who"> {
   candidate_usd: number;
   baseline_usd: number;
@@ -53,10 +54,8 @@ function byStage(
   view: "stages" | "phases",
   basis: CostBasis,
 ): StageDifference[] {
-  const stagesOf = (runs: readonly Run[]): StageMean[] => {
-    const priced = storedOf(runs.filter((run) => run[basis] !== null));
-    return stageMeans(priced, view, basis).filter(({ who }) => who !== "po");
-  };
+  const stagesOf = (runs: readonly Run[]): StageMean[] =>
+    stageMeans(storedOf(runs), view, basis).filter(({ who }) => who !== "po");
   const isKnown = (stages: StageMean[]): boolean =>
     stages.length > 0 && stages.every(({ usd }) => usd !== null);
   const tasks = pairs
@@ -80,10 +79,10 @@ export function extraUsd({ candidate_usd, baseline_usd }: StageDifference): numb
   return candidate_usd - baseline_usd;
 }
 
-export function breakdownOf(pairs: readonly Pair<Run>[], basis: CostBasis): Breakdown {
+export function breakdownOf({ pairs, costPairs }: Compared, basis: CostBasis): Breakdown {
   return {
     by_label: byLabel(pairs, basis),
-    by_stage: byStage(pairs, "stages", basis),
-    by_phase: byStage(pairs, "phases", basis),
+    by_stage: byStage(costPairs, "stages", basis),
+    by_phase: byStage(costPairs, "phases", basis),
   };
 }

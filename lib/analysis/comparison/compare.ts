@@ -1,15 +1,26 @@
 import { ALPHA } from "../../stats/distributions.ts";
 import { holm } from "../../stats/holm.ts";
+import { mean } from "../../stats/summary.ts";
 import { count, distinct, groupBy } from "../collections.ts";
-import { armsOf, type CostBasis, type Dataset, entryKey, type Run } from "../dataset/dataset.ts";
+import {
+  armsOf,
+  type CostBasis,
+  type Dataset,
+  type Entry,
+  entryKey,
+  type Excluded,
+  passRate,
+  type Run,
+} from "../dataset/dataset.ts";
 import type { Cost } from "../measures/cost.ts";
 import type { Footprint } from "../measures/footprint.ts";
 import type { ComparisonContext, Measure, MeasureResult } from "../measures/measure.ts";
 import { type Pair, pairByTask } from "../measures/pairing.ts";
 import type { Quality } from "../measures/quality.ts";
-import { estimateRatio, type Ratio } from "../measures/ratio.ts";
+import { estimateRatio, measuredPairs, type Ratio } from "../measures/ratio.ts";
 import { MEASURES } from "../measures/registry.ts";
 import { estimateNewTask, type NewTask } from "./new_task.ts";
+import { missingEntries, worstPairs } from "./worst_case.ts";
 import type { Design } from "../registration/design.ts";
 import { type Look, takeLooks } from "../registration/looks.ts";
 
@@ -36,20 +47,33 @@ export interface Comparison extends MeasureResults {
   new_task: NewTask | null;
   /** Runs that hit a cap. */
   capped: { candidate: number; baseline: number };
+  /** Runs that ended without a score. */
+  missing: { candidate: number; baseline: number };
+  /** The measures whose verdict for the candidate did not survive the worst case. */
+  withheld: string[];
 }
 
 /** The runs that count for one candidate, paired with the baseline's. */
 interface Sample {
   context: ComparisonContext;
   pairs: Pair<Run>[];
+  /** The same, with all that is missing read against the candidate. */
+  worst: Pair<Run>[];
+  missing: Entry[];
   /** The share of `ALPHA` that its tests may use: all of it, unless looks are registered. */
   alphaShare: number;
 }
 
 /** A comparison with the runs behind it. */
-export interface Compared extends Sample {
+export interface Compared extends Pick<Sample, "context" | "pairs"> {
   comparison: Comparison;
+  /** The runs behind the cost's figures. Each item counts equally. */
+  costPairs: Pair<Run>[];
+  /** Null if nothing was compared. */
+  passRates: { candidate: number; baseline: number } | null;
 }
+
+export type FixedCompared = Compared & Pick<Sample, "worst">;
 
 /** The measures that a comparison holds, each with its result. */
 export function measuresOf(comparison: Comparison): { measure: Measure; result: MeasureResult }[] {
@@ -71,24 +95,34 @@ export function candidatesOf(design: Design, dataset: Dataset): string[] {
 export function withinDesign(dataset: Dataset, design: Design): Dataset {
   if (design.entries === null) return dataset;
   const planned = new Set(design.entries.map(entryKey));
-  return { ...dataset, runs: dataset.runs.filter((run) => planned.has(entryKey(run))) };
+  const isPlanned = ({ config, task, rep }: Excluded): boolean =>
+    planned.has(entryKey({ arm: config!, task: task!, rep: rep! }));
+  return {
+    ...dataset,
+    runs: dataset.runs.filter((run) => planned.has(entryKey(run))),
+    excluded: dataset.excluded.filter(isPlanned),
+  };
 }
 
-function samplesOf(dataset: Dataset, design: Design): Sample[] {
-  const { baseline, margin } = design;
+function samplesOf(dataset: Dataset, design: Design, basis: CostBasis): Sample[] {
+  const { baseline, margin, saving } = design;
   const candidates = candidatesOf(design, dataset);
   const looks = design.looks.length > 0 ? takeLooks(dataset, design, candidates) : null;
   const byArm = groupBy(dataset.runs, (run) => run.arm);
+  const allMissing = missingEntries(dataset);
   return candidates.map((candidate, i) => {
     const look = looks?.[i] ?? null;
-    const runs = [candidate, baseline]
-      .flatMap((arm) => byArm.get(arm) ?? [])
-      .filter((run) => look === null || run.rep <= look.reps);
+    const counts = ({ arm, rep }: Entry): boolean =>
+      [candidate, baseline].includes(arm) && (look === null || rep <= look.reps);
+    const runs = [candidate, baseline].flatMap((arm) => byArm.get(arm) ?? []).filter(counts);
+    const missing = allMissing.filter(counts);
     const pairs = pairByTask(runs, { candidate, baseline });
+    const worst = worstPairs({ runs, missing }, { candidate, baseline }, basis);
     const tasks = pairs.map((pair) => pair.task);
     const alphaShare = look?.share || 1;
     const confidence = 1 - ALPHA * alphaShare;
-    return { context: { candidate, baseline, tasks, confidence, look, margin }, pairs, alphaShare };
+    const context = { candidate, baseline, tasks, confidence, look, margin, saving };
+    return { context, pairs, worst, missing, alphaShare };
   });
 }
 
@@ -120,18 +154,44 @@ function countCapped(pairs: readonly Pair<Run>[], side: "candidate" | "baseline"
   return count(pairs.flatMap((pair) => pair[side]), (run) => run.caps.length > 0);
 }
 
+function passRatesOf(pairs: readonly Pair<Run>[]): Compared["passRates"] {
+  if (pairs.length === 0) return null;
+  return {
+    candidate: mean(pairs.map((pair) => passRate(pair.candidate))),
+    baseline: mean(pairs.map((pair) => passRate(pair.baseline))),
+  };
+}
+
+/** A measure's results, in which a verdict for the candidate stands only as the worst case has it. */
+function guardedResults(
+  measure: Measure,
+  samples: readonly Sample[],
+  options: { basis: CostBasis; isRegistered: boolean },
+): ({ result: MeasureResult; isWithheld: boolean } | null)[] {
+  const isGood = (result: MeasureResult | null): boolean =>
+    result !== null && measure.tones[result.verdict] === "good";
+  const results = applyMeasure(measure, samples, options);
+  const worstSamples = samples.map((sample) => ({ ...sample, pairs: sample.worst }));
+  const worst = results.some(isGood) ? applyMeasure(measure, worstSamples, options) : results;
+  return results.map((result, i) => {
+    if (result === null) return null;
+    if (!isGood(result)) return { result, isWithheld: false };
+    const verdict = isGood(worst[i]) ? worst[i]!.verdict : "inconclusive";
+    return { result: { ...result, verdict }, isWithheld: verdict !== result.verdict };
+  });
+}
+
 /** Compares each candidate with the baseline, by every measure. */
-export function compare(dataset: Dataset, design: Design, basis: CostBasis): Compared[] {
-  const samples = samplesOf(withinDesign(dataset, design), design);
+export function compare(dataset: Dataset, design: Design, basis: CostBasis): FixedCompared[] {
+  const samples = samplesOf(withinDesign(dataset, design), design, basis);
   const isRegistered = design.entries !== null;
   const applied = MEASURES.map((measure) => ({
     name: measure.name,
-    results: applyMeasure(measure, samples, { basis, isRegistered }),
+    results: guardedResults(measure, samples, { basis, isRegistered }),
   }));
-  return samples.map((sample, i) => {
-    const { context, pairs, alphaShare } = sample;
+  return samples.map(({ context, pairs, worst, missing, alphaShare }, i) => {
     const measured = Object.fromEntries(
-      applied.flatMap(({ name, results }) => results[i] ? [[name, results[i]]] : []),
+      applied.flatMap(({ name, results }) => results[i] ? [[name, results[i].result]] : []),
     ) as unknown as MeasureResults;
     const comparison: Comparison = {
       config: context.candidate,
@@ -146,7 +206,13 @@ export function compare(dataset: Dataset, design: Design, basis: CostBasis): Com
         candidate: countCapped(pairs, "candidate"),
         baseline: countCapped(pairs, "baseline"),
       },
+      missing: {
+        candidate: count(missing, ({ arm }) => arm === context.candidate),
+        baseline: count(missing, ({ arm }) => arm === context.baseline),
+      },
+      withheld: applied.filter(({ results }) => results[i]?.isWithheld).map(({ name }) => name),
     };
-    return { ...sample, comparison };
+    const costPairs = measuredPairs(pairs, (run) => run[basis]);
+    return { comparison, context, pairs, worst, costPairs, passRates: passRatesOf(pairs) };
   });
 }

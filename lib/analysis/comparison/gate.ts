@@ -1,9 +1,10 @@
 import type { Interval } from "../../stats/distributions.ts";
 import { rateOverTasks } from "../../stats/pass_rate.ts";
 import { quotient, sum, sumIfKnown } from "../../stats/summary.ts";
-import type { Compared, Comparison } from "./compare.ts";
+import type { Compared, Comparison, FixedCompared } from "./compare.ts";
 import { type Run, tally } from "../dataset/dataset.ts";
 import type { Design } from "../registration/design.ts";
+import { ROUNDING } from "../measures/bill.ts";
 import type { Pair } from "../measures/pairing.ts";
 import { listed, percent, plural, times } from "../wording.ts";
 
@@ -12,9 +13,6 @@ export interface Survival {
   survives: boolean;
   reason: string;
 }
-
-/** A value at a limit must not fail by floating-point noise. */
-const ROUNDING = 1e-9;
 
 const fails = (reason: string): Survival => ({ survives: false, reason });
 
@@ -59,9 +57,11 @@ function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: Desi
   if (cost.ratio === null) {
     return fails("quality is better, but there is no cost ratio to hold to the ceiling");
   }
-  const survives = cost.ratio <= costCeiling * (1 + ROUNDING);
+  // Both the bill and the typical run must keep to it.
+  const ratio = Math.max(cost.ratio, cost.bill_ratio!);
+  const survives = ratio <= costCeiling * (1 + ROUNDING);
   const place = `${survives ? "within" : "above"} the ceiling of ${times(costCeiling)}`;
-  return { survives, reason: `quality is better, and ${times(cost.ratio)} the cost is ${place}` };
+  return { survives, reason: `quality is better, and ${times(ratio)} the cost is ${place}` };
 }
 
 /** Tasks count equally, in the passes and in the tokens. */
@@ -103,9 +103,9 @@ function superClaudeRule(pairs: readonly Pair<Run>[]): Survival {
 }
 
 /** Whether a candidate earns its place under the design's rule. */
-export function survival(compared: Compared, design: Design): Survival {
+export function survival(compared: FixedCompared, design: Design): Survival {
   const shortfall = shortOfMinimums(compared, design);
   if (shortfall !== null) return shortfall;
-  if (design.rule === "superclaude") return superClaudeRule(compared.pairs);
+  if (design.rule === "superclaude") return superClaudeRule(compared.worst);
   return defaultRule(compared.comparison, design);
 }

@@ -1,8 +1,7 @@
 // The decision on one candidate, in words that need no statistics.
 
-import { mean } from "../../stats/summary.ts";
 import { dollars } from "../../system/text.ts";
-import { passRate } from "../dataset/dataset.ts";
+import { meansText } from "../measures/cost.ts";
 import type { Tone } from "../measures/measure.ts";
 import { percent, plural } from "../wording.ts";
 import type { Compared, Comparison } from "./compare.ts";
@@ -14,7 +13,7 @@ export interface Headline {
   reason: string;
   /** For the candidate. */
   tone: Tone;
-  /** Over the tasks that both ran, each counting equally. Null if there are none. */
+  /** Null if nothing was compared. */
   pass_rates: { candidate: number; baseline: number } | null;
   /** The extra dollars over the extra passes. Null unless both are above 0. */
   usd_per_extra_success: number | null;
@@ -25,14 +24,6 @@ type Advice = Pick<Headline, "advice" | "tone">;
 /** A difference of rates below this is floating-point noise. */
 const NOISE = 1e-9;
 const FEW_RUNS = 20;
-
-function passRates({ pairs }: Compared): Headline["pass_rates"] {
-  if (pairs.length === 0) return null;
-  return {
-    candidate: mean(pairs.map((pair) => passRate(pair.candidate))),
-    baseline: mean(pairs.map((pair) => passRate(pair.baseline))),
-  };
-}
 
 function extraDollars({ cost }: Comparison): number | null {
   if (cost.candidate_mean === null || cost.baseline_mean === null) return null;
@@ -45,7 +36,8 @@ function adviceOn(comparison: Comparison, usdPerExtraSuccess: number | null): Ad
   const keep: Advice = { advice: `Keep ${baseline}.`, tone: "bad" };
   if (quality.verdict === "worse") return keep;
   if (quality.verdict === "better") {
-    if (extraDollars(comparison) === null) {
+    const mayCostMore = cost.is_lower_bound && usdPerExtraSuccess === null;
+    if (extraDollars(comparison) === null || mayCostMore) {
       return { advice: `Use ${config}, if cost is no concern.`, tone: "good" };
     }
     if (usdPerExtraSuccess === null) return use;
@@ -89,14 +81,20 @@ export function costClause(
   usdPerExtraSuccess: number | null,
 ): string {
   if (cost.candidate_mean === null) return "Its cost is unknown.";
-  const means = `${dollars(cost.candidate_mean)} against ${dollars(cost.baseline_mean)}`;
-  // The verdict is on the typical run, and the mean dollars can point the other way.
-  const meansAgree = (cost.candidate_mean > cost.baseline_mean!) === (cost.verdict === "dearer");
   const amount = { dearer: "more, ", cheaper: "less, ", inconclusive: "" }[cost.verdict];
-  const clause = `A run costs ${meansAgree ? amount : ""}${means}`;
+  const clause = `A run costs ${amount}${meansText(cost)}`;
   if (usdPerExtraSuccess === null) return `${clause}.`;
   const doubt = quality.verdict === "better" ? "" : ", if the gain is real";
   return `${clause}: ${dollars(usdPerExtraSuccess)} for each extra success${doubt}.`;
+}
+
+/** A reader of the headline alone must know that its rates are not of every run. */
+export function missingClause({ config, baseline, missing }: Comparison): string[] {
+  const sides = [[missing.candidate, config], [missing.baseline, baseline]] as const;
+  const counts = sides.filter(([runs]) => runs > 0)
+    .map(([runs, arm]) => `${plural(runs, "run")} of ${arm}`);
+  if (counts.length === 0) return [];
+  return [`There is no score for ${counts.join(" and ")}, which counts against ${config}.`];
 }
 
 /** Says which verdicts the interval for a new task does not bear out. */
@@ -118,8 +116,7 @@ function newTaskDoubt({ quality, cost, new_task }: Comparison, margin: number | 
 
 /** `objection` is why a rule that the user chose turns the candidate down, if one does. */
 export function headlineOf(compared: Compared, objection: string | null): Headline {
-  const { comparison, context } = compared;
-  const rates = passRates(compared);
+  const { comparison, context, passRates: rates } = compared;
   if (rates === null) {
     return {
       advice: `No decision on ${comparison.config}.`,
@@ -135,6 +132,7 @@ export function headlineOf(compared: Compared, objection: string | null): Headli
   const sentences = [
     qualityClause(comparison, ratesText(comparison, rates)),
     costClause(comparison, usdPerExtraSuccess),
+    ...missingClause(comparison),
     ...newTaskDoubt(comparison, context.margin),
   ];
   let advice = adviceOn(comparison, usdPerExtraSuccess);

@@ -23,16 +23,27 @@ function capNote({ comparison: { capped }, context, pairs }: Compared): string[]
   return [`Runs that hit a cap: ${shares.join(", ")}.`];
 }
 
+function withheldNote({ config, withheld }: Comparison): string[] {
+  if (withheld.length === 0) return [];
+  return [
+    `The runs that are known favour ${config} on ${withheld.join(" and ")}, but that does not ` +
+    "hold with all that is missing read against it: runs with no score, costs that are unknown " +
+    "or lower bounds, and a baseline that ran on other days.",
+  ];
+}
+
 /** `runsNeeded` is a last note, on the runs that would settle the comparison. */
 export function sentencesOf(compared: Compared, runsNeeded: string | null): Sentences {
   const { comparison, context } = compared;
   const measures = measuresOf(comparison);
-  const inconclusive = measures.filter(({ result }) => result.verdict === "inconclusive");
+  const inconclusive = measures.filter(({ result }) => result.verdict === "inconclusive")
+    .filter(({ measure }) => !comparison.withheld.includes(measure.name));
   const sentences = measures.map(({ measure, result }) => [
     measure.name,
     measure.sentence(result, context),
   ]);
   const asides = [
+    ...withheldNote(comparison),
     ...measures.flatMap(({ measure, result }) => measure.caveats?.(result) ?? []),
     ...comparison.new_task ? [newTaskSentence(comparison.new_task)] : [],
     ...timeNote(comparison),

@@ -1,3 +1,4 @@
+import { OWN_COMMAND } from "../../agents/registry.ts";
 import type { Stages } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
 import type { Failure, Score } from "../../runs/score.ts";
@@ -59,6 +60,8 @@ export interface Excluded {
   cause: string | null;
   usd: number | null;
   usd_po: number | null;
+  /** It has had its attempts, and a decision goes on without it. */
+  given_up?: true;
 }
 
 export interface Dataset {
@@ -76,14 +79,24 @@ export interface Dataset {
 
 export type CostBasis = "usd" | "usd_list";
 
+type Priced = Pick<Run, "arm" | "agent" | "agent_version" | CostBasis>;
+
+/** A config's own command reports what it was billed, whatever its script. */
+function pricerOf({ agent, agent_version }: Priced): string {
+  return agent === OWN_COMMAND.name ? agent : JSON.stringify([agent, agent_version]);
+}
+
 /**
- * The dollars to compare. Agents and their versions price the same tokens differently,
- * so the dollars that they report are used only if every run has the same agent and version.
+ * The dollars to compare. Agents and their versions price the same tokens differently, so the price
+ * table serves where they differ, unless it has no price for some arm that reports one.
  */
-export function costBasis(runs: readonly Run[]): CostBasis {
-  if (runs.every((run) => run.usd_list === null)) return "usd";
-  const agents = new Set(runs.map((run) => JSON.stringify([run.agent, run.agent_version])));
-  return agents.size > 1 || runs.every((run) => run.usd === null) ? "usd_list" : "usd";
+export function costBasis(runs: readonly Priced[]): CostBasis {
+  const armsPricedBy = (basis: CostBasis): Set<string> =>
+    new Set(runs.filter((run) => run[basis] !== null).map(({ arm }) => arm));
+  const reported = armsPricedBy("usd");
+  const listed = armsPricedBy("usd_list");
+  if (listed.size === 0 || [...reported].some((arm) => !listed.has(arm))) return "usd";
+  return reported.size === 0 || new Set(runs.map(pricerOf)).size > 1 ? "usd_list" : "usd";
 }
 
 const FAULTS = ["blocked", "invalid", "interrupted", "unfinished", "damaged"];

@@ -3,6 +3,7 @@ import { totalTokens } from "../../events/tokens.ts";
 import { failureOf } from "../../runs/failure.ts";
 import type { TurnRecord } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
+import { isGivenUp } from "../../runs/retries.ts";
 import { ATTEMPTS, listAttempts, listRuns } from "../../runs/runs_folder.ts";
 import { type Review, StoredReview } from "../../runs/stored_review.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
@@ -85,7 +86,7 @@ export function loadRun(folder: string, id: string = basename(folder)): LoadedRu
   const run = new StoredRun(folder);
   let meta: Meta | null = null;
   let spend = UNKNOWN_SPEND;
-  const excluded = (status: string, cause: string | null): LoadedRun => ({
+  const excluded = (status: string, cause: string | null, isFinal = false): LoadedRun => ({
     meta,
     outcome: {
       id,
@@ -95,6 +96,7 @@ export function loadRun(folder: string, id: string = basename(folder)): LoadedRu
       status,
       cause,
       ...spend,
+      ...isFinal && { given_up: true },
     },
   });
   try {
@@ -105,7 +107,9 @@ export function loadRun(folder: string, id: string = basename(folder)): LoadedRu
       return excluded("unfinished", "it has no score yet, and may have spent more");
     }
     spend = { usd: score.usd ?? score.usd_list, usd_po: score.usd_po };
-    if (score.status !== "scored") return excluded(score.status, score.cause);
+    if (score.status !== "scored") {
+      return excluded(score.status, score.cause, isGivenUp({ meta, score }));
+    }
     checkMetricFields(score);
     if (score.passed === null) {
       return excluded("damaged", "score.json says scored, but not whether it passed");

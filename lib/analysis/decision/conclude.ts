@@ -1,19 +1,21 @@
 // A replayed decision in words, and at the gate.
 
-import { distinct } from "../collections.ts";
+import { count, groupBy } from "../collections.ts";
 import type { Survival } from "../comparison/gate.ts";
-import { costClause, type Headline, headlineOf } from "../comparison/headline.ts";
+import { costClause, type Headline, headlineOf, missingClause } from "../comparison/headline.ts";
 import { type Sentences, sentencesOf } from "../comparison/sentences.ts";
 import { cost } from "../measures/cost.ts";
 import type { Tone } from "../measures/measure.ts";
 import { listed, percent, plural, points } from "../wording.ts";
-import { MOST_VOIDS_IN_A_ROW } from "./reader.ts";
+import { hasDropped } from "./reader.ts";
 import type { Decision, Replayed } from "./replay.ts";
-import { SAVING_RATIO, type Verdict } from "./rule.ts";
+import type { Verdict } from "./rule.ts";
 
 export const DECISION_TONES: Record<Verdict, Tone> = {
   "better": "good",
   "cheaper": "good",
+  "no-worse": "good",
+  "dearer": "bad",
   "no-gain": "bad",
   "no-saving": "bad",
   "worse": "bad",
@@ -22,18 +24,19 @@ export const DECISION_TONES: Record<Verdict, Tone> = {
 
 /** After this many rounds, a verdict holds much less often for a new task than for these. */
 const SAFE_ROUNDS = 3;
+const MOST_CAUSES = 3;
 
 function whyOpen({ dead_end }: Decision): string {
   if (dead_end === "void pairs") {
-    return `It stopped after ${MOST_VOIDS_IN_A_ROW} void pairs in a row. ` +
-      "Mend the cause, `retag` the invalid runs, and run `decide` again";
+    return "It stopped, since too many runs have no score. If the cause is in the config, " +
+      "mend it and run `decide` again. Otherwise mend it, `retag` those runs, and run `decide` again";
   }
-  if (dead_end === "no costs") return "No pair has two known costs, so no saving can be shown";
+  if (dead_end === "no costs") return "Too few pairs have exact costs for a saving to be shown";
   return "The answer is not in yet. Run `decide` again to go on, with a higher --budget if it is spent";
 }
 
 function claim(decision: Decision): string {
-  const { config, baseline, gap, gain_below } = decision;
+  const { config, baseline, gap, saving, gain_below } = decision;
   switch (decision.verdict) {
     case "better":
       return `${config} passes more often than ${baseline}`;
@@ -43,10 +46,15 @@ function claim(decision: Decision): string {
     case "cheaper":
       return `${config} costs less than ${baseline}, ` +
         `and its pass rate is within the tolerated ${points(-gap)} points`;
+    case "no-worse":
+      return `The pass rate of ${config} is within the tolerated ${points(-gap)} points ` +
+        `of that of ${baseline}`;
+    case "dearer":
+      return `${config} raises the bill of ${baseline} by ${percent(saving)} or more`;
     case "worse":
       return `${config} passes less often than ${baseline}`;
     case "no-saving":
-      return `Any saving of ${config} over ${baseline} is under ${percent(1 - SAVING_RATIO)}`;
+      return `Any saving of ${config} over ${baseline} is under ${percent(saving)}`;
     case "inconclusive":
       return whyOpen(decision);
   }
@@ -56,12 +64,41 @@ function tallyText({ pairs, wins, ties, losses }: Decision): string {
   return `${plural(pairs, "pair")}: ${wins} won, ${ties} tied, ${losses} lost`;
 }
 
-function notes({ decision, standing }: Replayed): string[] {
-  const { verdict, void_pairs, rounds } = decision;
-  const invalid = listed(distinct(standing.voided.map(({ id }) => id)));
+function missingNotes({ decision, standing, terms }: Replayed): (string | false)[] {
+  const { config, baseline, missing_pairs, void_pairs } = decision;
+  const dropped = terms.tasks.filter((task) => hasDropped(standing, task));
+  const causes = [...groupBy(standing.missing, ({ cause }) => String(cause).split("\n")[0])];
   return [
-    void_pairs > 0 &&
-    `${plural(void_pairs, "pair")} did not count, for lack of a score: ${invalid}.`,
+    missing_pairs > 0 &&
+    `In ${plural(missing_pairs, "pair")} one run has no score. ` +
+      `There ${config} counts as failed or ${baseline} as passed, and nothing counts as saved.`,
+    void_pairs > 0 && `${plural(void_pairs, "pair")} did not count, as neither run has a score.`,
+    dropped.length > 0 && `Dropped, since no run gets a score there: ${listed(dropped)}.`,
+    ...causes.slice(0, MOST_CAUSES).map(([cause, runs]) =>
+      `No score for ${listed(runs.map(({ id }) => id))}: ${cause}`
+    ),
+  ];
+}
+
+function costNotes({ decision, standing, comparison, isCostJudged }: Replayed): (string | false)[] {
+  const stored = count(standing.pairs, ({ isOwn }) => !isOwn);
+  const use = isCostJudged
+    ? "so they count only for quality"
+    : "so the cost is shown without a verdict";
+  return [
+    stored > 0 &&
+    `In ${plural(stored, "pair")} the run of ${decision.baseline} was made at another time. ` +
+      `Prices drift, ${use}.`,
+    comparison.cost.is_lower_bound &&
+    `Where the cost of ${decision.config} is only a lower bound, nothing counts as saved.`,
+  ];
+}
+
+function notes(replayed: Replayed): string[] {
+  const { verdict, rounds } = replayed.decision;
+  return [
+    ...missingNotes(replayed),
+    ...costNotes(replayed),
     verdict !== "inconclusive" &&
     "It stopped as soon as the answer was in, and an estimate at such a stop tends to exaggerate.",
     rounds > SAFE_ROUNDS &&
@@ -92,18 +129,25 @@ export function decisionHeadline(replayed: Replayed, objection: string | null): 
   const { config, baseline, verdict, gap } = replayed.decision;
   const tone = DECISION_TONES[verdict];
   const usual = headlineOf(replayed, tone === "good" ? objection : null);
+  if (verdict === "no-worse" && objection === null) {
+    return { ...usual, tone, advice: `It is safe to use ${config}.` };
+  }
   if (tone === "good" || usual.pass_rates === null) return usual;
+  if (replayed.decision.dead_end !== null) {
+    const reason = `${claim(replayed.decision)}. ${usual.reason}`;
+    return { ...usual, tone, advice: `No decision on ${config}.`, reason };
+  }
   if (tone === "neutral") {
     return { ...usual, tone, advice: `Too early to choose between ${config} and ${baseline}.` };
   }
   const advice = `Keep ${baseline}.`;
   if (verdict === "worse") return { ...usual, tone, advice };
-  if (verdict === "no-saving") {
+  if (verdict === "no-saving" || verdict === "dearer") {
     return { ...usual, tone, advice, reason: `${claim(replayed.decision)}. ${usual.reason}` };
   }
   const rates = usual.pass_rates;
   const reason = `${config} does not gain the ${points(gap)} points that were asked of it: ` +
     `it passed ${percent(rates.candidate)} of runs against ${percent(rates.baseline)}. ` +
-    costClause(replayed.comparison, null);
+    [costClause(replayed.comparison, null), ...missingClause(replayed.comparison)].join(" ");
   return { ...usual, tone, advice, reason };
 }

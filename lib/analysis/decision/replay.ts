@@ -1,26 +1,41 @@
 // A decision's verdict from its stored runs, by the reader that stopped it.
 
-import { bettingInterval, evidenceAbove, evidenceBelow, upperBound } from "../../stats/betting.ts";
+import { bettingInterval, evidenceAbove, upperBound } from "../../stats/betting.ts";
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
-import { mean } from "../../stats/summary.ts";
+import { mean, meanOfKnown } from "../../stats/summary.ts";
 import { count, distinct } from "../collections.ts";
 import type { Compared, Comparison } from "../comparison/compare.ts";
 import { estimateNewTask } from "../comparison/new_task.ts";
 import {
   type CostBasis,
+  costBasis,
   type Dataset,
   entryKey,
   type Excluded,
   type Run,
-  tally,
 } from "../dataset/dataset.ts";
-import type { Cost } from "../measures/cost.ts";
+import { billRatio, type Cost } from "../measures/cost.ts";
 import { pairByTask } from "../measures/pairing.ts";
 import type { Quality } from "../measures/quality.ts";
 import type { Ratio } from "../measures/ratio.ts";
-import { hasEnded, type Lookup, pairCosts, PairReader, type Standing } from "./reader.ts";
-import { claimEvidence, type Goal, NO_GAIN_EVIDENCE, type Verdict } from "./rule.ts";
-import type { Terms } from "./terms.ts";
+import {
+  countedPairs,
+  hasEnded,
+  type Lookup,
+  PairReader,
+  type ScoredPair,
+  type Standing,
+} from "./reader.ts";
+import {
+  claimEvidence,
+  falls,
+  type Goal,
+  holds,
+  NO_GAIN_EVIDENCE,
+  showsSaving,
+  type Verdict,
+} from "./rule.ts";
+import { armsIn, type Terms } from "./terms.ts";
 
 /** How a candidate fared in `decide`, with the keys of results.json. */
 export interface Decision {
@@ -28,13 +43,16 @@ export interface Decision {
   baseline: string;
   goal: Goal;
   gap: number;
+  saving: number;
   verdict: Verdict;
   /** Those that counted: the wins, ties and losses. */
   pairs: number;
   wins: number;
   ties: number;
   losses: number;
-  /** Pairs that an invalid run took out. */
+  /** Of those, the pairs in which one side has no score, and was read against the candidate. */
+  missing_pairs: number;
+  /** Pairs in which neither side has a score. */
   void_pairs: number;
   /** That were begun. */
   rounds: number;
@@ -49,6 +67,8 @@ export interface Replayed extends Compared {
   decision: Decision;
   terms: Terms;
   standing: Standing;
+  /** False if too few pairs are its own, so that the cost's figures are of all pairs. */
+  isCostJudged: boolean;
 }
 
 function lookupIn({ runs, excluded }: Dataset): Lookup {
@@ -68,12 +88,14 @@ function decisionOf(standing: Standing, terms: Terms): Decision {
     baseline: terms.baseline,
     goal: terms.goal,
     gap: terms.gap,
+    saving: terms.saving,
     verdict,
-    pairs: pairs.length,
+    pairs: countedPairs(standing),
     wins,
     ties,
     losses,
-    void_pairs: next - pairs.length,
+    missing_pairs: countedPairs(standing) - pairs.length,
+    void_pairs: standing.voidPairs,
     rounds: Math.ceil(next / terms.tasks.length),
     gain_below: verdict === "no-gain" ? upperBound(standing, NO_GAIN_EVIDENCE) : null,
     dead_end: standing.deadEnd,
@@ -82,17 +104,15 @@ function decisionOf(standing: Standing, terms: Terms): Decision {
 }
 
 function qualityVerdict(standing: Standing, terms: Terms): Quality["verdict"] {
-  const needed = claimEvidence(terms);
-  if (evidenceAbove(standing, 0) >= needed) return "better";
-  if (evidenceBelow(standing, 0) >= needed) return "worse";
-  const isWithinGap = terms.goal === "cheaper" && evidenceAbove(standing, -terms.gap) >= needed;
-  return isWithinGap ? "no-worse" : "inconclusive";
+  if (evidenceAbove(standing, 0) >= claimEvidence(terms)) return "better";
+  if (falls(standing, terms)) return "worse";
+  return terms.goal !== "better" && holds(standing, terms) ? "no-worse" : "inconclusive";
 }
 
 function qualityOf(standing: Standing, terms: Terms): Quality {
-  const { wins, losses, pairs } = standing;
-  const estimate = pairs.length > 0
-    ? { difference: (wins - losses) / pairs.length, ...bettingInterval(standing) }
+  const pairs = countedPairs(standing);
+  const estimate = pairs > 0
+    ? { difference: (standing.wins - standing.losses) / pairs, ...bettingInterval(standing) }
     : { difference: null, low: null, high: null };
   return {
     verdict: qualityVerdict(standing, terms),
@@ -100,80 +120,111 @@ function qualityOf(standing: Standing, terms: Terms): Quality {
     p_adjusted: null,
     smallest_p: null,
     ...estimate,
-    candidate: tally(pairs.map((pair) => pair.candidate)),
-    baseline: tally(pairs.map((pair) => pair.baseline)),
+    ...standing.passes,
   };
 }
 
-/** `amountsOf` gives the candidate's amount and the baseline's, or null to leave a pair out. */
-function ratioOf(
-  { pairs }: Standing,
-  amountsOf: (candidate: Run, baseline: Run) => [number, number] | null,
-  candidates: number,
-): Ratio {
-  const measured = pairs.flatMap(({ candidate, baseline }) => {
-    const amounts = amountsOf(candidate, baseline);
-    return amounts ? [{ task: candidate.task, ours: amounts[0], theirs: amounts[1] }] : [];
-  });
-  const logRatios = measured.map(({ ours, theirs }) => Math.log(ours / theirs));
+type Amount = CostBasis | "wall_s";
+
+function measuredIn(pairs: readonly ScoredPair[], amount: Amount): ScoredPair[] {
+  return pairs.filter(({ candidate, baseline }) =>
+    candidate[amount] !== null && baseline[amount] !== null
+  );
+}
+
+/** Each pair counts equally, and must have the amount on both sides. */
+function ratioOf(pairs: readonly ScoredPair[], amount: Amount, candidates: number): Ratio {
+  const logRatios = pairs
+    .map(({ candidate, baseline }) => Math.log(candidate[amount]! / baseline[amount]!))
+    .filter(Number.isFinite);
   const interval = runningRatioInterval(logRatios, candidates);
-  const isKnown = measured.length > 0;
-  const whyNoInterval = isKnown ? "too wide" : "unknown";
+  const meanOf = (side: "candidate" | "baseline"): number | null =>
+    meanOfKnown(pairs.map((pair) => pair[side][amount]));
+  let gap: Ratio["gap"] = interval ? null : "too wide";
+  if (logRatios.length === 0) gap = pairs.length > 0 ? "zero" : "unknown";
   return {
-    ratio: isKnown ? Math.exp(mean(logRatios)) : null,
+    ratio: logRatios.length > 0 ? Math.exp(mean(logRatios)) : null,
     low: interval?.low ?? null,
     high: interval?.high ?? null,
     p: null,
-    candidate_mean: isKnown ? mean(measured.map(({ ours }) => ours)) : null,
-    baseline_mean: isKnown ? mean(measured.map(({ theirs }) => theirs)) : null,
-    tasks: distinct(measured.map(({ task }) => task)).length,
-    gap: interval ? null : whyNoInterval,
+    candidate_mean: meanOf("candidate"),
+    baseline_mean: meanOf("baseline"),
+    tasks: distinct(pairs.map(({ candidate }) => candidate.task)).length,
+    gap,
   };
 }
 
-function costOf(standing: Standing, terms: Terms): Cost {
-  const ratio = ratioOf(standing, pairCosts, terms.candidates.length);
-  let verdict: Cost["verdict"] = "inconclusive";
-  if (ratio.high !== null && ratio.high < 1) verdict = "cheaper";
-  if (ratio.low !== null && ratio.low > 1) verdict = "dearer";
-  return { verdict, ...ratio, p_adjusted: null };
+function costVerdict({ costs, worstCosts }: Standing, terms: Terms): Cost["verdict"] {
+  if (showsSaving(worstCosts, terms)) return "cheaper";
+  const interval = runningRatioInterval(costs.logRatios, terms.candidates.length);
+  return interval && interval.low > 1 && costs.billRatio! > 1 ? "dearer" : "inconclusive";
 }
 
-function pairSeconds(candidate: Run, baseline: Run): [number, number] | null {
-  return candidate.wall_s && baseline.wall_s ? [candidate.wall_s, baseline.wall_s] : null;
+/** The decision's own pairs. While those are too few for an interval, all pairs are shown. */
+function costPairsOf(standing: Standing, terms: Terms, basis: CostBasis): ScoredPair[] {
+  const priced = measuredIn(standing.pairs, basis);
+  const hasInterval = runningRatioInterval(standing.costs.logRatios, terms.candidates.length);
+  return hasInterval ? priced.filter(({ isOwn }) => isOwn) : priced;
 }
 
-function comparedOf(standing: Standing, terms: Terms, basis: CostBasis): Compared {
+function replayOf(standing: Standing, terms: Terms, basis: CostBasis): Replayed {
   const sides = { candidate: standing.candidate, baseline: terms.baseline };
   const runs = standing.pairs.flatMap(({ candidate, baseline }) => [candidate, baseline]);
   const pairs = pairByTask(runs, sides);
   const scope = { tasks: pairs.map(({ task }) => task), confidence: 0.95, look: null };
   const capped = (side: keyof typeof sides): number =>
     count(standing.pairs, (pair) => pair[side].caps.length > 0);
+  const missing = (side: keyof typeof sides): number =>
+    count(standing.missing, ({ config }) => config === sides[side]);
+  const costPairs = costPairsOf(standing, terms, basis);
+  const isCostJudged = costPairs.every(({ isOwn }) => isOwn);
+  const ratio = ratioOf(costPairs, basis, terms.candidates.length);
   const comparison: Comparison = {
     config: sides.candidate,
     baseline: sides.baseline,
     ...scope,
     quality: qualityOf(standing, terms),
-    cost: costOf(standing, terms),
-    time: ratioOf(standing, pairSeconds, 1),
+    cost: {
+      verdict: isCostJudged ? costVerdict(standing, terms) : "inconclusive",
+      ...ratio,
+      bill_ratio: billRatio(ratio),
+      is_lower_bound: costPairs.some(({ candidate }) => candidate.usd_is_lower_bound),
+      p_adjusted: null,
+    },
+    time: ratioOf(measuredIn(standing.pairs, "wall_s"), "wall_s", 1),
     new_task: estimateNewTask(pairs, basis),
     capped: { candidate: capped("candidate"), baseline: capped("baseline") },
+    missing: { candidate: missing("candidate"), baseline: missing("baseline") },
+    withheld: [],
   };
-  const margin = terms.goal === "cheaper" ? terms.gap : null;
-  return { comparison, context: { ...sides, ...scope, margin }, pairs, alphaShare: 1 };
+  const { candidate, baseline } = standing.passes;
+  const margin = terms.goal === "better" ? null : terms.gap;
+  return {
+    comparison,
+    context: { ...sides, ...scope, margin, saving: terms.saving },
+    pairs,
+    costPairs: costPairs.map(({ candidate, baseline }) => (
+      { task: candidate.task, candidate: [candidate], baseline: [baseline] }
+    )),
+    passRates: candidate.n === 0
+      ? null
+      : { candidate: candidate.passes / candidate.n, baseline: baseline.passes / baseline.n },
+    decision: decisionOf(standing, terms),
+    terms,
+    standing,
+    isCostJudged,
+  };
 }
 
-/** Each candidate of each `decide` that the dataset holds. */
+/**
+ * Each candidate of each `decide` that the dataset holds, with dollars in the report's `basis`.
+ * A verdict goes by the basis of its own arms, so that later runs of others cannot change it.
+ */
 export function replayDecisions(dataset: Dataset, basis: CostBasis): Replayed[] {
   return (dataset.decided ?? []).flatMap((terms) => {
-    const reader = new PairReader(terms);
+    const ownRuns = dataset.runs.filter(({ arm }) => armsIn(terms).includes(arm));
+    const reader = new PairReader(terms, costBasis(ownRuns));
     reader.read(lookupIn(dataset));
-    return reader.standings.map((standing) => ({
-      ...comparedOf(standing, terms, basis),
-      decision: decisionOf(standing, terms),
-      terms,
-      standing,
-    }));
+    return reader.standings.map((standing) => replayOf(standing, terms, basis));
   });
 }

@@ -1,49 +1,120 @@
 import { evidenceAbove, evidenceBelow, type PairCounts } from "../../stats/betting.ts";
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
+import { quotient } from "../../stats/summary.ts";
+import { billSaves, ROUNDING } from "../measures/bill.ts";
 
-export const GOALS = ["better", "cheaper"] as const;
+export const GOALS = ["better", "cheaper", "no-worse"] as const;
 export type Goal = typeof GOALS[number];
 
-export type Verdict = "better" | "no-gain" | "cheaper" | "worse" | "no-saving" | "inconclusive";
+export type Verdict = Goal | "no-gain" | "worse" | "no-saving" | "dearer" | "inconclusive";
+
+/** The dollars of some pairs. */
+export class Costs {
+  /** ln(candidate's dollars / baseline's), for each pair with two costs above zero. */
+  readonly logRatios: number[] = [];
+  #candidateUsd = 0;
+  #baselineUsd = 0;
+
+  add(candidateUsd: number, baselineUsd: number): void {
+    this.#candidateUsd += candidateUsd;
+    this.#baselineUsd += baselineUsd;
+    if (candidateUsd > 0 && baselineUsd > 0) {
+      this.logRatios.push(Math.log(candidateUsd / baselineUsd));
+    }
+  }
+
+  get billRatio(): number | null {
+    return quotient(this.#candidateUsd, this.#baselineUsd);
+  }
+}
 
 /** What the pairs that were read say of one candidate. */
 export interface Evidence extends PairCounts {
-  /** ln(candidate's dollars / baseline's), for each pair with two known costs above zero. */
-  logCostRatios: number[];
+  /** As far as they are known. These can tell against the candidate. */
+  costs: Costs;
+  /** With each inexact or missing cost read as no saving. Only these can tell for it. */
+  worstCosts: Costs;
 }
 
 export interface Question {
   goal: Goal;
-  /** The smallest gain worth having or, for the goal `cheaper`, the fall that is tolerated. */
+  /** For the goal `better`, the smallest gain worth having. Else the fall that is tolerated. */
   gap: number;
+  /** The smallest saving worth having or, for the goal `no-worse`, the rise that is tolerated. */
+  saving: number;
   candidates: readonly string[];
 }
 
 /** For giving a candidate up, which is 95% sure for each. */
 export const NO_GAIN_EVIDENCE = 20;
-/** A cost ratio above this is no saving worth waiting for. */
-export const SAVING_RATIO = 0.8;
 
 /** The evidence that a claim on quality needs. More candidates are more chances of a fluke. */
-export function claimEvidence({ candidates }: Question): number {
+export function claimEvidence({ candidates }: Pick<Question, "candidates">): number {
   return 40 * candidates.length;
 }
 
+/** The pass rate is shown to be within the gap. */
+export function holds(counts: PairCounts, question: Pick<Question, "gap" | "candidates">): boolean {
+  return evidenceAbove(counts, -question.gap) >= claimEvidence(question);
+}
+
+export function falls(counts: PairCounts, question: Question): boolean {
+  return evidenceBelow(counts, 0) >= claimEvidence(question);
+}
+
+/** The ends of the typical ratio's interval, and the bill's ratio. NaN meets no condition. */
+function ratiosOf(costs: Costs, { candidates }: Question): Record<"low" | "high" | "bill", number> {
+  const { low = NaN, high = NaN } = runningRatioInterval(costs.logRatios, candidates.length) ?? {};
+  return { low, high, bill: costs.billRatio ?? NaN };
+}
+
+export function showsSaving(costs: Costs, question: Question): boolean {
+  return ratiosOf(costs, question).high < 1 && billSaves(costs.billRatio, question.saving);
+}
+
+function verdictOnBetter(evidence: Evidence, question: Question): Verdict {
+  if (evidenceAbove(evidence, 0) >= claimEvidence(question)) return "better";
+  return evidenceBelow(evidence, question.gap) >= NO_GAIN_EVIDENCE ? "no-gain" : "inconclusive";
+}
+
+function verdictOnCheaper(evidence: Evidence, question: Question): Verdict {
+  const isWithinGap = holds(evidence, question);
+  if (isWithinGap && showsSaving(evidence.worstCosts, question)) return "cheaper";
+  if (falls(evidence, question)) return "worse";
+  const { low, high, bill } = ratiosOf(evidence.costs, question);
+  const savesTooLittle = Math.min(low, bill) > 1 - question.saving + ROUNDING;
+  const savesOnlyOnTypicalRun = isWithinGap && high < 1 && bill >= 1 - ROUNDING;
+  return savesTooLittle || savesOnlyOnTypicalRun ? "no-saving" : "inconclusive";
+}
+
+function verdictOnNoWorse(evidence: Evidence, question: Question): Verdict {
+  if (falls(evidence, question)) return "worse";
+  const tolerated = 1 + question.saving - ROUNDING;
+  const { low, bill } = ratiosOf(evidence.costs, question);
+  if (low > 1 && bill >= tolerated) return "dearer";
+  const isBillTooHigh = [bill, evidence.worstCosts.billRatio ?? NaN].some((r) => r >= tolerated);
+  return holds(evidence, question) && !isBillTooHigh ? "no-worse" : "inconclusive";
+}
+
+const RULES = {
+  "better": verdictOnBetter,
+  "cheaper": verdictOnCheaper,
+  "no-worse": verdictOnNoWorse,
+};
+
 /** The stopping rule: `inconclusive` means that the pairs go on. */
 export function verdictOn(evidence: Evidence, question: Question): Verdict {
-  const { goal, gap, candidates } = question;
-  const needed = claimEvidence(question);
-  if (goal === "better") {
-    if (evidenceAbove(evidence, 0) >= needed) return "better";
-    return evidenceBelow(evidence, gap) >= NO_GAIN_EVIDENCE ? "no-gain" : "inconclusive";
-  }
-  const cost = runningRatioInterval(evidence.logCostRatios, candidates.length);
-  if (cost && cost.high < 1 && evidenceAbove(evidence, -gap) >= needed) return "cheaper";
-  if (evidenceBelow(evidence, 0) >= needed) return "worse";
-  return cost && cost.low > SAVING_RATIO ? "no-saving" : "inconclusive";
+  return RULES[question.goal](evidence, question);
 }
 
 /** The pairs within which most decisions about this gap end. */
 export function amplePairs(gap: number): number {
   return Math.ceil(4 / gap ** 2 - 1e-9);
+}
+
+/** The ties that it takes to show a pass rate to be within this gap. */
+export function fewestPairs(gap: number): number {
+  let ties = 1;
+  while (!holds({ wins: 0, ties, losses: 0 }, { gap, candidates: [""] })) ties++;
+  return ties;
 }

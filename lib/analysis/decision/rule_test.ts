@@ -7,28 +7,47 @@ import { PairReader } from "./reader.ts";
 
 const rounded = (...values) => values.map((value) => Number(value.toFixed(4)));
 
-/** Reads a pattern of wins, ties, losses and void pairs, repeated without end. */
-function stop(pattern, { goal = "better", ratios = [1], candidates = 1 } = {}) {
+/**
+ * Reads a pattern of pairs, repeated without end: wins, ties and losses. In M the candidate's run
+ * was given up, in N the baseline's, and in V both. In B the candidate's is blocked for now.
+ * `costs` are repeated too. Each is a ratio, or the fields of the two runs.
+ */
+function read(pattern, { costs = [1], candidates = 1, ...terms } = {}) {
   const reader = new PairReader({
     baseline: "bare",
     candidates: Array.from({ length: candidates }, (_, i) => `c${i}`),
     tasks: ["only"],
-    goal,
+    goal: "better",
     gap: 0.15,
+    saving: 0.2,
     seed: 1,
     skipped_reps: {},
+    registered_at: "2027-01-02T00:00:00Z",
+    ...terms,
   });
-  reader.read(({ arm, rep }) => {
+  reader.read(({ arm, task, rep }) => {
     if (rep > 1000) return undefined;
-    const letter = pattern[(rep - 1) % pattern.length];
-    if (arm === "bare") return { passed: letter !== "W", usd: 1, usd_list: null };
-    if (letter === "V") return { status: "invalid" };
+    const letters = pattern[task] ?? pattern;
+    const letter = letters[(rep - 1) % letters.length];
+    const cost = costs[(rep - 1) % costs.length];
+    const [ours, theirs] = Array.isArray(cost) ? cost : [{ usd: cost }, { usd: 1 }];
+    const givenUp = { status: "invalid", given_up: true };
+    if (arm === "bare") {
+      return /[NV]/.test(letter) ? givenUp : { passed: letter !== "W", ...theirs };
+    }
     if (letter === "B") return { status: "blocked" };
-    return { passed: letter !== "L", usd: ratios[(rep - 1) % ratios.length], usd_list: null };
+    return /[MV]/.test(letter) ? givenUp : { passed: letter !== "L", ...ours };
   });
-  const [{ verdict, deadEnd, next }] = reader.standings;
+  return reader.standings[0];
+}
+
+function stop(pattern, options) {
+  const { verdict, deadEnd, next } = read(pattern, options);
   return `${deadEnd ?? verdict} at ${next}`;
 }
+
+const cheaper = (costs, more) => stop("T", { goal: "cheaper", costs, ...more });
+const dollars = (ours, theirs) => [{ usd: ours }, { usd: theirs }];
 
 describe("the check values of decide", () => {
   it("hold for the evidence on quality", () => {
@@ -60,21 +79,76 @@ describe("the check values of decide", () => {
   });
 
   it("hold for the goal cheaper", () => {
-    assert.equal(stop("T", { goal: "cheaper", ratios: [0.5, 0.8] }), "cheaper at 39");
-    assert.equal(stop("T", { goal: "cheaper", ratios: [0.8, 1.25] }), "no-saving at 16");
-    assert.equal(stop("LT", { goal: "cheaper", ratios: [0.5, 0.8] }), "worse at 17");
+    assert.equal(stop("T", { goal: "cheaper", costs: [0.5, 0.8] }), "cheaper at 39");
+    assert.equal(stop("T", { goal: "cheaper", costs: [0.8, 1.25] }), "no-saving at 16");
+    assert.equal(stop("LT", { goal: "cheaper", costs: [0.5, 0.8] }), "worse at 17");
+  });
+
+  it("hold for the bill", () => {
+    assert.equal(cheaper([dollars(8, 5), ...Array(4).fill(dollars(0.15, 0.4))]), "no-saving at 39");
+    assert.equal(cheaper([0.92]), "no-saving at 8");
+    assert.equal(cheaper([0.92], { saving: 0.05 }), "cheaper at 39");
+  });
+
+  it("hold for the goal no-worse", () => {
+    const goal = "no-worse";
+    assert.equal(stop("T", { goal }), "no-worse at 39");
+    assert.equal(stop("TTTTTTTTWL", { goal }), "no-worse at 69");
+    assert.equal(stop("LT", { goal }), "worse at 17");
+    assert.equal(stop("T", { goal, costs: [1.6] }), "dearer at 8");
   });
 });
 
 describe("reading pairs", () => {
-  it("passes over a void pair, and waits at a blocked run", () => {
-    assert.equal(stop("VW"), "better at 18");
+  it("reads a missing run against the candidate, and waits at one that is only blocked", () => {
+    const counts = ({ wins, ties, losses, voidPairs }) => [wins, ties, losses, voidPairs];
+    assert.deepEqual(counts(read("WMNVB")), [1, 1, 1, 1]);
     assert.equal(stop("WWB"), "inconclusive at 2");
   });
 
-  it("gives up when no verdict can come", () => {
-    assert.equal(stop("V"), "void pairs at 8");
-    assert.equal(stop("T", { goal: "cheaper", ratios: [null] }), "no costs at 45");
+  it("gives no win to a candidate that crashes wherever the baseline passes", () => {
+    for (const pattern of ["MMMMMMMWWW", "WWWMMMMMMM", "MWMMWMMWMM"]) {
+      assert.match(stop(pattern), /^(no-gain|void pairs)/);
+    }
+  });
+
+  it("gives up at 8 pairs that lack a score, if they are over a fifth of all", () => {
+    assert.equal(stop("MW"), "void pairs at 15");
+    assert.equal(stop("MWWWW"), "better at 24");
+    assert.equal(stop("TTTTN"), "no-gain at 32");
+  });
+
+  it("drops a task on which neither side gets a score, and goes on with the others", () => {
+    const { verdict, voidPairs } = read({ broken: "V", sound: "W" }, {
+      tasks: ["broken", "sound"],
+    });
+    assert.deepEqual([verdict, voidPairs], ["better", 2]);
+    assert.equal(stop("V"), "void pairs at 2");
+  });
+
+  it("lets a lower bound show that the candidate is dearer, and never that it is cheaper", () => {
+    const atLeast = (usd, theirs = 1) => [{ usd, usd_is_lower_bound: true }, { usd: theirs }];
+    assert.equal(cheaper([atLeast(0.1)]), "no costs at 45");
+    assert.equal(cheaper([atLeast(0.1, 100), 0.5, 0.5, 0.5]), "no costs at 45");
+    assert.equal(cheaper([atLeast(2)]), "no-saving at 7");
+    assert.equal(cheaper([atLeast(0.1), ...Array(9).fill(0.5)]), "cheaper at 39");
+  });
+
+  it("takes no saving from a cost that is unknown", () => {
+    assert.equal(cheaper([null]), "no costs at 45");
+    assert.equal(cheaper([dollars(null, 100), 0.5, 0.5, 0.5]), "no costs at 45");
+  });
+
+  it("judges cost only on pairs whose two runs the decision made", () => {
+    const run = (usd, meta) => ({ usd, stored: { meta } });
+    const own = [run(1, { decision: "a" }), run(1, { decision: "a" })];
+    for (const earlier of [{}, { decision: "b" }]) {
+      const stored = [own[0], run(3, earlier)];
+      assert.equal(cheaper([...Array(50).fill(stored), ...Array(50).fill(own)]), "no-saving at 58");
+    }
+    const unnamed = (started_at) => [run(1, {}), run(3, { started_at })];
+    assert.equal(cheaper([unnamed("2027-01-01T00:00:00Z")]), "inconclusive at 1000");
+    assert.equal(cheaper([unnamed("2027-01-03T00:00:00Z")]), "cheaper at 39");
   });
 
   it("keeps the order that stored decisions were made in", () => {

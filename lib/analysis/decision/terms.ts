@@ -3,6 +3,8 @@ import { z } from "zod";
 import { FORMAT, format } from "../../runs/meta.ts";
 import { readStored } from "../../runs/stored_json.ts";
 import { writeJson } from "../../system/files.ts";
+import { hashValue } from "../../system/hash.ts";
+import { DEFAULT_SAVING } from "../measures/bill.ts";
 import { GOALS } from "./rule.ts";
 
 /** It lies beside runs/, so a rehearsal has its own. */
@@ -19,7 +21,10 @@ const termsSchema = z.object({
   tasks: z.array(z.string()).min(1),
   goal: z.enum(GOALS),
   gap: z.number().gt(0).lt(1),
+  saving: z.number().gt(0).lt(1).default(DEFAULT_SAVING),
   seed: z.int(),
+  /** It reads none of the baseline's earlier runs. */
+  fresh: z.boolean().optional(),
   /** At the start. It alone may change. */
   budget_usd: z.number(),
   /** By arm, the reps before its first round: earlier runs, which the decision does not read. */
@@ -45,7 +50,21 @@ export function loadTerms(out: string, tag: string | null): Terms[] {
   return allTerms(out).filter((terms) => terms.tag === tag);
 }
 
-/** Call it under the runs lock. */
-export function addTerms(out: string, terms: Terms): void {
-  writeJson(join(out, TERMS_FILE), { format: FORMAT, registered: [...allTerms(out), terms] });
+/** Adds the terms, or replaces those of the same decision. Call it under the runs lock. */
+export function saveTerms(out: string, terms: Terms): void {
+  const registered = allTerms(out);
+  const place = registered.findIndex(({ registered_at, tag }) =>
+    registered_at === terms.registered_at && tag === terms.tag
+  );
+  registered[place < 0 ? registered.length : place] = terms;
+  writeJson(join(out, TERMS_FILE), { format: FORMAT, registered });
+}
+
+export function armsIn({ baseline, candidates }: Pick<Terms, "baseline" | "candidates">): string[] {
+  return [baseline, ...candidates];
+}
+
+/** Marks the runs that a decision makes. It changes when an arm is begun anew. */
+export function decisionName({ registered_at, skipped_reps }: Terms): string {
+  return hashValue([registered_at, skipped_reps]);
 }

@@ -43,6 +43,8 @@ export interface ComparisonContext {
   look: Look | null;
   /** The registered fall in pass rate that still counts as no worse. */
   margin: number | null;
+  /** The smallest saving worth having. */
+  saving: number;
 }
 
 /**

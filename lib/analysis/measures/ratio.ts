@@ -1,4 +1,3 @@
-import type { Stratum } from "../../stats/exact_p.ts";
 import { logRatio } from "../../stats/log_ratio.ts";
 import { known, mean } from "../../stats/summary.ts";
 import type { Run } from "../dataset/dataset.ts";
@@ -23,25 +22,29 @@ export interface Ratio {
 
 const NO_RATIO = { ratio: null, low: null, high: null, p: null };
 
-function withAtLeast(runs: number, tasks: readonly Stratum<number[]>[]): Stratum<number[]>[] {
-  return tasks.filter(({ candidate, baseline }) =>
-    candidate.length >= runs && baseline.length >= runs
-  );
+type AmountOf = (run: Run) => number | null;
+
+/** The runs that a ratio rests on. */
+export function measuredPairs(pairs: readonly Pair<Run>[], amountOf: AmountOf): Pair<Run>[] {
+  const isMeasured = (run: Run): boolean => amountOf(run) !== null;
+  const withAtLeast = (runs: number): Pair<Run>[] =>
+    pairs.map(({ task, candidate, baseline }) => (
+      { task, candidate: candidate.filter(isMeasured), baseline: baseline.filter(isMeasured) }
+    )).filter(({ candidate, baseline }) => candidate.length >= runs && baseline.length >= runs);
+  const measured = withAtLeast(1);
+  const repeated = withAtLeast(2);
+  // A single run shows no spread, so its task is left out, as long as half of the tasks remain.
+  // Otherwise all count, and the test is paired over tasks.
+  return repeated.length > 0 && 2 * repeated.length >= measured.length ? repeated : measured;
 }
 
 /** Runs whose amount is null are left out. */
 export function estimateRatio(
   pairs: readonly Pair<Run>[],
-  amountOf: (run: Run) => number | null,
+  amountOf: AmountOf,
   alpha: number,
 ): Ratio {
-  const amounts = mapSides(pairs, (runs) => known(runs.map(amountOf)));
-  const measured = withAtLeast(1, amounts);
-  const repeated = withAtLeast(2, amounts);
-  // A single run shows no spread, so its task is left out, as long as half of the tasks remain.
-  // Otherwise all count, and the test is paired over tasks.
-  const isRepeated = repeated.length > 0 && 2 * repeated.length >= measured.length;
-  const tasks = isRepeated ? repeated : measured;
+  const tasks = mapSides(measuredPairs(pairs, amountOf), (runs) => known(runs.map(amountOf)));
   if (tasks.length === 0) {
     return { ...NO_RATIO, candidate_mean: null, baseline_mean: null, tasks: 0, gap: "unknown" };
   }

@@ -1,6 +1,7 @@
 import { UsageError } from "../../system/errors.ts";
 import { matchName, unknownName } from "../../system/suggest.ts";
 import type { Entry } from "../dataset/dataset.ts";
+import { DEFAULT_SAVING } from "../measures/bill.ts";
 
 export const RULES = ["default", "superclaude"] as const;
 export type Rule = typeof RULES[number];
@@ -17,6 +18,8 @@ export interface Design {
   margin: number | null;
   /** The highest cost ratio at which a better candidate survives. */
   costCeiling: number | null;
+  /** The smallest saving worth having, such as 0.2. */
+  saving: number;
   minTasks: number;
   minReps: number;
   /** The reps at which the comparison is tested; none for a single test. */
@@ -25,7 +28,11 @@ export interface Design {
   entries: Entry[] | null;
 }
 
-export function unregisteredDesign(baseline: string, rule: Rule = "default"): Design {
+export function unregisteredDesign(
+  baseline: string,
+  rule: Rule = "default",
+  saving = DEFAULT_SAVING,
+): Design {
   const minimum = rule === "superclaude" ? SUPERCLAUDE_MINIMUM : 1;
   return {
     baseline,
@@ -34,6 +41,7 @@ export function unregisteredDesign(baseline: string, rule: Rule = "default"): De
     minReps: minimum,
     margin: null,
     costCeiling: null,
+    saving,
     looks: [],
     entries: null,
   };

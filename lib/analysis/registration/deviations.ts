@@ -27,7 +27,7 @@ function inputChanges({ registration, runs }: Audit): string[] {
 }
 
 function changedChoices({ registered }: Audit, design: Design): string[] {
-  return (["baseline", "rule"] as const)
+  return (["baseline", "rule", "saving"] as const)
     .filter((choice) => design[choice] !== registered[choice])
     .map((choice) =>
       `The ${choice} is ${design[choice]}, not the registered ${registered[choice]}: ` +

@@ -5,6 +5,7 @@ import type { Entry } from "../dataset/dataset.ts";
 import { type Design, SUPERCLAUDE_MINIMUM } from "./design.ts";
 import type { FrozenInputs } from "./frozen_inputs.ts";
 import { bestCases } from "../forecast/best_case.ts";
+import { DEFAULT_SAVING } from "../measures/bill.ts";
 import { matrixOf, type Registration } from "./registration.ts";
 import { plural } from "../wording.ts";
 
@@ -54,6 +55,7 @@ export function freeze(
     rule,
     margin,
     costCeiling,
+    saving: choices.saving ?? DEFAULT_SAVING,
     ...minimums(entries, choices),
     looks,
     matrix: matrixOf(entries),

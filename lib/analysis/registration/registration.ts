@@ -3,6 +3,7 @@ import { format } from "../../runs/meta.ts";
 import { hashValue } from "../../system/hash.ts";
 import { distinct, groupBy } from "../collections.ts";
 import { cellKey, type Entry } from "../dataset/dataset.ts";
+import { DEFAULT_SAVING } from "../measures/bill.ts";
 import { type Design, RULES } from "./design.ts";
 
 const hashes = z.record(z.string(), z.string());
@@ -15,6 +16,8 @@ const fieldsSchema = z.strictObject({
   rule: z.enum(RULES),
   margin: z.number().gt(0).lt(1).nullable().default(null),
   costCeiling: z.number().positive().nullable().default(null),
+  /** It has no default, which would change the seal of a file that lacks it. */
+  saving: z.number().gt(0).lt(1).optional(),
   minTasks: rep,
   minReps: rep,
   looks: z.array(rep).default([]),
@@ -98,5 +101,6 @@ export function registeredDesign(registration: Registration): Design & { entries
   const entries = matrix.flatMap(({ config, task, reps }) =>
     reps.map((rep) => ({ arm: config, task, rep }))
   );
-  return { baseline, rule, margin, costCeiling, minTasks, minReps, looks, entries };
+  const saving = registration.saving ?? DEFAULT_SAVING;
+  return { baseline, rule, margin, costCeiling, saving, minTasks, minReps, looks, entries };
 }

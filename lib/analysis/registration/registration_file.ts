@@ -17,6 +17,7 @@ const COMMENTS: Partial<Record<keyof Registration, string>> = {
     "superclaude: disjoint intervals.",
   margin: "The fall in pass rate that still counts as no-worse; 0.1 is ten points.",
   costCeiling: "The highest cost ratio at which a better candidate survives.",
+  saving: "The smallest saving worth having. A cheaper candidate's bill must show half of it.",
   minTasks: "With fewer tasks, or fewer scored reps in a cell, no candidate survives.",
   looks: "The reps at which a decided comparison stops early.",
   matrix: "Only these runs count toward the verdict.",

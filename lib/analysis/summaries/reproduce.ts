@@ -4,7 +4,8 @@ import { shellWord } from "../../system/text.ts";
 import { groupBy } from "../collections.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
 import { beforeDecisions } from "../decision/audit.ts";
-import type { Terms } from "../decision/terms.ts";
+import { armsIn, type Terms } from "../decision/terms.ts";
+import { DEFAULT_SAVING } from "../measures/bill.ts";
 import { DEFAULT_BASELINE, type Design } from "../registration/design.ts";
 import { matrixOf } from "../registration/registration.ts";
 
@@ -15,6 +16,10 @@ function argument(text: string): string {
 
 function flag(name: string, value: string | null | false): string {
   return value ? ` --${name} ${argument(value)}` : "";
+}
+
+function savingFlag({ saving }: { saving: number }): string {
+  return flag("saving", saving !== DEFAULT_SAVING && String(saving));
 }
 
 function overrides({ arm, config, agent, model, effort, conditions }: Meta): string {
@@ -40,12 +45,12 @@ function matrixLines(metas: readonly Meta[]): string[] {
 }
 
 function decideLine(terms: Terms, metas: readonly Meta[]): string {
-  const arms = [terms.baseline, ...terms.candidates];
+  const arms = armsIn(terms);
   const own = metas.filter(({ arm }) => arms.includes(arm));
   const overridden = own.find(({ arm, config }) => arm !== config) ?? own[0];
   const configs = arms.map((arm) => argument(arm.split("@")[0]));
   return `flowbench decide ${configs.join(" ")} --budget ${terms.budget_usd} ` +
-    `--goal ${terms.goal} --gap ${terms.gap} --seed ${terms.seed}` +
+    `--goal ${terms.goal} --gap ${terms.gap} --seed ${terms.seed}` + savingFlag(terms) +
     flag("task", terms.tasks.join(",")) + (overridden ? overrides(overridden) : "");
 }
 
@@ -64,5 +69,9 @@ export function reproduction(dataset: Dataset, design: Design): string[] {
   const source = flag("table", table && basename(table));
   const baseline = flag("baseline", design.baseline !== DEFAULT_BASELINE && design.baseline);
   const rule = flag("rule", design.rule !== "default" && design.rule);
-  return [...runLines, ...decideLines, `flowbench analyze${source}${selection}${baseline}${rule}`];
+  return [
+    ...runLines,
+    ...decideLines,
+    `flowbench analyze${source}${selection}${baseline}${rule}${savingFlag(design)}`,
+  ];
 }

@@ -1,14 +1,12 @@
 import { relative } from "@std/path";
-import { sumDollars, sumKnown } from "../../accounting/money.ts";
+import { sumDollars } from "../../accounting/money.ts";
 import type { Task } from "../../bench/task.ts";
 import type { Campaign } from "../../campaign/campaign.ts";
 import { plainConfig } from "../../campaign/plain_config.ts";
 import { planRun, type RunSpec } from "../../campaign/plan_run.ts";
-import { claimRep } from "../../pipeline/claim.ts";
-import { performRun } from "../../pipeline/perform_run.ts";
+import { throwUnlessBudget, type Trials } from "../../matrix/trials.ts";
 import { describeChecks } from "../../runs/describe.ts";
 import type { Score } from "../../runs/score.ts";
-import { BlockedError } from "../../system/errors.ts";
 import { dollars } from "../../system/text.ts";
 import type { TaskFinding } from "./check_task.ts";
 
@@ -48,7 +46,7 @@ export async function planSolving(tasks: readonly Task[], campaign: Campaign): P
 }
 
 function findingOf(task: Task, score: Score, folder: string): SolveFinding {
-  const usd = sumDollars([score.usd, score.usd_po ?? 0]);
+  const usd = sumDollars([score.usd, score.usd_po]);
   const run = { task: task.name, subject: SOLVE, missed: [], usd, folder };
   if (score.status !== "scored") {
     return { ...run, solved: null, result: "failed", text: `${score.status}: ${score.cause}` };
@@ -73,41 +71,23 @@ function findingOf(task: Task, score: Score, folder: string): SolveFinding {
   return { ...run, solved: false, missed: ids, result: "warning", text: lines.join("\n") };
 }
 
-/** Makes the runs one after another, while the budget of this command lasts. */
+function notTried({ name }: Task): SolveFinding {
+  const unknown = { solved: null, missed: [], usd: 0, folder: null };
+  const text = "not tried: the budget is spent";
+  return { task: name, subject: SOLVE, result: "failed", text, ...unknown };
+}
+
+/** What was found is given first, also if the lanes were stopped. */
 export async function* solveTasks(
   specs: readonly RunSpec[],
-  signal: AbortSignal,
+  trials: Trials,
 ): AsyncGenerator<SolveFinding> {
-  const bills: (number | null)[] = [];
-  for (const spec of specs) {
-    const { task, campaign: { settings: { budgetUsd } } } = spec;
-    let running = 0;
-    const dollarsLeft = (): number | null =>
-      budgetUsd === undefined ? null : budgetUsd - sumKnown(bills) - running;
-    if (budgetUsd !== undefined && (bills.includes(null) || dollarsLeft()! <= 0)) {
-      const cause = bills.includes(null) ? "a run's cost is unknown" : "the budget is spent";
-      const unknown = { solved: null, missed: [], usd: 0, folder: null };
-      yield {
-        task: task.name,
-        subject: SOLVE,
-        result: "failed",
-        text: `not tried: ${cause}`,
-        ...unknown,
-      };
-      continue;
-    }
-    using claim = await claimRep(spec);
-    const score = await performRun(spec, claim, {
-      signal,
-      dollarsLeft,
-      report({ usd }): void {
-        running = usd;
-      },
-    });
-    signal.throwIfAborted();
-    if (score.status === "blocked") throw new BlockedError(`${score.cause}`);
-    const finding = findingOf(task, score, claim.folder);
-    bills.push(finding.usd);
-    yield finding;
+  const { runs, halted } = await trials.make(specs.map((spec) => ({ spec })));
+  for (const [index, run] of runs.entries()) {
+    if (run) yield findingOf(specs[index].task, run.score!, run.folder);
+  }
+  throwUnlessBudget(halted);
+  for (const [index, run] of runs.entries()) {
+    if (!run) yield notTried(specs[index].task);
   }
 }

@@ -5,6 +5,7 @@ import type { Task } from "../../bench/task.ts";
 import type { Campaign } from "../../campaign/campaign.ts";
 import { Asker, type Question } from "../../pipeline/asker.ts";
 import { copyFiles, exists } from "../../system/files.ts";
+import { withFolderLock } from "../../system/lock.ts";
 import { announce } from "../../system/progress.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { writeTogether } from "../../system/write_together.ts";
@@ -14,6 +15,7 @@ import { interfaceOf, interfaceSection } from "../fairness/interface.ts";
 import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
 import { withoutPointers } from "../fairness/pointers.ts";
 import { type Draft, draftQuestion, wantedFacts } from "./draft_question.ts";
+import { DraftRecord, type Texts } from "./draft_record.ts";
 
 export interface DraftedTask {
   name: string;
@@ -30,11 +32,6 @@ export interface Drafting {
   rehearsal: boolean;
 }
 
-interface Texts {
-  prompt: string;
-  brief: string;
-}
-
 interface Review extends Texts {
   /** With any of these, the draft is not used. */
   faults: string[];
@@ -48,13 +45,18 @@ function pathsOf({ name }: Task): Texts {
   return { prompt: `tasks/${name}.md`, brief: `hidden/${name}/brief.md` };
 }
 
-function hasUsualFiles(task: Task): boolean {
+/** As they are on the disk now. A missing file is empty. */
+function readTexts(task: Task): Texts {
   const paths = pathsOf(task);
-  const read = (path: string): string | null =>
-    exists(join(task.root, path)) ? readUserText(join(task.root, path)) : null;
-  return task.milestones.length === 1 &&
-    read(paths.prompt)?.trim() === task.milestones[0].prompt &&
-    parseBrief(read(paths.brief)).text === task.brief.text;
+  const read = (path: string): string =>
+    exists(join(task.root, path)) ? readUserText(join(task.root, path)) : "";
+  return { prompt: read(paths.prompt), brief: read(paths.brief) };
+}
+
+function hasUsualFiles(task: Task): boolean {
+  const { prompt, brief } = readTexts(task);
+  return task.milestones.length === 1 && prompt.trim() === task.milestones[0].prompt &&
+    parseBrief(brief || null).text === task.brief.text;
 }
 
 /** Makes the prompt and the brief, and checks them as any others are. */
@@ -94,20 +96,22 @@ async function store(texts: Texts, task: Task, { out, rehearsal }: Campaign): Pr
 
 async function draftOne(
   task: Task,
-  context: { question: Question<Draft>; asker: Asker; campaign: Campaign },
+  context: { question: Question<Draft>; record: DraftRecord; campaign: Campaign },
 ): Promise<DraftedTask> {
-  const { question, asker, campaign } = context;
+  const { question, record, campaign } = context;
   const code = (await codeOfTask(task))!;
   const bills = [];
   let usable: Review | undefined;
   let problem = "";
+  let isOverBudget = false;
   let { prompt } = question;
   while (bills.length < TRIES) {
-    const reply = await asker.ask({ ...question, prompt });
+    const reply = await record.ask(task, { ...question, prompt });
     bills.push(reply.usd);
     if (reply.answer === null) {
       problem = reply.problem;
-      if (reply.overBudget) break;
+      isOverBudget = reply.overBudget;
+      if (isOverBudget) break;
       continue;
     }
     const reviewed = review(reply.answer, { task, code });
@@ -117,10 +121,13 @@ async function draftOne(
     prompt = `${question.prompt}\n\nYou answered:\n${JSON.stringify(reply.answer)}\n\n` +
       `Write it again, since ${problem}`;
   }
+  if (usable) record.noteWritten(task, { prompt: usable.prompt, brief: usable.brief });
+  const text = usable ? await store(usable, task, campaign) : `left as it was: ${problem}`;
+  if (!isOverBudget) record.forgetAnswers(task);
   return {
     name: task.name,
     drafted: usable !== undefined,
-    text: usable ? await store(usable, task, campaign) : `left as it was: ${problem}`,
+    text,
     warnings: usable?.warnings ?? [],
     usd: sumDollars(bills),
   };
@@ -132,25 +139,42 @@ function refused({ name }: Task): DraftedTask {
   return { name, drafted: false, text, warnings: [], usd: 0 };
 }
 
-/** Has the user's agent write each task's prompt and brief. It announces the price first. */
-export async function draftTasks(
+function draftedBefore({ name }: Task): DraftedTask {
+  const text = "was drafted as it stands. For another draft, edit it or give another --model.";
+  return { name, drafted: true, text, warnings: [], usd: 0 };
+}
+
+async function draftAll(
   tasks: readonly Task[],
-  { campaign, signal }: { campaign: Campaign; signal: AbortSignal },
+  campaign: Campaign,
+  asker: Asker,
 ): Promise<Drafting> {
+  const record = new DraftRecord(campaign, asker);
+  const done = tasks.filter((task) => record.hasWritten(task, readTexts(task)));
   const questions = new Map<Task, Question<Draft>>();
-  for (const task of tasks.filter(hasUsualFiles)) {
+  for (const task of tasks.filter((task) => !done.includes(task) && hasUsualFiles(task))) {
     const code = await codeOfTask(task);
     if (code) questions.set(task, await draftQuestion(task, code));
   }
-  const asker = await Asker.open(campaign, { purpose: "draft", signal });
   asker.announcePrice([...questions.values()]);
   const results = [];
   for (const task of tasks) {
     const question = questions.get(task);
-    const result = question ? await draftOne(task, { question, asker, campaign }) : refused(task);
+    const unasked = done.includes(task) ? draftedBefore : refused;
+    const result = question ? await draftOne(task, { question, record, campaign }) : unasked(task);
     announce(`${task.name}: ${result.text}`);
     for (const warning of result.warnings) announce(`warning: ${task.name}: ${warning}`);
     results.push(result);
   }
   return { tasks: results, usd: asker.spent, rehearsal: campaign.rehearsal };
+}
+
+/** Has the user's agent write each task's prompt and brief. It announces the price first. */
+export async function draftTasks(
+  tasks: readonly Task[],
+  { campaign, signal }: { campaign: Campaign; signal: AbortSignal },
+): Promise<Drafting> {
+  const asker = await Asker.open(campaign, { purpose: "draft", signal });
+  // A second command waits, and then finds the first one's drafts.
+  return await withFolderLock("draft", campaign.bench.root, () => draftAll(tasks, campaign, asker));
 }

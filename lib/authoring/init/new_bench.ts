@@ -59,7 +59,7 @@ export function matrixOfAllTasks(folder: string): void {
 function benchFile(name: string): string {
   return `{
   "$schema": "schemas/bench.schema.json",
-  // Every run records it, so keep it once there are runs.
+  // Every run records it, and only runs with the same name can be merged.
   "name": ${JSON.stringify(name)},
   "settings": {
     // The worker reaches only its model, so it cannot download the finished change.

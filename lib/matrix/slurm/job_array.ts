@@ -46,11 +46,12 @@ async function sbatch(options: readonly string[], command: readonly string[]): P
 
 /** Submits an element for each open run. It starts flowbench with `words`, in this folder. */
 export async function submitArray(
-  { out, tag, settings }: Pick<Campaign, "out" | "tag" | "settings">,
+  campaign: Campaign,
   jobs: readonly Job[],
   words: readonly string[],
 ): Promise<Submitted> {
-  const plan = planOf(jobs, { tag, settings });
+  const { out, settings } = campaign;
+  const plan = planOf(jobs, campaign);
   const open = await openMatrix(out, jobs, plan);
   const summary = { submitted: open.length, total: jobs.length, logs: join(out, "slurm") };
   if (open.length === 0) return { slurm_job: null, ...summary };

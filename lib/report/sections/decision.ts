@@ -1,5 +1,5 @@
 import type { ComparisonResult } from "../../analysis/results.ts";
-import { percent } from "../../analysis/wording.ts";
+import { percent, times } from "../../analysis/wording.ts";
 import type { Decision, Section } from "../document.ts";
 import { money } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
@@ -8,13 +8,18 @@ function keyFigures(comparison: ComparisonResult): Decision["figures"] {
   const { baseline, headline, cost, footprint } = comparison;
   const { pass_rates: rates, usd_per_extra_success: price } = headline;
   const figures: Decision["figures"] = [];
+  const bound = cost.is_lower_bound ? "≥" : "";
   if (rates !== null) {
     const beside = `${baseline} ${percent(rates.baseline)}`;
     figures.push({ label: "Runs that pass", value: percent(rates.candidate), beside });
   }
+  if (cost.bill_ratio !== null) {
+    const beside = cost.ratio === null ? "" : `typical run ${times(cost.ratio)}`;
+    figures.push({ label: "The bill", value: bound + times(cost.bill_ratio), beside });
+  }
   if (cost.candidate_mean !== null) {
     const beside = `${baseline} ${money(cost.baseline_mean)}`;
-    figures.push({ label: "Cost of a run", value: money(cost.candidate_mean), beside });
+    figures.push({ label: "Cost of a run", value: bound + money(cost.candidate_mean), beside });
   }
   if (footprint) {
     const value = footprint.candidate_mean!.toFixed(0);

@@ -56,8 +56,9 @@ function registrationText(design: Results["design"]): string {
   return `Registered on ${design.registeredAt.slice(0, 10)}, with ${clauses.join(", ")}.`;
 }
 
-function termsText({ registered_at, goal, gap }: Decision): string {
-  return `\`decide\` registered the goal ${goal} and a gap of ${percent(gap)} on ` +
+function termsText({ registered_at, goal, gap, saving }: Decision): string {
+  const onCost = goal === "better" ? "" : `, a saving of ${percent(saving)}`;
+  return `\`decide\` registered the goal ${goal}${onCost} and a gap of ${percent(gap)} on ` +
     `${registered_at.slice(0, 10)}, and its intervals allow for stopping early.`;
 }
 
