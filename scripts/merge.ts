@@ -3,6 +3,7 @@ import { TERMS_FILE } from "../lib/analysis/decision/terms.ts";
 import { mergeOutputs } from "../lib/matrix/merge/merge_outputs.ts";
 import { agreeOn } from "../lib/matrix/merge/merge_records.ts";
 import { REGISTRATION_FILE } from "../lib/campaign/shell_mode.ts";
+import { copyHistory } from "../lib/runs/history.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
@@ -30,6 +31,7 @@ Runs that conflict, or were made under other conditions, are refused before anyt
     );
     const copyTerms = agreeOn(TERMS_FILE, [out, ...sources]);
     const merged = await mergeOutputs(sources, out);
+    for (const source of sources) await copyHistory(source, out);
     copyRegistration();
     copyTerms();
     for (const folder of merged.unfinished) {

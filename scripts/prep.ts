@@ -40,7 +40,7 @@ export const command: Command = {
     const loaded = await loadPacks(campaign.bench, { config, agent: agent.name });
     const repo = await taskRepo(task);
     const request = { task, config, packs: loaded, repo, agent, sandbox: campaign.sandbox };
-    await reviewSetup(request, null);
+    await reviewSetup(request, { bench: campaign.bench, passEnv: null });
     const dependencies = await dependenciesFor(task, repo);
     const { base, wired, packs } = await prepare(
       { ...request, shell: campaign.shell },

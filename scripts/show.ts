@@ -10,7 +10,7 @@ import { StoredRun } from "../lib/runs/stored_run.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { printResult } from "../lib/ui/print.ts";
-import { conversationText, runHeading, stageTable } from "../lib/ui/run_view.ts";
+import { activityTable, conversationText, runHeading, stageTable } from "../lib/ui/run_view.ts";
 import { REHEARSAL_NOTE, scoreText } from "../lib/ui/score_view.ts";
 
 function showOne(args: Args, folder: string): void {
@@ -19,17 +19,18 @@ function showOne(args: Args, folder: string): void {
   const stored = run.readScore();
   const score = stored && { ...stored, failure: stored.failure ?? failureOf(run, stored) };
   const turns = score ? run.readTurns() : computeLedger(run, LIST_PRICES);
-  const { stages } = summarizeStages(turns, LIST_PRICES.date);
+  const { stages, activities = [] } = summarizeStages(turns, LIST_PRICES.date);
   const text = [
     runHeading(meta),
     ...meta.retags.map(({ reason }) => `Retagged: ${reason}`),
     conversationText(turns),
     stageTable(stages),
+    activityTable(activities),
     score
       ? scoreText(folder, score)
       : `${folder} is not finished${meta.rehearsal ? ", and is a rehearsal" : ""}.`,
   ];
-  printResult(args, { meta, score, stages, turns }, text.join("\n\n"));
+  printResult(args, { meta, score, stages, activities, turns }, text.filter(Boolean).join("\n\n"));
 }
 
 function scoredRun(folder: string): Run {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
+import { namesIn, walk } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { repoWith } from "./support/repos.ts";
@@ -52,6 +53,42 @@ describe("a run's bundle", () => {
       );
     });
   }
+
+  it("and its checkout grow with the diff, and a large repo is kept once", async () => {
+    const data = (name) => [`data/${name}.txt`, randomBytes(1 << 20).toString("base64")];
+    const { path, commits } = await repoWith({
+      "Start": {
+        ...Object.fromEntries(["a", "b", "c"].map(data)),
+        "src/greet.mjs": 'export const greet = () => "Hello!";\n',
+        ".gitattributes": "*.txt eol=crlf\n",
+      },
+    });
+    const before = shellBench({ bare: "solve; echo new > 'a [note].md'; rm data/c.txt" }, {
+      "tasks/greet.jsonc": {
+        ...TINY_TASK,
+        suite: undefined,
+        repo: { git: path, commit: commits[0] },
+      },
+      "matrix.txt": "bare 1-4",
+    });
+    await expectExit(0, ["matrix", "--out", "out"], { cwd: before });
+    const cwd = `${before}-moved`;
+    Deno.renameSync(before, cwd);
+    const bytesIn = (folder) =>
+      walk(folder).reduce((sum, file) => sum + Deno.lstatSync(join(folder, file)).size, 0);
+    const history = bytesIn(join(cwd, "out/runs/.history"));
+    assert.ok(history < 4 << 20 && bytesIn(join(cwd, "out/work")) < 100_000);
+
+    const work = join(cwd, "out/work/bare-r4");
+    const status = ' D data/c.txt\n M src/greet.mjs\n?? "a [note].md"';
+    assert.equal(await git(work, ["status", "--porcelain"]), status);
+    await git(work, ["sparse-checkout", "disable"]);
+    assert.deepEqual(namesIn(join(work, "data")), ["a.txt", "b.txt"]);
+
+    await expectExit(0, ["merge", "out", "--out", "all"], { cwd });
+    assert.ok(bytesIn(join(cwd, "all/runs/.history")) > 3 << 20);
+    await expectExit(0, ["finalize", "all/runs/bare-r1"], { cwd });
+  });
 
   it("on a shallow history holds a base that the worker amended", async () => {
     const cwd = await runOn(

@@ -191,6 +191,15 @@ describe("matrix", () => {
     assert.match(logOf(cwd)[0], /no answer: \uFFFD\]0;title\uFFFD\uFFFD\[2J$/);
   });
 
+  it("gives `plan` the time of whole runs, with their scoring", async () => {
+    const suite = { ...TINY_TASK.suite, command: `sleep 2; ${TINY_TASK.suite.command}` };
+    const cwd = shellBench({ bare: "solve" }, { "tasks/greet.jsonc": { ...TINY_TASK, suite } });
+    await expectExit(0, ["run", "bare"], { cwd });
+    const { price } = (await expectExit(0, ["plan", "--jobs=1", "--json"], { cwd })).json();
+    assert.equal(price.to_run, 2);
+    assert.ok(price.wall_s >= 2 * (2 + readJson(cwd, "runs/bare-r1/score.json").wall_s));
+  });
+
   it("pays for nothing again when a bench with no name has its folder renamed", async () => {
     const before = shellBench({ bare: "solve" }, { "bench.jsonc": {}, "matrix.txt": "bare 1" });
     await expectExit(0, ["matrix"], { cwd: before });

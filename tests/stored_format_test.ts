@@ -8,6 +8,7 @@ import { runTool } from "../lib/system/shell.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { statusIn } from "./support/matrix.ts";
 import { needing } from "./support/needs.ts";
+import { assertDollars } from "./support/scripted_model.ts";
 
 // Each sample is what a release stored, with a scripted model. Never regenerate one: add the next.
 const SAMPLES = join(ownPath(), "tests/samples");
@@ -41,6 +42,17 @@ describe("the sample of format 1, a bench with two rehearsed runs", () => {
         );
       const then = undated(readJson(SAMPLES, sample, file));
       assert.deepEqual(asThen(readJson(cwd, file), then), then, file);
+    }
+  });
+
+  it("gets activities from reaccount, which sum to each run", async () => {
+    const cwd = copyOf(sample);
+    await expectExit(0, ["reaccount", ...RUNS], { cwd });
+    for (const run of RUNS) {
+      const { activities } = readJson(cwd, run, "stages.json");
+      assert.ok(activities.some(({ activity }) => activity === "editing code"));
+      const total = activities.reduce((sum, { usd }) => sum + usd, 0);
+      assertDollars(total, readJson(SAMPLES, sample, run, "score.json").usd);
     }
   });
 

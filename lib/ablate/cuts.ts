@@ -5,7 +5,8 @@ import { distinct } from "../analysis/collections.ts";
 import type { Decision } from "../analysis/decision/replay.ts";
 import type { Bench } from "../bench/bench.ts";
 import type { Config } from "../bench/config.ts";
-import { costOf, type Inventory } from "./inventory.ts";
+import { matchName } from "../system/suggest.ts";
+import { costOf, type Inventory, type PartFigures } from "./inventory.ts";
 
 export const cutSchema = z.object({
   /** The candidate config's. */
@@ -42,12 +43,20 @@ function slug(part: string): string {
   return words.join("-").slice(0, 40);
 }
 
+/** Cutting a section cuts those in it. */
+function holds(outer: PartFigures, inner: PartFigures): boolean {
+  return matchName(outer.part, inner.within) !== undefined;
+}
+
 /** One without all that never fired, and one without each of the dearest parts. */
 export function firstCuts(config: string, { parts }: Inventory): Cut[] {
   const removable = parts.filter((part) => part.removable);
   const unused = removable.filter(({ fired }) => fired === 0).map(({ part }) => part);
-  const dearest = removable.filter((part) => part.fired !== 0 && costOf(part) > 0)
-    .slice(0, MOST_DEAR_PARTS);
+  const dearest: PartFigures[] = [];
+  for (const part of removable.filter((part) => part.fired !== 0 && costOf(part) > 0)) {
+    const overlaps = dearest.some((chosen) => holds(chosen, part) || holds(part, chosen));
+    if (!overlaps && dearest.length < MOST_DEAR_PARTS) dearest.push(part);
+  }
   const cuts = dearest.map(({ part }): Cut => {
     return { name: `${config}-no-${slug(part)}`, without: [part], kind: "dear" };
   });

@@ -8,7 +8,13 @@ const tested = (part, kind, verdict, bill_ratio = 1) => {
 
 describe("the cuts of a config", () => {
   it("are all that never fired, and each of the three dearest parts that can go", () => {
-    const part = (part, fired, usd, removable = true) => ({ part, fired, usd, removable });
+    const part = (part, fired, usd, removable = true) => ({
+      part,
+      fired,
+      usd,
+      removable,
+      within: [],
+    });
     const parts = [
       part("skill:typed", 5, 9, false),
       part("stage:/review", 5, 4),
@@ -23,6 +29,21 @@ describe("the cuts of a config", () => {
       ["kit-no-review", "stage:/review"],
       ["kit-no-review-3", "skill:review"],
       ["kit-no-code-style", "section:Code style"],
+    ]);
+  });
+
+  it("never hold a section together with one that holds it", () => {
+    const section = (name, carrying_usd, ...within) => {
+      return { part: `section:${name}`, fired: null, carrying_usd, removable: true, within };
+    };
+    const parts = [
+      section("Style", 9),
+      section("Naming", 8, "section:Style"),
+      section("Tests", 2),
+    ];
+    assert.deepEqual(firstCuts("kit", { parts }).flatMap(({ without }) => without), [
+      "section:Style",
+      "section:Tests",
     ]);
   });
 

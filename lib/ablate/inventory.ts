@@ -7,14 +7,16 @@ import { StoredRun } from "../runs/stored_run.ts";
 import { meanOfKnown } from "../stats/summary.ts";
 import { hashValue } from "../system/hash.ts";
 import type { StandingBytes } from "./standing_bytes.ts";
-import { type Activity, activityOf, usdPerStandingByte, useOf } from "./usage.ts";
+import { readRunRecord, type RunRecord, usdPerStandingByte, useOf } from "./usage.ts";
 
 /** One part, with the keys of `--json`. What was not measured is null. */
 export interface PartFigures {
   part: string;
   pack: string | null;
-  /** False if the flow needs it to tell the worker the task. */
+  /** False if the flow needs it to tell the worker the task, or the config needs it to start. */
   removable: boolean;
+  /** For a section: those that hold it. */
+  within: string[];
   standing_bytes: number | null;
   /** The runs in which it was used. */
   fired: number | null;
@@ -50,9 +52,9 @@ export function costOf({ usd, carrying_usd }: PartFigures): number {
 }
 
 /** An agent that need not report its tool calls, and reported none, may have used any part. */
-function isBlind({ worker }: RunSpec, activities: readonly Activity[]): boolean {
+function isBlind({ worker }: RunSpec, records: readonly RunRecord[]): boolean {
   return Boolean(worker.agent.blindTo?.includes("skill")) &&
-    activities.every(({ tools }) => tools.length === 0);
+    records.every(({ tools }) => tools.length === 0);
 }
 
 export function inventoryOf(
@@ -61,17 +63,18 @@ export function inventoryOf(
 ): Inventory {
   const { prices } = spec.campaign.settings;
   const { bytes, runs } = known;
-  const activities = runs.map(activityOf);
-  const usdPerByte = meanOfKnown(activities.map((one) => usdPerStandingByte(one, prices)));
+  const records = runs.map(readRunRecord);
+  const usdPerByte = meanOfKnown(records.map((one) => usdPerStandingByte(one, prices)));
   const parts = known.parts.map((part): PartFigures => {
-    const uses = activities.flatMap((activity) => useOf(part, activity, prices) ?? []);
+    const uses = records.flatMap((record) => useOf(part, record, prices) ?? []);
     const fired = count(uses, (use) => use.fired);
-    const isSeen = uses.length > 0 && (fired > 0 || !isBlind(spec, activities));
+    const isSeen = uses.length > 0 && (fired > 0 || !isBlind(spec, records));
     const standing = bytes?.parts.get(part.part) ?? null;
     return {
       part: part.part,
       pack: part.pack,
-      removable: part.removable,
+      removable: part.removable && (bytes === null || standing !== null),
+      within: part.within ?? [],
       standing_bytes: standing,
       fired: isSeen ? fired : null,
       usd: isSeen ? meanOfKnown(uses.map(({ usd }) => usd)) : null,

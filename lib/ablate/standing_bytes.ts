@@ -24,12 +24,15 @@ function probeSpec(spec: RunSpec, without: readonly string[], out: string): RunS
   };
 }
 
-/** The size of the worker's first request. The rehearsal is stopped as soon as that is answered. */
+/**
+ * The size of the worker's first request, or why there was none.
+ * The rehearsal is stopped as soon as that request is answered.
+ */
 async function firstRequestBytes(
   spec: RunSpec,
   without: readonly string[],
   signal: AbortSignal,
-): Promise<number> {
+): Promise<number | { fault: string | null }> {
   signal.throwIfAborted();
   using scratch = tempFolder();
   const probe = probeSpec(spec, without, scratch.path);
@@ -48,10 +51,7 @@ async function firstRequestBytes(
     },
   }).finally(() => signal.removeEventListener("abort", stop));
   signal.throwIfAborted();
-  if (exchanges.length === 0 || score.status === "invalid") {
-    const what = [spec.arm, ...without].join(" without ");
-    throw new FlowbenchError(`a rehearsal of ${what} failed: ${score.cause}`);
-  }
+  if (exchanges.length === 0 || score.status === "invalid") return { fault: score.cause };
   // Some CLIs also make a small call for the session's title.
   return Math.max(...exchanges.map(({ request }) => new TextEncoder().encode(request.body).length));
 }
@@ -59,8 +59,8 @@ async function firstRequestBytes(
 export interface StandingBytes {
   /** The whole config's first request. */
   request: number;
-  /** By part, how much smaller that request is without it. */
-  parts: Map<string, number>;
+  /** By part, how much smaller that request is without it. Null if the config cannot start then. */
+  parts: Map<string, number | null>;
 }
 
 /** Null for a `command` agent, whose own executable a rehearsal never starts. */
@@ -72,12 +72,20 @@ export async function measureStandingBytes(
   if (spec.worker.agent === OWN_COMMAND) return null;
   announce(`Rehearsing ${spec.arm} without each of its parts, for free.`);
   const request = await firstRequestBytes(spec, [], signal);
+  if (typeof request !== "number") {
+    throw new FlowbenchError(`a rehearsal of ${spec.arm} failed: ${request.fault}`);
+  }
   const saved = await inLanes(
     spec.campaign.settings.jobs,
-    parts.map(({ part, kind }) => async (): Promise<[string, number]> => {
+    parts.map(({ part, kind }) => async (): Promise<[string, number | null]> => {
       // A stage adds nothing until its turn comes.
       if (kind === "stage") return [part, 0];
-      return [part, Math.max(0, request - await firstRequestBytes(spec, [part], signal))];
+      const without = await firstRequestBytes(spec, [part], signal);
+      if (typeof without === "number") return [part, Math.max(0, request - without)];
+      announce(
+        `${spec.arm} does not start without ${part}, so that is never cut: ${without.fault}`,
+      );
+      return [part, null];
     }),
   );
   return { request, parts: new Map(saved) };

@@ -1,8 +1,11 @@
 import type { CallEvent, Thread, TimedEvent, ToolEvent } from "../events/agent_event.ts";
+import { isCode, isProse } from "../languages/file_kinds.ts";
 import type { TurnRequest } from "../runs/ledger.ts";
 import type { StageRules } from "../runs/meta.ts";
 import { inWorkCopy, sourceMatcher } from "../runs/source_files.ts";
 import { globMatcher } from "../system/globs.ts";
+import { groupBy } from "../system/group_by.ts";
+import { type Activity, activityOf } from "./activities.ts";
 
 export const NO_SKILL = "(none)";
 export const COMPACTION = "(compaction)";
@@ -12,6 +15,8 @@ export const UNSKILLED_CODING = "implementation (no skill)";
 export interface Account {
   stage: string;
   subagent: boolean;
+  /** Only for a call. */
+  activity?: Activity;
 }
 
 /** Where the workflow stands, which carries over from turn to turn. */
@@ -33,6 +38,8 @@ export interface Attribution {
 
 export interface AttributionRules extends StageRules {
   workPath: string;
+  /** The agent need not report its tools, so a call without any may have done anything. */
+  mayHideTools?: boolean;
 }
 
 /** `superpowers:brainstorming` and `brainstorming` are one skill, however the pack is wired. */
@@ -60,8 +67,33 @@ interface Lookahead {
   failedTools: Set<string>;
   /** The calls that edited a source file. */
   codingCalls: Set<string>;
+  /** The calls that read or edited code, or started a subagent that edited some. */
+  buildingCalls: Set<string>;
+  /** By call. */
+  tools: Map<string, ToolEvent[]>;
   threadsWithCalls: Set<Thread>;
   lastTotalIndex: number;
+}
+
+/** A workflow may build in a second checkout, which it keeps in a dot-folder. */
+function codingMatcher({ source, workPath }: AttributionRules): (target: string) => boolean {
+  const isSource = sourceMatcher(source);
+  return (target) => {
+    const path = inWorkCopy(target, workPath);
+    if (!path.startsWith(".")) return isSource(path);
+    const tails = path.split("/").map((_, index, names) => names.slice(index + 1).join("/"));
+    return tails.some((tail) => isCode(tail) && isSource(tail));
+  };
+}
+
+function buildingCallsIn(tools: readonly ToolEvent[], rules: StageRules): Set<string> {
+  const editsCode = (tool: ToolEvent): boolean =>
+    activityOf([tool], rules.test_command) === "editing code";
+  const codingThreads = new Set(tools.filter(editsCode).map(({ thread }) => thread));
+  const builds = (tool: ToolEvent): boolean =>
+    editsCode(tool) || codingThreads.has(tool.id) ||
+    (tool.kind === "read" && tool.target !== "" && !isProse(tool.target));
+  return new Set(tools.filter(builds).map(({ call }) => call));
 }
 
 function lookAhead(events: readonly TimedEvent[], rules: AttributionRules): Lookahead {
@@ -71,14 +103,19 @@ function lookAhead(events: readonly TimedEvent[], rules: AttributionRules): Look
     if (event.type === "tool_result" && !event.ok) failedTools.add(event.id);
     if (event.type === "call") threadsWithCalls.add(event.thread);
   }
-  const isSource = sourceMatcher(rules.source);
-  const codingCalls = new Set<string>();
-  for (const event of events) {
-    if (event.type !== "tool" || event.kind !== "edit" || failedTools.has(event.id)) continue;
-    if (isSource(inWorkCopy(event.target, rules.workPath))) codingCalls.add(event.call);
-  }
-  const lastTotalIndex = events.findLastIndex((event) => event.type === "total");
-  return { failedTools, codingCalls, threadsWithCalls, lastTotalIndex };
+  const tools = events.filter((event) => event.type === "tool");
+  const isCoding = codingMatcher(rules);
+  const coding = tools.filter(({ id, kind, target }) =>
+    kind === "edit" && !failedTools.has(id) && isCoding(target)
+  );
+  return {
+    failedTools,
+    codingCalls: new Set(coding.map(({ call }) => call)),
+    buildingCalls: buildingCallsIn(tools, rules),
+    tools: groupBy(tools, ({ call }) => call),
+    threadsWithCalls,
+    lastTotalIndex: events.findLastIndex((event) => event.type === "total"),
+  };
 }
 
 function openingSkill({ command, resume }: TurnRequest, { position, rules }: Context): string {
@@ -93,6 +130,10 @@ class StageTracker {
   readonly #threads: Position["threads"];
   #skill: string;
   #skillSince = 0;
+  /** While a helper is in force: the skill that it hands the bill back to. */
+  #caller: string | null = null;
+  /** The skill in force was loaded in this turn, and nothing has been edited since. */
+  #isFresh: boolean;
   readonly #calls = new Map<string, Attribution["calls"][number]>();
   readonly #tools: Attribution["tools"] = [];
   readonly #hooks: Attribution["hooks"] = [];
@@ -104,6 +145,7 @@ class StageTracker {
     this.#ahead = lookAhead(events, context.rules);
     this.#threads = { ...context.position.threads };
     this.#skill = openingSkill(request, context);
+    this.#isFresh = Boolean(request.command);
   }
 
   add(event: TimedEvent, index: number): void {
@@ -119,7 +161,7 @@ class StageTracker {
   }
 
   finish({ events, wall }: Turn): Attribution {
-    this.#switchTo(this.#skill, Math.max(wall, this.#skillSince));
+    this.#switchTo(this.#caller ?? this.#skill, Math.max(wall, this.#skillSince));
     this.#addSubagentSpans(events);
     return {
       tools: this.#tools,
@@ -141,6 +183,42 @@ class StageTracker {
     this.#skillSince = at;
   }
 
+  /**
+   * Skills have no end, and the CLIs record only which was loaded last. So the pack's manifest says
+   * which are helpers. Without that, one is if a skill that has yet to do its own work loads it for
+   * the same phase or, where no phase is known, names it.
+   */
+  #isHelper(skill: string, caller: string): boolean {
+    const { helper_skills, skill_packs, design_skills, phases, named_skills } = this.#rules;
+    const declared = helper_skills?.[skill_packs[skill]];
+    if (declared) return declared.includes(skill);
+    if (!this.#isFresh || design_skills.includes(caller) || phases[caller] !== phases[skill]) {
+      return false;
+    }
+    return phases[skill] !== undefined || (named_skills?.[caller]?.includes(skill) ?? false);
+  }
+
+  #load(skill: string, at: number): void {
+    const caller = this.#caller ?? this.#skill;
+    this.#caller = this.#isHelper(skill, caller) ? caller : null;
+    this.#isFresh ||= this.#caller === null;
+    this.#switchTo(skill, at);
+  }
+
+  #handBack(at: number): void {
+    if (this.#caller !== null) this.#switchTo(this.#caller, at);
+    this.#caller = null;
+  }
+
+  #activityOf({ id, thread }: CallEvent): Activity {
+    const { tools, threadsWithCalls } = this.#ahead;
+    const own = tools.get(id) ?? [];
+    // A skill with calls of its own ran as a subagent.
+    if (thread !== null || own.some((tool) => threadsWithCalls.has(tool.id))) return "subagents";
+    if (own.length === 0 && this.#rules.mayHideTools) return "unknown";
+    return activityOf(own, this.#rules.test_command);
+  }
+
   #startsCoding({ id, thread }: CallEvent): boolean {
     const isDesigning = this.#skill === NO_SKILL || this.#rules.design_skills.includes(this.#skill);
     return thread === null && isDesigning && this.#ahead.codingCalls.has(id);
@@ -150,11 +228,13 @@ class StageTracker {
   #addCall(event: CallEvent & TimedEvent, index: number): void {
     const earlier = this.#calls.get(event.id);
     if (earlier?.final && !event.final) return;
+    const isNewInMain = !earlier && event.thread === null;
+    if (isNewInMain && this.#ahead.buildingCalls.has(event.id)) this.#handBack(event.at);
     // The call that writes the first code already counts as implementation.
     if (!earlier && this.#startsCoding(event)) this.#switchTo(UNSKILLED_CODING, event.at);
-    const account = event.compacts
-      ? { stage: COMPACTION, subagent: false }
-      : earlier?.account ?? this.#accountOf(event.thread);
+    const account: Account = event.compacts
+      ? { stage: COMPACTION, subagent: false, activity: "overhead" }
+      : earlier?.account ?? { ...this.#accountOf(event.thread), activity: this.#activityOf(event) };
     const afterTotal = earlier?.afterTotal ?? (index > this.#ahead.lastTotalIndex && !event.side);
     this.#calls.set(event.id, { ...event, account, afterTotal });
   }
@@ -173,10 +253,11 @@ class StageTracker {
     if (event.kind === "subagent") {
       this.#startSubagent(event, target, this.#accountOf(event.thread).stage);
     }
+    if (event.kind === "edit" && ok) this.#isFresh = false;
     if (event.kind !== "skill") return;
     // A skill with calls of its own ran as a subagent, and the main thread stays where it was.
     if (this.#ahead.threadsWithCalls.has(event.id)) this.#startSubagent(event, target, target);
-    else if (ok && event.thread === null) this.#switchTo(target, event.at);
+    else if (ok && event.thread === null) this.#load(target, event.at);
   }
 
   /** The subagent is billed to `stage`, unless a pack gives its name a role. */

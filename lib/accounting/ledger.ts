@@ -14,7 +14,7 @@ import {
 import { type Bill, type Billed, billTurn } from "./bill.ts";
 import { sumKnown } from "./money.ts";
 import type { Charge } from "./split_model.ts";
-import { mergeStages, seconds, stageWith, sumStages } from "./stages.ts";
+import { mergeActivities, mergeStages, seconds, stageWith, sumStages } from "./stages.ts";
 
 export interface LedgerRules extends AttributionRules {
   prices: Prices;
@@ -148,6 +148,9 @@ export function accountTurn(
     tokens: total.tokens,
     models: total.models,
     segments,
+    activities: mergeActivities(bill.charges.map(({ account, usd, usdList }) => (
+      { activity: account.activity ?? "overhead", usd, usd_list: usdList }
+    ))),
     tools: total.tools,
     skills: skillCalls(typed, tools, rules),
     hooks: hooks.map(({ event, ok }) => ({ event, ok })),

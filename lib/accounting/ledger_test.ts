@@ -73,6 +73,10 @@ function total(calls, more = {}) {
 }
 
 function account(...turns) {
+  return accountUnder(RULES, turns);
+}
+
+function accountUnder(rules, turns) {
   const records = accountRun(
     turns.map((turn, index) => {
       const { events, ...request } = Array.isArray(turn) ? { events: turn } : turn;
@@ -91,7 +95,7 @@ function account(...turns) {
         po: null,
       };
     }),
-    RULES,
+    rules,
   );
   const stages = summarizeStages(records, "");
   const usdBy = (list) =>
@@ -102,8 +106,106 @@ function account(...turns) {
     spending: summarizeSpending(records),
     byStage: usdBy(stages.stages),
     byPhase: usdBy(stages.phases),
+    byActivity: Object.fromEntries(stages.activities.map(({ activity, usd }) => [activity, usd])),
   };
 }
+
+/** Calls of $1 each. A step lists its call's tools, each as its kind and target. */
+function calling(...steps) {
+  const calls = steps.map(() => call(1e5));
+  const events = steps.flatMap((tools, index) => [
+    calls[index],
+    ...tools.map((use) => tool(calls[index], ...use.split(/ (.*)/s))),
+  ]);
+  return [...events, end()];
+}
+
+describe("a helper skill", () => {
+  const skill_packs = { plan: "pack", build: "pack", trees: "pack", tdd: "pack" };
+  const BUILD = [["skill trees"], ["shell git worktree add .trees/a"], [
+    "edit /w/.trees/a/src/a.ts",
+  ], []];
+  const byStage = (rules, ...turns) =>
+    accountUnder({ ...RULES, skill_packs, phases: {}, ...rules }, turns).byStage;
+
+  const knownBy = {
+    "the manifest": { helper_skills: { pack: ["trees"] } },
+    "its phase": { phases: { build: "execution", trees: "execution" } },
+    "its caller's text": { named_skills: { build: ["trees"] } },
+  };
+  for (const [source, rules] of Object.entries(knownBy)) {
+    it(`that is known by ${source} hands the build back to its caller`, () => {
+      const events = calling(["skill build"], ...BUILD);
+      assert.deepEqual(byStage(rules, events), { "(none)": 1, "build": 3, "trees": 1 });
+    });
+  }
+
+  it("is none if its caller has done its own work, or if the manifest says so", () => {
+    const handOver = calling(["skill build"], ["edit /w/docs/plan.md"], ...BUILD);
+    assert.equal(byStage(knownBy["its caller's text"], handOver).trees, 3);
+    const rules = { ...knownBy["its phase"], helper_skills: { pack: [] } };
+    assert.equal(byStage(rules, calling(["skill build"], ...BUILD)).trees, 3);
+  });
+
+  it("hands back at the end of a turn, and leaves a design skill no code", () => {
+    const rules = knownBy["the manifest"];
+    const asked = { command: "build", events: calling(["skill trees"], []) };
+    assert.deepEqual(byStage(rules, asked, calling([])), { build: 2, trees: 1 });
+    assert.deepEqual(byStage(rules, { command: "plan", events: calling(...BUILD) }), {
+      "plan": 1,
+      "trees": 1,
+      "implementation (no skill)": 2,
+    });
+  });
+
+  it("keeps a subagent that reviews, and hands back one that builds", () => {
+    const dispatch = (path) => {
+      const main = call(1e5);
+      const started = tool(main, "subagent", "general");
+      const inner = call(1e5, { thread: started.id });
+      return [main, started, inner, tool(inner, "edit", path)];
+    };
+    const events = [
+      ...calling(["skill trees"]),
+      ...dispatch("/w/review.md"),
+      ...dispatch("/w/src/a.ts"),
+    ];
+    assert.deepEqual(byStage(knownBy["the manifest"], { command: "build", events }), {
+      "build": 2,
+      "trees": 1,
+      "trees [subagent]": 1,
+      "build [subagent]": 1,
+    });
+  });
+});
+
+describe("a call's activity", () => {
+  const cases = {
+    "reading": [["read /w/src/a.ts"], ["skill plan"], [
+      "shell cd src && grep -rn x . 2>/dev/null | head",
+    ]],
+    "writing notes": [["edit /w/docs/plan.md"], ["shell cat > plan.md <<EOF\nnpm test\nEOF"]],
+    "editing code": [["read /w/a.md", "edit /w/package.json"], ["shell echo x >> src/a.ts"]],
+    "running tests": [["shell npm test 2>&1 | tail"], ["shell sh run.sh"]],
+    "other commands": [["shell git status && git commit -m x"]],
+    "other tools": [["other "]],
+    "subagents": [["subagent general", "read /w/a.md"]],
+    "talking with the PO": [[]],
+  };
+  for (const [activity, steps] of Object.entries(cases)) {
+    it(`is ${activity} by its tools`, () => {
+      const { byActivity } = accountUnder({ ...RULES, test_command: "sh run.sh" }, [
+        calling(...steps),
+      ]);
+      assert.deepEqual(byActivity, { [activity]: steps.length });
+    });
+  }
+
+  it("is unknown if it shows no tool and the agent need not report any", () => {
+    const { byActivity } = accountUnder({ ...RULES, mayHideTools: true }, [calling([])]);
+    assert.deepEqual(byActivity, { unknown: 1 });
+  });
+});
 
 describe("the ledger", () => {
   it("bills a call to the skill in force, and the first code under a design skill to implementation", () => {
@@ -273,6 +375,7 @@ describe("the ledger", () => {
         }));
         const near = (a, b) => assert.ok(Math.abs(a - b) < 1e-8, `${a} is not ${b}`);
         near(spending.usd, total(all).usd);
+        near(stages.activities.reduce((sum, { usd }) => sum + usd, 0), spending.usd);
         for (const view of [stages.stages, stages.commands, stages.phases]) {
           near(view.reduce((sum, { usd }) => sum + usd, 0), spending.usd);
           assert.equal(

@@ -1,5 +1,5 @@
 import { sumTokens, type Tokens, totalTokens } from "../events/tokens.ts";
-import type { Stage, Stages, TurnRecord } from "../runs/ledger.ts";
+import type { ActivitySpend, Stage, Stages, TurnRecord } from "../runs/ledger.ts";
 import { FORMAT, type StageRules } from "../runs/meta.ts";
 import { sum } from "../stats/summary.ts";
 import { groupBy } from "../system/group_by.ts";
@@ -78,7 +78,21 @@ export function mergeStages(parts: readonly Stage[]): Stage[] {
   return [...groupBy(parts, (part) => part.stage).values()].map(sumStages);
 }
 
-/** The run's segments summed three ways. */
+/** One entry for each activity, in the order of first appearance. */
+export function mergeActivities(parts: readonly ActivitySpend[]): ActivitySpend[] {
+  return [...groupBy(parts, ({ activity }) => activity)].map(([activity, alike]) => ({
+    activity,
+    usd: sumDollars(alike.map(({ usd }) => usd)),
+    usd_list: sumDollars(alike.map(({ usd_list }) => usd_list)),
+  }));
+}
+
+/** The spend in the CLI's totals that no call in the stream explains. */
+export function unseenCalls(turns: readonly TurnRecord[]): Stage[] {
+  return turns.flatMap((turn) => turn.segments).filter(({ stage }) => stage === UNSEEN_CALLS);
+}
+
+/** The run's spend, summed in each of its views. */
 export function summarizeStages(turns: readonly TurnRecord[], pricesDate: string): Stages {
   const grouped = (nameOf: (segment: Stage, turn: TurnRecord) => string): Stage[] => {
     const renamed = turns.flatMap((turn) =>
@@ -94,6 +108,7 @@ export function summarizeStages(turns: readonly TurnRecord[], pricesDate: string
     stages: mergeStages(turns.flatMap((turn) => turn.segments)),
     commands: grouped((_segment, turn) => turn.stage),
     phases: grouped((segment) => segment.phase),
+    activities: mergeActivities(turns.flatMap((turn) => turn.activities ?? [])),
     prices: pricesDate,
   };
 }

@@ -4,7 +4,7 @@ import type { StageRules } from "../runs/meta.ts";
 import type { Score } from "../runs/score.ts";
 import { sourceMatcher } from "../runs/source_files.ts";
 import { sumDollars } from "./money.ts";
-import { seconds } from "./stages.ts";
+import { seconds, unseenCalls } from "./stages.ts";
 
 export type Spending = Pick<
   Score,
@@ -59,12 +59,17 @@ export function summarizeWorkflow(
   const packsCalled = Object.entries(context.rules.server_packs ?? {})
     .filter(([server]) => tools.some((tool) => tool.startsWith(`mcp__${server}__`)))
     .map(([, pack]) => pack);
-  const fired = (pack: string): boolean => {
-    if (packsCalled.includes(pack)) return true;
-    if (withSkills.has(pack)) return Object.values(byStage).some((packs) => pack in packs);
-    // A pack with no skills counts as fired if any hook ran.
-    return turns.some((turn) => turn.hooks.length > 0);
+  const hookEvents = turns.flatMap((turn) => turn.hooks.map(({ event }) => event));
+  const ranHook = (pack: string): boolean => {
+    const { pack_hooks, model_hook_packs } = context.rules;
+    if (model_hook_packs?.includes(pack) && unseenCalls(turns).length > 0) return true;
+    // Where a run does not record whose hooks it had, any counts for a pack that has nothing else.
+    const own = pack_hooks?.[pack] ?? (withSkills.has(pack) ? [] : hookEvents);
+    return own.some((event) => hookEvents.includes(event));
   };
+  const fired = (pack: string): boolean =>
+    packsCalled.includes(pack) || ranHook(pack) ||
+    Object.values(byStage).some((packs) => pack in packs);
   return {
     packs_fired: Object.fromEntries(context.packs.map((pack) => [pack, fired(pack)])),
     skills_by_stage: byStage,

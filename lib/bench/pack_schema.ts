@@ -77,6 +77,9 @@ export const packManifestSchema = z.strictObject({
   designSkills: z.array(z.string()).default([]).describe(
     "Coding under these is `implementation (no skill)`",
   ),
+  helperSkills: z.array(z.string()).optional().describe(
+    "Once the work goes on after one of these, it is billed to the skill that called it",
+  ),
   phases: z.record(z.string(), z.array(z.string())).default({}).describe(
     "A phase, to the skills that make it up",
   ),

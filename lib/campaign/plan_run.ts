@@ -128,7 +128,7 @@ export async function planRun(
 
   const repo = await taskRepo(task);
   const request = { task, config, packs, repo, agent, sandbox: campaign.sandbox };
-  const mcp = await reviewSetup(request, rehearsal ? null : settings.passEnv);
+  const mcp = await reviewSetup(request, { bench, passEnv: rehearsal ? null : settings.passEnv });
   await toolModules(task);
   const sandbox = await taskSandbox(task, campaign.sandbox);
   requireOwnLoopback(task, sandbox);

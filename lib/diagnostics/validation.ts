@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "@std/path";
+import { injectedText } from "../agents/hook_text.ts";
 import type { Task } from "../bench/task.ts";
 import { readJsonObject } from "../packs/contents.ts";
 import type { Exchange } from "../rehearsal/model_server.ts";
@@ -7,7 +8,6 @@ import type { Score } from "../runs/score.ts";
 import { StoredRun } from "../runs/stored_run.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { writeText } from "../system/files.ts";
-import { parseLine } from "../system/lines.ts";
 import { lastLines } from "../system/shell.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { referencePatches } from "../workspace/solutions.ts";
@@ -97,13 +97,6 @@ function plantCanaries(
     `---\nname: mine\ndescription: ${canaries.user}\n---\n`,
   );
   return extendWorkspace(workspace, { read: files });
-}
-
-/** The part of a hook's output that is meant for the model. */
-function injectedText(output: string): string {
-  const parsed = parseLine(output);
-  if (parsed === undefined) return output.trim();
-  return String(parsed?.hookSpecificOutput?.additionalContext ?? "").trim();
 }
 
 interface SmokeRun {

@@ -41,12 +41,8 @@ export async function takeTurn(
   controls: TurnControls,
 ): Promise<TurnOutcome> {
   await controls.cli.refreshLogin();
-  const stopwatch = startStopwatch();
-  try {
-    return await followCli(invocation, controls, stopwatch.seconds);
-  } finally {
-    stopwatch.stop();
-  }
+  using stopwatch = startStopwatch();
+  return await followCli(invocation, controls, stopwatch.seconds);
 }
 
 async function followCli(

@@ -14,7 +14,8 @@ import { writeTogether } from "../system/write_together.ts";
 import { reaccountMetrics } from "../metrics/measure.ts";
 
 export function ledgerRules(meta: Meta, prices: Prices): LedgerRules {
-  return { ...meta.stage_rules, workPath: meta.work_path, prices };
+  const mayHideTools = agentNamed(meta.agent).blindTo?.includes("edit");
+  return { ...meta.stage_rules, workPath: meta.work_path, mayHideTools, prices };
 }
 
 /** The ledger as the stored streams give it. */

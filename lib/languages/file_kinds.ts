@@ -29,6 +29,10 @@ export function isCode(path: string): boolean {
   return isScript(path) || isOtherCode(path);
 }
 
+export function isProse(path: string): boolean {
+  return /\.(mdx?|rst|adoc)$/i.test(path);
+}
+
 /** A test, or code that supports tests. */
 export function isTestCode(path: string): boolean {
   return TEST_NAME.test(path) || TEST_FOLDER.test(path);

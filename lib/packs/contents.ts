@@ -33,6 +33,13 @@ export const hooksSchema = z.record(
   })),
 );
 
+/** The CLI reports no run of such a hook. It shows only in the CLI's total. */
+export function callsModel(groups: PackContents["hooks"][string]): boolean {
+  return groups.some(({ hooks }) =>
+    hooks.some(({ type }) => type === "prompt" || type === "agent")
+  );
+}
+
 export interface PackContents {
   pluginName: string | null;
   skills: Skill[];

@@ -1,13 +1,16 @@
 import { join } from "@std/path";
+import { seconds } from "../accounting/stages.ts";
 import type { RunSpec } from "../campaign/plan_run.ts";
 import { finishRun } from "../finalize/finish_run.ts";
 import { snapshotRepoFor } from "../finalize/work/snapshot_repo.ts";
 import { storeWork } from "../finalize/work/store_work.ts";
 import { importHistory } from "../finalize/work/worker_history.ts";
 import { REHEARSAL_COMMANDS } from "../rehearsal/reference_steps.ts";
+import { FORMAT } from "../runs/meta.ts";
 import { noteOwner, noteRedactor } from "../runs/run_temp.ts";
 import type { Score } from "../runs/score.ts";
 import { StoredRun } from "../runs/stored_run.ts";
+import { startStopwatch } from "../system/clock.ts";
 import { remove, writeJson } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { Redactor } from "../system/secrets.ts";
@@ -19,10 +22,12 @@ import { restoreUntracked } from "../workspace/image/restore_untracked.ts";
 
 /** One run from end to end. Once driver.json is written, nothing that was paid for can be lost. */
 export async function performRun(spec: RunSpec, claim: Claim, options: RunOptions): Promise<Score> {
+  using stopwatch = startStopwatch();
+  let turnsBegan = 0;
   const { campaign, task, repo, worker } = spec;
   const { folder, temp } = claim;
   const work = join(tempFolder(temp).path, repo.name);
-  let turnsEnded = false;
+  let turnsEnded: number | null = null;
   try {
     noteOwner(temp);
     const allow = campaign.rehearsal ? REHEARSAL_COMMANDS : [];
@@ -33,17 +38,22 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
     // The set-up commit must be ours before the worker can damage its `.git`.
     if (prepared.base !== repo.commit) await importHistory(work, snapshotRepo);
     if (task.container?.whole) await restoreUntracked(task, work);
+    turnsBegan = stopwatch.seconds();
     const driver = await takeTurns(spec, { claim, meta, prepared, snapshotRepo }, options);
     noteRedactor(temp, snapshotRepo.redactor);
     const run = new StoredRun(folder, meta);
     writeJson(run.paths.driver, driver);
-    turnsEnded = true;
+    turnsEnded = stopwatch.seconds();
     claim.update({ stage: "scoring" });
     await storeWork(snapshotRepo, run);
   } catch (error) {
     // Paid work that could not be stored stays in the temp folder, for `finalize` or `matrix`.
-    if (!turnsEnded) remove(temp);
+    if (turnsEnded === null) remove(temp);
     throw error;
   }
-  return await finishRun(new StoredRun(folder), { ...campaign, task, signal: options.signal });
+  const run = new StoredRun(folder);
+  const score = await finishRun(run, { ...campaign, task, signal: options.signal });
+  const scoring_s = seconds(stopwatch.seconds() - turnsEnded);
+  writeJson(run.paths.timing, { format: FORMAT, setup_s: seconds(turnsBegan), scoring_s });
+  return score;
 }

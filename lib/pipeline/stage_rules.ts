@@ -1,8 +1,36 @@
+import { join } from "@std/path";
 import { toolSafe } from "../agents/mcp_servers.ts";
 import type { Config } from "../bench/config.ts";
 import type { Task } from "../bench/task.ts";
+import { refersTo } from "../campaign/setup/references.ts";
+import { callsModel } from "../packs/contents.ts";
 import { entryPoints, type Pack } from "../packs/pack.ts";
 import type { StageRules } from "../runs/meta.ts";
+import { readTextIfAny } from "../system/files.ts";
+
+/** Each of a pack's skills and commands that names other skills, with those. */
+function namedSkills(pack: Pack): [string, string[]][] {
+  const pages = [
+    ...pack.skills.map(({ name, folder }) => [name, join(folder, "SKILL.md")]),
+    ...Object.entries(pack.commands),
+  ];
+  return pages.flatMap(([caller, file]): [string, string[]][] => {
+    const text = readTextIfAny(file) ?? "";
+    const named = pack.skills.map(({ name }) => name)
+      .filter((name) =>
+        name !== caller && text.includes(name) && refersTo(text, { kind: "skill", name })
+      );
+    return named.length > 0 ? [[caller, named]] : [];
+  });
+}
+
+function hookRules(packs: readonly Pack[]): Pick<StageRules, "pack_hooks" | "model_hook_packs"> {
+  return {
+    pack_hooks: Object.fromEntries(packs.map(({ name, hooks }) => [name, Object.keys(hooks)])),
+    model_hook_packs: packs.filter(({ hooks }) => Object.values(hooks).some(callsModel))
+      .map(({ name }) => name),
+  };
+}
 
 /** What the ledger needs to give each call to a stage. */
 export function stageRulesFor(task: Task, config: Config, packs: readonly Pack[]): StageRules {
@@ -28,6 +56,14 @@ export function stageRulesFor(task: Task, config: Config, packs: readonly Pack[]
     design_skills: [...new Set([...designSkills, ...designCommands])],
     phases: Object.fromEntries(phaseBySkill),
     skill_packs: Object.fromEntries(packBySkill),
+    helper_skills: Object.fromEntries(
+      packs.flatMap(({ name, helperSkills }) => helperSkills ? [[name, helperSkills]] : []),
+    ),
+    named_skills: Object.fromEntries(
+      packs.filter((pack) => !pack.helperSkills).flatMap(namedSkills),
+    ),
+    ...hookRules(packs),
+    test_command: task.testCommand,
     server_packs: packByServer.length > 0 ? Object.fromEntries(packByServer) : undefined,
     roles: config.roles ?? {},
   };

@@ -38,12 +38,8 @@ function kindOf({ kind, reply }: Answer, { message, closing }: Consultation): An
  * A provider's error is returned, never papered over by the heuristic.
  */
 export async function consult(consultation: Consultation, context: PoContext): Promise<PoAnswer> {
-  const stopwatch = startStopwatch();
-  try {
-    return await ask(consultation, context, stopwatch.seconds);
-  } finally {
-    stopwatch.stop();
-  }
+  using stopwatch = startStopwatch();
+  return await ask(consultation, context, stopwatch.seconds);
 }
 
 /** One record for a consultation that a usage limit split in two. */

@@ -5,6 +5,8 @@ import type { Config } from "../bench/config.ts";
 import { columns, dollars } from "../system/text.ts";
 
 const UNKNOWN = "–";
+const UNSEEN_BY_TESTS = "Hidden tests cannot see what your team's conventions are for, such as " +
+  "style, commit messages or safety. A part that carries those can be cut with no test failing.";
 
 function bytesText(bytes: number | null): string {
   return bytes === null ? UNKNOWN : bytes.toLocaleString("en");
@@ -45,7 +47,9 @@ export function inventoryText(inventory: Inventory): string {
   if (parts.length === 0) return `${config} has no part that could be left out.`;
   const head = ["part", "bytes a request", "fired in", "billed", "carrying (estimate)"];
   const table = columns([head, ...parts.map((part) => partRow(part, runs))]);
-  return [table, "", ...basisText(inventory), ...neverFiredText(inventory)].join("\n");
+  return [table, "", ...basisText(inventory), ...neverFiredText(inventory), UNSEEN_BY_TESTS].join(
+    "\n",
+  );
 }
 
 export function cutsText(tested: readonly TestedCut[]): string {

@@ -30,6 +30,9 @@ export const stageSchema = z.looseObject({
   denials: z.number(),
 });
 
+/** The spend on one activity, within one turn or over the run. */
+const activitySchema = z.looseObject({ activity: z.string(), usd, usd_list: usd });
+
 /** stages.json. Each list sums to the run's `usd`. */
 export const stagesSchema = z.looseObject({
   format,
@@ -38,6 +41,8 @@ export const stagesSchema = z.looseObject({
   /** By the flow's slash command. */
   commands: z.array(stageSchema),
   phases: z.array(stageSchema),
+  /** By what each call did. `reaccount` adds it to a run that lacks it. */
+  activities: z.array(activitySchema).optional(),
   /** The date of the price table behind `usd_list`. */
   prices: z.string(),
 });
@@ -102,6 +107,7 @@ export const turnRecordSchema = turnRequestSchema.extend({
   tokens: z.number(),
   models: z.record(z.string(), tokensSchema),
   segments: z.array(stageSchema),
+  activities: z.array(activitySchema).optional(),
   tools: counts,
   skills: z.array(
     z.object({ skill: z.string(), pack: z.string().nullable(), resolved: z.boolean() }),
@@ -117,6 +123,7 @@ export const turnRecordSchema = turnRequestSchema.extend({
 });
 
 export type Stage = z.infer<typeof stageSchema>;
+export type ActivitySpend = z.infer<typeof activitySchema>;
 export type Stages = z.infer<typeof stagesSchema>;
 export type PoRecord = z.infer<typeof poRecordSchema>;
 export type TurnRequest = z.infer<typeof turnRequestSchema>;

@@ -56,6 +56,16 @@ export const stageRulesSchema = z.object({
   phases: z.record(z.string(), z.string()),
   /** Skill to the pack that provides it. */
   skill_packs: z.record(z.string(), z.string()),
+  /** Pack to its helpers, where its manifest names them. */
+  helper_skills: z.record(z.string(), z.array(z.string())).optional(),
+  /** In the other packs: skill to the skills that its text names. */
+  named_skills: z.record(z.string(), z.array(z.string())).optional(),
+  /** Pack to the events that it has hooks for. */
+  pack_hooks: z.record(z.string(), z.array(z.string())).optional(),
+  /** The packs with a hook that calls a model. */
+  model_hook_packs: z.array(z.string()).optional(),
+  /** How the task's tests are run. */
+  test_command: z.string().optional(),
   /** MCP server, as it stands in its tools' names, to the pack that provides it. */
   server_packs: z.record(z.string(), z.string()).optional(),
   /** A subagent's role, as a glob, to the stage that it is billed to. */

@@ -35,6 +35,9 @@ export const driverSchema = z.looseObject({
   state_image: z.string().optional(),
 });
 
+/** timing.json, for forecasts. */
+export const timingSchema = z.looseObject({ format, setup_s: z.number(), scoring_s: z.number() });
+
 /** Where a verifier ran: an engine and its image, or "sandbox" and null. */
 const verifierSchema = z.looseObject({
   runner: z.string(),

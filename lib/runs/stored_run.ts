@@ -4,7 +4,7 @@ import { exists } from "../system/files.ts";
 import { type ReadOptions, readTurnEvidence, type TurnEvidence } from "./evidence.ts";
 import { type Stages, stagesSchema, type TurnRecord, turnRecordSchema } from "./ledger.ts";
 import { type Meta, metaSchema } from "./meta.ts";
-import { type DriverRecord, driverSchema, type Score, scoreSchema } from "./score.ts";
+import { type DriverRecord, driverSchema, type Score, scoreSchema, timingSchema } from "./score.ts";
 import { readStored, readStoredLines } from "./stored_json.ts";
 import { StoredMilestone } from "./stored_milestone.ts";
 
@@ -17,6 +17,7 @@ export const RUN_FILES = {
   turns: "turns.jsonl",
   stages: "stages.json",
   score: "score.json",
+  timing: "timing.json",
   bundle: "work.bundle",
   artifacts: "artifacts",
 } as const;
@@ -76,6 +77,12 @@ export class StoredRun {
   /** Null until the run has finished. */
   readScore(): Score | null {
     return readStored(this.paths.score, scoreSchema);
+  }
+
+  /** The seconds that its lane spent before and after its turns. Null if they were not recorded. */
+  readOverhead(): number | null {
+    const timing = readStored(this.paths.timing, timingSchema);
+    return timing && timing.setup_s + timing.scoring_s;
   }
 
   readStages(): Stages | null {

@@ -5,7 +5,7 @@ const BEAT_MS = 100;
 /** A longer gap between two beats means that flowbench was stopped, and counts as this much. */
 const LONGEST_GAP_MS = 1000;
 
-export interface Stopwatch {
+export interface Stopwatch extends Disposable {
   /** The seconds since it was started, without those for which flowbench was stopped. */
   seconds(): number;
   /** Freezes the reading. A stopwatch that is not stopped keeps the process alive. */
@@ -23,16 +23,18 @@ export function startStopwatch(): Stopwatch {
     lastBeat = now;
   };
   const beats = setInterval(beat, BEAT_MS);
+  const stop = (): void => {
+    beat();
+    running = false;
+    clearInterval(beats);
+  };
   return {
     seconds(): number {
       beat();
       return countedMs / 1000;
     },
-    stop(): void {
-      beat();
-      running = false;
-      clearInterval(beats);
-    },
+    stop,
+    [Symbol.dispose]: stop,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Stage, TurnRecord } from "../runs/ledger.ts";
+import type { ActivitySpend, Stage, TurnRecord } from "../runs/ledger.ts";
 import type { Meta } from "../runs/meta.ts";
 import { columns, dollars, duration } from "../system/text.ts";
 
@@ -49,4 +49,9 @@ export function stageTable(stages: readonly Stage[]): string {
     return [stage, dollars(usd), tokens.toLocaleString("en-US"), duration(wall_s)];
   });
   return columns([["stage", "usd", "tokens", "time"], ...rows]);
+}
+
+export function activityTable(activities: readonly ActivitySpend[]): string {
+  const rows = activities.map(({ activity, usd }) => [activity, dollars(usd)]);
+  return rows.length === 0 ? "" : columns([["activity", "usd"], ...rows]);
 }

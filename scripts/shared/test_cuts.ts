@@ -53,6 +53,8 @@ async function survey({ campaign, whole, request }: Ablation): Promise<void> {
     task: tasks[index * stride % tasks.length],
     rep: 1 + Math.floor(index / tasks.length),
   }));
+  // The decision will need every task, so a fault in any must show before money is spent.
+  await planJobs(campaign, tasks.map((task) => ({ config: whole.name, task, rep: 1 })));
   note(`First, ${SURVEY_RUNS} runs of ${whole.name} show which of its parts fire.`);
   const { halted } = await followMatrix(campaign, runAll(await planJobs(campaign, entries)));
   if (halted) throw halted;

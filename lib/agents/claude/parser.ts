@@ -16,6 +16,8 @@ const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
   Write: ["edit", "file_path"],
   NotebookEdit: ["edit", "notebook_path"],
   Read: ["read", "file_path"],
+  Grep: ["read", ""],
+  Glob: ["read", ""],
   Bash: ["shell", "command"],
 };
 

@@ -20,6 +20,9 @@ const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
   multiedit: ["edit", "filePath"],
   write: ["edit", "filePath"],
   read: ["read", "filePath"],
+  grep: ["read", ""],
+  glob: ["read", ""],
+  list: ["read", ""],
   bash: ["shell", "command"],
 };
 

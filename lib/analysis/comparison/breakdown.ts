@@ -1,5 +1,6 @@
 // Where a candidate's difference from the baseline comes from. None of it carries a verdict.
 
+import type { ActivitySpend } from "../../runs/ledger.ts";
 import { mean, sum } from "../../stats/summary.ts";
 import { byName, distinct, groupBy } from "../collections.ts";
 import { type CostBasis, passRate, type Run, storedOf } from "../dataset/dataset.ts";
@@ -24,9 +25,15 @@ export interface StageDifference extends Pick<StageMean, "stage" | "who"> {
   baseline_usd: number;
 }
 
+export interface ActivityDifference
+  extends Pick<StageDifference, "candidate_usd" | "baseline_usd"> {
+  activity: string;
+}
+
 export interface Breakdown {
   by_label: LabelResult[];
-  /** The largest rise comes first. */
+  /** The largest rise comes first. It is empty unless every run's ledger has activities. */
+  by_activity: ActivityDifference[];
   by_stage: StageDifference[];
   /** Workflows name their stages differently, and phases line them up. */
   by_phase: StageDifference[];
@@ -75,13 +82,30 @@ function byStage(
   return stages.sort((a, b) => extraUsd(b) - extraUsd(a));
 }
 
-export function extraUsd({ candidate_usd, baseline_usd }: StageDifference): number {
+function byActivity(pairs: readonly Pair<Run>[], basis: CostBasis): ActivityDifference[] {
+  const activitiesOf = (run: Run): ActivitySpend[] | undefined => run.stored?.stages?.activities;
+  const ledgers = pairs.flatMap((pair) => [...pair.baseline, ...pair.candidate]).map(activitiesOf);
+  if (!ledgers.every((ledger) => ledger?.every((spend) => spend[basis] !== null))) return [];
+  const differences = distinct(ledgers.flat().map((spend) => spend!.activity)).map((activity) => {
+    const usdIn = (run: Run): number =>
+      activitiesOf(run)!.find((spend) => spend.activity === activity)?.[basis] ?? 0;
+    const usdOf = (side: "candidate" | "baseline"): number =>
+      mean(pairs.map((pair) => mean(pair[side].map(usdIn))));
+    return { activity, candidate_usd: usdOf("candidate"), baseline_usd: usdOf("baseline") };
+  });
+  return differences.sort((a, b) => extraUsd(b) - extraUsd(a));
+}
+
+export function extraUsd(
+  { candidate_usd, baseline_usd }: Omit<ActivityDifference, "activity">,
+): number {
   return candidate_usd - baseline_usd;
 }
 
 export function breakdownOf({ pairs, costPairs }: Compared, basis: CostBasis): Breakdown {
   return {
     by_label: byLabel(pairs, basis),
+    by_activity: byActivity(costPairs, basis),
     by_stage: byStage(costPairs, "stages", basis),
     by_phase: byStage(costPairs, "phases", basis),
   };

@@ -11,6 +11,7 @@ export interface CellPrice {
   to_run: number;
   /** Of one run, with its PO. */
   usd: number | null;
+  /** Of one run, with its set-up and scoring. */
   wall_s: number | null;
   /** Where the dollars come from. */
   source: "this task" | "other tasks" | "guess" | null;
@@ -37,6 +38,10 @@ export interface PriceOptions {
 function spendOf(run: Run): number | null {
   const usd = run.usd ?? run.usd_list;
   return usd === null ? null : usd + (run.usd_po ?? 0);
+}
+
+function laneSeconds({ wall_s, stored }: Run): number | null {
+  return wall_s === null ? null : wall_s + (stored?.overhead_s ?? 0);
 }
 
 /** Each run goes to the lane that is free first. */
@@ -79,7 +84,7 @@ export function priceMatrix(
       reps: reps.length,
       to_run: count(reps, (entry) => !made.has(entryKey(entry))),
       usd: usd ?? usdPerRun ?? null,
-      wall_s: meanOfKnown(guide.map((run) => run.wall_s)),
+      wall_s: meanOfKnown(guide.map(laneSeconds)),
       source,
       earlier_runs: guide.length,
     };

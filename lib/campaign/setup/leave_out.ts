@@ -1,11 +1,9 @@
 import { join } from "@std/path";
-import { mistakeIn } from "../../bench/config.ts";
 import { leavesOut, typesLeftOut, withoutStages } from "../../bench/without.ts";
 import { withoutSections } from "../../packs/sections.ts";
 import { dropFromFile, keptOf, leftOutPaths, removeInside, slimPack } from "../../packs/slim.ts";
 import { writeText } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
-import { matchName, unknownName } from "../../system/suggest.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { assemble, type Setup } from "./assemble.ts";
 import { instructionFiles } from "./instructions.ts";
@@ -17,12 +15,8 @@ import type { SetupRequest } from "./request.ts";
 export interface Remainder {
   parts: Part[];
   warnings: string[];
-}
-
-function requireKnown({ config }: Setup, parts: readonly Part[]): void {
-  const known = parts.map(({ part }) => part);
-  const stray = config.without?.find((part) => !matchName(part, known));
-  if (stray) throw mistakeIn(config, "without", unknownName("part", stray, known));
+  /** The names of all parts, with those that are left out. Empty without a `without`. */
+  known: string[];
 }
 
 async function removeFromRepo(setup: Setup, without: readonly string[]): Promise<void> {
@@ -42,11 +36,11 @@ async function removeFromRepo(setup: Setup, without: readonly string[]): Promise
 }
 
 /** Takes the parts that the config's `without` names out of a set-up and its work copy. */
-export async function leaveOut(whole: Setup): Promise<{ setup: Setup; warnings: string[] }> {
+export async function leaveOut(whole: Setup): Promise<{ setup: Setup } & Omit<Remainder, "parts">> {
   const { without = [], flow } = whole.config;
-  if (without.length === 0) return { setup: whole, warnings: [] };
+  if (without.length === 0) return { setup: whole, warnings: [], known: [] };
   const before = await partsOf(whole);
-  requireKnown(whole, before);
+  const known = before.map(({ part }) => part);
 
   await removeFromRepo(whole, without);
   const removed = before.filter(({ kind, name }) => leavesOut(without, kind, name));
@@ -63,13 +57,14 @@ export async function leaveOut(whole: Setup): Promise<{ setup: Setup; warnings: 
   const stagesGone = flow
     .filter((stage) => typesLeftOut(stage, without) && !leavesOut(without, "stage", stage.name))
     .map(({ name }) => `stage:${name} types a part that is left out, so it is left out too`);
-  return { setup, warnings: [...stagesGone, ...danglingReferences(await partsOf(setup), removed)] };
+  const warnings = [...stagesGone, ...danglingReferences(await partsOf(setup), removed)];
+  return { setup, warnings, known };
 }
 
 /** Sets the config up in a throwaway work copy, since only that shows what an installer makes. */
 export async function remainderOf(request: SetupRequest): Promise<Remainder> {
   using scratch = tempFolder();
   const folders = { work: join(scratch.path, "work"), staging: join(scratch.path, "staging") };
-  const { setup, warnings } = await leaveOut(await assemble(request, folders));
-  return { parts: await partsOf(setup), warnings };
+  const { setup, ...rest } = await leaveOut(await assemble(request, folders));
+  return { parts: await partsOf(setup), ...rest };
 }

@@ -2,6 +2,7 @@ import { basename, join } from "@std/path";
 import type { PartKind } from "../../bench/config_schema.ts";
 import { leavesOut, tellsTask } from "../../bench/without.ts";
 import {
+  callsModel,
   checkHooks,
   filesIn,
   NO_CONTENTS,
@@ -28,19 +29,27 @@ export interface Part {
   pack: string | null;
   /** What it says, in which it may refer to other parts. */
   text: string;
+  /** The text of each of its files, which a hook may inject. */
+  pages?: string[];
+  /** For a section: those that it lies in. */
+  within?: string[];
+  /** For a hook. */
+  callsModel?: boolean;
   /** False if the worker would not be told the task without it. */
   removable: boolean;
 }
 
-type Found = Pick<Part, "kind" | "name" | "pack" | "text">;
+type Found = Omit<Part, "part" | "removable">;
+type Content = Pick<Part, "text" | "pages" | "callsModel">;
 
-function textOfFiles(files: readonly string[]): string {
-  return files.filter((file) => statOf(file)?.isFile).map(readUserText).join("\n");
+function contentOf(files: readonly string[]): Content {
+  const pages = files.filter((file) => statOf(file)?.isFile).map(readUserText);
+  return { text: pages.join("\n"), pages };
 }
 
-function skillText(folder: string): string {
-  const pages = packFiles(folder).filter((path) => path.endsWith(".md"));
-  return textOfFiles(pages.map((path) => join(folder, path)));
+function skillContent(folder: string): Content {
+  const pages = packFiles(folder).filter((path) => /\.(md|txt)$/.test(path));
+  return contentOf(pages.map((path) => join(folder, path)));
 }
 
 /** The commands of an event's hooks, and the scripts below `folder` that they name. */
@@ -49,21 +58,28 @@ function hookText(groups: PackContents["hooks"][string], folder: string | null):
   if (folder === null) return commands.join("\n");
   const words = commands.flatMap((command) => command.split(/[\s"'/]+/));
   const scripts = packFiles(folder).filter((path) => words.includes(basename(path)));
-  return [...commands, textOfFiles(scripts.map((path) => join(folder, path)))].join("\n");
+  return [...commands, contentOf(scripts.map((path) => join(folder, path))).text].join("\n");
 }
 
 function partsIn(contents: PackContents, pack: { name: string; folder: string } | null): Found[] {
-  const each = <T>(kind: PartKind, table: Record<string, T>, read: (item: T) => string): Found[] =>
+  const each = <T>(kind: PartKind, table: Record<string, T>, read: (item: T) => Content): Found[] =>
     Object.entries(table).map(([name, item]) => (
-      { kind, name, pack: pack?.name ?? null, text: read(item) }
+      { kind, name, pack: pack?.name ?? null, ...read(item) }
     ));
   const skills = Object.fromEntries(contents.skills.map(({ name, folder }) => [name, folder]));
   return [
-    ...each("skill", skills, skillText),
-    ...each("command", contents.commands, (file) => textOfFiles([file])),
-    ...each("subagent", contents.agents, (file) => textOfFiles([file])),
-    ...each("hook", contents.hooks, (groups) => hookText(groups, pack?.folder ?? null)),
-    ...each("mcp", contents.mcpServers, () => ""),
+    ...each("skill", skills, skillContent),
+    ...each("command", contents.commands, (file) => contentOf([file])),
+    ...each("subagent", contents.agents, (file) => contentOf([file])),
+    ...each(
+      "hook",
+      contents.hooks,
+      (groups) => ({
+        text: hookText(groups, pack?.folder ?? null),
+        callsModel: callsModel(groups),
+      }),
+    ),
+    ...each("mcp", contents.mcpServers, () => ({ text: "" })),
   ];
 }
 
@@ -89,7 +105,9 @@ async function sections({ agent, work }: Setup): Promise<Found[]> {
     all.forEach(({ heading, start, end }, index) => {
       // The sections below it speak for themselves.
       const text = whole.slice(start, Math.min(end, all[index + 1]?.start ?? end));
-      found.push({ kind: "section", name: heading, pack: null, text });
+      const within = all.slice(0, index).filter((outer) => outer.end >= end)
+        .map((outer) => `section:${outer.heading}`);
+      found.push({ kind: "section", name: heading, pack: null, text, within });
     });
   }
   return found;
@@ -117,7 +135,14 @@ export async function partsOf(setup: Setup): Promise<Part[]> {
   return [...byName.values()].map((alike) => {
     const [first] = alike;
     const part = `${first.kind}:${first.name}`;
-    const text = alike.map(({ text }) => text).join("\n");
-    return { ...first, part, text, removable: isRemovable(part) };
+    return {
+      ...first,
+      part,
+      text: alike.map(({ text }) => text).join("\n"),
+      pages: alike.flatMap(({ pages }) => pages ?? []),
+      within: alike.flatMap(({ within }) => within ?? []),
+      callsModel: alike.some((one) => one.callsModel),
+      removable: isRemovable(part),
+    };
   });
 }

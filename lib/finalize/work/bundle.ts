@@ -1,5 +1,7 @@
 import { resolve } from "@std/path";
 import type { Task } from "../../bench/task.ts";
+import { hasHistory, historyFolder } from "../../runs/history.ts";
+import { outOf } from "../../runs/move.ts";
 import { RUN_FILES, type StoredRun } from "../../runs/stored_run.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, walk } from "../../system/files.ts";
@@ -22,8 +24,8 @@ const LISTED_BRANCH = /^([0-9a-f]{40}) refs\/heads\/([\w-]+(?:\/[\w-]+)?)$/gm;
 export interface StoredWork extends Submission, Disposable {
   /** The snapshot taken right after a hard kill. */
   killed: string | null;
-  /** The bundle left out the task's history, so the scratch repo reads it from the task's. */
-  needsTaskRepo: boolean;
+  /** The repo from which the scratch repo reads the task's history, if the bundle left that out. */
+  history: string | null;
 }
 
 /** The snapshot after each milestone. The result stands in for one that was never reached. */
@@ -35,19 +37,25 @@ export function milestoneCommits(gitDir: string, count: number): string[] {
   });
 }
 
+/** The output folder's own copy, or else the task's repo. */
+async function findHistory({ folder, meta }: StoredRun, task: Task): Promise<string> {
+  const out = outOf(resolve(folder));
+  return hasHistory(out, meta.conditions.repo) ? historyFolder(out) : (await taskRepo(task)).gitDir;
+}
+
+/** Gives the repo that it took the history from, if it needed one. */
 async function unbundle(
-  bundle: string,
+  run: StoredRun,
   { gitDir, task }: { gitDir: string; task: Task },
-): Promise<{ needsTaskRepo: boolean }> {
+): Promise<string | null> {
+  const bundle = resolve(run.paths.bundle);
   const unpack = async (sources: string[]): Promise<ToolResult> => {
     await borrowingRepo(gitDir, sources);
     return await tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", bundle]);
   };
   const alone = await unpack([]);
-  const needsTaskRepo = alone.code !== 0;
-  const { code, stdout, stderr } = needsTaskRepo
-    ? await unpack([(await taskRepo(task)).gitDir])
-    : alone;
+  const history = alone.code === 0 ? null : await findHistory(run, task);
+  const { code, stdout, stderr } = history ? await unpack([history]) : alone;
   const listed = [...stdout.matchAll(LISTED_BRANCH)];
   const branches = new Map(listed.map(([, commit, name]) => [name, commit]));
   if (code !== 0 || !branches.has(RESULT_BRANCH)) {
@@ -57,7 +65,7 @@ async function unbundle(
     );
   }
   for (const [name, commit] of branches) writeBranch(gitDir, name, commit);
-  return { needsTaskRepo };
+  return history;
 }
 
 export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork> {
@@ -68,7 +76,7 @@ export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork
   const gitDir = scratch.path;
   const base = run.meta.base_commit;
   try {
-    const { needsTaskRepo } = await unbundle(resolve(run.paths.bundle), { gitDir, task });
+    const history = await unbundle(run, { gitDir, task });
     const snapshots = await Promise.all(
       milestoneCommits(gitDir, run.meta.milestones)
         .map((commit) => withoutNormalising(gitDir, base, commit)),
@@ -79,7 +87,7 @@ export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork
       snapshots,
       ignored: walk(run.paths.artifacts),
       killed: readBranch(gitDir, "killed"),
-      needsTaskRepo,
+      history,
       [Symbol.dispose]: scratch[Symbol.dispose],
     };
   } catch (error) {

@@ -112,7 +112,8 @@ export async function checkOutExactly(work: string, commit: string): Promise<voi
   const verbatim = new Set(await verbatimPaths(work, commit));
   if (verbatim.size === 0) return;
   // A merged run's bundle was made elsewhere, so only paths that git has accepted are used.
-  const paths = (await gitList(work, ["ls-files", "-z"])).filter((path) => verbatim.has(path));
+  const paths = (await gitList(work, ["ls-files", "-z"]))
+    .filter((path) => verbatim.has(path) && exists(join(work, path)));
   const gitDir = join(work, ".git");
   stopConverting(gitDir);
   await checkOutPaths(work, paths);

@@ -9,8 +9,8 @@ import { milestoneCommits, RESULT_BRANCH } from "./bundle.ts";
 import { snapshot } from "./snapshot.ts";
 import type { SnapshotRepo } from "./snapshot_repo.ts";
 
-/** A larger history is left out of the bundle. Scoring then takes it from the task's repo. */
-const WHOLE_HISTORY_BYTES = 8 << 20;
+/** A larger history is left out of each bundle, and kept once for all runs. */
+const WHOLE_HISTORY_BYTES = 256 << 10;
 const ARTIFACT_BYTES = { each: 2 << 20, all: 32 << 20 };
 
 /** Small files first: a workflow's notes matter more than build output. */

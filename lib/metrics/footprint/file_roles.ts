@@ -1,5 +1,5 @@
 import { dirname, extname } from "@std/path";
-import { isCode, isTestCode } from "../../languages/file_kinds.ts";
+import { isCode, isProse, isTestCode } from "../../languages/file_kinds.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { sourceMatcher } from "../../runs/source_files.ts";
 import { globMatcher } from "../../system/globs.ts";
@@ -14,10 +14,6 @@ interface Project {
   expected: ReadonlySet<string>;
   /** The task's `source` globs. */
   source: readonly string[];
-}
-
-export function isProse(path: string): boolean {
-  return /\.(mdx?|rst|adoc)$/i.test(path);
 }
 
 /** A file's folder and extension, such as `migrations/*.sql`. */

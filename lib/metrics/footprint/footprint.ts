@@ -7,7 +7,8 @@ import type { MetricContext } from "../context.ts";
 import { defineMetric } from "../metric.ts";
 import { touchedPaths } from "../work/snapshots.ts";
 import { wholeChange, type Work } from "../work/work.ts";
-import { type FileRole, fileRoles, isProse } from "./file_roles.ts";
+import { isProse } from "../../languages/file_kinds.ts";
+import { type FileRole, fileRoles } from "./file_roles.ts";
 
 /** Lines are those added plus those removed. */
 export const footprintSchema = z.looseObject({

@@ -40,7 +40,7 @@ function unquote(quoted: string): string {
 }
 
 /** Each command of a shell line, starting at its program's name. */
-function commandsIn(line: string): string[] {
+export function commandsIn(line: string): string[] {
   const script = IN_A_SHELL.exec(line)?.[2] ?? line;
   return script
     .replace(HERE_DOCUMENT, "$3")
