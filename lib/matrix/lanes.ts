@@ -117,6 +117,8 @@ class Lanes implements Disposable {
   #stop(why: StopCause): void {
     if (why === "finished") return;
     if (why === "stuck") {
+      // If it waits for runs that could not be scored, their faults say more.
+      if (this.scoringFaults.length > 0) return;
       const message = "the schedule waits for runs that have no score. Make those first.";
       return this.#halt(new BlockedError(message));
     }

@@ -101,6 +101,8 @@ function runningExpense({ name, tag, terms, usd, reserved_usd }: Lease): Expense
 /** Reads a budget's state from the folder, so that every process reads the same. */
 export class SpendMeter {
   #fromStreams = new Map<string, Cost>();
+  /** Each lane asks several times a second, and the index keeps a finished run's object. */
+  #expenses = new WeakMap<IndexedRun, Expense>();
 
   constructor(private scope: SpendScope, private prices: Prices) {}
 
@@ -159,13 +161,15 @@ export class SpendMeter {
 
   #expense(run: IndexedRun): Expense {
     const { folder, meta, score } = run;
-    return {
+    const expense = this.#expenses.get(run) ?? {
       ...runWork(meta),
       ...this.costOf(run),
       name: basename(folder),
       state: score && isComplete(score) ? "finished" : "cut short",
       seconds: score?.wall_s,
     };
+    this.#expenses.set(run, expense);
+    return expense;
   }
 }
 

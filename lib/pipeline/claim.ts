@@ -16,7 +16,7 @@ import type { RunSpec } from "../campaign/plan_run.ts";
 export interface Claim extends HeldLease {
   identity: Identity;
   folder: string;
-  attempt: Pick<Meta, "attempt" | "last_attempt" | "decision">;
+  attempt: Pick<Meta, "attempt" | "failed_before" | "decision">;
   temp: string;
 }
 
@@ -54,7 +54,8 @@ export function claim(
   const earlierAttempts = options.runs.filter((run) => run.key === key);
   const attempt = {
     attempt: 1 + Math.max(0, ...earlierAttempts.map((run) => run.meta.attempt)),
-    last_attempt: earlierAttempts.some((run) => failedByItself(run, options.runs)),
+    failed_before: earlierAttempts.filter((run) => failedByItself(run, options.runs))
+      .map(({ score }) => score!.status),
     decision: options.decision,
   };
   const temp = newTempPath();

@@ -87,8 +87,8 @@ export const metaSchema = z.looseObject({
   rep: z.int(),
   tag: z.string().nullable(),
   attempt: z.int(),
-  /** An earlier attempt failed by a fault of this run's own, so a second such fault is final. */
-  last_attempt: z.boolean().optional(),
+  /** The statuses that earlier attempts got by a fault of this run's own. A repeat is final. */
+  failed_before: z.array(z.string()).optional(),
   /** Names the decision that made it, if one did. */
   decision: z.string().optional(),
   rehearsal: z.boolean(),

@@ -30,8 +30,9 @@ export function failedByItself(attempt: IndexedRun, runs: readonly IndexedRun[])
 /** Whether a run has no score and has had its attempts, so that a decision goes on without it. */
 export function isGivenUp(run: Ended): boolean {
   const { meta, score } = run;
-  if (mayHaveMetOutage(run)) return meta.last_attempt === true;
+  if (mayHaveMetOutage(run)) return meta.failed_before?.includes("blocked") ?? false;
   if (score?.status !== "invalid") return false;
-  // A run with no mark was stored when an invalid run got no second attempt.
-  return meta.last_attempt !== false || !WORTH_ANOTHER_ATTEMPT.includes(score.end_reason);
+  // A run without that list was stored when an invalid run got no second attempt.
+  const hasFailedBefore = meta.failed_before?.includes("invalid") ?? true;
+  return hasFailedBefore || !WORTH_ANOTHER_ATTEMPT.includes(score.end_reason);
 }
