@@ -26,7 +26,7 @@ export interface ViewingOptions {
 }
 
 /** A larger repo is not checked out whole for every run. */
-const WHOLE_CHECKOUT_BYTES = 1 << 20;
+const WHOLE_CHECKOUT_BYTES = 256 << 10;
 const BLOCK_BYTES = 4096;
 
 /** By the commit that a task starts from. */
