@@ -5,6 +5,7 @@ import { describe, it } from "@std/testing/bdd";
 import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
 import { saveTerms } from "../lib/analysis/decision/terms.ts";
 import { analyze } from "../lib/analysis/results.ts";
+import { scopeSentences } from "../lib/report/sections/scope.ts";
 import { costsAround, inFolder, writeCell, writeRun } from "./support/fake_runs.ts";
 
 const comparisonIn = (out, options) => analyze(loadRuns(out), options).results.comparisons[0];
@@ -65,6 +66,21 @@ describe("a fixed matrix", () => {
       }),
     );
   }
+});
+
+describe("a report's spend", () => {
+  it(
+    "is a lower bound where a kill may have caught a call in flight",
+    inFolder((out) => {
+      writeCell(out, { config: "bare", costs: [1, 1], score: { usd_is_lower_bound: true } });
+      const killed = { status: "interrupted", passed: null, end_reason: "crashed", usd_po: 0 };
+      writeRun(out, { config: "bare", rep: 3, usd: 0.5, score: killed });
+      const { results } = analyze(loadRuns(out));
+      assert.match(scopeSentences(results)[0], /priced at no less than \$2\.00/);
+      const { text } = results.warnings.find(({ kind }) => kind === "excluded");
+      assert.match(text, /1 run that spent at least \$0\.50/);
+    }),
+  );
 });
 
 describe("a decision on configs of two agents", () => {

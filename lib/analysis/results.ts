@@ -79,7 +79,12 @@ export interface Results {
   /** Null unless `review` was run. */
   review: ReviewSummary | null;
   /** Of the scored runs; that of the others is in `excluded`. `usd` is null if any is unknown. */
-  spend: { usd: number | null; usd_known: number; usd_po: number | null };
+  spend: {
+    usd: number | null;
+    usd_known: number;
+    usd_is_lower_bound: boolean;
+    usd_po: number | null;
+  };
   excluded: Excluded[];
   conditions: Condition[];
   reproduce: string[];
@@ -215,6 +220,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     spend: {
       usd: sumIfKnown(runs.map((run) => run[basis])),
       usd_known: sum(known(runs.map((run) => run[basis]))),
+      usd_is_lower_bound: runs.some((run) => run.usd_is_lower_bound),
       usd_po: sumIfKnown(runs.map((run) => run.usd_po)),
     },
     excluded: dataset.excluded.map(({ given_up: _, ...run }) => run),

@@ -9,6 +9,7 @@ import { computeLedger } from "../finalize/reaccount.ts";
 import { cellKey, type Identity, identityKey } from "../runs/identity.ts";
 import type { Lease } from "../runs/lease.ts";
 import { type IndexedRun, RunIndex } from "../runs/run_index.ts";
+import { isPoLowerBound } from "../runs/score.ts";
 import { StoredRun } from "../runs/stored_run.ts";
 import { type FolderState, readFolderState } from "./folder_state.ts";
 import { isComplete } from "./jobs.ts";
@@ -72,9 +73,7 @@ function armKind({ arm, tag }: { arm?: string; tag: string | null }): string {
 
 function isExact({ score }: IndexedRun): boolean {
   if (score === null || score.usd === null || score.usd_po === null) return false;
-  // A kill may have caught the PO at work, which leaves no record.
-  return !score.usd_is_lower_bound && !score.usd_po_is_lower_bound &&
-    score.end_reason !== "crashed";
+  return !score.usd_is_lower_bound && !isPoLowerBound(score);
 }
 
 function costFromStreams({ folder, meta }: IndexedRun, prices: Prices): Cost {

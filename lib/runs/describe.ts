@@ -1,5 +1,5 @@
 import { dollars, duration } from "../system/text.ts";
-import type { MilestoneScore, Score } from "./score.ts";
+import { isPoLowerBound, type MilestoneScore, type Score } from "./score.ts";
 
 /** `hidden 5/5, suite 39/39, typecheck green` */
 export function describeChecks(
@@ -14,12 +14,14 @@ export function describeChecks(
   ].filter(Boolean).join(", ");
 }
 
+function amount(usd: number | null, isLowerBound: boolean): string {
+  return isLowerBound && usd !== null ? `at least ${dollars(usd)}` : dollars(usd);
+}
+
 export function describeScore(score: Score): string {
-  const usd = score.usd_is_lower_bound && score.usd !== null
-    ? `at least ${dollars(score.usd)}`
-    : dollars(score.usd);
+  const po = amount(score.usd_po, isPoLowerBound(score));
   const spend = [
-    `${usd} (PO ${dollars(score.usd_po)})`,
+    `${amount(score.usd, score.usd_is_lower_bound)} (PO ${po})`,
     `${score.turns} ${score.turns === 1 ? "turn" : "turns"}`,
     duration(score.wall_s),
     ...score.caps.map((cap) => `hit ${cap}`),

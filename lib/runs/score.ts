@@ -148,3 +148,8 @@ export type DriverRecord = z.infer<typeof driverSchema>;
 export type Score = z.infer<typeof scoreSchema>;
 export type MilestoneScore = z.infer<typeof milestoneScoreSchema>;
 export type Conformance = z.infer<typeof conformanceSchema>;
+
+/** A kill may have caught the PO at work, which leaves no record. */
+export function isPoLowerBound(score: Score): boolean {
+  return score.usd_po_is_lower_bound === true || score.end_reason === "crashed";
+}

@@ -62,9 +62,13 @@ export interface Excluded {
   cause: string | null;
   usd: number | null;
   usd_po: number | null;
+  /** The worker or the PO may have spent more. */
+  usd_is_lower_bound: boolean;
   /** It has had its attempts, and a decision goes on without it. */
   given_up?: true;
 }
+
+export type Spend = Pick<Excluded, "usd" | "usd_po" | "usd_is_lower_bound">;
 
 export interface Dataset {
   runs: Run[];

@@ -5,13 +5,21 @@ import type { TurnRecord } from "../../runs/ledger.ts";
 import type { Meta } from "../../runs/meta.ts";
 import { isGivenUp } from "../../runs/retries.ts";
 import { ATTEMPTS, listAttempts, listRuns } from "../../runs/runs_folder.ts";
+import { isPoLowerBound } from "../../runs/score.ts";
 import { type Review, StoredReview } from "../../runs/stored_review.ts";
 import { StoredRun } from "../../runs/stored_run.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { announce } from "../../system/progress.ts";
 import { loadTerms } from "../decision/terms.ts";
-import { type Dataset, entryKey, type Excluded, type Run, type Stored } from "./dataset.ts";
+import {
+  type Dataset,
+  entryKey,
+  type Excluded,
+  type Run,
+  type Spend,
+  type Stored,
+} from "./dataset.ts";
 import { type Solved, solvedTasks } from "./solved.ts";
 import { checkMetricFields } from "../../metrics/stored.ts";
 
@@ -29,9 +37,7 @@ export interface LoadedRun {
   outcome: Run | Excluded;
 }
 
-type Spend = Pick<Excluded, "usd" | "usd_po">;
-
-const UNKNOWN_SPEND: Spend = { usd: null, usd_po: null };
+const UNKNOWN_SPEND: Spend = { usd: null, usd_po: null, usd_is_lower_bound: false };
 
 export function isExcluded(outcome: Run | Excluded): outcome is Excluded {
   return "status" in outcome;
@@ -64,9 +70,9 @@ function scoredRun(id: string, stored: Stored, passed: boolean): Run {
 }
 
 function exclude(run: Run | Excluded, status: string, cause: string | null): Excluded {
-  const { id, task, rep, usd, usd_po } = run;
+  const { id, task, rep, usd, usd_po, usd_is_lower_bound } = run;
   const config = isExcluded(run) ? run.config : run.arm;
-  return { id, task, config, rep, status, cause, usd, usd_po };
+  return { id, task, config, rep, status, cause, usd, usd_po, usd_is_lower_bound };
 }
 
 function spendOfTurns(turns: readonly TurnRecord[]): Spend {
@@ -74,6 +80,7 @@ function spendOfTurns(turns: readonly TurnRecord[]): Spend {
   return {
     usd: sumIfKnown(turns.map((turn) => turn.usd)),
     usd_po: sumIfKnown(turns.map((turn) => turn.po ? turn.po.usd : 0)),
+    usd_is_lower_bound: true,
   };
 }
 
@@ -106,7 +113,11 @@ export function loadRun(folder: string, id: string = basename(folder)): LoadedRu
       spend = spendOfTurns(run.readTurns());
       return excluded("unfinished", "it has no score yet, and may have spent more");
     }
-    spend = { usd: score.usd ?? score.usd_list, usd_po: score.usd_po };
+    spend = {
+      usd: score.usd ?? score.usd_list,
+      usd_po: score.usd_po,
+      usd_is_lower_bound: score.usd_is_lower_bound || isPoLowerBound(score),
+    };
     if (score.status !== "scored") {
       return excluded(score.status, score.cause, isGivenUp({ meta, score }));
     }
@@ -139,7 +150,12 @@ function applySelection(
     const cause = "rehearsals and live runs are never pooled";
     if (!meta.rehearsal) return exclude(outcome, "live", cause);
     // A rehearsal's dollars were never spent.
-    return { ...exclude(outcome, "rehearsal", cause), usd: 0, usd_po: 0 };
+    return {
+      ...exclude(outcome, "rehearsal", cause),
+      usd: 0,
+      usd_po: 0,
+      usd_is_lower_bound: false,
+    };
   }
   return meta.tag === tag ? outcome : exclude(outcome, "other tag", tagCause(meta));
 }

@@ -2,7 +2,15 @@ import { FAILURES } from "../../runs/score.ts";
 import { sum } from "../../stats/summary.ts";
 import { UsageError } from "../../system/errors.ts";
 import { unknownName } from "../../system/suggest.ts";
-import { cellKey, type Dataset, type Entry, entryKey, type Excluded, type Run } from "./dataset.ts";
+import {
+  cellKey,
+  type Dataset,
+  type Entry,
+  entryKey,
+  type Excluded,
+  type Run,
+  type Spend,
+} from "./dataset.ts";
 import { readTable, type TableRow } from "./table_layout.ts";
 import { CellReader, saysNothing } from "./table_values.ts";
 
@@ -60,6 +68,14 @@ function repOf(row: TableRow, read: CellReader): number | null {
   return read.refuse(row, "rep", "Write a whole number.");
 }
 
+function spendOf(row: TableRow, read: CellReader): Spend {
+  return {
+    usd: read.number(row, "usd"),
+    usd_po: read.number(row, "usd_po"),
+    usd_is_lower_bound: read.yesOrNo(row, "usd_is_lower_bound") ?? false,
+  };
+}
+
 function outcomeOf(row: TableRow, read: CellReader): Omit<Run, "id" | keyof Entry> {
   const advice = "Write true or false; a run with no outcome needs a status column saying invalid.";
   return {
@@ -67,10 +83,8 @@ function outcomeOf(row: TableRow, read: CellReader): Omit<Run, "id" | keyof Entr
     agent: row.cells.agent || null,
     agent_version: row.cells.agent_version || null,
     model: row.cells.model || null,
-    usd: read.number(row, "usd"),
+    ...spendOf(row, read),
     usd_list: read.number(row, "usd_list"),
-    usd_po: read.number(row, "usd_po"),
-    usd_is_lower_bound: read.yesOrNo(row, "usd_is_lower_bound") ?? false,
     tokens: read.number(row, "tokens"),
     output_tokens: read.number(row, "output_tokens"),
     wall_s: read.number(row, "wall_s"),
@@ -93,9 +107,7 @@ function excludedRow(
     const place = `${read.table.path}:${row.line}`;
     throw new UsageError(`${place}: ${problem}. If the column means something else, rename it.`);
   }
-  const usd = read.number(row, "usd");
-  const usd_po = read.number(row, "usd_po");
-  return { rep: repOf(row, read), status, cause: row.cells.cause || null, usd, usd_po };
+  return { rep: repOf(row, read), status, cause: row.cells.cause || null, ...spendOf(row, read) };
 }
 
 /** A bare number in the run column names nothing, so the line stands in for it. */

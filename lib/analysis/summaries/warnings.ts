@@ -4,7 +4,7 @@ import type { Cell } from "./cells.ts";
 import { count, distinct, groupBy } from "../collections.ts";
 import type { Compared } from "../comparison/compare.ts";
 import type { Condition } from "./conditions.ts";
-import type { CostBasis, Dataset, Excluded, Run } from "../dataset/dataset.ts";
+import type { CostBasis, Dataset, Run, Spend } from "../dataset/dataset.ts";
 import { type Solved, taskKey } from "../dataset/solved.ts";
 import type { Pair } from "../measures/pairing.ts";
 import { listed, plural } from "../wording.ts";
@@ -24,10 +24,11 @@ interface Evidence {
 }
 
 /** Worker and PO together, as in `$1.20` or `at least $1.20`. */
-export function spendOf(runs: readonly Pick<Excluded, "usd" | "usd_po">[]): string {
+export function spendOf(runs: readonly Spend[]): string {
   if (runs.every((run) => run.usd === null && !run.usd_po)) return "an unknown amount";
   const total = dollars(sum(known(runs.flatMap((run) => [run.usd, run.usd_po]))));
-  return runs.some((run) => run.usd === null) ? `at least ${total}` : total;
+  const isLowerBound = runs.some((run) => run.usd === null || run.usd_is_lower_bound);
+  return isLowerBound ? `at least ${total}` : total;
 }
 
 /** A weakness that a single run can have. */

@@ -27,9 +27,10 @@ function setupText({ conditions, rehearsal }: Results): string {
   return agents.length > 0 ? `on ${setup}` : setup;
 }
 
-function priceText({ usd, usd_known, usd_po }: Results["spend"]): string {
+function priceText({ usd, usd_known, usd_is_lower_bound, usd_po }: Results["spend"]): string {
   if (usd === null && usd_known === 0) return "";
-  const price = `priced at ${usd === null ? "no less than " : ""}${dollars(usd_known)}`;
+  const bound = usd === null || usd_is_lower_bound ? "no less than " : "";
+  const price = `priced at ${bound}${dollars(usd_known)}`;
   return usd_po ? `${price} plus ${dollars(usd_po)} for the PO` : price;
 }
 
