@@ -29,7 +29,7 @@ try_service() {
   ( (in_data "$command" || echo "its command ended with exit $?" >"$state/failed") \\
     </dev/null >"$state/log" 2>&1 & )
   ( (until in_data "$ready" >"$state/check" 2>&1; do
-    [ ! -e "$state/failed" ] && sleep 0.05 || exit
+    sleep 0.05 && [ ! -e "$state/failed" ] || exit
   done && : >"$state/ready") </dev/null >/dev/null 2>&1 & )
   deadline=$(($(date +%s) + seconds))
   until [ -e "$state/ready" ]; do
