@@ -58,8 +58,13 @@ describe("a run's set-up", () => {
   });
 
   it("is scored, and labelled, if the pack loaded and was not used", async () => {
-    const score = await runWith(0, SUPERPOWERS);
+    const score = await runWith(0, skills("skills", ["plan"]));
     assert.deepEqual([score.passed, score.workflow.packs_fired], [true, { mine: false }]);
+  });
+
+  it("counts a pack as fired whose start hook ran", async () => {
+    const score = await runWith(0, SUPERPOWERS);
+    assert.deepEqual([score.passed, score.workflow.packs_fired], [true, { mine: true }]);
     assert.match(score.asked[0].body, /brainstorm before anything else/);
     assert.doesNotMatch(score.asked[0].body, /the pack's contributors/);
   });
