@@ -41,7 +41,7 @@ describe("matrix --slurm", needing("slurm", "bwrap"), () => {
       ...STEADY,
       worker: [STEADY.worker[0], () => ++stuck <= 2 ? hang() : STEADY.worker[1]],
     });
-    const flags = ["--out", out, "--budget", "5"];
+    const flags = ["--out", out, "--budget", "5", "--run-budget", "1"];
     const { slurm_job: job, submitted } = await submit([...flags, "--jobs", "2"], { cwd, model });
     assert.equal(submitted, 3);
     await until(async () => stuck === 2 && (await statusIn(cwd, "--out", out)).usd === 0.2, 300);

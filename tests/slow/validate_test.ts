@@ -61,14 +61,12 @@ describe("validate", () => {
   });
 
   it("counts the first skill of one-turn runs under each wiring", async () => {
-    const choices = [
-      "brainstorming",
-      "superpowers:brainstorming",
-      "superpowers:brainstorming",
-      "brainstorming",
-    ];
+    const choices = ["brainstorming", "superpowers:brainstorming"];
+    const [inProject, asPlugin] = [[...choices], [...choices]];
+    // Probes run side by side, and only a plugin's skills are listed with its name.
+    const choose = ({ body }) => (body.includes("- superpowers:") ? asPlugin : inProject).shift();
     await using model = await scriptedModel({
-      worker: [() => act({ do: "skill", name: choices.shift() }), say("What is it for?")],
+      worker: [(request) => act({ do: "skill", name: choose(request) }), say("What is it for?")],
     });
     const args = ["validate", "routing", "--probes", "2", "--json"];
     const bench = await workflowBench();
