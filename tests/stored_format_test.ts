@@ -109,7 +109,8 @@ describe("the sample of format 1 with decisions, mined tasks and reviews", () =>
       for (const key of ["decisions", "review", "spend", "excluded", "configs"]) {
         assert.deepEqual(asThen(now[key], then[key]), then[key], `${out}: ${key}`);
       }
-      const ratios = ({ comparisons }) => comparisons.map(({ cost }) => cost.ratio);
+      // A logarithm's last digit differs between versions of Deno.
+      const ratios = ({ comparisons }) => comparisons.map(({ cost }) => cost.ratio?.toFixed(9));
       assert.deepEqual(ratios(now), ratios(then));
     }
     const { scored, interrupted, usd } = await statusIn(cwd);
