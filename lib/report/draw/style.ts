@@ -306,6 +306,9 @@ figcaption {
 .scroll {
   overflow-x: auto;
 }
+.scroll + .scroll {
+  margin-top: 24px;
+}
 table {
   border-collapse: collapse;
   width: 100%;
