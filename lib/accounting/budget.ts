@@ -1,5 +1,6 @@
 // May this be paid for? Runs, probes and questions all ask here.
 
+import { least, most } from "../stats/summary.ts";
 import { groupBy } from "../system/group_by.ts";
 import { sumKnown } from "./money.ts";
 
@@ -54,18 +55,14 @@ const MOST_CUT_SHORT_UNPRICED = 4;
 /** Sums of dollars that differ by less than this are equal. */
 const ROUNDING_USD = 1e-9;
 
-function highest(values: readonly number[]): number {
-  return values.reduce((most, value) => Math.max(most, value), 0);
-}
-
 /** Work that is unfinished sets no price, but raises one that it has passed. */
 function priceFrom(expenses: readonly Expense[]): Price | null {
   const priced = expenses.filter(({ state, isUnknown }) => state === "finished" && !isUnknown);
   if (priced.length === 0) return null;
   return {
-    usd: highest(expenses.map(({ usd, allowanceUsd = 0 }) => usd + allowanceUsd)),
-    cheapestUsd: priced.reduce((least, { usd }) => Math.min(least, usd), Infinity),
-    seconds: highest(priced.map(({ seconds = 0 }) => seconds)),
+    usd: most(expenses.map(({ usd, allowanceUsd = 0 }) => usd + allowanceUsd)),
+    cheapestUsd: least(priced.map(({ usd }) => usd)),
+    seconds: most(priced.map(({ seconds = 0 }) => seconds)),
   };
 }
 

@@ -8,14 +8,6 @@ export function count<T>(items: readonly T[], isCounted: (item: T) => unknown): 
   return items.filter(isCounted).length;
 }
 
-export function least(values: readonly number[]): number {
-  return values.reduce((a, b) => Math.min(a, b), Infinity);
-}
-
-export function most(values: readonly number[]): number {
-  return values.reduce((a, b) => Math.max(a, b), -Infinity);
-}
-
 /** F2 before F10, on every machine alike. */
 export const byName: (a: string, b: string) => number =
   new Intl.Collator("en", { numeric: true }).compare;

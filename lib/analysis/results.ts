@@ -1,8 +1,8 @@
 import { FORMAT } from "../runs/meta.ts";
-import { known, sum, sumIfKnown } from "../stats/summary.ts";
+import { known, most, sum, sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
-import { byName, distinct, groupBy, most } from "./collections.ts";
+import { byName, distinct, groupBy } from "./collections.ts";
 import {
   compare,
   type Compared,

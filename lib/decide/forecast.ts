@@ -1,6 +1,6 @@
 import { historyOf } from "../analysis/dataset/history.ts";
 import { amplePairs } from "../analysis/decision/rule.ts";
-import type { Terms } from "../analysis/decision/terms.ts";
+import { armsIn, type Terms } from "../analysis/decision/terms.ts";
 import { priceMatrix } from "../analysis/forecast/price.ts";
 import { plural } from "../analysis/wording.ts";
 import type { Campaign } from "../campaign/campaign.ts";
@@ -27,7 +27,7 @@ export function forecastOf(
   const { out, settings, usdPerRun } = campaign;
   const { earlier } = historyOf(out, campaign);
   const spent = campaignSpend(campaign, settings.prices);
-  const round = [terms.baseline, ...terms.candidates]
+  const round = armsIn(terms)
     .flatMap((arm) => terms.tasks.map((task) => ({ arm, task, rep: 1 })));
   const { usd } = priceMatrix(round, { earlier, done: [], jobs: 1, usdPerRun });
   const usd_per_pair = usd ? usd / terms.tasks.length : null;

@@ -1,5 +1,6 @@
 import { join } from "@std/path";
-import { distinct, most } from "../analysis/collections.ts";
+import { distinct } from "../analysis/collections.ts";
+import { most } from "../stats/summary.ts";
 import { storedOf } from "../analysis/dataset/dataset.ts";
 import { loadRuns } from "../analysis/dataset/load_runs.ts";
 import { fewestPairs, type Goal } from "../analysis/decision/rule.ts";

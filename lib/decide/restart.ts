@@ -1,6 +1,6 @@
 // When a config whose runs got no score is mended, its part of the decision begins anew.
 
-import { most } from "../analysis/collections.ts";
+import { most } from "../stats/summary.ts";
 import { armsIn, loadTerms, saveTerms, type Terms } from "../analysis/decision/terms.ts";
 import { changedInputs } from "../analysis/registration/frozen_inputs.ts";
 import { plural } from "../analysis/wording.ts";

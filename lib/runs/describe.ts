@@ -1,4 +1,4 @@
-import { dollars, duration } from "../system/text.ts";
+import { duration, spentDollars } from "../system/text.ts";
 import { isPoLowerBound, type MilestoneScore, type Score } from "./score.ts";
 
 /** `hidden 5/5, suite 39/39, typecheck green` */
@@ -14,14 +14,10 @@ export function describeChecks(
   ].filter(Boolean).join(", ");
 }
 
-function amount(usd: number | null, isLowerBound: boolean): string {
-  return isLowerBound && usd !== null ? `at least ${dollars(usd)}` : dollars(usd);
-}
-
 export function describeScore(score: Score): string {
-  const po = amount(score.usd_po, isPoLowerBound(score));
+  const po = spentDollars(score.usd_po, isPoLowerBound(score));
   const spend = [
-    `${amount(score.usd, score.usd_is_lower_bound)} (PO ${po})`,
+    `${spentDollars(score.usd, score.usd_is_lower_bound)} (PO ${po})`,
     `${score.turns} ${score.turns === 1 ? "turn" : "turns"}`,
     duration(score.wall_s),
     ...score.caps.map((cap) => `hit ${cap}`),

@@ -2,6 +2,7 @@
 
 import { join } from "@std/path";
 import type { Tokens } from "../events/tokens.ts";
+import { sum } from "../stats/summary.ts";
 import { readTextIfAny, writeAtomic } from "../system/files.ts";
 import { parseLine } from "../system/lines.ts";
 import { withFolderLock } from "../system/lock.ts";
@@ -46,7 +47,7 @@ export function questionsSpend(
   const questions = linesOf(out).map((line): Partial<BilledQuestion> => Object(parseLine(line)))
     .filter((question) => question.purpose === purpose);
   return {
-    usd: questions.reduce((total, { usd }) => total + (usd ?? 0), 0),
+    usd: sum(questions.map(({ usd }) => usd ?? 0)),
     usd_is_lower_bound: questions.some((one) => one.usd === null || one.usd_is_lower_bound),
   };
 }

@@ -40,3 +40,11 @@ export function sumIfKnown(values: readonly (number | null | undefined)[]): numb
 export function quotient(above: number | null, below: number | null): number | null {
   return above === null || below === null || below === 0 ? null : above / below;
 }
+
+export function least(values: readonly number[]): number {
+  return values.reduce((a, b) => Math.min(a, b), Infinity);
+}
+
+export function most(values: readonly number[]): number {
+  return values.reduce((a, b) => Math.max(a, b), -Infinity);
+}

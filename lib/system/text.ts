@@ -14,6 +14,11 @@ export function dollars(usd: number | null): string {
   return `$${usd.toFixed(isSmall ? 4 : 2)}`;
 }
 
+/** An amount that may be only a lower bound. */
+export function spentDollars(usd: number | null, isLowerBound: boolean): string {
+  return isLowerBound && usd !== null ? `at least ${dollars(usd)}` : dollars(usd);
+}
+
 export function duration(seconds: number): string {
   if (seconds < 90) return `${Math.round(seconds)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;

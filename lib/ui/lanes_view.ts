@@ -1,5 +1,5 @@
 import type { MatrixProgress, MatrixStatus } from "../matrix/status.ts";
-import { columns, dollars, duration } from "../system/text.ts";
+import { columns, dollars, duration, spentDollars } from "../system/text.ts";
 import { showLive } from "./live_view.ts";
 import { REHEARSAL_NOTE } from "./score_view.ts";
 
@@ -17,7 +17,7 @@ function countsText(status: MatrixStatus): string {
 
 function spendText(status: MatrixStatus): string {
   const { usd, usd_is_lower_bound, usd_assumed, usd_discarded, budget_usd } = status;
-  const amount = usd_is_lower_bound ? `at least ${dollars(usd)}` : dollars(usd);
+  const amount = spentDollars(usd, usd_is_lower_bound);
   return [
     budget_usd === null ? `${amount} spent` : `${amount} of ${dollars(budget_usd)} spent`,
     usd_discarded > 0 && `${dollars(usd_discarded)} of it wasted on discarded attempts`,

@@ -35,7 +35,7 @@ export function exclude(work: string, patterns: readonly string[]): void {
 }
 
 /** A `.git` with the task's history. It shares no file with the cache, and has no remote. */
-export async function copyRepo(repo: TaskRepo, gitDir: string): Promise<void> {
+async function copyRepo(repo: TaskRepo, gitDir: string): Promise<void> {
   for (const path of walk(repo.gitDir)) {
     makeFolder(dirname(join(gitDir, path)));
     await Deno.copyFile(join(repo.gitDir, path), join(gitDir, path));

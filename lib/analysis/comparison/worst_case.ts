@@ -1,8 +1,8 @@
 // A fixed matrix with all that is missing read against the candidate. No run gets a score from
 // this, and no figure of the report. A verdict in the candidate's favour must survive it.
 
-import { meanOfKnown } from "../../stats/summary.ts";
-import { groupBy, least, most } from "../collections.ts";
+import { least, meanOfKnown, most } from "../../stats/summary.ts";
+import { groupBy } from "../collections.ts";
 import {
   type CostBasis,
   type Dataset,

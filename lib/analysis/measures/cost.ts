@@ -1,5 +1,5 @@
 import { quotient } from "../../stats/summary.ts";
-import { dollars } from "../../system/text.ts";
+import { dollars, spentDollars } from "../../system/text.ts";
 import { times } from "../wording.ts";
 import { billSaves, highestSavingBill } from "./bill.ts";
 import type { ComparisonContext, Measure, MeasureResult, Significance } from "./measure.ts";
@@ -24,8 +24,7 @@ export function billRatio({ candidate_mean, baseline_mean }: Ratio): number | nu
 
 /** `$1.20 against $2.00` */
 export function meansText({ candidate_mean, baseline_mean, is_lower_bound }: Cost): string {
-  const bound = is_lower_bound ? "at least " : "";
-  return `${bound}${dollars(candidate_mean)} against ${dollars(baseline_mean)}`;
+  return `${spentDollars(candidate_mean, is_lower_bound)} against ${dollars(baseline_mean)}`;
 }
 
 function judge(

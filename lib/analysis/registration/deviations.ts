@@ -1,4 +1,5 @@
-import { count, distinct, groupBy, most } from "../collections.ts";
+import { count, distinct, groupBy } from "../collections.ts";
+import { most } from "../../stats/summary.ts";
 import { type Comparison, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";

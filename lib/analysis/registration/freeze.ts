@@ -1,6 +1,6 @@
 import { FORMAT } from "../../runs/meta.ts";
 import { UsageError } from "../../system/errors.ts";
-import { least, most } from "../collections.ts";
+import { least, most } from "../../stats/summary.ts";
 import type { Entry } from "../dataset/dataset.ts";
 import { type Design, SUPERCLAUDE_MINIMUM } from "./design.ts";
 import type { FrozenInputs } from "./frozen_inputs.ts";

@@ -1,4 +1,5 @@
-import { groupBy, least, most } from "../collections.ts";
+import { groupBy } from "../collections.ts";
+import { least, most } from "../../stats/summary.ts";
 import type { Cell } from "./cells.ts";
 
 /** How every arm did on one task. */

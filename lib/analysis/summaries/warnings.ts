@@ -1,5 +1,5 @@
 import { known, sum } from "../../stats/summary.ts";
-import { dollars } from "../../system/text.ts";
+import { spentDollars } from "../../system/text.ts";
 import type { Cell } from "./cells.ts";
 import { count, distinct, groupBy } from "../collections.ts";
 import type { Compared } from "../comparison/compare.ts";
@@ -26,9 +26,9 @@ interface Evidence {
 /** Worker and PO together, as in `$1.20` or `at least $1.20`. */
 export function spendOf(runs: readonly Spend[]): string {
   if (runs.every((run) => run.usd === null && !run.usd_po)) return "an unknown amount";
-  const total = dollars(sum(known(runs.flatMap((run) => [run.usd, run.usd_po]))));
+  const total = sum(known(runs.flatMap((run) => [run.usd, run.usd_po])));
   const isLowerBound = runs.some((run) => run.usd === null || run.usd_is_lower_bound);
-  return isLowerBound ? `at least ${total}` : total;
+  return spentDollars(total, isLowerBound);
 }
 
 /** A weakness that a single run can have. */

@@ -1,10 +1,10 @@
 import type { PlotOptions } from "@observablehq/plot";
-import { count, distinct, groupBy, least, most } from "../../analysis/collections.ts";
+import { count, distinct, groupBy } from "../../analysis/collections.ts";
 import { type Run, tally } from "../../analysis/dataset/dataset.ts";
 import { percent, plural } from "../../analysis/wording.ts";
 import { geometricMean } from "../../stats/log_ratio.ts";
 import { rateOverTasks } from "../../stats/pass_rate.ts";
-import { mean } from "../../stats/summary.ts";
+import { least, mean, most } from "../../stats/summary.ts";
 import type { Chart, Charts } from "../document.ts";
 import { oneLine } from "../draw/text.ts";
 import { armName, money } from "../figures.ts";

@@ -1,4 +1,4 @@
-import { most } from "../../analysis/collections.ts";
+import { most } from "../../stats/summary.ts";
 import type { Cell } from "../../analysis/summaries/cells.ts";
 import type { StageMean } from "../../analysis/summaries/stage_means.ts";
 import type { Chart, Charts } from "../document.ts";
