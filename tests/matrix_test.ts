@@ -198,6 +198,10 @@ describe("matrix", () => {
     const { price } = (await expectExit(0, ["plan", "--jobs=1", "--json"], { cwd })).json();
     assert.equal(price.to_run, 2);
     assert.ok(price.wall_s >= 2 * (2 + readJson(cwd, "runs/bare-r1/score.json").wall_s));
+
+    writeFiles(cwd, { "runs/bare-r1/timing.json": "{" });
+    const withDamage = (await expectExit(0, ["plan", "--json"], { cwd })).json();
+    assert.equal(withDamage.price.to_run, 2);
   });
 
   it("pays for nothing again when a bench with no name has its folder renamed", async () => {

@@ -79,10 +79,15 @@ export class StoredRun {
     return readStored(this.paths.score, scoreSchema);
   }
 
-  /** The seconds that its lane spent before and after its turns. Null if they were not recorded. */
-  readOverhead(): number | null {
-    const timing = readStored(this.paths.timing, timingSchema);
-    return timing && timing.setup_s + timing.scoring_s;
+  /** The seconds that its lane spent before and after its turns, or 0 if they are not known. */
+  readOverhead(): number {
+    try {
+      const timing = readStored(this.paths.timing, timingSchema);
+      return timing ? timing.setup_s + timing.scoring_s : 0;
+    } catch {
+      // Only forecasts use it, so its damage stops nothing.
+      return 0;
+    }
   }
 
   readStages(): Stages | null {

@@ -22,8 +22,6 @@ export interface Stored {
   score: Score;
   stages: Stages | null;
   po_wall_s: number | null;
-  /** Its set-up and scoring. */
-  overhead_s: number | null;
 }
 
 /** A scored run, from a folder or a table. What was not measured is null. */

@@ -126,8 +126,7 @@ export function loadRun(folder: string, id: string = basename(folder)): LoadedRu
       return excluded("damaged", "score.json says scored, but not whether it passed");
     }
     const po_wall_s = poSeconds(run.readTurns());
-    const overhead_s = run.readOverhead();
-    const stored = { folder, meta, score, stages: run.readStages(), po_wall_s, overhead_s };
+    const stored = { folder, meta, score, stages: run.readStages(), po_wall_s };
     return { meta, outcome: scoredRun(id, stored, score.passed) };
   } catch (error) {
     return excluded("damaged", messageOf(error).replace(folder, id));

@@ -40,10 +40,6 @@ function spendOf(run: Run): number | null {
   return usd === null ? null : usd + (run.usd_po ?? 0);
 }
 
-function laneSeconds({ wall_s, stored }: Run): number | null {
-  return wall_s === null ? null : wall_s + (stored?.overhead_s ?? 0);
-}
-
 /** Each run goes to the lane that is free first. */
 function finishTime(durations: readonly number[], jobs: number): number {
   const lanes = new Array<number>(Math.min(jobs, durations.length + 1)).fill(0);
@@ -84,7 +80,7 @@ export function priceMatrix(
       reps: reps.length,
       to_run: count(reps, (entry) => !made.has(entryKey(entry))),
       usd: usd ?? usdPerRun ?? null,
-      wall_s: meanOfKnown(guide.map(laneSeconds)),
+      wall_s: meanOfKnown(guide.map((run) => run.wall_s)),
       source,
       earlier_runs: guide.length,
     };
