@@ -1,18 +1,10 @@
+import { isUtf8 } from "node:buffer";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { asFault, type FlowbenchError, messageOf, systemCode, UsageError } from "./errors.ts";
 import { readUpTo } from "./file_bytes.ts";
 
 /** Far above any prompt, config or table, and small enough to refuse a wrong file at once. */
 export const MAX_USER_FILE_BYTES = 16 * 1024 * 1024;
-
-function decode(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
 
 function unreadable(path: string, error: unknown): FlowbenchError {
   const code = systemCode(error);
@@ -24,7 +16,7 @@ function unreadable(path: string, error: unknown): FlowbenchError {
   return new UsageError(`${path}: cannot be read (${messageOf(error)}). Check its permissions.`);
 }
 
-/** Reads a file as people save it: any BOM, UTF-16 or Windows-1252, and any line ending. */
+/** Reads UTF-8, or UTF-16 with a BOM, with any line ending. Anything else could only be guessed. */
 export function readUserText(path: string): string {
   let bytes;
   try {
@@ -35,5 +27,13 @@ export function readUserText(path: string): string {
   if (bytes.length > MAX_USER_FILE_BYTES) {
     throw new UsageError(`${path}: is over the limit of 16 MiB. Is it the right file?`);
   }
-  return decode(bytes).replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+  const text = legacyHookDecode(bytes, "utf-8").replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
+  // A NUL shows UTF-16 with no BOM. Sound UTF-8 may hold the character that stands for a bad byte.
+  const fault = text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);
+  if (fault < 0) return text;
+  const line = text.slice(0, fault).split("\n").length;
+  throw new UsageError(
+    `${path}:${line}: this line is not UTF-8. Check its special characters, ` +
+      "and save the file as UTF-8.",
+  );
 }

@@ -9,6 +9,7 @@ import type { Pack } from "../../packs/pack.ts";
 import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, readTextIfAny, writeJson, writeText } from "../../system/files.ts";
+import { readUserText } from "../../system/user_text.ts";
 import { checkOut, exclude } from "../../workspace/checkout.ts";
 import { trimRepoSettings } from "../repo_settings.ts";
 import { fileInForce, removeInstructions } from "./instructions.ts";
@@ -50,7 +51,7 @@ function addSetupFiles(pack: Pack, agent: Agent, work: string): void {
         `${pack.path}: setupFiles names ${from}, which is not in the pack. Fix the path.`,
       );
     }
-    const content = text ?? Deno.readTextFileSync(join(pack.folder, from as string));
+    const content = text ?? readUserText(join(pack.folder, from as string));
     append(join(work, path.replace("{instructions}", fileInForce(agent, work))), content);
   }
 }
