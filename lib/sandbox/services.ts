@@ -22,13 +22,19 @@ in_data() (
   cd "$data" && DATA=$data HOME=$data exec $as_user /bin/sh -c "$1"
 )
 
+# Keeps the first 4 MiB at most. Unlike head, dd writes each piece at once.
+first_part() {
+  dd bs=1024 count=4096 2>/dev/null
+  exec cat >/dev/null
+}
+
 try_service() {
   mkdir -p "$data" && chmod 700 "$data" && state=$(mktemp -d "$services/start.XXXXXX") || exit 1
   [ -z "$as_user" ] || chown -hR ${ORDINARY_ID}:${ORDINARY_ID} "$data"
   # The outer brackets make orphans of them, so that the program has no children it did not start.
   ( (in_data "$command" || echo "its command ended with exit $?" >"$state/failed") \\
-    </dev/null >"$state/log" 2>&1 & )
-  ( (until in_data "$ready" >"$state/check" 2>&1; do
+    </dev/null 2>&1 | first_part >"$state/log" 2>&1 & ) >/dev/null 2>&1
+  ( (ulimit -f 8192; until in_data "$ready" >"$state/check" 2>&1; do
     sleep 0.05 && [ ! -e "$state/failed" ] || exit
   done && : >"$state/ready") </dev/null >/dev/null 2>&1 & )
   deadline=$(($(date +%s) + seconds))
@@ -43,6 +49,8 @@ try_service() {
 }
 
 give_up() {
+  # Its last words may still be in the pipe.
+  sleep 0.2
   echo "the service $name did not start: $(cat "$state/failed"). Its log:" >&2
   tail -n 20 "$state/log" >&2
   [ ! -s "$state/check" ] || { echo "Its readiness check said:"; tail -n 5 "$state/check"; } >&2

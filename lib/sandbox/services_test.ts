@@ -44,6 +44,12 @@ describe("a service", needing("bwrap"), () => {
     await assert.rejects(stuck("true"), /not ready after 1 s/);
   });
 
+  it("that prints without end goes on, and fills no disk", async () => {
+    const command = 'head -c 200000000 /dev/zero && touch "$TMPDIR/printed"; exec yes';
+    const run = workspace({ loud: { command, ready: 'test -e "$TMPDIR/printed"' } });
+    assert.ok(parseInt(await run("du -sk .services")) < 5000);
+  });
+
   it("starts empty if it cannot start from the data of the last turn", async () => {
     const command = 'mkdir once || exit; echo >>"$TMPDIR/starts"; touch "$TMPDIR/up"';
     const run = workspace({ db: { command, ready: 'rm "$TMPDIR/up"' } });

@@ -34,7 +34,7 @@ const PROGRAMS = [
     "chown",
     "cp",
   ],
-  ...["date", "id", "ln", "ls", "mkdir", "mktemp", "rm", "sleep", "stat", "tail", "touch"],
+  ...["date", "dd", "id", "ln", "ls", "mkdir", "mktemp", "rm", "sleep", "stat", "tail", "touch"],
 ];
 
 const folder = writeFiles(scratch("podman"), {
