@@ -82,6 +82,8 @@ export interface Task
   /** A second path at which the worker finds its work copy. */
   workAlias?: string;
   container?: Container;
+  /** Its worker reaches only the model, whatever the settings say. */
+  offline?: boolean;
   hashes: { prompt: string; brief: string; task: string; oracle: string };
 }
 

@@ -124,6 +124,7 @@ export interface ForeignParts {
   /** Variables for the worker. */
   env?: Record<string, string>;
   workAlias?: string;
+  offline?: boolean;
   container: Container;
   verifier: Verifier;
   title: string;
@@ -162,6 +163,7 @@ export function foreignTask(parts: ForeignParts): Task {
     startingFiles: parts.startingFiles,
     keepsEveryFile: true,
     workAlias: parts.workAlias,
+    offline: parts.offline,
     container,
     milestones: [{ ...milestone, prompt, oracle: { ...milestone.oracle, verifier } }],
     hashes: {

@@ -1,5 +1,6 @@
 import { errorAt } from "../source.ts";
 import { readYamlSource } from "./data_files.ts";
+import { notGiven } from "./task_toml.ts";
 
 /** The variables that Harbor itself gives a Compose file. Any other comes from the user's shell. */
 const SET_BY_HARBOR =
@@ -18,9 +19,5 @@ export function refuseCompose(path: string): never {
     variables.length > 0 && `variables of this machine (${[...new Set(variables)].join(", ")})`,
   ];
   const need = needs.find(Boolean) || "a container that Compose sets up";
-  throw errorAt(
-    source,
-    ["services"],
-    `the task needs ${need}, which flowbench does not give. Run it with Harbor.`,
-  );
+  throw errorAt(source, ["services"], notGiven(need));
 }

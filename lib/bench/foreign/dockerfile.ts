@@ -6,6 +6,7 @@ import { globMatcher } from "../../system/globs.ts";
 import { parseLine } from "../../system/lines.ts";
 import { imageName } from "../image.ts";
 import { startingFiles } from "./common.ts";
+import { isRoot, notGiven } from "./task_toml.ts";
 
 /** An environment that is only files on top of an image. */
 export interface PlainImage {
@@ -98,4 +99,19 @@ export function readDockerfile(path: string): PlainImage | null {
     }
   }
   return plain;
+}
+
+/** In a whole container the worker is root, and nothing starts before it. */
+export function refuseUserAndEntrypoint(path: string): void {
+  const all = instructionsIn(readUserText(path));
+  const lastStage = all.slice(all.findLastIndex(({ verb }) => verb === "FROM"));
+  const user = lastStage.findLast(({ verb }) => verb === "USER");
+  if (user && !isRoot(user.rest)) {
+    throw new UsageError(`${path}:${user.line}: USER: ${notGiven(`the user ${user.rest}`)}`);
+  }
+  const entrypoint = lastStage.findLast(({ verb }) => verb === "ENTRYPOINT");
+  if (entrypoint && wordsOf(entrypoint.rest).some(Boolean)) {
+    const need = notGiven("a program that starts with its container");
+    throw new UsageError(`${path}:${entrypoint.line}: ENTRYPOINT: ${need}`);
+  }
 }

@@ -111,6 +111,25 @@ describe("a Harbor task", () => {
     });
   });
 
+  it("is offline by either key, for the agent and the verifier apart", async () => {
+    const built = {
+      ...HARBOR,
+      "environment/Dockerfile": "FROM a\nRUN b\nUSER root\nENTRYPOINT []",
+    };
+    for (
+      const [toml, expected] of [
+        ['[agent]\nuser = "root"', [false, true]],
+        ["[environment]\nallow_internet = false", [true, false]],
+        ['[environment]\nnetwork_mode = "no-network"', [true, false]],
+        ['[agent]\nnetwork_mode = "no-network"', [true, true]],
+        ['[verifier]\nnetwork_mode = "no-network"', [false, false]],
+      ]
+    ) {
+      const { offline, container } = await taskOf({ ...built, "task.toml": toml });
+      assert.deepEqual([offline, container.whole.allowsInternet], expected, toml);
+    }
+  });
+
   it("is refused, with the place and the reason, if it needs what we do not give", async () => {
     const compose = "environment/docker-compose.yaml";
     for (
@@ -119,7 +138,16 @@ describe("a Harbor task", () => {
         [compose, "services:\n  main:\n  db:", /more containers \(db\)/],
         [compose, "services:\n  main:\n    environment:\n      - ${CPUS}${KEY}", /machine \(KEY\)/],
         ["tests/test.sh", "#!/bin/bash\napt-get update", /test\.sh:2: .*needs the network/],
-        ["task.toml", "[environment]\ncpus = 1\ngpus = 1", /task\.toml:3: the task needs a GPU/],
+        ["task.toml", "[environment]\ncpus = 1\ngpus = 1", /:3: environment\.gpus: .* needs a GPU/],
+        ["task.toml", '[agent]\nuser = "ada"', /task\.toml:2: agent\.user: .*the user ada/],
+        ["task.toml", "[verifier]\nuser = 1000", /verifier\.user/],
+        ["task.toml", '[verifier]\nenvironment_mode = "separate"', /verifier\.environment_mode/],
+        ["task.toml", '[environment]\nskills_dir = "/skills"', /environment\.skills_dir/],
+        ["task.toml", '[environment.healthcheck]\ncommand = "true"', /environment\.healthcheck/],
+        ["task.toml", '[agent]\nnetwork_mode = "allowlist"', /agent\.network_mode/],
+        ["task.toml", "[verifier]\nof_a_later_harbor = 1", /:2: .*unknown key "of_a_later_harbor"/],
+        ["environment/Dockerfile", "FROM a\nRUN b\nUSER ada", /Dockerfile:3: USER: /],
+        ["environment/Dockerfile", 'FROM a\nENTRYPOINT ["serve"]', /Dockerfile:2: ENTRYPOINT: /],
         [
           "task.toml",
           '[verifier.env]\nKEY = "${KEY}"',

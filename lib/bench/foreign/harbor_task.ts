@@ -1,89 +1,14 @@
 import { basename, dirname, relative } from "@std/path";
-import { z } from "zod";
 import { UsageError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { SYSTEM_FOLDERS } from "../../sandbox/toolchains.ts";
-import { checkSources, errorAt } from "../source.ts";
 import type { Task } from "../task.ts";
-import {
-  filesIn,
-  type ForeignParts,
-  foreignTask,
-  lenient,
-  refuseTypos,
-  requireEntry,
-  startingFiles,
-} from "./common.ts";
-import { readTomlSource } from "./data_files.ts";
-import { readDockerfile } from "./dockerfile.ts";
+import { filesIn, type ForeignParts, foreignTask, requireEntry, startingFiles } from "./common.ts";
+import { readDockerfile, refuseUserAndEntrypoint } from "./dockerfile.ts";
 import { findEntry } from "./folders.ts";
-import { imageName } from "../image.ts";
+import { hasNetwork, readTaskToml, takenFromHost, type TaskToml } from "./task_toml.ts";
 import { refuseCompose } from "./compose.ts";
-
-const variables = z.record(z.string(), z.string()).default({});
-const timeout_sec = lenient(z.number().positive());
-
-const tables = {
-  agent: z.looseObject({ timeout_sec }),
-  verifier: z.looseObject({ timeout_sec, env: variables }),
-  environment: z.looseObject({
-    docker_image: imageName.optional(),
-    workdir: z.string().startsWith("/").optional(),
-    env: variables,
-  }),
-};
-
-type TaskToml = z.infer<typeof taskTomlSchema>;
-
-const taskTomlSchema = z.looseObject({
-  task: z.looseObject({ description: z.string().default("") }).prefault({}),
-  agent: tables.agent.prefault({ timeout_sec: undefined }),
-  verifier: tables.verifier.prefault({ timeout_sec: undefined }),
-  environment: tables.environment.prefault({}),
-  solution: z.looseObject({ env: variables }).prefault({}),
-});
-
-/** The names of those variables that Harbor would fill in from the user's shell. */
-function takenFromHost(env: Record<string, string>): string {
-  return Object.keys(env).filter((name) => env[name].includes("${")).join(", ");
-}
-
-function readTaskToml(path: string): TaskToml {
-  const source = readTomlSource(path);
-  const toml = checkSources([source], taskTomlSchema);
-  refuseTypos(source, { at: [], value: toml, known: Object.keys(tables) });
-  for (const key of ["agent", "verifier", "environment"] as const) {
-    refuseTypos(source, {
-      at: [key],
-      value: toml[key],
-      known: Object.keys(tables[key].shape).filter((k) => k !== "env"),
-    });
-  }
-  const environmentTakes = takenFromHost(toml.environment.env);
-  const verifierTakes = takenFromHost(toml.verifier.env);
-  const needs: [keys: string[], wanted: unknown, what: string][] = [
-    [["steps"], toml.steps, "several steps"],
-    [["environment", "gpus"], toml.environment.gpus, "a GPU"],
-    [["environment", "mcp_servers"], Object(toml.environment.mcp_servers).length, "MCP servers"],
-    [["environment", "env"], environmentTakes, `variables of this machine (${environmentTakes})`],
-    [["verifier", "env"], verifierTakes, `variables of this machine (${verifierTakes})`],
-    [
-      ["verifier", "environment"],
-      toml.verifier.environment,
-      "a container of its own for the verifier",
-    ],
-  ];
-  const [keys, , what] = needs.find(([, wanted]) => wanted) ?? [];
-  if (keys) {
-    throw errorAt(
-      source,
-      keys,
-      `the task needs ${what}, which flowbench does not give. Run it with Harbor.`,
-    );
-  }
-  return toml;
-}
 
 const INSTALLER = /(apt(-get)?|apk|dnf|yum|pip3?|python3? -m pip|uv( pip)?|npm)/.source;
 const INSTALL = String.raw`${INSTALLER}\s+(-\S+\s+)*(install|add|update|ci)\b`;
@@ -143,13 +68,14 @@ function asFiles({ toml, folder, dockerfile, script }: Written): Environment | s
 
 /** `reason` says why files are not enough. */
 function asWholeContainer({ toml, dockerfile }: Written, reason: string): Environment {
-  const { docker_image, env, allow_internet } = toml.environment;
+  const { docker_image, env } = toml.environment;
   const image = docker_image ?? (dockerfile && { dockerfile, context: dirname(dockerfile) });
   if (!image) {
     throw new UsageError(
       `${reason}, which takes a container. Add environment/Dockerfile, or a docker_image.`,
     );
   }
+  if (dockerfile) refuseUserAndEntrypoint(dockerfile);
   const workdir = toml.environment.workdir && withoutEndSlash(toml.environment.workdir);
   return {
     env,
@@ -160,7 +86,7 @@ function asWholeContainer({ toml, dockerfile }: Written, reason: string): Enviro
       whole: {
         image,
         workdir,
-        allowsInternet: allow_internet !== false,
+        allowsInternet: hasNetwork(toml, "verifier"),
         solutionEnv: toml.solution.env,
       },
     },
@@ -194,6 +120,7 @@ export function readHarborTask(
     caps: toml.agent.timeout_sec ? { timeoutMinutes: toml.agent.timeout_sec / 60 } : {},
     verifySeconds: toml.verifier.timeout_sec,
     shape: "harbor",
+    offline: !hasNetwork(toml, "agent"),
     ...typeof files === "string" ? asWholeContainer(written, files) : files,
     verifier: { files: filesIn(tests), script: basename(script), result: "reward" },
   });

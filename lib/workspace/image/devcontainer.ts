@@ -5,7 +5,6 @@ import { readJsonc } from "../../bench/jsonc_file.ts";
 import type { ImageSource } from "../../sandbox/images.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, isInside, realPath } from "../../system/files.ts";
-import { announce } from "../../system/progress.ts";
 
 const USUAL_PLACES = [".devcontainer/devcontainer.json", ".devcontainer.json"];
 
@@ -17,6 +16,7 @@ const NOT_APPLIED = [
   "onCreateCommand",
   "updateContentCommand",
   "postCreateCommand",
+  "postStartCommand",
 ];
 
 const devcontainerSchema = z.looseObject({
@@ -41,11 +41,15 @@ export function devcontainerImage(checkout: string, named: string): ImageSource 
     );
   }
   const file = readJsonc(join(checkout, place), devcontainerSchema);
+  const dockerfile = file.build?.dockerfile ?? file.dockerFile;
   const ignored = NOT_APPLIED.filter((key) => Object.keys(Object(file[key])).length > 0);
   if (ignored.length > 0) {
-    announce(`warning: only the image of ${place} is used, not its ${ignored.join(", ")}.`);
+    const alone = dockerfile ? join(dirname(place), dockerfile) : file.image ?? "an image";
+    throw new UsageError(
+      `${place} has ${ignored.join(", ")}, which flowbench does not apply. If the tests need ` +
+        `none of that, give ${alone} as the task's "image". Else give a Dockerfile that does it.`,
+    );
   }
-  const dockerfile = file.build?.dockerfile ?? file.dockerFile;
   if (dockerfile === undefined && file.image) return file.image;
   if (dockerfile === undefined) {
     throw new UsageError(

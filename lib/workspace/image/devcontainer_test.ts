@@ -28,6 +28,11 @@ describe("a devcontainer.json", () => {
     });
   });
 
+  it("is refused, by the key, if it asks for more than an image", () => {
+    const file = { image: "node:22", features: { go: {} }, containerEnv: {} };
+    assert.throws(() => imageOf({ [PLACE]: file }), /has features, which .* give node:22 as/);
+  });
+
   it("is refused if it is missing, needs Compose, or would build from outside the repo", () => {
     assert.throws(() => imageOf({}), /the repo has no/);
     assert.throws(() => imageOf({ [PLACE]: { dockerComposeFile: "a.yml" } }), /not run Compose/);
