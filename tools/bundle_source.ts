@@ -12,10 +12,19 @@ const OPTIONS = [
   "--define:import.meta.main=false",
 ];
 
+const DECODER = "@exodus/bytes/encoding-browser.js";
+
+/** Its build for Node.js needs more of `node:buffer` than Deno 1.41 has. That for browsers loads. */
+async function decoderForBrowsers(imports: Record<string, string>): Promise<string> {
+  const [version] = /(?<=@)[\d.]+/.exec(imports[DECODER])!;
+  const folder = await npmTool({ "@exodus/bytes": version });
+  return join(folder, "node_modules", DECODER.replace(/js$/, "browser.js"));
+}
+
 /**
  * Joins our own modules into a few JavaScript files, and returns the new entry's path.
  * Deno 1.41 hashes every embedded module and its source map at each start, so fewer bytes start
- * sooner. Packages stay as they are.
+ * sooner. All packages but the decoder stay as they are.
  */
 export async function bundleSource(
   entry: string,
@@ -26,6 +35,7 @@ export async function bundleSource(
   const aliases = Object.entries(project.imports)
     .filter(([, target]) => target.startsWith("./"))
     .map(([name, target]) => `--alias:${name}=${target}`);
+  aliases.push(`--alias:${DECODER}=${await decoderForBrowsers(project.imports)}`);
   const $ = trustedShell({ cwd: project.root });
   remove(folder);
   await $`${esbuild} ${entry} --outdir=${folder} ${OPTIONS} ${aliases}`;

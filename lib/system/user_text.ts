@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { Buffer } from "node:buffer";
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { asFault, type FlowbenchError, messageOf, systemCode, UsageError } from "./errors.ts";
 import { readUpTo } from "./file_bytes.ts";
 
@@ -29,7 +29,8 @@ export function readUserText(path: string): string {
   }
   const text = legacyHookDecode(bytes, "utf-8").replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
   // A NUL shows UTF-16 with no BOM. Sound UTF-8 may hold the character that stands for a bad byte.
-  const fault = text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);
+  const isUtf8 = Buffer.from(Buffer.from(bytes).toString()).equals(bytes);
+  const fault = text.search(isUtf8 ? /\0/ : /[\0\uFFFD]/);
   if (fault < 0) return text;
   const line = text.slice(0, fault).split("\n").length;
   throw new UsageError(
