@@ -7,7 +7,7 @@ import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { followMatrix } from "./shared/follow_matrix.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { EXECUTABLE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { EXECUTABLE_FLAGS, RUN_FLAGS, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
 
 const REPS = [1, 2];
 
@@ -37,6 +37,7 @@ export const command: Command = {
     bench: FLAGS.bench,
     out: FLAGS.out,
     json: FLAGS.json,
+    ...SANDBOX_FLAGS,
     ...EXECUTABLE_FLAGS,
   },
   async run(args: Args): Promise<number> {

@@ -9,7 +9,7 @@ import { EXIT } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { forEachRun } from "./shared/each_run.ts";
-import { SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
+import { SANDBOX_FLAGS, sandboxFlags } from "../lib/ui/run_flags.ts";
 import { scoreText } from "../lib/ui/score_view.ts";
 import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
@@ -24,11 +24,11 @@ export const command: Command = {
     mutation: { help: "also measure how many seeded bugs the worker's own tests catch" },
     bench: FLAGS.bench,
     json: FLAGS.json,
-    ...SANDBOX_FLAG,
+    ...SANDBOX_FLAGS,
   },
   async run(args: Args): Promise<number> {
     const bench = await loadBench(args.values.bench, METRICS);
-    const { settings } = settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] });
+    const { settings } = settingsFor(bench, sandboxFlags(args));
     const signal = interruptSignal();
     return await forEachRun(args, async (folder, typed) => {
       const sandbox = await chooseSandbox(bench, { settings, out: outOf(folder) });

@@ -26,9 +26,10 @@ import {
 import { showLive } from "../lib/ui/live_view.ts";
 import { miningStatus } from "../lib/ui/mining_view.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { runRequest, SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
+import { runRequest, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
 import { AGENT_FLAGS, draftingLine } from "./shared/agent_flags.ts";
-import { BUILD_FLAGS, buildOptions, pathList, sandboxFor } from "./shared/build_flags.ts";
+import { BUILD_FLAGS, buildOptions, pathList } from "./shared/build_flags.ts";
+import { sandboxFor } from "./shared/open_campaign.ts";
 
 const DEFAULT_TASKS = 30;
 const DEFAULT_MAX_LINES = 500;
@@ -64,7 +65,8 @@ async function draftUnedited(
     .map(({ name }) => bench.task(name));
   const request = runRequest(args);
   if (unedited.length === 0) return { tasks: [], usd: 0, rehearsal: request.rehearsal };
-  return await draftTasks(unedited, { campaign: await openCampaign(bench, request), signal });
+  const campaign = await openCampaign(bench, request, "questions");
+  return await draftTasks(unedited, { campaign, signal });
 }
 
 function exitCodeOf(mined: Mined, drafts?: Drafting): number {
@@ -95,7 +97,7 @@ async function run(args: Args): Promise<number> {
   // A second `mine` on the same bench waits, and then finds the first one's tasks.
   const { mined, record } = await withFolderLock("mine", folder, async () => {
     const bench = await benchIn(folder, history);
-    const sandbox = await sandboxFor(bench, args);
+    const sandbox = await sandboxFor(bench, args, { repos: [history.source] });
     // Tests that share one loopback could clash over a port.
     const lanes = sandbox.ownLoopback ? jobs : 1;
     const warningsShown = new Set<string>();
@@ -148,7 +150,7 @@ export const command: Command = {
       help: "then have your agent write the prompts and briefs; it shows the price first",
     },
     ...AGENT_FLAGS,
-    ...SANDBOX_FLAG,
+    ...SANDBOX_FLAGS,
     "bench": { value: "DIR", help: "the bench, which is made if need be; default: this folder" },
     "json": FLAGS.json,
   },

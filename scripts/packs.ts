@@ -11,6 +11,8 @@ import { unknownName } from "../lib/system/suggest.ts";
 import { columns } from "../lib/system/text.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
+import { SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
+import { sandboxFor } from "./shared/open_campaign.ts";
 
 const TRIED = {
   rehearsed: "rehearsed on the real pack, never with a real model",
@@ -60,13 +62,14 @@ function verify(packs: readonly PackManifest[], args: Args): number {
 }
 
 /** One pack that cannot be had does not keep the others out of the cache. */
-async function fetchAll(packs: readonly PackManifest[], args: Args): Promise<number> {
+async function fetchAll(bench: Bench, packs: readonly PackManifest[], args: Args): Promise<number> {
+  const sandbox = await sandboxFor(bench, args, { code: "none" });
   const codes = [];
   for (const pack of packs) {
     try {
       const intact = isFetched(pack) && verifyPack(pack).length === 0;
       if (!intact || args.values.from) await fetchPack(pack, { from: args.values.from });
-      await packTools(await loadPack(pack));
+      await packTools(await loadPack(pack), sandbox);
     } catch (error) {
       if (packs.length === 1) throw error;
       const fault = asFault(error);
@@ -124,6 +127,7 @@ export const command: Command = {
       value: "PATH_OR_URL",
       help: "for add, fetch and pin: a local clone, a mirror or an npm tarball",
     },
+    ...SANDBOX_FLAGS,
     bench: FLAGS.bench,
     json: FLAGS.json,
   },
@@ -143,6 +147,6 @@ export const command: Command = {
     if (args.values.from && names.length !== 1) {
       throw new UsageError("--from is the address of one pack. Give its NAME.");
     }
-    return await fetchAll(packs, args);
+    return await fetchAll(bench, packs, args);
   },
 };

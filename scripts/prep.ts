@@ -8,7 +8,7 @@ import { exists, isFolder, makeFolder, namesIn, realPath } from "../lib/system/f
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { RUN_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
+import { RUN_FLAGS, SANDBOX_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
 import { dependenciesFor } from "../lib/workspace/dependencies.ts";
 import { placeDependencies } from "../lib/workspace/place_dependencies.ts";
 import { taskRepo } from "../lib/workspace/task_repo.ts";
@@ -22,6 +22,7 @@ export const command: Command = {
     task: FLAGS.task,
     agent: RUN_FLAGS.agent,
     ...SHELL_FLAG,
+    ...SANDBOX_FLAGS,
     bench: FLAGS.bench,
     json: FLAGS.json,
   },
@@ -33,15 +34,15 @@ export const command: Command = {
         `${typed} is not empty, and nothing is overwritten. Give a new or empty folder.`,
       );
     }
-    const campaign = await campaignOf(args);
+    const campaign = await campaignOf(args, "checks");
     const config = campaign.bench.config(name);
     const task = campaign.bench.task(args.values.task);
     const { agent } = armOf(config, campaign);
-    const loaded = await loadPacks(campaign.bench, { config, agent: agent.name });
+    const loaded = await loadPacks(campaign, { config, agent: agent.name });
     const repo = await taskRepo(task);
     const request = { task, config, packs: loaded, repo, agent, sandbox: campaign.sandbox };
     await reviewSetup(request, { bench: campaign.bench, passEnv: null });
-    const dependencies = await dependenciesFor(task, repo);
+    const dependencies = await dependenciesFor(task, repo, campaign.sandbox);
     const { base, wired, packs } = await prepare(
       { ...request, shell: campaign.shell },
       makeFolder(work),

@@ -25,6 +25,7 @@ async function campaignWithJudge(args: Args): Promise<Campaign> {
   return await openCampaign(
     bench,
     runRequest({ ...args, values: { ...args.values, agent, model } }),
+    "questions",
   );
 }
 

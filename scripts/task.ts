@@ -1,4 +1,5 @@
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
+import { sourceOf } from "../lib/authoring/change/shipped_change.ts";
 import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { checkLevel, recordCheck } from "../lib/authoring/check/check_record.ts";
 import { planSolving, SOLVE, solveTasks } from "../lib/authoring/check/solve_tasks.ts";
@@ -13,10 +14,11 @@ import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { type Args, type Command, type Flag, FLAGS, refuseFlags } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
-import { LANE_FLAGS, RUN_FLAGS, runRequest, SANDBOX_FLAG } from "../lib/ui/run_flags.ts";
+import { LANE_FLAGS, RUN_FLAGS, runRequest, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 import { AGENT_FLAGS, draftingLine, spendLine } from "./shared/agent_flags.ts";
-import { BUILD_FLAGS, buildOptions, sandboxFor } from "./shared/build_flags.ts";
+import { BUILD_FLAGS, buildOptions } from "./shared/build_flags.ts";
+import { sandboxFor } from "./shared/open_campaign.ts";
 import { solvingPrice } from "./shared/solving_price.ts";
 
 const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
@@ -58,7 +60,7 @@ async function add(bench: Bench, args: Args): Promise<number> {
   requireOwnBench(args);
   const added = await addTask(request, {
     bench,
-    sandbox: await sandboxFor(bench, args),
+    sandbox: await sandboxFor(bench, args, { repos: [await sourceOf(request.repo)] }),
     signal: interruptSignal(),
   });
   const { name, base, requirements, guards, files } = added;
@@ -79,7 +81,7 @@ async function draft(bench: Bench, args: Args): Promise<number> {
   if (names.length === 0) throw new UsageError("Usage: flowbench task draft NAME…");
   if (!args.switches.rehearse) requireOwnBench(args);
   const tasks = [...new Set(names.map((name) => bench.task(name)))];
-  const campaign = await openCampaign(bench, runRequest(args));
+  const campaign = await openCampaign(bench, runRequest(args), "questions");
   const drafting = await draftTasks(tasks, { campaign, signal: interruptSignal() });
   printResult(args, drafting, draftingLine(drafting, args));
   return drafting.tasks.every((task) => task.drafted) ? EXIT.done : EXIT.failed;
@@ -93,7 +95,7 @@ async function* findingsOn(
   { bench, args, trials }: { bench: Bench; args: Args; trials: Trials | null },
 ): AsyncGenerator<Finding> {
   const signal = interruptSignal();
-  const sandbox = trials?.campaign.sandbox ?? await sandboxFor(bench, args);
+  const sandbox = trials?.campaign.sandbox ?? await sandboxFor(bench, args, { code: "bench" });
   // The built-in bench is not the user's to write in.
   const keepsRecord = isBench(args.values.bench ?? ".") && !args.switches.rehearse;
   const sound = [];
@@ -182,7 +184,7 @@ export const command: Command = {
     ...ADD_FLAGS,
     ...SOLVE_FLAGS,
     ...AGENT_FLAGS,
-    ...SANDBOX_FLAG,
+    ...SANDBOX_FLAGS,
     bench: FLAGS.bench,
     json: FLAGS.json,
   },

@@ -20,7 +20,9 @@ import { note, print, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { LANE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 
-const STEPS = ["1", "2", "3", "4", "5", "routing"];
+/** The steps that make no run. */
+const CHECKS = ["1", "2"];
+const STEPS = [...CHECKS, "3", "4", "5", "routing"];
 const MOST_PROBES = 1000;
 
 interface StepResult {
@@ -67,7 +69,9 @@ export const command: Command = {
         "--prompts is for one step. Use `flowbench validate routing --prompts FILE`.",
       );
     }
-    const campaign = await campaignOf(args);
+    const onlyChecks = args.positionals.length > 0 &&
+      args.positionals.every((step) => CHECKS.includes(step));
+    const campaign = await campaignOf(args, onlyChecks ? "checks" : "runs");
     const signal = interruptSignal();
     const validation = {
       campaign,
@@ -77,7 +81,7 @@ export const command: Command = {
     };
     const steps = args.positionals.length > 0
       ? args.positionals
-      : ["1", "2", ...Object.keys(campaign.bench.validate)];
+      : [...CHECKS, ...Object.keys(campaign.bench.validate)];
     const log = join(makeFolder(campaign.out), "validation.log");
     const printLine = args.switches.json ? note : print;
     const checks = [];
@@ -86,7 +90,7 @@ export const command: Command = {
       const result = await runStep(step, validation, args);
       skills ??= result.skills;
       for (const { ok, text } of result.checks) {
-        const mark = campaign.rehearsal && !["1", "2"].includes(step) ? " (rehearsed)" : "";
+        const mark = campaign.rehearsal && !CHECKS.includes(step) ? " (rehearsed)" : "";
         const line = `${ok ? "PASS" : "FAIL"} ${validation.task.name} step ${step}${mark}: ${text}`;
         printLine(line);
         Deno.writeTextFileSync(log, `${new Date().toISOString()} ${plain(line)}\n`, {

@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { cachedFolder } from "../lib/system/cache.ts";
 import { cachePath } from "../lib/system/places.ts";
-import { installFromCondaForge } from "./conda.ts";
+import { installFromCondaForge } from "../lib/system/conda.ts";
 
 /** The last Deno that can be its own runtime, and so compiles with no download of one. */
 export const OFFLINE_VERSION = "1.41.0";

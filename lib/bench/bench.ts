@@ -1,7 +1,8 @@
 import { basename, join, resolve } from "@std/path";
 import { z } from "zod";
 import { UsageError } from "../system/errors.ts";
-import { exists, namesIn, realPath } from "../system/files.ts";
+import { exists, namesIn, realPath, walk } from "../system/files.ts";
+import { hashEach, hashValue } from "../system/hash.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
 import { type Config, readConfigs } from "./config.ts";
 import { embeddedBenchRoot } from "./embedded.ts";
@@ -83,6 +84,22 @@ function pick<T extends { name: string }>(kind: string, name: string, items: rea
 /** A folder of tasks in another harness's shape is a bench as it is. */
 export function isBench(folder: string): boolean {
   return exists(join(folder, BENCH_FILE)) || foreignFolders(folder).length > 0;
+}
+
+/** The files that make up the bench in `root`. */
+export function benchFiles(root: string): string[] {
+  return walk(
+    root,
+    (path) => !BENCH_PARTS.includes(path.split("/")[0]) || basename(path) === "node_modules",
+  );
+}
+
+/** Whether it is the bench that flowbench carries, or a copy with the same tasks and packs. */
+export async function isBuiltIn({ root }: Bench): Promise<boolean> {
+  const contents = (folder: string): string =>
+    hashValue(hashEach(folder, benchFiles(folder).filter((path) => path !== "matrix.txt")));
+  const builtIn = realPath(await embeddedBenchRoot());
+  return root === builtIn || contents(root) === contents(builtIn);
 }
 
 async function findRoot(folder: string | undefined): Promise<string> {

@@ -5,7 +5,7 @@ import { exists } from "../system/files.ts";
 import { MOST_AMOUNT, MOST_JOBS } from "../system/limits.ts";
 import { userSettingsPath } from "../system/places.ts";
 import { readJsonc } from "./jsonc_file.ts";
-import { hostSchema } from "./hosts.ts";
+import { hostSchema, isAnyHost } from "./hosts.ts";
 import { LIST_PRICES, type Prices, pricesSchema, ratesFor } from "./prices.ts";
 
 const count = z.int().min(1);
@@ -24,14 +24,14 @@ export const benchSettingsSchema = z.strictObject({
   runBudgetUsd: amount,
   budgetUsd: amount,
   jobs: count.max(MOST_JOBS),
-  requireSandbox: z.boolean(),
+  requireSandbox: z.boolean().describe("Default: true. Only the user can switch it off"),
   shell: z.enum(["open", "listed"]).describe(
     "Any command, or only an allow-list. Default: open where a sandbox holds",
   ),
   network: z.enum(["open", "sealed"]).describe(
-    "A sealed worker reaches only its model and `hosts`. Default: open",
+    "A sealed worker reaches only its model and `hosts`. Default: sealed. Only the user can open it",
   ),
-  hosts: z.array(hostSchema).describe("What else a sealed worker may reach"),
+  hosts: z.array(hostSchema).describe("What else a sealed worker or an install may reach"),
   stallSeconds: amount.describe("Silence after which a CLI counts as stalled"),
   lingerSeconds: amount.describe(
     "How long a CLI may stay after its answer, with no subagent at work",
@@ -63,7 +63,6 @@ const DEFAULTS = {
   maxSteps: 60,
   timeoutMinutes: 40,
   jobs: 2,
-  requireSandbox: false,
   stallSeconds: 900,
   lingerSeconds: 30,
   retries: 6,
@@ -115,6 +114,10 @@ function given(layer: SettingsLayer): SettingsLayer {
   return Object.fromEntries(Object.entries(layer).filter(([, value]) => value !== undefined));
 }
 
+function namedHosts({ hosts = [] }: SettingsLayer): string[] {
+  return hosts.filter((host) => !isAnyHost(host));
+}
+
 function lower(a: number | undefined, b: number | undefined): number | undefined {
   return a === undefined || b === undefined ? a ?? b : Math.min(a, b);
 }
@@ -150,10 +153,12 @@ export function layerSettings(
   const limits = {
     budgetUsd: lower(user.budgetUsd, bench.budgetUsd),
     runBudgetUsd: lower(user.runBudgetUsd, bench.runBudgetUsd),
-    requireSandbox: user.requireSandbox || bench.requireSandbox,
     shell: user.shell === "listed" ? user.shell : bench.shell,
-    network: user.network === "sealed" ? user.network : bench.network,
-    hosts: [...user.hosts ?? [], ...user.network === "sealed" ? [] : bench.hosts ?? []],
+    hosts: [...user.hosts ?? [], ...user.network === "sealed" ? [] : namedHosts(bench)],
+  };
+  const protection = {
+    requireSandbox: bench.requireSandbox || user.requireSandbox,
+    network: bench.network === "sealed" ? bench.network : user.network,
   };
   const prices = layerPrices(user, bench);
   // A model that was named for one agent means nothing to another.
@@ -162,5 +167,13 @@ export function layerSettings(
   const own = isOtherAgent
     ? { ...user, model: undefined, poModel: user.poAgent && user.poModel }
     : user;
-  return { ...DEFAULTS, ...given(own), ...given(bench), ...given(limits), ...given(typed), prices };
+  return {
+    ...DEFAULTS,
+    ...given(own),
+    ...given(bench),
+    ...given(limits),
+    ...protection,
+    ...given(typed),
+    prices,
+  };
 }

@@ -5,9 +5,10 @@ import type { Config } from "../bench/config.ts";
 import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import { UsageError } from "../system/errors.ts";
-import { type BenchSandbox, chooseSandbox } from "../workspace/bench_sandbox.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
+import { chooseSandbox } from "../workspace/bench_sandbox.ts";
 import { underStoredName } from "./bench_name.ts";
-import { askedNetwork, type Network } from "./network_mode.ts";
+import { chooseNetwork, type Network, requireUsersChoice } from "./network_mode.ts";
 import { type CommandSettings, settingsFor } from "./settings.ts";
 import { type CampaignFolder, chooseShell, type ShellMode } from "./shell_mode.ts";
 
@@ -27,7 +28,7 @@ export interface Campaign extends RunRequest, CommandSettings {
   bench: Bench;
   sandbox: BenchSandbox;
   shell: ShellMode;
-  /** As it is asked for. `chooseNetwork` says what a task gets. */
+  /** `taskNetwork` says what a task gets. */
   network: Network;
   /** Each agent is looked up once, so that all the runs get the same version of it. */
   install(agent: Agent, config?: Config): Promise<Install>;
@@ -51,18 +52,30 @@ function installFinder(root: string, executables: RunRequest["executables"]): Ca
   };
 }
 
-export async function openCampaign(loaded: Bench, request: RunRequest): Promise<Campaign> {
+/** A command makes `runs`, or only sets tasks up and `checks` them, or only asks `questions`. */
+export type Purpose = "runs" | "checks" | "questions";
+
+export async function openCampaign(
+  loaded: Bench,
+  request: RunRequest,
+  purpose: Purpose = "runs",
+): Promise<Campaign> {
   checkTag(request.tag);
   const bench = underStoredName(loaded, request.out);
-  const { settings, typed } = settingsFor(bench, request.flags);
-  return {
+  const asked = settingsFor(bench, request.flags);
+  // A rehearsed worker only applies the bench's own solutions.
+  const ofRuns = request.rehearsal ? "bench" : "any";
+  const code = ({ runs: ofRuns, checks: "bench", questions: "none" } as const)[purpose];
+  const sandbox = await chooseSandbox(bench, { ...asked, out: request.out, code });
+  const campaign = {
     ...request,
+    ...asked,
     bench,
-    settings,
-    typed,
-    sandbox: await chooseSandbox(bench, { settings, out: request.out }),
-    network: askedNetwork(settings),
-    shell: await chooseShell(settings.shell, { ...request, bench: bench.name }),
+    sandbox,
+    network: chooseNetwork(asked, sandbox),
+    shell: await chooseShell(asked.settings.shell, { ...request, bench: bench.name }),
     install: installFinder(bench.root, request.executables),
   };
+  if (purpose === "runs") requireUsersChoice(campaign);
+  return campaign;
 }

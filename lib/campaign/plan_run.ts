@@ -18,7 +18,7 @@ import { type Arm, armOf } from "./arm.ts";
 import type { Campaign } from "./campaign.ts";
 import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
-import { chooseNetwork, needsProxy } from "./network_mode.ts";
+import { needsProxy, taskNetwork } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
 import type { CommandSettings } from "./settings.ts";
 import { reviewSetup } from "./setup/review.ts";
@@ -114,7 +114,7 @@ export async function planRun(
   requirePrice(arm, settings);
   requirePrice(poChoice, settings);
 
-  const packs = await loadPacks(bench, { config, agent: agent.name });
+  const packs = await loadPacks(campaign, { config, agent: agent.name });
   requireKeysInUse(config, { agent, poAgent, typed });
   poAgent.review?.({ config, model: poChoice.model, packs: [] });
   const warnings = [...collisions(packs), ...agent.review?.({ config, model, packs }) ?? []];
@@ -132,9 +132,9 @@ export async function planRun(
   await toolModules(task);
   const sandbox = await taskSandbox(task, campaign.sandbox);
   requireOwnLoopback(task, sandbox);
-  const network = chooseNetwork(campaign, sandbox);
+  const network = taskNetwork(task, campaign.network, sandbox);
   if (needsProxy(task, network)) await installProxy();
-  const dependencies = await dependenciesFor(task, repo);
+  const dependencies = await dependenciesFor(task, repo, sandbox);
 
   const worker = { agent, model, install: await campaign.install(agent, config) };
   if (effort !== null) await requireEffort(effort, { ...worker, config });

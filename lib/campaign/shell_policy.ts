@@ -2,7 +2,7 @@ import type { WireRequest } from "../agents/agent.ts";
 import type { Config } from "../bench/config.ts";
 import type { PackManifest } from "../bench/pack_schema.ts";
 import type { Task } from "../bench/task.ts";
-import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import type { ShellMode } from "./shell_mode.ts";
 
 /** Every task allows these; the task adds its own toolchain. */
@@ -58,5 +58,6 @@ export function shellPolicy(request: ShellRequest): Pick<WireRequest, "shell" | 
     return { shell, allow, deny: { folders: [], commands: refused } };
   }
   const guards = DENIED_COMMANDS.filter((pattern) => !config.dropDeny?.includes(pattern));
-  return { shell, allow, deny: { folders: sandbox.secrets, commands: [...refused, ...guards] } };
+  const folders = sandbox.hide.filter(({ except }) => except === "files").map(({ path }) => path);
+  return { shell, allow, deny: { folders, commands: [...refused, ...guards] } };
 }

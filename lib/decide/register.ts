@@ -21,6 +21,7 @@ import { listed, percent, plural } from "../analysis/wording.ts";
 import type { Config } from "../bench/config.ts";
 import { armOf } from "../campaign/arm.ts";
 import type { Campaign } from "../campaign/campaign.ts";
+import { TO_STAY_OPEN } from "../campaign/network_mode.ts";
 import { readFolderState } from "../matrix/folder_state.ts";
 import { type Job, refuseOtherConditions } from "../matrix/jobs.ts";
 import { withRunsLock } from "../runs/lease.ts";
@@ -116,7 +117,9 @@ async function requireSameInputs(
   const changes = changedInputs(terms.inputs, await inputsOf(campaign, request, terms.tasks));
   if (changes.length === 0) return;
   const path = join(campaign.out, TERMS_FILE);
-  throw new UsageError(`${path}: ${listed(changes, 3)}. Undo that to go on. ${START_ANEW}`);
+  const beganOpen = terms.inputs.configs?.[terms.baseline]?.network === "open";
+  const wayOut = beganOpen && campaign.network.network ? TO_STAY_OPEN : "Undo that to go on.";
+  throw new UsageError(`${path}: ${listed(changes, 3)}. ${wayOut} ${START_ANEW}`);
 }
 
 function announceUnusedTasks({ bench }: Campaign, request: Request, terms: Terms): void {

@@ -89,7 +89,7 @@ function checkPack(pack: Bench["packs"][number]): Outcome {
     : { state: "warning", detail: `${faults[0]}. ${remedyFor(pack)}` };
 }
 
-/** Looks at the machine and the bench. It installs nothing, and calls no model. */
+/** Looks at the machine and the bench. It installs only the sandbox, and calls no model. */
 export async function diagnose(
   options: { bench?: string; executables: Record<string, string | undefined> },
 ): Promise<Diagnosis[]> {
@@ -121,7 +121,7 @@ export async function diagnose(
       };
     }
     return {
-      state: settingsFor(bench).settings.requireSandbox ? "missing" : "warning",
+      state: settingsFor(bench).settings.requireSandbox === false ? "warning" : "missing",
       detail: `${problem}`,
     };
   });

@@ -2,11 +2,11 @@ import { join } from "@std/path";
 import type { Settings } from "../bench/settings.ts";
 import { capture } from "../sandbox/capture.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
-import { realPath } from "../system/files.ts";
 import { TOOLCHAIN_PROGRAMS, type ToolchainProgram } from "../system/installations.ts";
-import { homeFolder, tempFolder, which } from "../system/places.ts";
+import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { exposedBy } from "../workspace/bench_sandbox.ts";
+import { hiddenHome } from "../workspace/hidden_paths.ts";
 import { bareWorkspace } from "../workspace/workspace.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 
@@ -25,7 +25,7 @@ export async function tryInSandbox(
   using scratch = tempFolder();
   const { sandbox } = await probeSandbox();
   const { work, env, access } = bareWorkspace(join(scratch.path, "app"), {
-    sandbox: { ...sandbox, hide: [realPath(homeFolder())], expose: exposedBy(settings) },
+    sandbox: { ...sandbox, hide: [hiddenHome()], expose: exposedBy(settings) },
     network: false,
   });
   const argv = ["/bin/sh", "-c", [name, ...printsVersion].join(" ")];

@@ -18,7 +18,7 @@ async function scoreAndShow(run: StoredRun, options: FinishOptions): Promise<Sco
   using work = await openBundle(run, task);
   const [score] = await allEnded([
     deriveScore(run, { ...options, work }),
-    writeViewingCopy(run, { task, work, keepNodeModules }),
+    writeViewingCopy(run, { task, work, installIn: keepNodeModules ? options.sandbox : undefined }),
   ]);
   return score;
 }

@@ -13,7 +13,7 @@ import { PreludeError } from "../sandbox/prelude.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
-import type { BenchSandbox } from "../workspace/bench_sandbox.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { harnessFault } from "./checks/harness_fault.ts";
 import { metricContext } from "./metric_context.ts";
 import { ledgerFields, writeLedger } from "./reaccount.ts";
@@ -87,7 +87,14 @@ async function scoreWork(
   requireSameMilestones(run, task);
   using opened = options.work ? null : await openBundle(run, task);
   const submission = { ...options.work ?? opened!, state: await storedState(run, task) };
-  const scoring = { task, submission, sandbox, signal };
+  const { network, hosts = [] } = run.meta.conditions;
+  const scoring = {
+    task,
+    submission,
+    sandbox,
+    signal,
+    network: { sealed: Boolean(network), hosts },
+  };
   const scored = await scoreSubmission(scoring, { confirm: true });
 
   const fault = await harnessFault(scoring, scored);

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "@std/path";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { FlowbenchError } from "../system/errors.ts";
 import {
   copyFiles,
@@ -12,7 +13,7 @@ import {
 } from "../system/files.ts";
 import { type PackContents, packSkillsIn, readContents } from "./contents.ts";
 import { entryPoints, type Pack } from "./pack.ts";
-import { runPackCommand } from "./pack_command.ts";
+import { failureOf, runOffline } from "./pack_command.ts";
 
 /**
  * The parts that an agent's wiring puts in place. An installer's other files stay where they are.
@@ -29,8 +30,7 @@ export interface InstallPlace {
   work: string;
   /** An empty folder that lasts until the work copy is wired. */
   staging: string;
-  /** What the installer must not see. */
-  hide: string[];
+  sandbox: BenchSandbox;
 }
 
 function moveParts(from: string, to: string): void {
@@ -85,7 +85,7 @@ function withoutHooks(
  */
 export async function installPack(
   pack: Pack,
-  { work, staging, hide }: InstallPlace,
+  { work, staging, sandbox }: InstallPlace,
 ): Promise<Pack> {
   const { install, tools } = pack;
   if (!install || !tools) return pack;
@@ -97,22 +97,21 @@ export async function installPack(
     links: linksLeadingOut(work, tools.folder),
     gitConfig: Deno.readFileSync(gitConfig),
   };
-  const failure = await runPackCommand(install.run, {
+  const ran = await runOffline({
+    command: install.run,
     cwd: work,
     bins: [tools.bin],
-    write: [work],
     read: [tools.folder],
-    hide,
-    network: false,
     // Offline, npm fails an installer's look for a newer version at once.
     env: { npm_config_offline: "true", ...pack.env, PACK: tools.root, TOOLS: tools.folder },
-  });
+  }, sandbox);
   // Git's config can name programs, which our own git would run.
   writeAtomic(gitConfig, before.gitConfig);
   const fault = (text: string): FlowbenchError =>
     new FlowbenchError(
       `pack ${pack.name}: \`${install.run}\` ${text}\nCheck install.run in ${pack.path}.`,
     );
+  const failure = failureOf(ran);
   if (failure) throw fault(failure);
   const link = linksLeadingOut(work, tools.folder).find((path) => !before.links.includes(path));
   if (link) throw fault(`made ${link} a link that leads out of the work copy.`);

@@ -1,6 +1,7 @@
 import type { Bench } from "../bench/bench.ts";
 import type { Config } from "../bench/config.ts";
 import type { PackManifest } from "../bench/pack_schema.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { hashValue } from "../system/hash.ts";
 import { NO_CONTENTS, type PackContents, readContents } from "./contents.ts";
@@ -43,9 +44,17 @@ export function wiringOf(pack: PackManifest, config: Config): PackManifest["wiri
   return config.wiring?.[pack.name] ?? pack.wiring;
 }
 
+/** Whether it has code that runs even though no model asks for it. */
+function runsCode(
+  { install, opencodePlugin, hooks, mcpServers, settings }: Omit<Pack, "tools">,
+): boolean {
+  const started = Object.keys({ ...hooks, ...mcpServers, ...settings });
+  return Boolean(install ?? opencodePlugin) || started.length > 0;
+}
+
 /** The config's packs, each with the wiring that the config asks for. */
 export async function loadPacks(
-  bench: Bench,
+  { bench, sandbox }: { bench: Bench; sandbox: BenchSandbox },
   { config, agent }: { config: Config; agent: string },
 ): Promise<Pack[]> {
   const packs = [];
@@ -64,7 +73,10 @@ export async function loadPacks(
           'Wire it as "project".',
       );
     }
-    packs.push({ ...pack, wiring, tools: await packTools(pack) });
+    // The built-in bench may be rehearsed without a sandbox, but only its own packs are ours.
+    const isInBench = pack.source.folder && pack.path && pack.root === bench.root;
+    if (!isInBench && runsCode(pack)) sandbox.allowOthersCode();
+    packs.push({ ...pack, wiring, tools: await packTools(pack, sandbox) });
   }
   return packs;
 }

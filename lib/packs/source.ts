@@ -3,6 +3,7 @@ import type { PackSource } from "../bench/pack_schema.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { copyFiles, exists, isFolder, makeFolder, namesIn, walk } from "../system/files.ts";
 import { git, initRepo, isGitUrl, tryGit } from "../system/git.ts";
+import { NO_SCRIPTS } from "../system/npm_tool.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines, trustedShell } from "../system/shell.ts";
 import { extractPack } from "./extract.ts";
@@ -62,6 +63,7 @@ async function fetchNpm(spec: string, folder: string): Promise<string> {
   using scratch = tempFolder();
   const $ = trustedShell({
     cwd: scratch.path,
+    env: NO_SCRIPTS,
     failure: (stderr) => new BlockedError(`npm cannot fetch ${spec}: ${lastLines(stderr, 4)}`),
   });
   await $`npm pack --ignore-scripts --prefer-offline -- ${spec}`;

@@ -1,15 +1,16 @@
 import { basename, join } from "@std/path";
 import type { PackManifest } from "../bench/pack_schema.ts";
+import { refusalHint, runInstall } from "../sandbox/installs/installer.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { cachedFolder, evict, isCached } from "../system/cache.ts";
-import { CA_VARIABLES, NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
 import { BlockedError } from "../system/errors.ts";
 import { copyFiles, exists, isInside, makeFolder, writeJson } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { cachePath, which } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
-import { lastLines, trustedShell } from "../system/shell.ts";
+import { shellWord } from "../system/text.ts";
 import { type PackContents, readJsonObject } from "./contents.ts";
-import { runPackCommand } from "./pack_command.ts";
+import { failureOf, NO_TELEMETRY } from "./pack_command.ts";
 import { packFiles } from "./source.ts";
 import { hashFiles } from "./store.ts";
 
@@ -25,41 +26,20 @@ export interface PackTools {
 
 type Verified = PackManifest & PackContents & { folder: string; hash: string };
 
-/** A mirror's address, for a build on a closed network. */
-const INDEX_VARIABLES = [
-  "UV_INDEX*",
-  "UV_DEFAULT_INDEX",
-  "UV_NATIVE_TLS",
-  "PIP_INDEX_URL",
-  "npm_config_registry",
-];
-
 function toolsIn(folder: string): PackTools {
   return { folder, root: join(folder, "pack"), bin: join(folder, "bin") };
 }
 
 type PackageJson = Record<string, unknown>;
 
-async function installDependencies(
-  pack: Verified,
-  spec: PackageJson,
-  folder: string,
-): Promise<void> {
+/** Lists its dependencies in `folder`, and gives the command that installs them, if it has any. */
+function listDependencies(pack: Verified, spec: PackageJson, folder: string): string | undefined {
   const dependencies = { ...Object(spec.peerDependencies), ...Object(spec.dependencies) };
   const optionalDependencies = Object(spec.optionalDependencies);
-  if (Object.keys({ ...dependencies, ...optionalDependencies }).length === 0) return;
+  if (Object.keys({ ...dependencies, ...optionalDependencies }).length === 0) return undefined;
   writeJson(join(folder, "package.json"), { private: true, dependencies, optionalDependencies });
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--global=false"];
-  if (pack.dependenciesAsOf) flags.push(`--before=${pack.dependenciesAsOf}`);
-  const $ = trustedShell({
-    cwd: folder,
-    failure: (stderr) =>
-      new BlockedError(
-        `pack ${pack.name}: npm could not install its dependencies. Check the network.\n` +
-          lastLines(stderr),
-      ),
-  });
-  await $`npm install ${flags} --prefix ${folder}`;
+  const before = pack.dependenciesAsOf ? ` --before=${shellWord(pack.dependenciesAsOf)}` : "";
+  return `npm install --ignore-scripts --no-audit --no-fund --global=false${before}`;
 }
 
 function linkPrograms(spec: PackageJson, { root, bin }: PackTools): void {
@@ -74,36 +54,29 @@ function linkPrograms(spec: PackageJson, { root, bin }: PackTools): void {
   }
 }
 
-async function build(pack: Verified, tools: PackTools): Promise<void> {
+async function build(pack: Verified, tools: PackTools, sandbox: BenchSandbox): Promise<void> {
+  async function run(what: string, command: string | undefined): Promise<void> {
+    if (command === undefined) return;
+    sandbox.allowOthersCode();
+    const env = { ...NO_TELEMETRY, ...pack.env, PACK: tools.root, TOOLS: tools.folder };
+    const ran = await runInstall({ command, cwd: tools.folder, bins: [tools.bin], env }, sandbox);
+    const failure = failureOf(ran);
+    if (failure === null) return;
+    throw new BlockedError(
+      `pack ${pack.name}: ${what}, which may need the network, ${failure}${refusalHint(ran)}`,
+    );
+  }
+
   announce(`Installing the programs of pack ${pack.name} into the cache (once)...`);
   copyFiles(pack.folder, tools.root, packFiles(pack.folder));
   makeFolder(tools.bin);
   if (pack.source.npm) {
     // Not installed by name: what runs must be the verified files, wherever they were fetched from.
     const spec = readJsonObject(join(tools.root, "package.json"));
-    await installDependencies(pack, spec, tools.folder);
+    await run("the install of its dependencies", listDependencies(pack, spec, tools.folder));
     linkPrograms(spec, tools);
   }
-  if (!pack.install?.build) return;
-  const failure = await runPackCommand(pack.install.build, {
-    cwd: tools.folder,
-    bins: [tools.bin],
-    write: [tools.folder],
-    hide: [],
-    network: true,
-    read: Object.values(pickVariables(CA_VARIABLES)),
-    env: {
-      ...pickVariables([...NETWORK_VARIABLES, ...INDEX_VARIABLES]),
-      ...pack.env,
-      PACK: tools.root,
-      TOOLS: tools.folder,
-    },
-  });
-  if (failure) {
-    throw new BlockedError(
-      `pack ${pack.name}: install.build, which may need the network, ${failure}`,
-    );
-  }
+  await run("install.build", pack.install?.build);
 }
 
 /** Only the pack's own files count: a build or an interpreter may leave more beside them. */
@@ -113,7 +86,7 @@ function isIntact(pack: Verified, { root }: PackTools): boolean {
 }
 
 /** Builds them on first use. Null for a pack that has no code to run. */
-export async function packTools(pack: Verified): Promise<PackTools | null> {
+export async function packTools(pack: Verified, sandbox: BenchSandbox): Promise<PackTools | null> {
   const missing = pack.needs?.find((program) => which(program) === null);
   if (missing) {
     throw new BlockedError(
@@ -125,5 +98,5 @@ export async function packTools(pack: Verified): Promise<PackTools | null> {
   const recipe = [pack.hash, pack.install?.build, pack.dependenciesAsOf, Deno.build.target];
   const key = `pack-tools/${pack.name}-${hashValue(recipe)}`;
   if (isCached(key) && !isIntact(pack, toolsIn(cachePath(key)))) evict(key);
-  return toolsIn(await cachedFolder(key, (folder) => build(pack, toolsIn(folder))));
+  return toolsIn(await cachedFolder(key, (folder) => build(pack, toolsIn(folder), sandbox)));
 }

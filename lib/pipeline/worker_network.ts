@@ -32,7 +32,7 @@ export async function openWorkerNetwork(spec: RunSpec, cli: Cli): Promise<Worker
   const { workspace, redactor } = cli;
   const sealed = conditions.network === "sealed";
   const proxy = await startProxy({
-    hosts: [...cli.endpoints, ...campaign.settings.hosts ?? []],
+    hosts: [...cli.endpoints, ...(sealed ? conditions : campaign.settings).hosts ?? []],
     sealed,
     ownLoopback: workspace.sandbox.ownLoopback,
     env: workspace.env,

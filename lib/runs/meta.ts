@@ -45,6 +45,8 @@ export const conditionsSchema = z.object({
   network: z.literal("sealed").optional(),
   /** What a sealed worker may reach besides its model. */
   hosts: z.array(z.string()).optional(),
+  /** The task allows no network, so this run says nothing of the campaign's. */
+  sealed_by_task: z.literal(true).optional(),
 });
 
 /** How calls are given to stages. It is stored so that the folder alone rebuilds the ledger. */

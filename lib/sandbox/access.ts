@@ -2,10 +2,14 @@
 export interface Access {
   write: readonly string[];
   read: readonly string[];
-  /** Hidden even inside a folder that is shown. The deeper path wins. */
-  hide: readonly string[];
+  /** Hidden even inside a folder that is shown, by whatever link. */
+  hide: readonly Hidden[];
   /** False leaves only loopback. */
   network: boolean;
+  /** The servers on this machine that it may reach, in a sandbox with no loopback of its own. */
+  ports?: readonly number[];
+  /** It fetches packages, so it may ask the system whether to trust a certificate. */
+  installs?: boolean;
   /** The ways out of a loopback of its own. `launch` opens them, in any sandbox. */
   tunnels?: Tunnels;
   /** By name. `launch` starts them inside, before the program. They need a loopback of its own. */
@@ -14,6 +18,16 @@ export interface Access {
   mounts?: readonly Mount[];
   /** The image that takes the place of the system's folders, in a sandbox that runs images. */
   image?: string;
+}
+
+export interface Hidden {
+  /** With its links resolved. */
+  path: string;
+  /**
+   * What may still be shown below it: `toolchains` and all that `Access.read` names, only what is
+   * `named` there, or only the single `files` among those.
+   */
+  except: "toolchains" | "named" | "files";
 }
 
 /** Ports on the sandbox's loopback. Each leads to the Unix socket in `folder` that is named after it. */

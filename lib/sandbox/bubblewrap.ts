@@ -1,16 +1,14 @@
-import { resolve } from "@std/path";
-import { exists, isFolder, realPath } from "../system/files.ts";
+import { exists, isFolder, isInside, realPath } from "../system/files.ts";
 import { which } from "../system/places.ts";
 import { childOf, signal } from "../system/processes.ts";
 import type { Access } from "./access.ts";
+import { bubblewrapRemedy, fetchBubblewrap } from "./bubblewrap_install.ts";
 import { canaryFault } from "./canary.ts";
 import { hasServices } from "./prelude.ts";
 import type { Probe, Program, Sandbox } from "./sandbox.ts";
 import { ORDINARY_ID } from "./services.ts";
 import { SYSTEM_FOLDERS, toolchainPaths } from "./toolchains.ts";
-
-const REMEDY = "Install bubblewrap (`apt install bubblewrap`, `dnf install bubblewrap`) " +
-  "and allow it unprivileged user namespaces.";
+import { readablePaths, viewOf } from "./view.ts";
 
 /** The arguments that put something at the path `at`. */
 interface MountArgs {
@@ -22,9 +20,11 @@ function bind(from: string, { at = from, writable = false } = {}): MountArgs {
   return { at, args: [writable ? "--bind" : "--ro-bind", from, at] };
 }
 
-/** On many systems /bin and /lib are links into /usr. */
-function bindOrLink(path: string): MountArgs {
-  if (!Deno.lstatSync(path).isSymlink) return bind(path);
+function isLink(path: string): boolean {
+  return Deno.lstatSync(path).isSymlink;
+}
+
+function link(path: string): MountArgs {
   return { at: path, args: ["--symlink", Deno.readLinkSync(path), path] };
 }
 
@@ -32,25 +32,17 @@ function mask(path: string): MountArgs {
   return isFolder(path) ? { at: path, args: ["--tmpfs", path] } : bind("/dev/null", { at: path });
 }
 
-/** For resolved paths. A folder is not below itself. */
-function isBelow(path: string, folders: readonly string[]): boolean {
-  return folders.some((folder) => path.startsWith(`${folder}/`));
-}
-
 /** The system's folders and what `access` may read, less what it hides. */
 function readOnlyMounts(access: Access): MountArgs[] {
   const system = SYSTEM_FOLDERS.filter(exists);
-  const hidden = access.hide.map(realPath).filter((path) => exists(path) && !system.includes(path));
-  const asked = [...toolchainPaths(), ...access.read, realPath("/etc/resolv.conf")];
-  const wanted = [...new Set(asked.map((path) => resolve(path)))]
-    .filter((path) => exists(path) && !hidden.includes(path));
-  // What shows already is not mounted again: that would fail on a link.
-  const showsAlready = (path: string): boolean =>
-    isBelow(path, [...system, ...wanted]) && !isBelow(path, hidden);
-  const readable = wanted.filter((path) => !showsAlready(path));
-  // The arguments can be read from inside, so they name a hidden path only if it would show.
-  const masked = hidden.filter((path) => isBelow(path, [...system, ...readable]));
-  return [...system.map(bindOrLink), ...readable.map((path) => bind(path)), ...masked.map(mask)];
+  const readable = readablePaths(access, [...toolchainPaths(), realPath("/etc/resolv.conf")]);
+  const { shown, covered } = viewOf([...system, ...readable], access.hide);
+  // On many systems /bin and /lib are links into /usr, where what is hidden gets its cover.
+  const links = system.filter(isLink);
+  return [
+    ...shown.map((path) => links.includes(path) ? link(path) : bind(path)),
+    ...covered.filter((path) => !links.some((folder) => isInside(path, folder))).map(mask),
+  ];
 }
 
 /** With no capabilities a service could not stop being root, so all inside become another user. */
@@ -87,12 +79,18 @@ function bubblewrapArgs({ cwd, env }: Program, access: Access): string[] {
   ].flat();
 }
 
+let executable: string | null = null;
+
 async function probe(): Promise<Probe> {
-  if (which("bwrap") === null) return { problem: `bwrap is missing. ${REMEDY}`, overlays: false };
+  executable = which("bwrap") ?? await fetchBubblewrap();
+  if (executable === null) {
+    return { problem: `bwrap is missing. ${bubblewrapRemedy("missing")}`, overlays: false };
+  }
   const overlayFault = await canaryFault(bubblewrap, { overlay: true });
   if (overlayFault === null) return { problem: null, overlays: true };
   const fault = await canaryFault(bubblewrap);
-  return { problem: fault && `bwrap failed: ${fault}. ${REMEDY}`, overlays: false };
+  const problem = fault && `bwrap failed: ${fault}. ${bubblewrapRemedy("failing")}`;
+  return { problem, overlays: false };
 }
 
 /** bwrap would die of SIGINT and take the program with it, so the group inside gets the signal. */
@@ -100,8 +98,6 @@ function interrupt(pid: number): void {
   const leader = childOf(pid);
   if (leader !== undefined) signal(-leader, "SIGINT");
 }
-
-let executable: string | undefined;
 
 /** Linux namespaces. All that runs inside ends with bwrap, so there is nothing to clean up. */
 export const bubblewrap: Sandbox = {

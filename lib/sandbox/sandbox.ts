@@ -1,5 +1,6 @@
 import type { Environment } from "../system/environment.ts";
-import type { Access } from "./access.ts";
+import type { Access, Hidden } from "./access.ts";
+import type { Reach } from "./proxy/hosts.ts";
 
 /** One way to contain untrusted code. Each has a file in this folder and a line in registry.ts. */
 export interface Sandbox {
@@ -22,6 +23,18 @@ export interface Sandbox {
   failedToStart?(ending: { code: number; output: string }): boolean;
   /** The command that runs `program` inside it. */
   wrap(program: Program, access: Access): WrappedCommand;
+}
+
+/** This machine's sandbox, with what it must hide and show for one bench. */
+export interface BenchSandbox extends Sandbox {
+  overlays: boolean;
+  hide: Hidden[];
+  /** What the user's settings show besides the system's folders. */
+  expose: string[];
+  /** What an install may reach besides the user's registries. */
+  reach: Reach;
+  /** Throws unless a sandbox works, or the user has chosen to go without. */
+  allowOthersCode(): void;
 }
 
 export interface Probe {

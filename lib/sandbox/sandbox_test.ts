@@ -73,7 +73,10 @@ for (const [sandbox, needs] of [[none, needing()], [bubblewrap, needing("bwrap")
 describe("bubblewrap", needing("bwrap"), () => {
   it("lets the deeper of a shown and a hidden path win", async () => {
     const root = writeFiles(scratch(), { "a": "1", "secret/b": "2", "secret/open/c": "3" });
-    const access = { read: [root, join(root, "secret/open")], hide: [join(root, "secret")] };
+    const access = {
+      read: [root, join(root, "secret/open")],
+      hide: [{ path: join(root, "secret"), except: "named" }],
+    };
     const script = `cd ${root}; cat a secret/b secret/open/c; touch new`;
     const { stdout } = await capture(shell(bubblewrap, script, access), LIMIT);
     assert.equal(stdout.trim(), "13");

@@ -2,6 +2,7 @@ import { join } from "@std/path";
 import { cachedFolder } from "../system/cache.ts";
 import { hashValue } from "../system/hash.ts";
 import { which } from "../system/places.ts";
+import { runTool } from "../system/shell.ts";
 import type { Access } from "./access.ts";
 import { canaryFault } from "./canary.ts";
 import { everydayFault } from "./everyday.ts";
@@ -32,6 +33,19 @@ exec $real $flags "\${TMPDIR%/}/$prefix.XXXXXXXX"
 
 /** The folder that holds our `mktemp`. The probe makes it. */
 let shims: string;
+/** Where git and python3 really are. Those in /usr/bin call xcrun, which writes to a shared cache. */
+let developerPrograms: string[] = [];
+
+/** From the output of `netstat -an -p tcp`, where an address ends in a dot and its port. */
+export function listeningPorts(netstat: string): number[] {
+  const ports = [...netstat.matchAll(/^tcp\S* +\d+ +\d+ +\S*\.(\d+) +\S+ +LISTEN/gm)];
+  return [...new Set(ports.map(([, port]) => Number(port)))];
+}
+
+function takenPorts(): number[] {
+  const netstat = new Deno.Command("/usr/sbin/netstat", { args: ["-an", "-p", "tcp"] });
+  return listeningPorts(new TextDecoder().decode(netstat.outputSync().stdout));
+}
 
 async function probe(): Promise<Probe> {
   if (which(EXECUTABLE) === null) {
@@ -41,16 +55,21 @@ async function probe(): Promise<Probe> {
     `tools/shims-${hashValue(MKTEMP).slice(0, 8)}`,
     (folder) => Deno.writeTextFile(join(folder, "mktemp"), MKTEMP, { mode: 0o755 }),
   );
+  const developer = await runTool(["/usr/bin/xcode-select", "-p"]);
+  developerPrograms = developer.code === 0 ? [join(developer.stdout.trim(), "usr/bin")] : [];
   const fault = await canaryFault(seatbelt) ?? await everydayFault(seatbelt);
   return { problem: fault && `${EXECUTABLE} failed: ${fault}. ${REMEDY}`, overlays: false };
 }
 
 function wrap({ argv, cwd, env }: Program, access: Access): WrappedCommand {
-  const profile = seatbeltProfile({ ...access, read: [...access.read, shims] });
+  const profile = seatbeltProfile({ ...access, read: [...access.read, shims] }, takenPorts());
+  const path = env.PATH.split(":")
+    .flatMap((folder) => folder === "/usr/bin" ? [...developerPrograms, folder] : [folder]);
   return watchedProcess({
     argv: [EXECUTABLE, "-p", profile, ...argv],
     cwd,
-    env: { ...env, PATH: `${shims}:${env.PATH}` },
+    // With this file, a program can check a certificate without trustd.
+    env: { SSL_CERT_FILE: "/etc/ssl/cert.pem", ...env, PATH: [shims, ...path].join(":") },
   });
 }
 

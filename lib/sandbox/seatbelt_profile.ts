@@ -3,25 +3,17 @@ import { realPath } from "../system/files.ts";
 import { homeFolder, tempRoot } from "../system/places.ts";
 import type { Access } from "./access.ts";
 import { toolchainPaths } from "./toolchains.ts";
+import { readablePaths } from "./view.ts";
 
-const PRIVATE_FOLDERS = [
-  "/Users",
-  "/Volumes",
-  "/private/tmp",
-  "/private/var/folders",
-  "/private/var/tmp",
+const SYSTEM_FOLDERS = [
+  ...["/System", "/Library", "/Applications", "/usr", "/bin", "/sbin", "/opt", "/nix"],
+  ...["/private/etc", "/private/var/select", "/private/var/db/dyld", "/private/var/db/timezone"],
 ];
 
-/** Each of these can get a program outside the sandbox to act for one inside. */
-const WAYS_OUT = [
-  "appleevent-send",
-  "file-mount",
-  "job-creation",
-  "lsopen",
-  "mach-lookup",
-  "mach-priv-task-port",
-  "mach-task-name",
-];
+/** These lie inside the system's folders, and hold the users' files and the keychains. */
+const PRIVATE_FOLDERS = ["/System/Volumes/Data", "/Library/Keychains"];
+
+const DEVICES = ["null", "zero", "random", "urandom", "dtracehelper", "ptmx"];
 
 /** The system's services that command-line tools cannot do without. */
 const SYSTEM_SERVICES = [
@@ -29,13 +21,15 @@ const SYSTEM_SERVICES = [
   "com.apple.system.opendirectoryd.libinfo",
   "com.apple.system.opendirectoryd.membership",
   "com.apple.bsd.dirhelper",
-  // Logs, time zones, watching files and listing processes.
+  // Logs, time zones and watching files.
   "com.apple.logd",
   "com.apple.system.logger",
   "com.apple.system.notification_center",
   "com.apple.FSEvents",
-  "com.apple.sysmond",
-  // Checking a server's certificate, and reading the network's settings.
+];
+
+/** To check a certificate, trustd fetches the URLs in it, which is a way out of a sealed network. */
+const TRUST_SERVICES = [
   "com.apple.SecurityServer",
   "com.apple.securityd.xpc",
   "com.apple.trustd.agent",
@@ -43,33 +37,51 @@ const SYSTEM_SERVICES = [
   "com.apple.SystemConfiguration.DNSConfiguration",
 ];
 
+function allowServices(names: readonly string[]): string[] {
+  return names.map((name) => `(allow mach-lookup (global-name "${name}"))`);
+}
+
+/** Of two rules that match, the later wins. */
 const BASE_RULES = [
   "(version 1)",
-  "(allow default)",
-  `(deny ${WAYS_OUT.join(" ")})`,
-  ...SYSTEM_SERVICES.map((name) => `(allow mach-lookup (global-name "${name}"))`),
-  "(deny file-write*)",
-  '(allow file-write* (subpath "/dev"))',
-  "(deny process-info* signal)",
+  "(deny default)",
+  "(allow process-exec process-fork)",
   "(allow process-info* signal mach-priv-task-port (target same-sandbox))",
+  "(allow ipc-posix-shm ipc-posix-sem iokit-get-properties pseudo-tty)",
+  "(allow sysctl-read)",
   '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+  '(allow sysctl-write (sysctl-name "kern.tcsm_enable"))',
+  "(allow system-socket (socket-domain AF_UNIX))",
+  "(allow system-socket (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))",
+  ...allowServices(SYSTEM_SERVICES),
+  // Resolving a path needs the metadata of each folder above it.
+  "(allow file-read-metadata)",
+  '(allow file-read* (literal "/") (literal "/dev"))',
+  '(allow file-read* file-write-data (subpath "/dev/fd"))',
+  ...DEVICES.map((name) => `(allow file-read* file-write* file-ioctl (literal "/dev/${name}"))`),
+  // Only the terminals that it opens itself, and none of the user's.
+  "(allow file-read* file-write* file-ioctl " +
+  '(require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
+  // xcrun, which stands behind /usr/bin/git, looks programs up here. Writing would mislead the user's.
+  '(allow file-read* (regex #"^/private/var/folders/[^/]+/[^/]+/[CT]/xcrun_db$"))',
 ];
 
 function quoted(path: string): string {
   return JSON.stringify(path);
 }
 
+const READ = "file-read-data file-read-xattr file-map-executable";
+
 function pathRules(access: Access): string[] {
   const rulesFor = (rule: string, paths: readonly string[]): { rule: string; path: string }[] =>
     paths.map((path) => ({ rule, path: realPath(path) }));
+  const hidden = access.hide.map(({ path }) => path);
   const rules = [
-    ...rulesFor("allow file-read-data", [...toolchainPaths(), ...access.read]),
-    // Metadata stays readable: resolving a path needs that of each folder above it.
-    ...rulesFor("deny file-read-data", [...PRIVATE_FOLDERS, homeFolder(), tempRoot()]),
-    ...rulesFor("deny file-read-data", access.hide),
-    ...rulesFor("allow file-read-data file-write*", access.write),
+    ...rulesFor(`allow ${READ}`, [...SYSTEM_FOLDERS, ...readablePaths(access, toolchainPaths())]),
+    ...rulesFor(`deny ${READ}`, [...PRIVATE_FOLDERS, homeFolder(), tempRoot(), ...hidden]),
+    ...rulesFor(`allow ${READ} file-write* file-ioctl`, access.write),
   ];
-  // The last rule that matches wins, so deeper paths go last.
+  // The deeper path wins, so it goes last.
   rules.sort((a, b) => a.path.length - b.path.length);
   return rules.map(({ rule, path }) => `(${rule} (subpath ${quoted(path)}))`);
 }
@@ -85,26 +97,37 @@ function parentRules({ write }: Access): string[] {
   return [...parents].map((path) => `(allow file-read-data (literal ${quoted(path)}))`);
 }
 
-/** To macOS a Unix socket is network too. Tools such as tsx need one in their own folders. */
-function loopbackRules({ write }: Access): string[] {
-  const ownSockets = write.map(realPath).flatMap((path) => [
+/** Tools such as tsx need a socket in their own folders. Docker's and the ssh agent's stay shut. */
+function socketRules({ write }: Access): string[] {
+  return write.map(realPath).flatMap((path) => [
     `(allow network-bind network-inbound (local unix-socket (subpath ${quoted(path)})))`,
     `(allow network-outbound (remote unix-socket (subpath ${quoted(path)})))`,
   ]);
+}
+
+/** Tests start servers on any free port, so loopback is open but for the ports that are taken. */
+function networkRules({ network, ports = [] }: Access, taken: readonly number[]): string[] {
+  const listen = '(allow network-bind network-inbound (local ip "*:*"))';
+  if (network) {
+    const dns = '(allow network-outbound (literal "/private/var/run/mDNSResponder"))';
+    return [listen, dns, '(allow network-outbound (remote ip "*:*"))'];
+  }
   return [
-    "(deny network*)",
-    '(allow network-bind network-inbound (local ip "*:*"))',
+    listen,
     '(allow network-outbound (remote ip "localhost:*"))',
-    ...ownSockets,
+    ...taken.filter((port) => !ports.includes(port))
+      .map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
   ];
 }
 
-/** The rules for `sandbox-exec` that hold a program to `access`. */
-export function seatbeltProfile(access: Access): string {
+/** The rules for `sandbox-exec` that hold a program to `access`. Servers listen on `takenPorts`. */
+export function seatbeltProfile(access: Access, takenPorts: readonly number[]): string {
   return [
     ...BASE_RULES,
+    ...access.network || access.installs ? allowServices(TRUST_SERVICES) : [],
     ...pathRules(access),
     ...parentRules(access),
-    ...access.network ? [] : loopbackRules(access),
+    ...socketRules(access),
+    ...networkRules(access, takenPorts),
   ].join("\n");
 }

@@ -7,28 +7,49 @@ import { isFolder } from "../system/files.ts";
 import { NO_ACCESS } from "./access.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { everydayFault } from "./everyday.ts";
-import { MKTEMP } from "./seatbelt.ts";
+import { listeningPorts, MKTEMP } from "./seatbelt.ts";
 import { seatbeltProfile } from "./seatbelt_profile.ts";
 
 // These check the text of the profile. Only a Mac can say what it does.
 describe("the profile for macOS", () => {
   const work = scratch("work");
-  const rules = seatbeltProfile({ ...NO_ACCESS, write: [work] }).split("\n");
+  const profile = (access) => seatbeltProfile({ ...NO_ACCESS, write: [work], ...access }, [80, 81]);
+  const rules = profile({}).split("\n");
   const after = (start) => rules.slice(rules.findLastIndex((rule) => rule.startsWith(start)) + 1);
+  const outbound = (access) => profile(access).match(/^.*outbound.*$/gm);
+  const ownSocket = `(allow network-outbound (remote unix-socket (subpath "${work}")))`;
 
-  it("denies the ways to programs outside, also with an open network", () => {
-    const open = seatbeltProfile({ ...NO_ACCESS, network: true });
-    for (const way of ["appleevent-send", "lsopen", "job-creation", "mach-lookup"]) {
-      assert.match(open, new RegExp(`^\\(deny [a-z -]*${way}[a-z -]*\\)$`, "m"));
-    }
-    assert.doesNotMatch(open, /launchservices|appleevents|deny network/);
+  it("starts from deny, and allows no way to a program outside, also with an open network", () => {
+    assert.equal(rules[1], "(deny default)");
+    assert.doesNotMatch(profile({ network: true }), /allow default|appleevent|lsopen|job-creation/);
+    assert.deepEqual(outbound({ network: true }), [
+      ownSocket,
+      '(allow network-outbound (literal "/private/var/run/mDNSResponder"))',
+      '(allow network-outbound (remote ip "*:*"))',
+    ]);
   });
 
-  it("lets a program connect only to loopback and to sockets in its own folders", () => {
-    assert.deepEqual(after("(deny network*)").filter((rule) => rule.includes("outbound")), [
+  it("keeps a sealed program from trustd, and from every server but those that it is given", () => {
+    assert.doesNotMatch(profile({}), /trustd/);
+    assert.match(profile({ installs: true }), /trustd/);
+    assert.deepEqual(outbound({ ports: [81] }), [
+      ownSocket,
       '(allow network-outbound (remote ip "localhost:*"))',
-      `(allow network-outbound (remote unix-socket (subpath "${work}")))`,
+      '(deny network-outbound (remote ip "localhost:80"))',
     ]);
+  });
+
+  it("lets xcrun read its cache, and not write it", () => {
+    assert.match(profile({}), /^\(allow file-read\* \(regex .*xcrun_db/m);
+  });
+
+  it("learns the taken ports from netstat", () => {
+    const netstat = `Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)
+tcp4       0      0  192.168.1.5.52000      17.0.0.1.443           ESTABLISHED
+tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN
+tcp6       0      0  ::1.5432               *.*                    LISTEN
+tcp46      0      0  *.3000                 *.*                    LISTEN`;
+    assert.deepEqual(listeningPorts(netstat), [5432, 3000]);
   });
 
   it("lets the folders above be listed, and nothing in them be read", () => {

@@ -105,7 +105,12 @@ function findToolchains(): string[] {
     // Links in /usr/local often lead out of the system's folders.
     .filter((folder) => !isSystem(folder) || folder.startsWith("/usr/local/"))
     .flatMap((folder) => [...withCompanions(folder), ...linkTargets(folder)]);
-  return [...new Set([...paths, ...roots])].filter((path) => !isSystem(path) && exists(path));
+  // A tool in a virtual environment of its own, as pipx installs Poetry, links on to its Python.
+  const interpreters = [...new Set(paths)].filter((path) => basename(path) === "pyvenv.cfg")
+    .filter(exists).flatMap((path) => linkTargets(join(dirname(path), "bin")));
+  return [...new Set([...paths, ...interpreters, ...roots])].filter((path) =>
+    !isSystem(path) && exists(path)
+  );
 }
 
 let found: string[] | undefined;

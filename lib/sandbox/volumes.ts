@@ -1,30 +1,17 @@
-import { resolve } from "@std/path";
-import { exists, isFolder, isInside, realPath } from "../system/files.ts";
+import { isFolder } from "../system/files.ts";
 import type { Access, Mount } from "./access.ts";
+import { readablePaths, viewOf } from "./view.ts";
 
 /** An image has its own programs and libraries, which this machine's must not cover. */
 const IMAGE_OWN = /^(\/usr(\/local)?)?(\/(s?bin|lib\d*|libexec|include))?$|^(\/usr)?\/s?bin\//;
 
-function isBelow(path: string, folders: readonly string[]): boolean {
-  return folders.some((folder) => path !== folder && isInside(path, folder));
-}
-
 /** What `access` may read, less what it hides. `empty` is a folder to cover others with. */
 function readOnlyMounts(access: Access, empty: string): Mount[] {
-  const hidden = access.hide.map(realPath).filter(exists);
-  const wanted = [...new Set(access.read.map((path) => resolve(path)))]
-    .filter((path) => exists(path) && !hidden.includes(path) && !IMAGE_OWN.test(path));
-  // What shows already is not mounted again: that would fail on a link.
-  const showsAlready = (path: string): boolean =>
-    wanted.some((folder) =>
-      isBelow(path, [folder]) &&
-      !hidden.some((cover) => isBelow(cover, [folder]) && isBelow(path, [cover]))
-    );
-  const readable = wanted.filter((path) => !showsAlready(path));
-  const covers = hidden.filter((path) => isBelow(path, readable));
+  const readable = readablePaths(access, []).filter((path) => !IMAGE_OWN.test(path));
+  const { shown, covered } = viewOf(readable, access.hide);
   return [
-    ...readable.map((path) => ({ from: path, at: path, writable: false })),
-    ...covers.map((at) => ({ from: isFolder(at) ? empty : "/dev/null", at, writable: false })),
+    ...shown.map((path) => ({ from: path, at: path, writable: false })),
+    ...covered.map((at) => ({ from: isFolder(at) ? empty : "/dev/null", at, writable: false })),
   ];
 }
 

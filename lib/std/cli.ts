@@ -4,6 +4,9 @@ import minimist from "minimist";
 export interface ParseOptions {
   string?: readonly string[];
   boolean?: readonly string[];
+  /** These may be given as `--no-NAME`. minimist lets any be. */
+  negatable?: readonly string[];
+  default?: Record<string, unknown>;
   alias?: Record<string, string>;
   unknown?: (arg: string) => unknown;
 }

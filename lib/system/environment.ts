@@ -14,15 +14,19 @@ export function pickVariables(
   return Object.fromEntries(Object.entries(from).filter(([name, value]) => value && matches(name)));
 }
 
-export const CA_VARIABLES = [
+/** Each names a file of the certificates that some program is to trust. */
+export const CA_BUNDLE_VARIABLES = [
   "NODE_EXTRA_CA_CERTS",
   "SSL_CERT_FILE",
-  "SSL_CERT_DIR",
   "CURL_CA_BUNDLE",
   "REQUESTS_CA_BUNDLE",
   "GIT_SSL_CAINFO",
   "AWS_CA_BUNDLE",
+  "PIP_CERT",
+  "CARGO_HTTP_CAINFO",
 ];
+
+export const CA_VARIABLES = [...CA_BUNDLE_VARIABLES, "SSL_CERT_DIR"];
 
 const PROXY_VARIABLES = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
 

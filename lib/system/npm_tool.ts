@@ -14,6 +14,12 @@ const INSTALL_FLAGS = [
   "--include=optional",
 ];
 
+/**
+ * For npm outside the sandbox. Whatever `--ignore-scripts` says, it builds a package from git, as
+ * that package's own .npmrc tells it to.
+ */
+export const NO_SCRIPTS = { npm_config_script_shell: "true", npm_config_git: "git" };
+
 /** Where in the cache `npmTool` puts these packages. */
 export function npmToolKey(packages: Record<string, string>): string {
   const [name, version] = Object.entries(packages)[0];
@@ -32,6 +38,7 @@ export function npmTool(packages: Record<string, string>): Promise<string> {
     const advice = `npm could not install ${names}. Check the network and try again.`;
     const $ = trustedShell({
       cwd: folder,
+      env: NO_SCRIPTS,
       failure: (stderr) => new BlockedError(`${advice}\n${lastLines(stderr)}`),
     });
     announce(`Installing ${names} from npm into the cache (once)...`);

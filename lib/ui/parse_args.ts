@@ -27,9 +27,13 @@ export function parseCommandLine(
   const flags = Object.entries(command.flags);
   const valued = flags.filter(([, flag]) => flag.value).map(([key]) => key);
   const switches = flags.filter(([, flag]) => !flag.value).map(([key]) => key);
+  // The parser takes --no-x for x set to false.
+  const negatable = switches.filter((key) => key.startsWith("no-")).map((key) => key.slice(3));
   const parsed = parseArgs(argv, {
     string: ["_", ...valued],
-    boolean: switches,
+    boolean: [...switches, ...negatable],
+    negatable,
+    default: Object.fromEntries(negatable.map((key) => [key, true])),
     unknown(arg): boolean {
       if (!/^-./.test(arg)) return true;
       throw new UsageError(
@@ -37,6 +41,7 @@ export function parseCommandLine(
       );
     },
   });
+  for (const key of negatable) parsed[`no-${key}`] ||= parsed[key] === false;
   const args: Args = { positionals: parsed._.map(String), values: {}, switches: {} };
   for (const [key, flag] of flags) {
     // Of a repeated flag, the last one counts.

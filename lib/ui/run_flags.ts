@@ -16,8 +16,19 @@ export const EXECUTABLE_FLAGS: Record<string, Flag> = Object.fromEntries(
   }]),
 );
 
-export const SANDBOX_FLAG = {
-  "require-sandbox": { help: "refuse to run where the sandbox does not work" },
+export const NETWORK_FLAGS: Record<string, Flag> = {
+  network: {
+    value: "MODE",
+    help: "sealed: only the model, your registries and --hosts; open: anything; default: sealed",
+  },
+  hosts: { value: "LIST", help: "what else a sealed network reaches, with commas between" },
+};
+
+/** For every command that runs the code of a repo, a pack or a worker. */
+export const SANDBOX_FLAGS: Record<string, Flag> = {
+  "no-sandbox": { help: "where no sandbox works, run without one, on an open network" },
+  "require-sandbox": { help: "need the sandbox, whatever the settings and the bench" },
+  ...NETWORK_FLAGS,
 };
 
 export const SHELL_FLAG: Record<string, Flag> = {
@@ -25,14 +36,6 @@ export const SHELL_FLAG: Record<string, Flag> = {
     value: "MODE",
     help: "open: any command; listed: an allow-list; default: open where a sandbox holds",
   },
-};
-
-export const NETWORK_FLAGS: Record<string, Flag> = {
-  network: {
-    value: "MODE",
-    help: "sealed: the worker reaches only its model and --hosts; open: anything",
-  },
-  hosts: { value: "LIST", help: "what else a sealed worker may reach, with commas between" },
 };
 
 /** For every command that makes its runs in lanes. */
@@ -68,9 +71,8 @@ export const RUN_FLAGS: Record<string, Flag> = {
     value: "USD",
     help: "a cap on one run's dollars; the run is scored as it stands",
   },
-  ...SANDBOX_FLAG,
+  ...SANDBOX_FLAGS,
   ...SHELL_FLAG,
-  ...NETWORK_FLAGS,
   "keep-node-modules": {
     variable: "KEEP_NODE_MODULES",
     help: "keep the dependencies in work/<run>/",
@@ -105,6 +107,12 @@ export function networkFlags({ values }: Args): Pick<SettingsLayer, "network" | 
   return { network, hosts };
 }
 
+export function sandboxFlags(args: Args): SettingsLayer {
+  const { "require-sandbox": required, "no-sandbox": waived } = args.switches;
+  if (required && waived) throw new UsageError("give --no-sandbox or --require-sandbox, not both.");
+  return { requireSandbox: waived ? false : required, ...networkFlags(args) };
+}
+
 export function runRequest(args: Args): RunRequest {
   const { values, switches } = args;
   const count = (flag: string): number | undefined => numberFlag(args, flag, { whole: true });
@@ -124,9 +132,8 @@ export function runRequest(args: Args): RunRequest {
       runBudgetUsd: numberFlag(args, "run-budget"),
       budgetUsd: numberFlag(args, "budget"),
       jobs: jobsFlag(args),
-      requireSandbox: switches["require-sandbox"],
       shell: shellFlag(args),
-      ...networkFlags(args),
+      ...sandboxFlags(args),
     },
     executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),
     keepNodeModules: switches["keep-node-modules"] ?? false,

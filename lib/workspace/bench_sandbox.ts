@@ -1,48 +1,20 @@
-import { join } from "@std/path";
-import type { Bench } from "../bench/bench.ts";
-import { ownPath } from "../bench/embedded.ts";
+import { type Bench, isBuiltIn } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { BlockedError } from "../system/errors.ts";
-import { realPath } from "../system/files.ts";
-import { isGitUrl } from "../system/git.ts";
-import { cachePath, homeFolder } from "../system/places.ts";
+import { isInside, realPath } from "../system/files.ts";
+import { cachePath, homeFolder, pathEntries } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
+import { hiddenPaths, localRepos } from "./hidden_paths.ts";
 
-/** This machine's sandbox, with what it must hide and show for one bench. */
-export interface BenchSandbox extends Sandbox {
-  overlays: boolean;
-  /** What the worker must not see. */
-  hide: string[];
-  /** What the user's settings show besides the system's folders. */
-  expose: string[];
-  /** The parts of `hide` that deny rules name where there is no sandbox. */
-  secrets: string[];
-}
-
-/** The repos on this machine that tasks were made from. They hold the finished changes. */
-function localRepos(bench: Bench): string[] {
-  return bench.taskNames.flatMap((name) => {
-    try {
-      const { git } = bench.task(name).repo;
-      return git && !isGitUrl(git) ? [git] : [];
-    } catch {
-      // One broken task must not stop the runs of another.
-      return [];
-    }
-  });
-}
-
-let warned = false;
-
-function warnOnce(problem: string | null): void {
-  if (warned) return;
-  warned = true;
-  announce(
-    `warning: no sandbox: ${problem}\n` +
-      "Only deny rules guard the oracle, and a worker can get round them.",
-  );
+export interface SandboxRequest {
+  settings: Settings;
+  out?: string;
+  /** The paths or URLs of repos that tasks are about to be made from. */
+  repos?: readonly string[];
+  /** What the command will run: by default anyone's code, or only what is in the bench, or none. */
+  code?: "any" | "bench" | "none";
 }
 
 /** The folders that the user's settings show in the sandbox. */
@@ -50,25 +22,45 @@ export function exposedBy({ expose }: Settings): string[] {
   return expose.map((path) => realPath(path.replace(/^~(?=\/|$)/, homeFolder())));
 }
 
-/** Where no sandbox works, warns and gives `none`, or refuses if the settings require one. */
-export async function chooseSandbox(
-  bench: Bench,
-  options: { settings: Settings; out?: string },
-): Promise<BenchSandbox> {
-  const { settings, out = "." } = options;
+/** A repo's activated .venv or node_modules/.bin is hidden inside, and must not run outside. */
+function takeOffPath(repos: readonly string[]): void {
+  const isOurs = (folder: string): boolean => isInside(realPath(folder), cachePath());
+  const isInRepo = (folder: string): boolean =>
+    repos.some((repo) => isInside(realPath(folder), repo) && !isInside(homeFolder(), repo));
+  Deno.env.set("PATH", pathEntries().filter((it) => isOurs(it) || !isInRepo(it)).join(":"));
+}
+
+async function runsOnlyOurCode(bench: Bench, code: SandboxRequest["code"]): Promise<boolean> {
+  return code === "none" || code === "bench" && await isBuiltIn(bench);
+}
+
+let announced = false;
+
+/** Where no sandbox works it refuses, unless the user goes without or only our own code will run. */
+export async function chooseSandbox(bench: Bench, request: SandboxRequest): Promise<BenchSandbox> {
+  const { settings, out = ".", code } = request;
+  const repos = await localRepos(bench, request.repos ?? []);
+  takeOffPath(repos);
   const { sandbox, works, overlays, problem } = await probeSandbox();
-  if (!works && settings.requireSandbox) {
-    throw new BlockedError(`the sandbox is required, but ${problem}`);
+  function allowOthersCode(): void {
+    if (works || settings.requireSandbox === false) return;
+    throw new BlockedError(
+      `the sandbox is required, but ${problem}\n` +
+        "Or give --no-sandbox, and let the code of the repo, its packs and the agent run with " +
+        "your files and your network.",
+    );
   }
-  if (!works) warnOnce(problem);
-  const repos = localRepos(bench);
-  const answers = ["hidden", "reference", "tasks"].map((part) => join(bench.root, part));
-  const otherRuns = ["runs", "work", "rehearsal", "ablate"].map((part) => join(out, part));
+  if (!works && (settings.requireSandbox || !await runsOnlyOurCode(bench, code))) allowOthersCode();
+  if (!works && !announced && code !== "none") {
+    announce(`warning: no sandbox: ${problem}\nYour files and the network are open to what runs.`);
+    announced = true;
+  }
   return {
     ...sandbox,
     overlays,
-    hide: [homeFolder(), cachePath(), bench.root, ownPath(), out, ...repos].map(realPath),
+    hide: hiddenPaths(bench, { out, repos }),
     expose: exposedBy(settings),
-    secrets: [...answers, ...otherRuns, ...repos].map(realPath),
+    reach: { sealed: works && settings.network !== "open", hosts: settings.hosts ?? [] },
+    allowOthersCode,
   };
 }

@@ -1,5 +1,6 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { exists, isInside, makeFolder, namesIn, remove, walk, writeJson } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
@@ -58,6 +59,7 @@ function keepOnly(root: string, folders: readonly string[], below = ""): void {
 export async function dependenciesFor(
   task: Task,
   source: InstallSource,
+  sandbox: BenchSandbox,
 ): Promise<Dependencies | null> {
   const { setup } = task;
   // A verifier that has nowhere to run must be noticed before anything is spent.
@@ -67,18 +69,19 @@ export async function dependenciesFor(
   const key = hashValue([
     await dependencyKey(setup, source),
     task.tools,
-    Boolean(source.untrusted),
+    // What an open network let one worker install must not serve a sealed one.
+    source.byWorker ? sandbox.reach : false,
     ...await submodulesOf(task),
     ...image ? [image.id] : [],
   ]);
   const placeIn = (folder: string): InstallPlace => ({
     root: join(folder, "root"),
     // What the worker asked for must not be able to alter the packages of other runs.
-    store: source.untrusted ? join(folder, "store") : cachePath("package-store"),
+    store: source.byWorker ? join(folder, "store") : cachePath("package-store"),
   });
   const cached = await cachedFolder(`dependencies/${key}`, async (folder) => {
     const { root, store } = placeIn(folder);
-    await install(task, source, { root: makeFolder(root), store });
+    await install(task, source, { root: makeFolder(root), store, sandbox });
     keepOnly(root, setup.folders);
     // A link could lead out of the cache.
     const folders = setup.folders.filter((name) =>

@@ -5,7 +5,7 @@ import { capture, type Captured } from "../sandbox/capture.ts";
 import type { Launch } from "../sandbox/launch.ts";
 import { makeFolder } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
-import type { BenchSandbox } from "./bench_sandbox.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { gather } from "./gather.ts";
 import { scriptSandbox } from "./script_sandbox.ts";
 import { bareWorkspace } from "./workspace.ts";

@@ -7,9 +7,10 @@ import { UsageError } from "../system/errors.ts";
 import { walk } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
-import { homeFolder, tempFolder } from "../system/places.ts";
+import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { borrowingRepo, checkOut, layOver } from "./checkout.ts";
+import { hiddenHome } from "./hidden_paths.ts";
 import { gatherScripts, runMounted } from "./mounted_script.ts";
 import { taskRepo } from "./task_repo.ts";
 import type { Mount } from "../sandbox/access.ts";
@@ -33,7 +34,7 @@ async function runSolveScript(
     work: join(root, "app"),
     mounts: solutionMounts(folder, join(root, "given")),
     read: [],
-    paths: { hide: [homeFolder()], expose: [] },
+    paths: { hide: [hiddenHome()], expose: [] },
     seconds: SOLVE_SECONDS,
   });
   if (code === 0) return;

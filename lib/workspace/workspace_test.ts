@@ -24,7 +24,7 @@ function workspaceFor({ task = {}, dependencies = null, overlays = false }) {
   return taskWorkspace(scratch("app"), {
     task: { tools: {}, ...task },
     dependencies,
-    sandbox: { ...none, overlays, hide: ["/bench"], expose: ["/sdk"], secrets: [] },
+    sandbox: { ...none, overlays, hide: ["/bench"], expose: ["/sdk"] },
     network: false,
   });
 }

@@ -1,14 +1,11 @@
 // How a repo is built and tested, as `task add` and `mine` take it.
 import type { BuildOptions } from "../../lib/authoring/add/add_task.ts";
 import { readServices } from "../../lib/authoring/add/service_examples.ts";
-import type { Bench } from "../../lib/bench/bench.ts";
 import { workPath } from "../../lib/bench/fields.ts";
 import { RESULT_FORMATS } from "../../lib/bench/task_schema.ts";
-import { settingsFor } from "../../lib/campaign/settings.ts";
 import { UsageError } from "../../lib/system/errors.ts";
 import { matchName, unknownName } from "../../lib/system/suggest.ts";
 import type { Args } from "../../lib/ui/command.ts";
-import { type BenchSandbox, chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
 import { IMAGE_RULE, imageSchema } from "../../lib/bench/image.ts";
 
 export const BUILD_FLAGS = {
@@ -39,13 +36,6 @@ export const BUILD_FLAGS = {
     help: "servers that the tests need: postgres, redis or a JSON file; with commas between",
   },
 };
-
-export function sandboxFor(bench: Bench, args: Args): Promise<BenchSandbox> {
-  return chooseSandbox(
-    bench,
-    settingsFor(bench, { requireSandbox: args.switches["require-sandbox"] }),
-  );
-}
 
 /** Splits at commas, except for those in a glob's braces. */
 export function pathList(text: string | undefined): string[] | undefined {

@@ -17,7 +17,7 @@ import { bubblewrap } from "${join(ownPath(), "lib/sandbox/bubblewrap.ts")}";
 it("runs pytest in the sandbox", needing("sandbox", "pytest"), async () => {
   const cwd = import.meta.dirname;
   const env = basicEnvironment({ home: cwd, tmp: cwd });
-  const access = { write: [cwd], read: [], hide: [cachePath()], network: false };
+  const access = { write: [cwd], read: [], hide: [{ path: cachePath(), except: "toolchains" }], network: false };
   const argv = ["python3", "-m", "pytest", "--version"];
   const { code, output } = await capture({ argv, cwd, env, sandbox: bubblewrap, access }, { seconds: 120 });
   if (code !== 0) throw new Error(output);

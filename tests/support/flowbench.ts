@@ -12,6 +12,7 @@ import { hashValue } from "../../lib/system/hash.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
 import { cachePath, homeFolder, pathEntries } from "../../lib/system/places.ts";
 import { FAR_LOOPBACK } from "./loopback.ts";
+import { has } from "./needs.ts";
 
 export const DUMMY_KEY = "sk-test-dummy-5f1c9a7e3b";
 
@@ -139,6 +140,8 @@ export async function testEnvironment(
     DENO_DIR: denoDir(),
     DENO_NO_UPDATE_CHECK: "1",
     NO_COLOR: "1",
+    // The tests run only their own code, so they need no sandbox where the machine has none.
+    FLOWBENCH_REQUIRE_SANDBOX: has("sandbox") ? "" : "0",
     ...await hostVariables(hosts),
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     ...model && { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: DUMMY_KEY },

@@ -94,7 +94,7 @@ export const UNMET_VARIABLE = "FLOWBENCH_TEST_UNMET";
 
 const known = new Map<NeedName, boolean>();
 
-function check(name: NeedName): boolean {
+export function has(name: NeedName): boolean {
   const met = known.get(name) ?? isMet(name);
   known.set(name, met);
   return met;
@@ -104,7 +104,7 @@ function check(name: NeedName): boolean {
  * The options of an `it` or a `describe` that is skipped where a need is not met. CI skips none.
  */
 export function needing(...names: NeedName[]): { ignore: boolean } {
-  const unmet = names.filter((name) => !check(name));
+  const unmet = names.filter((name) => !has(name));
   if (unmet.length === 0 || Deno.env.get("CI")) return { ignore: false };
   const record = Deno.env.get(UNMET_VARIABLE);
   const lines = unmet.map((need) => `${JSON.stringify({ need, file: Deno.mainModule })}\n`);

@@ -73,7 +73,7 @@ export function inputsOfRun({ meta: { task, arm, conditions }, score }: Stored):
   return {
     tasks: { [task]: hashes },
     packs,
-    configs: { [arm]: armInputs(conditions, conditions) },
+    configs: { [arm]: armInputs(conditions, conditions.sealed_by_task ? undefined : conditions) },
   };
 }
 

@@ -20,7 +20,7 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
   return [
     ["effort", "", conditions.effort ?? "default"],
     ["shell", "", conditions.shell ?? "listed"],
-    ["network", "", describeNetwork(conditions)],
+    ["network", conditions.sealed_by_task ? task : "", describeNetwork(conditions)],
     [
       "managed settings",
       conditions.agent,

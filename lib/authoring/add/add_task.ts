@@ -9,7 +9,7 @@ import { isGitUrl } from "../../system/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
-import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { shallowRepo } from "../../workspace/task_repo.ts";
 import {
   doubtfulTests,

@@ -8,7 +8,7 @@ import { UsageError } from "../../system/errors.ts";
 import { walk } from "../../system/files.ts";
 import { lastLines } from "../../system/shell.ts";
 import { unknownName } from "../../system/suggest.ts";
-import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { referencePatches, solutionPatches } from "../../workspace/solutions.ts";
 import { Lab } from "../trial/experiment.ts";
 import { absentTests, unknownTitles } from "./misspelt_tests.ts";

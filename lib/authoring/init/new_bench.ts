@@ -1,5 +1,5 @@
 import { basename, join } from "@std/path";
-import { BENCH_FILE, BENCH_PARTS } from "../../bench/bench.ts";
+import { BENCH_FILE, benchFiles } from "../../bench/bench.ts";
 import { embeddedBenchRoot } from "../../bench/embedded.ts";
 import { UsageError } from "../../system/errors.ts";
 import {
@@ -8,7 +8,6 @@ import {
   isFolder,
   readTextIfAny,
   realPath,
-  walk,
   writeAtomic,
 } from "../../system/files.ts";
 import { schemaFiles } from "./json_schemas.ts";
@@ -75,15 +74,6 @@ function benchFile(name: string): string {
 `;
 }
 
-/** The built-in bench is open, as the runs that were made on it were. A copy of it has no runs yet. */
-async function sealNetwork(path: string): Promise<void> {
-  const { applyEdits, modify } = await import("jsonc-parser");
-  const text = Deno.readTextFileSync(path);
-  const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  const edits = modify(text, ["settings", "network"], "sealed", { formattingOptions });
-  writeAtomic(path, applyEdits(text, edits));
-}
-
 export function writeSchemas(folder: string): string[] {
   const files = schemaFiles();
   for (const [path, text] of Object.entries(files)) writeAtomic(join(folder, path), text);
@@ -122,13 +112,10 @@ export async function newBench(folder: string, options: { example: boolean }): P
     "matrix.txt": MATRIX,
   };
   const example = options.example ? await embeddedBenchRoot() : null;
-  const isOutside = (path: string): boolean =>
-    !BENCH_PARTS.includes(path.split("/")[0]) || basename(path) === "node_modules";
-  const paths = example ? walk(example, isOutside) : Object.keys(own);
+  const paths = example ? benchFiles(example) : Object.keys(own);
   refuseToOverwrite(folder, [BENCH_FILE, ...paths, ...Object.keys(schemaFiles())]);
   if (example) {
     copyFiles(example, folder, paths);
-    await sealNetwork(join(folder, BENCH_FILE));
   } else {
     for (const [path, text] of Object.entries(own)) writeAtomic(join(folder, path), text);
   }

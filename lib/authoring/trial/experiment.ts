@@ -4,7 +4,7 @@ import { type CheckCopy, type CheckResult, openCopy } from "../../finalize/check
 import { snapshotDependencies } from "../../finalize/copy/snapshot_dependencies.ts";
 import type { TestResult } from "../../finalize/results/test_identity.ts";
 import { git, gitList } from "../../system/git.ts";
-import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { patchedSubmission, referencePatches, type Submission } from "../../workspace/solutions.ts";
 
 export type Side = "base" | "reference";

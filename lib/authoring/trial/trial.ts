@@ -1,5 +1,5 @@
 import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
-import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import type { SharedWork } from "./shared_work.ts";
 import type { Sorted } from "./test_outcomes.ts";

@@ -53,7 +53,8 @@ async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[]
   const needs = task.setup ? await dependencyKey(task.setup, repo) : null;
   try {
     // The cache keeps an install that works. This keeps one that fails from being tried again.
-    await trial.shared.once(["install", needs, task.tools], () => dependenciesFor(task, repo));
+    const installOnce = (): Promise<unknown> => dependenciesFor(task, repo, trial.sandbox);
+    await trial.shared.once(["install", needs, task.tools], installOnce);
     return { trial, warnings: [] };
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;

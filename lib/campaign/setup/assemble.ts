@@ -78,7 +78,7 @@ export async function assemble(request: SetupRequest, folders: SetupFolders): Pr
   }
   const packs = [];
   for (const pack of request.packs) {
-    const place = { work, staging: join(staging, "installed", pack.name), hide: sandbox.hide };
+    const place = { work, staging: join(staging, "installed", pack.name), sandbox };
     packs.push(await installPack(pack, place));
   }
   for (const pack of packs) addSetupFiles(pack, agent, work);

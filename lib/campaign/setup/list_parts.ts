@@ -15,7 +15,7 @@ export async function listParts(
   { config, task }: { config: Config; task: Task },
 ): Promise<Remainder> {
   const { agent } = armOf(config, campaign);
-  const packs = await loadPacks(campaign.bench, { config, agent: agent.name });
+  const packs = await loadPacks(campaign, { config, agent: agent.name });
   const repo = await taskRepo(task);
   return await remainderOf({ task, config, packs, repo, agent, sandbox: campaign.sandbox });
 }

@@ -6,7 +6,8 @@ import { gitList } from "../../system/git.ts";
 import { resetIndex } from "../../system/git_commit.ts";
 import { scratchRepo, writeBranch } from "../../system/git_folder.ts";
 import { clearWay } from "../../workspace/checkout.ts";
-import type { BenchSandbox } from "../../workspace/bench_sandbox.ts";
+import type { Reach } from "../../sandbox/proxy/hosts.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { checkOutExactly, checkOutPaths } from "../work/exact_bytes.ts";
 import { overwritesFor } from "./overwrites.ts";
@@ -15,6 +16,8 @@ export interface Scoring {
   task: Task;
   submission: Submission;
   sandbox: BenchSandbox;
+  /** What the worker could reach, if the work is a run's. */
+  network?: Reach;
   signal?: AbortSignal;
 }
 

@@ -4,6 +4,7 @@ import { treeAt } from "../../system/git_tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
+import { SetupError } from "../../workspace/install.ts";
 import { changedPaths, languagesOf, type Work } from "./overwrites.ts";
 import type { Scoring } from "./scoring_copy.ts";
 
@@ -35,12 +36,12 @@ async function extendedSetup(work: Work): Promise<SetupSpec | undefined> {
 
 /** The dependencies that the snapshot asks for, or the base's if those cannot be installed. */
 export async function snapshotDependencies(
-  { task, submission, sandbox }: Scoring,
+  { task, submission, sandbox, network }: Scoring,
   snapshot: string,
 ): Promise<SnapshotDependencies> {
   const { gitDir, base } = submission;
   const ofBase = (): Promise<Dependencies | null> =>
-    dependenciesFor(task, { gitDir, commit: base });
+    dependenciesFor(task, { gitDir, commit: base }, sandbox);
   const setup = await extendedSetup({ task, submission, snapshot });
   const isExtended = setup !== task.setup;
   const keyOf = (commit: string): Promise<string> | undefined =>
@@ -48,20 +49,27 @@ export async function snapshotDependencies(
   if (!isExtended && await keyOf(base) === await keyOf(snapshot)) {
     return { dependencies: await ofBase(), flags: [] };
   }
+  // A worker may install no more than it could have fetched itself.
+  const reach = network?.sealed ? { ...network, sealed: sandbox.enforces } : sandbox.reach;
   try {
-    const dependencies = await dependenciesFor({ ...task, setup }, {
-      gitDir,
-      commit: snapshot,
-      untrusted: sandbox,
-    });
+    const source = { gitDir, commit: snapshot, byWorker: true };
+    const dependencies = await dependenciesFor({ ...task, setup }, source, { ...sandbox, reach });
     return { dependencies, flags: ["the worker changed the dependencies"] };
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;
-    const blocked = NETWORK_FAULT.test(error.message) ? error : undefined;
+    const refused = error instanceof SetupError ? error.refused : [];
+    // A run that had an open network is not failed by today's sealed one.
+    const isOurFault = refused.length > 0
+      ? network?.sealed === false
+      : NETWORK_FAULT.test(error.message);
+    const blocked = isOurFault ? error : undefined;
     if (blocked && !isExtended) throw blocked;
     return {
       dependencies: await ofBase(),
-      flags: ["the worker's dependencies did not install, so the base's were used"],
+      flags: [
+        "the worker's dependencies did not install, so the base's were used",
+        ...refused.length > 0 ? [`their install was refused ${refused.join(", ")}`] : [],
+      ],
       blocked,
     };
   }

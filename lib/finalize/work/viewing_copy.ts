@@ -12,6 +12,7 @@ import { git, gitList } from "../../system/git.ts";
 import { readCommit, resetIndex } from "../../system/git_commit.ts";
 import { readBranch, scratchRepo, writeBranch } from "../../system/git_folder.ts";
 import { announce } from "../../system/progress.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { layOver } from "../../workspace/checkout.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
@@ -22,7 +23,8 @@ import { checkOutExactly } from "./exact_bytes.ts";
 export interface ViewingOptions {
   task: Task;
   work: StoredWork;
-  keepNodeModules?: boolean;
+  /** Given to have the dependencies in the copy. It installs them if the cache has lost them. */
+  installIn?: BenchSandbox;
 }
 
 /** A larger repo is not checked out whole for every run. */
@@ -74,7 +76,7 @@ async function checkOutResult(
   run: StoredRun,
   options: ViewingOptions,
 ): Promise<void> {
-  const { work, keepNodeModules } = options;
+  const { work, installIn } = options;
   const gitDir = resolve(folder, ".git");
   if (work.history) await borrowHistory(gitDir, run, work.history);
   else await scratchRepo(gitDir, { bare: false, objectFolders: [] });
@@ -82,7 +84,7 @@ async function checkOutResult(
   const result = readBranch(work.gitDir, RESULT_BRANCH) as string;
   const [head] = (await readCommit(gitDir, result)).parents;
   writeBranch(gitDir, "main", head);
-  const isWhole = keepNodeModules ||
+  const isWhole = installIn ||
     await checkoutBytes(gitDir, run.meta.conditions.repo) <= WHOLE_CHECKOUT_BYTES;
   if (!isWhole) await limitToChanges(gitDir, work.base, [head, result]);
   await checkOutExactly(folder, result);
@@ -92,7 +94,7 @@ async function checkOutResult(
 
 /** A failure is only a warning, since the run itself is whole. */
 export async function writeViewingCopy(run: StoredRun, options: ViewingOptions): Promise<void> {
-  const { task, keepNodeModules } = options;
+  const { task, installIn } = options;
   const target = workFolder(run.folder);
   const draft = draftPath(target);
   try {
@@ -100,7 +102,7 @@ export async function writeViewingCopy(run: StoredRun, options: ViewingOptions):
     layOver(run.paths.artifacts, draft);
     remove(target);
     Deno.renameSync(draft, target);
-    const dependencies = keepNodeModules && await dependenciesFor(task, await taskRepo(task));
+    const dependencies = installIn && await dependenciesFor(task, await taskRepo(task), installIn);
     if (dependencies) {
       await placeDependencies(dependencies, { work: target, store: dependencies.store });
     }

@@ -1,6 +1,13 @@
 /** The names of a machine's own loopback. Programs reach these with no proxy. */
 export const LOOPBACK = ["localhost", "127.0.0.1"];
 
+export interface Reach {
+  /** URLs, or hosts as the `hosts` setting has them. */
+  hosts: readonly string[];
+  /** Whether all other hosts are refused. */
+  sealed: boolean;
+}
+
 export interface Address {
   host: string;
   port: number;

@@ -1,24 +1,29 @@
-import { type Environment, NETWORK_VARIABLES, pickVariables } from "../../system/environment.ts";
+import { join } from "@std/path";
+import {
+  CA_BUNDLE_VARIABLES,
+  type Environment,
+  NETWORK_VARIABLES,
+  pickVariables,
+} from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { npmTool } from "../../system/npm_tool.ts";
 import { tempFolder, which } from "../../system/places.ts";
 import { lastLines } from "../../system/shell.ts";
-import type { Access, Tunnels } from "../access.ts";
+import type { Access } from "../access.ts";
 import { launch } from "../launch.ts";
 import { none } from "../none.ts";
-import { hostOf, hostsPattern, LOOPBACK, onLoopback } from "./hosts.ts";
+import { CA_FILE, gatewayInput, needsGateway, type Registry } from "./gateway.ts";
+import { hostOf, hostsPattern, LOOPBACK, onLoopback, type Reach } from "./hosts.ts";
 import { PACKAGES, SERVER, type ServerInput, type ServerMessage } from "./server.ts";
 
 /** Where the proxy shows on a sandbox's own loopback. It is below the ports that systems hand out. */
 const INSIDE_PORT = 19128;
 /** A worker that tries name after name must not fill the run's record. */
-const MOST_REFUSED = 50;
+const MOST_HOSTS = 50;
 
-export interface ProxyRequest {
-  /** URLs, or hosts as the `hosts` setting has them. */
-  hosts: readonly string[];
-  /** Whether all other hosts are refused. */
-  sealed: boolean;
+export interface ProxyRequest extends Reach {
+  /** They may be reached too. Their logins stay in the proxy. */
+  registries?: readonly Registry[];
   /** Whether the sandbox has a loopback of its own, which then needs tunnels. */
   ownLoopback: boolean;
   /** The program's environment so far, which may name the user's own proxy. */
@@ -33,19 +38,21 @@ export interface Proxy extends AsyncDisposable {
   confine(access: Access): Access;
   /** The hosts that it has refused so far. */
   refused(): string[];
+  /** Those that it has let through. */
+  reached(): string[];
 }
 
 export function installProxy(): Promise<string> {
   return npmTool(PACKAGES);
 }
 
-function proxyVariables(port: number): Environment {
+function proxyVariables(port: number, direct: readonly string[]): Environment {
   const url = `http://127.0.0.1:${port}`;
   const values = {
     HTTP_PROXY: url,
     HTTPS_PROXY: url,
     ALL_PROXY: url,
-    NO_PROXY: [...LOOPBACK, "::1", "0.0.0.0"].join(","),
+    NO_PROXY: direct.join(","),
   };
   return Object.fromEntries(
     Object.entries(values).flatMap(([name, value]) => [[name, value], [name.toLowerCase(), value]]),
@@ -68,9 +75,9 @@ interface RunningServer {
 
 function startServer(
   input: ServerInput,
-  options: { folder: string; env: Environment; onRefused(host: string): void },
+  options: { folder: string; env: Environment; onHost(host: string, refused: boolean): void },
 ): Promise<RunningServer> {
-  const { folder, env, onRefused } = options;
+  const { folder, env, onHost } = options;
   return new Promise((resolve, reject) => {
     let errors = "";
     const child = launch({
@@ -84,7 +91,7 @@ function startServer(
       stdout(lines): void {
         for (const line of lines) {
           const message: ServerMessage = JSON.parse(line);
-          if ("refused" in message) onRefused(message.refused);
+          if ("host" in message) onHost(message.host, message.refused);
           else resolve({ port: message.port, stop });
         }
       },
@@ -103,40 +110,53 @@ function startServer(
 }
 
 export async function startProxy(request: ProxyRequest): Promise<Proxy> {
-  const { sealed, ownLoopback } = request;
-  const hosts = request.hosts.map(hostOf);
+  const { sealed, ownLoopback, registries = [] } = request;
+  const gated = registries.filter(needsGateway);
+  const open = registries.filter((registry) => !needsGateway(registry));
+  const hosts = [...request.hosts, ...open.map(({ url }) => url)].map(hostOf);
   // No program sends loopback to a proxy, so a model there shows inside under its own port.
-  const relays = ownLoopback ? onLoopback(hosts) : [];
+  const near = onLoopback(hosts);
   const input: ServerInput = {
     tools: await installProxy(),
     allowed: sealed ? hostsPattern(hosts) : "",
     direct: LOOPBACK,
     socket: ownLoopback ? String(INSIDE_PORT) : null,
-    relays,
+    relays: ownLoopback ? near : [],
+    gateway: gated.length > 0 ? await gatewayInput(gated, request.env) : null,
   };
-  const refused = new Set<string>();
+  const [refused, reached] = [new Set<string>(), new Set<string>()];
   const folder = tempFolder();
   const server = await startServer(input, {
     folder: folder.path,
     env: usersNetwork(request.env),
-    onRefused(host): void {
-      if (refused.size < MOST_REFUSED) refused.add(host);
+    onHost(host, isRefused): void {
+      const list = isRefused ? refused : reached;
+      if (list.size < MOST_HOSTS) list.add(host);
     },
   }).catch((error) => {
     folder[Symbol.dispose]();
     throw error;
   });
-  const tunnels: Tunnels = {
-    folder: folder.path,
-    ports: [INSIDE_PORT, ...relays.map(({ port }) => port)],
-  };
+  const port = server.port ?? INSIDE_PORT;
+  const ports = [port, ...near.map((address) => address.port)];
+  const ways: Pick<Access, "tunnels" | "ports"> = ownLoopback
+    ? { tunnels: { folder: folder.path, ports } }
+    : { ports };
+  const gatesLoopback = gated.some(({ url, alias }) => !alias && onLoopback([hostOf(url)])[0]);
+  const trust = input.gateway ? CA_BUNDLE_VARIABLES : [];
   return {
-    env: proxyVariables(server.port ?? INSIDE_PORT),
-    confine: (access) =>
-      ownLoopback
-        ? { ...access, network: false, tunnels, read: [...access.read, folder.path] }
-        : { ...access, network: false },
+    env: {
+      ...proxyVariables(port, gatesLoopback ? [] : [...LOOPBACK, "::1", "0.0.0.0"]),
+      ...Object.fromEntries(trust.map((name) => [name, join(folder.path, CA_FILE)])),
+    },
+    confine: (access) => ({
+      ...access,
+      ...ways,
+      network: false,
+      read: [...access.read, folder.path],
+    }),
     refused: () => [...refused].sort(),
+    reached: () => [...reached].sort(),
     async [Symbol.asyncDispose](): Promise<void> {
       using _removed = folder;
       await server.stop();

@@ -1,3 +1,4 @@
+import { GATEWAY, type GatewayInput } from "./gateway.ts";
 import type { Address } from "./hosts.ts";
 
 export const PACKAGES = { "proxy-chain": "3.0.1", "proxy-from-env": "2.1.0" };
@@ -14,14 +15,15 @@ export interface ServerInput {
   socket: string | null;
   /** Each gets a Unix socket that is named after its port, and leads to it. */
   relays: readonly Address[];
+  gateway: GatewayInput | null;
 }
 
-/** What it prints, one a line. */
-export type ServerMessage = { port: number | null } | { refused: string };
+/** What it prints, one a line. Each host that is asked for is reported once. */
+export type ServerMessage = { port: number | null } | { host: string; refused: boolean };
 
 /**
  * The proxy, as a script for Node.js: Deno 1.41's `node:http` cannot serve CONNECT. It passes TLS
- * on unopened, so it needs no certificate.
+ * on unopened, except to the registries of its gateway.
  */
 export const SERVER = String.raw`
 const { once } = require("node:events");
@@ -31,7 +33,8 @@ const { resolve } = require("node:module").createRequire(input.tools + "/");
 const load = (name) => import(require("node:url").pathToFileURL(resolve(name)));
 const say = (message) => console.log(JSON.stringify(message));
 const allowed = new RegExp(input.allowed);
-
+const asked = new Set();
+${GATEWAY}
 function relay({ host, port }) {
   const server = net.createServer({ allowHalfOpen: true }, (inside) => {
     const outside = net.connect({ host, port, allowHalfOpen: true, noDelay: true });
@@ -48,8 +51,10 @@ async function main() {
   function prepareRequestFunction({ hostname, port, isHttp }) {
     const host = hostname.toLowerCase();
     const address = host + ":" + port;
-    if (!allowed.test(address)) {
-      say({ refused: port === (isHttp ? 80 : 443) ? host : address });
+    const refused = !allowed.test(address);
+    if (!asked.has(address)) say({ host: port === (isHttp ? 80 : 443) ? host : address, refused });
+    asked.add(address);
+    if (refused) {
       throw new RequestError("The network is sealed, and " + address + " is not allowed.\n", 403);
     }
     if (input.direct.includes(host)) return {};
@@ -57,6 +62,7 @@ async function main() {
   }
 
   const { server } = new Server({ prepareRequestFunction });
+  if (input.gateway) addGateway(server, input.gateway);
   // A large upload may take its time.
   server.requestTimeout = 0;
   if (input.socket) {

@@ -1,0 +1,145 @@
+// An install runs other people's code, and needs the network. It gets the user's registries alone.
+import { join } from "@std/path";
+import {
+  basicEnvironment,
+  CA_VARIABLES,
+  type Environment,
+  NETWORK_VARIABLES,
+  pickVariables,
+} from "../../system/environment.ts";
+import { makeFolder, namesIn, readTextIfAny, writeJson, writeText } from "../../system/files.ts";
+import { hashValue } from "../../system/hash.ts";
+import { parseLine } from "../../system/lines.ts";
+import { cachePath, tempFolder } from "../../system/places.ts";
+import { capture, type Captured } from "../capture.ts";
+import type { Reach } from "../proxy/hosts.ts";
+import { startProxy } from "../proxy/proxy.ts";
+import type { BenchSandbox } from "../sandbox.ts";
+import { cargo } from "./cargo.ts";
+import { go } from "./go.ts";
+import { type Configured, type Manager, STAND_IN_TOKEN } from "./manager.ts";
+import { npm } from "./npm.ts";
+import { python } from "./python.ts";
+import { yarn } from "./yarn.ts";
+
+const MANAGERS: Manager[] = [npm, yarn, python, go, cargo];
+
+const INSTALL_SECONDS = 1800;
+const TRIAL_SECONDS = 120;
+
+export interface Install {
+  /** A shell line. */
+  command: string;
+  cwd: string;
+  /** Besides `cwd`. */
+  write?: readonly string[];
+  read?: readonly string[];
+  /** Folders to put first on PATH. */
+  bins?: readonly string[];
+  env?: Environment;
+}
+
+export interface Installed extends Captured {
+  /** The hosts that it asked for and was refused. */
+  refused: string[];
+}
+
+type Setup = Required<Configured>;
+
+async function readSetup(): Promise<Setup> {
+  const all = await Promise.all(MANAGERS.map((manager) => manager.configured()));
+  return {
+    registries: all.flatMap(({ registries }) => registries),
+    env: Object.assign({}, ...all.map(({ env }) => env), pickVariables(NETWORK_VARIABLES)),
+    files: Object.assign({}, ...all.map(({ files }) => files)),
+    read: all.flatMap(({ read = [] }) => read),
+  };
+}
+
+let usersSetup: Promise<Setup> | undefined;
+
+/** A repo's settings often take a token from a variable, and some installers stop if it is unset. */
+function standInVariables(folder: string): Environment {
+  const isPlainFile = (name: string): boolean => Deno.lstatSync(join(folder, name)).isFile;
+  const names = namesIn(folder).filter((name) => /^\.(npmrc|yarnrc\.yml)$/.test(name))
+    .filter(isPlainFile)
+    .flatMap((name) => [...Deno.readTextFileSync(join(folder, name)).matchAll(/\$\{(\w+)\}/g)]);
+  return Object.fromEntries(names.map(([, name]) => [name, STAND_IN_TOKEN]));
+}
+
+async function runBehindProxy(
+  { command, cwd, write = [], read = [], bins, env: own }: Install,
+  options: { sandbox: BenchSandbox; setup: Setup; reach: Reach; seconds: number },
+): Promise<Installed & { reached: string[] }> {
+  const { sandbox, setup, reach } = options;
+  using scratch = tempFolder();
+  const [home, tmp] = ["home", "tmp"].map((name) => makeFolder(join(scratch.path, name)));
+  for (const [path, text] of Object.entries(setup.files)) writeText(join(home, path), text);
+  await using proxy = await startProxy({ ...setup, ...reach, ownLoopback: sandbox.ownLoopback });
+  const env = {
+    ...standInVariables(cwd),
+    ...setup.env,
+    ...basicEnvironment({ home, tmp, bins }),
+    ...own,
+    ...proxy.env,
+    // Yarn 2 reads no other names.
+    YARN_HTTP_PROXY: proxy.env.HTTP_PROXY,
+    YARN_HTTPS_PROXY: proxy.env.HTTPS_PROXY,
+  };
+  const certificates = Object.values(pickVariables(CA_VARIABLES, setup.env));
+  const access = proxy.confine({
+    write: [cwd, ...write, home, tmp],
+    read: [...read, ...sandbox.expose, ...setup.read, ...certificates],
+    hide: sandbox.hide,
+    network: false,
+    installs: true,
+  });
+  const ran = await capture(
+    { argv: ["/bin/sh", "-c", command], cwd, env, sandbox, access },
+    options,
+  );
+  return { ...ran, refused: proxy.refused(), reached: proxy.reached() };
+}
+
+const trials = new Map<string, Promise<string[]>>();
+
+/** The hosts that a trial reaches. They are stored once it has worked. */
+function trialHosts(
+  trial: Pick<Install, "command" | "bins" | "read">,
+  { sandbox, setup }: { sandbox: BenchSandbox; setup: Setup },
+): Promise<string[]> {
+  const urls = setup.registries.map(({ url }) => url);
+  const path = cachePath("registries", `${hashValue([trial, urls, setup.files])}.json`);
+  async function find(): Promise<string[]> {
+    using folder = tempFolder();
+    const options = { sandbox, setup, reach: { sealed: false, hosts: [] }, seconds: TRIAL_SECONDS };
+    const { code, reached } = await runBehindProxy({ ...trial, cwd: folder.path }, options);
+    if (code === 0) writeJson(path, reached);
+    return reached;
+  }
+  const hosts = trials.get(path) ?? parseLine(readTextIfAny(path) ?? "") ?? find();
+  trials.set(path, hosts);
+  return hosts;
+}
+
+/** Runs it with a fresh home, none of the user's variables, and none of their tokens. */
+export async function runInstall(install: Install, sandbox: BenchSandbox): Promise<Installed> {
+  usersSetup ??= readSetup();
+  const setup = await usersSetup;
+  const { bins, read } = install;
+  const signs = [install.command, ...namesIn(install.cwd)];
+  const hosts = [...sandbox.reach.hosts];
+  for (const { trial } of sandbox.reach.sealed ? MANAGERS : []) {
+    if (!trial || !signs.some((sign) => trial.usedBy.test(sign))) continue;
+    hosts.push(...await trialHosts({ command: trial.command, bins, read }, { sandbox, setup }));
+  }
+  const reach = { ...sandbox.reach, hosts };
+  return await runBehindProxy(install, { sandbox, setup, reach, seconds: INSTALL_SECONDS });
+}
+
+/** A line for the message of an install that failed. Empty if no host was refused. */
+export function refusalHint({ refused }: Pick<Installed, "refused">): string {
+  if (refused.length === 0) return "";
+  return `\nAn install reaches only your registries, and was refused ${refused.join(", ")}. ` +
+    'If it needs one, add it to "hosts" in the settings.';
+}
