@@ -120,6 +120,8 @@ export interface Connection {
   env: Environment;
   /** What the sandbox must show as well. */
   paths: string[];
+  /** Folders to put first on PATH. */
+  bins?: string[];
   /** The model's URLs or hosts, which a sealed network lets through. A scripted one needs none. */
   endpoints?: string[];
   /**
@@ -229,6 +231,13 @@ export interface Agent {
   locate(executable?: string, command?: OwnCommand): Promise<Install>;
   /** Where the user's login would come from; null if none is found. It reads no more than that. */
   findLogin(): string | null;
+  /**
+   * Throws if the user's own CLI would use a login or a provider that a run cannot be given.
+   * `ofRepo` are the files of `repoSettings` that the task's repo has, by their path.
+   */
+  checkLogin?(
+    about: { model: string; ofRepo: Record<string, SettingsObject> },
+  ): void | Promise<void>;
   wire(request: WireRequest): Wired;
   connect(request: ConnectRequest): Promise<Connection>;
   turn(spec: TurnSpec): Invocation;

@@ -20,6 +20,7 @@ import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
 import { needsProxy, taskNetwork } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
+import { repoSettingsFor } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
 import { reviewSetup } from "./setup/review.ts";
 import { shellCondition } from "./shell_mode.ts";
@@ -127,6 +128,12 @@ export async function planRun(
   }
 
   const repo = await taskRepo(task);
+  if (!rehearsal) {
+    await agent.checkLogin?.({ model, ofRepo: await repoSettingsFor(agent, { task, repo }) });
+    if (poAgent !== agent || poChoice.model !== model) {
+      await poAgent.checkLogin?.({ model: poChoice.model, ofRepo: {} });
+    }
+  }
   const request = { task, config, packs, repo, agent, sandbox: campaign.sandbox };
   const mcp = await reviewSetup(request, { bench, passEnv: rehearsal ? null : settings.passEnv });
   await toolModules(task);

@@ -7,9 +7,10 @@ import {
   settingsText,
 } from "../agents/settings_file.ts";
 import type { Config } from "../bench/config.ts";
+import type { Task } from "../bench/task.ts";
 import { isObject } from "../packs/merge_settings.ts";
 import { UsageError } from "../system/errors.ts";
-import { isFolder, isInside, realPath, remove, writeText } from "../system/files.ts";
+import { isFolder, isInside, readTextIfAny, realPath, remove, writeText } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { announce } from "../system/progress.ts";
 import type { TaskRepo } from "../workspace/task_repo.ts";
@@ -106,6 +107,21 @@ export async function repoServers(repo: TaskRepo, agent: Agent): Promise<Setting
     if (servers && isObject(table)) Object.assign(all, servers.read(table));
   }
   return all;
+}
+
+/** The agent's settings in the user's own checkout, which are today's, or else at the task's commit. */
+export async function repoSettingsFor(
+  agent: Agent,
+  { task, repo }: { task: Task; repo: TaskRepo },
+): Promise<Record<string, SettingsObject>> {
+  const checkout = task.repo.git && isFolder(task.repo.git) ? task.repo.git : null;
+  const found: Record<string, SettingsObject> = {};
+  for (const { path } of agent.repoSettings ?? []) {
+    const text = checkout ? readTextIfAny(join(checkout, path)) : await readFromRepo(repo, path);
+    const settings = text && await parseSettings(path, text);
+    if (settings) found[path] = settings;
+  }
+  return found;
 }
 
 /** Many tasks and configs share one repo. */

@@ -74,6 +74,7 @@ export class Asker {
     requirePrice({ agent, model }, settings);
     const run = { shell: "listed" as const, sandboxed: sandbox.enforces, rehearsal, packs: [] };
     await usableManagedSettings(agent, run);
+    if (!rehearsal) await agent.checkLogin?.({ model, ofRepo: {} });
     const install = await campaign.install(agent, config);
     return new Asker(campaign, { agent, model, install }, options);
   }

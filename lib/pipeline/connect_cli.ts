@@ -28,6 +28,7 @@ export async function connectCli(
   const connection = await role.agent.connect({ ...role, place: workspace, scripted, redactor });
   const passed = scripted === null ? pickVariables([...NETWORK_VARIABLES, ...passEnv]) : {};
   const env = { ...passed, ...workspace.env, ...connection.env };
+  env.PATH = [...connection.bins ?? [], env.PATH].join(":");
   redactor.add(secretsIn(env));
   const files = Object.entries(env)
     .filter(([name, value]) => NAMES_A_FILE.test(name) && isAbsolute(value))

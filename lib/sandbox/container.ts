@@ -69,9 +69,11 @@ export class Container implements Disposable {
   }
 
   /** The client's command `args`, which starts `program` in this container. */
-  command(args: readonly string[], program: Program): WrappedCommand {
+  command(args: readonly string[], program: Program, access: Access): WrappedCommand {
     const { engine, name } = this;
-    Deno.writeTextFileSync(join(this.#start, "start.sh"), startScript(program));
+    const isStranger = this.options.as === "root" && engine.ourUser !== "0:0";
+    const owner = isStranger ? { user: engine.ourUser, folders: access.write } : null;
+    Deno.writeTextFileSync(join(this.#start, "start.sh"), startScript(program, owner));
     Deno.chmodSync(this.#start, 0o755);
     Deno.chmodSync(join(this.#start, "start.sh"), 0o644);
     const { argv, cwd, env } = engine.command(args);
@@ -151,7 +153,7 @@ export function containersOf(engine: Engine, options: ContainerOptions = {}): Co
       await container.handBack(access);
     }
     const args = ["run", "--rm", ...container.runArgs(program, access)];
-    return { ...container.command(args, program), cleanUp };
+    return { ...container.command(args, program, access), cleanUp };
   }
 
   return {

@@ -50,7 +50,8 @@ export class Engine {
     const { code, stdout, output } = await this.call(["info"], 30);
     if (code !== 0) return `${this.program} does not answer: ${lastLines(output, 1)}`;
     this.isPodman = this.program === "podman" || /podman|buildah/i.test(stdout);
-    this.mapsRoot = this.isPodman || /rootless/i.test(stdout);
+    // Podman says so with "true", and Docker with the word alone.
+    this.mapsRoot = /rootless(: true)?$/m.test(stdout);
     await this.#removeOrphans();
     return null;
   }

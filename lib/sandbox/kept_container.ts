@@ -45,6 +45,6 @@ export class KeptContainer implements AsyncDisposable {
       signal(-pid, "SIGKILL");
       await container.handBack(access);
     };
-    return { ...container.command(args, program), cleanUp };
+    return { ...container.command(args, program, access), cleanUp };
   }
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "@std/path";
-import { exists, isFolder, isInside, namesIn, realPath } from "../system/files.ts";
+import { exists, isFolder, isInside, namesIn, realPath, unlessDenied } from "../system/files.ts";
 import { installations, pathPastShims } from "../system/installations.ts";
 import { homeFolder, tempRoot } from "../system/places.ts";
 
@@ -76,19 +76,10 @@ function isSystem(path: string): boolean {
   return SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
 }
 
-/** A folder may let its programs be started, but not be listed. */
-function listable(folder: string): string[] {
-  try {
-    return namesIn(folder);
-  } catch (error) {
-    if (error instanceof Deno.errors.PermissionDenied) return [];
-    throw error;
-  }
-}
-
 /** What the programs that `folder` links to need. */
 function linkTargets(folder: string): string[] {
-  return listable(folder)
+  // A folder may let its programs be started, but not be listed.
+  return unlessDenied(() => namesIn(folder))
     .map((name) => join(folder, name))
     .filter((path) => Deno.lstatSync(path).isSymlink && !isFolder(path))
     .flatMap(programPaths);

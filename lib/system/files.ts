@@ -63,6 +63,16 @@ export function walk(root: string, skip: (path: string) => boolean = () => false
   return found.sort();
 }
 
+/** Gives nothing if `read` meets a file or folder that we may not read. */
+export function unlessDenied<Item>(read: () => Item[]): Item[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Deno.errors.PermissionDenied) return [];
+    throw error;
+  }
+}
+
 /** A sibling name for a file or folder that is not whole yet. Readers skip such names. */
 export function draftPath(path: string): string {
   return join(dirname(path), `.${basename(path)}.${crypto.randomUUID().slice(0, 8)}.draft`);

@@ -1,6 +1,7 @@
 import type { Agent, Distribution } from "../agent.ts";
 import { locate, PLATFORM } from "../locate.ts";
 import { modelBehind } from "./aliases.ts";
+import { checkLogin } from "./check_login.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { claudeDialect } from "./dialect.ts";
@@ -41,6 +42,7 @@ export const claude: Agent = {
   effortsInPlaceOf,
   modelBehind,
   findLogin,
+  checkLogin,
   wire,
   connect,
   turn: turnInvocation,

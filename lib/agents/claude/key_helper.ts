@@ -2,10 +2,11 @@ import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
 import { none } from "../../sandbox/none.ts";
 import { BlockedError } from "../../system/errors.ts";
-import { draftPath, exists } from "../../system/files.ts";
+import { exists } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import type { Redactor } from "../../system/secrets.ts";
 import { shellQuote } from "../../system/text.ts";
+import { keepLent, writeLogin } from "../lending.ts";
 import { userFile, userSettings, userVariables } from "./user_settings.ts";
 
 // The user's `apiKeyHelper` needs their home and their vault, so it runs here, outside the sandbox.
@@ -17,8 +18,10 @@ export const TTL_VARIABLE = "CLAUDE_CODE_API_KEY_HELPER_TTL_MS";
 const DEFAULT_TTL_MS = 5 * 60_000;
 const HELPER_SECONDS = 120;
 
+const KEY_FILE = ".claude/api-key";
+
 function keyPath(home: string): string {
-  return join(home, ".claude", "api-key");
+  return join(home, KEY_FILE);
 }
 
 async function runHelper(command: string): Promise<string> {
@@ -41,26 +44,17 @@ async function runHelper(command: string): Promise<string> {
 }
 
 /** Copies the helper's key to a private home, and returns the function that keeps it current. */
-export async function shareHelperKey(
+export function shareHelperKey(
   command: string,
   { home, redactor }: { home: string; redactor: Redactor },
 ): Promise<() => Promise<void>> {
   const ttl = Number(userVariables([TTL_VARIABLE])[TTL_VARIABLE]) || DEFAULT_TTL_MS;
-  let copiedAt = 0;
-  const copyKey = async (): Promise<void> => {
+  return keepLent(async () => {
     const key = await runHelper(command);
     redactor.add([key]);
-    const draft = draftPath(keyPath(home));
-    Deno.writeTextFileSync(draft, key, { createNew: true, mode: 0o600 });
-    Deno.renameSync(draft, keyPath(home));
-    copiedAt = Date.now();
-  };
-  await copyKey();
-  return async () => {
-    // A paid run goes on with the last key, which may well still hold.
-    // If not, the provider says so.
-    if (Date.now() - copiedAt >= ttl) await copyKey().catch(() => {});
-  };
+    writeLogin(home, KEY_FILE, key);
+    return Date.now() + ttl;
+  });
 }
 
 /**

@@ -1,3 +1,4 @@
+import { userInfo } from "node:os";
 import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
 import { none } from "../../sandbox/none.ts";
@@ -7,22 +8,23 @@ import {
   NETWORK_VARIABLES,
   pickVariables,
 } from "../../system/environment.ts";
-import { exists, readTextIfAny, writeJson } from "../../system/files.ts";
+import { exists, readTextIfAny } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { withLock } from "../../system/lock.ts";
 import { cachePath, homeFolder, tempFolder } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
 import { sha256 } from "../../system/hash.ts";
 import type { ConnectRequest } from "../agent.ts";
+import { writeLogin } from "../lending.ts";
+import { CLOUD_SWITCHES, isOn } from "./providers.ts";
 import { managedLogin, userFile, userSettings, userVariables } from "./user_settings.ts";
 
 export const CREDENTIAL_VARIABLES = [
   "ANTHROPIC_API_KEY",
   "ANTHROPIC_AUTH_TOKEN",
   "CLAUDE_CODE_OAUTH_TOKEN",
-  "CLAUDE_CODE_USE_BEDROCK",
-  "CLAUDE_CODE_USE_VERTEX",
-  "CLAUDE_CODE_USE_FOUNDRY",
+  "ANTHROPIC_FEDERATION_RULE_ID",
+  ...CLOUD_SWITCHES,
 ];
 
 const CREDENTIALS = ".credentials.json";
@@ -42,11 +44,9 @@ function readState(): { primaryApiKey?: string; oauthAccount?: unknown } {
   ) ?? {};
 }
 
-/** The variables that are a login. Settings often switch a cloud off with "0". */
+/** The variables that are a login. */
 export function credentialsIn(env: Environment): string[] {
-  return CREDENTIAL_VARIABLES.filter((name) =>
-    name in env && !/^(0|false|no|off)$/i.test(env[name])
-  );
+  return CREDENTIAL_VARIABLES.filter((name) => isOn(env[name]));
 }
 
 export function findLogin(): string | null {
@@ -61,15 +61,27 @@ export function findLogin(): string | null {
   return primaryApiKey || oauthAccount ? "the CLI's own login" : null;
 }
 
+/** The arguments of macOS's `security` that print the CLI's entry in the keychain. */
+export function keychainQuery({ CLAUDE_CONFIG_DIR: folder, USER }: Environment): string[] {
+  const service = `Claude Code-credentials${folder ? `-${sha256(folder).slice(0, 8)}` : ""}`;
+  return ["find-generic-password", "-a", USER || userInfo().username, "-w", "-s", service];
+}
+
+interface Credentials {
+  claudeAiOauth?: OauthLogin;
+  enterpriseGateway?: unknown;
+}
+
+/** As for the CLI, the keychain goes first: a file beside it may hold an old login. */
+export async function storedCredentials(): Promise<Credentials | undefined> {
+  const inKeychain = Deno.build.os === "darwin"
+    ? (await runTool(["/usr/bin/security", ...keychainQuery(Deno.env.toObject())])).stdout
+    : "";
+  return parseLine(inKeychain) ?? parseLine(readTextIfAny(userFile(CREDENTIALS)) ?? "");
+}
+
 async function readLogin(): Promise<OauthLogin | undefined> {
-  let text = readTextIfAny(userFile(CREDENTIALS));
-  if (text === null && Deno.build.os === "darwin") {
-    const folder = Deno.env.get("CLAUDE_CONFIG_DIR");
-    const service = `Claude Code-credentials${folder ? `-${sha256(folder).slice(0, 8)}` : ""}`;
-    text =
-      (await runTool(["/usr/bin/security", "find-generic-password", "-s", service, "-w"])).stdout;
-  }
-  return parseLine(text ?? "")?.claudeAiOauth;
+  return (await storedCredentials())?.claudeAiOauth;
 }
 
 /**
@@ -120,14 +132,13 @@ function isDue(login: OauthLogin | undefined): boolean {
  * current.
  * The refresh token stays behind: using one revokes it, so a private copy could log the user out.
  */
-export function shareLogin(
-  { install, redactor }: ConnectRequest,
-  folder: string,
-): () => Promise<void> {
+export function shareLogin({ install, place, redactor }: ConnectRequest): () => Promise<void> {
+  const write = (name: string, value: object): string =>
+    writeLogin(place.home, `.claude/${name}`, JSON.stringify(value));
   const { primaryApiKey, oauthAccount } = readState();
   redactor.add(primaryApiKey ? [primaryApiKey] : []);
   if (primaryApiKey || oauthAccount) {
-    writeJson(join(folder, ".claude.json"), { primaryApiKey, oauthAccount });
+    write(".claude.json", { primaryApiKey, oauthAccount });
   }
   let copied: string | undefined;
   return async () => {
@@ -140,7 +151,7 @@ export function shareLogin(
     const login = await readLogin();
     if (!login || login.accessToken === copied) return;
     redactor.add([login.accessToken, login.refreshToken ?? ""]);
-    writeJson(join(folder, CREDENTIALS), { claudeAiOauth: { ...login, refreshToken: null } });
+    write(CREDENTIALS, { claudeAiOauth: { ...login, refreshToken: null } });
     copied = login.accessToken;
   };
 }

@@ -2,11 +2,10 @@
 import type { ManagedRun, ManagedSource } from "../agent.ts";
 import type { SettingsObject } from "../settings_file.ts";
 import { coversWholeTool } from "./permissions.ts";
+import { choosesProvider } from "./providers.ts";
 
 /** Without one of these, no worker can do a task or follow a pack. */
 const NEEDED_TOOLS = /^(Bash|Read|Edit|Write|Skill|Agent|Task|\*)(\(|$)/;
-
-const CHOOSES_ENDPOINT = /^(ANTHROPIC_.*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/;
 
 function permissionObstacles(settings: any, { shell, sandboxed }: ManagedRun): (string | false)[] {
   const { permissions = {} } = settings;
@@ -43,7 +42,7 @@ export const MANAGED: ManagedSource = {
   files:
     /^(managed-settings\.json|managed-settings\.d\/[^/]+\.json|managed-mcp\.json|CLAUDE\.md|\.claude\/.+\.md)$/,
   obstacles(settings: any, run): (string | false)[] {
-    const endpoint = Object.keys(settings.env ?? {}).find((name) => CHOOSES_ENDPOINT.test(name));
+    const endpoint = Object.keys(settings.env ?? {}).find(choosesProvider);
     return [
       ...permissionObstacles(settings, run),
       ...packObstacles(settings, run),

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { readTextIfAny, walk } from "../../system/files.ts";
+import { readTextIfAny, unlessDenied, walk } from "../../system/files.ts";
 import { createTail, parseLine } from "../../system/lines.ts";
 import type { Place, SideReader } from "../agent.ts";
 import { configFolder } from "./connect.ts";
@@ -28,9 +28,12 @@ export function createSideReader(place: Place): SideReader {
     );
   };
   return () => {
-    const transcripts = walk(projects).filter((path) =>
+    // What a container's root keeps private is read by a later call.
+    const transcripts = unlessDenied(() => walk(projects)).filter((path) =>
       /\/subagents\/(.*\/)?agent-[^/]*\.jsonl$/.test(path)
     );
-    return Promise.resolve(transcripts.flatMap((path) => usageLines(join(projects, path))));
+    return Promise.resolve(
+      transcripts.flatMap((path) => unlessDenied(() => usageLines(join(projects, path)))),
+    );
   };
 }

@@ -4,40 +4,37 @@ import { type Environment, pickVariables } from "../../system/environment.ts";
 import { exists, walk } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { homeFolder } from "../../system/places.ts";
-import { announce } from "../../system/progress.ts";
 import { MANAGED } from "./managed.ts";
 
 /** All that we take from a settings file of Claude Code's. */
 export interface LoginSettings {
   env: Environment;
   apiKeyHelper?: string;
+  exportsAwsKeys?: boolean;
+  unreadable?: boolean;
 }
 
 const NOTHING: LoginSettings = { env: {} };
-const warned = new Set<string>();
 
 export function userFile(name: string): string {
   return join(Deno.env.get("CLAUDE_CONFIG_DIR") || join(homeFolder(), ".claude"), name);
 }
 
-/** As with the CLI, a file that cannot be read counts as empty. */
 function readLoginSettings(path: string): LoginSettings {
   if (!exists(path)) return NOTHING;
   try {
-    const { env, apiKeyHelper } = Object(parse(readUserText(path).trim() || "{}"));
+    const { env, apiKeyHelper, awsCredentialExport } = Object(
+      parse(readUserText(path).trim() || "{}"),
+    );
     return {
       env: Object.fromEntries(
         Object.entries(env ?? {}).map(([name, value]) => [name, String(value ?? "")]),
       ),
       apiKeyHelper: typeof apiKeyHelper === "string" ? apiKeyHelper : undefined,
+      exportsAwsKeys: Boolean(awsCredentialExport),
     };
   } catch {
-    // The parser's own message would quote the file, which may hold a key.
-    if (!warned.has(path)) {
-      announce(`warning: ${path} cannot be read as JSON, so no login is taken from it. Fix it.`);
-    }
-    warned.add(path);
-    return NOTHING;
+    return { ...NOTHING, unreadable: true };
   }
 }
 
@@ -55,15 +52,8 @@ export function managedLogin(): LoginSettings {
   };
 }
 
-/**
- * The user's settings, unless the shell names another endpoint: their login is not for that one.
- */
 export function userSettings(): LoginSettings {
-  const settings = readLoginSettings(userFile("settings.json"));
-  const [theirs, typed] = [settings.env.ANTHROPIC_BASE_URL, Deno.env.get("ANTHROPIC_BASE_URL")];
-  return theirs && typed && theirs.replace(/\/$/, "") !== typed.replace(/\/$/, "")
-    ? NOTHING
-    : settings;
+  return readLoginSettings(userFile("settings.json"));
 }
 
 /** The variables that match, as the user's own CLI has them: settings go over the shell's. */

@@ -10,6 +10,7 @@ import { LAYOUT } from "./layout.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
+import { checkLogin } from "./provider.ts";
 import { REPO_SETTINGS } from "./repo_settings.ts";
 import { wire } from "./wire.ts";
 
@@ -46,6 +47,7 @@ export const codex: Agent = {
   distribution: CODEX,
   locate: (executable) => locate(CODEX, executable).then(withHelpers),
   findLogin,
+  checkLogin,
   wire,
   connect,
   turn: turnInvocation,

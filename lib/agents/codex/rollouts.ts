@@ -1,6 +1,6 @@
 // deno-lint-ignore-file no-explicit-any
 import { join } from "@std/path";
-import { walk } from "../../system/files.ts";
+import { unlessDenied, walk } from "../../system/files.ts";
 import { createTail, parseLine } from "../../system/lines.ts";
 import { resetOfWindows } from "./ending.ts";
 
@@ -57,8 +57,10 @@ export function followRollouts(codexHome: string): () => string[] {
       ),
     );
   };
+  // What a container's root keeps private is read by a later call.
   const read = (): string[] =>
-    walk(sessions).filter((path) => /\.jsonl(\.refusals)?$/.test(path)).flatMap(newLines)
+    unlessDenied(() => walk(sessions)).filter((path) => /\.jsonl(\.refusals)?$/.test(path))
+      .flatMap((path) => unlessDenied(() => newLines(path)))
       .sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp)).map((line) =>
         JSON.stringify(line)
       );

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { exists } from "../../system/files.ts";
+import { exists, unlessDenied } from "../../system/files.ts";
 import { createTail } from "../../system/lines.ts";
 import type { Invocation, Place, PoSpec, TurnSpec } from "../agent.ts";
 import { promptForJson } from "../json_answer.ts";
@@ -36,7 +36,7 @@ function invocation(
       [STEPS_VARIABLE]: String(maxSteps),
     },
     framing: { model, agent },
-    journal: () => exists(journal) ? tail(journal) : [],
+    journal: () => exists(journal) ? unlessDenied(() => tail(journal)) : [],
   };
 }
 

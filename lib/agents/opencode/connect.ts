@@ -1,21 +1,14 @@
 import { dirname, join } from "@std/path";
 import type { Environment } from "../../system/environment.ts";
-import { UsageError } from "../../system/errors.ts";
 import { makeFolder, writeJson, writeText } from "../../system/files.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
-import { endpointsOf } from "./endpoints.ts";
-import { providerVariables, shareLogin, userProvider } from "./login.ts";
+import { QUIET } from "./catalogue.ts";
+import { shareLogin } from "./login.ts";
 import { OBSERVER, observerPath } from "./observer.ts";
 import { skipPluginLibrary } from "./plugin_library.ts";
+import { reachProvider, splitModel } from "./provider.ts";
 import { ripgrep } from "./ripgrep.ts";
-
-const QUIET: Environment = {
-  OPENCODE_DISABLE_AUTOUPDATE: "1",
-  // The catalogue holds prices, which must not change in the middle of a campaign.
-  OPENCODE_DISABLE_MODELS_FETCH: "1",
-  OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-  OPENCODE_DISABLE_CLAUDE_CODE_PROMPT: "1",
-};
+import { userProvider } from "./user_config.ts";
 
 /** Named outright, since in a task's own container HOME is the image's. */
 function ownFolders(home: string): Environment {
@@ -25,14 +18,6 @@ function ownFolders(home: string): Environment {
     XDG_DATA_HOME: join(home, ".local/share"),
     XDG_STATE_HOME: join(home, ".local/state"),
   };
-}
-
-export function splitModel(model: string): { provider: string; id: string } {
-  const [, provider, id] = /^([^/]+)\/(.+)$/.exec(model) ?? [];
-  if (provider) return { provider, id };
-  throw new UsageError(
-    `OpenCode needs a provider before the model "${model}". Write it as PROVIDER/${model}.`,
-  );
 }
 
 function writeConfig(home: string, provider: string, definition: unknown): void {
@@ -51,9 +36,8 @@ function withVersion(url: string): string {
   return `${url.replace(/(\/v1)?\/*$/, "")}/v1`;
 }
 
-export async function connect(
-  { place: { home }, model, scripted, redactor }: ConnectRequest,
-): Promise<Connection> {
+export async function connect(request: ConnectRequest): Promise<Connection> {
+  const { place: { home }, model, scripted, redactor } = request;
   const { provider, id } = splitModel(model);
   const rg = await ripgrep();
   Deno.symlinkSync(rg, join(makeFolder(join(home, ".cache/opencode/bin")), "rg"));
@@ -69,10 +53,12 @@ export async function connect(
       standIn: { model: `anthropic/${id}` },
     };
   }
-  const definition = userProvider(provider);
-  const env = providerVariables(provider, definition);
+  const { definition } = userProvider(provider);
+  const { env, ...reach } = await reachProvider(definition, request);
+  // The AWS profile that the run is lent is the default one.
+  if (env.AWS_PROFILE) delete definition.options?.profile;
   if (env.ANTHROPIC_BASE_URL) env.ANTHROPIC_BASE_URL = withVersion(env.ANTHROPIC_BASE_URL);
-  const { apiKey, headers, baseURL } = definition.options ?? {};
+  const { apiKey, headers } = definition.options ?? {};
   const written = [apiKey ?? "", ...Object.values(headers ?? {})].map((value) => String(value));
   const named = written.flatMap((value) =>
     [...value.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => env[name] ?? "")
@@ -82,8 +68,11 @@ export async function connect(
   const share = shareLogin(provider, { home, redactor });
   return {
     env: { ...env, ...QUIET, ...ownFolders(home) },
-    paths,
-    endpoints: endpointsOf(provider, baseURL ?? definition.api, env),
-    refresh: () => Promise.resolve(share()),
+    paths: [...paths, ...reach.paths],
+    endpoints: reach.endpoints,
+    async refresh(): Promise<void> {
+      share();
+      await reach.refresh?.();
+    },
   };
 }

@@ -2,12 +2,13 @@ import type { Agent, Distribution } from "../agent.ts";
 import { locate, PLATFORM } from "../locate.ts";
 import { hooksLeftOut } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
-import { connect, splitModel } from "./connect.ts";
+import { connect } from "./connect.ts";
 import { opencodeDialect } from "./dialect.ts";
 import { LAYOUT } from "./layout.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
+import { checkLogin, splitModel } from "./provider.ts";
 import { REPO_SETTINGS } from "./repo_settings.ts";
 import { ripgrep } from "./ripgrep.ts";
 import { wire } from "./wire.ts";
@@ -42,6 +43,7 @@ export const opencode: Agent = {
   distribution: OPENCODE,
   locate: (executable) => ripgrep().then(() => locate(OPENCODE, executable)),
   findLogin,
+  checkLogin,
   wire,
   connect,
   turn: turnInvocation,

@@ -28,6 +28,7 @@ export interface ProxyRequest extends Reach {
   ownLoopback: boolean;
   /** The program's environment so far, which may name the user's own proxy. */
   env: Environment;
+  onRefused?(): void;
 }
 
 /** A sandbox's only way to the network. It runs outside, on this machine. */
@@ -132,6 +133,7 @@ export async function startProxy(request: ProxyRequest): Promise<Proxy> {
     onHost(host, isRefused): void {
       const list = isRefused ? refused : reached;
       if (list.size < MOST_HOSTS) list.add(host);
+      if (isRefused) request.onRefused?.();
     },
   }).catch((error) => {
     folder[Symbol.dispose]();

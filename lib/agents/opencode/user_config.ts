@@ -1,0 +1,59 @@
+// deno-lint-ignore-file no-explicit-any
+import { parse } from "@std/jsonc";
+import { dirname, join, resolve } from "@std/path";
+import { mergeSettings } from "../../packs/merge_settings.ts";
+import { messageOf, UsageError } from "../../system/errors.ts";
+import { exists } from "../../system/files.ts";
+import { homeFolder } from "../../system/places.ts";
+import { readUserText } from "../../system/user_text.ts";
+
+/** The sandbox would not show the file behind a `{file:…}`. */
+function withFilesRead(definition: unknown, folder: string): unknown {
+  const read = (_match: string, path: string): string =>
+    readUserText(resolve(folder, path.replace(/^~(?=\/)/, homeFolder()))).trim();
+  const fill = (_key: string, value: unknown): unknown =>
+    typeof value === "string" ? value.replace(/\{file:([^}]+)\}/g, read) : value;
+  return JSON.parse(JSON.stringify(definition), fill);
+}
+
+/** Each place where OpenCode finds the user's config, with its text. A later one goes over the rest. */
+function layers(): { place: string; text: string }[] {
+  const { XDG_CONFIG_HOME, OPENCODE_CONFIG, OPENCODE_CONFIG_DIR, OPENCODE_CONFIG_CONTENT } = Deno
+    .env
+    .toObject();
+  const global = join(XDG_CONFIG_HOME || join(homeFolder(), ".config"), "opencode");
+  const filesIn = (folder?: string): string[] =>
+    folder ? [join(folder, "opencode.json"), join(folder, "opencode.jsonc")] : [];
+  const files = [
+    join(global, "config.json"),
+    ...filesIn(global),
+    OPENCODE_CONFIG,
+    ...filesIn(join(homeFolder(), ".opencode")),
+    ...filesIn(OPENCODE_CONFIG_DIR),
+  ].filter((file) => file && exists(file));
+  return [
+    ...files.map((place) => ({ place, text: readUserText(place) })),
+    { place: "OPENCODE_CONFIG_CONTENT", text: OPENCODE_CONFIG_CONTENT ?? "" },
+  ];
+}
+
+/** What the user's own config says of the provider. Nothing else of that config is used. */
+export function userProvider(provider: string): { definition: any; isOff: boolean } {
+  const read = layers().map(({ place, text }) => {
+    try {
+      const config = Object(parse(text.trim() || "{}"));
+      const definition = withFilesRead(config.provider?.[provider] ?? {}, dirname(place));
+      return { definition, on: config.enabled_providers, off: config.disabled_providers };
+    } catch (error) {
+      throw new UsageError(
+        `${place} cannot be read (${messageOf(error)}). Fix it; it may define ${provider}.`,
+      );
+    }
+  });
+  const lists = (key: "on" | "off"): boolean | undefined =>
+    read.findLast((layer) => layer[key])?.[key].includes(provider);
+  return {
+    definition: mergeSettings(...read.map(({ definition }) => Object(definition))),
+    isOff: lists("off") === true || lists("on") === false,
+  };
+}
