@@ -67,9 +67,7 @@ path = "lib.rs"
 cfg-if = "1"`;
 
 export const cargo: Manager = {
+  usedBy: /\bcargo\b/i,
   configured,
-  trial: {
-    command: `echo '${MANIFEST}' >Cargo.toml && CARGO_NET_RETRY=0 cargo fetch`,
-    usedBy: /\bcargo\b/i,
-  },
+  trial: `echo '${MANIFEST}' >Cargo.toml && CARGO_NET_RETRY=0 cargo fetch`,
 };

@@ -30,4 +30,4 @@ async function configured(): Promise<Configured> {
   };
 }
 
-export const go: Manager = { configured };
+export const go: Manager = { usedBy: /\bgo\b/, configured };

@@ -46,8 +46,14 @@ export interface Installed extends Captured {
 
 type Setup = Required<Configured>;
 
-async function readSetup(): Promise<Setup> {
-  const all = await Promise.all(MANAGERS.map((manager) => manager.configured()));
+/** Each is read once a process. */
+const configs = new Map<Manager, Promise<Configured>>();
+
+async function readSetup(managers: readonly Manager[]): Promise<Setup> {
+  for (const manager of managers) {
+    configs.set(manager, configs.get(manager) ?? manager.configured());
+  }
+  const all = await Promise.all(managers.map((manager) => configs.get(manager)!));
   return {
     registries: all.flatMap(({ registries }) => registries),
     env: Object.assign({}, ...all.map(({ env }) => env), pickVariables(NETWORK_VARIABLES)),
@@ -55,8 +61,6 @@ async function readSetup(): Promise<Setup> {
     read: all.flatMap(({ read = [] }) => read),
   };
 }
-
-let usersSetup: Promise<Setup> | undefined;
 
 /** A repo's settings often take a token from a variable, and some installers stop if it is unset. */
 function standInVariables(folder: string): Environment {
@@ -124,14 +128,13 @@ function trialHosts(
 
 /** Runs it with a fresh home, none of the user's variables, and none of their tokens. */
 export async function runInstall(install: Install, sandbox: BenchSandbox): Promise<Installed> {
-  usersSetup ??= readSetup();
-  const setup = await usersSetup;
   const { bins, read } = install;
   const signs = [install.command, ...namesIn(install.cwd)];
+  const managers = MANAGERS.filter(({ usedBy }) => signs.some((sign) => usedBy.test(sign)));
+  const setup = await readSetup(managers);
   const hosts = [...sandbox.reach.hosts];
-  for (const { trial } of sandbox.reach.sealed ? MANAGERS : []) {
-    if (!trial || !signs.some((sign) => trial.usedBy.test(sign))) continue;
-    hosts.push(...await trialHosts({ command: trial.command, bins, read }, { sandbox, setup }));
+  for (const { trial: command } of sandbox.reach.sealed ? managers : []) {
+    if (command) hosts.push(...await trialHosts({ command, bins, read }, { sandbox, setup }));
   }
   const reach = { ...sandbox.reach, hosts };
   return await runBehindProxy(install, { sandbox, setup, reach, seconds: INSTALL_SECONDS });

@@ -18,17 +18,14 @@ export interface Configured {
 
 /** A family of package managers. Each has a file in this folder and a line in installer.ts. */
 export interface Manager {
+  /** Matches an install's command, or the name of a file in its folder. */
+  usedBy: RegExp;
   configured(): Promise<Configured>;
   /**
-   * For one that cannot say where its default registry is, or where a registry keeps its files.
-   * The hosts that it reaches in `command` are then allowed.
+   * For one that cannot say where its default registry is, or where a registry keeps its files:
+   * a shell line that fetches one small package, and runs none of it. The hosts that it reaches count.
    */
-  trial?: {
-    /** Fetches one small and well-known package, and runs none of its code. */
-    command: string;
-    /** Matches an install's command, or the name of a file in its folder. */
-    usedBy: RegExp;
-  };
+  trial?: string;
 }
 
 /** What a package manager gets where it insists on a token. */

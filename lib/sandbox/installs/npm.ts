@@ -95,4 +95,5 @@ async function configured(): Promise<Configured> {
   };
 }
 
-export const npm: Manager = { configured };
+/** Any script may call npx. */
+export const npm: Manager = { usedBy: /./, configured };

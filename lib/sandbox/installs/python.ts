@@ -53,11 +53,9 @@ async function configured(): Promise<Configured> {
 const PIP_DOWNLOAD = "-m pip download --retries 0 --only-binary :all: six";
 
 export const python: Manager = {
+  usedBy: /\b(pip3?|pipx|uvx?|poetry|pyproject\.toml|setup\.py|requirements.*\.txt)\b/,
   configured,
-  trial: {
-    command: `if python3 -m pip --version; then python3 ${PIP_DOWNLOAD}
-      elif uv --version; then uv pip install --only-binary :all: --target packages six
-      else python3 -m venv venv && venv/bin/python ${PIP_DOWNLOAD}; fi`,
-    usedBy: /\b(pip3?|uv|poetry|pyproject\.toml|setup\.py|requirements.*\.txt)\b/,
-  },
+  trial: `if python3 -m pip --version; then python3 ${PIP_DOWNLOAD}
+    elif uv --version; then uv pip install --only-binary :all: --target packages six
+    else python3 -m venv venv && venv/bin/python ${PIP_DOWNLOAD}; fi`,
 };

@@ -73,6 +73,7 @@ async function configured(): Promise<Configured> {
 }
 
 export const yarn: Manager = {
+  usedBy: /\byarn\b/,
   configured,
-  trial: { command: "echo {} >package.json && yarn add is-number", usedBy: /\byarn\b/ },
+  trial: "echo {} >package.json && yarn add is-number",
 };
