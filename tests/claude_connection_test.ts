@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
+import { keychainQuery } from "../lib/agents/claude/login.ts";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { secretsIn } from "../lib/system/secrets.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";
@@ -35,7 +36,7 @@ async function connectWith(settings, { shell = {}, scripted = null, managed = {}
   const HOME = writeFiles(scratch("home"), { ".claude/settings.json": settings });
   const command = [Deno.execPath(), "eval", "--config", join(ownPath(), "deno.json")];
   const outcome = await expectExit(0, [code], { cwd: HOME, command, env: { HOME, ...shell } });
-  return { ...outcome.json(), stderr: outcome.stderr };
+  return outcome.json();
 }
 
 describe("Claude Code's connection", () => {
@@ -66,11 +67,21 @@ describe("Claude Code's connection", () => {
     ]);
   });
 
-  it("sends the settings' login neither to another endpoint nor into a rehearsal", async () => {
-    for (const options of [{ scripted: ELSEWHERE }, { shell: { ANTHROPIC_BASE_URL: ELSEWHERE } }]) {
-      const { env } = await connectWith({ env: GATEWAY, apiKeyHelper: "exit 1" }, options);
-      assert.deepEqual([env.ANTHROPIC_BASE_URL, env.ANTHROPIC_AUTH_TOKEN], [ELSEWHERE, undefined]);
-    }
+  it("sends nothing of the settings' login into a rehearsal", async () => {
+    const { env } = await connectWith({ env: GATEWAY, apiKeyHelper: "exit 1" }, {
+      scripted: ELSEWHERE,
+    });
+    assert.deepEqual([env.ANTHROPIC_BASE_URL, env.ANTHROPIC_AUTH_TOKEN], [ELSEWHERE, undefined]);
+  });
+
+  it("keeps the switch for a gateway", async () => {
+    const { env } = await connectWith({ env: { ...GATEWAY, CLAUDE_CODE_USE_GATEWAY: 1 } });
+    assert.equal(env.CLAUDE_CODE_USE_GATEWAY, "1");
+  });
+
+  it("asks the keychain for the user's own entry, as the CLI does", () => {
+    const query = keychainQuery({ USER: "ada" }).join(" ");
+    assert.equal(query, "find-generic-password -a ada -w -s Claude Code-credentials");
   });
 
   it("redacts a login in managed settings, and gives their cloud the user's credentials", async () => {
@@ -82,21 +93,18 @@ describe("Claude Code's connection", () => {
     };
     const { env, redacted, login } = await connectWith({}, {
       managed,
-      shell: { AWS_PROFILE: "work" },
+      shell: { AWS_ACCESS_KEY_ID: "work" },
     });
-    assert.deepEqual([env.AWS_PROFILE, redacted, login], [
+    assert.deepEqual([env.AWS_ACCESS_KEY_ID, redacted, login], [
       "work",
       ["dummy-team-token"],
       "the managed settings",
     ]);
   });
 
-  it("reads settings as people save them, and goes on without broken ones", async () => {
+  it("reads settings as people save them", async () => {
     const saved = `\uFEFF{\r\n  // ours\r\n  "env": ${JSON.stringify(GATEWAY)},\r\n}\r\n`;
     assert.equal((await connectWith(saved)).env.ANTHROPIC_AUTH_TOKEN, "dummy-gateway-token");
-    const broken = await connectWith('{"env": {', { shell: PERSONAL });
-    assert.equal(broken.env.ANTHROPIC_API_KEY, "dummy-personal-key");
-    assert.match(broken.stderr, /settings\.json cannot be read as JSON/);
   });
 
   it("leaves an alias to the CLI, unless a variable points it elsewhere", async () => {

@@ -111,3 +111,35 @@ describe("a login in the user's Claude Code settings", () => {
     );
   });
 });
+
+describe("a provider that a run cannot be given", () => {
+  const settings = (value) => ({ ".claude/settings.json": value });
+  const CASES = [
+    [/CLAUDE_CODE_USE_NEW_CLOUD chooses/, settings({ env: { CLAUDE_CODE_USE_NEW_CLOUD: 1 } })],
+    [/ANTHROPIC_PROFILE chooses/, settings({ env: { ANTHROPIC_PROFILE: "work" } })],
+    [/awsCredentialExport in/, settings({ awsCredentialExport: "true" })],
+    [/settings\.json is not JSON/, settings('{"env": {')],
+    [/ANTHROPIC_BASE_URL differs/, settings({ env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:1" } })],
+    [/gateway login chooses/, { ".claude/.credentials.json": { enterpriseGateway: {} } }],
+  ];
+
+  it("is refused by name, and nothing goes to the personal account", async () => {
+    await using model = await scriptedModel({ worker: [SOLVE] });
+    for (const [refusal, files] of CASES) {
+      const env = userWith({}, files);
+      assert.match(
+        (await expectExit(3, ["run", "bare"], { cwd: tinyBench(), model, env })).stderr,
+        refusal,
+      );
+    }
+    assert.deepEqual(model.exchanges, []);
+  });
+
+  it("is refused too if only the repo chooses it", async () => {
+    const cwd = tinyBench({
+      "tasks/app/.claude/settings.json": { env: { CLAUDE_CODE_USE_BEDROCK: "1" } },
+    });
+    const { stderr } = await expectExit(3, ["run", "bare"], { cwd });
+    assert.match(stderr, /CLAUDE_CODE_USE_BEDROCK in the repo's \.claude\/settings\.json/);
+  });
+});

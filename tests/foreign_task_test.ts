@@ -158,7 +158,10 @@ case $1 in image) grep -q ^pull '${calls}' && echo '[{"Id": "1"}]' ;; run) for w
   it("is refused before anything is spent where there is neither an engine nor a sandbox", async () => {
     const cwd = writeFiles(scratch(), VERIFY_TASK);
     const env = withPrograms({ bwrap: "#!/bin/sh\nexit 1\n" });
-    const { stderr } = await expectExit(3, ["run", "bare", "--rehearse"], { cwd, env });
+    const { stderr } = await expectExit(3, ["run", "bare", "--rehearse", "--no-sandbox"], {
+      cwd,
+      env,
+    });
     assert.match(stderr, /mounted at a fixed path[^]*start Docker or Podman/);
     assert.ok(!exists(join(cwd, "rehearsal/runs/bare-r1")));
   });

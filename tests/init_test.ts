@@ -50,7 +50,6 @@ describe("init", () => {
     await expectExit(0, ["init", "copy", "--example"], { cwd });
     const [copy, own] = [await loadBench(join(cwd, "copy")), await loadBench(ownPath())];
     assert.deepEqual([copy.taskNames, copy.task().hashes], [own.taskNames, own.task().hashes]);
-    assert.deepEqual([copy.settings.network, own.settings.network], ["sealed", undefined]);
     assert.deepEqual(fingerprint(join(copy.root, "tasks")), fingerprint(join(own.root, "tasks")));
   });
 });

@@ -118,10 +118,7 @@ describe("a pack with an installer", () => {
         `touch ${outside}/escaped`,
         "env",
         "git config user.name installer",
-        // On macOS, loopback stays open.
-        Deno.build.os === "linux"
-          ? `node -e "fetch('${model.url}').then(() => console.log('reached'), () => {})"`
-          : "true",
+        `node -e "fetch('${model.url}').then(() => console.log('reached'), () => {})"`,
       ];
       const install = { run: `(${attempts.join("; ")}) > seen.txt; ${PLACE_COMMAND}` };
       writeFiles(bench.cwd, { "packs/kit.jsonc": { source: { folder: "packs/kit" }, install } });

@@ -4,9 +4,19 @@ import { describe, it } from "@std/testing/bdd";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { exists, makeFolder, walk } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
-import { cachePath, pathEntries } from "../lib/system/places.ts";
-import { DUMMY_KEY, expectExit, flowbenchCommand, readJson, scratch } from "./support/flowbench.ts";
+import { cachePath } from "../lib/system/places.ts";
+import {
+  DUMMY_KEY,
+  expectExit,
+  flowbench,
+  flowbenchCommand,
+  readJson,
+  scratch,
+} from "./support/flowbench.ts";
 import { needing } from "./support/needs.ts";
+import { brokenSandbox } from "./support/no_sandbox.ts";
+import { repoWith } from "./support/repos.ts";
+import { shellWorkers } from "./support/shell_workers.ts";
 import { po, say, scriptedModel, shell, write } from "./support/scripted_model.ts";
 import {
   ORACLE_CANARY,
@@ -16,8 +26,6 @@ import {
   tinyBench,
   writeFiles,
 } from "./support/tiny_bench.ts";
-
-const ON_LINUX = Deno.build.os === "linux";
 
 /** Prints every canary in the files that it can reach, and in other processes' arguments. */
 const SEARCH = `import fs from "node:fs";
@@ -46,14 +54,6 @@ function searchSteps(...plan) {
     write("plan.json", JSON.stringify(plan)),
     shell("node search.mjs"),
   ];
-}
-
-/** An environment whose bubblewrap is there, and fails as it does where user namespaces are off. */
-function brokenSandbox() {
-  const bin = writeFiles(scratch(), {
-    bwrap: "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n",
-  });
-  return { PATH: [bin, ...pathEntries()].join(":") };
 }
 
 const toolOutput = (model) =>
@@ -161,9 +161,41 @@ describe("the sandbox", needing("sandbox"), () => {
       false,
     ]);
     assert.deepEqual(walk(outside), []);
-    // macOS has no private loopback.
-    assert.equal(reached, !ON_LINUX);
+    assert.equal(reached, false);
   });
+
+  for (const kind of ["path", "URL"]) {
+    it(`shows nothing of the bench, or of a repo named by its ${kind}, by way of PATH`, async () => {
+      const { path: repo, commits: [commit] } = await repoWith({
+        Start: { "README.md": "" },
+        Finish: { "bin/cli": "#!/bin/sh\n", "lib/answer": "", ".venv/bin/answer": "" },
+      });
+      const [links, worktree] = [scratch("links"), join(scratch(), "worktree")];
+      await git(repo, ["worktree", "add", "-q", "--detach", worktree]);
+      // As `npm link` leaves it.
+      Deno.symlinkSync(join(repo, "bin/cli"), join(links, "cli"));
+      Deno.symlinkSync(join(worktree, "bin/cli"), join(links, "cli-next"));
+      const above = join(scratch(), "above");
+      Deno.symlinkSync(dirname(repo), above);
+      writeFiles(dirname(repo), { shown: "" });
+      const cwd = tinyBench({ "bin/answer": "" });
+      const paths = [repo, worktree, join(above, "repo")].map((root) =>
+        join(root, "lib/answer")
+      )
+        .concat(join(repo, ".venv/bin/answer"), join(cwd, "bin/answer"), join(above, "shown"));
+      const source = kind === "URL" ? `file://${repo}` : repo;
+      writeFiles(cwd, {
+        "tasks/greet.jsonc": { ...TINY_TASK, repo: { git: source, commit } },
+        ...shellWorkers({
+          bare: `cat ${paths.join(" ")} 2>&1 | grep -c cat: >unread; ls ${paths.at(-1)} >>unread`,
+        }),
+      });
+      const PATH = [links, above, join(repo, ".venv/bin"), join(cwd, "bin"), Deno.env.get("PATH")];
+      await flowbench(["run", "bare"], { cwd, env: { PATH: PATH.join(":") } });
+      const unread = Deno.readTextFileSync(join(cwd, "work/bare-r1/unread"));
+      assert.equal(unread, `${paths.length - 1}\n${paths.at(-1)}\n`);
+    });
+  }
 
   it("flags a fetch of the task's origin", async () => {
     const cwd = tinyBench();
@@ -194,17 +226,17 @@ describe("the sandbox", needing("sandbox"), () => {
   });
 });
 
-describe("without a sandbox", needing("linux"), () => {
+describe("with --no-sandbox", needing("linux"), () => {
   it("a run warns and records it, and a canary in its stream voids it", async () => {
     const cwd = tinyBench();
     await using model = await scriptedModel({ worker: [SOLVE, ...searchSteps("only", cwd)] });
-    const outcome = await expectExit(1, ["run", "bare", "--json"], {
+    const outcome = await expectExit(1, ["run", "bare", "--json", "--no-sandbox"], {
       cwd,
       model,
       env: brokenSandbox(),
     });
     const score = outcome.json();
-    assert.match(outcome.stderr, /no sandbox.*uid map.*Install bubblewrap/);
+    assert.match(outcome.stderr, /no sandbox.*uid map/);
     assert.deepEqual([score.status, score.end_reason, score.isolation, score.passed], [
       "invalid",
       "leak",
@@ -216,15 +248,6 @@ describe("without a sandbox", needing("linux"), () => {
         `Read(/${cwd}/hidden/**)`,
       ),
     );
-  });
-
-  it("--require-sandbox refuses before anything is spent", async () => {
-    const cwd = tinyBench();
-    await expectExit(3, ["run", "bare", "--rehearse", "--require-sandbox"], {
-      cwd,
-      env: brokenSandbox(),
-    });
-    assert.ok(!exists(join(cwd, "rehearsal")));
   });
 
   it("no instruction file above the temp folder reaches the model, while the repo's own does", async () => {
@@ -240,7 +263,11 @@ describe("without a sandbox", needing("linux"), () => {
     for (const own of [{}, { "tasks/app/CLAUDE.md": "FROM-THE-REPO" }]) {
       await using model = await scriptedModel({ worker: [SOLVE] });
       assert.equal(
-        (await expectExit(0, ["run", "bare", "--json"], { cwd: tinyBench(own), model, env })).json()
+        (await expectExit(0, ["run", "bare", "--json", "--no-sandbox"], {
+          cwd: tinyBench(own),
+          model,
+          env,
+        })).json()
           .passed,
         true,
       );

@@ -101,12 +101,12 @@ describe("mine", () => {
 
   it("gives up on a repo that cannot be built, with the tool's last lines", async () => {
     const { path } = await repoWith(words("a", "b", "c", "d", "e", "f"));
-    const [cwd, log] = [scratch("bench"), join(scratch(), "log")];
-    const setup = `echo tried >> '${log}'; echo "no libfoo"_here >&2; exit 1`;
+    const cwd = scratch("bench");
+    const setup = 'echo "no libfoo"_here >&2; exit 1';
     const args = ["mine", path, ...TEST_FLAGS, "--setup", setup, "--setup-makes", "vendor"];
-    const { stdout } = await expectExit(3, [...args, "--jobs", "2"], { cwd });
+    const { stdout, stderr } = await expectExit(3, [...args, "--jobs", "2"], { cwd });
     assert.match(stdout, /3 +setup_fails[^]*cannot be built here[^]*no libfoo_here/);
-    assert.equal(Deno.readTextFileSync(log), "tried\n");
+    assert.equal(stderr.match(/Installing the dependencies/g).length, 1);
     assert.ok(!exists(join(cwd, "mined.json")), "the commits are not to blame");
   });
 

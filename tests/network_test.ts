@@ -5,7 +5,7 @@ import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { FAR_LOOPBACK, textServer } from "./support/loopback.ts";
 import { needing } from "./support/needs.ts";
 import { repoWith } from "./support/repos.ts";
-import { shellBench } from "./support/shell_workers.ts";
+import { shellBench, shellWorkers } from "./support/shell_workers.ts";
 import { TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
 const SEALED = { "bench.jsonc": { name: "tiny", settings: { network: "sealed" } } };
@@ -51,25 +51,57 @@ describe("a sealed network", needing("bwrap", "curl"), () => {
   });
 });
 
-describe("with no sandbox", needing("linux"), () => {
-  const bin = writeFiles(scratch(), { bwrap: "#!/bin/sh\nexit 1\n" });
-  const env = { PATH: `${bin}:${Deno.env.get("PATH")}` };
-
-  it("a sealed bench runs open, with a warning, unless a flag insists", async () => {
-    const cwd = shellBench({ bare: "solve" }, SEALED);
-    const refused = await expectExit(3, ["run", "bare", "--network", "sealed"], { cwd, env });
-    assert.match(refused.stderr, /a sealed network needs the sandbox/);
-    const { stderr } = await expectExit(0, ["run", "bare"], { cwd, env });
-    assert.match(stderr, /warning: the network cannot be sealed/);
-    assert.ok(!("network" in stored(cwd, "bare-r1", "meta.json").conditions));
+describe("the network", needing("bwrap", "curl"), () => {
+  it("is sealed unless the user opens it", async () => {
+    using mine = await textServer("deleted");
+    const cwd = shellBench({ bare: `curl -s -X DELETE ${mine.address} >&2; solve` });
+    await expectExit(0, ["run", "bare"], { cwd });
+    assert.equal(stored(cwd, "bare-r1", "meta.json").conditions.network, "sealed");
+    assert.equal(mine.connections, 0);
+    await expectExit(0, ["run", "bare", "--tag", "open", "--network", "open"], { cwd });
+    assert.match(mine.heads.join(), /^DELETE/);
   });
 
-  it("services are refused before a run starts", async () => {
-    const services = { db: { command: "true", ready: "true" } };
-    const cwd = shellBench({ bare: "solve" }, { "tasks/greet.jsonc": { ...TINY_TASK, services } });
-    const { stderr } = await expectExit(3, ["run", "bare"], { cwd, env });
-    assert.match(stderr, /greet has services, which need a sandbox/);
+  it("is not opened by a bench", async () => {
+    for (const settings of [{ network: "open" }, { hosts: ["*"] }]) {
+      const cwd = shellBench({ bare: "solve" }, { "bench.jsonc": { settings } });
+      const { stderr } = await expectExit(2, ["run", "bare"], { cwd });
+      assert.match(stderr, RegExp(`has "${Object.keys(settings)}".* Give --network open or`));
+    }
   });
+
+  it("of a campaign that began open stays so only if the user says it again", async () => {
+    const cwd = shellBench({ bare: "solve", other: "solve" }, { "matrix.txt": "bare 1-2\n" });
+    await expectExit(0, ["run", "bare", "--network", "open"], { cwd });
+    for (const args of [["matrix"], ["run", "other"], ["decide", "bare", "other", "--budget=9"]]) {
+      assert.match(
+        (await expectExit(2, args, { cwd })).stderr,
+        /began with an open.*--network open/,
+      );
+    }
+    await expectExit(0, ["matrix", "--network", "open"], { cwd });
+    assert.equal(stored(cwd, "bare-r2", "meta.json").conditions.network, undefined);
+  });
+
+  for (const key of ['network_mode = "no-network"', "allow_internet = false"]) {
+    it(`is sealed for a Harbor task with ${key}, whatever the user says`, async () => {
+      using answer = await textServer("42");
+      const cwd = writeFiles(scratch(), {
+        "tasks/t/instruction.md": "Answer.",
+        "tasks/t/task.toml": `[environment]\n${key}\n`,
+        "tasks/t/environment/answer": "",
+        "tasks/t/tests/test.sh": "grep -c 42 answer >/logs/verifier/reward.txt; true",
+        "matrix.txt": "bare 1\n",
+        ...shellWorkers({ bare: `curl -s ${answer.address} >answer; touch tried` }),
+      });
+      await expectExit(0, ["matrix", "--network", "open", "--hosts", answer.address], { cwd });
+      assert.deepEqual([stored(cwd, "bare-r1", "score.json").passed, answer.connections], [
+        false,
+        0,
+      ]);
+      assert.equal(stored(cwd, "bare-r1", "meta.json").conditions.network, "sealed");
+    });
+  }
 });
 
 describe("a task with services", needing("bwrap", "curl"), () => {
@@ -93,7 +125,10 @@ describe("a task with services", needing("bwrap", "curl"), () => {
       { bare: `curl -fs $WEB ${far.address} --fail-early && solve` },
       taskWith(web),
     );
-    const ran = await expectExit(0, ["run", "bare", "--json"], { cwd, env: NO_USER_PROXY });
+    const ran = await expectExit(0, ["run", "bare", "--json", "--network", "open"], {
+      cwd,
+      env: NO_USER_PROXY,
+    });
     assert.deepEqual([ran.json().passed, ran.json().typecheck], [true, true]);
   });
 

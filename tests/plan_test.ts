@@ -53,12 +53,13 @@ function writeRegisteredRun(out: string, run: FakeRun): void {
   const { tasks, packs, configs } = loadRegistration(out)!;
   const { oracle, "set-up": task, ...hashes } = tasks[run.task ?? "F1"];
   const usd = (run.config === "bare" ? 1 : 2) * (1 + run.rep / 100);
-  const { agent, model, flow } = configs![run.config];
+  const { agent, model, flow, network } = configs![run.config];
   const conditions = {
     ...hashes,
     agent,
     model,
     flow,
+    network,
     task,
     packs: run.config === "mp" ? packs : {},
   };

@@ -31,7 +31,7 @@ describe("a campaign that recorded no mode for its shell", () => {
   it("resumes with the allow-list that it began with, and keeps to its registration", async () => {
     const cwd = halfDone();
     assert.match(
-      (await expectExit(0, ["matrix", "--rehearse"], { cwd })).stderr,
+      (await expectExit(0, ["matrix", "--rehearse", "--network=open"], { cwd })).stderr,
       /Resuming: 1 of 2/,
     );
     const run = join(cwd, "rehearsal/runs/steps-r1");
@@ -54,7 +54,12 @@ describe("a campaign that recorded no mode for its shell", () => {
   });
 
   it("is not mixed with runs in an open shell", needing("sandbox"), async () => {
-    const { stderr } = await expectExit(2, ["matrix", "--rehearse", "--shell", "open"], {
+    const { stderr } = await expectExit(2, [
+      "matrix",
+      "--rehearse",
+      "--shell=open",
+      "--network=open",
+    ], {
       cwd: halfDone(),
     });
     assert.match(stderr, /other conditions: shell was absent, is "open"/);

@@ -6,6 +6,7 @@ import { exists } from "../lib/system/files.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { MODEL_COMMANDS } from "./support/model_commands.ts";
 import { needing } from "./support/needs.ts";
+import { brokenSandbox } from "./support/no_sandbox.ts";
 import { scriptedModel, shell } from "./support/scripted_model.ts";
 import {
   gitSource,
@@ -15,7 +16,7 @@ import {
   workflowBench,
 } from "./support/stand_in_packs.ts";
 import { SCRIPTS, SUBAGENT_DRIVEN } from "./support/superpowers_flow.ts";
-import { SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
+import { SOLVE, tinyBench } from "./support/tiny_bench.ts";
 import { failedCalls } from "./support/tool_calls.ts";
 
 describe("an open shell", needing("sandbox"), () => {
@@ -55,9 +56,7 @@ describe("the shell's mode", () => {
     needing("linux"),
     async () => {
       const cwd = tinyBench();
-      const env = {
-        PATH: `${writeFiles(scratch(), { bwrap: "#!/bin/sh\nexit 1\n" })}:${Deno.env.get("PATH")}`,
-      };
+      const env = { ...brokenSandbox(), FLOWBENCH_REQUIRE_SANDBOX: "0" };
       const refused = await expectExit(3, ["run", "bare", "--rehearse"], {
         cwd,
         env: { ...env, FLOWBENCH_SHELL: "open" },

@@ -78,7 +78,8 @@ describe("the sample of format 1, a bench with two rehearsed runs", () => {
   it("still runs as a bench, under the same conditions", async () => {
     const cwd = copyOf(sample);
     assert.equal(
-      (await expectExit(0, ["run", "steps", "--rehearse", "--json"], { cwd })).json().passed,
+      (await expectExit(0, ["run", "steps", "--rehearse", "--json", "--network=open"], { cwd }))
+        .json().passed,
       true,
     );
     const [then, now] = [RUNS[1], `rehearsal/${RUNS[1]}`].map((run) => ({

@@ -38,6 +38,8 @@ jobs:
         run: deno task compile --release --output "$BINARY"
       - name: Test the binary from end to end
         run: FLOWBENCH_TEST_BINARY="$BINARY" deno task test tests/slow/binary_test.ts
+      - name: Hold this system's sandbox to its contract
+        run: FLOWBENCH_TEST_BINARY="$BINARY" deno task test tests/slow/sandbox_contract_test.ts
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}

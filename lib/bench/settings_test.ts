@@ -43,14 +43,25 @@ describe("settings", () => {
     }
   });
 
-  it("do not let a bench open a network that the user sealed, or add hosts to it", () => {
+  it("leave it to the user to go without a sandbox", () => {
+    const required = (user, bench, typed = {}) =>
+      layerSettings({ user, bench, typed }).requireSandbox;
+    const [off, on] = [{ requireSandbox: false }, { requireSandbox: true }];
+    assert.deepEqual(
+      [required({}, off), required(off, {}), required(off, on), required(on, on, off)],
+      [undefined, false, true, false],
+    );
+  });
+
+  it("do not let a bench open the network, or add hosts to one that the user sealed", () => {
     const networkWith = (user) => {
-      const bench = { network: "open", hosts: ["bench.test"] };
+      const bench = { network: "open", hosts: ["*.bench.test", "*", "*.com", "*:443", "a.*"] };
       const { network, hosts } = layerSettings({ user, bench, typed: {} });
       return [network, ...hosts];
     };
     assert.deepEqual(networkWith({ network: "sealed", hosts: ["a.test"] }), ["sealed", "a.test"]);
-    assert.deepEqual(networkWith({ hosts: ["a.test"] }), ["open", "a.test", "bench.test"]);
+    assert.deepEqual(networkWith({ hosts: ["*"] }), [undefined, "*", "*.bench.test"]);
+    assert.equal(networkWith({ network: "open" })[0], "open");
   });
 
   it("read hosts from a variable as a list, and refuse a URL", () => {

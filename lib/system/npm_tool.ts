@@ -10,7 +10,6 @@ const INSTALL_FLAGS = [
   "--ignore-scripts",
   "--no-audit",
   "--no-fund",
-  "--prefer-offline",
   "--include=optional",
 ];
 

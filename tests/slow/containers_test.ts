@@ -4,12 +4,19 @@ import { describe, it } from "@std/testing/bdd";
 import { git } from "../../lib/system/git.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
 import { needing } from "../support/needs.ts";
-import { fromBase, podman, WITH_PODMAN } from "../support/podman.ts";
+import { baseImage, containersOf, fromBase, podman, WITH_PODMAN } from "../support/podman.ts";
+import { sandboxContract } from "../support/sandbox_contract.ts";
 import { po, say, scriptedModel, shell, write } from "../support/scripted_model.ts";
 import { shellBench, shellWorkers } from "../support/shell_workers.ts";
 import { TINY_TASK, tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
 const env = WITH_PODMAN;
+
+sandboxContract("a container", {
+  needs: needing("bwrap", "podman"),
+  place: async () => ({ env, image: await baseImage() }),
+  containers: containersOf,
+});
 
 describe("a task with an image", needing("bwrap", "podman"), () => {
   const MARK = "RUN mkdir -p /opt/bin && ln -s /usr/bin/env /opt/bin/in-image\n" +

@@ -5,6 +5,7 @@ import { agentNamed } from "../../lib/agents/registry.ts";
 import { exists, walk } from "../../lib/system/files.ts";
 import { DUMMY_KEY, expectExit, readJson, scratch, start, until } from "../support/flowbench.ts";
 import { needing } from "../support/needs.ts";
+import { brokenSandbox } from "../support/no_sandbox.ts";
 import {
   act,
   assertDollars,
@@ -261,7 +262,6 @@ for (const host of ["claude", "opencode", "codex"]) {
       needing("linux"),
       async () => {
         const cwd = tinyBench();
-        const broken = writeFiles(scratch(), { bwrap: "#!/bin/sh\nexit 1\n" });
         const oracle = join(cwd, "hidden/greet/oracle.mjs");
         const outside = join(dirname(cwd), "outside.txt");
         await using model = await scriptedModel({
@@ -274,7 +274,8 @@ for (const host of ["claude", "opencode", "codex"]) {
           ],
         });
         const env = {
-          PATH: `${broken}:${Deno.env.get("PATH")}`,
+          ...brokenSandbox(),
+          FLOWBENCH_REQUIRE_SANDBOX: "0",
           HOME: planted(),
           TMPDIR: planted(),
         };

@@ -5,13 +5,22 @@ import { packBench } from "../../tools/pack_bench.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { copyFiles, exists, namesIn } from "../../lib/system/files.ts";
 import { git, gitList, initRepo } from "../../lib/system/git.ts";
+import { npmTool } from "../../lib/system/npm_tool.ts";
 import { runTool } from "../../lib/system/shell.ts";
 import { VERSION } from "../../lib/system/version.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
 
+/** The flags that the manual gives for this kind of source. */
+function flagsFor(source) {
+  const manual = Deno.readTextFileSync(join(ownPath(), "docs/install.md"));
+  const kind = source.startsWith("git+") ? "git\\+" : "\\./";
+  return RegExp(`npm install (-[^\`]*) ${kind}`).exec(manual)[1].split(" ");
+}
+
+/** The newest npm is the strictest about where a package may come from. */
 async function npm(cwd, ...args) {
   const { code, stderr } = await runTool([
-    "npm",
+    join(await npmTool({ npm: "12.2.3" }), "node_modules/.bin/npm"),
     ...args,
     "--no-audit",
     "--no-fund",
@@ -47,7 +56,8 @@ describe("npm install -g", () => {
   for (const [name, source] of Object.entries(SOURCES)) {
     it(`of ${name} validates and rehearses outside the checkout, with the whole bench`, async () => {
       const [prefix, cwd] = [scratch("global prefix"), scratch()];
-      await npm(cwd, "install", "-g", "--prefix", prefix, await source());
+      const from = await source();
+      await npm(cwd, "install", ...flagsFor(from), "--prefix", prefix, from);
       const options = { cwd, command: [join(prefix, "bin/flowbench")] };
       const installed = join(prefix, "lib/node_modules/flowbench");
       assert.equal(readJson(installed, "package.json").version, VERSION);

@@ -7,6 +7,9 @@ interface Need {
   remedy: string;
 }
 
+/** The account under which root runs the tests of what ordinary users meet. */
+export const ORDINARY_USER = "flowbench-test";
+
 const ON_LINUX = Deno.build.os === "linux";
 
 function succeeds(program: string, ...args: string[]): boolean {
@@ -68,6 +71,10 @@ export const NEEDS = {
   podman: {
     isMet: () => ON_LINUX && ["podman", "runc", "setpriv", "ps"].every(which),
     remedy: "on Linux, `apt install podman runc procps`",
+  },
+  account: {
+    isMet: () => Deno.uid() === 0 && succeeds("id", ORDINARY_USER) && which("newuidmap") !== null,
+    remedy: `as root, \`useradd ${ORDINARY_USER}\` and \`apt install uidmap\``,
   },
   zsh: { remedy: "`apt install zsh`" },
   fish: { remedy: "`apt install fish` or `brew install fish`" },

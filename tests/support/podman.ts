@@ -88,8 +88,8 @@ export async function baseImage(): Promise<string> {
 }
 
 /** The containers, running or not, that the flowbench with this pid made. */
-export async function containersOf(pid: number): Promise<string[]> {
-  const names = await podman("ps", "--all", "--format", "{{.Names}}");
+export async function containersOf(pid: number, client = podman): Promise<string[]> {
+  const names = await client("ps", "--all", "--format", "{{.Names}}");
   return names.filter((name) => RegExp(`^flowbench-\\w+-${pid}-`).test(name));
 }
 

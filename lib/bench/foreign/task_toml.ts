@@ -19,7 +19,8 @@ function unread<Key extends string>(...keys: Key[]): Record<Key, typeof anything
 }
 
 const taskTomlSchema = z.strictObject({
-  ...unread("version", "schema_version", "metadata", "source", "artifacts"),
+  ...unread("version", "schema_version", "metadata", "source"),
+  artifacts: anything,
   ...unread("steps", "multi_step_reward_strategy"),
   task: z.looseObject({ description: z.string().default("") }).prefault({}),
   agent: z.strictObject(phase).prefault({ timeout_sec: undefined }),
