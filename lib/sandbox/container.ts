@@ -7,7 +7,7 @@ import { Engine, newContainerName } from "./engine.ts";
 import { fetchImage } from "./images.ts";
 import type { Exit, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
 import { startScript } from "./start_script.ts";
-import { mountsFor, volumeOptions } from "./volumes.ts";
+import { makeMountPoints, mountsFor, volumeOptions } from "./volumes.ts";
 import { hasServices } from "./prelude.ts";
 
 /** How `run` ends if the engine failed. The program inside may end so too. */
@@ -55,6 +55,8 @@ export class Container implements Disposable {
     // It lies in a private folder, so only the services gain by this.
     if (this.#changesUser(access)) Deno.chmodSync(env.TMPDIR, 0o1777);
     const start = { from: this.#start, at: START_FOLDER, writable: false };
+    const mounts = [start, ...tmp, ...mountsFor(access, this.#empty)];
+    makeMountPoints(mounts);
     return [
       ["--name", this.name, "--interactive", "--pull", "never", "--log-driver", "none"],
       ["--stop-signal", "SIGKILL"],
@@ -63,7 +65,7 @@ export class Container implements Disposable {
       engine.isPodman ? ["--http-proxy=false"] : [],
       this.#networkOptions(access),
       this.#userOptions(access),
-      volumeOptions([start, ...tmp, ...mountsFor(access, this.#empty)]),
+      volumeOptions(mounts),
       ["--entrypoint", "/bin/sh", this.#image(access), `${START_FOLDER}/start.sh`],
     ].flat();
   }

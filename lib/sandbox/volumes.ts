@@ -1,4 +1,5 @@
-import { isFolder } from "../system/files.ts";
+import { dirname, join, relative } from "@std/path";
+import { exists, isFolder, isInside, makeFolder, realPath } from "../system/files.ts";
 import type { Access, Mount } from "./access.ts";
 import { readablePaths, viewOf } from "./view.ts";
 
@@ -23,6 +24,20 @@ export function mountsFor(access: Access, empty: string): Mount[] {
     ...access.mounts ?? [],
   ];
   return [...new Map(all.map((mount) => [mount.at, mount])).values()];
+}
+
+/** Where one mount lies in another. The engine would make these as root, and we could not remove them. */
+export function makeMountPoints(mounts: readonly Mount[]): void {
+  for (const { from, at } of mounts) {
+    const [outer] = mounts.filter((other) => other.at !== at && isInside(at, other.at))
+      .sort((a, b) => b.at.length - a.at.length);
+    if (!outer?.writable) continue;
+    const point = join(outer.from, relative(outer.at, at));
+    // Earlier code in the sandbox may have left a link on the way.
+    if (exists(point) || !isInside(realPath(point), realPath(outer.from))) continue;
+    makeFolder(isFolder(from) ? point : dirname(point));
+    if (!isFolder(from)) Deno.writeTextFileSync(point, "", { createNew: true });
+  }
 }
 
 export function volumeOptions(mounts: readonly Mount[]): string[] {

@@ -24,6 +24,7 @@ export const CA_BUNDLE_VARIABLES = [
   "AWS_CA_BUNDLE",
   "PIP_CERT",
   "CARGO_HTTP_CAINFO",
+  "npm_config_cafile",
 ];
 
 export const CA_VARIABLES = [...CA_BUNDLE_VARIABLES, "SSL_CERT_DIR"];

@@ -1,12 +1,11 @@
 // CI is root, and users are not. These run a copy of the binary under another account.
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { after } from "node:test";
-import { describe, it } from "@std/testing/bdd";
+import { after, describe, it } from "@std/testing/bdd";
 import { loadBench } from "../../lib/bench/bench.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { solutionSteps } from "../../lib/rehearsal/reference_steps.ts";
-import { exists, namesIn } from "../../lib/system/files.ts";
+import { exists, namesIn, remove } from "../../lib/system/files.ts";
 import { runTool, trustedShell } from "../../lib/system/shell.ts";
 import {
   expectExit,
@@ -33,9 +32,6 @@ import { writeFiles } from "../support/tiny_bench.ts";
 const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 const own = scratch("user");
 const cleanUps = [];
-after(async () => {
-  for (const cleanUp of cleanUps) await cleanUp();
-});
 
 /** The command that gives the user all of the tests' folders, and then runs its arguments. */
 const AS_USER = [
@@ -83,7 +79,7 @@ async function withPodman(more) {
   };
 }
 
-const ROOTLESS = { XDG_DATA_HOME: join(own, "data"), XDG_RUNTIME_DIR: scratch("run") };
+const ROOTLESS = { XDG_DATA_HOME: join(own, "data"), XDG_RUNTIME_DIR: "" };
 
 async function rootlessPodman(...args) {
   const env = { ...WITH_PODMAN, ...ROOTLESS, HOME: own, PATH: SYSTEM_PATH };
@@ -92,10 +88,14 @@ async function rootlessPodman(...args) {
 }
 
 const rootless = once(async () => {
+  // With a longer path, each container takes 20 s to end.
+  const runtime = Deno.makeTempDirSync({ dir: "/tmp" });
+  Deno.chownSync(runtime, (await user()).uid, null);
+  ROOTLESS.XDG_RUNTIME_DIR = runtime;
   const place = await withPodman(ROOTLESS);
   await podman("save", "--output", join(own, "image.tar"), place.image);
-  // This also ends the process that holds its user namespace.
-  cleanUps.push(() => rootlessPodman("system", "migrate"));
+  // The reset also ends the process that holds its user namespace.
+  cleanUps.push(() => rootlessPodman("system", "reset", "--force").then(() => remove(runtime)));
   await rootlessPodman("load", "--input", join(own, "image.tar"));
   return place;
 });
@@ -114,20 +114,23 @@ const rootsEngine = once(async () => {
 const needs = needing("account", "bwrap", "podman");
 
 sandboxContract("bubblewrap, as an ordinary user", { needs, place: user });
-sandboxContract("rootless Podman", {
-  needs,
-  place: rootless,
-  containers: (pid) => containersOf(pid, rootlessPodman),
-});
 
-describe("a whole container, as an ordinary user", needs, () => {
+describe("containers, as an ordinary user", needs, () => {
+  after(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
+
+  sandboxContract("rootless Podman", {
+    needs,
+    place: rootless,
+    containers: (pid) => containersOf(pid, rootlessPodman),
+  });
+
   for (
     const [name, place] of Object.entries({
       "root's engine": rootsEngine,
       "rootless Podman": rootless,
     })
   ) {
-    it(`on ${name} has a git that works, and a subagent that is billed`, async () => {
+    it(`a whole one on ${name} has a git that works, and a subagent that is billed`, async () => {
       const options = await place();
       const cwd = writeFiles(scratch(), {
         "tasks/t/instruction.md": "Commit a note.\n",

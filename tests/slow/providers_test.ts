@@ -9,7 +9,7 @@ import { agentNamed } from "../../lib/agents/registry.ts";
 import { expectExit, pinned, scratch, start, until } from "../support/flowbench.ts";
 import { textServer } from "../support/loopback.ts";
 import { needing } from "../support/needs.ts";
-import { scriptedModel, shell } from "../support/scripted_model.ts";
+import { say, scriptedModel, shell } from "../support/scripted_model.ts";
 import { assertNotStored } from "../support/secrets.ts";
 import { SOLVE, tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
@@ -58,7 +58,11 @@ describe("Claude Code", needing("bwrap"), () => {
       ).join(""),
     });
     await using personal = await scriptedModel({ worker: [SOLVE] });
-    await using mantle = await scriptedModel({ worker: [prying(user), SOLVE] });
+    await using mantle = await scriptedModel({
+      worker: [prying(user), SOLVE],
+      // The CLI first tries whether the model is there.
+      intercept: ({ last }) => last === "." ? say("Yes.") : undefined,
+    });
     const cwd = tinyBench();
     const env = {
       ...user,

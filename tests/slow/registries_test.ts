@@ -80,7 +80,9 @@ const CASES = {
         url.replace("//", `//ada:${TOKEN}@`)
       }/pypi/simple\n`,
     }),
-    command: "python3 -m pip install --target packages two",
+    // pyenv's shim would write to its own folder.
+    command:
+      "$(python3 -c 'import sys; print(sys.executable)') -m pip install --target packages two",
   },
   "uv": {
     ...PYTHON,

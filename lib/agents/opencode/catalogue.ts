@@ -118,8 +118,8 @@ export function defaultHosts(
   listing: Listing,
   install: Install,
 ): Promise<string[]> {
-  const model = Object.keys(listing.urls).find((id) => listing.urls[id] === "");
-  return remembered(install, [provider, model], async () => {
+  const config = JSON.stringify({ provider: { [provider]: { models: { trial: {} } } } });
+  return remembered(install, provider, async () => {
     const { sandbox } = await probeSandbox();
     using home = tempFolder();
     const refused = new AbortController();
@@ -133,10 +133,10 @@ export function defaultHosts(
     const keys = Object.fromEntries(listing.env.map((name) => [name, "made-up"]));
     const read = [...install.paths, install.executable];
     await capture({
-      argv: [install.executable, "run", "--title", "trial", "--model", `${provider}/${model}`],
+      argv: [install.executable, "run", "--title", "trial", "--model", `${provider}/trial`],
       stdin: "hello",
       cwd: home.path,
-      env: { ...offlineIn(home.path), ...keys, ...proxy.env },
+      env: { ...offlineIn(home.path), ...keys, ...proxy.env, OPENCODE_CONFIG_CONTENT: config },
       sandbox,
       access: proxy.confine({ ...NO_ACCESS, write: [home.path], read }),
     }, { seconds: ANSWER_SECONDS, signal: refused.signal }).catch((error) => {

@@ -77,7 +77,7 @@ function registriesIn(npmrc: Npmrc): Registry[] {
 }
 
 function networkVariables({ cafile, proxy, "https-proxy": secure = proxy }: Npmrc): Environment {
-  const variables = { NODE_EXTRA_CA_CERTS: cafile, HTTP_PROXY: proxy, HTTPS_PROXY: secure };
+  const variables = { npm_config_cafile: cafile, HTTP_PROXY: proxy, HTTPS_PROXY: secure };
   return Object.fromEntries(Object.entries(variables).filter(([, value]) => value?.includes("/")));
 }
 

@@ -79,7 +79,8 @@ function addGateway(proxy, { tools, registries, trusted }) {
     { name: "basicConstraints", cA: true, critical: true },
     { name: "keyUsage", keyCertSign: true, critical: true },
   ]);
-  const altNames = [...origins.values()].map(({ hostname }) =>
+  // Through a proxy, Node.js checks an IP address as if it were localhost.
+  const altNames = ["localhost", ...[...origins.values()].map((url) => url.hostname)].map((hostname) =>
     net.isIP(hostname) ? { type: 7, ip: hostname } : { type: 2, value: hostname }
   );
   const own = certify("registry", [

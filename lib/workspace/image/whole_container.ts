@@ -22,7 +22,7 @@ const TRANSFER = "/.flowbench-transfer";
 const COPY_OUT = `mkdir -p "$1" && cp -a "$1/." ${TRANSFER}`;
 /** Also links the work copy's own path, $2, which the worker may have written into its files. */
 const COPY_IN = `rm -rf "$1" "$2" && mkdir -p "$1" "\${2%/*}" && cp -a ${TRANSFER}/. "$1" && ` +
-  'ln -s "$1" "$2"';
+  'chown -hR 0:0 "$1" && ln -s "$1" "$2"';
 
 /** What no snapshot holds. */
 export const UNTRACKED = [".git", "node_modules", "__pycache__"];

@@ -9,7 +9,9 @@ import { engineFor } from "./find_engine.ts";
 import { wholeImage } from "./whole_container.ts";
 
 const BUILT = "/.flowbench-built";
-const SEARCH = `find / -xdev -type f -newer ${BUILT} -exec grep -lsF -e "$1" {} +`;
+/** Our mounts may lie on the image's own device, and one of them holds this very search. */
+const SEARCH =
+  `find / -xdev -path "/.flowbench*" -prune -o -type f -newer ${BUILT} -exec grep -lsF -e "$1" {} +`;
 const SEARCH_SECONDS = 600;
 
 /** The files of the image `state` that hold `text`, and were written after the task's was built. */
