@@ -14,7 +14,7 @@ import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { runRequest } from "../lib/ui/run_flags.ts";
+import { NETWORK_FLAGS, runRequest } from "../lib/ui/run_flags.ts";
 import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
 import { AGENT_FLAGS } from "./shared/agent_flags.ts";
 
@@ -56,6 +56,7 @@ export const command: Command = {
   positionals: [0, 0],
   flags: {
     ...AGENT_FLAGS,
+    ...NETWORK_FLAGS,
     baseline: {
       value: "CONFIG",
       help: "what the others are compared with; default: as in analyze",

@@ -62,6 +62,17 @@ describe("the network", needing("bwrap", "curl"), () => {
     assert.match(mine.heads.join(), /^DELETE/);
   });
 
+  it("is sealed for the PO too", async () => {
+    using mine = await textServer("");
+    const script = `curl -s ${mine.address}; echo '{"kind": "done"}'`;
+    const configs = { bare: { agent: "command", command: ["sh", "-c", script] } };
+    const cwd = tinyBench({ "packs/configs.jsonc": { configs } });
+    await expectExit(0, ["run", "bare"], { cwd });
+    assert.equal(mine.connections, 0);
+    await expectExit(0, ["run", "bare", "--tag", "open", "--network", "open"], { cwd });
+    assert.equal(mine.connections, 2);
+  });
+
   it("is not opened by a bench", async () => {
     for (const settings of [{ network: "open" }, { hosts: ["*"] }]) {
       const cwd = shellBench({ bare: "solve" }, { "bench.jsonc": { settings } });

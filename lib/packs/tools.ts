@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import type { PackManifest } from "../bench/pack_schema.ts";
-import { refusalHint, runInstall } from "../sandbox/installs/installer.ts";
+import { networkHint, runInstall } from "../sandbox/installs/installer.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { cachedFolder, evict, isCached } from "../system/cache.ts";
 import { BlockedError } from "../system/errors.ts";
@@ -63,7 +63,7 @@ async function build(pack: Verified, tools: PackTools, sandbox: BenchSandbox): P
     const failure = failureOf(ran);
     if (failure === null) return;
     throw new BlockedError(
-      `pack ${pack.name}: ${what}, which may need the network, ${failure}${refusalHint(ran)}`,
+      `pack ${pack.name}: ${what}, which may need the network, ${failure}${networkHint(ran)}`,
     );
   }
 

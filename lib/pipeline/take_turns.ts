@@ -24,7 +24,7 @@ import type { Claim } from "./claim.ts";
 import { connectCli } from "./connect_cli.ts";
 import { originWatcher } from "./origin_flags.ts";
 import type { Prepared } from "./prepare.ts";
-import { openWorkerNetwork } from "./worker_network.ts";
+import { openRunNetwork } from "./run_network.ts";
 import { workerContainer } from "./worker_container.ts";
 
 export interface RunOptions
@@ -93,7 +93,6 @@ export async function takeTurns(
     passEnv,
     redactor,
   });
-  await using network = await openWorkerNetwork(spec, cli);
   const emptyFolder = join(claim.temp, "environment", "empty");
   const po = await connectCli(spec.po, {
     workspace: bareWorkspace(emptyFolder, { sandbox, network: true }),
@@ -101,10 +100,11 @@ export async function takeTurns(
     passEnv,
     redactor,
   });
+  await using network = await openRunNetwork(spec, { worker: cli, po });
 
   const rules = ledgerRules(meta, settings.prices);
   const conversation = new Conversation({
-    cli: network.cli,
+    cli: network.worker,
     wired: prepared.wired,
     effort: conditions.effort,
     task,
@@ -121,7 +121,7 @@ export async function takeTurns(
     base: prepared.base,
     askPo: (about) =>
       consult({ ...about, brief: task.brief, note: config.poNote }, {
-        cli: po,
+        cli: network.po,
         rules,
         signal: options.signal,
       }),

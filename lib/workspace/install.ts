@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { SetupSpec } from "../bench/task_schema.ts";
-import { refusalHint, runInstall } from "../sandbox/installs/installer.ts";
+import { type Installed, networkHint, runInstall } from "../sandbox/installs/installer.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { BlockedError } from "../system/errors.ts";
 import { makeFolder } from "../system/files.ts";
@@ -16,9 +16,8 @@ import { taskSandbox } from "./image/task_image.ts";
 export const STORE_VARIABLE = "npm_config_store_dir";
 
 export class SetupError extends BlockedError {
-  /** `refused` are the hosts that the set-up was refused. */
-  constructor(message: string, readonly refused: string[]) {
-    super(message + refusalHint({ refused }));
+  constructor(message: string, readonly hosts: Pick<Installed, "refused" | "down">) {
+    super(message + networkHint(hosts));
   }
 }
 
@@ -54,7 +53,7 @@ export async function install(
   await checkOutSubmodules(task, root);
   const tools = await toolModules(task);
   const downloads = join(store, "downloads");
-  const { code, output, refused } = await runInstall({
+  const { code, output, refused, down } = await runInstall({
     command,
     cwd: root,
     write: [makeFolder(store)],
@@ -69,5 +68,8 @@ export async function install(
   }, await taskSandbox(task, sandbox));
   if (code === 0) return;
   const cause = lastLines(output, 15);
-  throw new SetupError(`the set-up of ${task.name} failed: ${command}\n${cause}`, refused);
+  throw new SetupError(`the set-up of ${task.name} failed: ${command}\n${cause}`, {
+    refused,
+    down,
+  });
 }

@@ -142,6 +142,6 @@ export function defaultHosts(
     }, { seconds: ANSWER_SECONDS, signal: refused.signal }).catch((error) => {
       if (!refused.signal.aborted) throw error;
     });
-    return proxy.refused();
+    return proxy.hosts("refused");
   });
 }

@@ -26,7 +26,9 @@ function overrides({ arm, config, agent, model, effort, conditions }: Meta): str
   const ofArm = arm === config
     ? ""
     : flag("agent", agent) + flag("model", model) + flag("effort", effort);
-  return ofArm + flag("shell", conditions.shell === "listed" && "listed");
+  return ofArm + flag("shell", conditions.shell === "listed" && "listed") +
+    flag("network", !conditions.network && "open") +
+    flag("hosts", conditions.hosts?.join(",") ?? null);
 }
 
 /** `1 2 3 5` as `1-3`, `5`. */

@@ -57,11 +57,10 @@ export async function snapshotDependencies(
     return { dependencies, flags: ["the worker changed the dependencies"] };
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;
-    const refused = error instanceof SetupError ? error.refused : [];
+    const { refused = [], down = [] } = error instanceof SetupError ? error.hosts : {};
     // A run that had an open network is not failed by today's sealed one.
-    const isOurFault = refused.length > 0
-      ? network?.sealed === false
-      : NETWORK_FAULT.test(error.message);
+    const isOurFault = down.length > 0 ||
+      (refused.length > 0 ? network?.sealed === false : NETWORK_FAULT.test(error.message));
     const blocked = isOurFault ? error : undefined;
     if (blocked && !isExtended) throw blocked;
     return {

@@ -42,6 +42,8 @@ export interface Install {
 export interface Installed extends Captured {
   /** The hosts that it asked for and was refused. */
   refused: string[];
+  /** Those that it was allowed, and that did not answer. */
+  down: string[];
 }
 
 type Setup = Required<Configured>;
@@ -102,7 +104,12 @@ async function runBehindProxy(
     { argv: ["/bin/sh", "-c", command], cwd, env, sandbox, access },
     options,
   );
-  return { ...ran, refused: proxy.refused(), reached: proxy.reached() };
+  return {
+    ...ran,
+    refused: proxy.hosts("refused"),
+    down: proxy.hosts("down"),
+    reached: proxy.hosts("allowed"),
+  };
 }
 
 const trials = new Map<string, Promise<string[]>>();
@@ -140,9 +147,11 @@ export async function runInstall(install: Install, sandbox: BenchSandbox): Promi
   return await runBehindProxy(install, { sandbox, setup, reach, seconds: INSTALL_SECONDS });
 }
 
-/** A line for the message of an install that failed. Empty if no host was refused. */
-export function refusalHint({ refused }: Pick<Installed, "refused">): string {
-  if (refused.length === 0) return "";
-  return `\nAn install reaches only your registries, and was refused ${refused.join(", ")}. ` +
+/** Lines for the message of an install that failed. Empty if its network was not at fault. */
+export function networkHint({ refused, down }: Pick<Installed, "refused" | "down">): string {
+  const ofRefused =
+    `\nAn install reaches only your registries, and was refused ${refused.join(", ")}. ` +
     'If it needs one, add it to "hosts" in the settings.';
+  const ofDown = `\nNo answer came from ${down.join(", ")}. Check the network.`;
+  return (refused.length > 0 ? ofRefused : "") + (down.length > 0 ? ofDown : "");
 }

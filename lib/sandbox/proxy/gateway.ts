@@ -122,7 +122,7 @@ function addGateway(proxy, { tools, registries, trusted }) {
     yield held;
   }
 
-  async function serve({ origin }, request, response) {
+  async function serve({ origin, host }, request, response) {
     const { method, headers } = request;
     if (method !== "GET" && method !== "HEAD") return response.writeHead(405).end();
     try {
@@ -141,8 +141,9 @@ function addGateway(proxy, { tools, registries, trusted }) {
       response.writeHead(reply.status, Object.fromEntries(passed));
       await pipeline(reply.body ?? [], withoutSecrets, response);
     } catch (error) {
-      if (response.headersSent) response.destroy();
-      else response.writeHead(502).end(origin + ": " + (error.cause ?? error).message + "\n");
+      if (response.headersSent) return response.destroy();
+      tell(host, "down");
+      response.writeHead(502).end(host + ": " + (error.cause ?? error).message + "\n");
     }
   }
 

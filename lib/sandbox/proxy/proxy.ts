@@ -14,7 +14,7 @@ import { launch } from "../launch.ts";
 import { none } from "../none.ts";
 import { CA_FILE, gatewayInput, needsGateway, type Registry } from "./gateway.ts";
 import { hostOf, hostsPattern, LOOPBACK, onLoopback, type Reach } from "./hosts.ts";
-import { PACKAGES, SERVER, type ServerInput, type ServerMessage } from "./server.ts";
+import { type Fate, PACKAGES, SERVER, type ServerInput, type ServerMessage } from "./server.ts";
 
 /** Where the proxy shows on a sandbox's own loopback. It is below the ports that systems hand out. */
 const INSIDE_PORT = 19128;
@@ -37,10 +37,8 @@ export interface Proxy extends AsyncDisposable {
   env: Environment;
   /** `access`, with the proxy in place of the network. */
   confine(access: Access): Access;
-  /** The hosts that it has refused so far. */
-  refused(): string[];
-  /** Those that it has let through. */
-  reached(): string[];
+  /** The hosts that have met this fate so far. */
+  hosts(fate: Fate): string[];
 }
 
 export function installProxy(): Promise<string> {
@@ -76,7 +74,7 @@ interface RunningServer {
 
 function startServer(
   input: ServerInput,
-  options: { folder: string; env: Environment; onHost(host: string, refused: boolean): void },
+  options: { folder: string; env: Environment; onHost(host: string, fate: Fate): void },
 ): Promise<RunningServer> {
   const { folder, env, onHost } = options;
   return new Promise((resolve, reject) => {
@@ -92,7 +90,7 @@ function startServer(
       stdout(lines): void {
         for (const line of lines) {
           const message: ServerMessage = JSON.parse(line);
-          if ("host" in message) onHost(message.host, message.refused);
+          if ("host" in message) onHost(message.host, message.fate);
           else resolve({ port: message.port, stop });
         }
       },
@@ -125,15 +123,14 @@ export async function startProxy(request: ProxyRequest): Promise<Proxy> {
     relays: ownLoopback ? near : [],
     gateway: gated.length > 0 ? await gatewayInput(gated, request.env) : null,
   };
-  const [refused, reached] = [new Set<string>(), new Set<string>()];
+  const fates: Record<Fate, string[]> = { allowed: [], refused: [], down: [] };
   const folder = tempFolder();
   const server = await startServer(input, {
     folder: folder.path,
     env: usersNetwork(request.env),
-    onHost(host, isRefused): void {
-      const list = isRefused ? refused : reached;
-      if (list.size < MOST_HOSTS) list.add(host);
-      if (isRefused) request.onRefused?.();
+    onHost(host, fate): void {
+      if (fates[fate].length < MOST_HOSTS) fates[fate].push(host);
+      if (fate === "refused") request.onRefused?.();
     },
   }).catch((error) => {
     folder[Symbol.dispose]();
@@ -157,8 +154,7 @@ export async function startProxy(request: ProxyRequest): Promise<Proxy> {
       network: false,
       read: [...access.read, folder.path],
     }),
-    refused: () => [...refused].sort(),
-    reached: () => [...reached].sort(),
+    hosts: (fate) => fates[fate].toSorted(),
     async [Symbol.asyncDispose](): Promise<void> {
       using _removed = folder;
       await server.stop();

@@ -63,7 +63,18 @@ describe("the proxy", needing("bwrap", "curl"), () => {
     assert.deepEqual(lines.slice(0, 3), ["near", "far", "far"]);
     assert.equal(lines.slice(3).filter((line) => line.startsWith("exit ")).length, 6);
     assert.deepEqual([otherNear.connections, otherFar.connections], [0, 0]);
-    assert.deepEqual(proxy.refused(), [otherNear.address, otherFar.address]);
+    assert.deepEqual(proxy.hosts("refused"), [otherNear.address, otherFar.address]);
+  });
+
+  it("tells a host that is down from one that it refused", async () => {
+    using up = await textServer("up", FAR_LOOPBACK);
+    const [plain, tunnelled, other] = [1, 2, 3].map((port) => `${FAR_LOOPBACK}:${port}`);
+    await using proxy = await startProxy({ ...SEALED, hosts: [up.address, plain, tunnelled] });
+    await behind(
+      proxy,
+      `get -p ${up.address}; get ${plain}; get -p ${tunnelled}; get -p ${other}; sleep 1`,
+    );
+    assert.deepEqual([proxy.hosts("down"), proxy.hosts("refused")], [[plain, tunnelled], [other]]);
   });
 
   it("refuses nothing unless it is sealed", async () => {

@@ -18,8 +18,11 @@ export interface ServerInput {
   gateway: GatewayInput | null;
 }
 
-/** What it prints, one a line. Each host that is asked for is reported once. */
-export type ServerMessage = { port: number | null } | { host: string; refused: boolean };
+/** `down` is a host that was allowed and did not answer. */
+export type Fate = "allowed" | "refused" | "down";
+
+/** What it prints, one a line. Each fate of a host is reported once. */
+export type ServerMessage = { port: number | null } | { host: string; fate: Fate };
 
 /**
  * The proxy, as a script for Node.js: Deno 1.41's `node:http` cannot serve CONNECT. It passes TLS
@@ -33,7 +36,30 @@ const { resolve } = require("node:module").createRequire(input.tools + "/");
 const load = (name) => import(require("node:url").pathToFileURL(resolve(name)));
 const say = (message) => console.log(JSON.stringify(message));
 const allowed = new RegExp(input.allowed);
-const asked = new Set();
+const told = new Set();
+
+function tell(host, fate) {
+  if (!told.has(host + fate)) say({ host, fate });
+  told.add(host + fate);
+}
+
+// Programs word an outage behind a proxy in many ways, so the proxy itself says when there is one.
+function watchForOutages(server) {
+  server.prependListener("connect", ({ url }, socket) => {
+    const { write } = socket;
+    let answer = "";
+    socket.write = (data, ...rest) => {
+      answer ||= String(data.slice(0, 12));
+      return write.call(socket, data, ...rest);
+    };
+    socket.on("close", () => {
+      if (!answer.endsWith(" 200") && allowed.test(url.toLowerCase())) tell(url, "down");
+    });
+  });
+  server.prependListener("request", ({ headers }, response) => {
+    response.on("finish", () => response.statusCode >= 500 && tell(headers.host, "down"));
+  });
+}
 ${GATEWAY}
 function relay({ host, port }) {
   const server = net.createServer({ allowHalfOpen: true }, (inside) => {
@@ -52,8 +78,7 @@ async function main() {
     const host = hostname.toLowerCase();
     const address = host + ":" + port;
     const refused = !allowed.test(address);
-    if (!asked.has(address)) say({ host: port === (isHttp ? 80 : 443) ? host : address, refused });
-    asked.add(address);
+    tell(port === (isHttp ? 80 : 443) ? host : address, refused ? "refused" : "allowed");
     if (refused) {
       throw new RequestError("The network is sealed, and " + address + " is not allowed.\n", 403);
     }
@@ -63,6 +88,7 @@ async function main() {
 
   const { server } = new Server({ prepareRequestFunction });
   if (input.gateway) addGateway(server, input.gateway);
+  watchForOutages(server);
   // A large upload may take its time.
   server.requestTimeout = 0;
   if (input.socket) {
