@@ -12,11 +12,13 @@ async function dispatch([name = "--help", ...argv]: readonly string[]): Promise<
     const { unknownName } = await import("./lib/system/suggest.ts");
     throw new UsageError(unknownName("command", name, Object.keys(COMMANDS)));
   }
-  const [{ command }, { helpFor, parseCommandLine }] = await Promise.all([
+  const [{ command }, { helpFor, parseCommandLine }, { holdProxy }] = await Promise.all([
     COMMANDS[name].load(),
     import("./lib/ui/parse_args.ts"),
+    import("./lib/sandbox/proxy/shared.ts"),
   ]);
   if (argv.includes("--help") || argv.includes("-h")) return show(helpFor(name, command));
+  await using _oneProxyForAllLanes = holdProxy();
   return await command.run(parseCommandLine(argv, { name, command }));
 }
 

@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import { remove } from "../lib/system/files.ts";
-import { npmTool } from "../lib/system/npm_tool.ts";
+import { ESBUILD, npmTool } from "../lib/system/npm_tool.ts";
 import { trustedShell } from "../lib/system/shell.ts";
 
 const OPTIONS = [
@@ -30,7 +30,7 @@ export async function bundleSource(
   entry: string,
   project: { root: string; imports: Record<string, string> },
 ): Promise<string> {
-  const esbuild = join(await npmTool({ esbuild: "0.28.2" }), "node_modules/.bin/esbuild");
+  const esbuild = join(await npmTool(ESBUILD), "node_modules/.bin/esbuild");
   const folder = join(project.root, "dist", "bundled");
   const aliases = Object.entries(project.imports)
     .filter(([, target]) => target.startsWith("./"))

@@ -7,7 +7,7 @@ import type { Solution } from "../bench/task_schema.ts";
 import { withoutStages } from "../bench/without.ts";
 import { collisions, loadPacks, type Pack } from "../packs/pack.ts";
 import type { Caps, Conditions } from "../runs/meta.ts";
-import { installProxy } from "../sandbox/proxy/proxy.ts";
+import { installProxy } from "../sandbox/proxy/install.ts";
 import { hashValue } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";
 import { type Dependencies, dependenciesFor } from "../workspace/dependencies.ts";

@@ -24,6 +24,8 @@ export const CA_BUNDLE_VARIABLES = [
   "AWS_CA_BUNDLE",
   "PIP_CERT",
   "CARGO_HTTP_CAINFO",
+  "CODEX_CA_CERTIFICATE",
+  "DENO_CERT",
   "npm_config_cafile",
 ];
 

@@ -19,6 +19,8 @@ const INSTALL_FLAGS = [
  */
 export const NO_SCRIPTS = { npm_config_script_shell: "true", npm_config_git: "git" };
 
+export const ESBUILD = { esbuild: "0.28.2" };
+
 /** Where in the cache `npmTool` puts these packages. */
 export function npmToolKey(packages: Record<string, string>): string {
   const [name, version] = Object.entries(packages)[0];

@@ -4,7 +4,7 @@ import type { Environment } from "../../system/environment.ts";
 import { readTextIfAny } from "../../system/files.ts";
 import { homeFolder, tempFolder, which } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
-import type { Registry } from "../proxy/gateway.ts";
+import type { Registry } from "../proxy/protocol.ts";
 
 /** What the user has configured for a package manager. Only `registries` holds logins. */
 export interface Configured {

@@ -2,7 +2,7 @@
 import type { Environment } from "../../system/environment.ts";
 import { readTextIfAny } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
-import type { Registry } from "../proxy/gateway.ts";
+import type { Registry } from "../proxy/protocol.ts";
 import {
   askTool,
   basicLogin,

@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { readTextIfAny } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
-import type { Registry } from "../proxy/gateway.ts";
+import type { Registry } from "../proxy/protocol.ts";
 import {
   type Configured,
   type Manager,

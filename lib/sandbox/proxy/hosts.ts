@@ -32,6 +32,16 @@ export function hostsPattern(hosts: readonly string[]): string {
   return `^(?:${alternatives.join("|")})$`;
 }
 
+/** As `hostsPattern`, for `scheme://host:port`. Beyond loopback, plain HTTP must be named as such. */
+export function originsPattern(endpoints: readonly string[]): string {
+  const alternatives = endpoints.map((endpoint) => {
+    const host = hostOf(endpoint);
+    const isPlain = /^http:/i.test(endpoint) || onLoopback([host]).length > 0;
+    return `https${isPlain ? "?" : ""}://${hostsPattern([host]).slice(1, -1)}`;
+  });
+  return `^(?:${alternatives.join("|")})$`;
+}
+
 /** The hosts that are ports of this machine's loopback, one for each port. */
 export function onLoopback(hosts: readonly string[]): Address[] {
   const byPort = new Map<number, Address>();

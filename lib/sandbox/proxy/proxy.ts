@@ -1,48 +1,39 @@
 import { join } from "@std/path";
+import type { MeteredCall } from "../../events/metered_call.ts";
 import {
   CA_BUNDLE_VARIABLES,
+  CA_VARIABLES,
   type Environment,
   NETWORK_VARIABLES,
   pickVariables,
 } from "../../system/environment.ts";
-import { BlockedError } from "../../system/errors.ts";
-import { npmTool } from "../../system/npm_tool.ts";
-import { tempFolder, which } from "../../system/places.ts";
-import { lastLines } from "../../system/shell.ts";
+import { namesIn, statOf } from "../../system/files.ts";
+import { tempFolder } from "../../system/places.ts";
 import type { Access } from "../access.ts";
-import { launch } from "../launch.ts";
-import { none } from "../none.ts";
-import { CA_FILE, gatewayInput, needsGateway, type Registry } from "./gateway.ts";
-import { hostOf, hostsPattern, LOOPBACK, onLoopback, type Reach } from "./hosts.ts";
-import { type Fate, PACKAGES, SERVER, type ServerInput, type ServerMessage } from "./server.ts";
+import { type Address, hostOf, hostsPattern, LOOPBACK, onLoopback, type Reach } from "./hosts.ts";
+import type { ProxyProcess } from "./process.ts";
+import type { Fate, Key, Order, Registry, Report } from "./protocol.ts";
+import { holdProxy } from "./shared.ts";
 
 /** Where the proxy shows on a sandbox's own loopback. It is below the ports that systems hand out. */
 const INSIDE_PORT = 19128;
 /** A worker that tries name after name must not fill the run's record. */
 const MOST_HOSTS = 50;
 
-export interface ProxyRequest extends Reach {
+const SYSTEM_BUNDLES = [
+  "/etc/ssl/certs/ca-certificates.crt",
+  "/etc/pki/tls/certs/ca-bundle.crt",
+  "/etc/ssl/cert.pem",
+];
+
+export interface ProxyRules extends Reach {
   /** They may be reached too. Their logins stay in the proxy. */
   registries?: readonly Registry[];
-  /** Whether the sandbox has a loopback of its own, which then needs tunnels. */
-  ownLoopback: boolean;
+  /** The URLs or hosts whose traffic the meter reads, where it is allowed. */
+  metered?: readonly string[];
   /** The program's environment so far, which may name the user's own proxy. */
   env: Environment;
   onRefused?(): void;
-}
-
-/** A sandbox's only way to the network. It runs outside, on this machine. */
-export interface Proxy extends AsyncDisposable {
-  /** The variables that send a program through it. */
-  env: Environment;
-  /** `access`, with the proxy in place of the network. */
-  confine(access: Access): Access;
-  /** The hosts that have met this fate so far. */
-  hosts(fate: Fate): string[];
-}
-
-export function installProxy(): Promise<string> {
-  return npmTool(PACKAGES);
 }
 
 function proxyVariables(port: number, direct: readonly string[]): Environment {
@@ -67,97 +58,154 @@ function usersNetwork(env: Environment): Environment {
   return Object.fromEntries(entries);
 }
 
-interface RunningServer {
-  port: number | null;
-  stop(): Promise<void>;
+function trustedFiles(env: Environment): string[] {
+  const named = Object.values(pickVariables(CA_VARIABLES, env)).flatMap((path) =>
+    statOf(path)?.isDirectory ? namesIn(path).map((name) => join(path, name)) : path
+  );
+  return [...new Set([...SYSTEM_BUNDLES, ...named])].filter((path) => statOf(path)?.isFile);
 }
 
-function startServer(
-  input: ServerInput,
-  options: { folder: string; env: Environment; onHost(host: string, fate: Fate): void },
-): Promise<RunningServer> {
-  const { folder, env, onHost } = options;
-  return new Promise((resolve, reject) => {
-    let errors = "";
-    const child = launch({
-      argv: [which("node") ?? "node", "-e", SERVER],
-      cwd: folder,
-      // A version manager's `node` needs these to find the real one.
-      env: { ...pickVariables(["PATH", "HOME"]), ...env, TMPDIR: folder },
-      stdin: JSON.stringify(input),
-      sandbox: none,
-    }, {
-      stdout(lines): void {
-        for (const line of lines) {
-          const message: ServerMessage = JSON.parse(line);
-          if ("host" in message) onHost(message.host, message.fate);
-          else resolve({ port: message.port, stop });
-        }
-      },
-      stderr(lines): void {
-        errors = lastLines([errors, ...lines].join("\n"), 20);
+function needsGateway({ authorization, alias }: Registry): boolean {
+  return Boolean(authorization ?? alias);
+}
+
+/** One sandbox's way to the network. It runs outside, on this machine. */
+export class Proxy implements AsyncDisposable {
+  /** The variables that send a program through it, once `allow` has resolved. */
+  env: Environment = {};
+  /** Gets each record of a call. */
+  onCall: ((call: MeteredCall) => void) | null = null;
+  #hold = holdProxy();
+  #folder = tempFolder();
+  #process?: ProxyProcess;
+  #session = 0;
+  #port = INSIDE_PORT;
+  /** The other ports of loopback that the sandbox may reach. */
+  #ports: number[] = [];
+  #fates: Record<Fate, Map<string, string>> = {
+    allowed: new Map(),
+    refused: new Map(),
+    down: new Map(),
+  };
+  #onRefused?: () => void;
+
+  private constructor(private ownLoopback: boolean) {}
+
+  /** `ownLoopback` is whether the sandbox has a loopback of its own, which then needs tunnels. */
+  static async open({ ownLoopback }: { ownLoopback: boolean }): Promise<Proxy> {
+    const proxy = new Proxy(ownLoopback);
+    await proxy.orClose(async () => {
+      proxy.#process = await proxy.#hold.process();
+      proxy.#session = proxy.#process.addSession((report) => proxy.#hear(report));
+      const socket = ownLoopback ? String(INSIDE_PORT) : null;
+      const port = await proxy.#order({ do: "open", folder: proxy.#folder.path, socket });
+      proxy.#port = port ?? INSIDE_PORT;
+    });
+    return proxy;
+  }
+
+  /** Why it no longer works, or null. */
+  get fault(): string | null {
+    return this.#process?.fault ?? null;
+  }
+
+  /** Closes it if a step of its set-up fails. */
+  async orClose<T>(step: () => Promise<T>): Promise<T> {
+    try {
+      return await step();
+    } catch (error) {
+      await this[Symbol.asyncDispose]();
+      throw error;
+    }
+  }
+
+  /** The port that leads from the sandbox through the proxy to a port of this machine's loopback. */
+  async portFor(to: Address): Promise<number> {
+    if (this.ownLoopback) return to.port;
+    const port = await this.#order({ do: "relay", to }) as number;
+    this.#ports.push(port);
+    return port;
+  }
+
+  async allow(rules: ProxyRules): Promise<void> {
+    const { sealed, registries = [], metered = [] } = rules;
+    const gated = registries.filter(needsGateway);
+    const open = registries.filter((registry) => !needsGateway(registry));
+    const hosts = [...rules.hosts, ...open.map(({ url }) => url)].map(hostOf);
+    // No program sends loopback to a proxy, so a model there shows inside under its own port.
+    const near = onLoopback(hosts);
+    const opensTls = gated.length > 0 || metered.some((endpoint) => !/^http:/i.test(endpoint));
+    const bundle = opensTls ? join(this.#folder.path, "authorities.pem") : null;
+    this.#onRefused = rules.onRefused;
+    await this.#order({
+      do: "allow",
+      rules: {
+        allowed: sealed ? hostsPattern(hosts) : null,
+        metered: hostsPattern(metered.map(hostOf)),
+        registries: gated,
+        relays: this.ownLoopback ? near : [],
+        env: usersNetwork(rules.env),
+        direct: LOOPBACK,
+        trusted: trustedFiles(rules.env),
+        bundle,
       },
     });
-    const ended = child.finished.then(() => {
-      reject(new BlockedError(`the proxy did not start. It needs Node.js 20 or later.\n${errors}`));
-    }, reject);
-    function stop(): Promise<void> {
-      child.kill();
-      return ended;
-    }
-  });
+    const gatesLoopback = gated.some(({ url, alias }) => !alias && onLoopback([hostOf(url)])[0]);
+    this.#ports.push(...near.map(({ port }) => port));
+    this.env = {
+      ...proxyVariables(this.#port, gatesLoopback ? [] : [...LOOPBACK, "::1", "0.0.0.0"]),
+      ...Object.fromEntries(bundle ? CA_BUNDLE_VARIABLES.map((name) => [name, bundle]) : []),
+    };
+  }
+
+  /** Tells it the real keys. When it resolves, every call so far has also gone to `onCall`. */
+  async sync(keys: readonly Key[]): Promise<void> {
+    if (this.fault === null) await this.#order({ do: "swap", keys });
+  }
+
+  /** `access`, with the proxy beside the network. */
+  offer(access: Access): Access {
+    return { ...access, read: [...access.read, this.#folder.path] };
+  }
+
+  /** `access`, with the proxy in place of the network. */
+  confine(access: Access): Access {
+    const ports = [this.#port, ...this.#ports];
+    const ways = this.ownLoopback ? { tunnels: { folder: this.#folder.path, ports } } : { ports };
+    return { ...this.offer(access), ...ways, network: false };
+  }
+
+  /** The hosts that have met this fate so far. */
+  hosts(fate: Fate): string[] {
+    return [...this.#fates[fate].keys()].sort();
+  }
+
+  /** For each host that the proxy itself could not reach, why. */
+  outages(): string[] {
+    return [...this.#fates.down].flatMap(([host, reason]) => reason ? `${host}: ${reason}` : []);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    using _removed = this.#folder;
+    await using _released = this.#hold;
+    // A process that has died has nothing left to close.
+    if (this.#process) await this.#order({ do: "close" }).catch(() => {});
+  }
+
+  #order(order: Order): Promise<number | undefined> {
+    return this.#process!.order(this.#session, order);
+  }
+
+  #hear(report: Report): void {
+    if ("call" in report) return this.onCall?.(report.call);
+    const { host, fate, reason = "" } = report;
+    if (this.#fates[fate].size < MOST_HOSTS) this.#fates[fate].set(host, reason);
+    if (fate === "refused") this.#onRefused?.();
+  }
 }
 
-export async function startProxy(request: ProxyRequest): Promise<Proxy> {
-  const { sealed, ownLoopback, registries = [] } = request;
-  const gated = registries.filter(needsGateway);
-  const open = registries.filter((registry) => !needsGateway(registry));
-  const hosts = [...request.hosts, ...open.map(({ url }) => url)].map(hostOf);
-  // No program sends loopback to a proxy, so a model there shows inside under its own port.
-  const near = onLoopback(hosts);
-  const input: ServerInput = {
-    tools: await installProxy(),
-    allowed: sealed ? hostsPattern(hosts) : "",
-    direct: LOOPBACK,
-    socket: ownLoopback ? String(INSIDE_PORT) : null,
-    relays: ownLoopback ? near : [],
-    gateway: gated.length > 0 ? await gatewayInput(gated, request.env) : null,
-  };
-  const fates: Record<Fate, string[]> = { allowed: [], refused: [], down: [] };
-  const folder = tempFolder();
-  const server = await startServer(input, {
-    folder: folder.path,
-    env: usersNetwork(request.env),
-    onHost(host, fate): void {
-      if (fates[fate].length < MOST_HOSTS) fates[fate].push(host);
-      if (fate === "refused") request.onRefused?.();
-    },
-  }).catch((error) => {
-    folder[Symbol.dispose]();
-    throw error;
-  });
-  const port = server.port ?? INSIDE_PORT;
-  const ports = [port, ...near.map((address) => address.port)];
-  const ways: Pick<Access, "tunnels" | "ports"> = ownLoopback
-    ? { tunnels: { folder: folder.path, ports } }
-    : { ports };
-  const gatesLoopback = gated.some(({ url, alias }) => !alias && onLoopback([hostOf(url)])[0]);
-  const trust = input.gateway ? CA_BUNDLE_VARIABLES : [];
-  return {
-    env: {
-      ...proxyVariables(port, gatesLoopback ? [] : [...LOOPBACK, "::1", "0.0.0.0"]),
-      ...Object.fromEntries(trust.map((name) => [name, join(folder.path, CA_FILE)])),
-    },
-    confine: (access) => ({
-      ...access,
-      ...ways,
-      network: false,
-      read: [...access.read, folder.path],
-    }),
-    hosts: (fate) => fates[fate].toSorted(),
-    async [Symbol.asyncDispose](): Promise<void> {
-      using _removed = folder;
-      await server.stop();
-    },
-  };
+export async function startProxy(request: ProxyRules & { ownLoopback: boolean }): Promise<Proxy> {
+  const proxy = await Proxy.open(request);
+  await proxy.orClose(() => proxy.allow(request));
+  return proxy;
 }
