@@ -2,7 +2,7 @@ import type { Prices } from "../bench/prices.ts";
 import type { EndEvent, TimedEvent } from "../events/agent_event.ts";
 import { totalTokens } from "../events/tokens.ts";
 import type { TurnEvidence } from "../runs/evidence.ts";
-import type { Stage, TurnRecord, TurnRequest } from "../runs/ledger.ts";
+import type { MeterCheck, Stage, TurnRecord, TurnRequest } from "../runs/ledger.ts";
 import {
   attribute,
   type Attribution,
@@ -12,6 +12,7 @@ import {
   type Position,
 } from "./attribute.ts";
 import { type Bill, type Billed, billTurn } from "./bill.ts";
+import { holdToMeter } from "./hold_to_meter.ts";
 import { sumKnown } from "./money.ts";
 import type { Charge } from "./split_model.ts";
 import { mergeActivities, mergeStages, seconds, stageWith, sumStages } from "./stages.ts";
@@ -121,7 +122,11 @@ export function accountTurn(
   const attribution = attribute({ request, events, wall }, { position: state.position, rules });
   const { calls, tools, hooks, spans, position } = attribution;
   const billedBefore = request.resume === null ? OPENING_STATE.billed : state.billed;
-  const bill = billTurn({ events, calls }, { billed: billedBefore, prices: rules.prices });
+  const { prices } = rules;
+  const reported = billTurn({ events, calls }, { billed: billedBefore, prices });
+  const bill: Bill & { meter?: MeterCheck } = evidence.calls
+    ? holdToMeter(reported, { shown: calls, metered: evidence.calls, prices })
+    : { ...reported, meter: request.metered === false ? "unmetered" : undefined };
   const session = sessionOf(evidence);
   const stopped = exit?.stopped ?? null;
   const end = finalEnd(events, stopped);
@@ -143,7 +148,8 @@ export function accountTurn(
     text: closingText(events, end),
     wall_s: seconds(wall),
     usd: total.usd ?? lowerBoundOf(bill),
-    usd_is_lower_bound: bill.lowerBound,
+    // If flowbench was killed, the last calls may be missing from the evidence.
+    usd_is_lower_bound: bill.lowerBound || (exit === null && reported.lowerBound),
     usd_list: total.usd_list,
     tokens: total.tokens,
     models: total.models,
@@ -157,6 +163,7 @@ export function accountTurn(
     files: [...new Set([...total.files, ...exit?.edited ?? []])],
     denials: (end?.denials ?? []).map(({ tool, target }) => ({ tool, target })),
     pricing_check: bill.check,
+    ...bill.meter && { meter: bill.meter },
     unreadable_lines: evidence.unreadable,
     po: evidence.po,
     milestone: evidence.milestone,

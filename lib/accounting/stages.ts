@@ -4,6 +4,7 @@ import { FORMAT, type StageRules } from "../runs/meta.ts";
 import { sum } from "../stats/summary.ts";
 import { groupBy } from "../system/group_by.ts";
 import { type Account, COMPACTION, NO_SKILL, UNSKILLED_CODING } from "./attribute.ts";
+import { UNCOUNTED_CALLS } from "./hold_to_meter.ts";
 import { sumDollars } from "./money.ts";
 import { UNSEEN_CALLS } from "./split_bill.ts";
 
@@ -12,6 +13,7 @@ const OWN_PHASES = {
   [UNSKILLED_CODING]: "execution",
   [COMPACTION]: "overhead",
   [UNSEEN_CALLS]: "overhead",
+  [UNCOUNTED_CALLS]: "overhead",
 };
 
 function label({ stage, subagent }: Account): string {

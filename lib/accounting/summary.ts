@@ -1,5 +1,5 @@
 import { sumTokens } from "../events/tokens.ts";
-import type { TurnRecord } from "../runs/ledger.ts";
+import { METER_CHECKS, type TurnRecord } from "../runs/ledger.ts";
 import type { StageRules } from "../runs/meta.ts";
 import type { Score } from "../runs/score.ts";
 import { sourceMatcher } from "../runs/source_files.ts";
@@ -16,9 +16,11 @@ export type Spending = Pick<
   | "tokens"
   | "wall_s"
   | "turns"
+  | "meter"
 >;
 
 export function summarizeSpending(turns: readonly TurnRecord[]): Spending {
+  const meter = METER_CHECKS.findLast((check) => turns.some((turn) => turn.meter === check));
   return {
     usd: sumDollars(turns.map((turn) => turn.usd)),
     usd_is_lower_bound: turns.some((turn) => turn.usd_is_lower_bound),
@@ -28,6 +30,7 @@ export function summarizeSpending(turns: readonly TurnRecord[]): Spending {
     tokens: sumTokens(turns.flatMap((turn) => Object.values(turn.models))),
     wall_s: seconds(turns.reduce((sum, turn) => sum + turn.wall_s + (turn.po?.wall_s ?? 0), 0)),
     turns: turns.filter(({ source }) => source !== "resume").length,
+    ...meter && { meter },
   };
 }
 

@@ -6,6 +6,7 @@ import type { Environment } from "../system/environment.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Dialect } from "./dialect.ts";
 import type { RepoSettingsFile, SettingsObject } from "./settings_file.ts";
+import type { Vault } from "./vault.ts";
 
 export interface Distribution {
   /** Its name on PATH. */
@@ -111,7 +112,9 @@ export interface ConnectRequest {
    * With it, nothing of the user's login or endpoint is passed on.
    */
   scripted: string | null;
-  /** To be told of every credential that is handed over other than in `env`. */
+  /** Gives a stand-in for each credential that requests carry. */
+  vault: Vault;
+  /** To be told of every credential that the CLI must hold itself, as it does to sign requests. */
   redactor: Redactor;
 }
 
@@ -122,7 +125,10 @@ export interface Connection {
   paths: string[];
   /** Folders to put first on PATH. */
   bins?: string[];
-  /** The model's URLs or hosts, which a sealed network lets through. A scripted one needs none. */
+  /**
+   * The model's URLs or hosts, which a sealed network lets through and which get the real key.
+   * A scripted one needs none, and neither does a variable such as X_BASE_URL in `env`.
+   */
   endpoints?: string[];
   /**
    * Keeps a shared login current. Called before each call of the CLI, and now and then during it.

@@ -1,4 +1,5 @@
 import type { AgentEvent, EndEvent } from "../events/agent_event.ts";
+import type { MeteredCall } from "../events/metered_call.ts";
 import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Agent, Install, Invocation, Place } from "./agent.ts";
@@ -9,10 +10,19 @@ export interface Cli {
   install: Install;
   model: string;
   workspace: Place & Pick<Launch, "env" | "sandbox" | "access">;
-  /** The URLs or hosts of its model. */
-  endpoints: string[];
   redactor: Redactor;
+  /** Null if its calls pass unread. */
+  meter: Meter | null;
   refreshLogin(): Promise<void>;
+  /** Why its way to the model no longer works, where the fault is ours. */
+  fault(): string | null;
+}
+
+export interface Meter {
+  /** Hands on each record of each new call. */
+  follow(onCall: (call: MeteredCall) => void): Disposable;
+  /** Waits for the records that are on their way. */
+  settle(): Promise<void>;
 }
 
 export function launchOf({ install, workspace }: Cli, { args, stdin, env }: Invocation): Launch {

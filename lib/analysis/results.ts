@@ -1,3 +1,4 @@
+import type { MeterCheck } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
 import { known, most, sum, sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
@@ -85,6 +86,8 @@ export interface Results {
     usd_is_lower_bound: boolean;
     usd_po: number | null;
   };
+  /** How many scored runs have each check of their bill. Runs from before the meter have none. */
+  meter: Record<MeterCheck, number>;
   excluded: Excluded[];
   conditions: Condition[];
   reproduce: string[];
@@ -198,6 +201,8 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
   const concluded = [...replayed.map((one) => concludeDecision(one, basis)), ...fixed];
 
   const { entries, ...rules } = design;
+  const withCheck = (check: MeterCheck): number =>
+    runs.filter(({ stored }) => stored?.score.meter === check).length;
   const results: Results = {
     format: FORMAT,
     rehearsal: dataset.rehearsal,
@@ -222,6 +227,11 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
       usd_known: sum(known(runs.map((run) => run[basis]))),
       usd_is_lower_bound: runs.some((run) => run.usd_is_lower_bound),
       usd_po: sumIfKnown(runs.map((run) => run.usd_po)),
+    },
+    meter: {
+      agrees: withCheck("agrees"),
+      differs: withCheck("differs"),
+      unmetered: withCheck("unmetered"),
     },
     excluded: dataset.excluded.map(({ given_up: _, ...run }) => run),
     conditions,

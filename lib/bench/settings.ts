@@ -52,6 +52,9 @@ export const userSettingsSchema = benchSettingsSchema.extend({
   passEnv: z.array(z.string()).optional().describe(
     "More variables for the agent of a live run; NAME or PREFIX*",
   ),
+  meter: z.boolean().optional().describe(
+    "Default: true. With false, model traffic passes unread, and the agent holds the real key",
+  ),
   expose: z.array(z.string()).optional().describe("More folders that the sandbox shows, read-only"),
 });
 
@@ -68,6 +71,7 @@ const DEFAULTS = {
   retries: 6,
   backoffSeconds: 5,
   limitWaitHours: 6,
+  meter: true,
   passEnv: [] as string[],
   expose: [] as string[],
 };
@@ -93,7 +97,9 @@ function asBoolean(text: string): boolean | string {
 
 export function environmentSettings(): SettingsLayer {
   const layer: Record<string, unknown> = {};
-  for (const [key, schema] of Object.entries(benchSettingsSchema.omit({ prices: true }).shape)) {
+  const { meter } = userSettingsSchema.shape;
+  const schemas = { ...benchSettingsSchema.omit({ prices: true }).shape, meter };
+  for (const [key, schema] of Object.entries(schemas)) {
     const text = Deno.env.get(variableFor(key))?.trim();
     if (!text) continue;
     const asNumber = schema.safeParse(Number(text));

@@ -4,7 +4,6 @@ import { readUserSettings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
 import type { Conditions } from "../runs/meta.ts";
 import { isSound, RunIndex } from "../runs/run_index.ts";
-import { hasServices } from "../sandbox/prelude.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
@@ -72,11 +71,6 @@ export function taskNetwork(task: Task, campaign: Network, sandbox: Sandbox): Ne
 export async function networkToRegister(asked: CommandSettings): Promise<Network | undefined> {
   const network = chooseNetwork(asked, (await probeSandbox()).sandbox);
   return network.network && network;
-}
-
-/** Services take the worker off this machine's loopback, so even an open network needs the proxy. */
-export function needsProxy(task: Task, { network }: Network): boolean {
-  return network === "sealed" || hasServices(task);
 }
 
 export function describeNetwork({ network, hosts }: Network): string {

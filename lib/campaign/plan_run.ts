@@ -18,7 +18,7 @@ import { type Arm, armOf } from "./arm.ts";
 import type { Campaign } from "./campaign.ts";
 import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
-import { needsProxy, taskNetwork } from "./network_mode.ts";
+import { taskNetwork } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
 import { repoSettingsFor } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
@@ -140,7 +140,7 @@ export async function planRun(
   const sandbox = await taskSandbox(task, campaign.sandbox);
   requireOwnLoopback(task, sandbox);
   const network = taskNetwork(task, campaign.network, sandbox);
-  if (needsProxy(task, network)) await installProxy();
+  await installProxy();
   const dependencies = await dependenciesFor(task, repo, sandbox);
 
   const worker = { agent, model, install: await campaign.install(agent, config) };

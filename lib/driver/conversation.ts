@@ -5,7 +5,6 @@ import type { Cli } from "../agents/cli.ts";
 import type { FlowStage } from "../bench/config_schema.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
-import type { TimedEvent } from "../events/agent_event.ts";
 import type { TurnExit, TurnRecord, TurnRequest } from "../runs/ledger.ts";
 import { type Caps, FORMAT } from "../runs/meta.ts";
 import { inWorkCopy, sourceMatcher } from "../runs/source_files.ts";
@@ -18,7 +17,7 @@ import type { Prompt } from "./prompts.ts";
 import { RunSpend } from "./run_spend.ts";
 import { watchSourceEdits } from "./source_edits.ts";
 import type { Supervisor } from "./supervisor.ts";
-import { takeTurn, type TurnOutcome } from "./take_turn.ts";
+import { type Seen, takeTurn, type TurnOutcome } from "./take_turn.ts";
 import { type TurnEnding, turnEnding } from "./turn_ending.ts";
 import { openTurnLog } from "./turn_log.ts";
 import { type Stop, stopFor, TurnWatch } from "./turn_watch.ts";
@@ -49,9 +48,8 @@ export interface TurnPosition {
   secondsLeft: number;
 }
 
-export interface TakenTurn extends TurnEnding {
+export interface TakenTurn extends TurnEnding, Seen {
   record: TurnRecord;
-  events: TimedEvent[];
 }
 
 interface StartedTurn extends TurnPosition {
@@ -112,7 +110,7 @@ export class Conversation {
       { commands: wired.commands, signal },
     );
     if (supervisor.probe && !ending.error) ending.ending ??= PROBED;
-    return { record, events: outcome.events, ...ending };
+    return { record, events: outcome.events, calls: outcome.calls, ...ending };
   }
 
   #start(prompt: Prompt, position: TurnPosition): StartedTurn {
@@ -130,6 +128,7 @@ export class Conversation {
       design: stage.design,
       resume: this.#session,
       started_at: new Date().toISOString(),
+      metered: this.setup.cli.meter !== null,
     };
     const files = stored.turnFiles(this.#turn);
     const budgetUsd = this.spend.dollarsLeft();
@@ -153,19 +152,19 @@ export class Conversation {
       budgetUsd: turn.budgetUsd,
       history: this.#history,
     });
-    await using log = openTurnLog(turn.files);
+    await using log = openTurnLog(turn.files, { metered: cli.meter !== null });
     return await takeTurn(invocation, {
       cli,
       log,
       watch: this.#watch(turn.secondsLeft),
       readSide: this.#readSide,
-      meter: (events) => this.#meter(turn, events),
+      checkSpend: (seen) => this.#checkSpend(turn, seen),
     });
   }
 
-  #meter(turn: StartedTurn, events: readonly TimedEvent[] | null): Stop | null {
-    if (events) {
-      this.spend.setCurrentTurn(knownCost(this.#account(turn, events, null).record));
+  #checkSpend(turn: StartedTurn, seen: Seen | null): Stop | null {
+    if (seen) {
+      this.spend.setCurrentTurn(knownCost(this.#account(turn, seen, null).record));
       this.#report();
     }
     const ending = this.spend.reasonToStop();
@@ -180,7 +179,7 @@ export class Conversation {
       stopped: outcome.stop?.reason ?? null,
       edited,
     };
-    const { record, state } = this.#account(turn, outcome.events, exit);
+    const { record, state } = this.#account(turn, outcome, exit);
     await writeTogether({
       [turn.files.lastMessage]: record.text,
       [turn.files.exit]: jsonText(exit),
@@ -196,10 +195,10 @@ export class Conversation {
 
   #account(
     { milestone, request }: StartedTurn,
-    events: readonly TimedEvent[],
+    { events, calls }: Seen,
     exit: TurnExit | null,
   ): ReturnType<typeof accountTurn> {
-    const evidence = { milestone, request, events: [...events], unreadable: 0, exit, po: null };
+    const evidence = { milestone, request, events, calls, unreadable: 0, exit, po: null };
     return accountTurn(evidence, { state: this.#ledgerState, rules: this.setup.rules });
   }
 

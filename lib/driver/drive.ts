@@ -184,7 +184,11 @@ class Driver {
     const { record, events } = turn;
     this.#wall += record.wall_s;
     const otherModels = otherModelFlags(events, { model: cli.model, prices: rules.prices });
-    for (const flag of [...this.plan.flagsOf(turn), ...otherModels]) this.#flags.add(flag);
+    const refusals = (turn.calls ?? []).flatMap(({ refused }) =>
+      refused ? `the sealed network refused a call that asked the provider for ${refused}` : []
+    );
+    const flags = [...this.plan.flagsOf(turn), ...otherModels, ...refusals];
+    for (const flag of flags) this.#flags.add(flag);
     // A subagent that ends in the background lets the turn go on past its cap.
     const outOfSteps = events.some((event) => event.type === "end" && event.ending === "max_steps");
     if (outOfSteps || record.ending === "max_steps") this.#caps.add("max_steps");

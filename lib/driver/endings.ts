@@ -50,6 +50,11 @@ export function invalid(reason: "setup" | "leak" | "agent_error", cause: string)
   return { status: "invalid", end_reason: reason, cause };
 }
 
+/** It is ours to answer for, so the run is neither scored nor held against its config. */
+export function proxyFailed(cause: string): RunEnding {
+  return { status: "blocked", end_reason: "proxy", cause };
+}
+
 export function stalled(seconds: number): RunEnding {
   return { status: "blocked", end_reason: "stalled", cause: `the CLI was silent for ${seconds} s` };
 }

@@ -3,11 +3,12 @@ import type { Invocation, SideReader } from "../agents/agent.ts";
 import { type Cli, lenientParser } from "../agents/cli.ts";
 import { startCli } from "../agents/start_cli.ts";
 import type { AgentEvent, TimedEvent } from "../events/agent_event.ts";
+import type { MeteredCall } from "../events/metered_call.ts";
 import { slim } from "../runs/evidence.ts";
 import { startStopwatch } from "../system/clock.ts";
 import { sleep } from "../system/interrupt.ts";
 import { lastLines } from "../system/shell.ts";
-import { capped, invalid } from "./endings.ts";
+import { capped, invalid, proxyFailed } from "./endings.ts";
 import type { TurnLog } from "./turn_log.ts";
 import { type Stop, stopFor, type TurnWatch } from "./turn_watch.ts";
 
@@ -21,12 +22,17 @@ export interface TurnControls {
   log: TurnLog;
   watch: TurnWatch;
   readSide: SideReader | undefined;
-  /** Gets the events so far when the spend may have changed, and null at every tick. */
-  meter(events: readonly TimedEvent[] | null): Stop | null;
+  /** Gets all that was seen when the spend may have changed, and null at every tick. */
+  checkSpend(seen: Seen | null): Stop | null;
 }
 
-export interface TurnOutcome {
+export interface Seen {
   events: TimedEvent[];
+  /** Undefined with no meter. */
+  calls: MeteredCall[] | undefined;
+}
+
+export interface TurnOutcome extends Seen {
   code: number;
   wall_s: number;
   stop: Stop | null;
@@ -34,7 +40,7 @@ export interface TurnOutcome {
 }
 
 /**
- * Runs the CLI once, storing what it prints and stopping it when the watch or the meter says so.
+ * Runs the CLI once, storing what it prints and stopping it when the watch or its spend says so.
  */
 export async function takeTurn(
   invocation: Invocation,
@@ -50,7 +56,7 @@ async function followCli(
   controls: TurnControls,
   now: () => number,
 ): Promise<TurnOutcome> {
-  const { cli, log, watch, readSide, meter } = controls;
+  const { cli, log, watch, readSide, checkSpend } = controls;
   const parse = lenientParser(cli.agent);
   const scrub = cli.agent.createScrubber?.(cli.redactor) ??
     ((line: string | null): string[] => line === null ? [] : [line]);
@@ -58,6 +64,12 @@ async function followCli(
   const side: TimedEvent[] = [];
   let stopping: { stop: Stop; at: number } | undefined;
   let stderr = "";
+  const calls = new Map<number, MeteredCall>();
+  let failure: { error: unknown } | undefined;
+  const seen = (): Seen => ({
+    events: [...streamed, ...side],
+    calls: cli.meter ? [...calls.values()] : undefined,
+  });
 
   const consider = (stop: Stop | null): void => {
     // A leak voids the run even if it shows while the CLI is already stopping.
@@ -79,7 +91,7 @@ async function followCli(
       consider(watch.onEvent(event));
     }
     if (fresh.some(({ type }) => type === "call" || type === "total")) {
-      consider(meter([...streamed, ...side]));
+      consider(checkSpend(seen()));
     }
   };
   const redacted = (lines: readonly string[]): string[] =>
@@ -90,6 +102,17 @@ async function followCli(
     take(lines, side);
   };
 
+  using _metering = cli.meter?.follow((call) => {
+    try {
+      log.call(cli.redactor.redact(JSON.stringify(call)));
+      calls.set(call.id, call);
+      if (call.tokens) consider(checkSpend(seen()));
+    } catch (error) {
+      // A call that cannot be stored, as on a full disk, must be the last that is paid for.
+      failure ??= { error };
+      child.kill();
+    }
+  });
   const child = startCli(cli, invocation, {
     stdout(raw): void {
       const lines = redacted(raw);
@@ -112,7 +135,8 @@ async function followCli(
       await sleep(TICK_SECONDS, exited.signal);
       if (exited.signal.aborted) break;
       await collectSide(false);
-      consider(meter(null) ?? watch.onTick(now()));
+      const fault = cli.fault();
+      consider(fault ? stopFor(proxyFailed(fault)) : checkSpend(null) ?? watch.onTick(now()));
       if (stopping && now() - stopping.at > GRACE_SECONDS) child.kill();
       if (now() - refreshedAt < LOGIN_SECONDS) continue;
       refreshedAt = now();
@@ -122,11 +146,13 @@ async function followCli(
     child.kill();
   }
   const code = await finished;
+  await cli.meter?.settle();
+  if (failure) throw failure.error;
   if (child.overflowed()) consider(stopFor(capped("output_limit")));
   const fault = child.preludeFault();
   if (fault !== null) consider(stopFor(invalid("setup", cli.redactor.redact(fault))));
   const wall_s = seconds(now());
   log.stream(scrub(null), wall_s);
   await collectSide(true);
-  return { events: [...streamed, ...side], code, wall_s, stop: stopping?.stop ?? null, stderr };
+  return { ...seen(), code, wall_s, stop: stopping?.stop ?? null, stderr };
 }

@@ -6,6 +6,7 @@ export interface TurnLog extends AsyncDisposable {
   stream(lines: readonly string[], at: number): void;
   side(lines: readonly string[]): void;
   stderr(lines: readonly string[]): void;
+  call(line: string): void;
 }
 
 /** A new file that holds only whole lines, even after a write has failed. */
@@ -34,10 +35,11 @@ class LineFile {
 }
 
 /** Appends a turn's evidence as it comes, so that a crash loses no spend that was seen. */
-export function openTurnLog(files: TurnFiles): TurnLog {
+export function openTurnLog(files: TurnFiles, { metered }: { metered: boolean }): TurnLog {
   const stream = new LineFile(files.stream);
   const times = new LineFile(files.times);
   const stderr = new LineFile(files.stderr);
+  const calls = metered ? new LineFile(files.calls) : undefined;
   let side: LineFile | undefined;
   return {
     stream(lines, at): void {
@@ -50,8 +52,9 @@ export function openTurnLog(files: TurnFiles): TurnLog {
       side.append(lines);
     },
     stderr: (lines) => stderr.append(lines),
+    call: (line) => calls?.append([line]),
     async [Symbol.asyncDispose](): Promise<void> {
-      await allEnded([stream.close(), times.close(), stderr.close(), side?.close()]);
+      await allEnded([stream, times, stderr, side, calls].map((file) => file?.close()));
     },
   };
 }

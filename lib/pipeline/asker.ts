@@ -20,7 +20,6 @@ import { Redactor } from "../system/secrets.ts";
 import { dollars } from "../system/text.ts";
 import { bareWorkspace } from "../workspace/workspace.ts";
 import { connectCli } from "./connect_cli.ts";
-import { behind, proxyFor } from "./run_network.ts";
 
 export interface Question<Answer> {
   /** What it is about, such as a task's name. It stands in the bill. */
@@ -140,14 +139,13 @@ export class Asker {
     const script = () => ({ actions: [{ do: "answer" as const, value: question.rehearsed }] });
     await using model = rehearsal ? await startModelServer(this.role.agent.dialect, script) : null;
     using temp = tempFolder();
-    const connected = await connectCli(this.role, {
+    await using cli = await connectCli(this.role, {
       workspace: bareWorkspace(join(temp.path, "empty"), { sandbox, network: true }),
       scripted: model?.url ?? null,
-      passEnv: settings.passEnv,
+      settings,
+      reach: sandbox.reach,
       redactor: new Redactor(),
     });
-    await using proxy = sandbox.reach.sealed ? await proxyFor(connected, sandbox.reach) : null;
-    const cli = behind(proxy, connected);
     const unanswered: BilledQuestion = {
       id: crypto.randomUUID(),
       at: new Date().toISOString(),

@@ -1,52 +1,126 @@
 import { isAbsolute } from "@std/path";
-import type { Cli } from "../agents/cli.ts";
-import { NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
-import { type Redactor, secretsIn } from "../system/secrets.ts";
-import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
+import type { Cli, Meter } from "../agents/cli.ts";
+import { Vault } from "../agents/vault.ts";
+import type { Settings } from "../bench/settings.ts";
 import type { Role } from "../campaign/plan_run.ts";
+import { hasServices } from "../sandbox/prelude.ts";
+import type { Reach } from "../sandbox/proxy/hosts.ts";
+import { Proxy } from "../sandbox/proxy/proxy.ts";
+import { type Environment, NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
+import type { Redactor } from "../system/secrets.ts";
+import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
+import { endpointsIn, passedOn, PROVIDER_HOSTS } from "./passed_variables.ts";
 
 /** Variables whose value is a file or folder that the CLI must be able to read. */
 const NAMES_A_FILE = /CERT|_CA_?|CREDENTIALS|_FILE$|CLIENT_KEY$/;
-
-/** Variables with which clients are pointed at another address for their model. */
-const NAMES_AN_ENDPOINT = /_(BASE_URL|API_BASE)$|^AWS_ENDPOINT_URL/;
 
 interface ConnectOptions {
   workspace: Workspace;
   /** The URL of a rehearsal's model. With one, none of the user's variables is passed on. */
   scripted: string | null;
-  /** The variables that the user's settings pass on. */
-  passEnv: readonly string[];
+  settings: Pick<Settings, "passEnv" | "meter">;
+  /** What it may reach besides its model. */
+  reach: Reach;
   redactor: Redactor;
 }
 
-/** Gives a CLI the variables and files that it needs to reach its model. */
-export async function connectCli(
+export interface ConnectedCli extends Cli, AsyncDisposable {
+  proxy: Proxy | null;
+}
+
+function meterOf(proxy: Proxy, settle: () => Promise<void>): Meter {
+  let lastId = 0;
+  return {
+    follow(onCall): Disposable {
+      // The end of an earlier turn's call may come late.
+      const earlier = lastId;
+      proxy.onCall = (call) => {
+        lastId = Math.max(lastId, call.id);
+        if (call.id > earlier) onCall(call);
+      };
+      return {
+        [Symbol.dispose](): void {
+          proxy.onCall = null;
+        },
+      };
+    },
+    settle,
+  };
+}
+
+async function connectThrough(
+  proxy: Proxy | null,
   role: Role,
-  { workspace, scripted, passEnv, redactor }: ConnectOptions,
-): Promise<Cli> {
-  const connection = await role.agent.connect({ ...role, place: workspace, scripted, redactor });
-  const passed = scripted === null ? pickVariables([...NETWORK_VARIABLES, ...passEnv]) : {};
-  const env = { ...passed, ...workspace.env, ...connection.env };
+  options: ConnectOptions & { isConfined: boolean },
+): Promise<ConnectedCli> {
+  const { workspace, scripted, settings, reach, redactor } = options;
+  const vault = new Vault(settings.meter ? proxy : null, redactor);
+  const connection = await role.agent.connect({
+    ...role,
+    place: workspace,
+    scripted: await vault.reroute(scripted),
+    vault,
+    redactor,
+  });
+  const isLive = scripted === null;
+  const patterns = isLive ? [...NETWORK_VARIABLES, ...settings.passEnv] : [];
+  const passed = passedOn(pickVariables(patterns), { given: connection.env, vault, redactor });
+  const ofModel = isLive
+    ? [...connection.endpoints ?? [], ...Object.values(endpointsIn(connection.env))]
+    : [scripted];
+  const endpoints = [...ofModel, ...passed.endpoints];
+
+  const env: Environment = { ...passed.env, ...workspace.env, ...connection.env };
+  if (isLive) {
+    Object.assign(env, await vault.reroute(endpointsIn({ ...passed.env, ...connection.env })));
+  }
   env.PATH = [...connection.bins ?? [], env.PATH].join(":");
-  redactor.add(secretsIn(env));
   const files = Object.entries(env)
     .filter(([name, value]) => NAMES_A_FILE.test(name) && isAbsolute(value))
     .map(([, path]) => path);
-  const named = Object.entries({ ...passed, ...connection.env })
-    .filter(([name]) => NAMES_AN_ENDPOINT.test(name))
-    .map(([, url]) => url);
-  const endpoints = scripted === null ? [...connection.endpoints ?? [], ...named] : [scripted];
   const { install, model } = { ...role, ...connection.standIn };
   const read = [...install.paths, install.executable, ...connection.paths, ...files];
-  const refreshLogin = async (): Promise<void> => await connection.refresh?.();
+
+  const metered = vault.isMetered ? [...endpoints, ...isLive ? PROVIDER_HOSTS : []] : [];
+  await proxy?.allow({ ...reach, hosts: [...endpoints, ...reach.hosts], metered, env });
+  const placed = extendWorkspace(workspace, { read, env: { ...env, ...proxy?.env } });
+  if (proxy) {
+    placed.access = options.isConfined ? proxy.confine(placed.access) : proxy.offer(placed.access);
+  }
+  async function sync(): Promise<void> {
+    const keys = vault.keys(ofModel);
+    // With no sandbox, the worker can read the user's own files.
+    if (!workspace.sandbox.enforces) redactor.add(vault.secrets());
+    await proxy?.sync(keys);
+  }
   return {
     ...role,
     install,
     model,
-    workspace: extendWorkspace(workspace, { read, env }),
-    endpoints,
+    workspace: placed,
     redactor,
-    refreshLogin,
+    proxy,
+    meter: proxy && vault.isMetered ? meterOf(proxy, sync) : null,
+    async refreshLogin(): Promise<void> {
+      await connection.refresh?.();
+      await sync();
+    },
+    fault: () => proxy?.fault ?? null,
+    [Symbol.asyncDispose]: async () => await proxy?.[Symbol.asyncDispose](),
   };
+}
+
+/** Gives a CLI the variables, the files and the proxy by which it reaches its model. */
+export async function connectCli(role: Role, options: ConnectOptions): Promise<ConnectedCli> {
+  const { workspace: { sandbox, access }, settings, reach } = options;
+  // Services take the worker off this machine's loopback, and so off its network.
+  const isConfined = sandbox.enforces && (reach.sealed || hasServices(access));
+  const request = {
+    ...options,
+    isConfined,
+    reach: { ...reach, sealed: reach.sealed && isConfined },
+  };
+  if (!isConfined && !settings.meter) return await connectThrough(null, role, request);
+  const proxy = await Proxy.open({ ownLoopback: isConfined && sandbox.ownLoopback });
+  return await proxy.orClose(() => connectThrough(proxy, role, request));
 }

@@ -1,4 +1,5 @@
 import { join } from "@std/path";
+import type { Task } from "../bench/task.ts";
 import type { RunSpec } from "../campaign/plan_run.ts";
 import { Conversation } from "../driver/conversation.ts";
 import { drive } from "../driver/drive.ts";
@@ -14,6 +15,7 @@ import { scriptRehearsal } from "../rehearsal/script.ts";
 import type { Meta } from "../runs/meta.ts";
 import type { DriverRecord } from "../runs/score.ts";
 import { StoredRun } from "../runs/stored_run.ts";
+import { tryGit } from "../system/git.ts";
 import {
   bareWorkspace,
   extendWorkspace,
@@ -24,7 +26,7 @@ import type { Claim } from "./claim.ts";
 import { connectCli } from "./connect_cli.ts";
 import { originWatcher } from "./origin_flags.ts";
 import type { Prepared } from "./prepare.ts";
-import { openRunNetwork } from "./run_network.ts";
+import { withNetwork } from "./run_network.ts";
 import { workerContainer } from "./worker_container.ts";
 
 export interface RunOptions
@@ -58,6 +60,19 @@ function supervisorFor(claim: Claim, options: RunOptions): Supervisor {
   };
 }
 
+/** Whether the task itself holds the text. Then it is no secret, and right code may hold it too. */
+async function isInTask(
+  text: string,
+  { task, repo }: { task: Task; repo: SnapshotRepo },
+): Promise<boolean> {
+  const own = [...Object.values(task.env ?? {}), ...task.milestones.map(({ prompt }) => prompt)];
+  if (own.some((words) => words.includes(text))) return true;
+  if (text.includes("\n")) return false;
+  // On stdin, since arguments show in `ps`.
+  const search = ["grep", "--quiet", "--fixed-strings", "-f", "-", repo.base];
+  return (await tryGit(repo.gitDir, search, { input: text })).code === 0;
+}
+
 /** Connects the worker and the PO, and drives the conversation to its end. */
 export async function takeTurns(
   spec: RunSpec,
@@ -75,7 +90,6 @@ export async function takeTurns(
   await using poModel = rehearsal &&
     await startModelServer(spec.po.agent.dialect, rehearsal.script);
   const { work, redactor } = snapshotRepo;
-  const { passEnv } = settings;
 
   const { env, ...programs } = packSurroundings(prepared.packs);
   const forTask = await taskWorkspace(work, {
@@ -87,24 +101,27 @@ export async function takeTurns(
   });
   await using container = await workerContainer(spec, forTask);
   const withPacks = extendWorkspace(container.workspace, { env, read: prepared.read });
-  const cli = await connectCli(spec.worker, {
+  const sealed = conditions.network === "sealed";
+  const shared = { settings, redactor };
+  await using cli = await connectCli(spec.worker, {
+    ...shared,
     workspace: options.adjustWorkspace?.(withPacks) ?? withPacks,
     scripted: workerModel?.url ?? null,
-    passEnv,
-    redactor,
+    reach: { sealed, hosts: (sealed ? conditions : settings).hosts ?? [] },
   });
   const emptyFolder = join(claim.temp, "environment", "empty");
-  const po = await connectCli(spec.po, {
+  await using po = await connectCli(spec.po, {
+    ...shared,
     workspace: bareWorkspace(emptyFolder, { sandbox, network: true }),
     scripted: poModel?.url ?? null,
-    passEnv,
-    redactor,
+    reach: { sealed, hosts: conditions.hosts ?? [] },
   });
-  await using network = await openRunNetwork(spec, { worker: cli, po });
+  await cli.refreshLogin();
+  await redactor.spare((text) => isInTask(text, { task, repo: snapshotRepo }));
 
   const rules = ledgerRules(meta, settings.prices);
   const conversation = new Conversation({
-    cli: network.worker,
+    cli,
     wired: prepared.wired,
     effort: conditions.effort,
     task,
@@ -121,7 +138,7 @@ export async function takeTurns(
     base: prepared.base,
     askPo: (about) =>
       consult({ ...about, brief: task.brief, note: config.poNote }, {
-        cli: network.po,
+        cli: po,
         rules,
         signal: options.signal,
       }),
@@ -129,5 +146,5 @@ export async function takeTurns(
     flagsOf: await originWatcher(task),
   });
   options.onRehearsed?.(workerModel?.exchanges ?? []);
-  return await container.keep(network.record(driver));
+  return await container.keep(withNetwork(driver, { clis: [cli, po], sealed }));
 }

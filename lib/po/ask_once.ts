@@ -9,6 +9,7 @@ import {
 } from "../agents/cli.ts";
 import { startCli } from "../agents/start_cli.ts";
 import type { TimedEvent } from "../events/agent_event.ts";
+import type { MeteredCall } from "../events/metered_call.ts";
 import type { TurnRecord, TurnRequest } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
 import { startTimer, type Timer } from "../system/clock.ts";
@@ -33,6 +34,7 @@ interface JsonReply {
   /** Not yet checked against the schema. */
   value: unknown;
   bill: TurnRecord;
+  calls: MeteredCall[];
   error: ProviderError | null;
   /** What to say if `value` is no answer. */
   problem: string;
@@ -93,11 +95,17 @@ async function call(
 
 /** One call of a CLI with no tools, for an answer in JSON. */
 export async function askOnce(question: JsonQuestion, context: PoContext): Promise<JsonReply> {
+  const { meter } = context.cli;
+  const records = new Map<number, MeteredCall>();
+  using _metering = meter?.follow((record) => records.set(record.id, record));
   const { events, stderr } = await call(question, context);
+  await meter?.settle();
+  const calls = meter ? [...records.values()] : undefined;
   const evidence = {
     milestone: 1,
     request: ONE_OFF,
     events,
+    calls,
     unreadable: 0,
     exit: null,
     po: null,
@@ -110,6 +118,7 @@ export async function askOnce(question: JsonQuestion, context: PoContext): Promi
   return {
     value: end?.structured ?? parseLine(/\{[^]*\}/.exec(end?.text ?? "")?.[0] ?? ""),
     bill: accountTurn(evidence, { state: OPENING_STATE, rules: context.rules }).record,
+    calls: calls ?? [],
     error,
     problem: error?.text ?? problem,
   };

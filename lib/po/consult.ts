@@ -1,6 +1,7 @@
 import { sumDollars } from "../accounting/money.ts";
 import { seconds } from "../accounting/stages.ts";
 import type { ProviderError } from "../agents/cli.ts";
+import type { MeteredCall } from "../events/metered_call.ts";
 import { sumTokens } from "../events/tokens.ts";
 import type { PoRecord, TurnRecord } from "../runs/ledger.ts";
 import { FORMAT } from "../runs/meta.ts";
@@ -51,6 +52,7 @@ export function joinRecords(earlier: PoRecord, later: PoRecord): PoRecord {
     usd_is_lower_bound: earlier.usd_is_lower_bound || later.usd_is_lower_bound,
     tokens: sumTokens([earlier.tokens, later.tokens]),
     wall_s: seconds(earlier.wall_s + later.wall_s),
+    calls: [...earlier.calls ?? [], ...later.calls ?? []],
   };
 }
 
@@ -60,6 +62,7 @@ async function ask(
   elapsed: () => number,
 ): Promise<PoAnswer> {
   const bills: TurnRecord[] = [];
+  const calls: MeteredCall[] = [];
   const errors: string[] = [];
   const recordOf = (answer: Partial<PoRecord>): PoRecord => ({
     format: FORMAT,
@@ -73,11 +76,13 @@ async function ask(
     usd_is_lower_bound: bills.some((bill) => bill.usd_is_lower_bound),
     tokens: sumTokens(bills.flatMap((bill) => Object.values(bill.models))),
     wall_s: seconds(elapsed()),
+    calls,
   });
   while (bills.length < TRIES) {
     const question = { prompt: poPrompt(consultation), schema: ANSWER_JSON_SCHEMA };
-    const { value, bill, error, problem } = await askOnce(question, context);
-    bills.push(bill);
+    const { value, error, problem, ...spent } = await askOnce(question, context);
+    bills.push(spent.bill);
+    calls.push(...spent.calls);
     const answer = answerSchema.safeParse(value);
     if (answer.success) {
       const { reply, facts } = answer.data;

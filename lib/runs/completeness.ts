@@ -28,6 +28,8 @@ export function requireWholeEvidence(run: StoredRun): void {
     const files = (milestoneOf.get(turn) ?? run.whole).turnFiles(turn);
     requireFile(files.request);
     if (exists(files.exit)) requireFile(files.stream);
+    const { metered } = parseLine(readTextIfAny(files.request) ?? "") ?? {};
+    if (exists(files.exit) && metered) requireFile(files.calls);
     if (ledger.some((record) => record.turn === turn && record.po)) requireFile(files.po);
   }
 }

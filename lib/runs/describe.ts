@@ -20,6 +20,7 @@ export function describeScore(score: Score): string {
     `${spentDollars(score.usd, score.usd_is_lower_bound)} (PO ${po})`,
     `${score.turns} ${score.turns === 1 ? "turn" : "turns"}`,
     duration(score.wall_s),
+    ...score.meter === "unmetered" ? ["not metered"] : [],
     ...score.caps.map((cap) => `hit ${cap}`),
   ].join(", ");
   const mark = score.rehearsal ? "[rehearsal] " : "";

@@ -1,6 +1,8 @@
 import type { AgentEvent, TimedEvent } from "../events/agent_event.ts";
+import type { MeteredCall } from "../events/metered_call.ts";
 import { fileLineBatches } from "../system/lines.ts";
 import {
+  meteredCallSchema,
   type PoRecord,
   poRecordSchema,
   type TurnExit,
@@ -8,7 +10,7 @@ import {
   type TurnRequest,
   turnRequestSchema,
 } from "./ledger.ts";
-import { readStored } from "./stored_json.ts";
+import { readStored, readStoredLines } from "./stored_json.ts";
 import type { TurnFiles } from "./stored_milestone.ts";
 
 export interface TurnEvidence {
@@ -17,6 +19,8 @@ export interface TurnEvidence {
   /** The stream's events, then those of the side evidence. */
   events: TimedEvent[];
   unreadable: number;
+  /** What the meter saw, if it was on. */
+  calls?: MeteredCall[];
   exit: TurnExit | null;
   po: PoRecord | null;
 }
@@ -81,13 +85,21 @@ function readEvents(
   return { events, unreadable };
 }
 
+/** The last record of each call. */
+function readCalls(path: string): MeteredCall[] {
+  const records = readStoredLines(path, meteredCallSchema);
+  return [...new Map(records.map((call) => [call.id, call])).values()];
+}
+
 export function readTurnEvidence(
   files: TurnFiles,
   options: ReadOptions,
 ): Omit<TurnEvidence, "milestone"> {
+  const request = readStored(files.request, turnRequestSchema) as TurnRequest;
   return {
-    request: readStored(files.request, turnRequestSchema) as TurnRequest,
+    request,
     ...readEvents(files, options),
+    calls: request.metered ? readCalls(files.calls) : undefined,
     exit: readStored(files.exit, turnExitSchema),
     po: readStored(files.po, poRecordSchema),
   };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { MeteredCall } from "../events/metered_call.ts";
 import { format } from "./meta.ts";
 
 export const tokensSchema = z.object({
@@ -47,6 +48,24 @@ export const stagesSchema = z.looseObject({
   prices: z.string(),
 });
 
+/** How a CLI's bill compares with the meter's. A run gets the last that any of its turns has. */
+export const METER_CHECKS = ["agrees", "differs", "unmetered"] as const;
+export type MeterCheck = typeof METER_CHECKS[number];
+
+/** A line of turn-NN.calls.jsonl. Evidence. */
+export const meteredCallSchema: z.ZodType<MeteredCall> = z.looseObject({
+  id: z.int(),
+  at: z.string(),
+  asked: z.string().nullable(),
+  model: z.string().nullable(),
+  status: z.int().nullable(),
+  tokens: tokensSchema.nullable(),
+  extras: z.looseObject({ fast: z.boolean(), usOnly: z.boolean(), searches: z.number() }).partial()
+    .optional(),
+  cut_off: z.boolean(),
+  refused: z.string().optional(),
+});
+
 export const poKindSchema = z.enum(["question", "waiting", "done"]);
 
 /** po-NN.json. Evidence. */
@@ -63,6 +82,7 @@ export const poRecordSchema = z.looseObject({
   usd_is_lower_bound: z.boolean().optional(),
   tokens: tokensSchema,
   wall_s: z.number(),
+  calls: z.array(meteredCallSchema).optional(),
 });
 
 /** turn-NN.request.json, written before the CLI starts. Evidence. */
@@ -81,6 +101,8 @@ export const turnRequestSchema = z.looseObject({
   /** The session that it resumes. */
   resume: z.string().nullable(),
   started_at: z.string(),
+  /** Its calls pass the meter. A run from before the meter lacks the key. */
+  metered: z.boolean().optional(),
 });
 
 /** turn-NN.exit.json; missing if flowbench itself was killed. Evidence. */
@@ -117,6 +139,7 @@ export const turnRecordSchema = turnRequestSchema.extend({
   denials: z.array(z.object({ tool: z.string(), target: z.string() })),
   /** The calls that were seen, priced one by one, against the CLI's own total. */
   pricing_check: z.object({ calls_usd: usd, reported_usd: usd, ok: z.boolean().nullable() }),
+  meter: z.enum(METER_CHECKS).optional(),
   unreadable_lines: z.number(),
   po: poRecordSchema.nullable(),
   milestone: z.int().default(1),

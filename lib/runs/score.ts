@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { tokensSchema } from "./ledger.ts";
+import { METER_CHECKS, tokensSchema } from "./ledger.ts";
 import { format } from "./meta.ts";
 
 export const statusSchema = z.enum(["scored", "blocked", "invalid", "interrupted"]);
@@ -125,6 +125,7 @@ export const scoreSchema = z.looseObject({
   usd_list: z.number().nullable(),
   usd_po: z.number().nullable(),
   usd_po_is_lower_bound: z.boolean().optional(),
+  meter: z.enum(METER_CHECKS).optional(),
   tokens: tokensSchema,
   wall_s: z.number(),
   turns: z.number(),

@@ -10,6 +10,8 @@ export interface TurnFiles {
   times: string;
   /** Evidence that the CLI keeps outside its stream. */
   side: string;
+  /** What the meter saw. */
+  calls: string;
   stderr: string;
   lastMessage: string;
   exit: string;
@@ -38,6 +40,7 @@ export class StoredMilestone {
       stream: `${prefix}.stream.jsonl`,
       times: `${prefix}.times`,
       side: `${prefix}.side.jsonl`,
+      calls: `${prefix}.calls.jsonl`,
       stderr: `${prefix}.stderr`,
       lastMessage: `${prefix}.last.txt`,
       exit: `${prefix}.exit.json`,

@@ -3,7 +3,8 @@ import type { Environment } from "./environment.ts";
 import { exists } from "./files.ts";
 import { sha256 } from "./hash.ts";
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|AUTH|HEADERS/i;
+/** Of a variable or a header. */
+export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|COOKIE|AUTH(ORIZATION)?$/i;
 /** Shorter values are switches and counts, and replacing them would damage the evidence. */
 const SHORTEST_SECRET = 8;
 export const REDACTED = "[redacted]";
@@ -21,9 +22,8 @@ function passwordsIn(value: string): string[] | null {
 export function secretsIn(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value]) => {
     if (/HEADERS/i.test(name)) {
-      return value.split("\n").map((header) =>
-        header.replace(/^[^:]*:\s*((Bearer|Basic)\s+)?/i, "")
-      );
+      return [...value.matchAll(/^([^:=\n]*)[:=]\s*(?:(?:Bearer|Basic)\s+)?(.*)$/gim)]
+        .flatMap(([, field, secret]) => SECRET_NAME.test(field.trim()) ? secret : []);
     }
     // A key in base 64 may start with a slash too.
     const isPath = value.startsWith("/") && (exists(value) || /[^A-Za-z0-9+/=]/.test(value));
@@ -70,6 +70,7 @@ export interface Fingerprint {
 /** Replaces known credentials, in each of their spellings. A login may add more during a run. */
 export class Redactor {
   #forms: string[] = [];
+  #spared = new Set<string>();
 
   /** `fingerprinted` are credentials of an earlier process, whose values this one does not have. */
   constructor(private fingerprinted: readonly Fingerprint[] = []) {}
@@ -78,7 +79,14 @@ export class Redactor {
     const forms = secrets.map((secret) => secret.trim())
       .filter((secret) => secret.length >= SHORTEST_SECRET)
       .flatMap(spellings);
-    this.#forms = [...new Set([...this.#forms, ...forms])].sort((a, b) => b.length - a.length);
+    this.#forms = [...new Set([...this.#forms, ...forms])].filter((form) => !this.#spared.has(form))
+      .sort((a, b) => b.length - a.length);
+  }
+
+  /** Stops treating as secret whatever `isPublic` picks. */
+  async spare(isPublic: (form: string) => Promise<boolean>): Promise<void> {
+    for (const form of this.#forms) if (await isPublic(form)) this.#spared.add(form);
+    this.add([]);
   }
 
   /** With these, a later process can redact the same values, whatever its own environment holds. */

@@ -56,6 +56,7 @@ export const RUN_FLAGS: Record<string, Flag> = {
   },
   "model": { value: "MODEL", help: "override the config's model, which makes a new arm" },
   "effort": { value: "LEVEL", help: "override the config's effort, which makes a new arm" },
+  "no-meter": { help: "pass the model's traffic on unread, and give the agent the real key" },
   "po-agent": {
     value: "NAME",
     help: "the agent that plays the product owner; default: the worker's",
@@ -133,6 +134,7 @@ export function runRequest(args: Args): RunRequest {
       budgetUsd: numberFlag(args, "budget"),
       jobs: jobsFlag(args),
       shell: shellFlag(args),
+      meter: switches["no-meter"] ? false : undefined,
       ...sandboxFlags(args),
     },
     executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),

@@ -1,8 +1,9 @@
 import { join } from "@std/path";
-import { type Environment, NETWORK_VARIABLES } from "../../system/environment.ts";
+import { type Environment, NETWORK_VARIABLES, pickVariables } from "../../system/environment.ts";
 import { makeFolder } from "../../system/files.ts";
 import { secretsIn } from "../../system/secrets.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
+import type { Vault } from "../vault.ts";
 import { shareHelperKey, TTL_VARIABLE } from "./key_helper.ts";
 import { CREDENTIAL_VARIABLES, credentialsIn, shareLogin } from "./login.ts";
 import { isOn, lendCloud, PROVIDER_SWITCHES, SKIP_SWITCHES } from "./providers.ts";
@@ -21,11 +22,43 @@ const PASSED_ON = [
   "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
 ];
 
+/** The variables that requests carry as they are. */
+const KEY_VARIABLES = [
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "ANTHROPIC_AWS_API_KEY",
+  "ANTHROPIC_FOUNDRY_API_KEY",
+  "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+];
+
 /** Reading the copied key costs nothing, so the CLI may look for a new one often. */
 const KEY_FILE_TTL_MS = "5000";
 
 export function configFolder(home: string): string {
   return join(home, ".claude");
+}
+
+/** The CLI reads an administrator's address by itself, so that cannot be rerouted. */
+async function canBeMetered(env: Environment, vault: Vault): Promise<boolean> {
+  const managed = managedLogin().env.ANTHROPIC_BASE_URL ?? "";
+  return !env.CLAUDE_CODE_CLIENT_CERT && await vault.reroute(managed) === managed;
+}
+
+/** The user's variables for the CLI. Other keys, such as one for the admin API, stay behind. */
+async function passedVariables({ vault, redactor }: ConnectRequest): Promise<Environment> {
+  const { ANTHROPIC_CUSTOM_HEADERS: headers, ...all } = userVariables(PASSED_ON);
+  if (!await canBeMetered(all, vault)) vault.leaveUnmetered();
+  const others = Object.entries(all).filter(([name]) => !/^ANTHROPIC_.*KEY$/.test(name));
+  const env = Object.fromEntries(others.filter(([name]) => !KEY_VARIABLES.includes(name)));
+  redactor.add(secretsIn(env));
+  if (headers) {
+    env.ANTHROPIC_CUSTOM_HEADERS = headers.replace(
+      /^([^:\n]+):(.*)$/gm,
+      (_line, field, value) => `${field}: ${vault.standIn(value.trim(), { field: field.trim() })}`,
+    );
+  }
+  return { ...env, ...vault.standIns(pickVariables(KEY_VARIABLES, all), KEY_VARIABLES) };
 }
 
 export async function connect(request: ConnectRequest): Promise<Connection> {
@@ -45,9 +78,9 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
     };
     return { env: { ...own, ...offline, ANTHROPIC_BASE_URL: request.scripted }, paths: [] };
   }
-  const { redactor } = request;
-  const env = userVariables(PASSED_ON);
-  const cloud = await lendCloud({ user: userVariables(["*"]), home, redactor });
+  const { vault, redactor } = request;
+  const env = await passedVariables(request);
+  const cloud = await lendCloud({ user: userVariables(["*"]), home, vault, redactor });
   // A cloud has no use for the user's own account, unless a gateway stands in front of it.
   if (cloud && !SKIP_SWITCHES.some((name) => isOn(env[name]))) {
     const { ANTHROPIC_API_KEY: _key, CLAUDE_CODE_OAUTH_TOKEN: _token, ...rest } = env;
@@ -61,7 +94,7 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
   };
   const { apiKeyHelper } = userSettings();
   if (apiKeyHelper) {
-    const refresh = await shareHelperKey(apiKeyHelper, { home, redactor });
+    const refresh = await shareHelperKey(apiKeyHelper, { home, vault });
     return { ...connection, env: { ...connection.env, [TTL_VARIABLE]: KEY_FILE_TTL_MS }, refresh };
   }
   return credentialsIn(env).length > 0

@@ -4,13 +4,13 @@ import { none } from "../../sandbox/none.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
-import type { Redactor } from "../../system/secrets.ts";
 import { shellQuote } from "../../system/text.ts";
 import { keepLent, writeLogin } from "../lending.ts";
+import type { Vault } from "../vault.ts";
 import { userFile, userSettings, userVariables } from "./user_settings.ts";
 
 // The user's `apiKeyHelper` needs their home and their vault, so it runs here, outside the sandbox.
-// The CLI gets a helper of ours, which prints the latest key from a file.
+// The CLI gets a helper of ours, which prints the latest key's stand-in from a file.
 
 export const TTL_VARIABLE = "CLAUDE_CODE_API_KEY_HELPER_TTL_MS";
 
@@ -46,13 +46,11 @@ async function runHelper(command: string): Promise<string> {
 /** Copies the helper's key to a private home, and returns the function that keeps it current. */
 export function shareHelperKey(
   command: string,
-  { home, redactor }: { home: string; redactor: Redactor },
+  { home, vault }: { home: string; vault: Vault },
 ): Promise<() => Promise<void>> {
   const ttl = Number(userVariables([TTL_VARIABLE])[TTL_VARIABLE]) || DEFAULT_TTL_MS;
   return keepLent(async () => {
-    const key = await runHelper(command);
-    redactor.add([key]);
-    writeLogin(home, KEY_FILE, key);
+    writeLogin(home, KEY_FILE, vault.standIn(await runHelper(command)));
     return Date.now() + ttl;
   });
 }

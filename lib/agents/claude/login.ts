@@ -132,11 +132,10 @@ function isDue(login: OauthLogin | undefined): boolean {
  * current.
  * The refresh token stays behind: using one revokes it, so a private copy could log the user out.
  */
-export function shareLogin({ install, place, redactor }: ConnectRequest): () => Promise<void> {
+export function shareLogin({ install, place, vault }: ConnectRequest): () => Promise<void> {
   const write = (name: string, value: object): string =>
     writeLogin(place.home, `.claude/${name}`, JSON.stringify(value));
-  const { primaryApiKey, oauthAccount } = readState();
-  redactor.add(primaryApiKey ? [primaryApiKey] : []);
+  const { primaryApiKey, oauthAccount } = vault.standIns(readState(), ["primaryApiKey"]);
   if (primaryApiKey || oauthAccount) {
     write(".claude.json", { primaryApiKey, oauthAccount });
   }
@@ -150,8 +149,8 @@ export function shareLogin({ install, place, redactor }: ConnectRequest): () => 
     }
     const login = await readLogin();
     if (!login || login.accessToken === copied) return;
-    redactor.add([login.accessToken, login.refreshToken ?? ""]);
-    write(CREDENTIALS, { claudeAiOauth: { ...login, refreshToken: null } });
+    const accessToken = vault.standIn(login.accessToken);
+    write(CREDENTIALS, { claudeAiOauth: { ...login, accessToken, refreshToken: null } });
     copied = login.accessToken;
   };
 }

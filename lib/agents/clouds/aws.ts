@@ -25,6 +25,7 @@ const SETTINGS = [
   "ca_bundle",
 ];
 const KEY_VARIABLES = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+const BEARER = "AWS_BEARER_TOKEN_BEDROCK";
 const KEYS_FILE = ".aws/keys.json";
 
 function variableFor(setting: string): string {
@@ -96,10 +97,12 @@ export async function lendAws(borrower: Borrower, { signs = true } = {}): Promis
   const settings = await settingsOf(user);
   const regions = [settings.AWS_REGION ?? "us-east-1", user.ANTHROPIC_SMALL_FAST_MODEL_AWS_REGION];
   const login = { endpoints: awsHosts(regions.filter(Boolean)), paths: [] };
-  const token = pickVariables(["AWS_BEARER_TOKEN_BEDROCK"], user);
-  if (!signs || token.AWS_BEARER_TOKEN_BEDROCK) return { ...login, env: { ...settings, ...token } };
+  const token = borrower.vault.standIns(pickVariables([BEARER], user), [BEARER]);
+  if (!signs || token[BEARER]) return { ...login, env: { ...settings, ...token } };
   if (user.AWS_ACCESS_KEY_ID && !user.AWS_PROFILE) {
-    return { ...login, env: { ...settings, ...pickVariables(KEY_VARIABLES, user) } };
+    const keys = pickVariables(KEY_VARIABLES, user);
+    borrower.redactor.add(Object.values(keys));
+    return { ...login, env: { ...settings, ...keys } };
   }
   const refresh = await keepLent(() => lendKeys(borrower));
   const profile = `[default]\ncredential_process = cat "${join(home, KEYS_FILE)}"\n`;

@@ -3,6 +3,7 @@ import { pickVariables } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { parseLine } from "../../system/lines.ts";
 import { which } from "../../system/places.ts";
+import { secretsIn } from "../../system/secrets.ts";
 import { lastLines, runTool } from "../../system/shell.ts";
 import { shellQuote } from "../../system/text.ts";
 import { keepLent, writeLogin } from "../lending.ts";
@@ -22,19 +23,18 @@ export function azureHosts(resource: string | undefined): string[] {
 }
 
 /** Gives the time at which it is due again. */
-async function lendToken({ user, home, redactor }: Borrower): Promise<number> {
+async function lendToken({ user, home, vault }: Borrower): Promise<number> {
   const { stdout, stderr } = await runTool([
     ...["az", "account", "get-access-token", "--output", "json"],
     ...["--resource", "https://cognitiveservices.azure.com"],
     ...user.AZURE_TENANT_ID ? ["--tenant", user.AZURE_TENANT_ID] : [],
   ], { env: user });
-  const { accessToken, expires_on = 0 } = parseLine(stdout) ?? {};
-  if (!accessToken) {
+  const token = parseLine(stdout) ?? {};
+  if (!token.accessToken) {
     throw new BlockedError(`az gave no token. Run \`az login\`.\n${lastLines(stderr, 2)}`);
   }
-  redactor.add([accessToken]);
-  writeLogin(home, TOKEN_FILE, stdout);
-  return expires_on * 1000 - RENEW_WITHIN_MS;
+  writeLogin(home, TOKEN_FILE, JSON.stringify(vault.standIns(token, ["accessToken"])));
+  return (token.expires_on ?? 0) * 1000 - RENEW_WITHIN_MS;
 }
 
 /**
@@ -45,6 +45,7 @@ export async function lendEntraId(borrower: Borrower): Promise<CloudLogin> {
   const { user, home } = borrower;
   const env = pickVariables(VARIABLES, user);
   if (PROOFS.some((name) => env[name]) || which("az") === null) {
+    borrower.redactor.add(secretsIn(env));
     return { env, paths: [], endpoints: [env.AZURE_AUTHORITY_HOST ?? "login.microsoftonline.com"] };
   }
   const refresh = await keepLent(() => lendToken(borrower));

@@ -1,12 +1,14 @@
 import type { Environment } from "../../system/environment.ts";
 import type { Redactor } from "../../system/secrets.ts";
 import type { Connection } from "../agent.ts";
+import type { Vault } from "../vault.ts";
 
 export interface Borrower {
   /** The variables that the user's own CLI would have. */
   user: Environment;
   /** The private home. */
   home: string;
+  vault: Vault;
   redactor: Redactor;
 }
 

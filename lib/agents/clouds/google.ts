@@ -41,8 +41,9 @@ function textsAt(keys: RegExp, value: object): string[] {
 }
 
 /** Only the application's default login. gcloud's other accounts lie beside it. */
-export function lendGoogle({ user, home, redactor }: Borrower, { signs = true } = {}): CloudLogin {
-  const env = pickVariables(VARIABLES, user);
+export function lendGoogle(borrower: Borrower, { signs = true } = {}): CloudLogin {
+  const { user, home, vault, redactor } = borrower;
+  const env = vault.standIns(pickVariables(VARIABLES, user), ["GOOGLE_VERTEX_API_KEY"]);
   const path = user.GOOGLE_APPLICATION_CREDENTIALS ||
     join(user.CLOUDSDK_CONFIG || join(homeFolder(), ".config/gcloud"), FILE);
   const text = signs ? readTextIfAny(path) : null;

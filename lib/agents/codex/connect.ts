@@ -2,11 +2,14 @@ import { isAbsolute, join } from "@std/path";
 import { type Environment, pickVariables } from "../../system/environment.ts";
 import { writeText } from "../../system/files.ts";
 import { which } from "../../system/places.ts";
+import { SECRET_NAME } from "../../system/secrets.ts";
 import { shellQuote } from "../../system/text.ts";
 import type { Connection, ConnectRequest, Place } from "../agent.ts";
+import type { Vault } from "../vault.ts";
 import { GUARD, guardPath } from "./guard.ts";
 import { findLogin, shareLogin } from "./login.ts";
 import {
+  type Provider,
   providerIn,
   reachProvider,
   type Routing,
@@ -63,7 +66,34 @@ async function writeConfig(
   writeText(guardPath(place.home), GUARD);
 }
 
-export async function connect({ place, scripted, redactor }: ConnectRequest): Promise<Connection> {
+/** The provider as the CLI is to have it, with the variables that it names. */
+function withStandIns(provider: Provider, vault: Vault): { provider: Provider; env: Environment } {
+  const variable = (name: string, field?: string): Environment =>
+    vault.standIns(pickVariables([name]), [name], { field });
+  const named = Object.entries(provider.env_http_headers ?? {})
+    .map(([field, name]) => variable(name, field));
+  const { http_headers, query_params: query } = provider;
+  return {
+    provider: {
+      ...vault.standIns(provider, ["experimental_bearer_token"]),
+      http_headers: http_headers && vault.headers(http_headers),
+      query_params: query &&
+        vault.standIns(query, Object.keys(query).filter((name) => SECRET_NAME.test(name))),
+    },
+    env: Object.assign(variable(provider.env_key ?? ""), ...named),
+  };
+}
+
+/** `codex exec` reads no OPENAI_API_KEY. It signs its requests with CODEX_ACCESS_TOKEN. */
+function loginVariable(name: string, { vault, redactor }: ConnectRequest): Environment {
+  const value = Deno.env.get(name) as string;
+  if (name.endsWith("_API_KEY")) return { CODEX_API_KEY: vault.standIn(value) };
+  redactor.add([value]);
+  return { [name]: value };
+}
+
+export async function connect(request: ConnectRequest): Promise<Connection> {
+  const { place, scripted, vault, redactor } = request;
   const own: Environment = { CODEX_HOME: codexHome(place.home) };
   if (scripted !== null) {
     // With the older subagent tools, one scripted reply could not both start a subagent and wait
@@ -72,34 +102,22 @@ export async function connect({ place, scripted, redactor }: ConnectRequest): Pr
     return { env: own, paths: [] };
   }
   const routing = await userRouting();
-  await writeConfig(place, routing);
-  const reach = await reachProvider(routing, {
-    user: Deno.env.toObject(),
-    home: place.home,
-    redactor,
-  });
-  const { env_key: key, env_http_headers: named, ...definition } = providerIn(routing);
-  const forProvider = pickVariables([key ?? "", ...Object.values(named ?? {})]);
-  const written = [
-    definition.experimental_bearer_token ?? "",
-    ...Object.values(definition.http_headers ?? {}),
-  ];
-  redactor.add([
-    ...Object.values(forProvider),
-    ...written.map((value) => value.replace(/^Bearer\s+/i, "")),
-  ]);
-  const env = {
-    ...reach.env,
-    ...forProvider,
-    ...pickVariables(["OPENAI_ORGANIZATION", "OPENAI_PROJECT"]),
-    ...own,
-  };
-  const login = definition.requires_openai_auth ? findLogin() : null;
-  if (login !== null && isAbsolute(login)) {
-    const share = shareLogin(place.home, redactor);
-    return { ...reach, env, refresh: () => Promise.resolve(share()) };
+  const lent = await vault.reroute(structuredClone(routing));
+  const env = { ...pickVariables(["OPENAI_ORGANIZATION", "OPENAI_PROJECT"]), ...own };
+  for (const [id, defined] of Object.entries(lent.model_providers ?? {})) {
+    const { provider, env: variables } = withStandIns(defined, vault);
+    lent.model_providers![id] = provider;
+    Object.assign(env, variables);
   }
-  // `codex exec` reads no OPENAI_API_KEY.
-  const variable = login && { [login.replace("OPENAI", "CODEX")]: Deno.env.get(login) as string };
-  return { ...reach, env: { ...env, ...variable } };
+  await writeConfig(place, lent);
+  const borrower = { user: Deno.env.toObject(), home: place.home, vault, redactor };
+  const reach = await reachProvider(routing, borrower);
+  const connection = { ...reach, env: { ...reach.env, ...env } };
+  const login = providerIn(routing).requires_openai_auth ? findLogin() : null;
+  if (login === null) return connection;
+  if (!isAbsolute(login)) {
+    return { ...connection, env: { ...connection.env, ...loginVariable(login, request) } };
+  }
+  const share = shareLogin(place.home, vault);
+  return { ...connection, refresh: () => Promise.resolve(share()) };
 }

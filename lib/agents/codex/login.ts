@@ -2,8 +2,8 @@ import { join } from "@std/path";
 import { exists, readTextIfAny } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { homeFolder } from "../../system/places.ts";
-import type { Redactor } from "../../system/secrets.ts";
 import { writeLogin } from "../lending.ts";
+import type { Vault } from "../vault.ts";
 
 export function userFile(name: string): string {
   return join(Deno.env.get("CODEX_HOME") || join(homeFolder(), ".codex"), name);
@@ -20,18 +20,17 @@ export function findLogin(): string | null {
  * Copies the user's login to a private home, and returns the function that keeps it current.
  * The refresh token stays behind: it works only once, so a private copy could log the user out.
  */
-export function shareLogin(home: string, redactor: Redactor): () => void {
+export function shareLogin(home: string, vault: Vault): () => void {
   let copied: string | null = null;
   return () => {
     const text = readTextIfAny(userFile("auth.json"));
     const login = parseLine(text ?? "");
     if (!login || text === copied) return;
     copied = text;
-    const { OPENAI_API_KEY: key, auth_mode, tokens, last_refresh } = login;
-    redactor.add(
-      [key, tokens?.id_token, tokens?.access_token, tokens?.refresh_token].filter(Boolean),
-    );
-    const safe = tokens && { ...tokens, refresh_token: "" };
+    const { OPENAI_API_KEY: key, auth_mode, tokens, last_refresh } = vault
+      .standIns(login, ["OPENAI_API_KEY"]);
+    const safe = tokens &&
+      { ...vault.standIns(tokens, ["id_token", "access_token"]), refresh_token: "" };
     const lent = { OPENAI_API_KEY: key, auth_mode, tokens: safe, last_refresh };
     writeLogin(home, ".codex/auth.json", JSON.stringify(lent));
   };

@@ -17,6 +17,7 @@ export interface Provider {
   env_key?: string;
   env_http_headers?: Record<string, string>;
   http_headers?: Record<string, string>;
+  query_params?: Record<string, string>;
   experimental_bearer_token?: string;
   requires_openai_auth?: boolean;
   aws?: { profile?: string; region?: string };

@@ -1,12 +1,14 @@
 import { dirname, join } from "@std/path";
+import { hostOf, onLoopback } from "../../sandbox/proxy/hosts.ts";
 import type { Environment } from "../../system/environment.ts";
 import { makeFolder, writeJson, writeText } from "../../system/files.ts";
+import { secretsIn } from "../../system/secrets.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
 import { QUIET } from "./catalogue.ts";
 import { shareLogin } from "./login.ts";
 import { OBSERVER, observerPath } from "./observer.ts";
 import { skipPluginLibrary } from "./plugin_library.ts";
-import { reachProvider, splitModel } from "./provider.ts";
+import { addressIn, reachProvider, splitModel } from "./provider.ts";
 import { ripgrep } from "./ripgrep.ts";
 import { userProvider } from "./user_config.ts";
 
@@ -36,8 +38,19 @@ function withVersion(url: string): string {
   return `${url.replace(/(\/v1)?\/*$/, "")}/v1`;
 }
 
+/** For its own options and for each model's. Any other credential is one that it signs with. */
+function withStandIns(definition: unknown, { vault, redactor }: ConnectRequest): unknown {
+  return JSON.parse(JSON.stringify(definition), (key, value) => {
+    if (key === "headers") return vault.headers(value);
+    if (typeof value !== "string") return value;
+    if (["apiKey", "authToken"].includes(key)) return vault.standIn(value);
+    redactor.add(secretsIn({ [key]: value }));
+    return value;
+  });
+}
+
 export async function connect(request: ConnectRequest): Promise<Connection> {
-  const { place: { home }, model, scripted, redactor } = request;
+  const { place: { home }, model, scripted, vault } = request;
   const { provider, id } = splitModel(model);
   const rg = await ripgrep();
   Deno.symlinkSync(rg, join(makeFolder(join(home, ".cache/opencode/bin")), "rg"));
@@ -57,15 +70,14 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
   const { env, ...reach } = await reachProvider(definition, request);
   // The AWS profile that the run is lent is the default one.
   if (env.AWS_PROFILE) delete definition.options?.profile;
+  const [listed] = onLoopback(reach.endpoints.slice(0, 1).map(hostOf));
+  // Only an address in the config can be rerouted, and not one in the catalogue.
+  if (listed && !addressIn(definition) && !Object.values(env).includes(reach.endpoints[0])) {
+    definition.options = { ...definition.options, baseURL: reach.endpoints[0] };
+  }
   if (env.ANTHROPIC_BASE_URL) env.ANTHROPIC_BASE_URL = withVersion(env.ANTHROPIC_BASE_URL);
-  const { apiKey, headers } = definition.options ?? {};
-  const written = [apiKey ?? "", ...Object.values(headers ?? {})].map((value) => String(value));
-  const named = written.flatMap((value) =>
-    [...value.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => env[name] ?? "")
-  );
-  redactor.add([...written.map((value) => value.replace(/^Bearer\s+/i, "")), ...named]);
-  writeConfig(home, provider, definition);
-  const share = shareLogin(provider, { home, redactor });
+  writeConfig(home, provider, await vault.reroute(withStandIns(definition, request)));
+  const share = shareLogin(provider, { home, vault });
   return {
     env: { ...env, ...QUIET, ...ownFolders(home) },
     paths: [...paths, ...reach.paths],

@@ -3,8 +3,8 @@ import { join } from "@std/path";
 import { exists, readTextIfAny } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { homeFolder } from "../../system/places.ts";
-import type { Redactor } from "../../system/secrets.ts";
 import { writeLogin } from "../lending.ts";
+import type { Vault } from "../vault.ts";
 
 const LOGIN_FILE = "opencode/auth.json";
 
@@ -34,15 +34,17 @@ export function storedLogins(): Record<string, any> {
  */
 export function shareLogin(
   provider: string,
-  { home, redactor }: { home: string; redactor: Redactor },
+  { home, vault }: { home: string; vault: Vault },
 ): () => void {
   let copied: string | undefined;
   return () => {
     const login = storedLogins()[provider];
     if (!login || JSON.stringify(login) === copied) return;
     copied = JSON.stringify(login);
-    redactor.add([login.key, login.token, login.access, login.refresh].filter(Boolean));
-    const safe = login.type === "oauth" && login.expires !== 0 ? { ...login, refresh: "" } : login;
+    const usable = login.type === "oauth" && login.expires !== 0
+      ? { ...login, refresh: "" }
+      : login;
+    const safe = vault.standIns(usable, ["key", "token", "access", "refresh"]);
     writeLogin(home, `.local/share/${LOGIN_FILE}`, JSON.stringify({ [provider]: safe }));
   };
 }

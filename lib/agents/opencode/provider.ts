@@ -1,6 +1,7 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
 import { type Environment, pickVariables } from "../../system/environment.ts";
 import { BlockedError, UsageError } from "../../system/errors.ts";
+import { SECRET_NAME } from "../../system/secrets.ts";
 import type { ConnectRequest } from "../agent.ts";
 import { lendAws } from "../clouds/aws.ts";
 import { azureHosts } from "../clouds/azure.ts";
@@ -31,7 +32,7 @@ function prefixOf(provider: string): string {
   return `${provider.toUpperCase().replaceAll("-", "_")}_`;
 }
 
-function addressIn(definition: any): string | undefined {
+export function addressIn(definition: any): string | undefined {
   return definition?.options?.baseURL ?? definition?.options?.endpoint ?? definition?.api;
 }
 
@@ -72,7 +73,7 @@ async function lendCloud(
 /** The variables and the hosts of the model's provider, as the user's config defines it. */
 export async function reachProvider(
   definition: any,
-  { model, install, place, redactor }: ConnectRequest,
+  { model, install, place, vault, redactor }: ConnectRequest,
 ): Promise<CloudLogin> {
   const { provider, id } = splitModel(model);
   const { options = {} } = definition;
@@ -81,20 +82,19 @@ export async function reachProvider(
   const cloud = await lendCloud(provider, options, {
     user: Deno.env.toObject(),
     home: place.home,
+    vault,
     redactor,
   });
   // A stored login outranks a key, which may be as strong as GITHUB_TOKEN.
   const listed = listing?.env.filter((name) => !login || !/KEY|TOKEN/.test(name)) ?? [];
-  const env: Environment = {
-    ...pickVariables([
-      ...cloud ? [] : [...listed, `${prefixOf(provider)}*`],
-      ...[...JSON.stringify(definition).matchAll(/\{env:(\w+)\}/g)].map(([, name]) => name),
-      ...definition.env ?? [],
-    ]),
-    ...cloud?.env,
-  };
+  const variables = pickVariables([
+    ...cloud ? [] : [...listed, `${prefixOf(provider)}*`],
+    ...definition.env ?? [],
+  ]);
+  const keys = Object.keys(variables).filter((name) => SECRET_NAME.test(name));
+  const env: Environment = { ...vault.standIns(variables, keys), ...cloud?.env };
   const filledIn = (url: string): string =>
-    url.replace(/(?:\$\{|\{env:)(\w+)\}/g, (_, name) => env[name] ?? "");
+    url.replace(/\$\{(\w+)\}/g, (_, name) => env[name] ?? "");
 
   async function usualHosts(): Promise<string[]> {
     if (cloud || !listing) return cloud?.endpoints ?? [];

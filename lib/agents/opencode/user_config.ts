@@ -7,12 +7,14 @@ import { exists } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import { readUserText } from "../../system/user_text.ts";
 
-/** The sandbox would not show the file behind a `{file:…}`. */
-function withFilesRead(definition: unknown, folder: string): unknown {
-  const read = (_match: string, path: string): string =>
-    readUserText(resolve(folder, path.replace(/^~(?=\/)/, homeFolder()))).trim();
+/** The sandbox gets neither the file behind a `{file:…}` nor the variable behind an `{env:…}`. */
+function filledIn(definition: unknown, folder: string): unknown {
+  const read = (_match: string, kind: string, name: string): string =>
+    kind === "env"
+      ? Deno.env.get(name) ?? ""
+      : readUserText(resolve(folder, name.replace(/^~(?=\/)/, homeFolder()))).trim();
   const fill = (_key: string, value: unknown): unknown =>
-    typeof value === "string" ? value.replace(/\{file:([^}]+)\}/g, read) : value;
+    typeof value === "string" ? value.replace(/\{(file|env):([^}]+)\}/g, read) : value;
   return JSON.parse(JSON.stringify(definition), fill);
 }
 
@@ -42,7 +44,7 @@ export function userProvider(provider: string): { definition: any; isOff: boolea
   const read = layers().map(({ place, text }) => {
     try {
       const config = Object(parse(text.trim() || "{}"));
-      const definition = withFilesRead(config.provider?.[provider] ?? {}, dirname(place));
+      const definition = filledIn(config.provider?.[provider] ?? {}, dirname(place));
       return { definition, on: config.enabled_providers, off: config.disabled_providers };
     } catch (error) {
       throw new UsageError(

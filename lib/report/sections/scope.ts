@@ -45,6 +45,17 @@ function runsText(results: Results): string {
   return `${clauses.filter(Boolean).join(", ")}. The verdict speaks of ${these} only.`;
 }
 
+function meterSentences({ meter: { agrees, differs, unmetered } }: Results): string[] {
+  const all = agrees + differs + unmetered;
+  if (all === 0) return [];
+  const clauses = [
+    `The CLI and the meter agree on ${agrees} of ${plural(all, "run")}.`,
+    differs > 0 && `They differ on ${differs}, and calls that only the meter saw are billed.`,
+    unmetered > 0 && `The meter could not read ${unmetered}, whose bills are the CLI's word.`,
+  ];
+  return [clauses.filter(Boolean).join(" ")];
+}
+
 function registrationText(design: Results["design"]): string {
   if (design.registeredAt === null) {
     return "Nothing was registered: the verdict holds only if the reps were fixed beforehand.";
@@ -78,6 +89,7 @@ export function scopeSentences(results: Results): string[] {
   return [
     runsText(results),
     COST_BASES[results.cost_basis],
+    ...meterSentences(results),
     ...designSentences(results),
   ];
 }
