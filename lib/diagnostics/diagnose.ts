@@ -8,9 +8,11 @@ import { makeFolder, remove, writeAtomic } from "../system/files.ts";
 import { cachePath, tempFolder, which } from "../system/places.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
 import { runTool } from "../system/shell.ts";
+import type { RunRequest } from "../campaign/campaign.ts";
 import { settingsFor } from "../campaign/settings.ts";
 import { METRICS } from "../metrics/registry.ts";
 import type { Diagnosis } from "./diagnosis.ts";
+import { tryLogin } from "./login_trial.ts";
 import { toolchainsOnPath, tryInSandbox } from "./toolchains.ts";
 
 type Outcome = Omit<Diagnosis, "name">;
@@ -51,7 +53,7 @@ async function checkAgent(name: string, given: string | undefined): Promise<Outc
 
 function checkLogin(agent: Agent, bench: Bench | null): Outcome {
   const login = agent.findLogin();
-  if (login) return { state: "ok", detail: `${login} (found, not tried)` };
+  if (login) return { state: "ok", detail: `${login} (found; --login tries it)` };
   const { agent: worker, poAgent = worker } = settingsFor(bench).settings;
   return [worker, poAgent].map(agentNamed).includes(agent)
     ? {
@@ -89,9 +91,9 @@ function checkPack(pack: Bench["packs"][number]): Outcome {
     : { state: "warning", detail: `${faults[0]}. ${remedyFor(pack)}` };
 }
 
-/** Looks at the machine and the bench. It installs only the sandbox, and calls no model. */
+/** Looks at the machine and the bench. Unless it is to try the login, it installs only the sandbox. */
 export async function diagnose(
-  options: { bench?: string; executables: Record<string, string | undefined> },
+  options: RunRequest & { bench?: string; triesLogin: boolean; signal: AbortSignal },
 ): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
   const check = async (name: string, look: () => Outcome | Promise<Outcome>): Promise<void> => {
@@ -141,5 +143,8 @@ export async function diagnose(
     await check(`command of ${name}`, () => checkCommand(undefined, own));
   }
   for (const pack of bench?.packs ?? []) await check(`pack ${pack.name}`, () => checkPack(pack));
+  if (options.triesLogin && bench) {
+    await check("login", () => tryLogin(bench!, options, options.signal));
+  }
   return found;
 }

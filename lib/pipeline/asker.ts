@@ -12,6 +12,7 @@ import { requirePrice } from "../campaign/preconditions.ts";
 import { sumTokens, tokens } from "../events/tokens.ts";
 import { askOnce } from "../po/ask_once.ts";
 import { startModelServer } from "../rehearsal/model_server.ts";
+import type { MeterCheck } from "../runs/ledger.ts";
 import { type BilledQuestion, billQuestion } from "../runs/question_bill.ts";
 import { BlockedError } from "../system/errors.ts";
 import { tempFolder } from "../system/places.ts";
@@ -20,6 +21,7 @@ import { Redactor } from "../system/secrets.ts";
 import { dollars } from "../system/text.ts";
 import { bareWorkspace } from "../workspace/workspace.ts";
 import { connectCli } from "./connect_cli.ts";
+import { networkHints } from "./run_network.ts";
 
 export interface Question<Answer> {
   /** What it is about, such as a task's name. It stands in the bill. */
@@ -32,7 +34,7 @@ export interface Question<Answer> {
 }
 
 export type Reply<Answer> =
-  | { answer: Answer; usd: number | null }
+  | { answer: Answer; usd: number | null; meter?: MeterCheck }
   | { answer: null; usd: number | null; problem: string; overBudget: boolean };
 
 /** For the estimate, which errs high: code is dense, and the CLI adds a prompt of its own. */
@@ -172,9 +174,12 @@ export class Asker {
     await billQuestion(out, { ...unanswered, usd, usd_is_lower_bound, tokens: counted });
 
     const answer = question.schema.safeParse(reply.value);
-    if (answer.success) return { answer: answer.data, usd };
+    if (answer.success) return { answer: answer.data, usd, meter: reply.bill.meter };
     signal.throwIfAborted();
-    if (reply.error) throw new BlockedError(`${this.role.agent.name}: ${reply.problem}`);
+    if (reply.error || cli.fault()) {
+      const causes = [cli.fault() ?? reply.problem, ...networkHints([cli])];
+      throw new BlockedError(`${this.role.agent.name}: ${causes.join("\n")}`);
+    }
     return { answer: null, usd, problem: reply.problem, overBudget: false };
   }
 }

@@ -1,4 +1,5 @@
 // A provider will search and fetch the web for whoever asks, which would get round a sealed network.
+import { isCall } from "./call.ts";
 import type { Json } from "./decoding.ts";
 
 /** As a tool's type, or as a key. */
@@ -37,6 +38,8 @@ function findIn(request: Json): string | null {
 
 /** The part of a request that asks the provider to reach the web, or null. */
 export function webAccessIn(url: URL, request: Json): string | null {
-  const isSearch = /\/(web_)?search\/?$/.test(url.pathname);
-  return isSearch ? "search" : findIn(request)?.slice(0, 80) ?? null;
+  if (/\/(web_)?search\/?$/.test(url.pathname)) return "search";
+  // A CLI's telemetry may name any tool or link, and asks for nothing.
+  const isForModel = isCall(url, request) || /batch(es|Generate)/.test(url.pathname);
+  return isForModel ? findIn(request)?.slice(0, 80) ?? null : null;
 }

@@ -41,6 +41,8 @@ function join(meter: Meter, url: URL, client: Socket, provider: Socket): void {
       if (sent?.type !== "response.create") return;
       call = meter.startCall(url, sent);
       call.answered(SWITCHING_PROTOCOLS);
+      // Codex warms the connection up with such a request, whose reply may have no counts.
+      if (sent.generate === false) call.costNothing();
     },
   });
   const replies = readAlong(provider, {
