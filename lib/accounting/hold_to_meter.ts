@@ -12,6 +12,7 @@ import type { MeteredCall } from "../events/metered_call.ts";
 import { promptTokens, sumTokens, type Tokens, tokens, totalTokens } from "../events/tokens.ts";
 import type { MeterCheck } from "../runs/ledger.ts";
 import { groupBy } from "../system/group_by.ts";
+import type { Account } from "./attribute.ts";
 import type { Bill } from "./bill.ts";
 import { sumKnown } from "./money.ts";
 import type { Charge } from "./split_model.ts";
@@ -129,13 +130,18 @@ export function holdToMeter(
       ? { ...charge, usd: charge.usd ?? 0, usdList: charge.usdList ?? 0 }
       : charge
   );
+  // Where the agent counted nothing, these calls are its work, and not overhead.
+  const account: Account = {
+    ...ACCOUNT,
+    activity: totalTokens(counted) > 0 ? "overhead" : "unknown",
+  };
   const isPartlyPriced = added.some(({ usd }) => usd === null) && reportedUsd > 0;
   const agrees = isPriceOnly
     ? added.every(({ usd }) => usd === 0)
     : added.length === 0 && totalTokens(seen) === totalTokens(counted);
   return {
     ...bill,
-    charges: [...own, ...added],
+    charges: [...own, ...added.map((charge) => ({ ...charge, account }))],
     lowerBound: brokeOff || isPartlyPriced || (bill.lowerBound && !sawAll),
     meter: isUnread ? "unmetered" : agrees ? "agrees" : "differs",
   };

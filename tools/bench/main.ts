@@ -9,6 +9,7 @@ import { analyze } from "./analyze.ts";
 import { decide } from "./decide.ts";
 import { manyRuns } from "./many_runs.ts";
 import { type Context, execute, type Figure } from "./measure.ts";
+import { meter } from "./meter.ts";
 import { mining } from "./mining.ts";
 import { reaccount } from "./reaccount.ts";
 import { scoring } from "./scoring.ts";
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, (context: Context) => Promise<Figure[]>> = {
   "start-up": startUp,
   "many-runs": manyRuns,
   "work-copy": workCopy,
+  meter,
   scoring,
   reaccount,
   analyze,

@@ -28,10 +28,14 @@ async function writeRepo(repo: string): Promise<void> {
   await git(repo, ["commit", "-qm", "Start"]);
 }
 
-async function writeBench(
-  bench: string,
-  { repo, agent }: { repo: string; agent: string },
-): Promise<void> {
+/** A repo, an agent that ends at once, and a bench of the two. */
+export async function writeStandInBench(
+  folder: string,
+): Promise<{ repo: string; agent: string; bench: string }> {
+  const [repo, agent, bench] = ["repo", "agent", "bench"].map((name) => join(folder, name));
+  await writeRepo(repo);
+  writeText(agent, AGENT);
+  Deno.chmodSync(agent, 0o755);
   writeJson(join(bench, "bench.jsonc"), {});
   writeJson(join(bench, "packs/configs.jsonc"), {
     configs: { bare: { agent: "command", command: [agent] } },
@@ -44,6 +48,7 @@ async function writeBench(
   });
   writeText(join(bench, "tasks/answer.md"), "Write the answer.\n");
   writeText(join(bench, "matrix.txt"), `bare 1-${RUNS}\n`);
+  return { repo, agent, bench };
 }
 
 const PROVIDER = `import { exec } from "node:child_process";
@@ -85,13 +90,8 @@ async function promptfooCommand(): Promise<string[]> {
  * keeps a record.
  */
 export async function manyRuns({ binary, folder }: Context): Promise<Figure[]> {
-  const [repo, agent, bench, theirs, out] = ["repo", "agent", "bench", "promptfoo", "out"].map(
-    (name) => join(folder, name),
-  );
-  await writeRepo(repo);
-  writeText(agent, AGENT);
-  Deno.chmodSync(agent, 0o755);
-  await writeBench(bench, { repo, agent });
+  const { repo, agent, bench } = await writeStandInBench(folder);
+  const [theirs, out] = ["promptfoo", "out"].map((name) => join(folder, name));
   writeText(join(theirs, "provider.mjs"), PROVIDER);
   writeJson(join(theirs, "promptfooconfig.json"), {
     prompts: ["Write the answer."],
