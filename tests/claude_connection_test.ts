@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { keychainQuery } from "../lib/agents/claude/login.ts";
 import { ownPath } from "../lib/bench/embedded.ts";
-import { secretsIn } from "../lib/system/secrets.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
 
@@ -15,7 +14,7 @@ const ELSEWHERE = "http://127.0.0.1:2";
 const PERSONAL = { ANTHROPIC_API_KEY: "dummy-personal-key" };
 
 /**
- * What the CLI would be given.
+ * What the CLI would be given with no meter.
  * Test files share their variables, so this takes a process of its own.
  */
 async function connectWith(settings, { shell = {}, scripted = null, managed = {} } = {}) {
@@ -30,7 +29,9 @@ async function connectWith(settings, { shell = {}, scripted = null, managed = {}
     MANAGED.folders = [${JSON.stringify(writeFiles(scratch("managed"), managed))}];
     const redacted = [];
     const redactor = { add: (secrets) => redacted.push(...secrets) };
-    const { env } = await claude.connect({ ...${JSON.stringify(request)}, redactor });
+    const { Vault } = await import(${JSON.stringify(join(ownPath(), "lib/agents/vault.ts"))});
+    const vault = new Vault(null, redactor);
+    const { env } = await claude.connect({ ...${JSON.stringify(request)}, redactor, vault });
     const models = ["sonnet", "Sonnet[1m]", "opus", "mine"].map(claude.modelBehind);
     console.log(JSON.stringify({ env, redacted, login: claude.findLogin(), models }));`;
   const HOME = writeFiles(scratch("home"), { ".claude/settings.json": settings });
@@ -51,7 +52,7 @@ describe("Claude Code's connection", () => {
       "eu-west-1",
       undefined,
     ]);
-    assert.ok(secretsIn(bedrock.env).includes("dummy-aws-token"));
+    assert.ok(bedrock.redacted.includes("dummy-aws-token"));
     assert.match(bedrock.login, /^CLAUDE_CODE_USE_BEDROCK in .*settings\.json$/);
     const vertex = await connectWith({ env: { ...clouds, CLAUDE_CODE_USE_VERTEX: "1" } });
     assert.deepEqual([vertex.env.AWS_REGION, vertex.env.CLOUD_ML_REGION], [undefined, "global"]);
@@ -64,6 +65,15 @@ describe("Claude Code's connection", () => {
     assert.deepEqual([env.ANTHROPIC_AUTH_TOKEN, env.ANTHROPIC_API_KEY], [
       "dummy-gateway-token",
       undefined,
+    ]);
+  });
+
+  it("leaves a key behind that is not for models", async () => {
+    const { env } = await connectWith({}, {
+      shell: { ...PERSONAL, ANTHROPIC_ADMIN_KEY: "dummy-admin" },
+    });
+    assert.deepEqual(Object.keys(env).filter((name) => name.endsWith("KEY")), [
+      "ANTHROPIC_API_KEY",
     ]);
   });
 
@@ -97,7 +107,7 @@ describe("Claude Code's connection", () => {
     });
     assert.deepEqual([env.AWS_ACCESS_KEY_ID, redacted, login], [
       "work",
-      ["dummy-team-token"],
+      ["dummy-team-token", "work"],
       "the managed settings",
     ]);
   });

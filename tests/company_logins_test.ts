@@ -2,15 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { expectExit, scratch } from "./support/flowbench.ts";
-import {
-  assertDollars,
-  po,
-  say,
-  scriptedModel,
-  served,
-  shell,
-  write,
-} from "./support/scripted_model.ts";
+import { assertDollars, po, say, scriptedModel, served, shell } from "./support/scripted_model.ts";
 import { assertNotStored } from "./support/secrets.ts";
 import { SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
@@ -33,7 +25,6 @@ describe("a login in the user's Claude Code settings", () => {
     await using model = await scriptedModel({
       worker: [
         shell("node -p 'JSON.stringify(process.env)'"),
-        write("src/notes.txt", `${TOKEN} ${HEADER}`),
         SOLVE,
       ],
     });
@@ -58,18 +49,14 @@ describe("a login in the user's Claude Code settings", () => {
     const calls = model.exchanges.filter(({ request }) => !request.forPo);
     assert.equal(calls[0].request.model, "claude-fable-5-1");
     assertDollars(score.usd, served(calls));
-    assert.ok(calls[1].request.last.includes(TOKEN));
+    assert.match(calls[1].request.last, /"ANTHROPIC_AUTH_TOKEN":"standin0/);
     assert.ok(!calls[1].request.body.includes("planted-"));
     assertNotStored(cwd, [TOKEN, HEADER]);
   });
 
   it("runs apiKeyHelper in the user's home, again when its key is due, and stores no key", async () => {
     await using model = await scriptedModel({
-      worker: [
-        ({ headers }) => say(`Is ${headers.get("x-api-key")} the right key?`),
-        ({ headers }) => write("src/notes.txt", headers.get("x-api-key")),
-        SOLVE,
-      ],
+      worker: [say("Is that right?"), shell('cat "$CLAUDE_CONFIG_DIR/api-key"'), SOLVE],
       po: [po("question", "Yes.")],
     });
     const env = userWith({
@@ -88,6 +75,7 @@ describe("a login in the user's Claude Code settings", () => {
     for (const key of keys) assert.match(key, /^dummy-helper-key-\d+$/);
     // The second call is the PO's, and the third the worker's again.
     assert.notEqual(keys[0], keys[2]);
+    assert.match(model.exchanges[3].request.last, /^standin0/);
     assertNotStored(cwd, ["dummy-helper-key-"]);
   });
 

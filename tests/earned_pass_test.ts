@@ -7,8 +7,7 @@ import { withReporter } from "../lib/languages/runner.ts";
 import { EXIT_GUARD } from "../lib/finalize/checks/cross_check.ts";
 import { identify } from "../lib/finalize/results/test_identity.ts";
 import { scoreSolution } from "../lib/finalize/score_solution.ts";
-import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
-import { layerSettings } from "../lib/bench/settings.ts";
+import { sandboxIfAny } from "./support/in_process.ts";
 import { scratch } from "./support/flowbench.ts";
 import { needing } from "./support/needs.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
@@ -52,9 +51,7 @@ async function score(work, { check, hidden, tests, reference = { "f.js": RIGHT }
   });
   writeFiles(join(root, "hidden/f/files"), hidden);
   const bench = await loadBench(root);
-  const sandbox = await chooseSandbox(bench, {
-    settings: layerSettings({ user: {}, bench: {}, typed: {} }),
-  });
+  const sandbox = await sandboxIfAny(bench);
   return await scoreSolution(bench.task(), { patches: [[join(root, "work.patch")]], sandbox });
 }
 

@@ -281,7 +281,7 @@ describe("with --no-sandbox", needing("linux"), () => {
 });
 
 describe("credentials", () => {
-  it("reach no stored file, though the worker prints, repeats, saves and commits its environment", async () => {
+  it("that are lent reach no stored file, though the worker prints, repeats, saves and commits them", async () => {
     const cwd = tinyBench();
     const dump =
       "const text = JSON.stringify(process.env); console.log(text); fs.mkdirSync('.scratch'); " +
@@ -297,7 +297,8 @@ describe("credentials", () => {
     });
     const env = { GITHUB_TOKEN: "never-passed-on", CLAUDE_CODE_ENTRYPOINT: "never-passed-on" };
     assert.equal(
-      (await expectExit(0, ["run", "bare", "--json"], { cwd, model, env })).json().passed,
+      (await expectExit(0, ["run", "bare", "--json", "--no-meter"], { cwd, model, env })).json()
+        .passed,
       true,
     );
     const printed = model.exchanges[2].request.last;
@@ -334,13 +335,7 @@ describe("credentials", () => {
     ], [
       `Bearer ${login.accessToken}`,
     ]);
-    assert.deepEqual([
-      toolOutput(model).includes(login.accessToken),
-      toolOutput(model).includes(login.refreshToken),
-    ], [
-      true,
-      false,
-    ]);
+    assert.match(toolOutput(model), /"accessToken":"sk-ant-oat01-standin0\w+","refreshToken":null/);
     assert.ok(!(await storedText(cwd, "bare-r1")).includes(login.accessToken));
     assert.deepEqual([Deno.readTextFileSync(path), walk(dirname(path))], [before, [
       ".credentials.json",

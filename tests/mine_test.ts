@@ -7,10 +7,9 @@ import { Miner } from "../lib/authoring/mine/mine.ts";
 import { screen } from "../lib/authoring/mine/screen.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
-import { settingsFor } from "../lib/campaign/settings.ts";
 import { exists, namesIn, remove } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
-import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
+import { sandboxIfAny } from "./support/in_process.ts";
 import { expectExit, scratch, start, until } from "./support/flowbench.ts";
 import { fingerprint, repoWith } from "./support/repos.ts";
 import { addWord, START, TEST_FLAGS } from "./support/shell_history.ts";
@@ -145,7 +144,7 @@ describe("the work that mining does", () => {
   /** The commands of the checks that ran, and what was mined. */
   async function watchMining(path, build) {
     const bench = await loadBench(writeFiles(scratch("bench"), { "bench.jsonc": "{}" }));
-    const real = await chooseSandbox(bench, settingsFor(bench));
+    const real = await sandboxIfAny(bench);
     const commands = [];
     const wrap = (program, access) => {
       commands.push(program.argv.at(-1));

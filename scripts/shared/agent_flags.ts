@@ -8,6 +8,7 @@ export const AGENT_FLAGS: Record<string, Flag> = {
   budget: { value: "USD", help: "the most that this command's use of a model may cost" },
   agent: { ...RUN_FLAGS.agent, help: "the agent to use; default: that of `bare`" },
   model: { value: "MODEL", help: "its model" },
+  "no-meter": RUN_FLAGS["no-meter"],
   rehearse: RUN_FLAGS.rehearse,
   out: RUN_FLAGS.out,
   ...EXECUTABLE_FLAGS,

@@ -48,9 +48,9 @@ describe("Codex", () => {
     });
 
     assert.equal(model.exchanges[0].request.headers.get("authorization"), `Bearer ${ACCESS}`);
-    assert.ok(
-      model.exchanges[1].request.last.includes(ACCESS) &&
-        !model.exchanges[1].request.last.includes(REFRESH),
+    assert.match(
+      model.exchanges[1].request.last,
+      /access_token\W+standin0\w+\W+refresh_token\W+account_id/,
     );
     assert.equal(Deno.readTextFileSync(join(home, ".codex/auth.json")), login);
     assertNotStored(cwd, [ACCESS, REFRESH]);
@@ -134,11 +134,8 @@ describe("OpenCode", () => {
     assertDollars(score.usd + score.usd_po, served(model.exchanges));
     assert.equal(model.exchanges[0].request.headers.get("x-team"), "blue");
     const seen = model.exchanges[1].request.last;
-    assert.deepEqual([ACCESS, REFRESH, OTHER].map((secret) => seen.includes(secret)), [
-      true,
-      false,
-      false,
-    ]);
+    assert.match(seen, /standin0/);
+    assert.deepEqual([ACCESS, REFRESH, OTHER].filter((secret) => seen.includes(secret)), []);
     assert.equal(Deno.readTextFileSync(join(home, path)), login);
     assertNotStored(cwd, [ACCESS, REFRESH]);
   });

@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { loadBench } from "../../lib/bench/bench.ts";
-import { layerSettings } from "../../lib/bench/settings.ts";
 import type { Task } from "../../lib/bench/task.ts";
 import { type Scored, scoreMilestone } from "../../lib/finalize/score_submission.ts";
 import { snapshot } from "../../lib/finalize/work/snapshot.ts";
 import { remove } from "../../lib/system/files.ts";
 import { Redactor } from "../../lib/system/secrets.ts";
 import { borrowingRepo, checkOut } from "../../lib/workspace/checkout.ts";
-import { chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
+import { sandboxIfAny } from "./in_process.ts";
 import { taskRepo } from "../../lib/workspace/task_repo.ts";
 import { expectExit, scratch } from "./flowbench.ts";
 import { repoWith } from "./repos.ts";
@@ -141,9 +140,7 @@ export async function addProject(project: Project, ...flags: string[]): Promise<
     protect: project.firstProtect,
     milestones: [{ ...milestone, oracle: { ...milestone.oracle, restore: FIRST_RESTORE } }],
   };
-  const sandbox = await chooseSandbox(bench, {
-    settings: layerSettings({ user: {}, bench: {}, typed: {} }),
-  });
+  const sandbox = await sandboxIfAny(bench);
   const score = async (files: Files, scored = task): Promise<Scored> => {
     const { submission } = await leaveWork(scored, files);
     return await scoreMilestone({ task: scored, submission, sandbox }, 1);

@@ -8,11 +8,16 @@ import { walk } from "../../system/files.ts";
 import { Redactor } from "../../system/secrets.ts";
 import { reachProvider } from "../codex/provider.ts";
 import { writeLogin } from "../lending.ts";
+import { Vault } from "../vault.ts";
 import { lendAws } from "./aws.ts";
 import { azureHosts } from "./azure.ts";
 import { lendGoogle } from "./google.ts";
 
-const borrower = (user) => ({ user, home: scratch("home"), redactor: new Redactor() });
+function borrower(user) {
+  const redactor = new Redactor();
+  return { user, home: scratch("home"), redactor, vault: new Vault(null, redactor) };
+}
+
 const NO_FILES = {
   AWS_CONFIG_FILE: "/absent",
   AWS_SHARED_CREDENTIALS_FILE: "/absent",
