@@ -81,7 +81,9 @@ async function connectThrough(
   const { install, model } = { ...role, ...connection.standIn };
   const read = [...install.paths, install.executable, ...connection.paths, ...files];
 
-  const metered = vault.isMetered ? [...endpoints, ...isLive ? PROVIDER_HOSTS : []] : [];
+  // A hook or a command agent may call another provider, if the network lets it.
+  const reachesMore = isLive && (!reach.sealed || reach.hosts.length > 0);
+  const metered = vault.isMetered ? [...endpoints, ...reachesMore ? PROVIDER_HOSTS : []] : [];
   await proxy?.allow({ ...reach, hosts: [...endpoints, ...reach.hosts], metered, env });
   const placed = extendWorkspace(workspace, { read, env: { ...env, ...proxy?.env } });
   if (proxy) {

@@ -6,21 +6,28 @@ import type { Tunnels } from "./access.ts";
  * socket of that name in its folder. It closes its output once it listens.
  */
 
+/** It starts before every turn, and IO::Socket would take several times as long to load. */
 const IN_PERL = String.raw`
-use IO::Select; use IO::Socket::INET; use IO::Socket::UNIX; use Socket qw(IPPROTO_TCP TCP_NODELAY);
+use Socket qw(:DEFAULT IPPROTO_TCP TCP_NODELAY);
 $0 = "forwarder"; $SIG{CHLD} = "IGNORE";
-my $listeners = IO::Select->new(map {
-  IO::Socket::INET->new(LocalAddr => "127.0.0.1:$_", Listen => 128) or die "port $_: $!\n"
-} @ARGV);
+for my $port (@ARGV) {
+  socket($listeners{$port}, AF_INET, SOCK_STREAM, 0) and listen_on($listeners{$port}, $port)
+    or die "port $port: $!\n";
+  vec($all, fileno $listeners{$port}, 1) = 1;
+}
+sub listen_on { bind($_[0], pack_sockaddr_in($_[1], INADDR_LOOPBACK)) and listen($_[0], 128) }
 print "listening"; open STDOUT, ">/dev/null"; open STDERR, ">/dev/null";
 while (1) {
-  for my $listener ($listeners->can_read) {
-    my $inside = $listener->accept or next;
+  select(my $ready = $all, undef, undef, undef) > 0 or next;
+  for my $port (grep { vec($ready, fileno $listeners{$_}, 1) } @ARGV) {
+    accept(my $inside, $listeners{$port}) or next;
     next if fork // 1;
-    my $outside = IO::Socket::UNIX->new(Peer => $listener->sockport) or exit;
-    $inside->setsockopt(IPPROTO_TCP, TCP_NODELAY, 1);
+    socket(my $outside, AF_UNIX, SOCK_STREAM, 0) or exit;
+    connect($outside, pack_sockaddr_un($port)) or exit;
+    setsockopt($inside, IPPROTO_TCP, TCP_NODELAY, 1);
     my ($from, $to) = (fork // exit) ? ($inside, $outside) : ($outside, $inside);
-    while (sysread $from, my $bytes, 65536) { print $to $bytes or last }
+    select $to; $| = 1;
+    while (sysread $from, my $bytes, 65536) { print $bytes or last }
     shutdown $to, 1;
     exit;
   }
@@ -53,15 +60,15 @@ Promise.all(ports.map(listen)).then(() => {
  */
 export function openTunnels({ folder, ports }: Tunnels): string {
   return `(
+cd ${shellQuote(folder)} || exit
+unset PERL5OPT NODE_OPTIONS
+export LC_ALL=C
 forward() {
-  cd ${shellQuote(folder)} || exit
-  unset PERL5OPT NODE_OPTIONS
-  export LC_ALL=C
-  if perl -MIO::Socket::UNIX -e 1 2>/dev/null; then exec perl -e ${shellQuote(IN_PERL)} "$@"; fi
-  exec node -e ${shellQuote(IN_NODE)} "$@"
+  said=$(exec </dev/null 2>&1; exec "$@" ${ports.join(" ")} &)
+  case $said in *listening) exit 0 ;; esac
 }
-said=$(exec </dev/null 2>&1; forward ${ports.join(" ")} &)
-case $said in *listening) exit ;; esac
+forward perl -e ${shellQuote(IN_PERL)}
+forward node -e ${shellQuote(IN_NODE)}
 echo "the way to the proxy did not open. It needs perl or node inside the sandbox: $said" >&2
 exit 1
 ) || exit`;

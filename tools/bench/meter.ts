@@ -1,3 +1,7 @@
+import { once } from "node:events";
+import https from "node:https";
+import type { AddressInfo } from "node:net";
+import { Readable } from "node:stream";
 import { join } from "@std/path";
 import { originsPattern } from "../../lib/sandbox/proxy/hosts.ts";
 import { startProxy } from "../../lib/sandbox/proxy/proxy.ts";
@@ -28,20 +32,19 @@ function* reply(batches: number): Generator<Uint8Array> {
 }
 
 /** A model in HTTPS, whose reply has as many batches of fragments as its query says. */
-async function serveModel(folder: string): Promise<Deno.HttpServer<Deno.NetAddr>> {
+async function serveModel(folder: string): Promise<https.Server> {
   const options = "-x509 -newkey rsa:2048 -nodes -subj /CN=model -keyout key.pem -out cert.pem";
   const name = ["-addext", `subjectAltName=IP:${HOST}`];
   await execute(["openssl", "req", ...options.split(" "), ...name], { cwd: folder });
   const [key, cert] = ["key.pem", "cert.pem"].map((it) => Deno.readTextFileSync(join(folder, it)));
-  return Deno.serve(
-    { hostname: HOST, port: 0, key, cert, onListen(): void {} },
-    async (request) => {
-      await request.arrayBuffer();
-      const batches = Number(new URL(request.url).searchParams.get("batches"));
-      const headers = { "content-type": "text/event-stream" };
-      return new Response(ReadableStream.from(reply(batches)), { headers });
-    },
-  );
+  const server = https.createServer({ key, cert }, (request, response) => {
+    // Else each reply waits 40 ms for an acknowledgement, which would hide the meter's time.
+    request.socket.setNoDelay();
+    const batches = Number(new URL(request.url!, "https://model").searchParams.get("batches"));
+    request.resume().on("end", () => Readable.from(reply(batches)).pipe(response));
+  });
+  await once(server.listen(0, HOST), "listening");
+  return server.unref();
 }
 
 async function proxyMegabytes(): Promise<number> {
@@ -50,12 +53,16 @@ async function proxyMegabytes(): Promise<number> {
 }
 
 async function callFigures({ folder }: Context): Promise<Figure[]> {
-  await using model = await serveModel(folder);
-  const url = `https://${HOST}:${model.addr.port}`;
+  const model = await serveModel(folder);
+  const url = `https://${HOST}:${(model.address() as AddressInfo).port}`;
   const trust = { CURL_CA_BUNDLE: join(folder, "cert.pem") };
   const rules = { sealed: true, hosts: [url], metered: [url], env: trust };
   await using proxy = await startProxy({ ...rules, ownLoopback: false });
   await proxy.sync([{ standIn: "stand-in", secret: "made-up", origins: originsPattern([url]) }]);
+  let readCalls = 0;
+  proxy.onCall = ({ tokens, cut_off }) => {
+    if (tokens && !cut_off) readCalls++;
+  };
   const messages = Array(200).fill({ role: "user", content: "word ".repeat(200) });
   writeText(join(folder, "request.json"), JSON.stringify({ model: "m", messages }));
   const call = (query: string, env: Record<string, string>): Promise<string> =>
@@ -66,6 +73,9 @@ async function callFigures({ folder }: Context): Promise<Figure[]> {
   const perCall = (env: Record<string, string>) => async (): Promise<number> =>
     await timed(() => call(`batches=1&call=[1-${CALLS}]`, env)) * 1000 / CALLS;
   const [metered, direct] = await medians(5, [perCall(proxy.env), perCall(trust)]);
+
+  if (readCalls < 5 * CALLS) throw new Error(`the meter read only ${readCalls} calls`);
+  console.error(`A call takes ${direct.toFixed(1)} ms with no proxy.`);
 
   const peakAfter = async (megabytes: number): Promise<number> => {
     await call(`batches=${Math.round(megabytes * 1e6 / BATCH.length)}`, proxy.env);

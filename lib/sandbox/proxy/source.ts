@@ -1,4 +1,4 @@
-import { dirname, join } from "@std/path";
+// Every start of the binary loads this file, so it imports nothing.
 
 /** The program in server/, which Node.js runs. */
 export interface ProxySource {
@@ -20,11 +20,11 @@ export function provideProxySource(load: () => Promise<ProxySource>): void {
 
 export async function proxySource(): Promise<ProxySource> {
   if (loadEmbedded) return await loadEmbedded();
-  const lib = join(dirname(decodeURIComponent(new URL(import.meta.url).pathname)), "../..");
-  const own = [...Deno.readDirSync(join(lib, SERVER))].map(({ name }) => `${SERVER}/${name}`)
+  const inLib = (path: string): URL => new URL(`../../${path}`, import.meta.url);
+  const own = [...Deno.readDirSync(inLib(SERVER))].map(({ name }) => `${SERVER}/${name}`)
     .filter((path) => /(?<!_test)\.ts$/.test(path)).sort();
-  const files = [...own, ...SHARED].map((path) => [path, Deno.readTextFileSync(join(lib, path))]);
-  const { imports } = JSON.parse(Deno.readTextFileSync(join(lib, "../deno.json")));
+  const files = [...own, ...SHARED].map((path) => [path, Deno.readTextFileSync(inLib(path))]);
+  const { imports } = JSON.parse(Deno.readTextFileSync(inLib("../deno.json")));
   const packages = Object.entries<string>(imports)
     .filter(([name]) => files.some(([, text]) => text.includes(` "${name}";`)))
     .map(([name, specifier]) => [name, specifier.split("@").at(-1)]);
