@@ -7,7 +7,7 @@ import { hasServices } from "../sandbox/prelude.ts";
 import type { Reach } from "../sandbox/proxy/hosts.ts";
 import { Proxy } from "../sandbox/proxy/proxy.ts";
 import { type Environment, NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
-import type { Redactor } from "../system/secrets.ts";
+import { type Redactor, secretsIn } from "../system/secrets.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { endpointsIn, passedOn, PROVIDER_HOSTS } from "./passed_variables.ts";
 
@@ -69,6 +69,7 @@ async function connectThrough(
     ? [...connection.endpoints ?? [], ...Object.values(endpointsIn(connection.env))]
     : [scripted];
   const endpoints = [...ofModel, ...passed.endpoints];
+  redactor.add(ofModel.flatMap((url) => secretsIn({ url })));
 
   const env: Environment = { ...passed.env, ...workspace.env, ...connection.env };
   if (isLive) {
@@ -84,7 +85,7 @@ async function connectThrough(
   // A hook or a command agent may call another provider, if the network lets it.
   const reachesMore = isLive && (!reach.sealed || reach.hosts.length > 0);
   const metered = vault.isMetered ? [...endpoints, ...reachesMore ? PROVIDER_HOSTS : []] : [];
-  await proxy?.allow({ ...reach, hosts: [...endpoints, ...reach.hosts], metered, env });
+  await proxy?.allow({ ...reach, hosts: [...reach.hosts, ...endpoints], metered, env });
   const placed = extendWorkspace(workspace, { read, env: { ...env, ...proxy?.env } });
   if (proxy) {
     placed.access = options.isConfined ? proxy.confine(placed.access) : proxy.offer(placed.access);

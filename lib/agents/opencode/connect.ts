@@ -1,5 +1,4 @@
 import { dirname, join } from "@std/path";
-import { hostOf, onLoopback } from "../../sandbox/proxy/hosts.ts";
 import type { Environment } from "../../system/environment.ts";
 import { makeFolder, writeJson, writeText } from "../../system/files.ts";
 import { secretsIn } from "../../system/secrets.ts";
@@ -44,7 +43,8 @@ function withStandIns(definition: unknown, { vault, redactor }: ConnectRequest):
     if (key === "headers") return vault.headers(value);
     if (typeof value !== "string") return value;
     if (["apiKey", "authToken"].includes(key)) return vault.standIn(value);
-    redactor.add(secretsIn({ [key]: value }));
+    const filledIn = secretsIn(Deno.env.toObject()).filter((secret) => value.includes(secret));
+    redactor.add([...secretsIn({ [key]: value }), ...filledIn]);
     return value;
   });
 }
@@ -70,10 +70,11 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
   const { env, ...reach } = await reachProvider(definition, request);
   // The AWS profile that the run is lent is the default one.
   if (env.AWS_PROFILE) delete definition.options?.profile;
-  const [listed] = onLoopback(reach.endpoints.slice(0, 1).map(hostOf));
-  // Only an address in the config can be rerouted, and not one in the catalogue.
-  if (listed && !addressIn(definition) && !Object.values(env).includes(reach.endpoints[0])) {
-    definition.options = { ...definition.options, baseURL: reach.endpoints[0] };
+  const [baseURL = ""] = reach.endpoints;
+  const isFromCatalogue = !addressIn(definition) && !Object.values(env).includes(baseURL);
+  // Only an address in the config can be rerouted.
+  if (isFromCatalogue && await vault.reroute(baseURL) !== baseURL) {
+    definition.options = { ...definition.options, baseURL };
   }
   if (env.ANTHROPIC_BASE_URL) env.ANTHROPIC_BASE_URL = withVersion(env.ANTHROPIC_BASE_URL);
   writeConfig(home, provider, await vault.reroute(withStandIns(definition, request)));

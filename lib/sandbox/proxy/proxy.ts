@@ -151,9 +151,13 @@ export class Proxy implements AsyncDisposable {
       },
     });
     const gatesLoopback = gated.some(({ url, alias }) => !alias && onLoopback([hostOf(url)])[0]);
+    // Some gateways give one of these as their address, which must then lead through the meter.
+    const unmetered = ["::1", "0.0.0.0"].filter((name) =>
+      !metered.some((url) => url.includes(name))
+    );
     this.#ports.push(...near.map(({ port }) => port));
     this.env = {
-      ...proxyVariables(this.#port, gatesLoopback ? [] : [...LOOPBACK, "::1", "0.0.0.0"]),
+      ...proxyVariables(this.#port, gatesLoopback ? [] : [...LOOPBACK, ...unmetered]),
       ...Object.fromEntries(bundle ? CA_BUNDLE_VARIABLES.map((name) => [name, bundle]) : []),
     };
   }

@@ -99,6 +99,12 @@ describe("the proxy", needing("bwrap", "curl"), () => {
     assert.match(company.heads[1], new RegExp(`^CONNECT ${far.address}[^]*${btoa("ada:secret")}`));
   });
 
+  it("is not bypassed for a model at 0.0.0.0", async () => {
+    const metered = ["http://0.0.0.0:4000"];
+    await using proxy = await startProxy({ ...SEALED, hosts: metered, metered });
+    assert.equal(proxy.env.NO_PROXY, "localhost,127.0.0.1,::1");
+  });
+
   it("is reached through Node.js where Perl does not work", async () => {
     using far = await textServer("far", FAR_LOOPBACK);
     await using proxy = await startProxy({ ...SEALED, hosts: [far.address] });
