@@ -209,7 +209,8 @@ for (const host of ["claude", "opencode", "codex"]) {
           !forPo && first.includes("was cut off") ? say("It was done.") : undefined,
       });
       const score = (await expectExit(0, run("bare"), { cwd, model })).json();
-      assert.deepEqual([score.passed, score.turns, score.usd_is_lower_bound], [true, 2, true]);
+      assert.deepEqual([score.passed, score.turns], [true, 2]);
+      assertDollars(score.usd, served(fromWorker(model)));
       assert.equal(new Set(fromWorker(model).map(({ request }) => request.session)).size, 2);
     });
 

@@ -84,7 +84,7 @@ export function sandboxContract(name, { needs, place, containers = (_pid) => [] 
       assertDollars(score.usd + score.usd_po, served(model.exchanges));
     });
 
-    it("is billed exactly for a turn that is interrupted", async () => {
+    it("is billed for an interrupted turn, as a lower bound since a call was cut off", async () => {
       let waiting = false;
       await using model = await scriptedModel({
         worker: [SOLVE, () => {
@@ -98,7 +98,7 @@ export function sandboxContract(name, { needs, place, containers = (_pid) => [] 
       Deno.kill(pid, "SIGINT");
       assert.equal((await outcome).code, 130);
       const score = readJson(cwd, "runs/bare-r1/score.json");
-      assert.deepEqual([score.status, score.usd_is_lower_bound], ["interrupted", false]);
+      assert.deepEqual([score.status, score.usd_is_lower_bound], ["interrupted", true]);
       assertDollars(score.usd, served(model.exchanges));
       assert.deepEqual(await containers(pid), []);
     });

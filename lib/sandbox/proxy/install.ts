@@ -14,6 +14,8 @@ const OPTIONS = [
   "--format=esm",
   "--out-extension:.js=.mjs",
   "--log-level=error",
+  // proxy-chain tells its errors apart by their class's name.
+  "--keep-names",
   // Older packages call `require`, which a module lacks.
   '--banner:js=const require = (await import("node:module")).createRequire(import.meta.url);',
 ];

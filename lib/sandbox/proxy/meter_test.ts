@@ -4,6 +4,7 @@ import net from "node:net";
 import { join } from "node:path";
 import zlib from "node:zlib";
 import { describe, it } from "@std/testing/bdd";
+import { WebSocket, WebSocketServer } from "ws";
 import { scratch, until } from "../../../tests/support/flowbench.ts";
 import { overHttps } from "../../../tests/support/https.ts";
 import { FAR_LOOPBACK } from "../../../tests/support/loopback.ts";
@@ -184,4 +185,42 @@ describe("the meter", needing("curl", "openssl"), () => {
     assert.notEqual((await rig.post()).code, 0);
     assert.deepEqual(await rig.calls(), [[null, null, true]]);
   });
+});
+
+it("the meter reads a compressed WebSocket, and closes it on a search of the web", async () => {
+  const perMessageDeflate = { threshold: 0 };
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, perMessageDeflate });
+  const response = { usage: { input_tokens: 9, output_tokens: 4 } };
+  const heard = [];
+  server.on("connection", (socket) =>
+    socket.on("message", (data) => {
+      heard.push(String(data));
+      socket.send(JSON.stringify({ type: "response.completed", response }));
+    }));
+  await once(server, "listening");
+  const { port } = server.address();
+  const hosts = [`http://127.0.0.1:${port}`];
+  const rules = { sealed: true, hosts, metered: hosts, env: {} };
+  await using proxy = await startProxy({ ...rules, ownLoopback: false });
+  const calls = new Map();
+  proxy.onCall = ({ id, tokens, cut_off, refused }) => calls.set(id, [tokens, cut_off, refused]);
+
+  const relay = await proxy.portFor({ host: "127.0.0.1", port });
+  const client = new WebSocket(`ws://127.0.0.1:${relay}`, { perMessageDeflate });
+  await once(client, "open");
+  const plain = JSON.stringify({ type: "response.create", model: "a" });
+  for (const message of [plain, plain]) {
+    client.send(message);
+    await once(client, "message");
+  }
+  client.send(
+    JSON.stringify({ type: "response.create", model: "a", tools: [{ type: "web_search" }] }),
+  );
+  await once(client, "close");
+  await proxy.sync([]);
+  server.close();
+
+  assert.deepEqual([client.extensions, heard], ["permessage-deflate", [plain, plain]]);
+  const read = [USED, false, undefined];
+  assert.deepEqual([...calls.values()], [read, read, [tokens(), false, "web_search"]]);
 });

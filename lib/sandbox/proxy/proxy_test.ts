@@ -66,6 +66,16 @@ describe("the proxy", needing("bwrap", "curl"), () => {
     assert.deepEqual(proxy.hosts("refused"), [otherNear.address, otherFar.address]);
   });
 
+  it("says why it refuses", async () => {
+    await using proxy = await startProxy({ ...SEALED, hosts: [] });
+    const lines = await behind(proxy, `curl -s -w '%{http_code}' ${FAR_LOOPBACK}:1`);
+    assert.deepEqual(lines, [
+      `The network is sealed, and ${FAR_LOOPBACK}:1 is not allowed.`,
+      "403",
+    ]);
+    assert.deepEqual(proxy.hosts("down"), []);
+  });
+
   it("tells a host that is down from one that it refused", async () => {
     using up = await textServer("up", FAR_LOOPBACK);
     const [plain, tunnelled, other] = [1, 2, 3].map((port) => `${FAR_LOOPBACK}:${port}`);
