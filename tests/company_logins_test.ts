@@ -55,8 +55,11 @@ describe("a login in the user's Claude Code settings", () => {
   });
 
   it("runs apiKeyHelper in the user's home, again when its key is due, and stores no key", async () => {
+    const readKey = shell(
+      `node -p "fs.readFileSync(process.env.CLAUDE_CONFIG_DIR + '/api-key', 'utf8')"`,
+    );
     await using model = await scriptedModel({
-      worker: [say("Is that right?"), shell('cat "$CLAUDE_CONFIG_DIR/api-key"'), SOLVE],
+      worker: [say("Is that right?"), readKey, SOLVE],
       po: [po("question", "Yes.")],
     });
     const env = userWith({
