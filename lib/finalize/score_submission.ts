@@ -81,6 +81,7 @@ export async function scoreMilestone(
     ),
   ]);
   const results = { suite, typecheck, oracles: oracles as CheckResult[] };
+  flags.push(...results.oracles.flatMap(({ networkTroubles = [] }) => networkTroubles));
   if (task.container?.image && oracles[0]?.verifier?.runner === "sandbox") {
     flags.push(`verified with this machine's tools, not in ${task.container.image}`);
   }

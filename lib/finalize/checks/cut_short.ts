@@ -3,7 +3,7 @@ import type { Captured } from "../../sandbox/capture.ts";
 import { remove } from "../../system/files.ts";
 
 /** Why a check did not run to its end. The machine or the worker may be to blame. */
-export type CutShort = "ran out of time" | "was killed" | "ran out of disk";
+export type CutShort = "ran out of time" | "was killed" | "ran out of disk" | "lost the network";
 
 /** A shell gives 128 plus the number of the signal that ended a program. */
 function endedBySignal(code: number): boolean {
@@ -32,9 +32,10 @@ function hasRoom(folder: string): boolean {
  */
 export function cutShortBy(
   ran: Captured,
-  { folder, report }: { folder: string; report?: string | null },
+  { folder, report, down }: { folder: string; report?: string | null; down?: readonly string[] },
 ): CutShort | undefined {
   if (ran.timedOut) return "ran out of time";
+  if (down?.length) return "lost the network";
   if (!hasRoom(folder)) return "ran out of disk";
   if (endedBySignal(ran.code)) return "was killed";
   const sawFullDisk = FULL_DISK_CODE.test(ran.output) || FULL_DISK_CODE.test(report ?? "");

@@ -77,6 +77,12 @@ async function evidentFault(scored: Scored, scoring: Scoring): Promise<string | 
       lastLines(starved.log)
     }`;
   }
+  const troubles = checksOf(scored).flatMap(({ networkTroubles = [] }) => networkTroubles);
+  if (troubles.length > 0) {
+    return `${
+      troubles.join(", and ")
+    }. Check the network, and add any host that it needs to "hosts".`;
+  }
   const silent = silentCheck(scored);
   if (!silent || !await couldNotStart(silent, scoring)) return null;
   return `a check could not start:\n${lastLines(silent.log)}`;

@@ -2,6 +2,7 @@ import { join } from "@std/path";
 import { namesIn } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 
+export const REWARD_FOLDER = "logs/verifier";
 const REWARD_FILES = ["reward.json", "reward.txt"];
 
 /** `{"reward": 1}`, a bare number, or the lowest of several named rewards. */

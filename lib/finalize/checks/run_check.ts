@@ -29,6 +29,8 @@ export interface CheckResult {
   /** It ran far enough to give a verdict. */
   reported: boolean;
   cutShort?: CutShort;
+  /** The hosts that a failed verifier did not reach, as sentences. */
+  networkTroubles?: string[];
   log: string;
   /** Where it ran, if it is a verifier. */
   verifier?: VerifierRecord;

@@ -1,20 +1,18 @@
 import { join } from "@std/path";
 import type { Verifier } from "../../bench/task.ts";
 import type { CheckSpec } from "../../bench/task_schema.ts";
-import { capture, type Captured } from "../../sandbox/capture.ts";
+import type { Captured } from "../../sandbox/capture.ts";
 import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
+import { BlockedError } from "../../system/errors.ts";
 import { exists, makeFolder, statOf } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
 import { gatherScripts, runMounted, type ScriptResult } from "../../workspace/mounted_script.ts";
 import { cutShortBy } from "./cut_short.ts";
-import { alwaysWritesReward, readReward } from "./reward.ts";
+import { alwaysWritesReward, readReward, REWARD_FOLDER } from "./reward.ts";
 import { type CheckResult, type CheckTarget, started } from "./run_check.ts";
 import { changedMentions, checkOutSnapshot, objectFolders } from "../copy/scoring_copy.ts";
-import { containersOf } from "../../sandbox/container.ts";
-import { engineFor } from "../../workspace/image/find_engine.ts";
-import { wholeImage } from "../../workspace/image/whole_container.ts";
-import { AS_IN_HARBOR, wholeScript } from "../../workspace/image/whole_script.ts";
 import { writtenMentions } from "../../workspace/image/written_files.ts";
+import { runInWholeContainer, type Verification, type VerifierResult } from "./whole_verifier.ts";
 
 /** A file's text without its # comments. Empty for one that is large, or no ordinary file. */
 function codeOf(path: string): string {
@@ -23,8 +21,6 @@ function codeOf(path: string): string {
     ? Deno.readTextFileSync(path).replace(/^\s*#(?!!).*/gm, "")
     : "";
 }
-
-const REWARD_FOLDER = "logs/verifier";
 
 /** Unless the request speaks of that folder, a worker names it only to forge a reward. */
 async function namesRewardFolder(target: CheckTarget): Promise<boolean> {
@@ -74,12 +70,8 @@ function logOf(spec: CheckSpec, ran: ScriptResult, notes: readonly string[]): st
   return `${lines.filter(Boolean).join("\n")}\n`;
 }
 
-/** `root` is a scratch folder that holds tests/ and the reward folder. */
-async function runOnCopy(
-  spec: CheckSpec,
-  target: CheckTarget,
-  root: string,
-): Promise<ScriptResult> {
+async function runOnCopy({ verifier, spec, target, root }: Verification): Promise<VerifierResult> {
+  makeFolder(join(root, REWARD_FOLDER));
   const work = join(root, "app");
   await checkOutSnapshot(spec, target, work);
   unmarkEmptyFolders(work);
@@ -87,7 +79,7 @@ async function runOnCopy(
     script: spec.command,
     work,
     mounts: [
-      { from: join(root, "tests"), at: "/tests", writable: false },
+      { from: gatherScripts(verifier.files, join(root, "tests")), at: "/tests", writable: false },
       { from: join(root, "logs"), at: "/logs", writable: true },
     ],
     read: objectFolders(target.submission),
@@ -97,25 +89,18 @@ async function runOnCopy(
   });
 }
 
-/** The empty reward folder covers whatever the worker left in its place. */
-async function runOnContainer(
-  spec: CheckSpec,
-  { task, submission, signal }: CheckTarget,
-  root: string,
-): Promise<ScriptResult> {
-  const engine = await engineFor(task);
-  const image = submission.state ?? (await wholeImage(task)).id;
-  const launch = await wholeScript(task, {
-    script: spec.command,
-    mounts: [
-      { from: join(root, "tests"), at: "/tests", writable: true },
-      { from: join(root, REWARD_FOLDER), at: `/${REWARD_FOLDER}`, writable: true },
-    ],
-    env: task.container?.env ?? {},
-  });
-  const sandbox = containersOf(engine, { ...AS_IN_HARBOR, image });
-  const ran = await capture({ ...launch, sandbox }, { seconds: spec.timeoutSeconds, signal });
-  return { ...ran, ranIn: { engine: engine.program, image } };
+/** For a verifier that failed: what the network kept from it. Empty if nothing. */
+function networkTroubles({ hosts }: VerifierResult, { network }: CheckTarget): string[] {
+  const [refused, down] = [hosts?.refused.join(", "), hosts?.down.join(", ")];
+  if (refused && network?.sealed === false) {
+    throw new BlockedError(
+      `the verifier was refused ${refused}, but the run had an open network. Give --network open.`,
+    );
+  }
+  return [
+    ...refused ? [`the verifier was refused ${refused}`] : [],
+    ...down ? [`the verifier got no answer from ${down}`] : [],
+  ];
 }
 
 /** Runs a verify.sh or test.sh on a throwaway copy of the snapshot, or of the whole container. */
@@ -125,20 +110,23 @@ export async function runVerifier(
   target: CheckTarget,
 ): Promise<CheckResult> {
   using root = tempFolder();
-  const rewardFolder = makeFolder(join(root.path, REWARD_FOLDER));
-  gatherScripts(verifier.files, join(root.path, "tests"));
-  const run = target.task.container?.whole ? runOnContainer : runOnCopy;
-  const ran = await run(spec, target, root.path);
+  const rewardFolder = join(root.path, REWARD_FOLDER);
+  const run = target.task.container?.whole ? runInWholeContainer : runOnCopy;
+  const ran = await run({ verifier, spec, target, root: root.path });
   const { code, reported, notes } = verifier.result === "reward"
     ? await judgeByReward(ran, { verifier, rewardFolder, target })
     : judgeByExit(ran);
+  const troubles = code === 0 ? [] : networkTroubles(ran, target);
   return {
     code,
     reported,
     timedOut: ran.timedOut,
-    cutShort: code === 0 ? undefined : cutShortBy(ran, { folder: root.path }),
+    cutShort: code === 0
+      ? undefined
+      : cutShortBy(ran, { folder: root.path, down: ran.hosts?.down }),
     tests: null,
-    log: logOf(spec, ran, notes),
+    networkTroubles: troubles,
+    log: logOf(spec, ran, [...troubles, ...notes]),
     verifier: { runner: ran.ranIn?.engine ?? "sandbox", image: ran.ranIn?.image ?? null },
   };
 }

@@ -26,6 +26,8 @@ export interface Registry {
 export interface Rules {
   /** Null for an open network. */
   allowed: string | null;
+  /** No name or address leads to this machine's loopback, but for the `relays`. */
+  refusesLoopback: boolean;
   /** The hosts whose traffic the meter reads. */
   metered: string;
   /** Those that need a login or an alias. */

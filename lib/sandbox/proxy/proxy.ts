@@ -27,6 +27,8 @@ const SYSTEM_BUNDLES = [
 ];
 
 export interface ProxyRules extends Reach {
+  /** Even if it is not sealed, of this machine's loopback it reaches only `hosts`. */
+  refusesLoopback?: boolean;
   /** They may be reached too. Their logins stay in the proxy. */
   registries?: readonly Registry[];
   /** The URLs or hosts whose traffic the meter reads, where it is allowed. */
@@ -128,7 +130,7 @@ export class Proxy implements AsyncDisposable {
   }
 
   async allow(rules: ProxyRules): Promise<void> {
-    const { sealed, registries = [], metered = [] } = rules;
+    const { sealed, refusesLoopback = false, registries = [], metered = [] } = rules;
     const gated = registries.filter(needsGateway);
     const open = registries.filter((registry) => !needsGateway(registry));
     const hosts = [...rules.hosts, ...open.map(({ url }) => url)].map(hostOf);
@@ -141,6 +143,7 @@ export class Proxy implements AsyncDisposable {
       do: "allow",
       rules: {
         allowed: sealed ? hostsPattern(hosts) : null,
+        refusesLoopback,
         metered: hostsPattern(metered.map(hostOf)),
         registries: gated,
         relays: this.ownLoopback ? near : [],

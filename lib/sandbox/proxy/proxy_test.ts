@@ -66,6 +66,22 @@ describe("the proxy", needing("bwrap", "curl"), () => {
     assert.deepEqual(proxy.hosts("refused"), [otherNear.address, otherFar.address]);
   });
 
+  it("can be open to all but this machine's loopback, by any name", async () => {
+    using named = await textServer("named");
+    using other = await textServer("no");
+    const rules = { ...SEALED, sealed: false, refusesLoopback: true, hosts: [named.address] };
+    await using proxy = await startProxy(rules);
+    const [, port] = other.address.split(":");
+    const hosts = ["127.0.0.1", "localhost", "0.0.0.0", "[::ffff:127.0.0.1]"];
+    const tries = hosts.flatMap((host) =>
+      ["", "-p"].map((how) => `get -g --noproxy '' ${how} '${host}:${port}'`)
+    );
+    const [first, ...rest] = await behind(proxy, [`get ${named.address}`, ...tries].join("; "));
+    assert.equal(first, "named");
+    assert.equal(rest.filter((line) => line.startsWith("exit ")).length, tries.length);
+    assert.deepEqual([other.connections, proxy.hosts("allowed")], [0, []]);
+  });
+
   it("says why it refuses", async () => {
     await using proxy = await startProxy({ ...SEALED, hosts: [] });
     const lines = await behind(proxy, `curl -s -w '%{http_code}' ${FAR_LOOPBACK}:1`);

@@ -1,3 +1,4 @@
+import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import fs from "node:fs";
 import http, { type IncomingMessage, type ServerResponse } from "node:http";
@@ -106,10 +107,15 @@ export class Session {
     return new RegExp(this.#rules.allowed ?? "").test(address);
   }
 
-  #admit(hostname: string, port: number, isHttp: boolean): { upstreamProxyUrl?: string } {
+  async #admit(
+    hostname: string,
+    port: number,
+    isHttp: boolean,
+  ): Promise<{ upstreamProxyUrl?: string }> {
     const host = hostname.toLowerCase();
     const address = `${host}:${port}`;
-    const isAllowed = this.#isAllowed(address);
+    const isAllowed = this.#isAllowed(address) &&
+      !(this.#rules.refusesLoopback && await leadsToLoopback(host));
     this.#tell(port === (isHttp ? 80 : 443) ? host : address, isAllowed ? "allowed" : "refused");
     if (!isAllowed) {
       throw new RequestError(`The network is sealed, and ${address} is not allowed.\n`, 403);
@@ -136,7 +142,7 @@ export class Session {
       const handler = url && this.#handlerFor(addressOf(url));
       if (handler) return serve(handler, url, request, response);
       response.on("finish", () => {
-        if (response.statusCode >= 500) this.#tell(request.headers.host!, "down");
+        if (url && response.statusCode >= 500) this.#tell(url.host, "down");
       });
       passRequest(request, response);
     });
@@ -172,6 +178,18 @@ export class Session {
     socket.on("error", () => socket.destroy()).once("end", () => socket.end());
     socket.once("data", (first: Uint8Array) => serveIn(first).catch(() => socket.destroy()));
   }
+}
+
+async function leadsToLoopback(host: string): Promise<boolean> {
+  const loopback = new net.BlockList();
+  loopback.addSubnet("127.0.0.0", 8);
+  loopback.addAddress("0.0.0.0");
+  loopback.addRange("::", "::1", "ipv6");
+  // Only the user's own proxy may know the name.
+  const found = await lookup(host.replace(/^\[|\]$/g, ""), { all: true }).catch(() => []);
+  return found.some(({ address, family }) =>
+    loopback.check(address, family === 6 ? "ipv6" : "ipv4")
+  );
 }
 
 /** A large upload may take its time, and only the client should end an idle connection. */
