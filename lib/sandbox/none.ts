@@ -1,3 +1,4 @@
+import { isInOurTemp } from "../system/places.ts";
 import { killStrays, signal } from "../system/processes.ts";
 import type { Program, Sandbox, WrappedCommand } from "./sandbox.ts";
 
@@ -15,7 +16,8 @@ export function watchedProcess({ argv, cwd, env }: Program): Required<WrappedCom
     interrupt: (pid) => signal(-pid, "SIGINT"),
     cleanUp({ pid }): void {
       signal(-pid, "SIGKILL");
-      killStrays(env.TMPDIR);
+      // A key helper has the user's own TMPDIR, which all their other programs have too.
+      if (env.TMPDIR && isInOurTemp(env.TMPDIR)) killStrays(env.TMPDIR);
     },
   };
 }

@@ -47,7 +47,7 @@ export interface Probe {
 export interface Program {
   argv: readonly string[];
   cwd: string;
-  /** All of its environment. Outside an image, TMPDIR must be a folder of its own. */
+  /** All of its environment. For a sandbox on this machine, TMPDIR must be a folder of its own. */
   env: Environment;
 }
 

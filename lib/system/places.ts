@@ -1,4 +1,4 @@
-import { isAbsolute, join, resolve } from "@std/path";
+import { isAbsolute, join, relative, resolve } from "@std/path";
 import { BlockedError, messageOf } from "./errors.ts";
 import { makeFolder, realPath, remove, removeSoon, statOf } from "./files.ts";
 import { scratchName } from "./scratch.ts";
@@ -27,6 +27,12 @@ export function tempRoot(): string {
 /** An unused name in the temp folder. The worker sees it, so it says nothing of a bench. */
 export function newTempPath(): string {
   return join(tempRoot(), `ws-${crypto.randomUUID().slice(0, 8)}`);
+}
+
+/** Whether `path` lies in a folder of `newTempPath` or `tempFolder`, and so is no one else's. */
+export function isInOurTemp(path: string): boolean {
+  return relative(tempRoot(), realPath(path)).split("/")
+    .some((name) => /^ws-([0-9a-f]{8}|\w+-\d+-[0-9a-f]{6})$/.test(name));
 }
 
 export interface TempFolder extends Disposable, AsyncDisposable {
