@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists } from "../lib/system/files.ts";
-import { expectExit, flowbenchCommand, readJson, scratch } from "./support/flowbench.ts";
+import { expectExit, readJson, scratch } from "./support/flowbench.ts";
+import { managing } from "./support/managed.ts";
 import { needing } from "./support/needs.ts";
 import { scriptedModel, shell } from "./support/scripted_model.ts";
 import { skill } from "./support/stand_in_packs.ts";
-import { SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
+import { SOLVE, TINY_TASK, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 import { failedCalls, workerRequests } from "./support/tool_calls.ts";
 
 const hook = (command, more = {}) => [{ hooks: [{ type: "command", command, ...more }] }];
@@ -110,28 +111,6 @@ describe("a repo's own Claude Code settings", () => {
   });
 });
 
-/** flowbench on a machine whose /etc has these files as well. The real /etc is not touched. */
-function managing(files: Record<string, unknown>): string[] {
-  const shown = [...Deno.readDirSync("/etc")].filter(({ name }) => name !== "claude-code").flatMap(
-    ({ name, isSymlink }) => {
-      const path = `/etc/${name}`;
-      return isSymlink ? ["--symlink", Deno.readLinkSync(path), path] : ["--ro-bind", path, path];
-    },
-  );
-  const managed = ["--ro-bind", writeFiles(scratch(), files), "/etc/claude-code"];
-  return [
-    "bwrap",
-    "--dev-bind",
-    "/",
-    "/",
-    "--tmpfs",
-    "/etc",
-    ...shown,
-    ...managed,
-    ...flowbenchCommand(),
-  ];
-}
-
 describe("managed settings", needing("bwrap"), () => {
   it("are a condition of the run, and their plugins do not void it", async () => {
     const command = managing({
@@ -160,6 +139,36 @@ describe("managed settings", needing("bwrap"), () => {
     const { stderr } = await expectExit(2, ["matrix"], { cwd, model });
     assert.match(stderr, /other conditions: managed_settings was "\w+", is absent/);
   });
+
+  const KEY = "dummy-company-key-7d41";
+  const LOGINS = {
+    "a gateway's token": { env: { ANTHROPIC_AUTH_TOKEN: KEY } },
+    // No sandbox shows the user's home.
+    "a helper's key": { apiKeyHelper: "cat ~/key" },
+  };
+  for (const [login, settings] of Object.entries(LOGINS)) {
+    it(`keep ${login} from the worker and its checks, and their rules still hold`, async () => {
+      const permissions = { deny: ["Bash(date:*)"] };
+      const command = managing({ "managed-settings.json": { ...settings, permissions } });
+      // In base 64, so that no redaction hides a leak.
+      const search = "(cat /etc/claude-code/*.json ~/.claude/api-key; env) 2>&1 | base64 -w0";
+      await using model = await scriptedModel({ worker: [shell(search), shell("date"), SOLVE] });
+      const typecheck = { command: "! grep -r . /etc/claude-code" };
+      const cwd = tinyBench({ "tasks/greet.jsonc": { ...TINY_TASK, typecheck } });
+      const env = { HOME: writeFiles(scratch("home"), { key: KEY }), ANTHROPIC_API_KEY: "" };
+      const score = (await expectExit(0, ["run", "bare", "--json"], { cwd, model, command, env }))
+        .json();
+      assert.deepEqual([score.passed, score.typecheck, score.meter], [true, true, "agrees"]);
+
+      const [, searched, dated] = model.exchanges.map(({ request }) => request.last);
+      const found = atob(/^[\w+/=]{80,}/m.exec(searched)[0]);
+      assert.match(found, /standin0/);
+      assert.ok(!found.includes(KEY), found);
+      assert.match(dated, /denied/);
+      const sent = model.exchanges.map(({ request }) => request.headers.get("authorization"));
+      assert.deepEqual([...new Set(sent)], [`Bearer ${KEY}`]);
+    });
+  }
 
   it("are refused before anything is spent, if they would break the run", async () => {
     const command = managing({

@@ -134,6 +134,8 @@ export interface Connection {
    * Keeps a shared login current. Called before each call of the CLI, and now and then during it.
    */
   refresh?(): Promise<void>;
+  /** Keys that take the place of the administrator's, where the sandbox can show a copy of those. */
+  managed?: SettingsObject;
   /** What a rehearsal runs in place of an executable or a model that cannot be scripted. */
   standIn?: { install?: Install; model?: string };
 }

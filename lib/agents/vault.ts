@@ -2,7 +2,7 @@ import { hostOf, onLoopback, originsPattern } from "../sandbox/proxy/hosts.ts";
 import type { Key } from "../sandbox/proxy/protocol.ts";
 import type { Proxy } from "../sandbox/proxy/proxy.ts";
 import type { Environment } from "../system/environment.ts";
-import { type Redactor, SECRET_NAME } from "../system/secrets.ts";
+import { type Redactor, SECRET_NAME, SHORTEST_SECRET } from "../system/secrets.ts";
 
 interface Use {
   /** The header or query parameter that carries it, where the user has named one. */
@@ -10,6 +10,8 @@ interface Use {
   /** Where it may go, if not to the agent's own model. */
   endpoints?: readonly string[];
 }
+
+type Kept = Use & Pick<Key, "standIn" | "secret">;
 
 const JWT = /^([\w-]+\.eyJ[\w-]+\.)[\w-]*$/;
 const KIND_OF_KEY = /^sk-(ant-[a-z]+\d\d-)?/;
@@ -23,7 +25,7 @@ function standInFor(secret: string): string {
 
 /** Keeps one CLI's credentials outside its sandbox, for the proxy to put in. */
 export class Vault {
-  #kept: (Use & Pick<Key, "standIn" | "secret">)[] = [];
+  #kept: Kept[] = [];
   #ports = new Map<string, number>();
 
   /** With no proxy, the CLI gets the real credentials, and the redactor is told of them. */
@@ -83,11 +85,20 @@ export class Vault {
     }));
   }
 
+  /** `settings`, with its stand-in wherever a text holds a credential that is kept so far. */
+  disguise<T>(settings: T): T {
+    const swap = (text: string): string =>
+      this.#credentials().filter(({ secret }) => secret.length >= SHORTEST_SECRET)
+        .reduce((swapped, { secret, standIn }) => swapped.replaceAll(secret, standIn), text);
+    return JSON.parse(
+      JSON.stringify(settings),
+      (_name, value) => typeof value === "string" ? swap(value) : value,
+    );
+  }
+
   /** Those of the kept values that are sure to be credentials. */
   secrets(): string[] {
-    return this.#kept.filter(({ field }) => SECRET_NAME.test(field ?? "key")).map(({ secret }) =>
-      secret
-    );
+    return this.#credentials().map(({ secret }) => secret);
   }
 
   /** `ofModel` are the endpoints of the agent's own model. */
@@ -95,5 +106,9 @@ export class Vault {
     return this.#kept.map(({ endpoints = ofModel, ...key }) => (
       { ...key, origins: originsPattern(endpoints) }
     ));
+  }
+
+  #credentials(): Kept[] {
+    return this.#kept.filter(({ field }) => SECRET_NAME.test(field ?? "key"));
   }
 }

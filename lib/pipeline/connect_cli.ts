@@ -1,5 +1,9 @@
-import { isAbsolute } from "@std/path";
+import { dirname, isAbsolute, join } from "@std/path";
+import type { Agent, Connection } from "../agents/agent.ts";
 import type { Cli, Meter } from "../agents/cli.ts";
+import { managedLogins } from "../agents/managed_settings.ts";
+import { AGENTS } from "../agents/registry.ts";
+import { settingsText } from "../agents/settings_file.ts";
 import { Vault } from "../agents/vault.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Role } from "../campaign/plan_run.ts";
@@ -7,6 +11,7 @@ import { hasServices } from "../sandbox/prelude.ts";
 import type { Reach } from "../sandbox/proxy/hosts.ts";
 import { Proxy } from "../sandbox/proxy/proxy.ts";
 import { type Environment, NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
+import { writeText } from "../system/files.ts";
 import { type Redactor, secretsIn } from "../system/secrets.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { endpointsIn, passedOn, PROVIDER_HOSTS } from "./passed_variables.ts";
@@ -48,6 +53,32 @@ function meterOf(proxy: Proxy, settle: () => Promise<void>): Meter {
   };
 }
 
+/**
+ * Shows a CLI the managed settings that hold its login, as copies with stand-ins. The rest of an
+ * administrator's rules stays as it is. Gives whether a real file had to be shown.
+ */
+async function showManagedLogins(
+  { work, sandbox, access }: Workspace,
+  { agent, vault, managed = {} }: { agent: Agent; vault: Vault } & Pick<Connection, "managed">,
+): Promise<boolean> {
+  // An image has its own /etc.
+  if (sandbox.fetchImage) return false;
+  // A `command` agent may be any of them inside.
+  const files = await managedLogins(agent.managed ? [agent] : AGENTS);
+  access.hide = access.hide.filter((hidden) => !files.some(({ path }) => path === hidden.path));
+  if (!sandbox.mounts) return files.length > 0;
+  for (const [index, { name, path, settings }] of files.entries()) {
+    const replaced = Object.entries(managed).filter(([key]) => key in settings);
+    const copy = await vault.reroute(
+      vault.disguise({ ...settings, ...Object.fromEntries(replaced) }),
+    );
+    const from = join(dirname(work), "managed", String(index));
+    writeText(from, await settingsText(name, copy));
+    access.mounts = [...access.mounts ?? [], { from, at: path, writable: false }];
+  }
+  return false;
+}
+
 async function connectThrough(
   proxy: Proxy | null,
   role: Role,
@@ -87,13 +118,18 @@ async function connectThrough(
   const metered = vault.isMetered ? [...endpoints, ...reachesMore ? PROVIDER_HOSTS : []] : [];
   await proxy?.allow({ ...reach, hosts: [...reach.hosts, ...endpoints], metered, env });
   const placed = extendWorkspace(workspace, { read, env: { ...env, ...proxy?.env } });
+  const showsRealLogin = await showManagedLogins(placed, {
+    agent: role.agent,
+    vault,
+    managed: connection.managed,
+  });
   if (proxy) {
     placed.access = options.isConfined ? proxy.confine(placed.access) : proxy.offer(placed.access);
   }
   async function sync(): Promise<void> {
     const keys = vault.keys(ofModel);
     // With no sandbox, the worker can read the user's own files.
-    if (!workspace.sandbox.enforces) redactor.add(vault.secrets());
+    if (!workspace.sandbox.enforces || showsRealLogin) redactor.add(vault.secrets());
     await proxy?.sync(keys);
   }
   return {

@@ -6,7 +6,7 @@ import { sha256 } from "./hash.ts";
 /** Of a variable or a header. */
 export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|COOKIE|AUTH(ORIZATION)?$/i;
 /** Shorter values are switches and counts, and replacing them would damage the evidence. */
-const SHORTEST_SECRET = 8;
+export const SHORTEST_SECRET = 8;
 export const REDACTED = "[redacted]";
 
 /** The password of a URL, as it is written and as it is sent. Null if the value holds none. */

@@ -1,3 +1,5 @@
+import { managedLogins } from "../agents/managed_settings.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { type Bench, isBuiltIn } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
@@ -55,10 +57,11 @@ export async function chooseSandbox(bench: Bench, request: SandboxRequest): Prom
     announce(`warning: no sandbox: ${problem}\nYour files and the network are open to what runs.`);
     announced = true;
   }
+  const logins = (await managedLogins(AGENTS)).map(({ path }) => path);
   return {
     ...sandbox,
     overlays,
-    hide: hiddenPaths(bench, { out, repos }),
+    hide: hiddenPaths(bench, { out, repos, logins }),
     expose: exposedBy(settings),
     reach: { sealed: works && settings.network !== "open", hosts: settings.hosts ?? [] },
     allowOthersCode,

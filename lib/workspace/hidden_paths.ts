@@ -63,7 +63,7 @@ export function hiddenHome(): Hidden {
 /** What no code in the sandbox may see. */
 export function hiddenPaths(
   bench: Bench,
-  { out, repos }: { out: string; repos: string[] },
+  { out, repos, logins }: { out: string; repos: string[]; logins: string[] },
 ): Hidden[] {
   const hide = (except: Hidden["except"], paths: string[]): Hidden[] =>
     paths.map((path) => ({ path: realPath(path), except }));
@@ -72,7 +72,13 @@ export function hiddenPaths(
   const answers = ["hidden", "reference", "tasks"].map((part) => join(bench.root, part));
   const otherRuns = ["runs", "work", "rehearsal", "ablate"].map((part) => join(out, part));
   const strict = [
-    ...hide("files", [...answers, ...otherRuns, ...repos.filter(isNarrow), ...loginFiles()]),
+    ...hide("files", [
+      ...answers,
+      ...otherRuns,
+      ...repos.filter(isNarrow),
+      ...loginFiles(),
+      ...logins,
+    ]),
     ...hide("named", [bench.root, ownPath()].filter(isNarrow)),
   ];
   // Our own folders are needed even where they lie in one of those.

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { agentNamed } from "../../lib/agents/registry.ts";
 import { expectExit, scratch } from "../support/flowbench.ts";
+import { managing } from "../support/managed.ts";
+import { needing } from "../support/needs.ts";
 import { assertDollars, scriptedModel, served, shell } from "../support/scripted_model.ts";
 import { assertNotStored } from "../support/secrets.ts";
 import { SOLVE, tinyBench, writeFiles } from "../support/tiny_bench.ts";
@@ -144,4 +146,53 @@ describe("OpenCode", () => {
     const args = ["run", "bare", "--agent", "opencode", "--model", "gpt-5.5"];
     assert.match((await expectExit(2, args, { cwd: tinyBench() })).stderr, /PROVIDER\/gpt-5\.5/);
   });
+});
+
+describe("a gateway's key in managed settings", needing("bwrap"), () => {
+  const AGENTS = {
+    codex: {
+      model: "gpt-5.5",
+      files: (url) => ({
+        "managed_config.toml": `model_provider = "gate"\n[model_providers.gate]\nname = "gate"\n` +
+          `base_url = "${url}/v1"\nexperimental_bearer_token = "${ACCESS}"\n`,
+      }),
+    },
+    opencode: {
+      model: "anthropic/claude-sonnet-5-5",
+      files: (url) => ({
+        "opencode.json": {
+          provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: ACCESS } } },
+        },
+      }),
+    },
+  };
+  for (const [agent, { model: name, files }] of Object.entries(AGENTS)) {
+    for (const network of ["sealed", "open"]) {
+      it(`reaches the gateway and not a worker on ${agent}, with the network ${network}`, async () => {
+        // In hex, so that no redaction hides a leak.
+        const search = shell(`cat /etc/${agent}/* | node -p "fs.readFileSync(0, 'hex')"`);
+        const { dialect } = agentNamed(agent);
+        await using model = await scriptedModel({ dialect, worker: [search, SOLVE] });
+        const args = [
+          "run",
+          "bare",
+          "--agent",
+          agent,
+          "--model",
+          name,
+          "--network",
+          network,
+          "--json",
+        ];
+        const command = managing(files(model.url), agent);
+        const score = (await expectExit(0, args, { cwd: tinyBench(), command })).json();
+        assert.deepEqual([score.passed, score.meter], [true, "agrees"]);
+
+        const [first, second] = model.exchanges.map(({ request }) => request);
+        assert.match([...first.headers.values()].join(), RegExp(ACCESS));
+        const seen = Buffer.from(/[0-9a-f]{100,}/.exec(second.last)[0], "hex").toString();
+        assert.deepEqual([seen.includes("standin0"), seen.includes(ACCESS)], [true, false]);
+      });
+    }
+  }
 });

@@ -4,7 +4,7 @@ import { makeFolder } from "../../system/files.ts";
 import { secretsIn } from "../../system/secrets.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
 import type { Vault } from "../vault.ts";
-import { shareHelperKey, TTL_VARIABLE } from "./key_helper.ts";
+import { ourHelper, shareHelperKey, TTL_VARIABLE } from "./key_helper.ts";
 import { CREDENTIAL_VARIABLES, credentialsIn, shareLogin } from "./login.ts";
 import { isOn, lendCloud, PROVIDER_SWITCHES, SKIP_SWITCHES } from "./providers.ts";
 import { managedLogin, userSettings, userVariables } from "./user_settings.ts";
@@ -69,7 +69,7 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     DISABLE_AUTOUPDATER: "1",
   };
-  // The CLI hands all of these to the worker, whether or not we pass them on.
+  // The CLI hands these to the worker by itself, and only the model's own get stand-ins.
   request.redactor.add(secretsIn(managedLogin().env));
   if (request.scripted !== null) {
     const offline = {
@@ -92,10 +92,11 @@ export async function connect(request: ConnectRequest): Promise<Connection> {
     ...cloud,
     env: { ...env, ...cloud?.env, ...own },
   };
-  const { apiKeyHelper } = userSettings();
+  const apiKeyHelper = managedLogin().apiKeyHelper ?? userSettings().apiKeyHelper;
   if (apiKeyHelper) {
     const refresh = await shareHelperKey(apiKeyHelper, { home, vault });
-    return { ...connection, env: { ...connection.env, [TTL_VARIABLE]: KEY_FILE_TTL_MS }, refresh };
+    const env = { ...connection.env, [TTL_VARIABLE]: KEY_FILE_TTL_MS };
+    return { ...connection, env, refresh, managed: { apiKeyHelper: ourHelper(home) } };
   }
   return credentialsIn(env).length > 0
     ? connection

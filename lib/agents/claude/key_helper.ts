@@ -7,9 +7,9 @@ import { homeFolder } from "../../system/places.ts";
 import { shellQuote } from "../../system/text.ts";
 import { keepLent, writeLogin } from "../lending.ts";
 import type { Vault } from "../vault.ts";
-import { userFile, userSettings, userVariables } from "./user_settings.ts";
+import { managedLogin, userFile, userSettings, userVariables } from "./user_settings.ts";
 
-// The user's `apiKeyHelper` needs their home and their vault, so it runs here, outside the sandbox.
+// An `apiKeyHelper` needs the user's home and their vault, so it runs here, outside the sandbox.
 // The CLI gets a helper of ours, which prints the latest key's stand-in from a file.
 
 export const TTL_VARIABLE = "CLAUDE_CODE_API_KEY_HELPER_TTL_MS";
@@ -20,12 +20,18 @@ const HELPER_SECONDS = 120;
 
 const KEY_FILE = ".claude/api-key";
 
+/** The helper that the CLI gets. */
+export function ourHelper(home: string): string {
+  return `cat ${shellQuote(keyPath(home))}`;
+}
+
 function keyPath(home: string): string {
   return join(home, KEY_FILE);
 }
 
 async function runHelper(command: string): Promise<string> {
-  const env = { ...Deno.env.toObject(), ...userSettings().env };
+  const { env: ofManaged, apiKeyHelper: managed } = managedLogin();
+  const env = { ...Deno.env.toObject(), ...userSettings().env, ...ofManaged };
   const { code, stdout, timedOut } = await capture(
     { argv: ["/bin/sh", "-c", command], cwd: homeFolder(), env, stdin: "", sandbox: none },
     { seconds: HELPER_SECONDS },
@@ -38,9 +44,8 @@ async function runHelper(command: string): Promise<string> {
     : code === 0
     ? "printed no key"
     : `exited with ${code}`;
-  throw new BlockedError(
-    `the apiKeyHelper in ${userFile("settings.json")} ${problem}. Run it yourself to see why.`,
-  );
+  const source = managed ? "the managed settings" : userFile("settings.json");
+  throw new BlockedError(`the apiKeyHelper in ${source} ${problem}. Run it yourself to see why.`);
 }
 
 /** Copies the helper's key to a private home, and returns the function that keeps it current. */
@@ -61,7 +66,7 @@ export function shareHelperKey(
  */
 export function withKeyHelper(args: readonly string[], home: string): string[] {
   if (!exists(keyPath(home))) return [...args];
-  const apiKeyHelper = `cat ${shellQuote(keyPath(home))}`;
+  const apiKeyHelper = ourHelper(home);
   const at = args.indexOf("--settings");
   if (at < 0) return [...args, "--settings", JSON.stringify({ apiKeyHelper })];
   return args.with(at + 1, JSON.stringify({ ...JSON.parse(args[at + 1]), apiKeyHelper }));

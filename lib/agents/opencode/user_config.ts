@@ -6,6 +6,7 @@ import { messageOf, UsageError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import { readUserText } from "../../system/user_text.ts";
+import { MANAGED } from "./managed.ts";
 
 /** The sandbox gets neither the file behind a `{file:…}` nor the variable behind an `{env:…}`. */
 function filledIn(definition: unknown, folder: string): unknown {
@@ -26,16 +27,21 @@ function layers(): { place: string; text: string }[] {
   const global = join(XDG_CONFIG_HOME || join(homeFolder(), ".config"), "opencode");
   const filesIn = (folder?: string): string[] =>
     folder ? [join(folder, "opencode.json"), join(folder, "opencode.jsonc")] : [];
-  const files = [
-    join(global, "config.json"),
-    ...filesIn(global),
-    OPENCODE_CONFIG,
-    ...filesIn(join(homeFolder(), ".opencode")),
-    ...filesIn(OPENCODE_CONFIG_DIR),
-  ].filter((file) => file && exists(file));
+  const read = (files: string[]): { place: string; text: string }[] =>
+    files.filter((file) => file && exists(file)).map((place) => ({
+      place,
+      text: readUserText(place),
+    }));
   return [
-    ...files.map((place) => ({ place, text: readUserText(place) })),
+    ...read([
+      join(global, "config.json"),
+      ...filesIn(global),
+      OPENCODE_CONFIG,
+      ...filesIn(join(homeFolder(), ".opencode")),
+      ...filesIn(OPENCODE_CONFIG_DIR),
+    ]),
     { place: "OPENCODE_CONFIG_CONTENT", text: OPENCODE_CONFIG_CONTENT ?? "" },
+    ...read(MANAGED.folders.flatMap(filesIn)),
   ];
 }
 
