@@ -11,7 +11,7 @@ import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { forEachRun } from "./shared/each_run.ts";
 import { SANDBOX_FLAGS, sandboxFlags } from "../lib/ui/run_flags.ts";
 import { scoreText } from "../lib/ui/score_view.ts";
-import { chooseSandbox } from "../lib/workspace/bench_sandbox.ts";
+import { chooseSandbox } from "../lib/campaign/bench_sandbox.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 
 export const command: Command = {

@@ -6,7 +6,7 @@ import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import { UsageError } from "../system/errors.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
-import { chooseSandbox } from "../workspace/bench_sandbox.ts";
+import { chooseSandbox } from "./bench_sandbox.ts";
 import { underStoredName } from "./bench_name.ts";
 import { chooseNetwork, type Network, requireUsersChoice } from "./network_mode.ts";
 import { type CommandSettings, settingsFor } from "./settings.ts";

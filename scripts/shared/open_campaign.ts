@@ -5,7 +5,7 @@ import { METRICS } from "../../lib/metrics/registry.ts";
 import type { BenchSandbox } from "../../lib/sandbox/sandbox.ts";
 import type { Args } from "../../lib/ui/command.ts";
 import { runRequest, sandboxFlags } from "../../lib/ui/run_flags.ts";
-import { chooseSandbox, type SandboxRequest } from "../../lib/workspace/bench_sandbox.ts";
+import { chooseSandbox, type SandboxRequest } from "../../lib/campaign/bench_sandbox.ts";
 
 /** Opens the campaign that a command line asks for. */
 export async function campaignOf(args: Args, purpose?: Purpose): Promise<Campaign> {

@@ -3,7 +3,7 @@ import { runCheck } from "../../lib/finalize/checks/run_check.ts";
 import { scoreMilestone } from "../../lib/finalize/score_submission.ts";
 import { snapshotDependencies } from "../../lib/finalize/copy/snapshot_dependencies.ts";
 import { settingsFor } from "../../lib/campaign/settings.ts";
-import { chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
+import { chooseSandbox } from "../../lib/campaign/bench_sandbox.ts";
 import { patchedSubmission, referencePatches } from "../../lib/workspace/solutions.ts";
 import { type Figure, medians, timed } from "./measure.ts";
 

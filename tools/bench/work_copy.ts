@@ -5,7 +5,7 @@ import { capture } from "../../lib/sandbox/capture.ts";
 import { makeFolder } from "../../lib/system/files.ts";
 import { tempFolder } from "../../lib/system/places.ts";
 import { checkOut } from "../../lib/workspace/checkout.ts";
-import { chooseSandbox } from "../../lib/workspace/bench_sandbox.ts";
+import { chooseSandbox } from "../../lib/campaign/bench_sandbox.ts";
 import { taskWorkspace } from "../../lib/workspace/workspace.ts";
 import { taskRepo } from "../../lib/workspace/task_repo.ts";
 import { type Context, execute, type Figure, medians, timed } from "./measure.ts";

@@ -8,7 +8,7 @@ import { BlockedError } from "../system/errors.ts";
 import { isInside, realPath } from "../system/files.ts";
 import { cachePath, homeFolder, pathEntries } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
-import { hiddenPaths, localRepos } from "./hidden_paths.ts";
+import { hiddenPaths, localRepos } from "../workspace/hidden_paths.ts";
 
 export interface SandboxRequest {
   settings: Settings;
