@@ -25,6 +25,7 @@ import {
 } from "./shared/follow_decision.ts";
 import { CAMPAIGN_FLAGS, runElement, submit } from "./shared/lanes.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
+import { comparing } from "../lib/campaign/product_owner.ts";
 
 function goalOf(text: string | undefined): Goal | undefined {
   if (text === undefined) return undefined;
@@ -97,7 +98,10 @@ export const command: Command = {
     if (slurm) requireSlurm();
     const opened = await campaignOf(args);
     const request = requestOf(args, opened);
-    const campaign = holdVersions(opened, request.configs.map(({ name }) => name));
+    const campaign = holdVersions(
+      comparing(opened, request.configs),
+      request.configs.map(({ name }) => name),
+    );
     if (!forecast) await restartMendedArms(campaign, request);
     const decision = await openDecision(campaign, request);
     if (forecast) {

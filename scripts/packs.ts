@@ -1,17 +1,22 @@
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import type { PackManifest } from "../lib/bench/pack_schema.ts";
+import { installFinder } from "../lib/campaign/campaign.ts";
+import { holdsAnySolution } from "../lib/campaign/setup/answers.ts";
+import { pluginLoader } from "../lib/campaign/setup/packs.ts";
 import { addPack } from "../lib/packs/add/add_pack.ts";
 import { loadPack } from "../lib/packs/pack.ts";
 import { pinPack } from "../lib/packs/pin.ts";
+import type { PluginLoader } from "../lib/packs/plugin.ts";
 import { describeSource, isPinned } from "../lib/packs/source.ts";
 import { fetchPack, isFetched, remedyFor, verifyPack } from "../lib/packs/store.ts";
 import { packTools } from "../lib/packs/tools.ts";
+import type { BenchSandbox } from "../lib/sandbox/sandbox.ts";
 import { asFault, EXIT, UsageError } from "../lib/system/errors.ts";
 import { unknownName } from "../lib/system/suggest.ts";
 import { columns } from "../lib/system/text.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
+import { executablesOf, RUN_FLAGS, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
 import { sandboxFor } from "./shared/open_campaign.ts";
 
 const TRIED = {
@@ -61,15 +66,20 @@ function verify(packs: readonly PackManifest[], args: Args): number {
   return rows.some(({ faults }) => faults.length > 0) ? EXIT.failed : EXIT.done;
 }
 
+function loaderFor({ root }: Bench, args: Args, sandbox: BenchSandbox): PluginLoader {
+  return pluginLoader({ sandbox, install: installFinder(root, executablesOf(args)) });
+}
+
 /** One pack that cannot be had does not keep the others out of the cache. */
 async function fetchAll(bench: Bench, packs: readonly PackManifest[], args: Args): Promise<number> {
   const sandbox = await sandboxFor(bench, args, { code: "none" });
+  const loadPlugin = loaderFor(bench, args, sandbox);
   const codes = [];
   for (const pack of packs) {
     try {
       const intact = isFetched(pack) && verifyPack(pack).length === 0;
       if (!intact || args.values.from) await fetchPack(pack, { from: args.values.from });
-      await packTools(await loadPack(pack), sandbox);
+      await packTools(await loadPack(pack, loadPlugin), sandbox);
     } catch (error) {
       if (packs.length === 1) throw error;
       const fault = asFault(error);
@@ -99,13 +109,23 @@ async function add(bench: Bench, args: Args): Promise<number> {
     );
   }
   const { name, ref, plugin, from } = args.values;
-  const { pack, configs } = await addPack(bench, { source, name, ref, plugin, from });
+  const { pack, ...added } = await addPack(bench.root, { source, name, ref, plugin, from }, {
+    loadPlugin: loaderFor(bench, args, await sandboxFor(bench, args, { code: "none" })),
+    holdsSolution: (folder) => holdsAnySolution(folder, bench),
+  });
+  const { configs, dependencies, leftOut } = added;
   const lines = [
     `Added the pack ${pack.name}: ${describeSource(pack.source)}, with ${pack.wiring} wiring.`,
+    ...dependencies.map((one) => `Added the pack ${one}, which it depends on.`),
+    ...leftOut.map((path) => `Not loaded: ${path}`),
     `Added to packs/configs.jsonc: ${configs.join(", ")}`,
     `Try it for $0: flowbench run ${configs[0]} --rehearse`,
   ];
-  printResult(args, { pack: rowOf(pack), configs }, lines.join("\n"));
+  printResult(
+    args,
+    { pack: rowOf(pack), configs, dependencies, left_out: leftOut },
+    lines.join("\n"),
+  );
   return EXIT.done;
 }
 
@@ -127,6 +147,7 @@ export const command: Command = {
       value: "PATH_OR_URL",
       help: "for add, fetch and pin: a local clone, a mirror or an npm tarball",
     },
+    claude: RUN_FLAGS.claude,
     ...SANDBOX_FLAGS,
     bench: FLAGS.bench,
     json: FLAGS.json,

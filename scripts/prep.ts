@@ -1,17 +1,18 @@
 import { resolve } from "@std/path";
-import { collisions, loadPacks, packSurroundings } from "../lib/packs/pack.ts";
-import { armOf } from "../lib/campaign/arm.ts";
+import { packSurroundings, packWarnings } from "../lib/packs/pack.ts";
+import { setupRequest } from "../lib/campaign/setup/packs.ts";
 import { prepare } from "../lib/pipeline/prepare.ts";
 import { reviewSetup } from "../lib/campaign/setup/review.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
-import { exists, isFolder, makeFolder, namesIn, realPath } from "../lib/system/files.ts";
+import { exists, isFolder, makeFolder, namesIn, realPath, remove } from "../lib/system/files.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { RUN_FLAGS, SANDBOX_FLAGS, SHELL_FLAG } from "../lib/ui/run_flags.ts";
 import { dependenciesFor } from "../lib/workspace/dependencies.ts";
 import { placeDependencies } from "../lib/workspace/place_dependencies.ts";
-import { taskRepo } from "../lib/workspace/task_repo.ts";
+import { hashValue } from "../lib/system/hash.ts";
+import { cachePath } from "../lib/system/places.ts";
 
 export const command: Command = {
   usage: "CONFIG DIR",
@@ -21,6 +22,7 @@ export const command: Command = {
   flags: {
     task: FLAGS.task,
     agent: RUN_FLAGS.agent,
+    claude: RUN_FLAGS.claude,
     ...SHELL_FLAG,
     ...SANDBOX_FLAGS,
     bench: FLAGS.bench,
@@ -37,22 +39,24 @@ export const command: Command = {
     const campaign = await campaignOf(args, "checks");
     const config = campaign.bench.config(name);
     const task = campaign.bench.task(args.values.task);
-    const { agent } = armOf(config, campaign);
-    const loaded = await loadPacks(campaign, { config, agent: agent.name });
-    const repo = await taskRepo(task);
-    const request = { task, config, packs: loaded, repo, agent, sandbox: campaign.sandbox };
+    const request = await setupRequest(campaign, { config, task });
+    const { agent, repo } = request;
     await reviewSetup(request, { bench: campaign.bench, passEnv: null });
     const dependencies = await dependenciesFor(task, repo, campaign.sandbox);
-    const { base, wired, packs } = await prepare(
-      { ...request, shell: campaign.shell },
-      makeFolder(work),
-    );
+    const outside = cachePath("prepared", hashValue(work));
+    remove(outside);
+    const prepared = await prepare({ ...request, shell: campaign.shell }, {
+      work: makeFolder(work),
+      outside,
+    });
+    const { base, wired, packs } = prepared;
     if (dependencies) await placeDependencies(dependencies, { work, store: dependencies.store });
-    for (const collision of collisions(packs)) note(`warning: ${collision}`);
+    for (const warning of packWarnings(packs)) note(`warning: ${warning}`);
     if (packs.some((pack) => pack.wiring === "plugin")) {
       note("A plugin loads from the command line: --json gives the arguments.");
     }
-    const { bins, env } = packSurroundings(packs);
+    const { env, ...programs } = packSurroundings(packs);
+    const bins = [...programs.bins, ...prepared.bins];
     if (bins.length > 0) note(`The packs' programs must be on PATH: ${bins.join(":")}`);
     printResult(
       args,

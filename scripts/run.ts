@@ -11,6 +11,7 @@ import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { exitCodeOf, scoreText } from "../lib/ui/score_view.ts";
+import { announceDifferences } from "../lib/campaign/differences.ts";
 
 function repOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
@@ -34,6 +35,7 @@ export const command: Command = {
       config: bench.config(args.positionals[0]),
       task: bench.task(args.values.task),
     });
+    await announceDifferences([spec]);
     using claim = await claimRep(spec, rep);
     let shown = 0;
     const score = await performRun(spec, claim, {

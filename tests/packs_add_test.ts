@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
-import { namesIn } from "../lib/system/files.ts";
+import { exists, namesIn } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
-import { expectExit, scratch } from "./support/flowbench.ts";
+import { expectExit, scratch, start, until } from "./support/flowbench.ts";
+import { sentBy } from "./support/requests.ts";
 import {
   gitSource,
   npmTarball,
@@ -22,9 +23,9 @@ const refusal = async (bench, ...args) =>
 
 async function wiredSkills(bench, config) {
   const work = scratch("work");
-  await expectExit(0, ["prep", config, work], bench);
-  const folders = ["skills", `plugins/${config}/skills`];
-  return folders.flatMap((folder) => namesIn(join(work, ".claude", folder)));
+  const { args } = (await expectExit(0, ["prep", config, work, "--json"], bench)).json();
+  const root = args.includes("--plugin-dir") ? args[1] : join(work, ".claude");
+  return namesIn(join(root, "skills"));
 }
 
 describe("packs add", () => {
@@ -53,7 +54,7 @@ describe("packs add", () => {
     assert.match(await refusal(bench, "superpower"), /Did you mean "superpowers"/);
   });
 
-  it("takes a git URL, a folder and an npm package, each with the wiring that works", async () => {
+  it("takes a git URL, a folder and an npm package, and wires a plugin as one", async () => {
     const plugin = (name, body) => ({
       ".claude-plugin/plugin.json": { name },
       "skills/plan/SKILL.md": skill("plan") + body,
@@ -73,7 +74,7 @@ describe("packs add", () => {
     ];
     assert.deepEqual(added.map(({ pack }) => [pack.name, pack.wiring, pack.source]), [
       ["prefixed", "plugin", { git: `file://${repo.git}`, commit: repo.commit }],
-      ["typed", "project", { folder: "packs/typed" }],
+      ["typed", "plugin", { folder: "packs/typed" }],
       ["kit", "project", { npm: "@our/kit", version: "1.2.0" }],
     ]);
     assert.deepEqual(await wiredSkills(bench, "typed"), ["plan", "review"]);
@@ -100,6 +101,67 @@ describe("packs add", () => {
       const otherMachine = { ...bench, env: { XDG_CACHE_HOME: scratch("cache") } };
       assert.deepEqual(await wiredSkills(otherMachine, plugin), [wanted]);
     }
+  });
+
+  it("adds a plugin's dependencies from its marketplace, and names one that is elsewhere", async () => {
+    const plugin = (name, dependencies) => ({
+      [`${name}/.claude-plugin/plugin.json`]: { name, dependencies },
+      ...skills(`${name}/skills`, [`of-${name}`]),
+    });
+    const market = writeFiles(scratch("market"), {
+      ".claude-plugin/marketplace.json": {
+        plugins: ["top", "base", "needy"].map((name) => ({ name, source: `./${name}` })),
+      },
+      ...plugin("top", [{ name: "base", version: "^1" }]),
+      ...plugin("base", []),
+      ...plugin("needy", ["base", "far@elsewhere"]),
+    });
+    const bench = privateBench();
+    assert.match(await refusal(bench, market, "--plugin", "needy"), /depends on the plugin far/);
+    assert.deepEqual(namesIn(join(bench.cwd, "packs")), []);
+    assert.deepEqual((await add(bench, market, "--plugin", "top")).dependencies, ["base"]);
+    const { sent } = await sentBy("top", bench);
+    assert.ok(sent.includes("top:of-top") && sent.includes("base:of-base"));
+
+    writeFiles(bench.cwd, { "packs/configs.jsonc": { configs: { top: { packs: ["top"] } } } });
+    const { stderr } = await expectExit(2, ["run", "top", "--rehearse"], bench);
+    assert.match(stderr, /pack top depends on the plugin base/);
+  });
+
+  it("refuses a plugin that the CLI cannot load whole, in the CLI's words", async () => {
+    const folder = writeFiles(scratch("kit"), {
+      ".claude-plugin/plugin.json": { name: "kit", skills: ["./gone"] },
+      ...skills("skills", ["plan"]),
+    });
+    assert.match(
+      await refusal(privateBench(), folder),
+      /cannot load all of pack kit: .*found: gone/,
+    );
+  });
+
+  it("loses no config when four run at once", async () => {
+    const bench = privateBench();
+    const names = ["a", "b", "c", "d"];
+    await Promise.all(
+      names.map((name) => add(bench, writeFiles(scratch(name), skills("skills", [name])))),
+    );
+    const { configs } = await loadBench(bench.cwd);
+    assert.deepEqual(configs.map(({ name }) => name).sort(), [...names, "bare"].sort());
+  });
+
+  it("runs again after it was killed while it wrote", async () => {
+    const bench = privateBench();
+    const notes = Array.from({ length: 1500 }, (_, index) => [`skills/plan/${index}.txt`, ""]);
+    const files = { ...skills("skills", ["plan"]), ...Object.fromEntries(notes) };
+    const folder = writeFiles(scratch("kit"), files);
+    const { pid, outcome } = await start(["packs", "add", folder], bench);
+    await until(() => exists(join(bench.cwd, "packs/kit")));
+    Deno.kill(pid, "SIGKILL");
+    await outcome;
+    // It may have ended first, and then it is whole.
+    if (!exists(join(bench.cwd, "packs/configs.jsonc"))) await add(bench, folder);
+    await expectExit(0, ["packs", "verify", "kit"], bench);
+    assert.deepEqual((await loadBench(bench.cwd)).config("kit").packs, ["kit"]);
   });
 
   it("refuses a source with nothing to load, and writes nothing", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { exists, namesIn, walk } from "../lib/system/files.ts";
+import { exists, isInside, namesIn, walk } from "../lib/system/files.ts";
 import { git } from "../lib/system/git.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import {
@@ -140,11 +140,8 @@ describe("prep", () => {
         "implement",
       ],
     );
-    assert.deepEqual(namesIn(args[args.indexOf("--plugin-dir") + 1]), [
-      ".claude-plugin",
-      "hooks",
-      "skills",
-    ]);
+    const plugin = args[args.indexOf("--plugin-dir") + 1];
+    assert.ok(exists(join(plugin, "hooks/start")) && !isInside(plugin, work), plugin);
   });
 
   it("merges the settings of the repo and of stacked packs, and reports a skill that two packs have", async () => {

@@ -101,7 +101,7 @@ function subagentUse({ tools, calls }: RunRecord, name: string, prices: Prices):
   return { fired: threads.length > 0, usd: sumIfKnown(amounts) };
 }
 
-/** Null for a section of the instructions, which is always there and never fires. */
+/** Null for a part that is always there and never fires, such as a section of the instructions. */
 export function useOf(part: Part, record: RunRecord, prices: Prices): Use | null {
   const use = ownUse(part, record, prices);
   return use && { ...use, fired: use.fired || isInjected(part, record) };
@@ -125,6 +125,7 @@ function ownUse(part: Part, record: RunRecord, prices: Prices): Use | null {
       return { fired: own.length > 0, usd: dollarsOf(own) };
     }
     case "section":
+    case "extra":
       return null;
   }
 }

@@ -65,6 +65,10 @@ export interface ManagedSource {
 export interface WireRequest {
   work: string;
   packs: readonly Pack[];
+  /** A folder beside the work copy that the worker can reach, for the packs' files. */
+  outside: string;
+  /** The worker's home, unless the work copy is only for the user to look at. */
+  home?: string;
   config: Config;
   /** The MCP servers that the config names, besides those of its packs. */
   servers: McpServers;
@@ -194,6 +198,8 @@ export interface RepoLayout {
   instructions: string[];
   /** Its files at the top of a repo, of which an earlier one may hide a later one. */
   rivals?: string[];
+  /** With `@PATH`, one of them brings in another file. */
+  followsImports?: boolean;
   /** The keys of its settings files that hold instructions, or name more files of them. */
   instructionKeys?: string[];
   /** Globs of the files that one settings file names. */
@@ -229,8 +235,10 @@ export interface Agent {
   poModelFor?(workerModel: string): string;
   /** The model that an alias stands for; null where the CLI resolves it, and knows its price. */
   modelBehind?(name: string): string | null;
-  /** Throws on what it cannot run, and gives a warning for what it runs only in part. */
-  review?(plan: { config: Config; model: string; packs: readonly Pack[] }): string[];
+  /** Throws on a model that it cannot run. */
+  checkModel?(model: string): void;
+  /** The parts of a pack that would not work on it, as `without` names them. */
+  unsupportedParts(pack: Pack): string[];
   /** The efforts that it knows, if `effort` is not one of them; else null. */
   effortsInPlaceOf?(effort: string, install: Install): Promise<string[] | null>;
   /** Where npm has it. */

@@ -1,10 +1,9 @@
-import { join } from "@std/path";
 import { mapTexts, type McpServer, type McpServers, VARIABLE } from "../bench/mcp_schema.ts";
 import type { InitEvent } from "../events/agent_event.ts";
 import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
 import type { WireRequest } from "./agent.ts";
-import { copyPack } from "./pack_files.ts";
+import { packRoot } from "./pack_files.ts";
 
 /** How long a server may take to connect. One that `npx` must first fetch is slow. */
 export const CONNECT_SECONDS = 120;
@@ -22,8 +21,8 @@ function fill(server: McpServer, values: Environment): McpServer {
 }
 
 /** An npm package's servers run from where its dependencies are, and any other's from a copy. */
-function packServers(pack: Pack, { work, copy }: { work: string; copy: string }): McpServer[] {
-  const root = pack.tools?.root ?? copyPack(pack, copy);
+function packServers(pack: Pack, { work, outside }: WireRequest): McpServer[] {
+  const root = pack.tools?.root ?? packRoot(pack, outside);
   const own = {
     CLAUDE_PLUGIN_ROOT: root,
     CLAUDE_PLUGIN_DATA: "${TMPDIR}",
@@ -35,17 +34,16 @@ function packServers(pack: Pack, { work, copy }: { work: string; copy: string })
 }
 
 /**
- * All the servers of a run, by the names that the CLI gets. The packs' files go below `folder` in
- * the work copy. Of two servers with one name, the later is in force.
+ * All the servers of a run, by the names that the CLI gets. Of two servers with one name, the later is in force.
  */
 export function wireServers(
-  { work, packs, servers }: WireRequest,
-  folder: string,
+  request: WireRequest,
   nameOf: (name: string, pack: Pack) => string = toolSafe,
 ): McpServers {
+  const { work, packs, servers } = request;
   const wired: McpServers = {};
   for (const pack of packs.filter(({ mcpServers }) => Object.keys(mcpServers).length > 0)) {
-    const filled = packServers(pack, { work, copy: join(work, folder, pack.name) });
+    const filled = packServers(pack, request);
     Object.keys(pack.mcpServers).forEach((name, index) => {
       wired[nameOf(name, pack)] = filled[index];
     });

@@ -17,3 +17,6 @@ export function agentNamed(name: string): Agent {
   if (found === undefined) throw new UsageError(unknownName("agent", name, names));
   return AGENTS[names.indexOf(found)];
 }
+
+/** Packs and most repos' instructions are written for this agent. */
+export const PLUGIN_HOST: typeof claude = claude;

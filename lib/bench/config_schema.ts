@@ -66,6 +66,7 @@ export const PART_KINDS = [
   "subagent",
   "hook",
   "mcp",
+  "extra",
   "stage",
   "section",
 ] as const;

@@ -16,7 +16,7 @@ export const benchSettingsSchema = z.strictObject({
   agent: z.string().describe("For configs that name none"),
   model: z.string().describe("For configs that name none"),
   effort: z.string(),
-  poAgent: z.string().describe("Default: the worker's agent"),
+  poAgent: z.string().describe("Default: the campaign's, else the first worker's agent"),
   poModel: z.string(),
   maxTurns: count,
   maxSteps: count,

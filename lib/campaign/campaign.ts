@@ -4,6 +4,8 @@ import type { Bench } from "../bench/bench.ts";
 import type { Config } from "../bench/config.ts";
 import { NAME_PATTERN, NAME_RULE } from "../bench/fields.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
+import type { Meta } from "../runs/meta.ts";
+import { isSound, RunIndex } from "../runs/run_index.ts";
 import { UsageError } from "../system/errors.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { chooseSandbox } from "./bench_sandbox.ts";
@@ -23,6 +25,11 @@ export interface RunRequest extends CampaignFolder {
   usdPerRun?: number;
 }
 
+export interface PoChoice {
+  agent: Agent;
+  model: string;
+}
+
 /** What all the runs of one command share. */
 export interface Campaign extends RunRequest, CommandSettings {
   bench: Bench;
@@ -32,6 +39,10 @@ export interface Campaign extends RunRequest, CommandSettings {
   network: Network;
   /** Each agent is looked up once, so that all the runs get the same version of it. */
   install(agent: Agent, config?: Config): Promise<Install>;
+  /** The bench's sound runs that were in `out` before the command made any, oldest first. */
+  earlierRuns(): Meta[];
+  /** The PO of all the arms that the command compares. */
+  po?: PoChoice;
 }
 
 export function checkTag(tag: string | null): void {
@@ -40,7 +51,10 @@ export function checkTag(tag: string | null): void {
   }
 }
 
-function installFinder(root: string, executables: RunRequest["executables"]): Campaign["install"] {
+export function installFinder(
+  root: string,
+  executables: RunRequest["executables"],
+): Campaign["install"] {
   const installs = new Map<string, Promise<Install>>();
   return (agent, config) => {
     const argv = agent === OWN_COMMAND ? config?.command : undefined;
@@ -49,6 +63,17 @@ function installFinder(root: string, executables: RunRequest["executables"]): Ca
     const install = installs.get(key) ?? agent.locate(executables[agent.name], ownCommand);
     installs.set(key, install);
     return install;
+  };
+}
+
+function runFinder(bench: string, out: string): Campaign["earlierRuns"] {
+  let metas: Meta[] | undefined;
+  return () => {
+    metas ??= [...new RunIndex(out).current().values()]
+      .filter((run) => run.meta.bench === bench && isSound(run))
+      .map(({ meta }) => meta)
+      .sort((a, b) => a.started_at.localeCompare(b.started_at));
+    return metas;
   };
 }
 
@@ -75,6 +100,7 @@ export async function openCampaign(
     network: chooseNetwork(asked, sandbox),
     shell: await chooseShell(asked.settings.shell, { ...request, bench: bench.name }),
     install: installFinder(bench.root, request.executables),
+    earlierRuns: runFinder(bench.name, request.out),
   };
   if (purpose === "runs") requireUsersChoice(campaign);
   return campaign;

@@ -1,27 +1,30 @@
 import type { Agent, Install } from "../agents/agent.ts";
 import type { ManagedSettings } from "../agents/managed_settings.ts";
-import { agentNamed } from "../agents/registry.ts";
+import { PLUGIN_HOST } from "../agents/registry.ts";
 import type { Config } from "../bench/config.ts";
 import type { Task } from "../bench/task.ts";
 import type { Solution } from "../bench/task_schema.ts";
 import { withoutStages } from "../bench/without.ts";
-import { collisions, loadPacks, type Pack } from "../packs/pack.ts";
+import { type Pack, packWarnings } from "../packs/pack.ts";
 import type { Caps, Conditions } from "../runs/meta.ts";
 import { installProxy } from "../sandbox/proxy/install.ts";
 import { hashValue } from "../system/hash.ts";
-import { announce } from "../system/progress.ts";
+import { announceOnce } from "../system/progress.ts";
 import { type Dependencies, dependenciesFor } from "../workspace/dependencies.ts";
 import { toolModules } from "../workspace/install.ts";
-import { type TaskRepo, taskRepo } from "../workspace/task_repo.ts";
+import { repoFiles, type TaskRepo } from "../workspace/task_repo.ts";
 import { requireOwnLoopback } from "../workspace/workspace.ts";
-import { type Arm, armOf } from "./arm.ts";
+import { armOf } from "./arm.ts";
 import type { Campaign } from "./campaign.ts";
 import { flowHash } from "./flow_hash.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
 import { taskNetwork } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
+import { choosePo } from "./product_owner.ts";
 import { repoSettingsFor } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
+import { unreadInstructions } from "./setup/instructions.ts";
+import { setupRequest } from "./setup/packs.ts";
 import { reviewSetup } from "./setup/review.ts";
 import { shellCondition } from "./shell_mode.ts";
 import { packCommands } from "./shell_policy.ts";
@@ -50,20 +53,6 @@ export interface RunSpec {
   conditions: Conditions;
   /** In a rehearsal, what the scripted worker applies in place of the reference. */
   wrongSolution?: Solution;
-}
-
-/** The PO is the worker's agent unless the settings name another. */
-function choosePo(worker: Arm, { settings, typed }: CommandSettings): Omit<Role, "install"> {
-  const agent = settings.poAgent ? agentNamed(settings.poAgent) : worker.agent;
-  const matchingModel = agent === worker.agent ? agent.poModelFor?.(worker.model) : null;
-  const model = settings.poModel ?? matchingModel ?? agent.defaultModel;
-  if (typed.agent && settings.poModel && !typed.poModel && !settings.poAgent) {
-    announce(
-      `warning: the PO runs on ${agent.name} with ${model}, from the settings. ` +
-        "Give --po-model if that is another agent's.",
-    );
-  }
-  return { agent, model };
 }
 
 /** A flag or variable overrides the task's cap, which overrides the settings files. */
@@ -102,6 +91,14 @@ function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null):
   return conditions;
 }
 
+async function sharedInstructions(
+  { agent, config, repo }: Pick<RunSpec, "config" | "repo"> & { agent: Agent },
+): Promise<Pick<Conditions, "instructions_from">> {
+  if (agent === PLUGIN_HOST || config.replacesInstructions) return {};
+  const files = [...unreadInstructions(agent, await repoFiles(repo)).values()].flat();
+  return files.length > 0 ? { instructions_from: files } : {};
+}
+
 /** Checks and fetches all that a config's runs on a task need. It spends nothing. */
 export async function planRun(
   campaign: Campaign,
@@ -110,16 +107,17 @@ export async function planRun(
   const { settings, typed, bench, shell, rehearsal } = campaign;
   const arm = armOf(config, campaign);
   const { agent, model, effort } = arm;
-  const poChoice = choosePo(arm, campaign);
+  const poChoice = choosePo(campaign, arm);
   const poAgent = poChoice.agent;
   requirePrice(arm, settings);
   requirePrice(poChoice, settings);
 
-  const packs = await loadPacks(campaign, { config, agent: agent.name });
+  const request = await setupRequest(campaign, { config, task });
+  const { packs, repo } = request;
   requireKeysInUse(config, { agent, poAgent, typed });
-  poAgent.review?.({ config, model: poChoice.model, packs: [] });
-  const warnings = [...collisions(packs), ...agent.review?.({ config, model, packs }) ?? []];
-  for (const warning of warnings) announce(`warning: ${config.name}: ${warning}`);
+  poAgent.checkModel?.(poChoice.model);
+  agent.checkModel?.(model);
+  for (const warning of packWarnings(packs)) announceOnce(`warning: ${config.name}: ${warning}`);
 
   const sandboxed = campaign.sandbox.enforces;
   const managed = await usableManagedSettings(agent, { shell, sandboxed, rehearsal, packs });
@@ -127,14 +125,12 @@ export async function planRun(
     await usableManagedSettings(poAgent, { shell: "listed", sandboxed, rehearsal, packs: [] });
   }
 
-  const repo = await taskRepo(task);
   if (!rehearsal) {
     await agent.checkLogin?.({ model, ofRepo: await repoSettingsFor(agent, { task, repo }) });
     if (poAgent !== agent || poChoice.model !== model) {
       await poAgent.checkLogin?.({ model: poChoice.model, ofRepo: {} });
     }
   }
-  const request = { task, config, packs, repo, agent, sandbox: campaign.sandbox };
   const mcp = await reviewSetup(request, { bench, passEnv: rehearsal ? null : settings.passEnv });
   await toolModules(task);
   const sandbox = await taskSandbox(task, campaign.sandbox);
@@ -160,6 +156,12 @@ export async function planRun(
     managed,
   };
   const image = await imageCondition(task, worker.install);
-  const conditions = { ...conditionsOf(spec, effort), ...network, ...image, ...mcp && { mcp } };
+  const conditions = {
+    ...conditionsOf(spec, effort),
+    ...network,
+    ...image,
+    ...mcp && { mcp },
+    ...await sharedInstructions(request),
+  };
   return { ...spec, conditions };
 }

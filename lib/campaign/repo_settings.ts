@@ -12,7 +12,7 @@ import { isObject } from "../packs/merge_settings.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFolder, isInside, readTextIfAny, realPath, remove, writeText } from "../system/files.ts";
 import { git } from "../system/git.ts";
-import { announce } from "../system/progress.ts";
+import { announceOnce } from "../system/progress.ts";
 import type { TaskRepo } from "../workspace/task_repo.ts";
 
 /** Where a repo keeps the MCP servers that any agent can be given. */
@@ -124,9 +124,6 @@ export async function repoSettingsFor(
   return found;
 }
 
-/** Many tasks and configs share one repo. */
-const announced = new Set<string>();
-
 /** Says what of the repo's own agent settings a run does not load. */
 export async function announceRepoSettings(
   { repo, agent, config }: { repo: TaskRepo; agent: Agent; config: Config },
@@ -136,9 +133,7 @@ export async function announceRepoSettings(
   const notices = trimmed.flatMap(({ notice }) => notice ?? []);
   const text = `warning: ${agent.name} runs without these settings of the repo ${repo.name}: ` +
     notices.join("; ");
-  if (notices.length === 0 || announced.has(text)) return;
-  announced.add(text);
-  announce(text);
+  if (notices.length > 0) announceOnce(text);
 }
 
 /** Takes out of a fresh work copy the settings that could break or override the run's set-up. */

@@ -70,8 +70,9 @@ class Driver {
       if (ending.status !== "scored") break;
       if (ending !== DONE) this.#caps.add(ending.end_reason);
     }
-    if (ending === DONE && !this.#reachedModel) {
-      ending = invalid("setup", "no stage of the flow reached the model");
+    if (ending.status === "scored" && !this.#reachedModel) {
+      const cap = ending === DONE ? "" : ` before the run ended with ${ending.end_reason}`;
+      ending = invalid("setup", `no stage of the flow reached the model${cap}`);
     }
     return {
       format: FORMAT,
@@ -192,7 +193,8 @@ class Driver {
     // A subagent that ends in the background lets the turn go on past its cap.
     const outOfSteps = events.some((event) => event.type === "end" && event.ending === "max_steps");
     if (outOfSteps || record.ending === "max_steps") this.#caps.add("max_steps");
-    this.#reachedModel ||= reachedModel(record, events);
+    // A call that is never answered shows only in the meter.
+    this.#reachedModel ||= reachedModel(record, events) || Boolean(turn.calls?.length);
     if (record.tokens > 0 || !turn.error) this.#limits.lifted();
   }
 

@@ -13,6 +13,10 @@ export interface InitEvent {
   commands: string[] | null;
   /** Plugins other than the CLI's own. */
   plugins: string[] | null;
+  /** Why a plugin, or a part of one, did not load. */
+  pluginErrors?: { plugin: string; message: string }[];
+  /** The start hooks that go on in the background. */
+  runningHooks?: number;
   /** Each MCP server's state, such as `connected`. Only from CLIs that say. */
   servers?: Record<string, string>;
 }

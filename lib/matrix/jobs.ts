@@ -4,6 +4,8 @@ import { PROBED } from "../driver/endings.ts";
 import { identityOf } from "../pipeline/claim.ts";
 import type { RunOptions } from "../pipeline/take_turns.ts";
 import type { Campaign } from "../campaign/campaign.ts";
+import { announceDifferences } from "../campaign/differences.ts";
+import { comparing } from "../campaign/product_owner.ts";
 import { planRun, type RunSpec } from "../campaign/plan_run.ts";
 import { cellKey, conditionDifferences, identityKey } from "../runs/identity.ts";
 import { type IndexedRun, isSound } from "../runs/run_index.ts";
@@ -32,10 +34,11 @@ export function entryOf({ spec, rep }: Job): { arm: string; task: string; rep: n
 
 /** Checks and fetches all that the matrix needs, before anything is spent. */
 export async function planJobs(
-  campaign: Campaign,
+  opened: Campaign,
   entries: readonly MatrixEntry[],
 ): Promise<Job[]> {
-  const { bench } = campaign;
+  const { bench } = opened;
+  const campaign = comparing(opened, entries.map(({ config }) => bench.config(config)));
   const specs = new Map<string, RunSpec>();
   const jobs = [];
   for (const { config, task, rep } of entries) {
@@ -45,6 +48,7 @@ export async function planJobs(
     specs.set(cell, spec);
     jobs.push(jobFor(spec, rep));
   }
+  await announceDifferences([...specs.values()]);
   return jobs;
 }
 

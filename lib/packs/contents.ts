@@ -1,14 +1,11 @@
 import { basename, join } from "@std/path";
 import { z } from "zod";
-import { checkServers, type McpServers } from "../bench/mcp_schema.ts";
+import type { McpServers } from "../bench/mcp_schema.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
-import { exists, isFolder, isInside, namesIn, walk } from "../system/files.ts";
+import { exists, isFolder, namesIn, walk } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 import { matchName } from "../system/suggest.ts";
 import { splitFrontMatter, textOf } from "./front_matter.ts";
-import { isObject } from "./merge_settings.ts";
-
-export const PLUGIN_FILE = ".claude-plugin/plugin.json";
 
 export interface Skill {
   name: string;
@@ -17,6 +14,8 @@ export interface Skill {
   folder: string;
   /** False for skills that a CLI loads without listing them at start. */
   listed: boolean;
+  /** Its front matter has hooks, which only Claude Code runs. */
+  hasHooks: boolean;
 }
 
 export const hooksSchema = z.record(
@@ -50,6 +49,12 @@ export interface PackContents {
   settings: Record<string, unknown>;
   hooks: z.infer<typeof hooksSchema>;
   mcpServers: McpServers;
+  /** The files of MCP servers that come packed, which no run can start. */
+  serverBundles: string[];
+  /** The parts, as `without` names them, that work only in a plugin of Claude Code's. */
+  pluginOnly: string[];
+  /** What looks like a part in its source and is not loaded, by its path. */
+  leftOut: string[];
 }
 
 export const NO_CONTENTS: PackContents = {
@@ -60,6 +65,9 @@ export const NO_CONTENTS: PackContents = {
   settings: {},
   hooks: {},
   mcpServers: {},
+  serverBundles: [],
+  pluginOnly: [],
+  leftOut: [],
 };
 
 /** The CLI ignores a malformed file in silence, so we must not. */
@@ -84,15 +92,15 @@ export function checkHooks(hooks: unknown, owner: string): PackContents["hooks"]
   );
 }
 
-function readSkill(folder: string): Skill {
+export function readSkill(folder: string, name: string = basename(folder)): Skill {
   const prompt = splitFrontMatter(readUserText(join(folder, "SKILL.md")));
-  const name = basename(folder);
   return {
     name,
     declaredName: textOf(prompt, "name") ?? name,
     folder,
     listed: textOf(prompt, "user-invocable")?.toLowerCase() !== "false" &&
       !("paths" in prompt.keys),
+    hasHooks: "hooks" in prompt.keys,
   };
 }
 
@@ -103,7 +111,7 @@ function isSkill(folder: string): boolean {
 /** The folder itself if it is a skill, else the skills directly in it. */
 export function skillsIn(folder: string): Skill[] {
   const folders = isSkill(folder) ? [folder] : namesIn(folder).map((name) => join(folder, name));
-  return folders.filter(isSkill).map(readSkill);
+  return folders.filter(isSkill).map((one) => readSkill(one));
 }
 
 /**
@@ -136,76 +144,4 @@ export function filesIn(folders: readonly string[], ending: RegExp): Record<stri
 
 export function markdownIn(...folders: string[]): Record<string, string> {
   return filesIn(folders, /\.md$/);
-}
-
-/** The paths inside `root` that a value of plugin.json names. It may be one path or a list. */
-export function declaredPaths(root: string, value: unknown): string[] {
-  return [value].flat()
-    .filter((path): path is string => typeof path === "string")
-    .map((path) => join(root, path))
-    .filter((path) => isInside(path, root));
-}
-
-/** The commands or subagents that a value of plugin.json names, as files or as folders. */
-function declaredMarkdown(root: string, value: unknown, usual: string[]): Record<string, string> {
-  const paths = declaredPaths(root, value)
-    .filter((path) => !usual.some((folder) => isInside(path, folder)));
-  const files = paths.filter((path) => path.endsWith(".md") && exists(path));
-  return {
-    ...markdownIn(...usual, ...paths),
-    ...Object.fromEntries(files.map((file) => [basename(file, ".md"), file])),
-  };
-}
-
-/** The skills in `folders`, or else in `root` itself. Of two with one name, the later counts. */
-function findSkills(root: string, folders: readonly string[]): Skill[] {
-  const found = folders.flatMap(packSkillsIn);
-  const skills = found.length > 0 ? found : packSkillsIn(root);
-  const byName = new Map(skills.map((skill) => [skill.name, skill]));
-  return [...byName.values()];
-}
-
-/** A plugin's hooks lie in a file of their own, or in plugin.json as `declared`. */
-function pluginHooks(root: string, declared: unknown): unknown {
-  const [file = join(root, "hooks", "hooks.json")] = declaredPaths(root, declared);
-  const inline = isObject(declared) ? declared.hooks ?? declared : undefined;
-  return readJsonObject(file).hooks ?? inline;
-}
-
-/** The files that may hold a pack's hooks. */
-export function hookFiles(root: string): string[] {
-  const declared = declaredPaths(root, readJsonObject(join(root, PLUGIN_FILE)).hooks);
-  const usual = ["hooks/hooks.json", ".claude/settings.json", PLUGIN_FILE];
-  return [...usual.map((path) => join(root, path)), ...declared];
-}
-
-/** The files that may hold a pack's MCP servers. Of two with one name, the later counts. */
-export function mcpFiles(root: string): string[] {
-  const declared = declaredPaths(root, readJsonObject(join(root, PLUGIN_FILE)).mcpServers);
-  const jsonFiles = declared.filter((path) => path.endsWith(".json"));
-  return [join(root, ".mcp.json"), ...jsonFiles, join(root, PLUGIN_FILE)];
-}
-
-function serversIn(file: string): McpServers {
-  const json = readJsonObject(file);
-  // In plugin.json, the key may hold paths in place of servers.
-  const servers = json.mcpServers ?? (file.endsWith(PLUGIN_FILE) ? {} : json);
-  return checkServers(isObject(servers) ? servers : {}, file);
-}
-
-/** Reads a Claude Code plugin, a `.claude/` folder, or a plain folder of skills. */
-export function readContents(root: string): PackContents {
-  const plugin = readJsonObject(join(root, PLUGIN_FILE));
-  const usual = (name: string): string[] => [join(root, name), join(root, ".claude", name)];
-  const skills = findSkills(root, [...declaredPaths(root, plugin.skills), ...usual("skills")]);
-  const { hooks, ...settings } = readJsonObject(join(root, ".claude", "settings.json"));
-  return {
-    pluginName: typeof plugin.name === "string" ? plugin.name : null,
-    skills,
-    commands: declaredMarkdown(root, plugin.commands, usual("commands")),
-    agents: declaredMarkdown(root, plugin.agents, usual("agents")),
-    settings,
-    hooks: checkHooks(pluginHooks(root, plugin.hooks) ?? hooks, root),
-    mcpServers: Object.assign({}, ...mcpFiles(root).map(serversIn)),
-  };
 }

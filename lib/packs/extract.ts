@@ -12,9 +12,10 @@ import {
   walk,
   writeJson,
 } from "../system/files.ts";
-import { declaredPaths, PLUGIN_FILE, readJsonObject, skillsIn } from "./contents.ts";
+import { readJsonObject, skillsIn } from "./contents.ts";
 import { MARKETPLACE_FILE } from "./marketplace.ts";
 import { mergeSettings } from "./merge_settings.ts";
+import { declaredPaths, PLUGIN_FILE } from "./plugin.ts";
 
 /** Plugins of one marketplace share files through links, which would dangle in a copy of one. */
 function copySharedFiles(paths: { whole: string; plugin: string; copy: string }): void {

@@ -11,9 +11,10 @@ import {
   walk,
   writeAtomic,
 } from "../system/files.ts";
-import { type PackContents, packSkillsIn, readContents } from "./contents.ts";
+import { type PackContents, packSkillsIn } from "./contents.ts";
 import { entryPoints, type Pack } from "./pack.ts";
 import { failureOf, runOffline } from "./pack_command.ts";
+import { readSkillFolder } from "./skill_folder.ts";
 
 /**
  * The parts that an agent's wiring puts in place. An installer's other files stay where they are.
@@ -118,7 +119,7 @@ export async function installPack(
   collect(work, staging);
   moveParts(aside, work);
   remove(aside);
-  const contents = readContents(staging);
+  const contents = readSkillFolder(staging, pack.name);
   const hooks = withoutHooks(contents.hooks, install.dropHooks);
   const others = Object.keys({ ...contents.agents, ...hooks, ...contents.mcpServers });
   if (entryPoints(contents).length + others.length === 0) {

@@ -5,11 +5,15 @@ import type { PackSource } from "../bench/pack_schema.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
+import { EXTRAS } from "./plugin.ts";
 
 export const MARKETPLACE_FILE = ".claude-plugin/marketplace.json";
 
 /** With these, a marketplace says what a plugin holds, in place of the plugin's own file. */
-const PLUGIN_KEYS = ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers"];
+const PLUGIN_KEYS = [
+  ...["skills", "commands", "agents", "hooks", "mcpServers", ...Object.keys(EXTRAS)],
+  ...["dependencies", "userConfig", "experimental"],
+];
 
 const text = z.string().optional();
 

@@ -4,7 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import { packManifestSchema } from "../bench/pack_schema.ts";
 import { writeText } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
-import { collisions, loadPack } from "./pack.ts";
+import { loadPack, packWarnings } from "./pack.ts";
 import { pinPack } from "./pin.ts";
 
 /** Writes a pack of skills and its manifest into the bench at `root`. */
@@ -38,7 +38,7 @@ describe("a pack in a folder of the bench", () => {
     using bench = tempFolder();
     const first = await loadPack(writePack(bench.path, "first", ["plan", "build"]));
     const second = await loadPack(writePack(bench.path, "second", ["plan"]));
-    assert.deepEqual(collisions([first, second]), [
+    assert.deepEqual(packWarnings([first, second]), [
       'the skill "plan" is in both first and second; the name goes to second',
     ]);
   });

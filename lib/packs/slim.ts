@@ -3,17 +3,14 @@ import type { PartKind } from "../bench/config_schema.ts";
 import { leavesOut } from "../bench/without.ts";
 import { UsageError } from "../system/errors.ts";
 import { copyFiles, exists, isInside, realPath, remove, writeJson } from "../system/files.ts";
-import {
-  hookFiles,
-  mcpFiles,
-  type PackContents,
-  PLUGIN_FILE,
-  readContents,
-  readJsonObject,
-} from "./contents.ts";
+import { matchName } from "../system/suggest.ts";
+import { type PackContents, readJsonObject } from "./contents.ts";
 import { isObject } from "./merge_settings.ts";
-import type { Pack } from "./pack.ts";
+import { contentsOf, type Pack } from "./pack.ts";
+import { EXTRAS, isPlugin, PLUGIN_FILE, readManifest, tableFiles } from "./plugin.ts";
 import { packFiles } from "./source.ts";
+
+const SETTINGS = ".claude/settings.json";
 
 /** The entries of a table, by name, that `without` does not name. */
 export function keptOf<T>(
@@ -54,6 +51,7 @@ export function removeInside(path: string, root: string): void {
 
 /** Takes hooks or servers out of a JSON value. They lie under `key`, or are the value itself. */
 function keptIn(value: unknown, key: "hooks" | "mcpServers", without: readonly string[]): unknown {
+  if (Array.isArray(value)) return value.map((item) => keptIn(item, key, without));
   if (!isObject(value)) return value;
   if (Object.hasOwn(value, key)) return { ...value, [key]: keptIn(value[key], key, without) };
   return keptOf(value, key === "hooks" ? "hook" : "mcp", without);
@@ -72,23 +70,39 @@ export function dropFromFile(
   writeJson(path, after);
 }
 
-/** The CLI refuses a plugin whose plugin.json names a path that is gone. */
-function dropMissingPaths(root: string): void {
-  const path = join(root, PLUGIN_FILE);
-  const plugin = readJsonObject(path);
-  for (const key of ["skills", "commands", "agents"]) {
-    const declared = [plugin[key] ?? []].flat();
-    const present = declared.filter((item) => typeof item !== "string" || exists(join(root, item)));
-    if (present.length === declared.length) continue;
-    plugin[key] = present;
-    requireInside(path, root);
-    writeJson(path, plugin);
+/** Takes the extras out of plugin.json, and the paths that are gone, which the CLI would refuse. */
+function trimManifest(root: string, extras: readonly string[]): void {
+  const plugin = readManifest(root);
+  const before = JSON.stringify(plugin);
+  const isThere = (item: unknown): boolean => {
+    const path = isObject(item) ? item.source : item;
+    return typeof path !== "string" || exists(join(root, path));
+  };
+  for (const key of ["skills", "commands", "agents"].filter((key) => key in plugin)) {
+    const declared = plugin[key];
+    if (isObject(declared)) {
+      plugin[key] = Object.fromEntries(Object.entries(declared).filter(([, one]) => isThere(one)));
+    } else if (![declared].flat().every(isThere)) plugin[key] = [declared].flat().filter(isThere);
   }
+  for (const key of extras) {
+    delete plugin[key];
+    delete Object(plugin.experimental)[key];
+  }
+  if (JSON.stringify(plugin) === before) return;
+  requireInside(join(root, PLUGIN_FILE), root);
+  writeJson(join(root, PLUGIN_FILE), plugin);
+}
+
+function removeExtras(root: string, extras: readonly string[]): void {
+  if (isPlugin(root)) { for (const key of extras) removeInside(join(root, EXTRAS[key]), root); }
+  if (!extras.includes("settings") || !exists(join(root, SETTINGS))) return;
+  requireInside(join(root, SETTINGS), root);
+  writeJson(join(root, SETTINGS), { hooks: readJsonObject(join(root, SETTINGS)).hooks });
 }
 
 /** Writes a copy of the pack into `folder`, less the parts that `without` names. */
 export function writeSlimPack(
-  pack: Pick<Pack, "name" | "folder" | "install">,
+  pack: Pack,
   without: readonly string[],
   folder: string,
 ): void {
@@ -100,31 +114,50 @@ export function writeSlimPack(
   }
   copyFiles(pack.folder, folder, packFiles(pack.folder));
   // A part that is removed may uncover another of the same name.
-  let paths = leftOutPaths(readContents(folder), without);
+  let paths = leftOutPaths(contentsOf(pack, folder), without);
   while (paths.length > 0) {
-    for (const path of paths) removeInside(path, folder);
-    paths = leftOutPaths(readContents(folder), without);
+    // The folder of a skill at the top holds all the others.
+    for (const path of paths) removeInside(path === folder ? join(path, "SKILL.md") : path, folder);
+    paths = leftOutPaths(contentsOf(pack, folder), without);
   }
-  dropMissingPaths(folder);
-  const place = { root: folder, without };
-  for (const file of hookFiles(folder)) dropFromFile(file, "hooks", place);
-  for (const file of mcpFiles(folder)) dropFromFile(file, "mcpServers", place);
+  const extras = Object.keys(EXTRAS).filter((key) => leavesOut(without, "extra", key));
+  removeExtras(folder, extras);
+  trimManifest(folder, extras);
+  for (const key of ["hooks", "mcpServers"] as const) {
+    const files = [...tableFiles(folder, key), join(folder, PLUGIN_FILE), join(folder, SETTINGS)];
+    for (const file of files) dropFromFile(file, key, { root: folder, without });
+  }
 }
 
-function keptContents(contents: PackContents, without: readonly string[]): Partial<PackContents> {
+/** The plugin-only parts that remain. A workflow is typed as a command, and goes with its folder. */
+function keptPluginOnly({ pluginOnly }: PackContents, without: readonly string[]): string[] {
+  const hasWorkflows = pluginOnly.includes("extra:workflows");
+  const losesWorkflows = hasWorkflows && leavesOut(without, "extra", "workflows");
+  return pluginOnly.filter((part) =>
+    !matchName(part, without) && !(losesWorkflows && part.startsWith("command:"))
+  );
+}
+
+/** What remains of a pack's parts. No file is touched. */
+export function keptContents(contents: Pack, without: readonly string[]): Pack {
   return {
+    ...contents,
     skills: contents.skills.filter(({ name }) => !leavesOut(without, "skill", name)),
     commands: keptOf(contents.commands, "command", without),
     agents: keptOf(contents.agents, "subagent", without),
     hooks: keptOf(contents.hooks, "hook", without),
     mcpServers: keptOf(contents.mcpServers, "mcp", without),
+    settings: leavesOut(without, "extra", "settings") ? {} : contents.settings,
+    pluginOnly: keptPluginOnly(contents, without),
   };
 }
 
 /** The pack as a run gets it. `folder` must last until the work copy is wired. */
 export function slimPack(pack: Pack, without: readonly string[], folder: string): Pack {
   // What an installer made is wired part by part, and never as a folder.
-  if (pack.install || pack.registers) return { ...pack, ...keptContents(pack, without) };
+  if (pack.install || pack.registers) return keptContents(pack, without);
   writeSlimPack(pack, without, folder);
-  return { ...pack, ...readContents(folder), folder, isSlim: true };
+  const pluginOnly = keptPluginOnly(pack, without);
+  const { leftOut } = pack;
+  return { ...pack, ...contentsOf(pack, folder), pluginOnly, leftOut, folder, isSlim: true };
 }

@@ -24,8 +24,8 @@ export function describeSource(source: PackSource): string {
   return source.npm ? `${part}${source.npm}@${source.version}` : `${source.folder}`;
 }
 
-export function packFiles(folder: string): string[] {
-  return walk(folder, (path) => path === ".git" || path.endsWith(".DS_Store"));
+export function packFiles(folder: string, skip?: (path: string) => boolean): string[] {
+  return walk(folder, (path) => path === ".git" || path.endsWith(".DS_Store") || !!skip?.(path));
 }
 
 async function fetchGit(from: string, ref: string, folder: string): Promise<string> {

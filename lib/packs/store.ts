@@ -108,3 +108,18 @@ export function remedyFor({ name, source }: PackManifest): string {
     ? `\`flowbench packs pin ${name}\` accepts it.`
     : `\`flowbench packs fetch ${name}\` restores it.`;
 }
+
+/** The pack's folder and hash. It is fetched on first use, and refused if it has changed. */
+export async function verifiedPack(
+  manifest: PackManifest,
+): Promise<{ folder: string; hash: string }> {
+  if (!isFetched(manifest)) await fetchPack(manifest);
+  const faults = verifyPack(manifest);
+  if (faults.length > 0) {
+    throw new FlowbenchError(
+      `pack ${manifest.name}: ${faults.slice(0, 5).join("; ")}. ${remedyFor(manifest)}`,
+    );
+  }
+  const folder = packFolder(manifest);
+  return { folder, hash: manifest.hash ?? hashValue(hashFiles(folder)) };
+}

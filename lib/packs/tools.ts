@@ -96,6 +96,8 @@ export async function packTools(pack: Verified, sandbox: BenchSandbox): Promise<
   const hasCode = pack.opencodePlugin || Object.keys(pack.mcpServers).length > 0;
   if (!pack.install && !(hasCode && pack.source.npm)) return null;
   const recipe = [pack.hash, pack.install?.build, pack.dependenciesAsOf, Deno.build.target];
+  // A pack that was trimmed must not run from a copy of its whole source.
+  if (!pack.install) recipe.push(hashValue(packFiles(pack.folder)));
   const key = `pack-tools/${pack.name}-${hashValue(recipe)}`;
   if (isCached(key) && !isIntact(pack, toolsIn(cachePath(key)))) evict(key);
   return toolsIn(await cachedFolder(key, (folder) => build(pack, toolsIn(folder), sandbox)));

@@ -19,6 +19,7 @@ import { prepare } from "./prepare.ts";
 import { startRecord } from "./start_record.ts";
 import { type RunOptions, takeTurns } from "./take_turns.ts";
 import { restoreUntracked } from "../workspace/image/restore_untracked.ts";
+import { homeBeside } from "../workspace/workspace.ts";
 
 /** One run from end to end. Once driver.json is written, nothing that was paid for can be lost. */
 export async function performRun(spec: RunSpec, claim: Claim, options: RunOptions): Promise<Score> {
@@ -32,7 +33,9 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
     noteOwner(temp);
     const allow = campaign.rehearsal ? REHEARSAL_COMMANDS : [];
     const { sandbox, shell } = campaign;
-    const prepared = await prepare({ ...spec, agent: worker.agent, sandbox, shell, allow }, work);
+    const home = homeBeside(work);
+    const place = { work, home, outside: join(home, ".flowbench", "packs") };
+    const prepared = await prepare({ ...spec, agent: worker.agent, sandbox, shell, allow }, place);
     const meta = await startRecord(spec, { claim, prepared, work });
     const snapshotRepo = await snapshotRepoFor(meta, { task, redactor: new Redactor() });
     // The set-up commit must be ours before the worker can damage its `.git`.

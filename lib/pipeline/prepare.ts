@@ -1,10 +1,15 @@
-import type { Wired } from "../agents/agent.ts";
+import { join } from "@std/path";
+import type { Wired, WireRequest } from "../agents/agent.ts";
 import type { ManagedSettings } from "../agents/managed_settings.ts";
+import { packRoot } from "../agents/pack_files.ts";
+import { PLUGIN_HOST } from "../agents/registry.ts";
 import { assemble } from "../campaign/setup/assemble.ts";
 import { leaveOut } from "../campaign/setup/leave_out.ts";
 import type { SetupRequest } from "../campaign/setup/request.ts";
 import { shellPolicy, type ShellRequest } from "../campaign/shell_policy.ts";
 import type { Pack } from "../packs/pack.ts";
+import { isPlugin } from "../packs/plugin.ts";
+import { isFolder } from "../system/files.ts";
 import { git } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 
@@ -19,6 +24,8 @@ export interface Prepared {
   packs: Pack[];
   /** What the sandbox must show for the config's MCP servers to run. */
   read: string[];
+  /** The plugins' programs, where no CLI puts them on PATH. */
+  bins: string[];
 }
 
 /** Null if the set-up changed no file. */
@@ -32,12 +39,26 @@ async function commitSetup(work: string): Promise<string | null> {
 /**
  * Makes a wired work copy. The set-up is committed, so that the diff shows only the worker's work.
  */
-export async function prepare(preparation: Preparation, work: string): Promise<Prepared> {
+export async function prepare(
+  preparation: Preparation,
+  place: Pick<WireRequest, "work" | "outside" | "home">,
+): Promise<Prepared> {
   const { repo, agent } = preparation;
+  const { work, outside } = place;
   using staging = tempFolder();
   const { setup } = await leaveOut(await assemble(preparation, { work, staging: staging.path }));
   const { packs, config, servers, read } = setup;
   const managed = preparation.managed?.settings;
-  const wired = agent.wire({ work, packs, config, servers, managed, ...shellPolicy(preparation) });
-  return { base: await commitSetup(work) ?? repo.commit, wired, packs, read };
+  const wired = agent.wire({
+    ...place,
+    packs,
+    config,
+    servers,
+    managed,
+    ...shellPolicy(preparation),
+  });
+  const bins = packs.filter(({ wiring }) => agent !== PLUGIN_HOST || wiring === "project")
+    .filter(({ folder, install }) => !install && isPlugin(folder) && isFolder(join(folder, "bin")))
+    .map((pack) => join(packRoot(pack, outside), "bin"));
+  return { base: await commitSetup(work) ?? repo.commit, wired, packs, read, bins };
 }

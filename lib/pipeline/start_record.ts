@@ -1,5 +1,5 @@
 import type { Task } from "../bench/task.ts";
-import { collisions } from "../packs/pack.ts";
+import { packWarnings } from "../packs/pack.ts";
 import { FORMAT, type Meta } from "../runs/meta.ts";
 import { StoredRun } from "../runs/stored_run.ts";
 import { draftPath, jsonText, remove } from "../system/files.ts";
@@ -52,7 +52,7 @@ export async function startRecord(
   const prep = [
     `base ${prepared.base}`,
     ...packs.map((pack) => `pack ${pack.name} ${pack.hash}, ${pack.wiring} wiring`),
-    ...collisions(packs).map((collision) => `warning: ${collision}`),
+    ...packWarnings(packs).map((warning) => `warning: ${warning}`),
   ];
   const draft = draftPath(claim.folder);
   const { paths } = new StoredRun(draft);

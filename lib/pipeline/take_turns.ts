@@ -100,7 +100,12 @@ export async function takeTurns(
     ...programs,
   });
   await using container = await workerContainer(spec, forTask);
-  const withPacks = extendWorkspace(container.workspace, { env, read: prepared.read });
+  // Last, as Claude Code has them, so that they hide none of the task's tools.
+  const PATH = [container.workspace.env.PATH, ...prepared.bins].join(":");
+  const withPacks = extendWorkspace(container.workspace, {
+    env: { ...env, PATH },
+    read: prepared.read,
+  });
   const sealed = conditions.network === "sealed";
   const shared = { settings, redactor };
   await using cli = await connectCli(spec.worker, {

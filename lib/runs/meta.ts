@@ -31,6 +31,8 @@ export const conditionsSchema = z.object({
   task: z.string(),
   flow: z.string(),
   packs: z.record(z.string(), z.string()),
+  /** The files whose text the agent got under the name that it reads. */
+  instructions_from: z.array(z.string()).optional(),
   /** Absent means listed. */
   shell: z.enum(["open", "listed"]).optional(),
   /** Each MCP server, to a hash of how it is started. */

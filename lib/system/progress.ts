@@ -24,3 +24,11 @@ export function redirectAnnouncements(to: (text: string) => void): () => void {
     write = before;
   };
 }
+
+const announced = new Set<string>();
+
+/** For what many runs of one command would each say. */
+export function announceOnce(text: string): void {
+  if (!announced.has(text)) announce(text);
+  announced.add(text);
+}

@@ -59,7 +59,8 @@ export const RUN_FLAGS: Record<string, Flag> = {
   "no-meter": { help: "pass the model's traffic on unread, and give the agent the real key" },
   "po-agent": {
     value: "NAME",
-    help: "the agent that plays the product owner; default: the worker's",
+    help:
+      "the agent that plays the product owner; default: the campaign's, else the first worker's",
   },
   "po-model": { value: "MODEL", help: "the product owner's model" },
   "max-turns": { value: "N", help: "driver turns a run or milestone; default: 12" },
@@ -137,8 +138,12 @@ export function runRequest(args: Args): RunRequest {
       meter: switches["no-meter"] ? false : undefined,
       ...sandboxFlags(args),
     },
-    executables: Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]])),
+    executables: executablesOf(args),
     keepNodeModules: switches["keep-node-modules"] ?? false,
     usdPerRun: numberFlag(args, "usd-per-run"),
   };
+}
+
+export function executablesOf({ values }: Args): RunRequest["executables"] {
+  return Object.fromEntries(AGENTS.map(({ name }) => [name, values[name]]));
 }

@@ -35,10 +35,14 @@ export interface TaskWorkspaceOptions extends WorkspaceOptions {
   dependencies: Dependencies | null;
 }
 
+export function homeBeside(work: string): string {
+  return join(dirname(work), "home");
+}
+
 /** Gives the folder `work` a private home and temp folder beside it. */
 export function bareWorkspace(work: string, options: WorkspaceOptions): Workspace {
   const { sandbox, network, bins, read = [] } = options;
-  const home = makeFolder(join(dirname(work), "home"));
+  const home = makeFolder(homeBeside(work));
   const tmp = makeFolder(join(dirname(work), "tmp"));
   const access = {
     write: [makeFolder(work), home, tmp],

@@ -40,10 +40,14 @@ export function checkSetup(
 ): string | null {
   const listed = [...init.skills ?? [], ...init.commands ?? []];
   const plugins = init.plugins ?? [];
+  const errors = (init.pluginErrors ?? []).filter(({ plugin }) =>
+    expected.plugins.includes(plugin)
+  );
   const unlisted = expected.entryPoints.filter((names) =>
     !names.some((name) => listed.includes(name))
   );
   const faults: [string, string[]][] = [
+    ["plugins with an error", errors.map(({ plugin, message }) => `${plugin} (${message})`)],
     ["plugins that did not load", expected.plugins.filter((plugin) => !plugins.includes(plugin))],
     ["foreign plugins", plugins.filter((plugin) => isForeignPlugin(plugin, expected))],
     ["skills or commands that did not load", unlisted.map(([name]) => name)],
@@ -52,6 +56,7 @@ export function checkSetup(
   const fault = faults.find(([, names]) => names.length > 0);
   if (fault) return `${fault[0]}: ${fault[1].join(", ")}`;
   const fired =
-    before.filter((event) => event.type === "hook" && event.event === "SessionStart").length;
+    before.filter((event) => event.type === "hook" && event.event === "SessionStart").length +
+    (init.runningHooks ?? 0);
   return !resumed && fired < expected.startHooks ? "a pack's SessionStart hook did not fire" : null;
 }

@@ -7,6 +7,7 @@ import { connect } from "./connect.ts";
 import { claudeDialect } from "./dialect.ts";
 import { effortsInPlaceOf } from "./efforts.ts";
 import { LAYOUT } from "./layout.ts";
+import { loadPlugin } from "./load_plugin.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
 import { createParser } from "./parser.ts";
@@ -27,7 +28,7 @@ export function distribution(version: string = PINNED_VERSION): Distribution {
   };
 }
 
-export const claude: Agent = {
+export const claude: Agent & { loadPlugin: typeof loadPlugin } = {
   name: "claude",
   defaultModel: "claude-sonnet-5-5",
   instructionsFile: "CLAUDE.md",
@@ -43,6 +44,10 @@ export const claude: Agent = {
   modelBehind,
   findLogin,
   checkLogin,
+  loadPlugin,
+  // The CLI starts a plugin's monitors only in a session with a person at it.
+  unsupportedParts: ({ wiring, pluginOnly }) =>
+    pluginOnly.filter((part) => wiring === "project" || part === "extra:monitors"),
   wire,
   connect,
   turn: turnInvocation,

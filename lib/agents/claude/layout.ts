@@ -13,6 +13,7 @@ export const INSTRUCTION_FILES = [
 export const LAYOUT: RepoLayout = {
   instructions: INSTRUCTION_FILES.map((file) => `**/${file}`),
   rivals: ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"],
+  followsImports: true,
   skills: [".claude/skills"],
   commands: [".claude/commands"],
   subagents: [".claude/agents"],

@@ -1,6 +1,5 @@
 // deno-lint-ignore-file no-explicit-any
 import type { ManagedRun, ManagedSource } from "../agent.ts";
-import type { SettingsObject } from "../settings_file.ts";
 import { coversWholeTool } from "./permissions.ts";
 import { choosesProvider } from "./providers.ts";
 
@@ -52,10 +51,3 @@ export const MANAGED: ManagedSource = {
     ];
   },
 };
-
-/** The plugins that the administrator has switched on, which every config gets alike. */
-export function managedPlugins({ enabledPlugins }: SettingsObject): string[] {
-  return Object.entries(enabledPlugins ?? {}).filter(([, enabled]) => enabled).map(([id]) =>
-    id.split("@")[0]
-  );
-}

@@ -52,10 +52,18 @@ function assistantEvents(message: any, thread: Thread, streaming?: string): Agen
   return [...shownCall(message, thread, streaming), ...blocks];
 }
 
-function systemEvents(line: any): AgentEvent[] {
+/** A start hook that is still running when the session starts has gone to the background. */
+interface StartHooks {
+  running: Set<string>;
+  sessionStarted: boolean;
+}
+
+function systemEvents(line: any, hooks: StartHooks): AgentEvent[] {
   switch (line.subtype) {
     case "init": {
       const plugins = line.plugins?.filter((plugin: any) => plugin.path !== "builtin");
+      const errors: any[] = line.plugin_errors ?? [];
+      hooks.sessionStarted = true;
       const servers: any[] = line.mcp_servers ?? [];
       return [{
         type: "init",
@@ -64,13 +72,24 @@ function systemEvents(line: any): AgentEvent[] {
         skills: line.skills ?? null,
         commands: line.slash_commands ?? null,
         plugins: plugins?.map((plugin: any) => plugin.name) ?? null,
+        ...errors.length > 0 && {
+          pluginErrors: errors.map(({ plugin, message }) => ({
+            plugin: String(plugin).split("@")[0],
+            message,
+          })),
+        },
+        ...hooks.running.size > 0 && { runningHooks: hooks.running.size },
         servers: Object.fromEntries(servers.map(({ name, status }) => [name, status])),
       }];
     }
+    case "hook_started":
+      if (line.hook_event === "SessionStart") hooks.running.add(line.hook_id);
+      return [];
     case "hook_response": {
+      hooks.running.delete(line.hook_id);
       // Exit 2 is how a hook blocks an action on purpose, and our own interrupt cancels hooks.
       const deliberate = (line.exit_code === 2 || line.outcome === "cancelled") &&
-        line.hook_event !== "SessionStart";
+        (line.hook_event !== "SessionStart" || hooks.sessionStarted);
       const output = String(line.output || line.stderr || "");
       return [{
         type: "hook",
@@ -100,6 +119,7 @@ export function createParser(): (line: string) => AgentEvent[] {
   const denials = new Map<string, EndEvent["denials"][number]>();
   const subagents = new Subagents();
   const endings = new EndingReader();
+  const startHooks = { running: new Set<string>(), sessionStarted: false };
   let version = "";
   let streaming: any;
 
@@ -140,7 +160,7 @@ export function createParser(): (line: string) => AgentEvent[] {
         version = line.claude_code_version ?? version;
         return [
           ...line.subtype === "task_started" ? subagents.onStart(line) : [],
-          ...systemEvents(line),
+          ...systemEvents(line, startHooks),
         ];
       case "stream_event":
         return streamEvents(line);

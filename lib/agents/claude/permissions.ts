@@ -1,9 +1,16 @@
 import type { Environment } from "../../system/environment.ts";
 import type { WireRequest } from "../agent.ts";
+import { toolSafe } from "../mcp_servers.ts";
 
 const FILE_TOOLS = ["Read", "Edit", "Write", "MultiEdit", "Glob", "Grep"];
 const PLANNING_TOOLS = ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"];
 const ALLOWED_TOOLS = [...FILE_TOOLS, "Skill", ...PLANNING_TOOLS, "Task", "Agent"];
+
+/** A plugin with one of these parts needs a tool that no other worker has. */
+const TOOLS_OF_PARTS: Record<string, string> = {
+  "extra:lspServers": "LSP",
+  "extra:workflows": "Workflow",
+};
 
 /**
  * The only tools that the worker is offered, so a new version of the CLI cannot add one that
@@ -35,10 +42,13 @@ export function coversWholeTool(rule: string): boolean {
  * Deny rules hold in either mode.
  */
 export function permissionsFor(
-  { shell, allow }: WireRequest,
+  { shell, allow, packs }: WireRequest,
   servers: readonly string[],
 ): { args: string[]; env: Environment } {
-  const tools = [...WORKER_TOOLS, ...servers.length > 0 ? RESOURCE_TOOLS : []];
+  const ofPacks = packs.flatMap(({ pluginOnly }) =>
+    pluginOnly.flatMap((part) => TOOLS_OF_PARTS[part] ?? [])
+  );
+  const tools = [...WORKER_TOOLS, ...ofPacks, ...servers.length > 0 ? RESOURCE_TOOLS : []];
   const offered = shell === "unrecorded"
     ? ["--disallowedTools", REFUSED_TOOLS]
     : ["--tools", tools.join(",")];
@@ -50,8 +60,8 @@ export function permissionsFor(
       env: { IS_SANDBOX: "1" },
     };
   }
-  const serverRules = servers.map((name) => `mcp__${name}`);
-  const allowed = [...ALLOWED_TOOLS, ...serverRules, ...allow.map(bashRule)].join(",");
+  const serverRules = servers.map((name) => `mcp__${toolSafe(name)}`);
+  const allowed = [...ALLOWED_TOOLS, ...ofPacks, ...serverRules, ...allow.map(bashRule)].join(",");
   return {
     args: [...offered, "--permission-mode", "acceptEdits", "--allowedTools", allowed],
     env: {},

@@ -1,19 +1,17 @@
-import { dirname, join } from "@std/path";
+import { join } from "@std/path";
 import { checkHooks, markdownIn, readJsonObject, skillsIn } from "../../packs/contents.ts";
 import { mergeSettings } from "../../packs/merge_settings.ts";
 import { entryPoints, type Pack } from "../../packs/pack.ts";
-import { packFiles } from "../../packs/source.ts";
-import { copyFiles, makeFolder, remove, writeJson } from "../../system/files.ts";
+import { enabledPlugins } from "../../packs/plugin.ts";
+import { realPath, writeJson } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { serverFault, toolSafe, wireServers } from "../mcp_servers.ts";
-import { copyPack } from "../pack_files.ts";
 import { checkSetup, foldersAbove } from "./check_setup.ts";
 import { INSTRUCTION_FILES } from "./layout.ts";
-import { managedPlugins } from "./managed.ts";
+import { enabled } from "./load_plugin.ts";
 import { bashRule, permissionsFor } from "./permissions.ts";
 import { isPackHook, markRepoHooks } from "./repo_settings.ts";
-
-const PLUGINS = ".claude/plugins";
+import { wirePlugin, wireProject } from "./wire_pack.ts";
 
 function pluginName(pack: Pack): string {
   return pack.pluginName ?? pack.name;
@@ -25,71 +23,19 @@ function typedName(pack: Pack, name: string): string {
 
 /** As the CLI names a plugin's server, since the pack's texts may name its tools. */
 function serverName(name: string, pack: Pack): string {
-  return toolSafe(pack.wiring === "plugin" ? `plugin:${pluginName(pack)}:${name}` : name);
+  return pack.wiring === "plugin" ? `plugin:${pluginName(pack)}:${name}` : toolSafe(name);
 }
 
 /** For each skill and command of a pack, the names that the CLI may list it under. */
 function listedNames(pack: Pack): string[][] {
   const listed = pack.skills.filter((skill) => skill.listed);
-  const skills = listed.map(({ name, declaredName }) => [name, declaredName]);
+  // Of a skill and a link to it, the CLI lists one.
+  const skills = listed.map(({ folder }) =>
+    listed.filter((other) => realPath(other.folder) === realPath(folder))
+      .flatMap(({ name, declaredName }) => [name, declaredName])
+  );
   const commands = Object.keys(pack.commands).map((name) => [name]);
   return [...skills, ...commands].map((names) => names.map((name) => typedName(pack, name)));
-}
-
-function installRoot(pack: Pack, work: string): string {
-  return copyPack(pack, join(work, PLUGINS, pack.name));
-}
-
-function copyMarkdown(files: Record<string, string>, folder: string): void {
-  for (const [name, file] of Object.entries(files)) {
-    const target = join(folder, `${name.replaceAll(":", "/")}.md`);
-    makeFolder(dirname(target));
-    Deno.copyFileSync(file, target);
-  }
-}
-
-function copyEntryPoints(pack: Pack, folder: string): void {
-  for (const skill of pack.skills) {
-    remove(join(folder, "skills", skill.name));
-    copyFiles(skill.folder, join(folder, "skills", skill.name), packFiles(skill.folder));
-  }
-  copyMarkdown(pack.commands, join(folder, "commands"));
-  copyMarkdown(pack.agents, join(folder, "agents"));
-}
-
-/**
- * The CLI rejects `${CLAUDE_PLUGIN_ROOT}` in a project's hook, while the scripts still read the
- * variable.
- */
-function projectHooks(pack: Pack): Pack["hooks"] {
-  const root = `$CLAUDE_PROJECT_DIR/${PLUGINS}/${pack.name}`;
-  const variable = /\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g;
-  const adapt = (command: string): string =>
-    `export CLAUDE_PLUGIN_ROOT="${root}"; ${command.replace(variable, () => root)}`;
-  return JSON.parse(
-    JSON.stringify(pack.hooks),
-    (key, value) => key === "command" ? adapt(value) : value,
-  );
-}
-
-function wireProject(pack: Pack, work: string): Record<string, unknown> {
-  copyEntryPoints(pack, join(work, ".claude"));
-  if (Object.keys(pack.hooks).length === 0) return pack.settings;
-  if (pack.install) return { ...pack.settings, hooks: pack.hooks };
-  installRoot(pack, work);
-  return { ...pack.settings, hooks: projectHooks(pack) };
-}
-
-/** A plain folder of skills becomes a plugin on the way. */
-function wirePlugin(pack: Pack, work: string): string {
-  const root = installRoot(pack, work);
-  if (pack.pluginName !== null) return root;
-  writeJson(join(root, ".claude-plugin", "plugin.json"), { name: pack.name });
-  copyEntryPoints(pack, root);
-  if (Object.keys(pack.hooks).length > 0) {
-    writeJson(join(root, "hooks", "hooks.json"), { hooks: pack.hooks });
-  }
-  return root;
 }
 
 /** The CLI reads instruction files from every folder above its own. The setting takes globs. */
@@ -101,7 +47,7 @@ function instructionsAbove(work: string): string[] {
 function startsWithSession(byEvent: Pack["hooks"]): boolean {
   return (byEvent.SessionStart ?? []).some(({ matcher, hooks }) =>
     (!matcher || matcher === "*" || matcher.includes("startup")) &&
-    hooks.some((hook) => !hook.async)
+    hooks.length > 0
   );
 }
 
@@ -121,17 +67,21 @@ export function wire(request: WireRequest): Wired {
   const repoHooks = checkHooks(repoSettings.hooks, "the task's .claude/settings.json");
   const settings = mergeSettings(
     { ...repoSettings, hooks: markRepoHooks(repoHooks, packs) },
-    ...packs.map((pack) => pack.wiring === "plugin" ? pack.settings : wireProject(pack, work)),
+    ...packs.map((pack) => pack.wiring === "plugin" ? pack.settings : wireProject(pack, request)),
     { permissions: { deny: denied } },
   );
+  // A plugin that a pack switches on is a pack of the config's, and comes by its folder.
+  delete settings.enabledPlugins;
+  delete settings.extraKnownMarketplaces;
   writeJson(join(own, "settings.json"), settings);
 
   const expected = {
     work,
     plugins: plugins.map(pluginName),
-    managedPlugins: managedPlugins(request.managed ?? {}),
+    managedPlugins: enabledPlugins(request.managed ?? {}),
     startHooks: packs.filter(({ hooks }) => startsWithSession(hooks)).length,
-    known: repoCommands,
+    // A project's skills are linked in the home too, and some of them are never listed.
+    known: [...repoCommands, ...packs.flatMap(entryPoints)],
     entryPoints: packs.flatMap(listedNames),
   };
   // Not in settings.json: that may be part of the repo, and this differs from run to run.
@@ -139,6 +89,7 @@ export function wire(request: WireRequest): Wired {
   // On the command line, these outrank settings.json, which a worker with an open shell can change.
   const fixed = {
     ...perRun,
+    ...enabled(expected.plugins),
     permissions: { deny: denied },
     // The CLI's own sandbox cannot start inside ours.
     sandbox: { enabled: false },
@@ -146,7 +97,7 @@ export function wire(request: WireRequest): Wired {
     crossSessionInbound: "refuse",
     isolatePeerMachines: true,
   };
-  const servers = wireServers(request, PLUGINS, serverName);
+  const servers = wireServers(request, serverName);
   const { args, env } = permissionsFor(request, Object.keys(servers));
   return {
     servers,
@@ -156,7 +107,7 @@ export function wire(request: WireRequest): Wired {
       ...packs.flatMap((pack) => entryPoints(pack).map((name) => [name, typedName(pack, name)])),
     ]),
     args: [
-      ...plugins.flatMap((pack) => ["--plugin-dir", wirePlugin(pack, work)]),
+      ...plugins.flatMap((pack) => ["--plugin-dir", wirePlugin(pack, request)]),
       ...["--settings", JSON.stringify(fixed)],
       ...args,
     ],

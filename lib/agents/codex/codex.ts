@@ -2,7 +2,7 @@ import { dirname, join } from "@std/path";
 import { exists, namesIn } from "../../system/files.ts";
 import type { Agent, Distribution, Install } from "../agent.ts";
 import { locate, PLATFORM } from "../locate.ts";
-import { hooksLeftOut } from "../pack_files.ts";
+import { claudeOnlyParts } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { codexDialect } from "./dialect.ts";
@@ -43,7 +43,7 @@ export const codex: Agent = {
   managed: MANAGED,
   loadsMcp: true,
   dialect: codexDialect,
-  review: ({ packs }) => hooksLeftOut(packs, "Codex"),
+  unsupportedParts: claudeOnlyParts,
   distribution: CODEX,
   locate: (executable) => locate(CODEX, executable).then(withHelpers),
   findLogin,

@@ -3,7 +3,7 @@ import { skillsIn } from "../../packs/contents.ts";
 import { writeText } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { wireServers } from "../mcp_servers.ts";
-import { copySkills, readPrompt, withFrontMatter } from "../pack_files.ts";
+import { copySkills, type PackPrompt, packPrompts, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { RULES_VARIABLE } from "./guard.ts";
 
@@ -20,9 +20,12 @@ const SWITCHED_OFF = [
 ];
 
 /** Codex has no slash commands, so a command becomes a skill. Gives the skill's name. */
-function commandAsSkill(command: string, file: string, skills: string): string {
+function commandAsSkill(
+  command: string,
+  { description, body }: PackPrompt,
+  skills: string,
+): string {
   const name = command.replaceAll(":", "-");
-  const { description, body } = readPrompt(file);
   const text = body.replaceAll(
     "$ARGUMENTS",
     () => `(the text after $${name} in the user's message)`,
@@ -31,8 +34,7 @@ function commandAsSkill(command: string, file: string, skills: string): string {
   return name;
 }
 
-function writeRole(name: string, file: string, work: string): void {
-  const { description, body } = readPrompt(file);
+function writeRole(name: string, { description, body }: PackPrompt, work: string): void {
   // A JSON string is a TOML string too.
   const lines = Object.entries({ name, description, developer_instructions: body })
     .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
@@ -40,14 +42,12 @@ function writeRole(name: string, file: string, work: string): void {
 }
 
 export function wire(request: WireRequest): Wired {
-  const { work, packs } = request;
+  const { work } = request;
   const skills = join(work, ".agents", "skills");
-  copySkills(packs, skills);
-  const converted = packs.flatMap((pack) => Object.entries(pack.commands))
-    .map(([command, file]) => [command, commandAsSkill(command, file, skills)]);
-  for (const [name, file] of packs.flatMap((pack) => Object.entries(pack.agents))) {
-    writeRole(name, file, work);
-  }
+  copySkills(request, skills);
+  const converted = packPrompts(request, "commands")
+    .map(([command, prompt]) => [command, commandAsSkill(command, prompt, skills)]);
+  for (const [name, prompt] of packPrompts(request, "agents")) writeRole(name, prompt, work);
   const folders = request.shell === "open" ? ["/"] : [work, join(dirname(work), "tmp")];
   const rules = { ...shellRules(request), folders };
   return {
@@ -57,7 +57,7 @@ export function wire(request: WireRequest): Wired {
       ...converted,
     ]),
     knowsNoOthers: true,
-    servers: wireServers(request, ".codex/servers"),
+    servers: wireServers(request),
     args: request.shell === "unrecorded"
       ? []
       : SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),

@@ -3,7 +3,7 @@ import { skillsIn } from "../../packs/contents.ts";
 import { writeText } from "../../system/files.ts";
 import { which } from "../../system/places.ts";
 import type { Agent, Connection, ConnectRequest, Wired, WireRequest } from "../agent.ts";
-import { copySkills, hooksLeftOut, readPrompt } from "../pack_files.ts";
+import { claudeOnlyParts, copySkills, packPrompts, readPrompt } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { locateCommand } from "./locate.ts";
 import { createParser } from "./parser.ts";
@@ -12,8 +12,9 @@ import { STAND_IN, standInDialect } from "./stand_in.ts";
 const SKILLS = ".agents/skills";
 
 /** We cannot know where the executable looks for skills, so a typed one is sent as text. */
-function wire({ work, packs }: WireRequest): Wired {
-  copySkills(packs, join(work, SKILLS));
+function wire(request: WireRequest): Wired {
+  const { work } = request;
+  copySkills(request, join(work, SKILLS));
   const expansions = Object.fromEntries([
     ...skillsIn(join(work, SKILLS)).map(({ name, folder }) => [
       name,
@@ -21,9 +22,7 @@ function wire({ work, packs }: WireRequest): Wired {
         readPrompt(join(folder, "SKILL.md")).body
       }\n\nThe files of this skill are in ${SKILLS}/${name}/.`,
     ]),
-    ...packs.flatMap((pack) => Object.entries(pack.commands)).map(
-      ([name, file]) => [name, readPrompt(file).body],
-    ),
+    ...packPrompts(request, "commands").map(([name, { body }]) => [name, body]),
   ]);
   const commands = Object.fromEntries(Object.keys(expansions).map((name) => [name, name]));
   return { settings: {}, commands, expansions, args: [], check: () => null };
@@ -53,7 +52,10 @@ export const command: Agent = {
   dialect: standInDialect,
   blindTo: ["skill", "subagent", "edit", "read", "shell", "other"],
   poModelFor: (model) => model,
-  review: ({ packs }) => hooksLeftOut(packs, "a command"),
+  unsupportedParts: (pack) => [
+    ...claudeOnlyParts(pack),
+    ...Object.keys(pack.agents).map((name) => `subagent:${name}`),
+  ],
   locate: (executable, own) => new Promise((resolve) => resolve(locateCommand(executable, own))),
   findLogin: () => null,
   wire,

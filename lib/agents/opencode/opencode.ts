@@ -1,6 +1,6 @@
 import type { Agent, Distribution } from "../agent.ts";
 import { locate, PLATFORM } from "../locate.ts";
-import { hooksLeftOut } from "../pack_files.ts";
+import { claudeOnlyParts } from "../pack_files.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { opencodeDialect } from "./dialect.ts";
@@ -36,10 +36,9 @@ export const opencode: Agent = {
   dialect: opencodeDialect,
   hasPrimaryAgents: true,
   poModelFor: (model) => splitModel(model).provider === "anthropic" ? DEFAULT_MODEL : model,
-  review({ model, packs }): string[] {
-    splitModel(model);
-    return hooksLeftOut(packs.filter((pack) => !pack.opencodePlugin), "OpenCode");
-  },
+  checkModel: splitModel,
+  // Such a plugin is what the pack's authors made of it for this host.
+  unsupportedParts: (pack) => pack.opencodePlugin ? [] : claudeOnlyParts(pack),
   distribution: OPENCODE,
   locate: (executable) => ripgrep().then(() => locate(OPENCODE, executable)),
   findLogin,

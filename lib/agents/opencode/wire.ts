@@ -6,7 +6,7 @@ import { UsageError } from "../../system/errors.ts";
 import { copyFiles, exists, writeText } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { serverFault, wireServers } from "../mcp_servers.ts";
-import { copySkills, readPrompt, withFrontMatter } from "../pack_files.ts";
+import { copySkills, type PackPrompt, packPrompts, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { fileUrl } from "./command_line.ts";
 import { COMMAND_FOLDERS, SKILL_FOLDERS } from "./layout.ts";
@@ -24,7 +24,7 @@ function pluginUrl(pack: Pack, entry: string, work: string): string {
     );
   }
   const root = pack.tools?.root ?? join(work, ".opencode", "packs", pack.name);
-  // A pack's tests would join the task's suite.
+  // It may import OpenCode's library, which lies in .opencode/. Its tests would join the task's.
   if (!pack.tools) {
     copyFiles(
       pack.folder,
@@ -36,12 +36,11 @@ function pluginUrl(pack: Pack, entry: string, work: string): string {
 }
 
 function convertPrompts(
-  files: Record<string, string>,
+  prompts: [string, PackPrompt][],
   folder: string,
   keys: Record<string, string> = {},
 ): void {
-  for (const [name, file] of Object.entries(files)) {
-    const { description, body } = readPrompt(file);
+  for (const [name, { description, body }] of prompts) {
     writeText(
       join(folder, `${name.replaceAll(":", "/")}.md`),
       withFrontMatter({ description, ...keys }, body),
@@ -56,6 +55,7 @@ function permissions(request: WireRequest): Record<string, unknown> {
     patterns.map((pattern) => [pattern, action]);
   const folders = [
     join(dirname(request.work), "tmp"),
+    request.outside,
     ...request.packs.flatMap((pack) => pack.tools?.root ?? []),
   ];
   const reachable = request.shell === "open" ? ["*"] : folders.map((path) => `${path}/*`);
@@ -75,11 +75,10 @@ export function wire(request: WireRequest): Wired {
   );
   // A plugin registers its own skills, and may mean to hide some.
   const plain = packs.filter((pack) => !pack.opencodePlugin);
-  copySkills(plain, join(own, "skills"));
-  for (const pack of plain) {
-    convertPrompts(pack.commands, join(own, "commands"));
-    convertPrompts(pack.agents, join(own, "agents"), { mode: "subagent" });
-  }
+  const placed = { ...request, packs: plain };
+  copySkills(placed, join(own, "skills"));
+  convertPrompts(packPrompts(placed, "commands"), join(own, "commands"));
+  convertPrompts(packPrompts(placed, "agents"), join(own, "agents"), { mode: "subagent" });
   const skills = SKILL_FOLDERS.flatMap((folder) => skillsIn(join(work, folder)));
   const commands = Object.keys(markdownIn(...COMMAND_FOLDERS.map((folder) => join(work, folder))));
   // Only the running CLI knows what a plugin registers; each turn checks the flow's commands
@@ -89,7 +88,7 @@ export function wire(request: WireRequest): Wired {
     ...config.flow.flatMap(({ command, optional }) => command && !optional ? [command] : []),
   ];
   const expected = plain.flatMap((pack) => pack.skills.map((skill) => skill.declaredName));
-  const servers = wireServers(request, ".opencode/servers");
+  const servers = wireServers(request);
   // The repo's own plugins and tools may import the library, and so may a pack's that has no
   // dependencies of its own.
   const importers = ["plugin", "plugins", "tool", "tools", "packs"].filter((folder) =>

@@ -1,4 +1,4 @@
-import { loadPack } from "../../packs/pack.ts";
+import { verifiedPack } from "../../packs/store.ts";
 import { flowHash } from "../../campaign/flow_hash.ts";
 import { armOf } from "../../campaign/arm.ts";
 import type { Campaign } from "../../campaign/campaign.ts";
@@ -50,7 +50,7 @@ export async function inputsOfMatrix(
     const config = bench.config(name);
     const packs = config.packs.map((name) => bench.pack(name));
     for (const pack of packs) {
-      inputs.packs[pack.name] ??= pack.hash ?? (await loadPack(pack)).hash;
+      inputs.packs[pack.name] ??= pack.hash ?? (await verifiedPack(pack)).hash;
     }
     const { arm, agent, model, effort } = armOf(config, { bench, typed });
     const flow = flowHash(config, packs);

@@ -1,18 +1,33 @@
-import { join } from "@std/path";
+import { dirname, join } from "@std/path";
 import type { Agent } from "../../agents/agent.ts";
+import { PLUGIN_HOST } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
 import type { McpServers } from "../../bench/mcp_schema.ts";
 import { readJsonObject } from "../../packs/contents.ts";
 import { installPack } from "../../packs/install.ts";
 import { mergeSettings } from "../../packs/merge_settings.ts";
+import { projectFiles, RULES } from "../../packs/own_files.ts";
 import type { Pack } from "../../packs/pack.ts";
 import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
 import { UsageError } from "../../system/errors.ts";
-import { exists, readTextIfAny, writeJson, writeText } from "../../system/files.ts";
+import {
+  copyFiles,
+  exists,
+  isInside,
+  readTextIfAny,
+  realPath,
+  writeJson,
+  writeText,
+} from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { checkOut, exclude } from "../../workspace/checkout.ts";
 import { trimRepoSettings } from "../repo_settings.ts";
-import { fileInForce, removeInstructions } from "./instructions.ts";
+import {
+  fileInForce,
+  flatInstructions,
+  removeInstructions,
+  shareInstructions,
+} from "./instructions.ts";
 import type { SetupRequest } from "./request.ts";
 import { ownServers } from "./servers.ts";
 
@@ -42,6 +57,19 @@ function append(path: string, text: string): void {
   const before = readTextIfAny(path)?.trimEnd();
   const added = `${text.trimEnd()}\n`;
   writeText(path, before ? `${before}\n\n${added}` : added);
+}
+
+/** Outside .claude/, a file that the repo has is the repo's, and stays as it is. */
+function addProjectFiles(pack: Pack, agent: Agent, work: string): void {
+  const files = pack.install ? [] : projectFiles(pack, pack.folder);
+  const rules = agent === PLUGIN_HOST ? [] : files.filter((path) => isInside(path, RULES));
+  const isPlaced = (path: string): boolean =>
+    !rules.includes(path) && (path.startsWith(".claude/") || !exists(join(work, path))) &&
+    isInside(realPath(dirname(join(work, path))), realPath(work));
+  copyFiles(pack.folder, work, files.filter(isPlaced));
+  if (rules.length === 0) return;
+  const text = flatInstructions(rules.map((path) => join(pack.folder, path)), pack.folder);
+  append(join(work, fileInForce(agent, work)), text);
 }
 
 function addSetupFiles(pack: Pack, agent: Agent, work: string): void {
@@ -75,13 +103,16 @@ export async function assemble(request: SetupRequest, folders: SetupFolders): Pr
   if (config.replacesInstructions) {
     await removeInstructions(agent, work);
     addInstructions();
-  }
+  } else shareInstructions(agent, work);
   const packs = [];
   for (const pack of request.packs) {
     const place = { work, staging: join(staging, "installed", pack.name), sandbox };
     packs.push(await installPack(pack, place));
   }
-  for (const pack of packs) addSetupFiles(pack, agent, work);
+  for (const pack of packs) {
+    addProjectFiles(pack, agent, work);
+    addSetupFiles(pack, agent, work);
+  }
   if (!config.replacesInstructions) addInstructions();
   const { servers, read } = await ownServers(request);
   return { work, staging, agent, config, packs, servers, read };

@@ -1,12 +1,13 @@
 import { join } from "@std/path";
 import { leavesOut, typesLeftOut, withoutStages } from "../../bench/without.ts";
+import type { Pack } from "../../packs/pack.ts";
 import { withoutSections } from "../../packs/sections.ts";
 import { dropFromFile, keptOf, leftOutPaths, removeInside, slimPack } from "../../packs/slim.ts";
 import { writeText } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { assemble, type Setup } from "./assemble.ts";
-import { instructionFiles } from "./instructions.ts";
+import { instructionFiles, loadedLines } from "./instructions.ts";
 import { type Part, partsOf, repoContents } from "./parts.ts";
 import { danglingReferences } from "./references.ts";
 import type { SetupRequest } from "./request.ts";
@@ -17,6 +18,9 @@ export interface Remainder {
   warnings: string[];
   /** The names of all parts, with those that are left out. Empty without a `without`. */
   known: string[];
+  /** With what their installers made. The files of those are gone. */
+  packs: Pack[];
+  instructionLines: string[];
 }
 
 async function removeFromRepo(setup: Setup, without: readonly string[]): Promise<void> {
@@ -36,7 +40,9 @@ async function removeFromRepo(setup: Setup, without: readonly string[]): Promise
 }
 
 /** Takes the parts that the config's `without` names out of a set-up and its work copy. */
-export async function leaveOut(whole: Setup): Promise<{ setup: Setup } & Omit<Remainder, "parts">> {
+export async function leaveOut(
+  whole: Setup,
+): Promise<{ setup: Setup } & Pick<Remainder, "warnings" | "known">> {
   const { without = [], flow } = whole.config;
   if (without.length === 0) return { setup: whole, warnings: [], known: [] };
   const before = await partsOf(whole);
@@ -66,5 +72,6 @@ export async function remainderOf(request: SetupRequest): Promise<Remainder> {
   using scratch = tempFolder();
   const folders = { work: join(scratch.path, "work"), staging: join(scratch.path, "staging") };
   const { setup, ...rest } = await leaveOut(await assemble(request, folders));
-  return { parts: await partsOf(setup), ...rest };
+  const instructionLines = await loadedLines(setup.agent, setup.work);
+  return { ...rest, parts: await partsOf(setup), packs: setup.packs, instructionLines };
 }

@@ -35,7 +35,7 @@ export interface Part {
   within?: string[];
   /** For a hook. */
   callsModel?: boolean;
-  /** False if the worker would not be told the task without it. */
+  /** False if it has no file to remove, or if the worker would not be told the task without it. */
   removable: boolean;
 }
 
@@ -80,6 +80,14 @@ function partsIn(contents: PackContents, pack: { name: string; folder: string } 
       }),
     ),
     ...each("mcp", contents.mcpServers, () => ({ text: "" })),
+    ...[
+      ...contents.pluginOnly,
+      ...Object.keys(contents.settings).length > 0 ? ["extra:settings"] : [],
+    ]
+      .map((part): Found => {
+        const [kind, ...name] = part.split(":");
+        return { kind: kind as PartKind, name: name.join(":"), pack: pack?.name ?? null, text: "" };
+      }),
   ];
 }
 
@@ -126,7 +134,10 @@ export async function partsOf(setup: Setup): Promise<Part[]> {
     ...await sections(setup),
   ];
   const telling = config.flow.filter(tellsTask);
+  const fileless = packs.flatMap(({ pluginOnly }) => pluginOnly)
+    .filter((part) => !part.startsWith("extra:"));
   const isRemovable = (part: string): boolean =>
+    !fileless.includes(part) &&
     telling.some(({ name, command = "" }) =>
       !leavesOut([part], "stage", name) && !leavesOut([part], "skill", command) &&
       !leavesOut([part], "command", command)

@@ -5,8 +5,8 @@ import type { Part } from "./parts.ts";
  * is marked as a name: `/plan`, `kit:plan`, `mcp__plan__run`, or in quotes, backticks or bold.
  */
 export function refersTo(text: string, { kind, name }: Pick<Part, "kind" | "name">): boolean {
-  // Nothing calls a hook or a stage by its name.
-  if (kind === "hook" || kind === "stage") return false;
+  // Nothing calls these by their names.
+  if (kind === "hook" || kind === "stage" || kind === "extra") return false;
   const literal = name.replace(/[^\p{L}\p{N}\s]/gu, (sign) => `\\u{${hex(sign)}}`);
   const isPlain = kind === "section" || /^\p{L}+$/u.test(name);
   const before = isPlain ? "(?<=[/:$@`\"'*_\\[])" : "(?<![\\p{L}\\p{N}-])";

@@ -1,15 +1,13 @@
 import type { Bench } from "../../bench/bench.ts";
 import { mistakeIn } from "../../bench/config.ts";
-import { announce } from "../../system/progress.ts";
+import { announceOnce } from "../../system/progress.ts";
 import { matchName, unknownName } from "../../system/suggest.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { announceRepoSettings } from "../repo_settings.ts";
 import type { SetupRequest } from "./request.ts";
 import { remainderOf } from "./leave_out.ts";
 import { requireUsable, serverHashes, writtenServers } from "./servers.ts";
-
-/** Many tasks share one config. */
-const announced = new Set<string>();
+import { requireWhole } from "./whole.ts";
 
 /** By bench, the parts that a config was seen to have on some task. */
 const seenParts = new WeakMap<Bench, Map<string, string[]>>();
@@ -36,11 +34,7 @@ async function reviewWithout(request: SetupRequest, bench: Bench): Promise<void>
   if (without.length === 0) return;
   const { warnings, known } = await remainderOf(request);
   await requireKnown(request, bench, known);
-  for (const warning of warnings) {
-    const text = `warning: ${name}: ${warning}`;
-    if (!announced.has(text)) announce(text);
-    announced.add(text);
-  }
+  for (const warning of warnings) announceOnce(`warning: ${name}: ${warning}`);
 }
 
 /**
@@ -53,6 +47,7 @@ export async function reviewSetup(
 ): Promise<Record<string, string> | undefined> {
   await announceRepoSettings(request);
   await reviewWithout(request, bench);
+  await requireWhole(request, passEnv !== null);
   const servers = await writtenServers(request);
   requireUsable(servers, request, passEnv);
   return Object.keys(servers).length > 0 ? serverHashes(servers, request.config) : undefined;

@@ -107,6 +107,12 @@ export function requireUsable(
       const wayOut = `Choose another agent, or add "mcp:${name}" to \`without\`.`;
       throw mistakeIn(config, "mcp", `the agent ${agent.name} cannot load ${name}. ${wayOut}`);
     }
+    const [, option] = /\$\{user_config\.(\w+)\}/.exec(JSON.stringify(server)) ?? [];
+    if (option) {
+      const wayOut =
+        `Give it a default in a copy of the plugin, or add "mcp:${name}" to \`without\`.`;
+      throw mistakeIn(config, "mcp", `the server ${name} needs its option ${option}. ${wayOut}`);
+    }
     if (passEnv === null) continue;
     const missing = [...JSON.stringify(server).matchAll(VARIABLE)].find(([, variable, fallback]) =>
       fallback === undefined && !ALWAYS_SET.test(variable) && !given[variable]

@@ -7,6 +7,7 @@ import { readStored } from "../../runs/stored_json.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { type Job, planJobs } from "../jobs.ts";
+import { poIn } from "../../campaign/product_owner.ts";
 
 /** What a job array is to run. The matrix file, bench or agent may change while it is queued. */
 const submissionSchema = z.object({
@@ -65,7 +66,7 @@ export function readElement(path: string): Element {
 export async function planElement(campaign: Campaign, { run }: Element): Promise<Job> {
   // A submission with no shell mode keeps none, even if none of its runs is stored yet.
   const shell = run.conditions.shell === undefined ? "unrecorded" : campaign.shell;
-  const [job] = await planJobs({ ...campaign, shell }, [run]);
+  const [job] = await planJobs({ ...campaign, shell, po: poIn(run) }, [run]);
   const differences = conditionDifferences(run.conditions, job.spec.conditions);
   if (differences.length === 0) return job;
   throw new UsageError(

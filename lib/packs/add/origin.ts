@@ -1,4 +1,4 @@
-import { join, relative } from "@std/path";
+import { basename, join, relative } from "@std/path";
 import type { PackSource } from "../../bench/pack_schema.ts";
 import { UsageError } from "../../system/errors.ts";
 import { copyFiles, exists, isFolder, isInside, realPath } from "../../system/files.ts";
@@ -6,8 +6,9 @@ import { isGitUrl } from "../../system/git.ts";
 import { nearest } from "../../system/suggest.ts";
 import { readJsonObject } from "../contents.ts";
 import { gitAddress, isGitHubName } from "../marketplace.ts";
-import { download, packFiles, withVersion } from "../source.ts";
+import { download, withVersion } from "../source.ts";
 import type { AddRequest } from "./draft.ts";
+import { unignoredFiles } from "../own_files.ts";
 
 const NPM_PACKAGE = /^(?:npm:)?((?:@[\w.-]+\/)?\w[\w.-]*)(?:@(.+))?$/;
 
@@ -65,6 +66,8 @@ export async function fetchSource(
   if (own === root) throw new UsageError(`${own} is the bench itself. Give the pack's folder.`);
   // A bench that lies in its pack's repo holds the oracles.
   const bench = isInside(root, own) ? `${relative(own, root)}/` : null;
-  copyFiles(own, folder, packFiles(own).filter((path) => !bench || !path.startsWith(bench)));
+  const files = (await unignoredFiles(own)).filter((path) => !bench || !path.startsWith(bench));
+  // Such a folder is read as its project's, so that its settings count.
+  copyFiles(own, basename(own) === ".claude" ? join(folder, ".claude") : folder, files);
   return source;
 }

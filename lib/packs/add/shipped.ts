@@ -12,6 +12,7 @@ import { pinnedText } from "../pin.ts";
 import { download, withVersion } from "../source.ts";
 import { hashFiles, isFetched, packFolder, verifyPack } from "../store.ts";
 import type { AddRequest, Draft, DraftPlace } from "./draft.ts";
+import { readPack } from "../pack.ts";
 
 /** Under another name, a pack's first config takes that name, and the others start with it. */
 function renamed(entries: readonly Entry[], name: string): Entry[] {
@@ -69,7 +70,8 @@ export async function draftShipped(
 ): Promise<Draft> {
   if (request.plugin) throw new UsageError(`${pack.name} is no marketplace. Leave out --plugin.`);
   const name = place.nameFor(pack.name);
-  let manifest = await fetchShipped(pack, request, place.files);
+  const files = place.newFolder();
+  let manifest = await fetchShipped(pack, request, files);
   if (pack.source.folder) manifest = setValue(manifest, ["source", "folder"], `packs/${name}`);
 
   const read = (path: string): string => readUserText(join(builtIn.root, path));
@@ -77,9 +79,10 @@ export async function draftShipped(
   const entries = entriesAt(read("packs/configs.jsonc"), "configs")
     .filter((entry) => configs.some((config) => config.name === entry.name));
   const rules = configs.flatMap(({ conformanceFile }) => conformanceFile ?? []);
+  const drafted = { ...pack, name, hash: hashValue(hashFiles(files)) };
+  const { leftOut } = await readPack(drafted, files, place.loadPlugin);
   return {
-    name,
-    manifest,
+    packs: [{ name, manifest, files, isCopied: pack.source.folder !== undefined, leftOut }],
     configs: name === pack.name ? entries : renamed(entries, name),
     needed: Object.fromEntries(rules.map((path) => [path, read(path)])),
   };
