@@ -92,14 +92,17 @@ const FOR_CONTRIBUTORS = /^(CLAUDE\.md$|AGENTS\.md$|\.claude\/|tests?\/)/;
 function skillFiles({ folder }: Skill, pack: Pack): string[] {
   const others = pack.skills.map((skill) => skill.folder).filter((other) => other !== folder);
   const own = packFiles(folder, (path) => others.includes(join(folder, path)));
-  const page = textOfFile(join(folder, "SKILL.md"));
-  const named = namedPaths(page, folder);
+  const pages = own.filter((path) => path.endsWith(".md") && !FOR_CONTRIBUTORS.test(path))
+    .map((path) => join(folder, path));
+  // A skill at the top has the source's README and changelog too, which name everything.
+  const named = (folder === pack.folder ? [join(folder, "SKILL.md")] : pages)
+    .flatMap((page) => namedPaths(textOfFile(page), folder, dirname(page)));
   const isNeeded = (path: string): boolean =>
     !FOR_CONTRIBUTORS.test(path) || named.some((one) => `${path}/`.startsWith(`${one}/`));
-  const upward = own.filter((path) => path.endsWith(".md"))
-    .flatMap((path) => {
-      const words = textOfFile(join(folder, path)).match(/\.\.\/\S+/g) ?? [];
-      return namedPaths(words.join(" "), pack.folder, dirname(join(folder, path)));
+  const upward = pages
+    .flatMap((page) => {
+      const words = textOfFile(page).match(/\.\.\/\S+/g) ?? [];
+      return namedPaths(words.join(" "), pack.folder, dirname(page));
     })
     .map((path) => join(pack.folder, path))
     .filter((file) => !isFolder(file) && !isInside(file, folder));

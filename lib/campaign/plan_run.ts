@@ -117,7 +117,7 @@ export async function planRun(
   requireKeysInUse(config, { agent, poAgent, typed });
   poAgent.checkModel?.(poChoice.model);
   agent.checkModel?.(model);
-  for (const warning of packWarnings(packs)) announceOnce(`warning: ${config.name}: ${warning}`);
+  for (const warning of packWarnings(packs, 3)) announceOnce(`warning: ${config.name}: ${warning}`);
 
   const sandboxed = campaign.sandbox.enforces;
   const managed = await usableManagedSettings(agent, { shell, sandboxed, rehearsal, packs });

@@ -200,12 +200,15 @@ function collisions(packs: readonly Pack[]): string[] {
   return sentences;
 }
 
-export function leftOutText({ name, leftOut }: LoadedPack): string {
-  return `these files of pack ${name} are not loaded: ${leftOut.join(", ")}`;
+function leftOutText({ name, leftOut }: LoadedPack, most: number): string {
+  const more = leftOut.length > most
+    ? `, and ${leftOut.length - most} more, which prep.txt names`
+    : "";
+  return `pack ${name} does not load ${leftOut.slice(0, most).join(", ")}${more}`;
 }
 
 /** What a user should know of how the packs load. */
-export function packWarnings(packs: readonly Pack[]): string[] {
+export function packWarnings(packs: readonly Pack[], mostNamed = Infinity): string[] {
   const partial = packs.filter(({ leftOut }) => leftOut.length > 0);
-  return [...collisions(packs), ...partial.map(leftOutText)];
+  return [...collisions(packs), ...partial.map((pack) => leftOutText(pack, mostNamed))];
 }

@@ -22,7 +22,8 @@ export interface PluginReport {
   /** Skills, commands and workflows, each with all the names that it answers to. */
   commands: string[][];
   agents: string[];
-  hookEvents: string[];
+  /** Null from a version that lists no hooks. */
+  hookEvents: string[] | null;
 }
 
 /** Gives a plugin's folder to Claude Code. It throws if the plugin does not load whole. */
@@ -154,7 +155,9 @@ export function readPlugin(root: string, report: PluginReport): PackContents {
   const commands = placePrompts(root, "commands", listed);
   const agents = placePrompts(root, "agents", report.agents);
   const hooks = Object.fromEntries(
-    Object.entries(pluginHooks(root)).filter(([event]) => report.hookEvents.includes(event)),
+    Object.entries(pluginHooks(root)).filter(([event]) =>
+      report.hookEvents?.includes(event) ?? true
+    ),
   );
   const isPlaced = (name: string): boolean =>
     Object.hasOwn(commands, name) || skills.some((skill) => skill.name === name);
@@ -175,7 +178,9 @@ export function readPlugin(root: string, report: PluginReport): PackContents {
       ...extrasOf(root),
       ...report.commands.filter((names) => !names.some(isPlaced)).map(([one]) => `command:${one}`),
       ...report.agents.filter((name) => !(name in agents)).map((name) => `subagent:${name}`),
-      ...report.hookEvents.filter((event) => !(event in hooks)).map((event) => `hook:${event}`),
+      ...(report.hookEvents ?? []).filter((event) => !(event in hooks)).map((event) =>
+        `hook:${event}`
+      ),
     ],
     leftOut: unloaded.map((file) => relative(root, file)),
   };

@@ -36,16 +36,16 @@ function readAnswers(stdout: string, plugin: string): PluginReport | null {
   const [session, listing] = QUESTIONS.map((id) =>
     responses.find((response) => response?.request_id === id)?.response
   );
-  if (!session || !listing) return null;
+  if (!session) return null;
   const own = (names: string[]): string[] =>
     names.filter((name) => name.startsWith(`${plugin}:`))
       .map((name) => name.slice(plugin.length + 1));
-  const hooks = listing.hooks.filter((hook: any) => hook.pluginName === `${plugin}@inline`);
+  const hooks = listing?.hooks.filter((hook: any) => hook.pluginName === `${plugin}@inline`);
   return {
     commands: session.commands.map(({ name, aliases = [] }: any) => own([name, ...aliases]))
       .filter((names: string[]) => names.length > 0),
     agents: own(session.agents.map(({ name }: any) => name)),
-    hookEvents: [...new Set<string>(hooks.map(({ event }: any) => event))],
+    hookEvents: hooks ? [...new Set<string>(hooks.map(({ event }: any) => event))] : null,
   };
 }
 
