@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
+import { claudeDialect } from "../lib/agents/claude/dialect.ts";
+import { encodeMessage } from "../lib/agents/messages_api.ts";
 import { walk } from "../lib/system/files.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";
 import { assertMarks, sentBy } from "./support/requests.ts";
-import { act, scriptedModel, shell } from "./support/scripted_model.ts";
+import { act, assertDollars, scriptedModel, served, shell } from "./support/scripted_model.ts";
 import { gitSource, skill, skills } from "./support/stand_in_packs.ts";
 import { SOLUTION, SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
@@ -79,6 +81,25 @@ describe("a plugin", () => {
     const { sent } = await sentBy("rest", { cwd, worker });
     assertMarks(sent, whole);
     assert.match(sent, /Read \/\S+\/kit\/note.txt/);
+  });
+
+  it("runs its workflow, whose subagents are billed", async () => {
+    const { cwd } = await benchWith({
+      [MANIFEST]: { name: "kit" },
+      "workflows/scan.js":
+        'export const meta = { name: "scan", description: "Scans." };\nreturn await agent("Look.");\n',
+    });
+    const scan = act({ do: "workflow" });
+    const encode = (reply, request) =>
+      reply.actions === scan.actions
+        ? encodeMessage(reply, request, () => ["Workflow", { name: "kit:scan" }])
+        : claudeDialect.encode(reply, request);
+    const dialect = { ...claudeDialect, encode };
+    await using model = await scriptedModel({ worker: [SOLVE, scan], dialect });
+    const score = (await expectExit(0, ["run", "kit", "--json"], { cwd, model })).json();
+    assert.ok(model.exchanges.some(({ request }) => request.subagent));
+    assertDollars(score.usd, served(model.exchanges.filter(({ request }) => !request.forPo)));
+    assert.deepEqual(score.workflow.packs_fired, { kit: true });
   });
 
   it("is not paid for if its language server is missing", async () => {

@@ -61,7 +61,8 @@ export function summarizeWorkflow(
   const tools = turns.flatMap((turn) => Object.keys(turn.tools));
   const packsCalled = Object.entries(context.rules.server_packs ?? {})
     .filter(([server]) => tools.some((tool) => tool.startsWith(`mcp__${server}__`)))
-    .map(([, pack]) => pack);
+    .map(([, pack]) => pack)
+    .concat(tools.flatMap((tool) => context.rules.tool_packs?.[tool] ?? []));
   const hookEvents = turns.flatMap((turn) => turn.hooks.map(({ event }) => event));
   const ranHook = (pack: string): boolean => {
     const { pack_hooks, model_hook_packs } = context.rules;

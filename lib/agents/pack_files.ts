@@ -149,3 +149,11 @@ export function claudeOnlyParts(pack: Pack): string[] {
     ...pack.pluginOnly,
   ];
 }
+
+/** The tools of Claude Code's that a worker has only for the sake of this pack. */
+export function pluginTools({ pluginOnly }: Pack): string[] {
+  return [
+    ...pluginOnly.includes("extra:lspServers") ? ["LSP"] : [],
+    ...pluginOnly.includes("extra:workflows") ? ["Workflow"] : [],
+  ];
+}

@@ -136,7 +136,11 @@ describe("a plugin", () => {
     );
     assert.deepEqual(pack.settings, {});
     assert.deepEqual(pack.pluginOnly, ["extra:lspServers", "command:b"]);
-    assert.deepEqual(pack.leftOut, [".claude/skills/release/SKILL.md", "commands/draft.md"]);
+    assert.deepEqual(pack.leftOut, [
+      ".claude/skills/release/SKILL.md",
+      "commands/draft.md",
+      "hook:OtherHostsEvent",
+    ]);
   });
 
   it("gives its servers the defaults of its options", async () => {

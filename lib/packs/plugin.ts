@@ -1,6 +1,6 @@
 import { basename, join, relative } from "@std/path";
 import { checkServers, mapTexts, type McpServers } from "../bench/mcp_schema.ts";
-import { exists, isFolder, isInside, walk } from "../system/files.ts";
+import { exists, isFolder, isInside } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
 import {
   checkHooks,
@@ -161,8 +161,11 @@ export function readPlugin(root: string, report: PluginReport): PackContents {
   );
   const isPlaced = (name: string): boolean =>
     Object.hasOwn(commands, name) || skills.some((skill) => skill.name === name);
-  const unloaded = walk(join(root, "commands")).map((path) => join(root, "commands", path))
-    .filter((file) => file.endsWith(".md") && !Object.values(commands).includes(file));
+  const loaded = [...Object.values(commands), ...Object.values(agents)];
+  const unloaded = ["commands", "agents"]
+    .flatMap((folder) => Object.values(markdownIn(join(root, folder))))
+    .filter((file) => !loaded.includes(file)).map((file) => relative(root, file));
+  const unknownHooks = Object.keys(pluginHooks(root)).filter((event) => !(event in hooks));
   const bundles = declaredPaths(root, readManifest(root).mcpServers)
     .filter((path) => !path.endsWith(".json"));
   return {
@@ -182,6 +185,6 @@ export function readPlugin(root: string, report: PluginReport): PackContents {
         `hook:${event}`
       ),
     ],
-    leftOut: unloaded.map((file) => relative(root, file)),
+    leftOut: [...unloaded, ...unknownHooks.map((event) => `hook:${event}`)],
   };
 }

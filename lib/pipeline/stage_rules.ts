@@ -1,5 +1,6 @@
 import { join } from "@std/path";
 import { toolSafe } from "../agents/mcp_servers.ts";
+import { pluginTools } from "../agents/pack_files.ts";
 import type { Config } from "../bench/config.ts";
 import type { Task } from "../bench/task.ts";
 import { refersTo } from "../campaign/setup/references.ts";
@@ -51,6 +52,7 @@ export function stageRulesFor(task: Task, config: Config, packs: readonly Pack[]
       .flatMap((name) => [name, `plugin:${pack.pluginName ?? pack.name}:${name}`])
       .map((name) => [toolSafe(name), pack.name])
   );
+  const packByTool = packs.flatMap((pack) => pluginTools(pack).map((tool) => [tool, pack.name]));
   return {
     source: task.source,
     design_skills: [...new Set([...designSkills, ...designCommands])],
@@ -65,6 +67,7 @@ export function stageRulesFor(task: Task, config: Config, packs: readonly Pack[]
     ...hookRules(packs),
     test_command: task.testCommand,
     server_packs: packByServer.length > 0 ? Object.fromEntries(packByServer) : undefined,
+    tool_packs: packByTool.length > 0 ? Object.fromEntries(packByTool) : undefined,
     roles: config.roles ?? {},
   };
 }

@@ -72,6 +72,8 @@ export const stageRulesSchema = z.object({
   test_command: z.string().optional(),
   /** MCP server, as it stands in its tools' names, to the pack that provides it. */
   server_packs: z.record(z.string(), z.string()).optional(),
+  /** A tool of the CLI's, to the pack that it was offered for. */
+  tool_packs: z.record(z.string(), z.string()).optional(),
   /** A subagent's role, as a glob, to the stage that it is billed to. */
   roles: z.record(z.string(), z.string()),
 });

@@ -1,16 +1,11 @@
 import type { Environment } from "../../system/environment.ts";
 import type { WireRequest } from "../agent.ts";
 import { toolSafe } from "../mcp_servers.ts";
+import { pluginTools } from "../pack_files.ts";
 
 const FILE_TOOLS = ["Read", "Edit", "Write", "MultiEdit", "Glob", "Grep"];
 const PLANNING_TOOLS = ["TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"];
 const ALLOWED_TOOLS = [...FILE_TOOLS, "Skill", ...PLANNING_TOOLS, "Task", "Agent"];
-
-/** A plugin with one of these parts needs a tool that no other worker has. */
-const TOOLS_OF_PARTS: Record<string, string> = {
-  "extra:lspServers": "LSP",
-  "extra:workflows": "Workflow",
-};
 
 /**
  * The only tools that the worker is offered, so a new version of the CLI cannot add one that
@@ -45,9 +40,7 @@ export function permissionsFor(
   { shell, allow, packs }: WireRequest,
   servers: readonly string[],
 ): { args: string[]; env: Environment } {
-  const ofPacks = packs.flatMap(({ pluginOnly }) =>
-    pluginOnly.flatMap((part) => TOOLS_OF_PARTS[part] ?? [])
-  );
+  const ofPacks = packs.flatMap(pluginTools);
   const tools = [...WORKER_TOOLS, ...ofPacks, ...servers.length > 0 ? RESOURCE_TOOLS : []];
   const offered = shell === "unrecorded"
     ? ["--disallowedTools", REFUSED_TOOLS]
