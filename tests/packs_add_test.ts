@@ -168,6 +168,8 @@ describe("packs add", () => {
     const bench = privateBench();
     const folder = writeFiles(scratch("notes"), { "README.md": "Notes.\n" });
     assert.match(await refusal(bench, folder), /has nothing to load/);
+    writeFiles(folder, { ".claude-plugin/plugin.json": "{," });
+    assert.match(await refusal(bench, folder), /notes\/.claude-plugin\/plugin.json is not valid/);
     assert.deepEqual(namesIn(join(bench.cwd, "packs")), []);
   });
 });

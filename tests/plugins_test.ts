@@ -102,6 +102,16 @@ describe("a plugin", () => {
     assert.deepEqual(score.workflow.packs_fired, { kit: true });
   });
 
+  it("is refused if the CLI passes over one of its hooks", async () => {
+    const Stop = [...hook({ command: "true" }), ...hook({ type: "comand", command: "false" })];
+    const { cwd } = await benchWith({
+      [MANIFEST]: { name: "kit" },
+      "hooks/hooks.json": { hooks: { Stop } },
+    });
+    const { stderr } = await expectExit(2, ["run", "kit", "--rehearse"], { cwd });
+    assert.match(stderr, /passes over a Stop hook of pack kit/);
+  });
+
   it("is not paid for if its language server is missing", async () => {
     const lspServers = { js: { command: "no-such-server", extensionToLanguage: { ".js": "js" } } };
     const { cwd } = await benchWith({ [MANIFEST]: { name: "kit", lspServers } });

@@ -53,7 +53,7 @@ export interface PackContents {
   serverBundles: string[];
   /** The parts, as `without` names them, that work only in a plugin of Claude Code's. */
   pluginOnly: string[];
-  /** What looks like a part in its source and is not loaded: a path, or a hook's event. */
+  /** What looks like a part in its source and is not loaded, by its path. */
   leftOut: string[];
 }
 

@@ -7,6 +7,7 @@ import { git, initRepo } from "../system/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { projectFiles, unignoredFiles } from "./own_files.ts";
 import { loadPack } from "./pack.ts";
+import { droppedHooks } from "./plugin.ts";
 
 const MANIFEST = ".claude-plugin/plugin.json";
 
@@ -127,19 +128,26 @@ describe("a plugin", () => {
       "skills/quiet/SKILL.md": "---\nuser-invocable: false\n---\n",
       ".claude/settings.json": { model: "the maintainers'" },
       ...skills("more/a", "../outside/b", ".claude/skills/release"),
-    }, { commands: [["a"], ["b"], ["ship"]], agents: ["critic"], hookEvents: ["Stop"] });
+    }, {
+      commands: [["a"], ["b"], ["ship"]],
+      agents: ["critic"],
+      hookEvents: ["Stop", "Stop", "Stop"],
+    });
     assert.deepEqual(pack.skillNames, ["a", "quiet"]);
     assert.deepEqual(Object.keys({ ...pack.commands, ...pack.agents }), ["ship", "critic"]);
     assert.deepEqual(
       Object.values(pack.hooks).flat().map(({ hooks }) => hooks[0].command),
-      ["usual", "more", "inline"],
+      ["usual", "more", "inline", "unknown"],
     );
+    assert.deepEqual(droppedHooks(pack.hooks, pack.report), ["OtherHostsEvent"]);
+    assert.deepEqual(droppedHooks(pack.hooks, { hookEvents: ["Stop", "OtherHostsEvent"] }), [
+      "Stop",
+    ]);
     assert.deepEqual(pack.settings, {});
     assert.deepEqual(pack.pluginOnly, ["extra:lspServers", "command:b"]);
     assert.deepEqual(pack.leftOut, [
       ".claude/skills/release/SKILL.md",
       "commands/draft.md",
-      "hook:OtherHostsEvent",
     ]);
   });
 

@@ -22,7 +22,7 @@ export interface PluginReport {
   /** Skills, commands and workflows, each with all the names that it answers to. */
   commands: string[][];
   agents: string[];
-  /** Null from a version that lists no hooks. */
+  /** The event of each hook. Null from a version that lists no hooks. */
   hookEvents: string[] | null;
 }
 
@@ -154,18 +154,13 @@ export function readPlugin(root: string, report: PluginReport): PackContents {
   const skills = placeSkills(root, listed);
   const commands = placePrompts(root, "commands", listed);
   const agents = placePrompts(root, "agents", report.agents);
-  const hooks = Object.fromEntries(
-    Object.entries(pluginHooks(root)).filter(([event]) =>
-      report.hookEvents?.includes(event) ?? true
-    ),
-  );
+  const hooks = pluginHooks(root);
   const isPlaced = (name: string): boolean =>
     Object.hasOwn(commands, name) || skills.some((skill) => skill.name === name);
   const loaded = [...Object.values(commands), ...Object.values(agents)];
   const unloaded = ["commands", "agents"]
     .flatMap((folder) => Object.values(markdownIn(join(root, folder))))
     .filter((file) => !loaded.includes(file)).map((file) => relative(root, file));
-  const unknownHooks = Object.keys(pluginHooks(root)).filter((event) => !(event in hooks));
   const bundles = declaredPaths(root, readManifest(root).mcpServers)
     .filter((path) => !path.endsWith(".json"));
   return {
@@ -181,10 +176,24 @@ export function readPlugin(root: string, report: PluginReport): PackContents {
       ...extrasOf(root),
       ...report.commands.filter((names) => !names.some(isPlaced)).map(([one]) => `command:${one}`),
       ...report.agents.filter((name) => !(name in agents)).map((name) => `subagent:${name}`),
-      ...(report.hookEvents ?? []).filter((event) => !(event in hooks)).map((event) =>
+      ...[...new Set(report.hookEvents)].filter((event) => !(event in hooks)).map((event) =>
         `hook:${event}`
       ),
     ],
-    leftOut: [...unloaded, ...unknownHooks.map((event) => `hook:${event}`)],
+    leftOut: unloaded,
   };
+}
+
+/** The events with a hook that the CLI passed over in silence, as it does one of an unknown type. */
+export function droppedHooks(hooks: PackContents["hooks"], { hookEvents }: PluginReport): string[] {
+  return Object.keys(hooks).filter((event) => {
+    // The CLI may list hooks that do the same as one.
+    const distinct = new Set(
+      hooks[event].flatMap((group) => group.hooks)
+        .map(({ type, command, args, prompt, url }) =>
+          JSON.stringify([type, command, args, prompt, url])
+        ),
+    );
+    return hookEvents !== null && hookEvents.filter((one) => one === event).length < distinct.size;
+  });
 }

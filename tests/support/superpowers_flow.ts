@@ -10,11 +10,12 @@ const skill = (name: string): ModelReply => act({ do: "skill", name: `superpower
 const dispatch = (prompt: string): ModelReply => act({ do: "subagent", prompt });
 
 /** As a model does, it takes the path from the text of the skill that it has loaded. */
+function skillFolder(body: string): string | undefined {
+  return /\/[^\s"\\]+\/skills\/subagent-driven-development/.exec(body)?.[0];
+}
+
 function script(call: string): (request: ModelRequest) => ModelReply {
-  return ({ body }) => {
-    const [folder] = /\/[^\s"\\]+\/skills\/subagent-driven-development/.exec(body) ?? [];
-    return shell(`${folder}/scripts/${call}`);
-  };
+  return ({ body }) => shell(`${skillFolder(body)}/scripts/${call}`);
 }
 
 /** A worker that does the tiny task by Superpowers' subagent-driven flow, on Claude Code. */
@@ -31,13 +32,14 @@ export const SUBAGENT_DRIVEN: Cast = {
     shell(`cd ${TREE}`),
     shell(TESTS),
     skill("subagent-driven-development"),
+    ({ body }) => shell(`cat ${skillFolder(body)}/SKILL.md`),
     script(`sdd-workspace ${PLAN}`),
     script(`task-brief ${PLAN} 1`),
     dispatch("You are implementing task 1."),
     script(`review-package ${PLAN} main HEAD`),
     dispatch("You are reviewing task 1."),
     skill("finishing-a-development-branch"),
-    ({ body }) => shell(`cd ${/(\/[^\s"\\]+)\/\.claude\/plugins\//.exec(body)?.[1]}`),
+    ({ body }) => shell(`cd ${/working directory: (\/[^\s"\\]+)/.exec(body)?.[1]}`),
     shell("git checkout main && git merge greet"),
     shell(TESTS),
     shell(`git worktree remove ${TREE} && git worktree prune && git branch -d greet`),

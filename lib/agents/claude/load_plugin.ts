@@ -45,7 +45,7 @@ function readAnswers(stdout: string, plugin: string): PluginReport | null {
     commands: session.commands.map(({ name, aliases = [] }: any) => own([name, ...aliases]))
       .filter((names: string[]) => names.length > 0),
     agents: own(session.agents.map(({ name }: any) => name)),
-    hookEvents: hooks ? [...new Set<string>(hooks.map(({ event }: any) => event))] : null,
+    hookEvents: hooks?.map(({ event }: any) => event) ?? null,
   };
 }
 

@@ -3,7 +3,7 @@ import { checkHooks, markdownIn, readJsonObject, skillsIn } from "../../packs/co
 import { mergeSettings } from "../../packs/merge_settings.ts";
 import { entryPoints, type Pack } from "../../packs/pack.ts";
 import { enabledPlugins } from "../../packs/plugin.ts";
-import { realPath, writeJson } from "../../system/files.ts";
+import { exists, realPath, writeJson } from "../../system/files.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { serverFault, toolSafe, wireServers } from "../mcp_servers.ts";
 import { checkSetup, foldersAbove } from "./check_setup.ts";
@@ -108,6 +108,8 @@ export function wire(request: WireRequest): Wired {
     ]),
     args: [
       ...plugins.flatMap((pack) => ["--plugin-dir", wirePlugin(pack, request)]),
+      // A listed shell reads only in the CLI's working folders.
+      ...request.shell !== "open" && exists(request.outside) ? ["--add-dir", request.outside] : [],
       ...["--settings", JSON.stringify(fixed)],
       ...args,
     ],

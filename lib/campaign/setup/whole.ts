@@ -2,7 +2,13 @@ import { isAbsolute } from "@std/path";
 import { PLUGIN_HOST } from "../../agents/registry.ts";
 import { mistakeIn } from "../../bench/config.ts";
 import type { Pack } from "../../packs/pack.ts";
-import { dependenciesOf, enabledPlugins, isPlugin, readTables } from "../../packs/plugin.ts";
+import {
+  dependenciesOf,
+  droppedHooks,
+  enabledPlugins,
+  isPlugin,
+  readTables,
+} from "../../packs/plugin.ts";
 import { keptContents } from "../../packs/slim.ts";
 import { BlockedError, UsageError } from "../../system/errors.ts";
 import { which } from "../../system/places.ts";
@@ -62,7 +68,16 @@ function missingLanguageServers(pack: Pack): string[] {
     .filter((command) => !command.includes("$") && !isAbsolute(command) && which(command) === null);
 }
 
-function requireStartable(pack: Pack, { task }: SetupRequest, isLive: boolean): void {
+function requireStartable(pack: Pack, { task, agent }: SetupRequest, isLive: boolean): void {
+  const [dropped] = pack.report && agent === PLUGIN_HOST
+    ? droppedHooks(pack.hooks, pack.report)
+    : [];
+  if (dropped) {
+    throw new UsageError(
+      `Claude Code passes over a ${dropped} hook of pack ${pack.name}. \`claude plugin validate\` ` +
+        `says why. Fix the hook, update the CLI, or add "hook:${dropped}" to \`without\`.`,
+    );
+  }
   if (pack.serverBundles.length > 0) {
     throw new UsageError(
       `pack ${pack.name} has a packed MCP server, ${pack.serverBundles[0]}, which a run cannot ` +

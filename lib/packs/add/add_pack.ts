@@ -70,11 +70,21 @@ function manifestOf({ name, manifest }: DraftPack, root: string): PackManifest {
 async function addToBench(bench: Bench, request: AddRequest, helpers: AddHelpers): Promise<Added> {
   const { root } = bench;
   using scratch = tempFolder();
+  const copies: string[] = [];
   const { packs, configs, needed } = await draftPack(request, {
     ...helpers,
     bench,
-    newFolder: () => makeFolder(join(scratch.path, crypto.randomUUID())),
+    newFolder(): string {
+      copies.push(makeFolder(join(scratch.path, crypto.randomUUID())));
+      return copies[copies.length - 1];
+    },
     nameFor: (own) => nameFor(own, bench, request),
+  }).catch((error) => {
+    // The user knows the source, and has never seen our copies of it.
+    for (const copy of error instanceof UsageError ? copies : []) {
+      error.message = error.message.replaceAll(copy, () => request.source);
+    }
+    throw error;
   });
   const clash = configs.find((config) => has(bench.configs, config.name));
   if (clash) throw taken(`a config "${clash.name}"`);
