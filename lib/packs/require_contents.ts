@@ -1,7 +1,7 @@
-import { join } from "@std/path";
+import { join, relative } from "@std/path";
 import type { PackManifest } from "../bench/pack_schema.ts";
 import { UsageError } from "../system/errors.ts";
-import { exists } from "../system/files.ts";
+import { exists, isInside } from "../system/files.ts";
 import type { PackContents } from "./contents.ts";
 import { pluginsIn } from "./marketplace.ts";
 import { RULES } from "./own_files.ts";
@@ -18,8 +18,14 @@ export function marketplaceError(label: string, plugins: readonly string[]): Usa
 export function requireContents(pack: PackManifest & PackContents & { folder: string }): void {
   const { folder } = pack;
   if (pack.opencodePlugin) return;
-  // Its .claude/ is for those who work on it, and the skills below it are those of its plugins.
-  const plugins = pack.pluginName === null && !exists(join(folder, "skills")) && pluginsIn(folder);
+  // A marketplace's .claude/ is for those who work on it, and its deeper skills are its plugins'.
+  const isOwn = (path: string): boolean =>
+    !isInside(path, join(folder, ".claude")) && relative(folder, path).split("/").length <= 2;
+  const paths = [
+    ...pack.skills.map((skill) => skill.folder),
+    ...Object.values({ ...pack.commands, ...pack.agents }),
+  ];
+  const plugins = pack.pluginName === null && !paths.some(isOwn) && pluginsIn(folder);
   if (plugins) throw marketplaceError(`pack ${pack.name}`, plugins);
 
   const { skills, commands, agents, hooks, mcpServers, settings, pluginOnly } = pack;

@@ -174,8 +174,10 @@ for (const host of ["claude", "opencode", "codex"]) {
 
     it("is scored as it stands when its time is up", async () => {
       await using model = await scriptedModel({ dialect, worker: [hang] });
+      // Long enough for the CLI to start, since a run that never calls the model is not scored.
+      const limit = host === "opencode" ? "30s" : "10s";
       const score =
-        (await expectExit(0, run("bare", "--timeout", "4s"), { cwd: tinyBench(), model })).json();
+        (await expectExit(0, run("bare", "--timeout", limit), { cwd: tinyBench(), model })).json();
       assert.deepEqual([score.status, score.passed, score.caps], ["scored", false, ["timeout"]]);
     });
 

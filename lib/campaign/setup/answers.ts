@@ -57,14 +57,18 @@ function hiddenTestsOf({ root, milestones }: Task): Answer[] {
   ]);
 }
 
-/** A later version of a file keeps its name and most of its lines, wherever it has moved to. */
-function linesHeld({ path, lines }: Answer, file: string): number {
-  if (basename(path) !== basename(file)) return 0;
-  const own = new Set(tellingLines(textOfFile(file).split("\n")));
+function linesIn(file: string): Set<string> {
+  return new Set(tellingLines(textOfFile(file).split("\n")));
+}
+
+function linesHeld({ lines }: Answer, own: ReadonlySet<string>): number {
   return lines.filter((line) => own.has(line)).length;
 }
 
-/** Whether the files below a folder hold most of the task's solution. */
+/**
+ * Whether the files below a folder hold most of the task's solution. A later version of a file keeps
+ * its name and most of its lines, wherever it has moved to.
+ */
 export function holdsSolution(folder: string, task: Task): boolean {
   const byName = groupBy(
     packFiles(folder).map((path) => join(folder, path)),
@@ -72,7 +76,10 @@ export function holdsSolution(folder: string, task: Task): boolean {
   );
   const solution = solutionOf(task);
   const held = solution.map((answer) =>
-    Math.max(0, ...(byName.get(basename(answer.path)) ?? []).map((file) => linesHeld(answer, file)))
+    Math.max(
+      0,
+      ...(byName.get(basename(answer.path)) ?? []).map((file) => linesHeld(answer, linesIn(file))),
+    )
   );
   return sum(held) * 2 > sum(solution.map(({ lines }) => lines.length));
 }
@@ -84,16 +91,16 @@ export function findAnswer(
   task: Task,
 ): string | undefined {
   const solution = solutionOf(task);
-  // A solution of a line or two has nothing more to be known by.
+  // A solution of a line or two has nothing more to be known by than those and its name.
   const isSmall = solution.every(({ lines }) => lines.length < FEWEST_LINES);
-  const isTelling = ({ lines }: Answer): boolean => lines.length >= FEWEST_LINES;
-  const answers = [
-    ...isSmall ? solution : solution.filter(isTelling),
-    ...hiddenTestsOf(task).filter(isTelling),
-  ];
-  return files.find((path) =>
-    answers.some((answer) => linesHeld(answer, join(folder, path)) * 2 > answer.lines.length)
-  );
+  const telling = [...solution, ...hiddenTestsOf(task)]
+    .filter(({ lines }) => lines.length >= FEWEST_LINES);
+  // A page may show the project's boilerplate. A built file has the solution under another name.
+  return files.filter((path) => !path.endsWith(".md")).find((path) => {
+    const own = linesIn(join(folder, path));
+    const alike = isSmall ? solution.filter((one) => basename(one.path) === basename(path)) : [];
+    return [...telling, ...alike].some((one) => linesHeld(one, own) * 2 > one.lines.length);
+  });
 }
 
 export function holdsAnySolution(folder: string, bench: Bench): boolean {

@@ -38,6 +38,10 @@ describe("a task's answer in a pack", () => {
     assert.deepEqual(judge({ "config.ts": CONFIG }), [false, "config.ts"]);
   });
 
+  it("is found in a built file of another name, and not in a page", () => {
+    assert.deepEqual(judge({ "SKILL.md": SOLVED, "dist/cli.js": SOLVED }), [false, "dist/cli.js"]);
+  });
+
   it("is not a file that shares only a name or a few lines, nor the docs of the change", () => {
     assert.deepEqual(judge({ "src/sum.ts": SOLVED.slice(4), "README.md": HIDDEN }), [
       false,

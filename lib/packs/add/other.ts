@@ -10,10 +10,11 @@ import {
   writeAtomic,
 } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
+import { announce } from "../../system/progress.ts";
 import { extractPack } from "../extract.ts";
 import { findPlugin, pluginsIn } from "../marketplace.ts";
 import { ownFiles } from "../own_files.ts";
-import { type LoadedPack, readPack } from "../pack.ts";
+import { bringsOnlyParts, type LoadedPack, readPack } from "../pack.ts";
 import { dependenciesOf, hasManifest, isPlugin, readManifest } from "../plugin.ts";
 import { marketplaceError } from "../require_contents.ts";
 import { packFiles } from "../source.ts";
@@ -60,9 +61,17 @@ function keepAllFiles(folder: string): void {
 /** A copy with only what the pack brings. If it holds a task's solution, that is only its parts. */
 function trimmedCopy(pack: LoadedPack, place: DraftPlace): string {
   const { folder, opencodePlugin } = pack;
-  const kept = place.holdsSolution(folder)
-    ? [...Object.values(ownFiles(pack, folder)).flat(), ...opencodePlugin ? [opencodePlugin] : []]
-    : packFiles(folder);
+  let kept = packFiles(folder);
+  if (!bringsOnlyParts(pack) && place.holdsSolution(folder)) {
+    announce(
+      `warning: ${pack.name} holds a task's solution, so only its parts and the files that they ` +
+        "name are added. If they need more, give the pack a folder of its own.",
+    );
+    kept = [
+      ...Object.values(ownFiles(pack, folder)).flat(),
+      ...opencodePlugin ? [opencodePlugin] : [],
+    ];
+  }
   const copy = place.newFolder();
   copyFiles(folder, copy, kept);
   keepAllFiles(copy);
