@@ -5,10 +5,14 @@ import { claudeDialect } from "../lib/agents/claude/dialect.ts";
 import { encodeMessage } from "../lib/agents/messages_api.ts";
 import { walk } from "../lib/system/files.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";
+import { needing } from "./support/needs.ts";
 import { assertMarks, sentBy } from "./support/requests.ts";
 import { act, assertDollars, scriptedModel, served, shell } from "./support/scripted_model.ts";
 import { gitSource, skill, skills } from "./support/stand_in_packs.ts";
 import { SOLUTION, SOLVE, tinyBench, writeFiles } from "./support/tiny_bench.ts";
+
+/** A worker that looks around, or runs a pack's programs, needs an open shell. */
+const OPEN_SHELL = needing("sandbox");
 
 const MANIFEST = ".claude-plugin/plugin.json";
 const hook = (fields) => [{ hooks: [{ type: "command", ...fields }] }];
@@ -55,7 +59,7 @@ describe("a plugin", () => {
   const whole = ["SUBMIT", "AFTER", "BIN", "SHIP", "PLAN"];
   const worker = [shell("kit-tool"), act({ do: "skill", name: "plan" }), SOLVE];
 
-  it("is loaded whole, as the CLI loads it, from outside the work copy", async () => {
+  it("is loaded whole, as the CLI loads it, from outside the work copy", OPEN_SHELL, async () => {
     const { cwd, added } = await benchWith(PLUGIN);
     assert.equal(added.pack.wiring, "plugin");
     assert.deepEqual(added.left_out, [".claude/skills/release/SKILL.md", "commands/draft.md"]);
@@ -66,22 +70,29 @@ describe("a plugin", () => {
     assert.match(sent, /in the work copy: 0/);
   });
 
-  it("is loaded whole or refused under project wiring, and on another host", async () => {
-    const { cwd } = await benchWith(PLUGIN, {
-      project: { packs: ["kit"], wiring: { kit: "project" } },
-      rest: { extends: "project", without: ["extra:lspServers"] },
-      codex: { packs: ["kit"], agent: "codex" },
-    });
-    const refusal = async (config) => (await expectExit(2, ["run", config], { cwd })).stderr;
-    assert.match(
-      await refusal("project"),
-      /project wiring cannot load all .*\["extra:lspServers"\]/,
-    );
-    assert.match(await refusal("codex"), /agent codex cannot load all .*"hook:SessionStart",.*lsp/);
-    const { sent } = await sentBy("rest", { cwd, worker });
-    assertMarks(sent, whole);
-    assert.match(sent, /Read \/\S+\/kit\/note.txt/);
-  });
+  it(
+    "is loaded whole or refused under project wiring, and on another host",
+    OPEN_SHELL,
+    async () => {
+      const { cwd } = await benchWith(PLUGIN, {
+        project: { packs: ["kit"], wiring: { kit: "project" } },
+        rest: { extends: "project", without: ["extra:lspServers"] },
+        codex: { packs: ["kit"], agent: "codex" },
+      });
+      const refusal = async (config) => (await expectExit(2, ["run", config], { cwd })).stderr;
+      assert.match(
+        await refusal("project"),
+        /project wiring cannot load all .*\["extra:lspServers"\]/,
+      );
+      assert.match(
+        await refusal("codex"),
+        /agent codex cannot load all .*"hook:SessionStart",.*lsp/,
+      );
+      const { sent } = await sentBy("rest", { cwd, worker });
+      assertMarks(sent, whole);
+      assert.match(sent, /Read \/\S+\/kit\/note.txt/);
+    },
+  );
 
   it("runs its workflow, whose subagents are billed", async () => {
     const { cwd } = await benchWith({
@@ -123,26 +134,30 @@ describe("a plugin", () => {
 });
 
 describe("a folder of skills", () => {
-  it("is loaded with the skills beside the one at its top, and their files", async () => {
-    const { cwd } = await benchWith({
-      "SKILL.md": marked("TOP"),
-      "bin/tool": "#!/bin/sh\necho MARK-HOME\n",
-      "shared/style.md": "MARK-SHARED",
-      "review/SKILL.md": `${marked("BESIDE")}See ../shared/style.md.\n`,
-      "review/test/own.test.mjs": "",
-    });
-    const worker = [
-      shell("~/.claude/skills/kit/bin/tool; cat .claude/skills/review/../shared/style.md"),
-      shell("echo tests: $(find .claude -name '*.test.mjs' | wc -l)"),
-      SOLVE,
-    ];
-    const { sent } = await sentBy("kit", { cwd, worker });
-    assertMarks(sent, ["TOP", "BESIDE", "HOME", "SHARED"]);
-    assert.match(sent, /tests: 0/);
-  });
+  it(
+    "is loaded with the skills beside the one at its top, and their files",
+    OPEN_SHELL,
+    async () => {
+      const { cwd } = await benchWith({
+        "SKILL.md": marked("TOP"),
+        "bin/tool": "#!/bin/sh\necho MARK-HOME\n",
+        "shared/style.md": "MARK-SHARED",
+        "review/SKILL.md": `${marked("BESIDE")}See ../shared/style.md.\n`,
+        "review/test/own.test.mjs": "",
+      });
+      const worker = [
+        shell("~/.claude/skills/kit/bin/tool; cat .claude/skills/review/../shared/style.md"),
+        shell("echo tests: $(find .claude -name '*.test.mjs' | wc -l)"),
+        SOLVE,
+      ];
+      const { sent } = await sentBy("kit", { cwd, worker });
+      assertMarks(sent, ["TOP", "BESIDE", "HOME", "SHARED"]);
+      assert.match(sent, /tests: 0/);
+    },
+  );
 });
 
-describe("a pack that comes from the task's repo", () => {
+describe("a pack that comes from the task's repo", OPEN_SHELL, () => {
   const finishedRepo = async (parts) => {
     const { git: repo } = await gitSource({
       ...parts,
