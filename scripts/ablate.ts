@@ -7,9 +7,8 @@ import { measureStandingBytes } from "../lib/ablate/standing_bytes.ts";
 import type { Config } from "../lib/bench/config.ts";
 import { underStoredName } from "../lib/campaign/bench_name.ts";
 import type { Campaign } from "../lib/campaign/campaign.ts";
-import { planRun, type RunSpec } from "../lib/campaign/plan_run.ts";
+import { planRun, type RunSpec, setupOf } from "../lib/campaign/plan_run.ts";
 import { remainderOf } from "../lib/campaign/setup/leave_out.ts";
-import { setupRequest } from "../lib/campaign/setup/packs.ts";
 import { holdVersions } from "../lib/matrix/hold_version.ts";
 import { adviceText, cutsText, inventoryText } from "../lib/report/ablation_text.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
@@ -41,7 +40,7 @@ function ownCampaign(args: Args, { campaign, arm, config }: RunSpec): Campaign {
 
 /** Measures the parts once. The function that it returns reads the runs in `folders` afresh. */
 async function inventoryReader(spec: RunSpec, folders: string[]): Promise<() => Inventory> {
-  const listed = await remainderOf(await setupRequest(spec.campaign, spec));
+  const listed = await remainderOf(setupOf(spec));
   const parts = listed.parts.filter(({ kind, removable }) => removable || kind !== "stage");
   const bytes = await measureStandingBytes(spec, parts, interruptSignal());
   return () => {

@@ -141,12 +141,12 @@ describe("a folder of skills", () => {
       const { cwd } = await benchWith({
         "SKILL.md": marked("TOP"),
         "bin/tool": "#!/bin/sh\necho MARK-HOME\n",
-        "shared/style.md": "MARK-SHARED",
-        "review/SKILL.md": `${marked("BESIDE")}See ../shared/style.md.\n`,
+        "common/style.md": "MARK-SHARED",
+        "review/SKILL.md": `${marked("BESIDE")}See ../common/style.md.\n`,
         "review/test/own.test.mjs": "",
       });
       const worker = [
-        shell("~/.claude/skills/kit/bin/tool; cat .claude/skills/review/../shared/style.md"),
+        shell("~/.claude/skills/kit/bin/tool; cat .claude/skills/review/../common/style.md"),
         shell("echo tests: $(find .claude -name '*.test.mjs' | wc -l)"),
         SOLVE,
       ];

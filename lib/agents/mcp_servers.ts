@@ -33,9 +33,7 @@ function packServers(pack: Pack, { work, outside }: WireRequest): McpServer[] {
   );
 }
 
-/**
- * All the servers of a run, by the names that the CLI gets. Of two servers with one name, the later is in force.
- */
+/** All the servers of a run, by the names that the CLI gets. Of two with one name, the later counts. */
 export function wireServers(
   request: WireRequest,
   nameOf: (name: string, pack: Pack) => string = toolSafe,

@@ -31,7 +31,7 @@ export function packRoot(pack: Pack, outside: string): string {
 }
 
 /** Only a plugin's loader fills in its root. */
-export function withRoot(text: string, pack: Pack, outside: string): string {
+function withRoot(text: string, pack: Pack, outside: string): string {
   return text.replace(ROOT_VARIABLE, () => packRoot(pack, outside));
 }
 

@@ -4,7 +4,9 @@ import { completeConfig } from "../bench/config.ts";
 import type { Conditions } from "../runs/meta.ts";
 import { announceOnce } from "../system/progress.ts";
 import type { RunSpec } from "./plan_run.ts";
-import { remainderOf } from "./setup/leave_out.ts";
+import { loadedLines } from "./setup/instructions.ts";
+import { trySetup } from "./setup/leave_out.ts";
+import { partsOf } from "./setup/parts.ts";
 
 interface Side {
   arm: string;
@@ -14,7 +16,7 @@ interface Side {
 /** A config sets these, or they follow from its agent and are compared by their effect. */
 const BY_CONFIG = ["agent", "flow", "packs", "pack_commands", "mcp", "effort", "instructions_from"];
 
-function conditionDifferences(one: Conditions, other: Conditions): string[] {
+function unaskedDifferences(one: Conditions, other: Conditions): string[] {
   // With one agent, another model is what a config asked for. With two, it may be a default.
   const expected = [...BY_CONFIG, one.agent === other.agent ? "model" : "agent_version"];
   const keys = Object.keys({ ...one, ...other }) as (keyof Conditions)[];
@@ -29,9 +31,12 @@ async function repoSetup(spec: RunSpec, agent: Agent): Promise<Record<string, st
   const { task, repo, campaign: { sandbox, bench } } = spec;
   const instructions = spec.config.replacesInstructions ? false : undefined;
   const config = completeConfig(spec.config.name, { instructions }, bench.root);
-  const setup = await remainderOf({ task, repo, sandbox, agent, config, packs: [] });
-  const parts = setup.parts.filter(({ kind }) => kind !== "stage" && kind !== "section");
-  return { parts: parts.map(({ part }) => part), lines: setup.instructionLines };
+  return await trySetup({ task, repo, sandbox, agent, config, packs: [] }, async ({ setup }) => {
+    const parts = (await partsOf(setup)).filter(({ kind }) =>
+      kind !== "stage" && kind !== "section"
+    );
+    return { parts: parts.map(({ part }) => part), lines: await loadedLines(agent, setup.work) };
+  });
 }
 
 async function repoDifferences(spec: RunSpec, other: Agent): Promise<string[]> {
@@ -61,7 +66,7 @@ export async function announceDifferences(specs: readonly RunSpec[]): Promise<vo
     const first: Side | undefined = planned.length > 1 ? planned[0] : stored;
     if (first === undefined || first === spec) continue;
     const differences = [
-      ...conditionDifferences(first.conditions, conditions),
+      ...unaskedDifferences(first.conditions, conditions),
       ...await repoDifferences(spec, agentNamed(first.conditions.agent)),
     ];
     for (const difference of differences) {

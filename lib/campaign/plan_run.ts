@@ -8,11 +8,12 @@ import { withoutStages } from "../bench/without.ts";
 import { type Pack, packWarnings } from "../packs/pack.ts";
 import type { Caps, Conditions } from "../runs/meta.ts";
 import { installProxy } from "../sandbox/proxy/install.ts";
+import { treeAt } from "../system/git_tree.ts";
 import { hashValue } from "../system/hash.ts";
 import { announceOnce } from "../system/progress.ts";
 import { type Dependencies, dependenciesFor } from "../workspace/dependencies.ts";
 import { toolModules } from "../workspace/install.ts";
-import { repoFiles, type TaskRepo } from "../workspace/task_repo.ts";
+import { type TaskRepo } from "../workspace/task_repo.ts";
 import { requireOwnLoopback } from "../workspace/workspace.ts";
 import { armOf } from "./arm.ts";
 import type { Campaign } from "./campaign.ts";
@@ -25,6 +26,7 @@ import { repoSettingsFor } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
 import { unreadInstructions } from "./setup/instructions.ts";
 import { setupRequest } from "./setup/packs.ts";
+import type { SetupRequest } from "./setup/request.ts";
 import { reviewSetup } from "./setup/review.ts";
 import { shellCondition } from "./shell_mode.ts";
 import { packCommands } from "./shell_policy.ts";
@@ -53,6 +55,10 @@ export interface RunSpec {
   conditions: Conditions;
   /** In a rehearsal, what the scripted worker applies in place of the reference. */
   wrongSolution?: Solution;
+}
+
+export function setupOf(spec: RunSpec): SetupRequest {
+  return { ...spec, agent: spec.worker.agent, sandbox: spec.campaign.sandbox };
 }
 
 /** A flag or variable overrides the task's cap, which overrides the settings files. */
@@ -95,7 +101,8 @@ async function sharedInstructions(
   { agent, config, repo }: Pick<RunSpec, "config" | "repo"> & { agent: Agent },
 ): Promise<Pick<Conditions, "instructions_from">> {
   if (agent === PLUGIN_HOST || config.replacesInstructions) return {};
-  const files = [...unreadInstructions(agent, await repoFiles(repo)).values()].flat();
+  const { paths } = await treeAt(repo.gitDir, repo.commit);
+  const files = [...unreadInstructions(agent, paths).values()].flat();
   return files.length > 0 ? { instructions_from: files } : {};
 }
 

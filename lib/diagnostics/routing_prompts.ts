@@ -4,9 +4,8 @@ import { stageSchema } from "../bench/config_schema.ts";
 import { readJsoncSource } from "../bench/jsonc_file.ts";
 import { checkSources, errorAt } from "../bench/source.ts";
 import { withoutStages } from "../bench/without.ts";
-import { planRun, type RunSpec } from "../campaign/plan_run.ts";
+import { planRun, type RunSpec, setupOf } from "../campaign/plan_run.ts";
 import { remainderOf } from "../campaign/setup/leave_out.ts";
-import { setupRequest } from "../campaign/setup/packs.ts";
 import { shortHash } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
@@ -65,8 +64,8 @@ export async function probePrompts(
   const { task, trials } = validation;
   const campaign = oneTurnCampaign(validation.campaign);
   const plain = { ...withoutStages(config), name: `${config.name}+prompts`, flow: plainFlow([]) };
-  const { parts } = await remainderOf(await setupRequest(campaign, { config: plain, task }));
   const spec = await planRun(campaign, { config: plain, task });
+  const { parts } = await remainderOf(setupOf(spec));
   const prompts = readPrompts(file, [
     ...parts.filter(({ kind }) => kind === "skill" || kind === "command").map(({ name }) => name),
     ...spec.packs.flatMap((pack) => pack.registers ?? []),

@@ -28,8 +28,7 @@ export function requireContents(pack: PackManifest & PackContents & { folder: st
   const plugins = pack.pluginName === null && !paths.some(isOwn) && pluginsIn(folder);
   if (plugins) throw marketplaceError(`pack ${pack.name}`, plugins);
 
-  const { skills, commands, agents, hooks, mcpServers, settings, pluginOnly } = pack;
-  const parts = [skills, commands, agents, hooks, mcpServers, settings, pluginOnly];
+  const parts = [paths, pack.hooks, pack.mcpServers, pack.settings, pack.pluginOnly];
   const others = [
     pack.serverBundles,
     pack.setupFiles,

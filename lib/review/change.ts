@@ -6,7 +6,8 @@ import { fileRoles } from "../metrics/footprint/file_roles.ts";
 import { fileDiffs } from "../runs/file_diffs.ts";
 import { StoredRun } from "../runs/stored_run.ts";
 import { readTextIfAny } from "../system/files.ts";
-import { git, gitList } from "../system/git.ts";
+import { git } from "../system/git.ts";
+import { treeAt } from "../system/git_tree.ts";
 import { UsageError } from "../system/errors.ts";
 import { patchedSubmission, referencePatches } from "../workspace/solutions.ts";
 
@@ -37,7 +38,7 @@ export async function subjectOf(task: Task): Promise<Subject> {
   const { gitDir, base, snapshots } = solution;
   const referenceDiff = await git(gitDir, ["diff", "--no-renames", base, snapshots.at(-1)!]);
   const roleOf = fileRoles({
-    base: new Set(await gitList(gitDir, ["ls-tree", "-r", "-z", "--name-only", base])),
+    base: new Set((await treeAt(gitDir, base)).paths),
     expected: new Set(fileDiffs(referenceDiff).keys()),
     source: task.source,
   });

@@ -130,8 +130,3 @@ export function lendRepo(task: Task, gitDir: string): Task {
   repos.set(task, Promise.resolve({ gitDir, commit, name: workCopyName(task) }));
   return task;
 }
-
-/** The paths that the task starts with. */
-export function repoFiles({ gitDir, commit }: TaskRepo): Promise<string[]> {
-  return gitList(gitDir, ["ls-tree", "-r", "-z", "--name-only", commit]);
-}

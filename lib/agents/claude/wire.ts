@@ -4,6 +4,7 @@ import { mergeSettings } from "../../packs/merge_settings.ts";
 import { entryPoints, type Pack } from "../../packs/pack.ts";
 import { enabledPlugins } from "../../packs/plugin.ts";
 import { exists, realPath, writeJson } from "../../system/files.ts";
+import { groupBy } from "../../system/group_by.ts";
 import type { Wired, WireRequest } from "../agent.ts";
 import { serverFault, toolSafe, wireServers } from "../mcp_servers.ts";
 import { checkSetup, foldersAbove } from "./check_setup.ts";
@@ -30,10 +31,8 @@ function serverName(name: string, pack: Pack): string {
 function listedNames(pack: Pack): string[][] {
   const listed = pack.skills.filter((skill) => skill.listed);
   // Of a skill and a link to it, the CLI lists one.
-  const skills = listed.map(({ folder }) =>
-    listed.filter((other) => realPath(other.folder) === realPath(folder))
-      .flatMap(({ name, declaredName }) => [name, declaredName])
-  );
+  const skills = [...groupBy(listed, ({ folder }) => realPath(folder)).values()]
+    .map((alike) => alike.flatMap(({ name, declaredName }) => [name, declaredName]));
   const commands = Object.keys(pack.commands).map((name) => [name]);
   return [...skills, ...commands].map((names) => names.map((name) => typedName(pack, name)));
 }

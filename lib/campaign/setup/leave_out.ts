@@ -1,13 +1,12 @@
 import { join } from "@std/path";
 import { leavesOut, typesLeftOut, withoutStages } from "../../bench/without.ts";
-import type { Pack } from "../../packs/pack.ts";
 import { withoutSections } from "../../packs/sections.ts";
 import { dropFromFile, keptOf, leftOutPaths, removeInside, slimPack } from "../../packs/slim.ts";
 import { writeText } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
 import { readUserText } from "../../system/user_text.ts";
 import { assemble, type Setup } from "./assemble.ts";
-import { instructionFiles, loadedLines } from "./instructions.ts";
+import { instructionFiles } from "./instructions.ts";
 import { type Part, partsOf, repoContents } from "./parts.ts";
 import { danglingReferences } from "./references.ts";
 import type { SetupRequest } from "./request.ts";
@@ -18,10 +17,9 @@ export interface Remainder {
   warnings: string[];
   /** The names of all parts, with those that are left out. Empty without a `without`. */
   known: string[];
-  /** With what their installers made. The files of those are gone. */
-  packs: Pack[];
-  instructionLines: string[];
 }
+
+type SlimSetup = { setup: Setup } & Omit<Remainder, "parts">;
 
 async function removeFromRepo(setup: Setup, without: readonly string[]): Promise<void> {
   const { agent, work } = setup;
@@ -40,9 +38,7 @@ async function removeFromRepo(setup: Setup, without: readonly string[]): Promise
 }
 
 /** Takes the parts that the config's `without` names out of a set-up and its work copy. */
-export async function leaveOut(
-  whole: Setup,
-): Promise<{ setup: Setup } & Pick<Remainder, "warnings" | "known">> {
+export async function leaveOut(whole: Setup): Promise<SlimSetup> {
   const { without = [], flow } = whole.config;
   if (without.length === 0) return { setup: whole, warnings: [], known: [] };
   const before = await partsOf(whole);
@@ -68,10 +64,18 @@ export async function leaveOut(
 }
 
 /** Sets the config up in a throwaway work copy, since only that shows what an installer makes. */
-export async function remainderOf(request: SetupRequest): Promise<Remainder> {
+export async function trySetup<T>(
+  request: SetupRequest,
+  read: (slim: SlimSetup) => T | Promise<T>,
+): Promise<T> {
   using scratch = tempFolder();
   const folders = { work: join(scratch.path, "work"), staging: join(scratch.path, "staging") };
-  const { setup, ...rest } = await leaveOut(await assemble(request, folders));
-  const instructionLines = await loadedLines(setup.agent, setup.work);
-  return { ...rest, parts: await partsOf(setup), packs: setup.packs, instructionLines };
+  return await read(await leaveOut(await assemble(request, folders)));
+}
+
+export function remainderOf(request: SetupRequest): Promise<Remainder> {
+  return trySetup(
+    request,
+    async ({ setup, ...rest }) => ({ parts: await partsOf(setup), ...rest }),
+  );
 }

@@ -16,9 +16,10 @@ import { sourceMatcher } from "../../runs/source_files.ts";
 import { cachedFolder } from "../../system/cache.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, writeJson } from "../../system/files.ts";
+import { treeAt } from "../../system/git_tree.ts";
 import { hashValue } from "../../system/hash.ts";
 import { announceOnce } from "../../system/progress.ts";
-import { repoFiles, type TaskRepo, taskRepo } from "../../workspace/task_repo.ts";
+import { type TaskRepo, taskRepo } from "../../workspace/task_repo.ts";
 import { armOf } from "../arm.ts";
 import type { Campaign } from "../campaign.ts";
 import { findAnswer, holdsSolution } from "./answers.ts";
@@ -54,11 +55,12 @@ async function withoutTaskRepo(
   { task, repo }: { task: Task; repo: TaskRepo },
 ): Promise<LoadedPack> {
   const { name, folder } = pack;
-  const ofRepo = new Set(await repoFiles(repo));
+  const ofRepo = new Set((await treeAt(repo.gitDir, repo.commit)).paths);
   const isSource = sourceMatcher(task.source);
-  const isCopy = hasMostOf(folder, [...ofRepo].filter(isSource)) || holdsSolution(folder, task);
+  const isCopy = (): boolean =>
+    hasMostOf(folder, [...ofRepo].filter(isSource)) || holdsSolution(folder, task);
   const isTrimmed = bringsOnlyParts(pack);
-  if (!isCopy && !isTrimmed) return pack;
+  if (!isTrimmed && !isCopy()) return pack;
 
   const { parts, started, linked } = ownFiles(pack, folder);
   // A project's hook finds such a file in the work copy, as it was before the task.

@@ -14,7 +14,7 @@ import { BlockedError, UsageError } from "../../system/errors.ts";
 import { which } from "../../system/places.ts";
 import { announceOnce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
-import { remainderOf } from "./leave_out.ts";
+import { trySetup } from "./leave_out.ts";
 import type { SetupRequest } from "./request.ts";
 
 function requireSupported(pack: Pack, { agent, config }: SetupRequest): void {
@@ -97,7 +97,7 @@ export async function requireWhole(request: SetupRequest, isLive: boolean): Prom
   const { agent, config } = request;
   // Only a set-up shows what an installer makes, and Claude Code can load all of that.
   const packs = agent !== PLUGIN_HOST && request.packs.some(({ install }) => install)
-    ? (await remainderOf(request)).packs
+    ? await trySetup(request, ({ setup }) => setup.packs)
     : request.packs.map((pack) => keptContents(pack, config.without ?? []));
   for (const pack of request.packs) requireRemovable(pack, request);
   for (const pack of packs) {

@@ -99,7 +99,7 @@ async function draftPack(fetched: Fetched, name: string, place: DraftPlace): Pro
   const manifest = { ...packManifestSchema.parse(fields), name, root, path: null, hash };
   const pack = await readPack(manifest, files, place.loadPlugin);
   const kept = isCopied ? trimmedCopy(pack, place) : files;
-  const text = jsonText({ ...fields, hash: hashValue(hashFiles(kept)) });
+  const text = jsonText({ ...fields, hash: isCopied ? hashValue(hashFiles(kept)) : hash });
   return { name, manifest: text, files: kept, isCopied, leftOut: pack.leftOut };
 }
 
