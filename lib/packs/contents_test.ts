@@ -21,10 +21,10 @@ function write(root, files) {
   }
 }
 
-async function packOf(files, report = {}) {
+async function packOf(files, report = {}, manifest = {}) {
   using bench = tempFolder();
   write(join(bench.path, "kit"), files);
-  const fields = packManifestSchema.parse({ source: { folder: "kit" } });
+  const fields = packManifestSchema.parse({ source: { folder: "kit" }, ...manifest });
   const pack = await loadPack(
     { ...fields, name: "kit", root: bench.path, path: null },
     () => ({ commands: [], agents: [], hookEvents: [], ...report }),
@@ -161,6 +161,12 @@ describe("a plugin", () => {
 });
 
 describe("what git ignores", () => {
+  it("is not brought by a folder with an installer either", async () => {
+    const files = { ".gitignore": ".env\n", ".env": "TOKEN=1", "setup.sh": "" };
+    const { brought } = await packOf(files, {}, { install: { run: "sh $PACK/setup.sh" } });
+    assert.deepEqual(brought, [".gitignore", "setup.sh"]);
+  });
+
   it("follows the rules of the repo above, of a repo inside, and not of one that ignores it all", async () => {
     using repo = tempFolder();
     write(repo.path, {

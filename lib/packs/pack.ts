@@ -89,7 +89,7 @@ export async function readPack(
   loadPlugin: PluginLoader,
 ): Promise<LoadedPack> {
   // What git or npm delivers is all published. A folder holds its owner's private files too.
-  const folder = manifest.source.folder === undefined || manifest.install
+  const folder = manifest.source.folder === undefined
     ? source
     : await folderWith({ ...manifest, folder: source }, await unignoredFiles(source));
   if (makesItsParts(manifest)) return { ...manifest, ...NO_CONTENTS, folder, report: null };

@@ -97,7 +97,7 @@ export async function packTools(pack: Verified, sandbox: BenchSandbox): Promise<
   if (!pack.install && !(hasCode && pack.source.npm)) return null;
   const recipe = [pack.hash, pack.install?.build, pack.dependenciesAsOf, Deno.build.target];
   // A pack that was trimmed must not run from a copy of its whole source.
-  if (!pack.install) recipe.push(hashValue(packFiles(pack.folder)));
+  if (!pack.install || pack.source.folder) recipe.push(hashValue(packFiles(pack.folder)));
   const key = `pack-tools/${pack.name}-${hashValue(recipe)}`;
   if (isCached(key) && !isIntact(pack, toolsIn(cachePath(key)))) evict(key);
   return toolsIn(await cachedFolder(key, (folder) => build(pack, toolsIn(folder), sandbox)));
