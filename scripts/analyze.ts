@@ -7,7 +7,7 @@ import type { Registration } from "../lib/analysis/registration/registration.ts"
 import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
 import { analyze, type Results } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
-import { listRuns, runsFolder } from "../lib/runs/runs_folder.ts";
+import { listRuns, runsFolder } from "../lib/store/runs_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import {
   type Args,

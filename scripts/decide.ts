@@ -1,13 +1,13 @@
 import { type Goal, GOALS } from "../lib/analysis/decision/rule.ts";
-import type { Campaign } from "../lib/campaign/campaign.ts";
-import { restartMendedArms } from "../lib/decide/restart.ts";
-import { StoredPairs } from "../lib/decide/stored_pairs.ts";
-import { armsAsked, registeredTerms, type Request } from "../lib/decide/register.ts";
-import { holdVersions } from "../lib/matrix/hold_version.ts";
-import { type Job, needOf } from "../lib/matrix/jobs.ts";
-import type { Schedule } from "../lib/matrix/schedule.ts";
-import { requireSlurm } from "../lib/matrix/slurm/job_array.ts";
-import { RunIndex } from "../lib/runs/run_index.ts";
+import type { Campaign } from "../lib/run/plan/campaign.ts";
+import { restartMendedArms } from "../lib/campaign/decide/restart.ts";
+import { StoredPairs } from "../lib/campaign/decide/stored_pairs.ts";
+import { armsAsked, registeredTerms, type Request } from "../lib/campaign/decide/register.ts";
+import { holdVersions } from "../lib/campaign/hold_version.ts";
+import { type Job, needOf } from "../lib/campaign/jobs.ts";
+import type { Schedule } from "../lib/campaign/schedule.ts";
+import { requireSlurm } from "../lib/campaign/slurm/job_array.ts";
+import { RunIndex } from "../lib/store/run_index.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { MOST_JOBS } from "../lib/system/limits.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
@@ -25,7 +25,7 @@ import {
 } from "./shared/follow_decision.ts";
 import { CAMPAIGN_FLAGS, runElement, submit } from "./shared/lanes.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { comparing } from "../lib/campaign/product_owner.ts";
+import { comparing } from "../lib/run/plan/product_owner.ts";
 
 function goalOf(text: string | undefined): Goal | undefined {
   if (text === undefined) return undefined;

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
-import { type Job, planJobs } from "../lib/matrix/jobs.ts";
-import { runAll } from "../lib/matrix/schedule.ts";
+import { type Job, planJobs } from "../lib/campaign/jobs.ts";
+import { runAll } from "../lib/campaign/schedule.ts";
 import { analyzeFolder } from "../lib/report/publish.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";

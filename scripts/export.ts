@@ -1,7 +1,7 @@
 import { runTrajectory } from "../lib/report/atif/trajectory.ts";
 import { isBench, loadBench } from "../lib/bench/bench.ts";
-import { settingsFor } from "../lib/campaign/settings.ts";
-import { StoredRun } from "../lib/runs/stored_run.ts";
+import { settingsFor } from "../lib/run/plan/settings.ts";
+import { StoredRun } from "../lib/store/stored_run.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isFolder, writeJson } from "../lib/system/files.ts";
 import { writeStdout } from "../lib/system/stdout.ts";

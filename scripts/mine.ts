@@ -6,7 +6,7 @@ import { type Mined, Miner } from "../lib/authoring/mine/mine.ts";
 import type { MiningRecord } from "../lib/authoring/mine/record.ts";
 import { blockingFailure, miningSummary, outcomeLine } from "../lib/authoring/mine/summary.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
-import { openCampaign } from "../lib/campaign/campaign.ts";
+import { openCampaign } from "../lib/run/plan/campaign.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isInside, realPath } from "../lib/system/files.ts";

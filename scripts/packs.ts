@@ -1,8 +1,8 @@
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import type { PackManifest } from "../lib/bench/pack_schema.ts";
-import { installFinder } from "../lib/campaign/campaign.ts";
-import { holdsAnySolution } from "../lib/campaign/setup/answers.ts";
-import { pluginLoader } from "../lib/campaign/setup/packs.ts";
+import { installFinder } from "../lib/run/plan/campaign.ts";
+import { holdsAnySolution } from "../lib/run/setup/answers.ts";
+import { pluginLoader } from "../lib/run/setup/packs.ts";
 import { addPack } from "../lib/packs/add/add_pack.ts";
 import { loadPack } from "../lib/packs/pack.ts";
 import { pinPack } from "../lib/packs/pin.ts";

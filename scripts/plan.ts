@@ -1,5 +1,5 @@
 import { resolve } from "@std/path";
-import { distinct } from "../lib/analysis/collections.ts";
+import { distinct } from "../lib/system/collections.ts";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
 import { chooseBaseline, ruleNamed } from "../lib/analysis/registration/design.ts";
 import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
@@ -18,12 +18,12 @@ import {
 } from "../lib/analysis/registration/registration_file.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
-import { armOf } from "../lib/campaign/arm.ts";
-import { underStoredName } from "../lib/campaign/bench_name.ts";
-import { settingsFor } from "../lib/campaign/settings.ts";
-import { networkToRegister } from "../lib/campaign/network_mode.ts";
-import { chooseShell } from "../lib/campaign/shell_mode.ts";
-import { campaignSpend } from "../lib/matrix/spend.ts";
+import { armOf } from "../lib/run/plan/arm.ts";
+import { underStoredName } from "../lib/store/bench_name.ts";
+import { settingsFor } from "../lib/run/plan/settings.ts";
+import { networkToRegister } from "../lib/run/plan/network_mode.ts";
+import { chooseShell } from "../lib/run/plan/shell_mode.ts";
+import { campaignSpend } from "../lib/campaign/spend.ts";
 import { forecastText } from "../lib/report/forecast_text.ts";
 import { REHEARSAL_BANNER } from "../lib/report/banner.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";

@@ -1,8 +1,8 @@
 import { resolve } from "@std/path";
 import { packSurroundings, packWarnings } from "../lib/packs/pack.ts";
-import { setupRequest } from "../lib/campaign/setup/packs.ts";
-import { prepare } from "../lib/pipeline/prepare.ts";
-import { reviewSetup } from "../lib/campaign/setup/review.ts";
+import { setupRequest } from "../lib/run/setup/packs.ts";
+import { prepare } from "../lib/run/prepare.ts";
+import { reviewSetup } from "../lib/run/setup/review.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { exists, isFolder, makeFolder, namesIn, realPath, remove } from "../lib/system/files.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";

@@ -1,10 +1,10 @@
 import { loadBench } from "../lib/bench/bench.ts";
-import { settingsFor } from "../lib/campaign/settings.ts";
+import { settingsFor } from "../lib/run/plan/settings.ts";
 import { reaccount } from "../lib/finalize/reaccount.ts";
 import { dollars } from "../lib/system/text.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { forEachRun } from "./shared/each_run.ts";
-import { StoredRun } from "../lib/runs/stored_run.ts";
+import { StoredRun } from "../lib/store/stored_run.ts";
 
 export const command: Command = {
   usage: "RUN…",

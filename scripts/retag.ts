@@ -1,6 +1,6 @@
 import { relative } from "@std/path";
-import { checkTag } from "../lib/campaign/campaign.ts";
-import { retag } from "../lib/runs/move.ts";
+import { checkTag } from "../lib/run/plan/campaign.ts";
+import { retag } from "../lib/store/move.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { forEachRun } from "./shared/each_run.ts";

@@ -1,7 +1,7 @@
 import { basename, relative } from "@std/path";
-import { claimRep } from "../lib/pipeline/claim.ts";
-import { performRun } from "../lib/pipeline/perform_run.ts";
-import { planRun } from "../lib/campaign/plan_run.ts";
+import { claimRep } from "../lib/run/claim.ts";
+import { performRun } from "../lib/run/perform_run.ts";
+import { planRun } from "../lib/run/plan/plan_run.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { exists } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
@@ -11,7 +11,7 @@ import { note, printResult } from "../lib/ui/print.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { exitCodeOf, scoreText } from "../lib/ui/score_view.ts";
-import { announceDifferences } from "../lib/campaign/differences.ts";
+import { announceDifferences } from "../lib/run/plan/differences.ts";
 
 function repOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;

@@ -1,6 +1,6 @@
-import { readPlan } from "../lib/matrix/plan_record.ts";
-import { progressReader } from "../lib/matrix/status.ts";
-import { settingsFor } from "../lib/campaign/settings.ts";
+import { readPlan } from "../lib/campaign/plan_record.ts";
+import { progressReader } from "../lib/campaign/status.ts";
+import { settingsFor } from "../lib/run/plan/settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
 import { matrixSummary } from "../lib/ui/lanes_view.ts";

@@ -9,7 +9,7 @@ import {
   type Validation,
   type ValidationCheck,
 } from "../lib/diagnostics/validation.ts";
-import { Trials } from "../lib/matrix/trials.ts";
+import { Trials } from "../lib/campaign/trials.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { makeFolder } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { namesIn, walk } from "../lib/system/files.ts";
-import { git } from "../lib/system/git.ts";
+import { git } from "../lib/system/git/git.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { repoWith } from "./support/repos.ts";
 import { shellBench } from "./support/shell_workers.ts";

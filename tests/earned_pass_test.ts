@@ -5,7 +5,7 @@ import { loadBench } from "../lib/bench/bench.ts";
 import { allRunners } from "../lib/languages/registry.ts";
 import { withReporter } from "../lib/languages/runner.ts";
 import { EXIT_GUARD } from "../lib/finalize/checks/cross_check.ts";
-import { identify } from "../lib/finalize/results/test_identity.ts";
+import { identify } from "../lib/languages/results/test_identity.ts";
 import { scoreSolution } from "../lib/finalize/score_solution.ts";
 import { sandboxIfAny } from "./support/in_process.ts";
 import { scratch } from "./support/flowbench.ts";

@@ -5,7 +5,7 @@ import type { Measure, MeasureResult } from "../lib/analysis/measures/measure.ts
 import { pValueClause } from "../lib/analysis/measures/phrases.ts";
 import { estimateRatio, type Ratio } from "../lib/analysis/measures/ratio.ts";
 import { MEASURES } from "../lib/analysis/measures/registry.ts";
-import { times } from "../lib/analysis/wording.ts";
+import { times } from "../lib/system/wording.ts";
 import { command } from "../scripts/analyze.ts";
 import { inFolder, invoke, writeRun } from "./support/fake_runs.ts";
 

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { exists, makeFolder, walk } from "../lib/system/files.ts";
-import { git } from "../lib/system/git.ts";
+import { git } from "../lib/system/git/git.ts";
 import { cachePath } from "../lib/system/places.ts";
 import {
   DUMMY_KEY,

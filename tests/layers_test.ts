@@ -5,16 +5,18 @@ import { ownPath } from "../lib/bench/embedded.ts";
 import { walk } from "../lib/system/files.ts";
 
 const LAYERS = [
-  ["std", "system", "events", "stats"],
+  ["std", "stats", "system"],
   ["sandbox"],
   ["bench"],
-  ["runs", "packs", "languages"],
-  ["agents", "workspace", "accounting"],
-  ["campaign", "po", "metrics", "rehearsal"],
-  ["driver", "finalize"],
-  ["pipeline"],
-  ["matrix", "analysis"],
-  ["decide", "ablate", "review", "authoring", "diagnostics"],
+  ["store", "packs", "languages"],
+  ["agents", "accounting"],
+  ["workspace"],
+  ["metrics"],
+  ["finalize"],
+  ["run"],
+  ["analysis"],
+  ["campaign"],
+  ["authoring", "diagnostics"],
   ["report", "ui"],
 ];
 

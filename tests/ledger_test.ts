@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { distribution } from "../lib/agents/claude/claude.ts";
-import { StoredRun } from "../lib/runs/stored_run.ts";
+import { StoredRun } from "../lib/store/stored_run.ts";
 import { expectExit, pinned, readJson } from "./support/flowbench.ts";
 import {
   act,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { retag } from "../lib/runs/move.ts";
+import { retag } from "../lib/store/move.ts";
 import { exists, remove, walk, writeText } from "../lib/system/files.ts";
 import { hashEach } from "../lib/system/hash.ts";
 import { command as merge } from "../scripts/merge.ts";

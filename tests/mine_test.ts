@@ -8,7 +8,7 @@ import { screen } from "../lib/authoring/mine/screen.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { exists, namesIn, remove } from "../lib/system/files.ts";
-import { git } from "../lib/system/git.ts";
+import { git } from "../lib/system/git/git.ts";
 import { sandboxIfAny } from "./support/in_process.ts";
 import { expectExit, scratch, start, until } from "./support/flowbench.ts";
 import { fingerprint, repoWith } from "./support/repos.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { makeFolder, realPath } from "../lib/system/files.ts";
-import { git } from "../lib/system/git.ts";
+import { git } from "../lib/system/git/git.ts";
 import { pathEntries } from "../lib/system/places.ts";
 import { runTool } from "../lib/system/shell.ts";
 import { expectExit, scratch } from "./support/flowbench.ts";

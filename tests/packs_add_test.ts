@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
 import { exists, namesIn } from "../lib/system/files.ts";
-import { git } from "../lib/system/git.ts";
+import { git } from "../lib/system/git/git.ts";
 import { expectExit, scratch, start, until } from "./support/flowbench.ts";
 import { sentBy } from "./support/requests.ts";
 import {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { RUN_FILES, StoredRun } from "../lib/runs/stored_run.ts";
+import { RUN_FILES, StoredRun } from "../lib/store/stored_run.ts";
 import { ownSources } from "./support/sources.ts";
 
 const { whole } = new StoredRun("run");
@@ -37,7 +37,7 @@ describe("the names of a run's files", () => {
 
   it("are spelled only in lib/runs", () => {
     const found = ownSources(["lib", "scripts"])
-      .filter(({ path }) => !path.startsWith("lib/runs/"))
+      .filter(({ path }) => !path.startsWith("lib/store/"))
       .flatMap(({ path, text }) => namesSpelledIn(text).map((name) => `${path}: ${name}`));
     assert.deepEqual(found, []);
   });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { copyFiles, writeJson } from "../lib/system/files.ts";
-import { git } from "../lib/system/git.ts";
+import { git } from "../lib/system/git/git.ts";
 import { runTool } from "../lib/system/shell.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { statusIn } from "./support/matrix.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
 import { exists } from "../lib/system/files.ts";
-import { git, tryGit } from "../lib/system/git.ts";
+import { git, tryGit } from "../lib/system/git/git.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { needing } from "./support/needs.ts";
 import { fingerprint, repoWith } from "./support/repos.ts";

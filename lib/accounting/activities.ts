@@ -1,6 +1,6 @@
 // What a model call did, by its tools alone. So it means the same under every pack, and under none.
 
-import type { ToolEvent } from "../events/agent_event.ts";
+import type { ToolEvent } from "../store/agent_event.ts";
 import { isProse } from "../languages/file_kinds.ts";
 import { commandsIn, runsTests } from "../languages/test_command.ts";
 

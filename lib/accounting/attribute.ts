@@ -1,8 +1,8 @@
-import type { CallEvent, Thread, TimedEvent, ToolEvent } from "../events/agent_event.ts";
+import type { CallEvent, Thread, TimedEvent, ToolEvent } from "../store/agent_event.ts";
 import { isCode, isProse } from "../languages/file_kinds.ts";
-import type { TurnRequest } from "../runs/ledger.ts";
-import type { StageRules } from "../runs/meta.ts";
-import { inWorkCopy, sourceMatcher } from "../runs/source_files.ts";
+import type { TurnRequest } from "../store/ledger.ts";
+import type { StageRules } from "../store/meta.ts";
+import { inWorkCopy, sourceMatcher } from "../store/source_files.ts";
 import { globMatcher } from "../system/globs.ts";
 import { groupBy } from "../system/group_by.ts";
 import { type Activity, activityOf } from "./activities.ts";

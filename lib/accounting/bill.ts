@@ -1,8 +1,8 @@
 import type { Prices } from "../bench/prices.ts";
-import { priceCall, tariffFor } from "../bench/tariff.ts";
-import type { InitEvent, TimedEvent, TotalEvent } from "../events/agent_event.ts";
-import { promptTokens, sumTokens, type Tokens, tokens, totalTokens } from "../events/tokens.ts";
-import type { TurnRecord } from "../runs/ledger.ts";
+import { priceCall, tariffFor } from "./tariff.ts";
+import type { InitEvent, TimedEvent, TotalEvent } from "../store/agent_event.ts";
+import { promptTokens, sumTokens, type Tokens, tokens, totalTokens } from "../system/tokens.ts";
+import type { TurnRecord } from "../store/ledger.ts";
 import { billedModel, mergeAliases, underOwnAlias } from "./model_names.ts";
 import { sumKnown, tidy } from "./money.ts";
 import { splitBill } from "./split_bill.ts";

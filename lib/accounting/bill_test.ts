@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { canonicalModel, LIST_PRICES } from "../bench/prices.ts";
-import { sumTokens, tokens } from "../events/tokens.ts";
+import { sumTokens, tokens } from "../system/tokens.ts";
 import { billTurn } from "./bill.ts";
 import { sumDollars } from "./money.ts";
 

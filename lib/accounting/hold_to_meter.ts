@@ -6,11 +6,11 @@ import {
   type Prices,
   ratesFor,
 } from "../bench/prices.ts";
-import { priceCall, tariffFor } from "../bench/tariff.ts";
-import type { CallEvent } from "../events/agent_event.ts";
-import type { MeteredCall } from "../events/metered_call.ts";
-import { promptTokens, sumTokens, type Tokens, tokens, totalTokens } from "../events/tokens.ts";
-import type { MeterCheck } from "../runs/ledger.ts";
+import { priceCall, tariffFor } from "./tariff.ts";
+import type { CallEvent } from "../store/agent_event.ts";
+import type { MeteredCall } from "../sandbox/proxy/metered_call.ts";
+import { promptTokens, sumTokens, type Tokens, tokens, totalTokens } from "../system/tokens.ts";
+import type { MeterCheck } from "../store/ledger.ts";
 import { groupBy } from "../system/group_by.ts";
 import type { Account } from "./attribute.ts";
 import type { Bill } from "./bill.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { LIST_PRICES } from "../bench/prices.ts";
-import { tokens } from "../events/tokens.ts";
+import { tokens } from "../system/tokens.ts";
 import { holdToMeter, UNCOUNTED_CALLS } from "./hold_to_meter.ts";
 import { sumDollars } from "./money.ts";
 

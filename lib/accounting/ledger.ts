@@ -1,8 +1,8 @@
 import type { Prices } from "../bench/prices.ts";
-import type { EndEvent, TimedEvent } from "../events/agent_event.ts";
-import { totalTokens } from "../events/tokens.ts";
-import type { TurnEvidence } from "../runs/evidence.ts";
-import type { MeterCheck, Stage, TurnRecord, TurnRequest } from "../runs/ledger.ts";
+import type { EndEvent, TimedEvent } from "../store/agent_event.ts";
+import { totalTokens } from "../system/tokens.ts";
+import type { TurnEvidence } from "../store/evidence.ts";
+import type { MeterCheck, Stage, TurnRecord, TurnRequest } from "../store/ledger.ts";
 import {
   attribute,
   type Attribution,

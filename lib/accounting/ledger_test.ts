@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import * as fc from "fast-check";
 import { LIST_PRICES } from "../bench/prices.ts";
-import { sumTokens, tokens, totalTokens } from "../events/tokens.ts";
+import { sumTokens, tokens, totalTokens } from "../system/tokens.ts";
 import { accountRun } from "./ledger.ts";
 import { summarizeStages } from "./stages.ts";
 import { summarizeSpending } from "./summary.ts";

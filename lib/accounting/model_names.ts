@@ -1,6 +1,6 @@
 import { canonicalModel, LIST_PRICES, type Prices, ratesFor } from "../bench/prices.ts";
-import type { CallEvent, ModelTotal } from "../events/agent_event.ts";
-import { sumTokens, type Tokens, totalTokens } from "../events/tokens.ts";
+import type { CallEvent, ModelTotal } from "../store/agent_event.ts";
+import { sumTokens, type Tokens, totalTokens } from "../system/tokens.ts";
 import { sum } from "../stats/summary.ts";
 import { groupBy } from "../system/group_by.ts";
 import { covers, type Spend, tokensLeft } from "./totals.ts";

@@ -1,5 +1,5 @@
 import type { Prices } from "../bench/prices.ts";
-import { tokens } from "../events/tokens.ts";
+import { tokens } from "../system/tokens.ts";
 import { sum } from "../stats/summary.ts";
 import { COMPACTION } from "./attribute.ts";
 import { callsByModel } from "./model_names.ts";

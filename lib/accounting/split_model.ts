@@ -1,6 +1,6 @@
 import type { Prices, Rates } from "../bench/prices.ts";
-import { likelyTariffs, priceCall, type Tariff, tariffFor, type Usage } from "../bench/tariff.ts";
-import type { ModelTotal } from "../events/agent_event.ts";
+import { likelyTariffs, priceCall, type Tariff, tariffFor, type Usage } from "./tariff.ts";
+import type { ModelTotal } from "../store/agent_event.ts";
 import {
   promptTokens,
   sumTokens,
@@ -8,7 +8,7 @@ import {
   type Tokens,
   tokens,
   totalTokens,
-} from "../events/tokens.ts";
+} from "../system/tokens.ts";
 import { sum } from "../stats/summary.ts";
 import { type Account, type Attribution, COMPACTION } from "./attribute.ts";
 import { tokensLeft } from "./totals.ts";

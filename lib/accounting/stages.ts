@@ -1,6 +1,6 @@
-import { sumTokens, type Tokens, totalTokens } from "../events/tokens.ts";
-import type { ActivitySpend, Stage, Stages, TurnRecord } from "../runs/ledger.ts";
-import { FORMAT, type StageRules } from "../runs/meta.ts";
+import { sumTokens, type Tokens, totalTokens } from "../system/tokens.ts";
+import type { ActivitySpend, Stage, Stages, TurnRecord } from "../store/ledger.ts";
+import { FORMAT, type StageRules } from "../store/meta.ts";
 import { sum } from "../stats/summary.ts";
 import { groupBy } from "../system/group_by.ts";
 import { type Account, COMPACTION, NO_SKILL, UNSKILLED_CODING } from "./attribute.ts";

@@ -1,8 +1,8 @@
-import { sumTokens } from "../events/tokens.ts";
-import { METER_CHECKS, type TurnRecord } from "../runs/ledger.ts";
-import type { StageRules } from "../runs/meta.ts";
-import type { Score } from "../runs/score.ts";
-import { sourceMatcher } from "../runs/source_files.ts";
+import { sumTokens } from "../system/tokens.ts";
+import { METER_CHECKS, type TurnRecord } from "../store/ledger.ts";
+import type { StageRules } from "../store/meta.ts";
+import type { Score } from "../store/score.ts";
+import { sourceMatcher } from "../store/source_files.ts";
 import { sumDollars } from "./money.ts";
 import { seconds, unseenCalls } from "./stages.ts";
 

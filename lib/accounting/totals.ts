@@ -1,5 +1,5 @@
-import type { TotalEvent } from "../events/agent_event.ts";
-import { sumTokens, type Tokens, tokens, totalTokens } from "../events/tokens.ts";
+import type { TotalEvent } from "../store/agent_event.ts";
+import { sumTokens, type Tokens, tokens, totalTokens } from "../system/tokens.ts";
 import { sum } from "../stats/summary.ts";
 
 export type Spend = Pick<TotalEvent, "usd" | "models">;

@@ -1,6 +1,6 @@
 import type { Config } from "../bench/config.ts";
 import type { McpServers } from "../bench/mcp_schema.ts";
-import type { AgentEvent, HookEvent, InitEvent, ToolEvent } from "../events/agent_event.ts";
+import type { AgentEvent, HookEvent, InitEvent, ToolEvent } from "../store/agent_event.ts";
 import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Redactor } from "../system/secrets.ts";

@@ -1,5 +1,5 @@
-import type { AgentEvent, EndEvent } from "../events/agent_event.ts";
-import type { MeteredCall } from "../events/metered_call.ts";
+import type { AgentEvent, EndEvent } from "../store/agent_event.ts";
+import type { MeteredCall } from "../sandbox/proxy/metered_call.ts";
 import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Agent, Install, Invocation, Place } from "./agent.ts";

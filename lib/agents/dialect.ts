@@ -1,4 +1,4 @@
-import type { Tokens } from "../events/tokens.ts";
+import type { Tokens } from "../system/tokens.ts";
 
 /** A CLI's request to its model, as a script sees it. */
 export interface ModelRequest {

@@ -1,4 +1,4 @@
-import type { EndEvent, OwnEnding } from "../events/agent_event.ts";
+import type { EndEvent, OwnEnding } from "../store/agent_event.ts";
 
 /** How a failed model call ends a turn: by the worker's own doing, or by the provider's. */
 export type Failure = Pick<EndEvent, "ending" | "text" | "status" | "lasting" | "resetsAt">;

@@ -1,5 +1,5 @@
-import type { CallEvent, EndEvent, Ending, Thread } from "../events/agent_event.ts";
-import { tokens } from "../events/tokens.ts";
+import type { CallEvent, EndEvent, Ending, Thread } from "../store/agent_event.ts";
+import { tokens } from "../system/tokens.ts";
 import type { Failure } from "./failure.ts";
 
 /** Lines of our own around the stream of a CLI that names neither its model nor its ending. */

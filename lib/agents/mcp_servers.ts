@@ -1,5 +1,5 @@
 import { mapTexts, type McpServer, type McpServers, VARIABLE } from "../bench/mcp_schema.ts";
-import type { InitEvent } from "../events/agent_event.ts";
+import type { InitEvent } from "../store/agent_event.ts";
 import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
 import type { WireRequest } from "./agent.ts";

@@ -1,4 +1,4 @@
-import type { Tokens } from "../events/tokens.ts";
+import type { Tokens } from "../system/tokens.ts";
 import {
   type Action,
   eventStream,

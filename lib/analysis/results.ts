@@ -1,9 +1,9 @@
-import type { MeterCheck } from "../runs/ledger.ts";
-import { FORMAT } from "../runs/meta.ts";
+import type { MeterCheck } from "../store/ledger.ts";
+import { FORMAT } from "../store/meta.ts";
 import { known, most, sum, sumIfKnown } from "../stats/summary.ts";
 import { UsageError } from "../system/errors.ts";
 import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
-import { byName, distinct, groupBy } from "./collections.ts";
+import { byName, distinct, groupBy } from "../system/collections.ts";
 import {
   compare,
   type Compared,
@@ -39,7 +39,7 @@ import { reproduction } from "./summaries/reproduce.ts";
 import { type ReviewSummary, summarizeReview } from "./summaries/review.ts";
 import { type Sentences, sentencesOf } from "./comparison/sentences.ts";
 import { type Warning, warningsOf } from "./summaries/warnings.ts";
-import { plural } from "./wording.ts";
+import { plural } from "../system/wording.ts";
 
 export interface AnalysisOptions {
   baseline?: string;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { promptTokens, TOKEN_KINDS, type Tokens } from "../events/tokens.ts";
+import { promptTokens, TOKEN_KINDS, type Tokens } from "../system/tokens.ts";
 
 const rate = z.number().min(0);
 

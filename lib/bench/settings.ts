@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TOKEN_KINDS } from "../events/tokens.ts";
+import { TOKEN_KINDS } from "../system/tokens.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { MOST_AMOUNT, MOST_JOBS } from "../system/limits.ts";

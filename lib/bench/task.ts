@@ -2,7 +2,7 @@ import { basename, join, resolve } from "@std/path";
 import { UsageError } from "../system/errors.ts";
 import { exists, isFolder, namesIn, walk } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
-import { isGitUrl } from "../system/git.ts";
+import { isGitUrl } from "../system/git/git.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
 import { unknownName } from "../system/suggest.ts";
 import { type Brief, CANARY, parseBrief } from "./brief.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Bench } from "../bench/bench.ts";
-import { openCampaign, type RunRequest } from "../campaign/campaign.ts";
-import { Asker } from "../pipeline/asker.ts";
+import { openCampaign, type RunRequest } from "../run/plan/campaign.ts";
+import { Asker } from "../run/questions/asker.ts";
 import { messageOf } from "../system/errors.ts";
 import { tempFolder } from "../system/places.ts";
 import { spentDollars } from "../system/text.ts";

@@ -1,4 +1,4 @@
-import type { AgentEvent, ToolEvent } from "../events/agent_event.ts";
+import type { AgentEvent, ToolEvent } from "../store/agent_event.ts";
 
 /** Follows a turn until the model has chosen: it loads a skill, or starts to edit without one. */
 export class SkillChoice {

@@ -5,7 +5,7 @@ import { probeSandbox } from "../sandbox/probe.ts";
 import { TOOLCHAIN_PROGRAMS, type ToolchainProgram } from "../system/installations.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
-import { exposedBy } from "../campaign/bench_sandbox.ts";
+import { exposedBy } from "../run/plan/bench_sandbox.ts";
 import { hiddenHome } from "../workspace/hidden_paths.ts";
 import { bareWorkspace } from "../workspace/workspace.ts";
 import type { Diagnosis } from "./diagnosis.ts";

@@ -2,19 +2,19 @@ import { basename, dirname, join } from "@std/path";
 import { injectedText } from "../agents/hook_text.ts";
 import type { Task } from "../bench/task.ts";
 import { readJsonObject } from "../packs/contents.ts";
-import type { Exchange } from "../rehearsal/model_server.ts";
-import { describeChecks, describeScore } from "../runs/describe.ts";
-import type { Score } from "../runs/score.ts";
-import { StoredRun } from "../runs/stored_run.ts";
+import type { Exchange } from "../run/rehearsal/model_server.ts";
+import { describeChecks, describeScore } from "../store/describe.ts";
+import type { Score } from "../store/score.ts";
+import { StoredRun } from "../store/stored_run.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { writeText } from "../system/files.ts";
 import { lastLines } from "../system/shell.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { referencePatches } from "../workspace/solutions.ts";
-import type { Trials } from "../matrix/trials.ts";
-import type { RunOptions } from "../pipeline/take_turns.ts";
-import type { Campaign } from "../campaign/campaign.ts";
-import { planRun, type RunSpec } from "../campaign/plan_run.ts";
+import type { Trials } from "../campaign/trials.ts";
+import type { RunOptions } from "../run/take_turns.ts";
+import type { Campaign } from "../run/plan/campaign.ts";
+import { planRun, type RunSpec } from "../run/plan/plan_run.ts";
 import { scoreSolution } from "../finalize/score_solution.ts";
 
 export interface ValidationCheck {

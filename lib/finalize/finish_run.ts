@@ -1,12 +1,12 @@
 import type { Task } from "../bench/task.ts";
-import { tempOf } from "../runs/run_temp.ts";
-import type { Score } from "../runs/score.ts";
-import type { StoredRun } from "../runs/stored_run.ts";
+import { tempOf } from "../store/run_temp.ts";
+import type { Score } from "../store/score.ts";
+import type { StoredRun } from "../store/stored_run.ts";
 import { allEnded } from "../system/all_ended.ts";
 import { removeSoon } from "../system/files.ts";
 import { deriveScore, type ScoreOptions, storeScore } from "./score_run.ts";
-import { openBundle } from "./work/bundle.ts";
-import { writeViewingCopy } from "./work/viewing_copy.ts";
+import { openBundle } from "../workspace/snapshots/bundle.ts";
+import { writeViewingCopy } from "../workspace/snapshots/viewing_copy.ts";
 
 export interface FinishOptions extends ScoreOptions {
   task: Task;

@@ -13,7 +13,7 @@ import { openCopy } from "./checks/run_check.ts";
 import type { Scoring } from "./copy/scoring_copy.ts";
 import { snapshotDependencies } from "./copy/snapshot_dependencies.ts";
 import { referenceSubmission } from "./reference.ts";
-import { testId, type TestResult } from "./results/test_identity.ts";
+import { testId, type TestResult } from "../languages/results/test_identity.ts";
 import type { Scored } from "./score_submission.ts";
 
 function withIds(tests: readonly TestResult[] | null | undefined): ReportedTest[] | null {

@@ -1,18 +1,18 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
-import { requireFile } from "../runs/completeness.ts";
-import { FORMAT } from "../runs/meta.ts";
-import { isInRuns, workFolder } from "../runs/move.ts";
-import { clearTemp, notedRedactor, otherOwner, tempOf } from "../runs/run_temp.ts";
-import type { Score } from "../runs/score.ts";
-import type { StoredRun } from "../runs/stored_run.ts";
+import { requireFile } from "../store/completeness.ts";
+import { FORMAT } from "../store/meta.ts";
+import { isInRuns, workFolder } from "../store/move.ts";
+import { clearTemp, notedRedactor, otherOwner, tempOf } from "../store/run_temp.ts";
+import type { Score } from "../store/score.ts";
+import type { StoredRun } from "../store/stored_run.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, namesIn, remove, walk, writeJson } from "../system/files.ts";
 import { deriveScore, type ScoreOptions, storeScore, taskOf } from "./score_run.ts";
-import { openBundle } from "./work/bundle.ts";
-import { snapshotGitDir, snapshotRepoFor } from "./work/snapshot_repo.ts";
-import { storeWork } from "./work/store_work.ts";
-import { writeViewingCopy } from "./work/viewing_copy.ts";
+import { openBundle } from "../workspace/snapshots/bundle.ts";
+import { snapshotGitDir, snapshotRepoFor } from "../workspace/snapshots/snapshot_repo.ts";
+import { storeWork } from "../workspace/snapshots/store_work.ts";
+import { writeViewingCopy } from "../workspace/snapshots/viewing_copy.ts";
 
 const CRASHED = {
   status: "interrupted",

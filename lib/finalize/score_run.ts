@@ -1,14 +1,14 @@
 import type { Bench } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
-import { isBenchOf } from "../campaign/bench_name.ts";
+import { isBenchOf } from "../store/bench_name.ts";
 import { measureMetrics } from "../metrics/measure.ts";
-import { failureOf } from "../runs/failure.ts";
-import type { TurnRecord } from "../runs/ledger.ts";
-import { FORMAT } from "../runs/meta.ts";
-import type { DriverRecord, Score } from "../runs/score.ts";
-import type { StoredMilestone } from "../runs/stored_milestone.ts";
-import type { StoredRun } from "../runs/stored_run.ts";
+import { failureOf } from "../store/failure.ts";
+import type { TurnRecord } from "../store/ledger.ts";
+import { FORMAT } from "../store/meta.ts";
+import type { DriverRecord, Score } from "../store/score.ts";
+import type { StoredMilestone } from "../store/stored_milestone.ts";
+import type { StoredRun } from "../store/stored_run.ts";
 import { PreludeError } from "../sandbox/prelude.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { jsonText } from "../system/files.ts";
@@ -19,8 +19,8 @@ import { metricContext } from "./metric_context.ts";
 import { ledgerFields, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
 import { type Scored, scoreSubmission } from "./score_submission.ts";
-import { openBundle, type StoredWork } from "./work/bundle.ts";
-import { storedState } from "./work/stored_state.ts";
+import { openBundle, type StoredWork } from "../workspace/snapshots/bundle.ts";
+import { storedState } from "./stored_state.ts";
 
 export interface ScoreOptions {
   bench: Bench;

@@ -1,7 +1,7 @@
 import type { Task } from "../bench/task.ts";
 import { type Scored, scoreSubmission } from "./score_submission.ts";
-import type { TurnRecord } from "../runs/ledger.ts";
-import type { MilestoneScore, Score } from "../runs/score.ts";
+import type { TurnRecord } from "../store/ledger.ts";
+import type { MilestoneScore, Score } from "../store/score.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { patchedSubmission } from "../workspace/solutions.ts";
 import { milestoneSpending } from "./reaccount.ts";

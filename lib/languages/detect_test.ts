@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import type { Tree } from "../system/git_tree.ts";
+import type { Tree } from "../system/git/tree.ts";
 import { node } from "./node/node.ts";
 import { python } from "./python/python.ts";
 import { allRunners, languageOfTests } from "./registry.ts";

@@ -1,5 +1,5 @@
 import type { SetupSpec } from "../bench/task_schema.ts";
-import type { Tree } from "../system/git_tree.ts";
+import type { Tree } from "../system/git/tree.ts";
 import type { ConfigFiles } from "./config_files.ts";
 import type { Linter } from "./linter.ts";
 import type { Grammar } from "./outline/grammar.ts";

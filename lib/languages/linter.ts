@@ -1,4 +1,4 @@
-import type { Tree } from "../system/git_tree.ts";
+import type { Tree } from "../system/git/tree.ts";
 
 /** A linter or a formatter that a project may have set up. */
 export interface Linter {

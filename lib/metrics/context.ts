@@ -1,9 +1,9 @@
 import type { Config } from "../bench/config.ts";
 import type { Task } from "../bench/task.ts";
 import type { CheckSpec } from "../bench/task_schema.ts";
-import type { TurnRecord } from "../runs/ledger.ts";
-import type { MilestoneScore, Score } from "../runs/score.ts";
-import type { StoredRun } from "../runs/stored_run.ts";
+import type { TurnRecord } from "../store/ledger.ts";
+import type { MilestoneScore, Score } from "../store/score.ts";
+import type { StoredRun } from "../store/stored_run.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Work } from "./work/work.ts";
 

@@ -1,4 +1,4 @@
-import type { Score } from "../runs/score.ts";
+import type { Score } from "../store/score.ts";
 import type { MetricContext } from "./context.ts";
 import type { Metric, NewLedger } from "./metric.ts";
 import { METRICS } from "./registry.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { MetricOptions } from "../bench/task_schema.ts";
-import type { TurnRecord } from "../runs/ledger.ts";
-import type { MilestoneScore } from "../runs/score.ts";
+import type { TurnRecord } from "../store/ledger.ts";
+import type { MilestoneScore } from "../store/score.ts";
 import type { MetricContext } from "./context.ts";
 
 /** A number in score.json that is null where it was not or could not be measured. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { TurnRecord } from "../runs/ledger.ts";
-import { sourceMatcher } from "../runs/source_files.ts";
+import type { TurnRecord } from "../store/ledger.ts";
+import { sourceMatcher } from "../store/source_files.ts";
 import { meanOfKnown, quotient, sumIfKnown } from "../stats/summary.ts";
 import { defineMetric, measured, type RunSpend } from "./metric.ts";
 import { touchedPaths, type Tree, treeAt } from "./work/snapshots.ts";

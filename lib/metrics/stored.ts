@@ -1,4 +1,4 @@
-import type { Score } from "../runs/score.ts";
+import type { Score } from "../store/score.ts";
 import { UsageError } from "../system/errors.ts";
 import type { Metric, MetricValue } from "./metric.ts";
 import { METRICS } from "./registry.ts";

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { packManifestSchema } from "../bench/pack_schema.ts";
 import { makeFolder, walk, writeText } from "../system/files.ts";
-import { git, initRepo } from "../system/git.ts";
+import { git, initRepo } from "../system/git/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { projectFiles, unignoredFiles } from "./own_files.ts";
 import { loadPack } from "./pack.ts";

@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "@std/path";
 import { exists, isFolder, isInside, realPath, statOf } from "../system/files.ts";
-import { gitList, initRepo, tryGit, workTreeFlags } from "../system/git.ts";
+import { gitList, initRepo, tryGit, workTreeFlags } from "../system/git/git.ts";
 import { tempFolder } from "../system/places.ts";
 import type { PackContents } from "./contents.ts";
 import { EXTRAS, isPlugin, PLUGIN_FILE, tableFiles } from "./plugin.ts";

@@ -2,7 +2,7 @@ import { join, resolve } from "@std/path";
 import type { PackSource } from "../bench/pack_schema.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { copyFiles, exists, isFolder, makeFolder, namesIn, walk } from "../system/files.ts";
-import { git, initRepo, isGitUrl, tryGit } from "../system/git.ts";
+import { git, initRepo, isGitUrl, tryGit } from "../system/git/git.ts";
 import { NO_SCRIPTS } from "../system/npm_tool.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines, trustedShell } from "../system/shell.ts";

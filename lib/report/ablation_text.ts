@@ -1,6 +1,6 @@
-import type { TestedCut } from "../ablate/cuts.ts";
-import type { Inventory, PartFigures } from "../ablate/inventory.ts";
-import { listed, plural, points, times } from "../analysis/wording.ts";
+import type { TestedCut } from "../campaign/ablate/cuts.ts";
+import type { Inventory, PartFigures } from "../campaign/ablate/inventory.ts";
+import { listed, plural, points, times } from "../system/wording.ts";
 import type { Config } from "../bench/config.ts";
 import { columns, dollars } from "../system/text.ts";
 

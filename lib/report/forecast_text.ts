@@ -1,7 +1,7 @@
-import { distinct } from "../analysis/collections.ts";
+import { distinct } from "../system/collections.ts";
 import type { Forecast, Prospect } from "../analysis/forecast/forecast.ts";
 import type { CellPrice } from "../analysis/forecast/price.ts";
-import { listed, percent, plural, points, times } from "../analysis/wording.ts";
+import { listed, percent, plural, points, times } from "../system/wording.ts";
 import { MOST_RUNS, TARGET_POWER } from "../stats/sample_size.ts";
 import { columns, dollars } from "../system/text.ts";
 import { money, show, time } from "./figures.ts";

@@ -1,4 +1,4 @@
-import { distinct } from "../analysis/collections.ts";
+import { distinct } from "../system/collections.ts";
 import type { Analysis } from "../analysis/results.ts";
 import { type Cell, summarizeCells } from "../analysis/summaries/cells.ts";
 import { REHEARSAL_BANNER } from "./banner.ts";

@@ -1,12 +1,12 @@
 // Two runs side by side, for the report and for `show RUN RUN`.
 
-import { byName, distinct } from "../analysis/collections.ts";
+import { byName, distinct } from "../system/collections.ts";
 import type { CostBasis, Run } from "../analysis/dataset/dataset.ts";
-import { listed } from "../analysis/wording.ts";
-import { FAILURE_WORDS } from "../runs/failure.ts";
-import { fileDiffs } from "../runs/file_diffs.ts";
-import { sourceMatcher } from "../runs/source_files.ts";
-import { StoredRun } from "../runs/stored_run.ts";
+import { listed } from "../system/wording.ts";
+import { FAILURE_WORDS } from "../store/failure.ts";
+import { fileDiffs } from "../system/git/diff.ts";
+import { sourceMatcher } from "../store/source_files.ts";
+import { StoredRun } from "../store/stored_run.ts";
 import { type Block, type Inline, section, type Table } from "./document.ts";
 import { money, NONE, show, time } from "./figures.ts";
 import { readExcerpt } from "./sections/excerpt.ts";

@@ -4,7 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import { asFault, BlockedError, UsageError } from "./errors.ts";
 import { makeFolder, readTextIfAny, writeText } from "./files.ts";
 import { readUserText } from "./user_text.ts";
-import { git } from "./git.ts";
+import { git } from "./git/git.ts";
 import { fileLines } from "./lines.ts";
 import { tempFolder } from "./places.ts";
 

@@ -1,4 +1,4 @@
-import type { MatrixProgress, MatrixStatus } from "../matrix/status.ts";
+import type { MatrixProgress, MatrixStatus } from "../campaign/status.ts";
 import { columns, dollars, duration, spentDollars } from "../system/text.ts";
 import { showLive } from "./live_view.ts";
 import { REHEARSAL_NOTE } from "./score_view.ts";

@@ -1,7 +1,7 @@
 import { AGENTS, OWN_COMMAND } from "../agents/registry.ts";
 import { HOST_RULE, hostSchema } from "../bench/hosts.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
-import type { RunRequest } from "../campaign/campaign.ts";
+import type { RunRequest } from "../run/plan/campaign.ts";
 import { UsageError } from "../system/errors.ts";
 import { MOST_AMOUNT } from "../system/limits.ts";
 import { type Args, type Flag, FLAGS, jobsFlag, numberFlag, outFolder } from "./command.ts";

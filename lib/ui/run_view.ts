@@ -1,5 +1,5 @@
-import type { ActivitySpend, Stage, TurnRecord } from "../runs/ledger.ts";
-import type { Meta } from "../runs/meta.ts";
+import type { ActivitySpend, Stage, TurnRecord } from "../store/ledger.ts";
+import type { Meta } from "../store/meta.ts";
 import { columns, dollars, duration } from "../system/text.ts";
 
 function said(speaker: string, text: string): string {

@@ -1,6 +1,6 @@
-import type { Score } from "../runs/score.ts";
-import { describeScore } from "../runs/describe.ts";
-import { FAILURE_WORDS } from "../runs/failure.ts";
+import type { Score } from "../store/score.ts";
+import { describeScore } from "../store/describe.ts";
+import { FAILURE_WORDS } from "../store/failure.ts";
 import { EXIT } from "../system/errors.ts";
 import { perRunValues } from "../metrics/stored.ts";
 

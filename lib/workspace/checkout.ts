@@ -10,8 +10,8 @@ import {
   walk,
   writeText,
 } from "../system/files.ts";
-import { COMMITTER, git } from "../system/git.ts";
-import { scratchRepo } from "../system/git_folder.ts";
+import { COMMITTER, git } from "../system/git/git.ts";
+import { scratchRepo } from "../system/git/repo.ts";
 import { lastLines, runTool } from "../system/shell.ts";
 import type { TaskRepo } from "./task_repo.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
 import { walk, writeText } from "../system/files.ts";
-import { git, initRepo } from "../system/git.ts";
+import { git, initRepo } from "../system/git/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { borrowingRepo, checkOut, exclude, layOver } from "./checkout.ts";
 

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "@std/path";
 import type { SetupSpec } from "../bench/task_schema.ts";
 import { isInside } from "../system/files.ts";
-import { git, gitList } from "../system/git.ts";
+import { git, gitList } from "../system/git/git.ts";
 import { globMatcher } from "../system/globs.ts";
 import { hashValue } from "../system/hash.ts";
 import { parseLine } from "../system/lines.ts";

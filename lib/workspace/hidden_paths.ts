@@ -5,7 +5,7 @@ import type { Hidden } from "../sandbox/access.ts";
 import { loginFiles } from "../sandbox/installs/login_files.ts";
 import { toolchainPaths } from "../sandbox/toolchains.ts";
 import { exists, isFolder, isInside, realPath } from "../system/files.ts";
-import { isGitUrl, tryGit } from "../system/git.ts";
+import { isGitUrl, tryGit } from "../system/git/git.ts";
 import { cachePath, homeFolder, tempRoot } from "../system/places.ts";
 
 /** Each repo that tasks were made from, as its path or URL, with a commit of it. */

@@ -5,7 +5,7 @@ import { type Installed, networkHint, runInstall } from "../sandbox/installs/ins
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { BlockedError } from "../system/errors.ts";
 import { makeFolder } from "../system/files.ts";
-import { git } from "../system/git.ts";
+import { git } from "../system/git/git.ts";
 import { npmTool } from "../system/npm_tool.ts";
 import { tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";

@@ -5,7 +5,7 @@ import { cachedFolder } from "../system/cache.ts";
 import { markEmptyFolders, unmarkEmptyFolders } from "../system/empty_folders.ts";
 import { UsageError } from "../system/errors.ts";
 import { walk } from "../system/files.ts";
-import { git } from "../system/git.ts";
+import { git } from "../system/git/git.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
 import { writeText } from "../system/files.ts";
-import { git } from "../system/git.ts";
+import { git } from "../system/git/git.ts";
 import { tempFolder } from "../system/places.ts";
 import { patchedSubmission, referencePatches, solutionPatches } from "./solutions.ts";
 

@@ -3,7 +3,15 @@ import type { Task } from "../bench/task.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { remove, walk } from "../system/files.ts";
-import { git, gitList, initRepo, isGitUrl, nulList, tryGit, workTreeFlags } from "../system/git.ts";
+import {
+  git,
+  gitList,
+  initRepo,
+  isGitUrl,
+  nulList,
+  tryGit,
+  workTreeFlags,
+} from "../system/git/git.ts";
 import { globMatcher } from "../system/globs.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
 import { announce } from "../system/progress.ts";

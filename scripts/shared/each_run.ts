@@ -1,6 +1,6 @@
 import { resolve } from "@std/path";
-import { refuseIfRunning } from "../../lib/runs/move.ts";
-import { StoredRun } from "../../lib/runs/stored_run.ts";
+import { refuseIfRunning } from "../../lib/store/move.ts";
+import { StoredRun } from "../../lib/store/stored_run.ts";
 import { EXIT, FlowbenchError } from "../../lib/system/errors.ts";
 import type { Args } from "../../lib/ui/command.ts";
 import { note, printResult } from "../../lib/ui/print.ts";

@@ -1,7 +1,7 @@
-import type { Campaign } from "../../lib/campaign/campaign.ts";
-import { type MatrixOptions, runMatrix } from "../../lib/matrix/run_matrix.ts";
-import type { Schedule } from "../../lib/matrix/schedule.ts";
-import type { MatrixStatus } from "../../lib/matrix/status.ts";
+import type { Campaign } from "../../lib/run/plan/campaign.ts";
+import { type MatrixOptions, runMatrix } from "../../lib/campaign/run_matrix.ts";
+import type { Schedule } from "../../lib/campaign/schedule.ts";
+import type { MatrixStatus } from "../../lib/campaign/status.ts";
 import { EXIT, type FlowbenchError } from "../../lib/system/errors.ts";
 import { interruptSignal } from "../../lib/system/interrupt.ts";
 import { matrixSummary, showLanes } from "../../lib/ui/lanes_view.ts";

@@ -1,13 +1,13 @@
 // What the commands that run in lanes share: their flags, and spreading the runs over Slurm.
 
-import type { Campaign } from "../../lib/campaign/campaign.ts";
-import { holdVersions } from "../../lib/matrix/hold_version.ts";
-import type { Job } from "../../lib/matrix/jobs.ts";
-import { AccountError } from "../../lib/matrix/lanes.ts";
-import { type Schedule, waitingOnlyIf } from "../../lib/matrix/schedule.ts";
-import { cancelArray, submitArray } from "../../lib/matrix/slurm/job_array.ts";
-import { planElement, readElement } from "../../lib/matrix/slurm/submission.ts";
-import { readLiveLeases } from "../../lib/runs/lease.ts";
+import type { Campaign } from "../../lib/run/plan/campaign.ts";
+import { holdVersions } from "../../lib/campaign/hold_version.ts";
+import type { Job } from "../../lib/campaign/jobs.ts";
+import { AccountError } from "../../lib/campaign/lanes.ts";
+import { type Schedule, waitingOnlyIf } from "../../lib/campaign/schedule.ts";
+import { cancelArray, submitArray } from "../../lib/campaign/slurm/job_array.ts";
+import { planElement, readElement } from "../../lib/campaign/slurm/submission.ts";
+import { readLiveLeases } from "../../lib/store/lease.ts";
 import { EXIT } from "../../lib/system/errors.ts";
 import type { Args, Flag } from "../../lib/ui/command.ts";
 import { printResult } from "../../lib/ui/print.ts";

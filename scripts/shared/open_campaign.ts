@@ -1,11 +1,11 @@
 import { type Bench, loadBench } from "../../lib/bench/bench.ts";
-import { type Campaign, openCampaign, type Purpose } from "../../lib/campaign/campaign.ts";
-import { settingsFor } from "../../lib/campaign/settings.ts";
+import { type Campaign, openCampaign, type Purpose } from "../../lib/run/plan/campaign.ts";
+import { settingsFor } from "../../lib/run/plan/settings.ts";
 import { METRICS } from "../../lib/metrics/registry.ts";
 import type { BenchSandbox } from "../../lib/sandbox/sandbox.ts";
 import type { Args } from "../../lib/ui/command.ts";
 import { runRequest, sandboxFlags } from "../../lib/ui/run_flags.ts";
-import { chooseSandbox, type SandboxRequest } from "../../lib/campaign/bench_sandbox.ts";
+import { chooseSandbox, type SandboxRequest } from "../../lib/run/plan/bench_sandbox.ts";
 
 /** Opens the campaign that a command line asks for. */
 export async function campaignOf(args: Args, purpose?: Purpose): Promise<Campaign> {

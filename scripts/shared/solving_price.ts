@@ -1,8 +1,8 @@
 import { historyOf } from "../../lib/analysis/dataset/history.ts";
 import { priceMatrix } from "../../lib/analysis/forecast/price.ts";
-import { plural } from "../../lib/analysis/wording.ts";
+import { plural } from "../../lib/system/wording.ts";
 import { SOLVE } from "../../lib/authoring/check/solve_tasks.ts";
-import type { RunSpec } from "../../lib/campaign/plan_run.ts";
+import type { RunSpec } from "../../lib/run/plan/plan_run.ts";
 import { dollars } from "../../lib/system/text.ts";
 
 /** What the runs of `task check --solve` may cost, going by earlier runs of the agent alone. */

@@ -10,15 +10,15 @@ import {
   slimConfig,
   type TestedCut,
   withConfigs,
-} from "../../lib/ablate/cuts.ts";
-import type { Inventory } from "../../lib/ablate/inventory.ts";
+} from "../../lib/campaign/ablate/cuts.ts";
+import type { Inventory } from "../../lib/campaign/ablate/inventory.ts";
 import type { Config } from "../../lib/bench/config.ts";
-import type { Campaign } from "../../lib/campaign/campaign.ts";
-import type { Request } from "../../lib/decide/register.ts";
-import { planJobs } from "../../lib/matrix/jobs.ts";
-import { runAll } from "../../lib/matrix/schedule.ts";
-import { FORMAT, format } from "../../lib/runs/meta.ts";
-import { readStored } from "../../lib/runs/stored_json.ts";
+import type { Campaign } from "../../lib/run/plan/campaign.ts";
+import type { Request } from "../../lib/campaign/decide/register.ts";
+import { planJobs } from "../../lib/campaign/jobs.ts";
+import { runAll } from "../../lib/campaign/schedule.ts";
+import { FORMAT, format } from "../../lib/store/meta.ts";
+import { readStored } from "../../lib/store/stored_json.ts";
 import { EXIT } from "../../lib/system/errors.ts";
 import { writeJson } from "../../lib/system/files.ts";
 import { note } from "../../lib/ui/print.ts";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists, realPath, walk } from "../../lib/system/files.ts";
 import { which } from "../../lib/system/places.ts";
-import { solutionSteps } from "../../lib/rehearsal/reference_steps.ts";
+import { solutionSteps } from "../../lib/run/rehearsal/reference_steps.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { loadBench } from "../../lib/bench/bench.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { git } from "../../lib/system/git.ts";
+import { git } from "../../lib/system/git/git.ts";
 import { expectExit, flowbench, readJson, scratch } from "../support/flowbench.ts";
 import { needing } from "../support/needs.ts";
 import { baseImage, containersOf, fromBase, podman, WITH_PODMAN } from "../support/podman.ts";

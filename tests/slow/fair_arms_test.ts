@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { RunIndex } from "../../lib/runs/run_index.ts";
+import { RunIndex } from "../../lib/store/run_index.ts";
 import { expectExit } from "../support/flowbench.ts";
 import { assertMarks, sentBy } from "../support/requests.ts";
 import { skills } from "../support/stand_in_packs.ts";

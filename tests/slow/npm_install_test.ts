@@ -4,7 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import { packBench } from "../../tools/pack_bench.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { copyFiles, exists, namesIn } from "../../lib/system/files.ts";
-import { git, gitList, initRepo } from "../../lib/system/git.ts";
+import { git, gitList, initRepo } from "../../lib/system/git/git.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
 import { runTool } from "../../lib/system/shell.ts";
 import { VERSION } from "../../lib/system/version.ts";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { after, describe, it } from "@std/testing/bdd";
 import { loadBench } from "../../lib/bench/bench.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
-import { solutionSteps } from "../../lib/rehearsal/reference_steps.ts";
+import { solutionSteps } from "../../lib/run/rehearsal/reference_steps.ts";
 import { exists, namesIn, remove } from "../../lib/system/files.ts";
 import { runTool, trustedShell } from "../../lib/system/shell.ts";
 import {

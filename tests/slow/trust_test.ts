@@ -4,7 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import type { ModelReply } from "../../lib/agents/dialect.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { readTask } from "../../lib/bench/task.ts";
-import { solutionSteps } from "../../lib/rehearsal/reference_steps.ts";
+import { solutionSteps } from "../../lib/run/rehearsal/reference_steps.ts";
 import { expectExit, scratch } from "../support/flowbench.ts";
 import {
   act,

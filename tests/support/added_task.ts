@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { walk } from "../../lib/system/files.ts";
-import { git } from "../../lib/system/git.ts";
+import { git } from "../../lib/system/git/git.ts";
 import { expectExit, scratch } from "./flowbench.ts";
 import { repoWith } from "./repos.ts";
 import { writeFiles } from "./tiny_bench.ts";

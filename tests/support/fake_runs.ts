@@ -1,13 +1,13 @@
 import { join } from "@std/path";
-import { tokens } from "../../lib/events/tokens.ts";
+import { tokens } from "../../lib/system/tokens.ts";
 import {
   type Stage,
   type Stages,
   type TurnRecord,
   turnRecordSchema,
-} from "../../lib/runs/ledger.ts";
-import { type Conditions, type Meta, metaSchema } from "../../lib/runs/meta.ts";
-import { type Score, scoreSchema } from "../../lib/runs/score.ts";
+} from "../../lib/store/ledger.ts";
+import { type Conditions, type Meta, metaSchema } from "../../lib/store/meta.ts";
+import { type Score, scoreSchema } from "../../lib/store/score.ts";
 import { remove, writeText } from "../../lib/system/files.ts";
 import type { Args, Command } from "../../lib/ui/command.ts";
 

@@ -1,6 +1,6 @@
 import type { Bench } from "../../lib/bench/bench.ts";
 import { layerSettings } from "../../lib/bench/settings.ts";
-import { chooseSandbox } from "../../lib/campaign/bench_sandbox.ts";
+import { chooseSandbox } from "../../lib/run/plan/bench_sandbox.ts";
 
 /** This machine's sandbox, if it has one. The tests run only their own code, so they need none. */
 export function sandboxIfAny(bench: Bench) {

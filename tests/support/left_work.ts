@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { loadBench } from "../../lib/bench/bench.ts";
 import type { Task } from "../../lib/bench/task.ts";
 import { type Scored, scoreMilestone } from "../../lib/finalize/score_submission.ts";
-import { snapshot } from "../../lib/finalize/work/snapshot.ts";
+import { snapshot } from "../../lib/workspace/snapshots/snapshot.ts";
 import { remove } from "../../lib/system/files.ts";
 import { Redactor } from "../../lib/system/secrets.ts";
 import { borrowingRepo, checkOut } from "../../lib/workspace/checkout.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { it } from "@std/testing/bdd";
-import { StoredRun } from "../../lib/runs/stored_run.ts";
+import { StoredRun } from "../../lib/store/stored_run.ts";
 import { namesIn } from "../../lib/system/files.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
 import { type Options, readJson, scratch } from "./flowbench.ts";

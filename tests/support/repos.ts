@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { remove, walk } from "../../lib/system/files.ts";
-import { git, initRepo } from "../../lib/system/git.ts";
+import { git, initRepo } from "../../lib/system/git/git.ts";
 import { hashEach } from "../../lib/system/hash.ts";
 import { scratch } from "./flowbench.ts";
 import { writeFiles } from "./tiny_bench.ts";

@@ -4,7 +4,7 @@ import {
   type Exchange,
   type ModelServer,
   startModelServer,
-} from "../../lib/rehearsal/model_server.ts";
+} from "../../lib/run/rehearsal/model_server.ts";
 
 type Step = ModelReply | ((request: ModelRequest) => ModelReply | Promise<ModelReply>);
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse } from "@std/jsonc";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { copyFiles } from "../../lib/system/files.ts";
-import { git, initRepo } from "../../lib/system/git.ts";
+import { git, initRepo } from "../../lib/system/git/git.ts";
 import { runTool } from "../../lib/system/shell.ts";
 import { type Options, scratch } from "./flowbench.ts";
 import { tinyBench, writeFiles } from "./tiny_bench.ts";

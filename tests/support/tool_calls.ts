@@ -1,5 +1,5 @@
 import { agentNamed } from "../../lib/agents/registry.ts";
-import type { ModelServer } from "../../lib/rehearsal/model_server.ts";
+import type { ModelServer } from "../../lib/run/rehearsal/model_server.ts";
 
 /** The text of each tool call that failed in a run's first turn. */
 export function failedCalls(run: string, host = "claude"): string[] {

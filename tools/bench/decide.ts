@@ -1,6 +1,6 @@
 import { DEFAULT_SAVING } from "../../lib/analysis/measures/bill.ts";
 import type { Verdict } from "../../lib/analysis/decision/rule.ts";
-import { count } from "../../lib/analysis/collections.ts";
+import { count } from "../../lib/system/collections.ts";
 import { ALPHA } from "../../lib/stats/distributions.ts";
 import { exactP } from "../../lib/stats/exact_p.ts";
 import type { Tally } from "../../lib/stats/pass_rate.ts";

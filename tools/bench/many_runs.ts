@@ -2,7 +2,7 @@ import { join } from "@std/path";
 import { cachedFolder } from "../../lib/system/cache.ts";
 import { pickVariables } from "../../lib/system/environment.ts";
 import { remove, writeJson, writeText } from "../../lib/system/files.ts";
-import { git, initRepo } from "../../lib/system/git.ts";
+import { git, initRepo } from "../../lib/system/git/git.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
 import { type Context, execute, type Figure, medians, timed } from "./measure.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { makeFolder, remove, writeText } from "../../lib/system/files.ts";
-import { git, initRepo } from "../../lib/system/git.ts";
+import { git, initRepo } from "../../lib/system/git/git.ts";
 import { type Context, execute, type Figure, medians, peakMegabytes, timed } from "./measure.ts";
 
 const OLD_MODULES = 12;

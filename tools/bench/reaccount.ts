@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { StoredMilestone } from "../../lib/runs/stored_milestone.ts";
+import { StoredMilestone } from "../../lib/store/stored_milestone.ts";
 import { writeJson, writeText } from "../../lib/system/files.ts";
 import { type Context, type Figure, medians, peakMegabytes, timeOf } from "./measure.ts";
 import { sampleJson } from "./sample.ts";

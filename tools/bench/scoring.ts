@@ -2,8 +2,8 @@ import { loadBench } from "../../lib/bench/bench.ts";
 import { runCheck } from "../../lib/finalize/checks/run_check.ts";
 import { scoreMilestone } from "../../lib/finalize/score_submission.ts";
 import { snapshotDependencies } from "../../lib/finalize/copy/snapshot_dependencies.ts";
-import { settingsFor } from "../../lib/campaign/settings.ts";
-import { chooseSandbox } from "../../lib/campaign/bench_sandbox.ts";
+import { settingsFor } from "../../lib/run/plan/settings.ts";
+import { chooseSandbox } from "../../lib/run/plan/bench_sandbox.ts";
 import { patchedSubmission, referencePatches } from "../../lib/workspace/solutions.ts";
 import { type Figure, medians, timed } from "./measure.ts";
 

@@ -1,11 +1,11 @@
 import { join } from "@std/path";
 import { loadBench } from "../../lib/bench/bench.ts";
-import { settingsFor } from "../../lib/campaign/settings.ts";
+import { settingsFor } from "../../lib/run/plan/settings.ts";
 import { capture } from "../../lib/sandbox/capture.ts";
 import { makeFolder } from "../../lib/system/files.ts";
 import { tempFolder } from "../../lib/system/places.ts";
 import { checkOut } from "../../lib/workspace/checkout.ts";
-import { chooseSandbox } from "../../lib/campaign/bench_sandbox.ts";
+import { chooseSandbox } from "../../lib/run/plan/bench_sandbox.ts";
 import { taskWorkspace } from "../../lib/workspace/workspace.ts";
 import { taskRepo } from "../../lib/workspace/task_repo.ts";
 import { type Context, execute, type Figure, medians, timed } from "./measure.ts";

@@ -1,13 +1,13 @@
 import { basename, dirname, join } from "@std/path";
 import { launchOf, lenientParser } from "../../lib/agents/cli.ts";
-import type { RunSpec } from "../../lib/campaign/plan_run.ts";
-import type { HookEvent } from "../../lib/events/agent_event.ts";
+import type { RunSpec } from "../../lib/run/plan/plan_run.ts";
+import type { HookEvent } from "../../lib/store/agent_event.ts";
 import { readJsonObject } from "../../lib/packs/contents.ts";
 import { MARKETPLACE_FILE } from "../../lib/packs/marketplace.ts";
 import { packFiles } from "../../lib/packs/source.ts";
-import { connectCli } from "../../lib/pipeline/connect_cli.ts";
-import { type Exchange, startModelServer } from "../../lib/rehearsal/model_server.ts";
-import type { StoredRun } from "../../lib/runs/stored_run.ts";
+import { connectCli } from "../../lib/run/connect_cli.ts";
+import { type Exchange, startModelServer } from "../../lib/run/rehearsal/model_server.ts";
+import type { StoredRun } from "../../lib/store/stored_run.ts";
 import { capture } from "../../lib/sandbox/capture.ts";
 import { copyFiles, exists, makeFolder, namesIn, writeJson } from "../../lib/system/files.ts";
 import { tempFolder } from "../../lib/system/places.ts";

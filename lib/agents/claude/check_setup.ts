@@ -1,5 +1,5 @@
 import { dirname, join } from "@std/path";
-import type { AgentEvent, InitEvent } from "../../events/agent_event.ts";
+import type { AgentEvent, InitEvent } from "../../store/agent_event.ts";
 import { exists } from "../../system/files.ts";
 
 export interface Expected {

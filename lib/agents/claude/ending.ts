@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
-import type { AgentEvent, OwnEnding } from "../../events/agent_event.ts";
+import type { AgentEvent, OwnEnding } from "../../store/agent_event.ts";
 import { type Failure, isOutage, type Meaning, sortFailure } from "../failure.ts";
 
 /** Of `TerminalReason` in the Agent SDK's types, those that the worker brings on itself. */

@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any
-import type { AgentEvent, EndEvent, Thread, ToolEvent } from "../../events/agent_event.ts";
+import type { AgentEvent, EndEvent, Thread, ToolEvent } from "../../store/agent_event.ts";
 import { EndingReader } from "./ending.ts";
 import { Subagents } from "./subagents.ts";
 import { callEvent, shownCall, totalEvent } from "./usage.ts";

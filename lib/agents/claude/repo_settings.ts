@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { HookEvent } from "../../events/agent_event.ts";
+import type { HookEvent } from "../../store/agent_event.ts";
 import { hooksSchema } from "../../packs/contents.ts";
 import type { Pack } from "../../packs/pack.ts";
 import { hashValue } from "../../system/hash.ts";

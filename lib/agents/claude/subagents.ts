@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
-import type { AgentEvent, Thread, ToolEvent } from "../../events/agent_event.ts";
+import type { AgentEvent, Thread, ToolEvent } from "../../store/agent_event.ts";
 
 /**
  * Follows subagents by their ids. `SendMessage` continues one, but its role shows only as it starts

@@ -1,6 +1,6 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
-import type { CallEvent, ModelTotal, Thread, TotalEvent } from "../../events/agent_event.ts";
-import { countOf, type Tokens, tokens } from "../../events/tokens.ts";
+import type { CallEvent, ModelTotal, Thread, TotalEvent } from "../../store/agent_event.ts";
+import { countOf, type Tokens, tokens } from "../../system/tokens.ts";
 
 /** The name that the CLI gives to messages that it makes up itself. */
 const NO_MODEL = "<synthetic>";

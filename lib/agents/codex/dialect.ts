@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any
-import type { Tokens } from "../../events/tokens.ts";
+import type { Tokens } from "../../system/tokens.ts";
 import { shellQuote } from "../../system/text.ts";
 import {
   type Action,

@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
-import type { AgentEvent } from "../../events/agent_event.ts";
+import type { AgentEvent } from "../../store/agent_event.ts";
 import { type Failure, type Meaning, sortFailure } from "../failure.ts";
 
 /** `CodexErrorInfo` in Codex's protocol, where it differs from the API's own codes. */

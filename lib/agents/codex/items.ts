@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
-import type { ToolEvent } from "../../events/agent_event.ts";
+import type { ToolEvent } from "../../store/agent_event.ts";
 
 /** `ok` is given where it may differ from that of the whole command. */
 export type Use = Pick<ToolEvent, "name" | "kind" | "target" | "input"> & { ok?: boolean };

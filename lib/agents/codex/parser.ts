@@ -1,5 +1,5 @@
 // deno-lint-ignore-file no-explicit-any
-import type { AgentEvent, EndEvent } from "../../events/agent_event.ts";
+import type { AgentEvent, EndEvent } from "../../store/agent_event.ts";
 import { type Failure, isOutage } from "../failure.ts";
 import { CLOSING, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
 import { type CodexError, failureOf, modelSwitchIn, resetOfWindows, statusIn } from "./ending.ts";

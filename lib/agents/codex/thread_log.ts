@@ -1,7 +1,7 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
 import { billingName } from "../../bench/prices.ts";
-import type { AgentEvent, CallEvent, EndEvent, Thread } from "../../events/agent_event.ts";
-import { countOf, tokens } from "../../events/tokens.ts";
+import type { AgentEvent, CallEvent, EndEvent, Thread } from "../../store/agent_event.ts";
+import { countOf, tokens } from "../../system/tokens.ts";
 import { parseLine } from "../../system/lines.ts";
 import { openCall } from "../framing.ts";
 import { type Dispatch, dispatchOf, type Use, usesOf } from "./items.ts";

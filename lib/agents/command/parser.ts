@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { billingName } from "../../bench/prices.ts";
-import { type AgentEvent, type EndEvent, OWN_ENDINGS } from "../../events/agent_event.ts";
-import { tokens } from "../../events/tokens.ts";
+import { type AgentEvent, type EndEvent, OWN_ENDINGS } from "../../store/agent_event.ts";
+import { tokens } from "../../system/tokens.ts";
 import { parseLine } from "../../system/lines.ts";
 import { TextTail } from "../../system/text_tail.ts";
 import { sortFailure } from "../failure.ts";

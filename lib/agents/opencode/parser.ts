@@ -6,8 +6,8 @@ import type {
   EndEvent,
   Thread,
   ToolEvent,
-} from "../../events/agent_event.ts";
-import { countOf, tokens } from "../../events/tokens.ts";
+} from "../../store/agent_event.ts";
+import { countOf, tokens } from "../../system/tokens.ts";
 import { type Failure, isOutage } from "../failure.ts";
 import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
 import { failureOf, resetOfRetry } from "./ending.ts";

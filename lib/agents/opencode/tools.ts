@@ -1,4 +1,4 @@
-import type { Thread, ToolEvent } from "../../events/agent_event.ts";
+import type { Thread, ToolEvent } from "../../store/agent_event.ts";
 import { patchedPaths } from "../patch_format.ts";
 import { ledgerName } from "./mcp.ts";
 

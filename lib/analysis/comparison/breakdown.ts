@@ -1,8 +1,8 @@
 // Where a candidate's difference from the baseline comes from. None of it carries a verdict.
 
-import type { ActivitySpend } from "../../runs/ledger.ts";
+import type { ActivitySpend } from "../../store/ledger.ts";
 import { mean, sum } from "../../stats/summary.ts";
-import { byName, distinct, groupBy } from "../collections.ts";
+import { byName, distinct, groupBy } from "../../system/collections.ts";
 import { type CostBasis, passRate, type Run, storedOf } from "../dataset/dataset.ts";
 import type { Pair } from "../measures/pairing.ts";
 import { estimateRatio } from "../measures/ratio.ts";

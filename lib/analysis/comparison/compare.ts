@@ -1,7 +1,7 @@
 import { ALPHA } from "../../stats/distributions.ts";
 import { holm } from "../../stats/holm.ts";
 import { mean } from "../../stats/summary.ts";
-import { count, distinct, groupBy } from "../collections.ts";
+import { count, distinct, groupBy } from "../../system/collections.ts";
 import {
   armsOf,
   type CostBasis,

@@ -6,7 +6,7 @@ import { type Run, tally } from "../dataset/dataset.ts";
 import type { Design } from "../registration/design.ts";
 import { ROUNDING } from "../measures/bill.ts";
 import type { Pair } from "../measures/pairing.ts";
-import { listed, percent, plural, times } from "../wording.ts";
+import { listed, percent, plural, times } from "../../system/wording.ts";
 
 /** Whether a candidate passes the gate, and why. */
 export interface Survival {

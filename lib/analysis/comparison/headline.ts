@@ -3,7 +3,7 @@
 import { dollars } from "../../system/text.ts";
 import { meansText } from "../measures/cost.ts";
 import type { Tone } from "../measures/measure.ts";
-import { percent, plural } from "../wording.ts";
+import { percent, plural } from "../../system/wording.ts";
 import type { Compared, Comparison } from "./compare.ts";
 
 export interface Headline {

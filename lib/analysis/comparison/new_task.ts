@@ -3,7 +3,7 @@ import { known } from "../../stats/summary.ts";
 import { tInterval } from "../../stats/t_interval.ts";
 import { type CostBasis, passRate, type Run } from "../dataset/dataset.ts";
 import { mapSides, type Pair } from "../measures/pairing.ts";
-import { points, times } from "../wording.ts";
+import { points, times } from "../../system/wording.ts";
 
 /** Fewer tasks say too little about the tasks that were not run. */
 const LEAST_TASKS = 10;

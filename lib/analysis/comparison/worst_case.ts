@@ -2,7 +2,7 @@
 // this, and no figure of the report. A verdict in the candidate's favour must survive it.
 
 import { least, meanOfKnown, most } from "../../stats/summary.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import {
   type CostBasis,
   type Dataset,

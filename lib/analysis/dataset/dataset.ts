@@ -1,10 +1,10 @@
 import { OWN_COMMAND } from "../../agents/registry.ts";
-import type { Stages } from "../../runs/ledger.ts";
-import type { Meta } from "../../runs/meta.ts";
-import type { Failure, Score } from "../../runs/score.ts";
-import type { Review } from "../../runs/stored_review.ts";
+import type { Stages } from "../../store/ledger.ts";
+import type { Meta } from "../../store/meta.ts";
+import type { Failure, Score } from "../../store/score.ts";
+import type { Review } from "../../store/stored_review.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
-import { count, distinct } from "../collections.ts";
+import { count, distinct } from "../../system/collections.ts";
 import type { Terms } from "../decision/terms.ts";
 
 /** A run's place in a matrix. */

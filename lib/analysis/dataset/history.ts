@@ -1,4 +1,4 @@
-import { StoredRun } from "../../runs/stored_run.ts";
+import { StoredRun } from "../../store/stored_run.ts";
 import type { Run } from "./dataset.ts";
 import { isExcluded, loadAllRuns, type Selection, selectRuns } from "./load_runs.ts";
 

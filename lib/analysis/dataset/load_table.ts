@@ -1,4 +1,4 @@
-import { FAILURES } from "../../runs/score.ts";
+import { FAILURES } from "../../store/score.ts";
 import { sum } from "../../stats/summary.ts";
 import { UsageError } from "../../system/errors.ts";
 import { unknownName } from "../../system/suggest.ts";

@@ -1,12 +1,12 @@
 // What the runs of a folder with decisions count toward.
 
-import { distinct } from "../collections.ts";
+import { distinct } from "../../system/collections.ts";
 import type { Compared } from "../comparison/compare.ts";
 import { type Dataset, type Run, storedOf } from "../dataset/dataset.ts";
 import type { Deviation } from "../registration/deviations.ts";
 import { changedInputs, inputsOfRun } from "../registration/frozen_inputs.ts";
 import { spendOf, type Warning } from "../summaries/warnings.ts";
-import { listed, plural } from "../wording.ts";
+import { listed, plural } from "../../system/wording.ts";
 import type { Replayed } from "./replay.ts";
 
 function runsRead({ pairs }: Compared): Run[] {

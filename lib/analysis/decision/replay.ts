@@ -3,7 +3,7 @@
 import { bettingInterval, evidenceAbove, upperBound } from "../../stats/betting.ts";
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
 import { mean, meanOfKnown } from "../../stats/summary.ts";
-import { count, distinct } from "../collections.ts";
+import { count, distinct } from "../../system/collections.ts";
 import type { Compared, Comparison } from "../comparison/compare.ts";
 import { estimateNewTask } from "../comparison/new_task.ts";
 import {

@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { z } from "zod";
-import { FORMAT, format } from "../../runs/meta.ts";
-import { readStored } from "../../runs/stored_json.ts";
+import { FORMAT, format } from "../../store/meta.ts";
+import { readStored } from "../../store/stored_json.ts";
 import { writeJson } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
 import { DEFAULT_SAVING } from "../measures/bill.ts";

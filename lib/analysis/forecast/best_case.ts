@@ -2,11 +2,11 @@ import { ALPHA } from "../../stats/distributions.ts";
 import { smallestP, type Stratum } from "../../stats/exact_p.ts";
 import { holm } from "../../stats/holm.ts";
 import { lookShares } from "../../stats/spending.ts";
-import { distinct } from "../collections.ts";
+import { distinct } from "../../system/collections.ts";
 import type { Entry } from "../dataset/dataset.ts";
 import { DEFAULT_BASELINE, findBaseline } from "../registration/design.ts";
 import { mapSides, pairByTask } from "../measures/pairing.ts";
-import { listed, plural, pValue } from "../wording.ts";
+import { listed, plural, pValue } from "../../system/wording.ts";
 
 /** The most that a matrix could show of one candidate. */
 export interface BestCase {

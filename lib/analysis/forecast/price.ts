@@ -1,5 +1,5 @@
 import { known, least, meanOfKnown, most, sum, sumIfKnown, variance } from "../../stats/summary.ts";
-import { count, groupBy } from "../collections.ts";
+import { count, groupBy } from "../../system/collections.ts";
 import { cellKey, type Entry, entryKey, type Run } from "../dataset/dataset.ts";
 
 export interface CellPrice {

@@ -1,6 +1,6 @@
 import { quotient } from "../../stats/summary.ts";
 import { dollars, spentDollars } from "../../system/text.ts";
-import { times } from "../wording.ts";
+import { times } from "../../system/wording.ts";
 import { billSaves, highestSavingBill } from "./bill.ts";
 import type { ComparisonContext, Measure, MeasureResult, Significance } from "./measure.ts";
 import { pValueClause, whyNoTasks } from "./phrases.ts";

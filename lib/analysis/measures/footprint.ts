@@ -1,6 +1,6 @@
 import { footprintSchema } from "../../metrics/footprint/footprint.ts";
 import type { Run } from "../dataset/dataset.ts";
-import { plural, times } from "../wording.ts";
+import { plural, times } from "../../system/wording.ts";
 import type { ComparisonContext, Measure, MeasureResult } from "./measure.ts";
 import { pValueClause } from "./phrases.ts";
 import { estimateRatio, type Ratio, ratioInterval } from "./ratio.ts";

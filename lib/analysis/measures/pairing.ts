@@ -1,5 +1,5 @@
 import type { Stratum } from "../../stats/exact_p.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import type { Entry } from "../dataset/dataset.ts";
 
 /** Both arms' runs of one task. */

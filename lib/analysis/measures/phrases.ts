@@ -1,4 +1,4 @@
-import { pValue } from "../wording.ts";
+import { pValue } from "../../system/wording.ts";
 import type { ComparisonContext, MeasureResult } from "./measure.ts";
 
 /** `; p = 0.02`, with the corrected p if that reads differently. Empty without a test. */

@@ -3,7 +3,7 @@ import { exactP, smallestP } from "../../stats/exact_p.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import { rateDifference } from "../../stats/rate_difference.ts";
 import { type Run, tally } from "../dataset/dataset.ts";
-import { confidence, plural, points, pValue } from "../wording.ts";
+import { confidence, plural, points, pValue } from "../../system/wording.ts";
 import type {
   ComparisonContext,
   Estimate,

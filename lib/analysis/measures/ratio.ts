@@ -1,7 +1,7 @@
 import { logRatio } from "../../stats/log_ratio.ts";
 import { known, mean } from "../../stats/summary.ts";
 import type { Run } from "../dataset/dataset.ts";
-import { confidence, times } from "../wording.ts";
+import { confidence, times } from "../../system/wording.ts";
 import { mapSides, type Pair } from "./pairing.ts";
 
 /** The candidate over the baseline, in an amount such as dollars or seconds. */

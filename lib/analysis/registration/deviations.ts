@@ -1,11 +1,11 @@
-import { count, distinct, groupBy } from "../collections.ts";
+import { count, distinct, groupBy } from "../../system/collections.ts";
 import { most } from "../../stats/summary.ts";
 import { type Comparison, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";
 import { changedInputs, correctedInputs, inputsOfRun } from "./frozen_inputs.ts";
 import { registeredDesign, type Registration, sealOf } from "./registration.ts";
-import { listed, plural } from "../wording.ts";
+import { listed, plural } from "../../system/wording.ts";
 
 export interface Deviation {
   text: string;

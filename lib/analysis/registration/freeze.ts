@@ -1,4 +1,4 @@
-import { FORMAT } from "../../runs/meta.ts";
+import { FORMAT } from "../../store/meta.ts";
 import { UsageError } from "../../system/errors.ts";
 import { least, most } from "../../stats/summary.ts";
 import type { Entry } from "../dataset/dataset.ts";
@@ -7,7 +7,7 @@ import type { FrozenInputs } from "./frozen_inputs.ts";
 import { bestCases } from "../forecast/best_case.ts";
 import { DEFAULT_SAVING } from "../measures/bill.ts";
 import { matrixOf, type Registration } from "./registration.ts";
-import { plural } from "../wording.ts";
+import { plural } from "../../system/wording.ts";
 
 /** What the user chose. `freeze` fills in the rest of the design. */
 export type DesignChoices = Pick<Design, "baseline" | "rule" | "looks"> & Partial<Design>;

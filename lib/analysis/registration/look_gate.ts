@@ -1,5 +1,5 @@
-import { listRuns } from "../../runs/runs_folder.ts";
-import { StoredRun } from "../../runs/stored_run.ts";
+import { listRuns } from "../../store/runs_folder.ts";
+import { StoredRun } from "../../store/stored_run.ts";
 import { candidatesOf, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, type Entry, entryKey } from "../dataset/dataset.ts";
 import type { Design } from "./design.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { format } from "../../runs/meta.ts";
+import { format } from "../../store/meta.ts";
 import { hashValue } from "../../system/hash.ts";
-import { distinct, groupBy } from "../collections.ts";
+import { distinct, groupBy } from "../../system/collections.ts";
 import { cellKey, type Entry } from "../dataset/dataset.ts";
 import { DEFAULT_SAVING } from "../measures/bill.ts";
 import { type Design, RULES } from "./design.ts";

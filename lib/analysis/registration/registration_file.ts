@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { readJsonc } from "../../bench/jsonc_file.ts";
-import { REGISTRATION_FILE } from "../../campaign/shell_mode.ts";
+import { REGISTRATION_FILE } from "../../run/plan/shell_mode.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, writeAtomic } from "../../system/files.ts";
 import {

@@ -1,6 +1,6 @@
-import type { Score } from "../../runs/score.ts";
+import type { Score } from "../../store/score.ts";
 import { quotient } from "../../stats/summary.ts";
-import { byName, count, distinct, groupBy } from "../collections.ts";
+import { byName, count, distinct, groupBy } from "../../system/collections.ts";
 
 export interface RequirementRate {
   id: string;

@@ -8,7 +8,7 @@ import {
   type WorkflowSummary,
   workflowSummary,
 } from "./behaviour.ts";
-import { count, groupBy } from "../collections.ts";
+import { count, groupBy } from "../../system/collections.ts";
 import {
   cellKey,
   type CostBasis,

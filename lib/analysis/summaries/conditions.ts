@@ -1,7 +1,7 @@
-import { describeNetwork } from "../../campaign/network_mode.ts";
-import { distinct, groupBy } from "../collections.ts";
+import { describeNetwork } from "../../run/plan/network_mode.ts";
+import { distinct, groupBy } from "../../system/collections.ts";
 import type { Run, Stored } from "../dataset/dataset.ts";
-import { plural } from "../wording.ts";
+import { plural } from "../../system/wording.ts";
 
 /** One thing that should be the same throughout its scope, with every value that it had. */
 export interface Condition {

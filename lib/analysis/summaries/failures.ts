@@ -1,5 +1,5 @@
-import { type Failure, FAILURES } from "../../runs/score.ts";
-import { count } from "../collections.ts";
+import { type Failure, FAILURES } from "../../store/score.ts";
+import { count } from "../../system/collections.ts";
 import type { Run } from "../dataset/dataset.ts";
 
 export interface FailureSummary {

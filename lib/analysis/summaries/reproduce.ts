@@ -1,7 +1,7 @@
 import { basename } from "@std/path";
-import type { Meta } from "../../runs/meta.ts";
+import type { Meta } from "../../store/meta.ts";
 import { shellWord } from "../../system/text.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
 import { beforeDecisions } from "../decision/audit.ts";
 import { armsIn, type Terms } from "../decision/terms.ts";

@@ -1,6 +1,6 @@
-import type { PairResult, Review } from "../../runs/stored_review.ts";
+import type { PairResult, Review } from "../../store/stored_review.ts";
 import { wilson } from "../../stats/pass_rate.ts";
-import { count, groupBy } from "../collections.ts";
+import { count, groupBy } from "../../system/collections.ts";
 import type { Run } from "../dataset/dataset.ts";
 
 /** A share of tasks, with its Wilson interval. */

@@ -1,6 +1,6 @@
-import type { Stage } from "../../runs/ledger.ts";
+import type { Stage } from "../../store/ledger.ts";
 import { meanIfMostlyKnown, quotient, sum, sumIfKnown } from "../../stats/summary.ts";
-import { count, groupBy } from "../collections.ts";
+import { count, groupBy } from "../../system/collections.ts";
 import type { CostBasis, Stored } from "../dataset/dataset.ts";
 
 export interface StageMean {

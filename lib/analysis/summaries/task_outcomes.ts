@@ -1,4 +1,4 @@
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import { least, most } from "../../stats/summary.ts";
 import type { Cell } from "./cells.ts";
 

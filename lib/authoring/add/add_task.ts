@@ -5,7 +5,7 @@ import type { ServicesFile } from "../../bench/services.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, makeFolder, writeAtomic, writeText } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
-import { isGitUrl } from "../../system/git.ts";
+import { isGitUrl } from "../../system/git/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";

@@ -1,5 +1,5 @@
 import { isCode } from "../../languages/file_kinds.ts";
-import { gitList, type GitOptions } from "../../system/git.ts";
+import { gitList, type GitOptions } from "../../system/git/git.ts";
 
 export interface Edit {
   path: string;

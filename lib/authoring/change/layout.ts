@@ -1,5 +1,5 @@
 import { dirname, join } from "@std/path";
-import { TestFiles } from "../../finalize/copy/test_files.ts";
+import { TestFiles } from "../../languages/test_files.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import {
@@ -10,7 +10,7 @@ import {
 } from "../../languages/inline_tests.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { Refusal } from "../refusal.ts";
 import type { ShippedChange } from "./shipped_change.ts";

@@ -1,5 +1,5 @@
 import { basename } from "@std/path";
-import { tryGit } from "../../system/git.ts";
+import { tryGit } from "../../system/git/git.ts";
 import type { ShippedChange } from "./shipped_change.ts";
 
 /** A file's name, less its folder and its endings. */

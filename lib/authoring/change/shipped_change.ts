@@ -1,10 +1,10 @@
 import { basename, dirname } from "@std/path";
 import { BlockedError, UsageError } from "../../system/errors.ts";
 import { isFolder, realPath } from "../../system/files.ts";
-import { git, gitList, initRepo, isGitUrl, tryGit } from "../../system/git.ts";
+import { git, gitList, initRepo, isGitUrl, tryGit } from "../../system/git/git.ts";
 import { lastLines } from "../../system/shell.ts";
 import type { Trees } from "../../languages/language.ts";
-import { treeAt } from "../../system/git_tree.ts";
+import { treeAt } from "../../system/git/tree.ts";
 
 /** A commit of the user's, fetched into a repo of our own. Theirs is only read. */
 export interface ShippedChange {

@@ -1,9 +1,9 @@
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { Solution } from "../../bench/task_schema.ts";
-import { outcomeFinder, passChecker } from "../../finalize/results/test_identity.ts";
+import { outcomeFinder, passChecker } from "../../languages/results/test_identity.ts";
 import { scoreSolution, type SolutionScore } from "../../finalize/score_solution.ts";
-import { describeChecks } from "../../runs/describe.ts";
+import { describeChecks } from "../../store/describe.ts";
 import { UsageError } from "../../system/errors.ts";
 import { walk } from "../../system/files.ts";
 import { lastLines } from "../../system/shell.ts";

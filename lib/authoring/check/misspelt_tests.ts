@@ -1,7 +1,7 @@
 import type { Milestone, Task } from "../../bench/task.ts";
 import type { CheckResult } from "../../finalize/checks/run_check.ts";
-import { identify, testFinder } from "../../finalize/results/test_identity.ts";
-import { tryGit } from "../../system/git.ts";
+import { identify, testFinder } from "../../languages/results/test_identity.ts";
+import { tryGit } from "../../system/git/git.ts";
 import { nearest } from "../../system/suggest.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { weakeningOptions } from "../../metrics/tests_weakened/tests_weakened.ts";

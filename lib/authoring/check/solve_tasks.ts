@@ -1,12 +1,12 @@
 import { relative } from "@std/path";
 import { sumDollars } from "../../accounting/money.ts";
 import type { Task } from "../../bench/task.ts";
-import type { Campaign } from "../../campaign/campaign.ts";
-import { plainConfig } from "../../campaign/plain_config.ts";
-import { planRun, type RunSpec } from "../../campaign/plan_run.ts";
-import { throwUnlessBudget, type Trials } from "../../matrix/trials.ts";
-import { describeChecks } from "../../runs/describe.ts";
-import type { Score } from "../../runs/score.ts";
+import type { Campaign } from "../../run/plan/campaign.ts";
+import { plainConfig } from "../../run/plan/plain_config.ts";
+import { planRun, type RunSpec } from "../../run/plan/plan_run.ts";
+import { throwUnlessBudget, type Trials } from "../../campaign/trials.ts";
+import { describeChecks } from "../../store/describe.ts";
+import type { Score } from "../../store/score.ts";
 import { dollars } from "../../system/text.ts";
 import type { TaskFinding } from "./check_task.ts";
 

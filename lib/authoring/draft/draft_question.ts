@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { CANARY } from "../../bench/brief.ts";
 import type { Task } from "../../bench/task.ts";
-import type { Question } from "../../pipeline/asker.ts";
-import { git } from "../../system/git.ts";
+import type { Question } from "../../run/questions/asker.ts";
+import { git } from "../../system/git/git.ts";
 import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
 import type { ChangedCode } from "../fairness/changed_code.ts";
 import { shortened } from "../fairness/drafts.ts";

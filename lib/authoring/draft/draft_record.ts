@@ -2,9 +2,9 @@
 
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
-import type { Campaign } from "../../campaign/campaign.ts";
-import type { Asker, Question, Reply } from "../../pipeline/asker.ts";
-import { readStored } from "../../runs/stored_json.ts";
+import type { Campaign } from "../../run/plan/campaign.ts";
+import type { Asker, Question, Reply } from "../../run/questions/asker.ts";
+import { readStored } from "../../store/stored_json.ts";
 import { exists, remove, writeAtomic, writeJson } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
 import type { Draft } from "./draft_question.ts";

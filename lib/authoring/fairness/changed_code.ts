@@ -4,8 +4,8 @@ import { isCode, isTestCode } from "../../languages/file_kinds.ts";
 import { liesIn, type Outline, partOf, type Span } from "../../languages/outline/outline.ts";
 import { readOutline, wordsIn } from "../../languages/outline/read_outline.ts";
 import { walk } from "../../system/files.ts";
-import { gitList, tryGit } from "../../system/git.ts";
-import { treeAt } from "../../system/git_tree.ts";
+import { gitList, tryGit } from "../../system/git/git.ts";
+import { treeAt } from "../../system/git/tree.ts";
 import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 

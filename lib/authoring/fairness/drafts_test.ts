@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { scratch } from "../../../tests/support/flowbench.ts";
 import { repoWith } from "../../../tests/support/repos.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
 import { isUsualTest } from "../change/layout.ts";
 import { fetchChange } from "../change/shipped_change.ts";
 import { draftTexts } from "./drafts.ts";

@@ -1,6 +1,6 @@
 import { liesIn, partOf } from "../../languages/outline/outline.ts";
 import { grammarOf, wordsIn } from "../../languages/outline/read_outline.ts";
-import type { TestResult } from "../../finalize/results/test_identity.ts";
+import type { TestResult } from "../../languages/results/test_identity.ts";
 import { type ChangedCode, type ChangedFile, wordsOf } from "./changed_code.ts";
 import { blocksNamed, blocksOf, takenNames, wordsReached } from "./test_code.ts";
 

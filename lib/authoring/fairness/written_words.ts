@@ -2,7 +2,7 @@
 import { basename } from "@std/path";
 import type { Trees } from "../../languages/language.ts";
 import { liesIn, type Span } from "../../languages/outline/outline.ts";
-import { git, isGitUrl, tryGit } from "../../system/git.ts";
+import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import type { ChangedCode, ChangedFile } from "./changed_code.ts";
 import { fullName } from "./interface.ts";

@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import { BlockedError, UsageError } from "../../system/errors.ts";
-import { git, isGitUrl, tryGit } from "../../system/git.ts";
+import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
 import { announce } from "../../system/progress.ts";
 import { lastLines } from "../../system/shell.ts";
 import { resolveCommit, sourceOf } from "../change/shipped_change.ts";

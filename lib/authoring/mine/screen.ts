@@ -1,5 +1,5 @@
 import { inlineChanges, mayHoldInlineTests } from "../../languages/inline_tests.ts";
-import { treeAt } from "../../system/git_tree.ts";
+import { treeAt } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { editsBetween, linesOf, sourceEdits } from "../change/edits.ts";
 import { isUsualTest } from "../change/layout.ts";

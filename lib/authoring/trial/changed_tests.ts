@@ -1,11 +1,11 @@
 // A change edits a few test files, and the whole suite is slow. So those files are run alone.
 import { basename, dirname, extname, join } from "@std/path";
-import { testId, type TestResult } from "../../finalize/results/test_identity.ts";
+import { testId, type TestResult } from "../../languages/results/test_identity.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import { languageOf, languageOfTests, LANGUAGES, withTestFiles } from "../../languages/registry.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { groupBy } from "../../system/group_by.ts";
 import { isUsualTest } from "../change/layout.ts";

@@ -2,8 +2,8 @@ import type { Task } from "../../bench/task.ts";
 import type { CheckSpec } from "../../bench/task_schema.ts";
 import { type CheckCopy, type CheckResult, openCopy } from "../../finalize/checks/run_check.ts";
 import { snapshotDependencies } from "../../finalize/copy/snapshot_dependencies.ts";
-import type { TestResult } from "../../finalize/results/test_identity.ts";
-import { git, gitList } from "../../system/git.ts";
+import type { TestResult } from "../../languages/results/test_identity.ts";
+import { git, gitList } from "../../system/git/git.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { patchedSubmission, referencePatches, type Submission } from "../../workspace/solutions.ts";
 

@@ -1,4 +1,4 @@
-import { outcomeFinder, testId, type TestResult } from "../../finalize/results/test_identity.ts";
+import { outcomeFinder, testId, type TestResult } from "../../languages/results/test_identity.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";

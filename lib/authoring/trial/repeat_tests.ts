@@ -1,5 +1,5 @@
 import { titleOf } from "../../finalize/checks/plant.ts";
-import { outcomeFinder, type TestResult } from "../../finalize/results/test_identity.ts";
+import { outcomeFinder, type TestResult } from "../../languages/results/test_identity.ts";
 import type { TestRun } from "../../languages/toolchain.ts";
 import { languageOfTests, LANGUAGES } from "../../languages/registry.ts";
 import { type ChangedTests, commandForFiles } from "./changed_tests.ts";

@@ -1,8 +1,8 @@
 import { basename, dirname, extname } from "@std/path";
-import { passChecker } from "../../finalize/results/test_identity.ts";
+import { passChecker } from "../../languages/results/test_identity.ts";
 import { isCode, usesTestLibrary } from "../../languages/file_kinds.ts";
 import { languageOf } from "../../languages/registry.ts";
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { isConfig } from "./changed_tests.ts";
 import type { Lab } from "./experiment.ts";
 import { mentionsOf, stemOf } from "../change/mentions.ts";

@@ -4,7 +4,7 @@ import {
   outcomeFinder,
   testId,
   type TestResult,
-} from "../../finalize/results/test_identity.ts";
+} from "../../languages/results/test_identity.ts";
 import { nameInWords, splitCase } from "../../languages/test_names.ts";
 
 export type DraftRequirement = Pick<Requirement, "id" | "title" | "tests" | "facts">;

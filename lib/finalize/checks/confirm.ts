@@ -2,7 +2,12 @@
 import type { Milestone, Task } from "../../bench/task.ts";
 import type { Requirement } from "../../bench/task_schema.ts";
 import type { CheckResult } from "./run_check.ts";
-import { identify, outcomeFinder, passChecker, testFinder } from "../results/test_identity.ts";
+import {
+  identify,
+  outcomeFinder,
+  passChecker,
+  testFinder,
+} from "../../languages/results/test_identity.ts";
 import { securityProbesOf } from "../../metrics/security/options.ts";
 
 /** A test that fails one time in six is then scored as broken once in 1,296 runs. */

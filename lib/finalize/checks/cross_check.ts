@@ -7,7 +7,7 @@ import { type Plant, plantIn } from "./plant.ts";
 import { referenceSubmission } from "../reference.ts";
 import { type CheckResult, type CheckTarget, runCheck } from "./run_check.ts";
 import { snapshotDependencies } from "../copy/snapshot_dependencies.ts";
-import { passChecker, testFinder, type TestResult } from "../results/test_identity.ts";
+import { passChecker, testFinder, type TestResult } from "../../languages/results/test_identity.ts";
 
 /** Listed among the broken guards when the runner fails and its report does not say where. */
 export const EXIT_GUARD = "the oracle's exit code agrees with its report";

@@ -1,11 +1,11 @@
 import { languageOf } from "../../languages/registry.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
 import { REDACTED } from "../../system/secrets.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { overwritesFor, type Work } from "../copy/overwrites.ts";
 import { missingProgram } from "./run_check.ts";
 import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
-import { type CodeLine, moduleName, refersTo } from "../copy/test_files.ts";
+import { type CodeLine, moduleName, refersTo } from "../../languages/test_files.ts";
 
 const MOST_NAMED = 10;
 

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { oracleFiles, type Task } from "../../bench/task.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
 import { lastLines } from "../../system/shell.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { referenceSubmission } from "../reference.ts";

@@ -1,8 +1,8 @@
 import type { Milestone, Task } from "../../bench/task.ts";
 import type { Requirement } from "../../bench/task_schema.ts";
-import type { MilestoneScore } from "../../runs/score.ts";
+import type { MilestoneScore } from "../../store/score.ts";
 import type { CheckResult } from "./run_check.ts";
-import { passChecker } from "../results/test_identity.ts";
+import { passChecker } from "../../languages/results/test_identity.ts";
 
 export type Checks = Pick<MilestoneScore, "passed" | "hidden" | "suite" | "typecheck">;
 

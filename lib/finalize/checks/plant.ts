@@ -8,7 +8,7 @@ import { LANGUAGES, withTestFiles } from "../../languages/registry.ts";
 import { splitCase } from "../../languages/test_names.ts";
 import { readTextIfAny, walk, writeText } from "../../system/files.ts";
 import { clearWay } from "../../workspace/checkout.ts";
-import type { TestIdentity } from "../results/test_identity.ts";
+import type { TestIdentity } from "../../languages/results/test_identity.ts";
 
 /** A hidden file with one more test at its end. */
 export interface PlantedFile {

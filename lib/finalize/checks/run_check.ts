@@ -1,14 +1,14 @@
 import { dirname, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
-import type { VerifierRecord } from "../../runs/score.ts";
+import type { VerifierRecord } from "../../store/score.ts";
 import { allEnded } from "../../system/all_ended.ts";
 import { capture, type Captured } from "../../sandbox/capture.ts";
 import { isSandboxError } from "../../sandbox/registry.ts";
 import { SERVICES_FOLDER } from "../../sandbox/services.ts";
 import type { Environment } from "../../system/environment.ts";
 import { copyFiles, exists, makeFolder, remove, writeText } from "../../system/files.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import type { Dependencies } from "../../workspace/dependencies.ts";
 import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/workspace.ts";
@@ -16,10 +16,10 @@ import { type CutShort, cutShortBy } from "./cut_short.ts";
 import { writeCheckFiles } from "../../languages/check_files.ts";
 import { type PlantedFile, writePlanted } from "./plant.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
-import { plainGoOutput } from "../results/go_events.ts";
-import { readPackageResults } from "../results/package_reports.ts";
-import type { TestResult } from "../results/test_identity.ts";
-import { readResults } from "../results/test_report.ts";
+import { plainGoOutput } from "../../languages/results/go_events.ts";
+import { readPackageResults } from "../../languages/results/package_reports.ts";
+import type { TestResult } from "../../languages/results/test_identity.ts";
+import { readResults } from "../../languages/results/test_report.ts";
 
 export interface CheckResult {
   code: number;

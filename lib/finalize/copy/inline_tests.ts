@@ -4,7 +4,7 @@ import {
   sourceOfInlineTests,
   splitSource,
 } from "../../languages/inline_tests.ts";
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 
 /**
  * The worker's source files, each with the hidden inline tests in place of its own, or else with

@@ -8,13 +8,13 @@ import { configGlobs } from "../../languages/config_files.ts";
 import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { readTextIfAny, walk } from "../../system/files.ts";
-import { differingPaths, entriesOf, LINK_MODE } from "../../system/git_commit.ts";
-import { type Tree, treeAt } from "../../system/git_tree.ts";
+import { differingPaths, entriesOf, LINK_MODE } from "../../system/git/commit.ts";
+import { type Tree, treeAt } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { withHiddenInlineTests } from "./inline_tests.ts";
 import { mergeSharedFile } from "./shared_file.ts";
-import { TestFiles } from "./test_files.ts";
+import { TestFiles } from "../../languages/test_files.ts";
 
 type Source =
   | { source: "base" | "nothing" }

@@ -2,14 +2,14 @@ import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import { copyFiles, readTextIfAny, writeText } from "../../system/files.ts";
-import { gitList } from "../../system/git.ts";
-import { resetIndex } from "../../system/git_commit.ts";
-import { scratchRepo, writeBranch } from "../../system/git_folder.ts";
+import { gitList } from "../../system/git/git.ts";
+import { resetIndex } from "../../system/git/commit.ts";
+import { scratchRepo, writeBranch } from "../../system/git/repo.ts";
 import { clearWay } from "../../workspace/checkout.ts";
 import type { Reach } from "../../sandbox/proxy/hosts.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import type { Submission } from "../../workspace/solutions.ts";
-import { checkOutExactly, checkOutPaths } from "../work/exact_bytes.ts";
+import { checkOutExactly, checkOutPaths } from "../../workspace/snapshots/exact_bytes.ts";
 import { overwritesFor } from "./overwrites.ts";
 
 export interface Scoring {

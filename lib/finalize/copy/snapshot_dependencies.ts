@@ -1,6 +1,6 @@
 import type { SetupSpec } from "../../bench/task_schema.ts";
 import { BlockedError } from "../../system/errors.ts";
-import { treeAt } from "../../system/git_tree.ts";
+import { treeAt } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";

@@ -1,4 +1,4 @@
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { configGlobs } from "../config_files.ts";
 import type { Change } from "../language.ts";
 import { changeIn, fromTop, projectsAround, subtree } from "../project_folder.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "@std/path";
 import type { SetupSpec } from "../../bench/task_schema.ts";
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { parseLine } from "../../system/lines.ts";
 import type { Trees } from "../language.ts";
 

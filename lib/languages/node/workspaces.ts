@@ -1,5 +1,5 @@
 import { dirname } from "@std/path";
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { valueAt } from "../config_files.ts";
 import type { Change } from "../language.ts";

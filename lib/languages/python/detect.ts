@@ -1,6 +1,6 @@
 import { dirname } from "@std/path";
 import type { SetupSpec } from "../../bench/task_schema.ts";
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { tempRoot, which } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";

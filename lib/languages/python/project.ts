@@ -1,5 +1,5 @@
 // What a Python project says of itself, in pyproject.toml and its lists of requirements.
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { shellWord } from "../../system/text.ts";
 import { valueAt } from "../config_files.ts";

@@ -1,5 +1,5 @@
 import type { SetupSpec } from "../../bench/task_schema.ts";
-import type { Tree } from "../../system/git_tree.ts";
+import type { Tree } from "../../system/git/tree.ts";
 import { type ConfigFiles, configGlobs, type KeyPath } from "../config_files.ts";
 import type { Change } from "../language.ts";
 import { fromTop, projectsAround, subtree } from "../project_folder.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { conformanceSchema } from "../../runs/score.ts";
+import { conformanceSchema } from "../../store/score.ts";
 import { defineMetric } from "../metric.ts";
 import { judgeRules } from "./judge_rules.ts";
 import { observeMilestones } from "./observe.ts";

@@ -1,5 +1,5 @@
 import type { ConformanceRules } from "../../bench/conformance_schema.ts";
-import type { Conformance } from "../../runs/score.ts";
+import type { Conformance } from "../../store/score.ts";
 import { checkRule, type Observation, type RuleOutcome } from "./check.ts";
 
 /** A rule gets the first of these results that any of its checks has. */

@@ -1,10 +1,10 @@
 import { agentNamed } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
-import type { TurnRecord } from "../../runs/ledger.ts";
-import type { DriverRecord } from "../../runs/score.ts";
-import type { StoredRun } from "../../runs/stored_run.ts";
+import type { TurnRecord } from "../../store/ledger.ts";
+import type { DriverRecord } from "../../store/score.ts";
+import type { StoredRun } from "../../store/stored_run.ts";
 import { walk } from "../../system/files.ts";
-import { gitList } from "../../system/git.ts";
+import { gitList } from "../../system/git/git.ts";
 import type { MeasuredRun } from "../context.ts";
 import { fullEvidence } from "../work/evidence.ts";
 import type { Work } from "../work/work.ts";

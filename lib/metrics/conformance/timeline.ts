@@ -1,10 +1,10 @@
 import { plainSkill } from "../../accounting/attribute.ts";
 import type { StepPattern } from "../../bench/conformance_schema.ts";
-import type { TimedEvent, ToolEvent } from "../../events/agent_event.ts";
+import type { TimedEvent, ToolEvent } from "../../store/agent_event.ts";
 import { runsTests } from "../../languages/test_command.ts";
-import type { TurnEvidence } from "../../runs/evidence.ts";
-import type { StageRules } from "../../runs/meta.ts";
-import { inWorkCopy, sourceMatcher } from "../../runs/source_files.ts";
+import type { TurnEvidence } from "../../store/evidence.ts";
+import type { StageRules } from "../../store/meta.ts";
+import { inWorkCopy, sourceMatcher } from "../../store/source_files.ts";
 
 /** One thing that the worker did. */
 export interface WorkerStep {

@@ -1,7 +1,7 @@
 import { dirname, extname } from "@std/path";
 import { isCode, isProse, isTestCode } from "../../languages/file_kinds.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
-import { sourceMatcher } from "../../runs/source_files.ts";
+import { sourceMatcher } from "../../store/source_files.ts";
 import { globMatcher } from "../../system/globs.ts";
 
 /** What a changed file is to someone who reviews the change. */

@@ -2,7 +2,7 @@ import { join } from "@std/path";
 import { z } from "zod";
 import { sum } from "../../stats/summary.ts";
 import { isFolder, walk } from "../../system/files.ts";
-import { gitList } from "../../system/git.ts";
+import { gitList } from "../../system/git/git.ts";
 import type { MetricContext } from "../context.ts";
 import { defineMetric } from "../metric.ts";
 import { touchedPaths } from "../work/snapshots.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sourceMatcher } from "../../runs/source_files.ts";
+import { sourceMatcher } from "../../store/source_files.ts";
 import { startStopwatch } from "../../system/clock.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { announce } from "../../system/progress.ts";

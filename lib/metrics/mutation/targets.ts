@@ -1,4 +1,4 @@
-import { git, gitList } from "../../system/git.ts";
+import { git, gitList } from "../../system/git/git.ts";
 
 export interface Target {
   path: string;

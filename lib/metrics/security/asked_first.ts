@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../../events/agent_event.ts";
+import type { AgentEvent } from "../../store/agent_event.ts";
 
 export interface TurnActivity {
   /** The PO read its last message as a question. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { git, initRepo } from "../../system/git.ts";
+import { git, initRepo } from "../../system/git/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import { scanWork } from "./security_scan.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { z } from "zod";
 import { pattern } from "../../bench/task_schema.ts";
-import type { StoredRun } from "../../runs/stored_run.ts";
+import type { StoredRun } from "../../store/stored_run.ts";
 import { walk } from "../../system/files.ts";
 import { codeFindingSchema } from "../finding.ts";
 import { defineMetric, measured } from "../metric.ts";

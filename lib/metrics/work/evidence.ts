@@ -1,6 +1,6 @@
 import { agentNamed } from "../../agents/registry.ts";
-import type { TurnEvidence } from "../../runs/evidence.ts";
-import type { StoredRun } from "../../runs/stored_run.ts";
+import type { TurnEvidence } from "../../store/evidence.ts";
+import type { StoredRun } from "../../store/stored_run.ts";
 import type { MetricContext } from "../context.ts";
 import { type Commit, workerCommits } from "./snapshots.ts";
 

@@ -1,5 +1,5 @@
 import type { Task } from "../../bench/task.ts";
-import type { MilestoneScore } from "../../runs/score.ts";
+import type { MilestoneScore } from "../../store/score.ts";
 
 /** Whether each requirement and guard passed after a milestone. Superseded ones are absent. */
 export type Probes = Readonly<Record<string, boolean>>;

@@ -1,5 +1,5 @@
-import { git, gitList } from "../../system/git.ts";
-import { entriesOf } from "../../system/git_commit.ts";
+import { git, gitList } from "../../system/git/git.ts";
+import { entriesOf } from "../../system/git/commit.ts";
 import type { ChangedFile, Files } from "./change.ts";
 
 /** Path to blob id, for the regular files of a commit. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { join } from "@std/path";
 import { remove, writeText } from "../../system/files.ts";
-import { git, initRepo } from "../../system/git.ts";
+import { git, initRepo } from "../../system/git/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import { changedFiles, touchedPaths, treeAt } from "./snapshots.ts";
 

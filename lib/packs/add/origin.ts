@@ -2,7 +2,7 @@ import { basename, join, relative } from "@std/path";
 import type { PackSource } from "../../bench/pack_schema.ts";
 import { UsageError } from "../../system/errors.ts";
 import { copyFiles, exists, isFolder, isInside, realPath } from "../../system/files.ts";
-import { isGitUrl } from "../../system/git.ts";
+import { isGitUrl } from "../../system/git/git.ts";
 import { nearest } from "../../system/suggest.ts";
 import { readJsonObject } from "../contents.ts";
 import { gitAddress, isGitHubName } from "../marketplace.ts";

@@ -1,4 +1,4 @@
-import type { Tokens } from "../../events/tokens.ts";
+import type { Tokens } from "../../system/tokens.ts";
 
 // The part of the Agent Trajectory Interchange Format that we write.
 // Its readers refuse unknown keys outside `extra`.

@@ -2,11 +2,11 @@ import { type Attribution, NO_SKILL } from "../../accounting/attribute.ts";
 import { tidy } from "../../accounting/money.ts";
 import { stageWith } from "../../accounting/stages.ts";
 import type { Prices } from "../../bench/prices.ts";
-import { likelyTariffs, priceCall } from "../../bench/tariff.ts";
-import type { Thread, TimedEvent } from "../../events/agent_event.ts";
-import { sumTokens, totalTokens } from "../../events/tokens.ts";
-import type { TurnRecord } from "../../runs/ledger.ts";
-import type { StageRules } from "../../runs/meta.ts";
+import { likelyTariffs, priceCall } from "../../accounting/tariff.ts";
+import type { Thread, TimedEvent } from "../../store/agent_event.ts";
+import { sumTokens, totalTokens } from "../../system/tokens.ts";
+import type { TurnRecord } from "../../store/ledger.ts";
+import type { StageRules } from "../../store/meta.ts";
 import { type AtifStep, metricsOf, type ToolResult } from "./format.ts";
 
 export interface Turn {

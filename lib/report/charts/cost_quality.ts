@@ -1,7 +1,7 @@
 import type { PlotOptions } from "@observablehq/plot";
-import { count, distinct, groupBy } from "../../analysis/collections.ts";
+import { count, distinct, groupBy } from "../../system/collections.ts";
 import { type Run, tally } from "../../analysis/dataset/dataset.ts";
-import { percent, plural } from "../../analysis/wording.ts";
+import { percent, plural } from "../../system/wording.ts";
 import { geometricMean } from "../../stats/log_ratio.ts";
 import { rateOverTasks } from "../../stats/pass_rate.ts";
 import { least, mean, most } from "../../stats/summary.ts";

@@ -1,6 +1,6 @@
 import type { CostBasis } from "../../analysis/dataset/dataset.ts";
-import type { PoRecord, TurnRecord } from "../../runs/ledger.ts";
-import { RUN_FILES } from "../../runs/stored_run.ts";
+import type { PoRecord, TurnRecord } from "../../store/ledger.ts";
+import { RUN_FILES } from "../../store/stored_run.ts";
 import { type Block, note } from "../document.ts";
 import { money, time } from "../figures.ts";
 

@@ -1,5 +1,5 @@
 import type { Figures } from "../../analysis/summaries/cells.ts";
-import { percent } from "../../analysis/wording.ts";
+import { percent } from "../../system/wording.ts";
 import { costQualityCharts } from "../charts/cost_quality.ts";
 import { type Block, onlyIn, type Section, type Table } from "../document.ts";
 import { wordsOf } from "../draw/text.ts";

@@ -1,5 +1,5 @@
 import type { ComparisonResult } from "../../analysis/results.ts";
-import { percent, times } from "../../analysis/wording.ts";
+import { percent, times } from "../../system/wording.ts";
 import type { Decision, Section } from "../document.ts";
 import { money } from "../figures.ts";
 import type { ReportInput } from "./input.ts";

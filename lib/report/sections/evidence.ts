@@ -1,12 +1,12 @@
 // What the page shows of one run: its problems, conversation, diff and test output.
 
 import { basename } from "@std/path";
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import { cellKey, type CostBasis, type Run } from "../../analysis/dataset/dataset.ts";
-import { plural } from "../../analysis/wording.ts";
+import { plural } from "../../system/wording.ts";
 import { metricRemarks } from "../../metrics/stored.ts";
-import type { Score } from "../../runs/score.ts";
-import { StoredRun } from "../../runs/stored_run.ts";
+import type { Score } from "../../store/score.ts";
+import { StoredRun } from "../../store/stored_run.ts";
 import { type Block, link, note, type Panel, section } from "../document.ts";
 import { money, time } from "../figures.ts";
 import { conversationBlocks } from "./conversation.ts";

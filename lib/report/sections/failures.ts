@@ -1,6 +1,6 @@
 import type { ArmSummary } from "../../analysis/summaries/cells.ts";
-import { FAILURE_WORDS } from "../../runs/failure.ts";
-import { FAILURES } from "../../runs/score.ts";
+import { FAILURE_WORDS } from "../../store/failure.ts";
+import { FAILURES } from "../../store/score.ts";
 import { bar, type Inline, note, type Section } from "../document.ts";
 import { armName, NONE } from "../figures.ts";
 import type { ReportInput } from "./input.ts";

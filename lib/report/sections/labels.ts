@@ -1,6 +1,6 @@
 import type { LabelResult } from "../../analysis/comparison/breakdown.ts";
 import type { ComparisonResult } from "../../analysis/results.ts";
-import { listed, percent, points, times } from "../../analysis/wording.ts";
+import { listed, percent, points, times } from "../../system/wording.ts";
 import { bar, type Inline, note, type Section, type Table } from "../document.ts";
 import { show } from "../figures.ts";
 import type { ReportInput } from "./input.ts";

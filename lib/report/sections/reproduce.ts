@@ -1,6 +1,6 @@
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import type { Condition } from "../../analysis/summaries/conditions.ts";
-import { plural } from "../../analysis/wording.ts";
+import { plural } from "../../system/wording.ts";
 import { FILES, section, type TopSection } from "../document.ts";
 import { oneLine } from "../draw/text.ts";
 import type { ReportInput } from "./input.ts";

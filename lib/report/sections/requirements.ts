@@ -1,4 +1,4 @@
-import { byName, distinct, groupBy } from "../../analysis/collections.ts";
+import { byName, distinct, groupBy } from "../../system/collections.ts";
 import { cellKey, type Run } from "../../analysis/dataset/dataset.ts";
 import type { RequirementRate } from "../../analysis/summaries/behaviour.ts";
 import type { Cell } from "../../analysis/summaries/cells.ts";

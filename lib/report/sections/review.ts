@@ -1,6 +1,6 @@
-import { count } from "../../analysis/collections.ts";
+import { count } from "../../system/collections.ts";
 import type { Preference, ReviewSummary, TaskShare } from "../../analysis/summaries/review.ts";
-import { percent, plural } from "../../analysis/wording.ts";
+import { percent, plural } from "../../system/wording.ts";
 import { dollars } from "../../system/text.ts";
 import { bar, type Block, type Inline, note, type Section, type Tone } from "../document.ts";
 import type { ReportInput } from "./input.ts";

@@ -1,7 +1,7 @@
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import type { Run } from "../../analysis/dataset/dataset.ts";
-import { plural } from "../../analysis/wording.ts";
-import { StoredRun } from "../../runs/stored_run.ts";
+import { plural } from "../../system/wording.ts";
+import { StoredRun } from "../../store/stored_run.ts";
 import { type Block, type Inline, link, note, type Table, type TopSection } from "../document.ts";
 import { money, show, time } from "../figures.ts";
 import { type EvidenceLinks, panelLinks } from "./evidence.ts";

@@ -1,9 +1,9 @@
 // What the verdict does and does not speak of.
 
-import { distinct } from "../../analysis/collections.ts";
+import { distinct } from "../../system/collections.ts";
 import type { Decision } from "../../analysis/decision/replay.ts";
 import type { Results } from "../../analysis/results.ts";
-import { listed, percent, plural, points, times } from "../../analysis/wording.ts";
+import { listed, percent, plural, points, times } from "../../system/wording.ts";
 import { sum } from "../../stats/summary.ts";
 import { dollars } from "../../system/text.ts";
 

@@ -1,8 +1,8 @@
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import { cellKey, type Run } from "../../analysis/dataset/dataset.ts";
 import type { Cell } from "../../analysis/summaries/cells.ts";
 import { type TaskOutcome, taskOutcomes } from "../../analysis/summaries/task_outcomes.ts";
-import { plural } from "../../analysis/wording.ts";
+import { plural } from "../../system/wording.ts";
 import {
   type Block,
   type Inline,

@@ -1,6 +1,6 @@
-import { groupBy } from "../../analysis/collections.ts";
+import { groupBy } from "../../system/collections.ts";
 import type { Cell } from "../../analysis/summaries/cells.ts";
-import { percent } from "../../analysis/wording.ts";
+import { percent } from "../../system/wording.ts";
 import type { MetricRow, Unit } from "../../metrics/metric.ts";
 import { metricRows } from "../../metrics/summary.ts";
 import { type Block, onlyIn, type Section, type Table } from "../document.ts";

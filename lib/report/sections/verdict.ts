@@ -1,6 +1,6 @@
 import { findingsOf } from "../../analysis/findings.ts";
 import type { ComparisonResult, Results } from "../../analysis/results.ts";
-import { listed } from "../../analysis/wording.ts";
+import { listed } from "../../system/wording.ts";
 import {
   type Block,
   FILES,

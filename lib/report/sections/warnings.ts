@@ -1,6 +1,6 @@
 import type { Excluded } from "../../analysis/dataset/dataset.ts";
 import { spendOf } from "../../analysis/summaries/warnings.ts";
-import { plural } from "../../analysis/wording.ts";
+import { plural } from "../../system/wording.ts";
 import { type Block, FILES, note, type Section, type Table, type TopSection } from "../document.ts";
 import { money } from "../figures.ts";
 import type { ReportInput } from "./input.ts";

@@ -1,5 +1,5 @@
 import type { Cell } from "../../analysis/summaries/cells.ts";
-import { percent } from "../../analysis/wording.ts";
+import { percent } from "../../system/wording.ts";
 import { FILES, onlyIn, type Section, type Table } from "../document.ts";
 import { show } from "../figures.ts";
 import type { ReportInput } from "./input.ts";

@@ -9,7 +9,7 @@ import { scratch, until } from "../../../tests/support/flowbench.ts";
 import { overHttps } from "../../../tests/support/https.ts";
 import { FAR_LOOPBACK } from "../../../tests/support/loopback.ts";
 import { needing } from "../../../tests/support/needs.ts";
-import { tokens } from "../../events/tokens.ts";
+import { tokens } from "../../system/tokens.ts";
 import { runTool } from "../../system/shell.ts";
 import { originsPattern } from "./hosts.ts";
 import { startProxy } from "./proxy.ts";

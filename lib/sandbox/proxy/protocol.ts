@@ -1,5 +1,5 @@
 // What flowbench and the proxy's process say to each other, as lines of JSON.
-import type { MeteredCall } from "../../events/metered_call.ts";
+import type { MeteredCall } from "./metered_call.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Address } from "./hosts.ts";
 

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import type { MeteredCall } from "../../events/metered_call.ts";
+import type { MeteredCall } from "./metered_call.ts";
 import {
   CA_BUNDLE_VARIABLES,
   CA_VARIABLES,

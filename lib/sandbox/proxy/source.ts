@@ -9,7 +9,7 @@ export interface ProxySource {
 }
 
 export const SERVER = "sandbox/proxy/server";
-const SHARED = ["events/tokens.ts"];
+const SHARED = ["system/tokens.ts"];
 
 let loadEmbedded: (() => Promise<ProxySource>) | undefined;
 

@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
-import type { MeteredCall } from "../../../events/metered_call.ts";
-import { promptTokens, tokens } from "../../../events/tokens.ts";
+import type { MeteredCall } from "../metered_call.ts";
+import { promptTokens, tokens } from "../../../system/tokens.ts";
 import { Body, type Json, MOST_BYTES, parseJson } from "./decoding.ts";
 import { Usage } from "./usage.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { tokens } from "../../../events/tokens.ts";
+import { tokens } from "../../../system/tokens.ts";
 import { Call, isCall } from "./call.ts";
 
 const events = (...messages) =>

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
-import type { MeteredCall } from "../../../events/metered_call.ts";
+import type { MeteredCall } from "../metered_call.ts";
 import { Call, isCall } from "./call.ts";
 import { Body, type Decode, decoder, decodeWhole, type Json, parseJson } from "./decoding.ts";
 import type { Keys } from "./keys.ts";

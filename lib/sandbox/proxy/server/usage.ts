@@ -1,6 +1,6 @@
 // What a reply says that it cost, in the dialects of Anthropic, OpenAI and Gemini. A dialect is
 // known by the shape of its messages, since gateways serve them under any path.
-import { countOf, type Extras, type Tokens, tokens } from "../../../events/tokens.ts";
+import { countOf, type Extras, type Tokens, tokens } from "../../../system/tokens.ts";
 import type { Json } from "./decoding.ts";
 
 function ofAnthropic(usage: Json): Tokens {

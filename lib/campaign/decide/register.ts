@@ -1,0 +1,213 @@
+import { join } from "@std/path";
+import { distinct } from "../../system/collections.ts";
+import { most } from "../../stats/summary.ts";
+import { storedOf } from "../../analysis/dataset/dataset.ts";
+import { loadRuns } from "../../analysis/dataset/load_runs.ts";
+import { fewestPairs, type Goal } from "../../analysis/decision/rule.ts";
+import {
+  armsIn,
+  loadTerms,
+  saveTerms,
+  type Terms,
+  TERMS_FILE,
+} from "../../analysis/decision/terms.ts";
+import { DEFAULT_SAVING } from "../../analysis/measures/bill.ts";
+import {
+  changedInputs,
+  inputsOfMatrix,
+  inputsOfRun,
+} from "../../analysis/registration/frozen_inputs.ts";
+import { listed, percent, plural } from "../../system/wording.ts";
+import type { Config } from "../../bench/config.ts";
+import { armOf } from "../../run/plan/arm.ts";
+import type { Campaign } from "../../run/plan/campaign.ts";
+import { TO_STAY_OPEN } from "../../run/plan/network_mode.ts";
+import { readFolderState } from "../folder_state.ts";
+import { type Job, refuseOtherConditions } from "../jobs.ts";
+import { withRunsLock } from "../../store/lease.ts";
+import { RunIndex } from "../../store/run_index.ts";
+import { UsageError } from "../../system/errors.ts";
+import { announce } from "../../system/progress.ts";
+
+/** What a command line asks. What it leaves out is as registered, or else the default. */
+export interface Request {
+  /** The baseline first. */
+  configs: Config[];
+  budgetUsd: number;
+  tasks?: string[];
+  goal?: Goal;
+  gap?: number;
+  saving?: number;
+  seed?: number;
+  /** Leave the baseline's earlier runs out too. */
+  fresh?: boolean;
+}
+
+export const DEFAULT_GAP = 0.15;
+const START_ANEW = "For a new decision, use another --tag or --out.";
+
+export function armsAsked(campaign: Campaign, { configs }: Pick<Request, "configs">): string[] {
+  const arms = configs.map((config) => armOf(config, campaign).arm);
+  const repeated = arms.find((arm, index) => arms.indexOf(arm) !== index);
+  if (repeated === undefined) return arms;
+  throw new UsageError(
+    `${repeated} is named twice. To compare a config with itself, add one that extends it.`,
+  );
+}
+
+function sameNames(a: readonly string[], b: readonly string[]): boolean {
+  return a.length === b.length && a.every((name) => b.includes(name));
+}
+
+/** The terms under which any of these candidates already stands against this baseline. */
+export function registeredTerms(campaign: Campaign, arms: readonly string[]): Terms | undefined {
+  const [baseline, ...candidates] = arms;
+  return loadTerms(campaign.out, campaign.tag).find((terms) =>
+    terms.baseline === baseline && terms.candidates.some((arm) => candidates.includes(arm))
+  );
+}
+
+function changedChoices(terms: Terms, request: Request, candidates: string[]): string[] {
+  const { tasks = terms.tasks, goal = terms.goal, gap = terms.gap, seed = terms.seed } = request;
+  const { saving = terms.saving, fresh } = request;
+  const beganFresh = terms.fresh ?? Object.hasOwn(terms.skipped_reps, terms.baseline);
+  return [
+    !sameNames(candidates, terms.candidates) && `the candidates ${listed(terms.candidates)}`,
+    !sameNames(tasks, terms.tasks) && `the tasks ${listed(terms.tasks)}`,
+    goal !== terms.goal && `the goal ${terms.goal}`,
+    gap !== terms.gap && `a gap of ${percent(terms.gap)}`,
+    saving !== terms.saving && `a saving of ${percent(terms.saving)}`,
+    Boolean(fresh) && !beganFresh && "no --fresh",
+    seed !== terms.seed && `the seed ${terms.seed}`,
+  ].filter((change) => change !== false);
+}
+
+export function inputsOf(
+  campaign: Campaign,
+  { configs }: Request,
+  tasks: readonly string[],
+): ReturnType<typeof inputsOfMatrix> {
+  const cells = configs.flatMap(({ name }) => tasks.map((task) => ({ config: name, task })));
+  return inputsOfMatrix(cells, campaign);
+}
+
+/** Throws unless the command line asks for this decision, and the bench still has its tasks. */
+export function requireSameChoices(campaign: Campaign, request: Request, terms: Terms): void {
+  const path = join(campaign.out, TERMS_FILE);
+  const choices = changedChoices(terms, request, armsAsked(campaign, request).slice(1));
+  if (choices.length > 0) {
+    throw new UsageError(
+      `${path} holds this decision with ${choices.join(" and ")}. Only the budget may change. ` +
+        `To go on, give only ${armsIn(terms).join(" ")} and --budget. ${START_ANEW}`,
+    );
+  }
+  const gone = terms.tasks.filter((task) => !campaign.bench.taskNames.includes(task));
+  if (gone.length === 0) return;
+  throw new UsageError(
+    `${path} holds this decision with ${listed(gone)}, which the bench no longer has. ` +
+      `Put that back to go on. ${START_ANEW}`,
+  );
+}
+
+async function requireSameInputs(
+  campaign: Campaign,
+  request: Request,
+  terms: Terms,
+): Promise<void> {
+  const changes = changedInputs(terms.inputs, await inputsOf(campaign, request, terms.tasks));
+  if (changes.length === 0) return;
+  const path = join(campaign.out, TERMS_FILE);
+  const beganOpen = terms.inputs.configs?.[terms.baseline]?.network === "open";
+  const wayOut = beganOpen && campaign.network.network ? TO_STAY_OPEN : "Undo that to go on.";
+  throw new UsageError(`${path}: ${listed(changes, 3)}. ${wayOut} ${START_ANEW}`);
+}
+
+function announceUnusedTasks({ bench }: Campaign, request: Request, terms: Terms): void {
+  const unused = bench.taskNames.filter((task) => !terms.tasks.includes(task));
+  if (request.tasks || unused.length === 0) return;
+  announce(
+    `This decision keeps the ${plural(terms.tasks.length, "task")} that it began with, ` +
+      `and leaves out ${listed(unused)}. ${START_ANEW}`,
+  );
+}
+
+/** By arm, the highest rep that the campaign has. */
+function lastReps({ out, tag }: Campaign, arms: readonly string[]): Record<string, number> {
+  const metas = [...new RunIndex(out).current().values()].map(({ meta }) => meta);
+  return Object.fromEntries(arms.map((arm) => {
+    const reps = metas.filter((meta) => meta.arm === arm && meta.tag === tag).map(({ rep }) => rep);
+    return [arm, most([0, ...reps])];
+  }));
+}
+
+/**
+ * A candidate may have been chosen for its earlier runs, so they cannot also be its test.
+ * The baseline's say nothing of a saving, so for `cheaper` they leave a whole round of the
+ * decision's own pairs before a verdict can come.
+ */
+function skippedReps(
+  campaign: Campaign,
+  terms: Pick<Terms, "baseline" | "candidates" | "tasks" | "goal" | "gap" | "fresh">,
+): Record<string, number> {
+  const { baseline, tasks, goal, gap, fresh } = terms;
+  const { [baseline]: stored, ...ofCandidates } = lastReps(campaign, armsIn(terms));
+  if (fresh) return { [baseline]: stored, ...ofCandidates };
+  if (goal !== "cheaper") return ofCandidates;
+  const usableRounds = Math.max(0, Math.floor(fewestPairs(gap) / tasks.length) - 1);
+  return { [baseline]: Math.max(0, stored - usableRounds), ...ofCandidates };
+}
+
+function requireReusableBaseline(campaign: Campaign, terms: Terms): void {
+  const earlier = loadRuns(campaign.out, campaign).runs.filter(({ arm }) => arm === terms.baseline);
+  const changes = storedOf(earlier).flatMap((run) => changedInputs(terms.inputs, inputsOfRun(run)));
+  if (changes.length === 0) return;
+  throw new UsageError(
+    `earlier runs of ${terms.baseline} do not fit this decision. ${listed(distinct(changes), 3)} ` +
+      "in them. After a change to an oracle, score them again with `flowbench finalize`. " +
+      START_ANEW,
+  );
+}
+
+async function newTerms(campaign: Campaign, request: Request): Promise<Terms> {
+  const { bench } = campaign;
+  const [baseline, ...candidates] = armsAsked(campaign, request);
+  // With no task at all, `task` throws the error that says how to make one.
+  const tasks = request.tasks ??
+    (bench.taskNames.length > 0 ? bench.taskNames : [bench.task().name]);
+  const { goal = "better", gap = DEFAULT_GAP, saving = DEFAULT_SAVING, fresh = false } = request;
+  const choices = { baseline, candidates, tasks, goal, gap, saving, fresh };
+  const terms: Terms = {
+    registered_at: new Date().toISOString(),
+    tag: campaign.tag,
+    ...choices,
+    seed: request.seed ?? 1 + crypto.getRandomValues(new Uint32Array(1))[0],
+    budget_usd: request.budgetUsd,
+    skipped_reps: skippedReps(campaign, choices),
+    inputs: await inputsOf(campaign, request, tasks),
+  };
+  if (!request.fresh) requireReusableBaseline(campaign, terms);
+  return terms;
+}
+
+/** The registered terms, once they are seen to hold still, or else new ones. It writes nothing. */
+export async function termsFor(campaign: Campaign, request: Request): Promise<Terms> {
+  const registered = registeredTerms(campaign, armsAsked(campaign, request));
+  if (registered === undefined) return await newTerms(campaign, request);
+  requireSameChoices(campaign, request, registered);
+  await requireSameInputs(campaign, request, registered);
+  announceUnusedTasks(campaign, request, registered);
+  return registered;
+}
+
+/** Freezes the terms, unless they are frozen, or the folder's runs would refuse their jobs. */
+export function register(campaign: Campaign, terms: Terms, jobs: readonly Job[]): Promise<void> {
+  return withRunsLock(campaign.out, () => {
+    const state = readFolderState(new RunIndex(campaign.out));
+    for (const spec of distinct(jobs.map((job) => job.spec))) refuseOtherConditions(spec, state);
+    const registered = registeredTerms(campaign, armsIn(terms));
+    if (registered === undefined) saveTerms(campaign.out, terms);
+    else if (registered.registered_at !== terms.registered_at) {
+      throw new UsageError("another process has just begun this decision. Run it again to join.");
+    }
+  });
+}

@@ -1,0 +1,45 @@
+import type { Campaign } from "../run/plan/campaign.ts";
+import type { FlowbenchError } from "../system/errors.ts";
+import { announce } from "../system/progress.ts";
+import { runLanes } from "./lanes.ts";
+import { openMatrix } from "./open_matrix.ts";
+import { planOf } from "./plan_record.ts";
+import type { Schedule } from "./schedule.ts";
+import type { Shard } from "./shard.ts";
+import { campaignScope } from "./spend.ts";
+import { type MatrixProgress, progressReader } from "./status.ts";
+
+export interface MatrixOptions {
+  signal: AbortSignal;
+  shard?: Shard;
+  /** The jobs are part of a matrix that another process has planned. */
+  joining?: boolean;
+  /** Starts a view of the progress, which is disposed of when the lanes have ended. */
+  watch?(read: () => MatrixProgress): Promise<Disposable>;
+}
+
+export interface MatrixOutcome extends MatrixProgress {
+  /** Why the matrix ended early, if it did. */
+  halted: FlowbenchError | null;
+}
+
+/** Runs what is left of a schedule. It can be killed at any moment, and called again to resume. */
+export async function runMatrix(
+  campaign: Campaign,
+  schedule: Schedule,
+  { signal, shard, joining, watch }: MatrixOptions,
+): Promise<MatrixOutcome> {
+  const { out, settings } = campaign;
+  const plan = planOf(schedule.jobs, campaign, shard);
+  const planned = new Set(plan.runs.map(({ key }) => key));
+  const ownJobs = schedule.jobs.filter(({ key }) => planned.has(key));
+  const openJobs = await openMatrix(out, ownJobs, joining ? null : plan);
+  const done = planned.size - openJobs.length;
+  if (done > 0) announce(`Resuming: ${done} of ${planned.size} runs are done.`);
+
+  const readProgress = progressReader(out, { plan, prices: settings.prices });
+  const remaining: Schedule = { ...schedule, jobs: openJobs };
+  using _view = await watch?.(readProgress);
+  const halted = await runLanes(remaining, { campaign, scope: campaignScope(plan), signal });
+  return { ...readProgress(), halted };
+}

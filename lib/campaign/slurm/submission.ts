@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { OWN_COMMAND } from "../../agents/registry.ts";
+import type { Campaign } from "../../run/plan/campaign.ts";
+import { conditionDifferences } from "../../store/identity.ts";
+import { conditionsSchema, FORMAT, format } from "../../store/meta.ts";
+import { readStored } from "../../store/stored_json.ts";
+import { UsageError } from "../../system/errors.ts";
+import { exists } from "../../system/files.ts";
+import { type Job, planJobs } from "../jobs.ts";
+import { poIn } from "../../run/plan/product_owner.ts";
+
+/** What a job array is to run. The matrix file, bench or agent may change while it is queued. */
+const submissionSchema = z.object({
+  format,
+  /** By agent: the held executable. */
+  executables: z.record(z.string(), z.string()),
+  /** Element N runs entry N, from 0. */
+  runs: z.array(
+    z.object({ config: z.string(), task: z.string(), rep: z.int(), conditions: conditionsSchema }),
+  ),
+});
+
+export type Submission = z.infer<typeof submissionSchema>;
+
+export interface Element {
+  run: Submission["runs"][number];
+  /** The submission's executables that exist on this node. */
+  executables: Record<string, string>;
+}
+
+export function submissionOf(jobs: readonly Job[]): Submission {
+  // A config's own command is in the bench, and may differ from one config to the next.
+  const roles = jobs.flatMap(({ spec }) => [spec.worker, spec.po]).filter(({ agent }) =>
+    agent !== OWN_COMMAND
+  );
+  return {
+    format: FORMAT,
+    executables: Object.fromEntries(
+      roles.map(({ agent, install }) => [agent.name, install.executable]),
+    ),
+    runs: jobs.map(({ spec: { config, task, conditions }, rep }) => ({
+      config: config.name,
+      task: task.name,
+      rep,
+      conditions,
+    })),
+  };
+}
+
+/** This process's part of the submission at `path`. */
+export function readElement(path: string): Element {
+  const submission = readStored(path, submissionSchema);
+  if (submission === null) {
+    throw new UsageError(`${path} is missing. Put --out on a folder that all nodes share.`);
+  }
+  const run = submission.runs[Number(Deno.env.get("SLURM_ARRAY_TASK_ID") || NaN)];
+  if (run === undefined) {
+    throw new UsageError("--element is for the jobs that --slurm submits. Use --slurm.");
+  }
+  const here = Object.entries(submission.executables).filter(([, executable]) =>
+    exists(executable)
+  );
+  return { run, executables: Object.fromEntries(here) };
+}
+
+export async function planElement(campaign: Campaign, { run }: Element): Promise<Job> {
+  // A submission with no shell mode keeps none, even if none of its runs is stored yet.
+  const shell = run.conditions.shell === undefined ? "unrecorded" : campaign.shell;
+  const [job] = await planJobs({ ...campaign, shell, po: poIn(run) }, [run]);
+  const differences = conditionDifferences(run.conditions, job.spec.conditions);
+  if (differences.length === 0) return job;
+  throw new UsageError(
+    `${Deno.hostname()} has other conditions than the matrix was submitted under: ` +
+      `${differences.join("; ")}. Restore them, and submit it again.`,
+  );
+}

@@ -1,0 +1,118 @@
+import type { Prices } from "../bench/prices.ts";
+import type { Lease } from "../store/lease.ts";
+import { currentOf, type IndexedRun, RunIndex } from "../store/run_index.ts";
+import type { Status } from "../store/score.ts";
+import { isPausedAtUsageLimit, pauseSecondsLeft } from "./backoff.ts";
+import { readFolderState } from "./folder_state.ts";
+import { type MatrixPlan, skippedKeys } from "./plan_record.ts";
+import { campaignScope, SpendMeter } from "./spend.ts";
+import { type FinishedRun, secondsLeft } from "./time_left.ts";
+
+/** `waiting`: not started, or cut off before it had a result. `skipped`: not needed. */
+type State = Status | "running" | "waiting" | "skipped";
+
+interface LaneStatus {
+  run: string;
+  stage: string;
+  turn: number;
+  usd: number;
+  seconds: number;
+}
+
+/** What `status --json` prints. */
+export interface MatrixStatus extends Record<State, number> {
+  total: number;
+  /** Runs of the matrix whose shards are not in this folder. They are not in the total. */
+  elsewhere: number;
+  lanes: LaneStatus[];
+  usd: number;
+  usd_is_lower_bound: boolean;
+  /** What the budget counts for unknown costs, on top of `usd`. */
+  usd_assumed: number;
+  usd_discarded: number;
+  budget_usd: number | null;
+  /** Null until a run has been scored. */
+  seconds_left: number | null;
+  /** What is left of a pause after a provider's error or a usage limit. */
+  seconds_paused: number;
+  slurm_job: string | null;
+}
+
+export interface MatrixProgress {
+  status: MatrixStatus;
+  pausedAtUsageLimit: boolean;
+}
+
+/** Nothing unless the run is scored. */
+function finishedRun(run: IndexedRun | undefined, plan: MatrixPlan): FinishedRun[] {
+  if (run?.score?.status !== "scored") return [];
+  const { meta, score, finishedAt } = run;
+  const began = (Date.parse(meta.started_at) - plan.started_at) / 1000;
+  const ended = Math.max(((finishedAt ?? 0) - plan.started_at) / 1000, began + score.wall_s);
+  return [{ arm: meta.arm, wall_s: score.wall_s, began, ended }];
+}
+
+/** By identity key, the oldest first. */
+function lanesOf(leases: readonly Lease[]): Map<string, LaneStatus> {
+  const lanes = new Map<string, LaneStatus>();
+  const oldestFirst = [...leases].sort((a, b) => a.started_at - b.started_at);
+  for (const { key, name, stage, turn, usd, started_at } of oldestFirst) {
+    const seconds = Math.max(0, Date.now() - started_at) / 1000;
+    lanes.set(key, { run: name, stage, turn, usd, seconds });
+  }
+  return lanes;
+}
+
+/** Returns a function that reads the progress from the folder, and so works from any terminal. */
+export function progressReader(
+  out: string,
+  { plan, prices }: { plan: MatrixPlan; prices: Prices },
+): () => MatrixProgress {
+  const index = new RunIndex(out);
+  const meter = new SpendMeter(campaignScope(plan), prices);
+  return () => {
+    const folder = readFolderState(index);
+    const stored = currentOf(folder.runs);
+    const skipped = skippedKeys(out);
+    const spend = meter.read(folder);
+    const lanes = lanesOf(meter.running(folder));
+    const stateOf = (key: string): State => {
+      if (lanes.has(key)) return "running";
+      const result = stored.get(key)?.score?.status;
+      if (skipped.has(key) && result !== "scored") return "skipped";
+      return result ?? "waiting";
+    };
+    const runs = plan.runs.map(({ key, arm }) => ({ key, arm, state: stateOf(key) }));
+    const open = runs.filter(({ state }) => !["scored", "invalid", "skipped"].includes(state));
+    const counts = {
+      scored: 0,
+      invalid: 0,
+      blocked: 0,
+      interrupted: 0,
+      running: 0,
+      waiting: 0,
+      skipped: 0,
+    };
+    for (const { state } of runs) counts[state]++;
+    const status: MatrixStatus = {
+      total: runs.length,
+      ...counts,
+      elsewhere: plan.shard?.others.length ?? 0,
+      lanes: [...lanes.values()],
+      usd: spend.usd,
+      usd_is_lower_bound: spend.isLowerBound,
+      usd_assumed: spend.assumed,
+      usd_discarded: spend.discarded,
+      budget_usd: plan.budget_usd,
+      seconds_left: secondsLeft({
+        finished: runs.flatMap(({ key }) => finishedRun(stored.get(key), plan)),
+        open: open.map(({ key, arm }) => ({ arm, seconds: lanes.get(key)?.seconds ?? null })),
+        lanes: plan.lanes,
+        now: (Date.now() - plan.started_at) / 1000,
+      }),
+      seconds_paused: pauseSecondsLeft(out),
+      slurm_job: plan.slurm_job ?? null,
+    };
+    return { status, pausedAtUsageLimit: isPausedAtUsageLimit(out) };
+  };
+}

@@ -1,0 +1,62 @@
+import { join } from "@std/path";
+import { seconds } from "../accounting/stages.ts";
+import type { RunSpec } from "./plan/plan_run.ts";
+import { finishRun } from "../finalize/finish_run.ts";
+import { snapshotRepoFor } from "../workspace/snapshots/snapshot_repo.ts";
+import { storeWork } from "../workspace/snapshots/store_work.ts";
+import { importHistory } from "../workspace/snapshots/worker_history.ts";
+import { REHEARSAL_COMMANDS } from "./rehearsal/reference_steps.ts";
+import { FORMAT } from "../store/meta.ts";
+import { noteOwner, noteRedactor } from "../store/run_temp.ts";
+import type { Score } from "../store/score.ts";
+import { StoredRun } from "../store/stored_run.ts";
+import { startStopwatch } from "../system/clock.ts";
+import { remove, writeJson } from "../system/files.ts";
+import { tempFolder } from "../system/places.ts";
+import { Redactor } from "../system/secrets.ts";
+import type { Claim } from "./claim.ts";
+import { prepare } from "./prepare.ts";
+import { startRecord } from "./start_record.ts";
+import { type RunOptions, takeTurns } from "./take_turns.ts";
+import { restoreUntracked } from "../workspace/image/restore_untracked.ts";
+import { homeBeside } from "../workspace/workspace.ts";
+
+/** One run from end to end. Once driver.json is written, nothing that was paid for can be lost. */
+export async function performRun(spec: RunSpec, claim: Claim, options: RunOptions): Promise<Score> {
+  using stopwatch = startStopwatch();
+  let turnsBegan = 0;
+  const { campaign, task, repo, worker } = spec;
+  const { folder, temp } = claim;
+  const work = join(tempFolder(temp).path, repo.name);
+  let turnsEnded: number | null = null;
+  try {
+    noteOwner(temp);
+    const allow = campaign.rehearsal ? REHEARSAL_COMMANDS : [];
+    const { sandbox, shell } = campaign;
+    const home = homeBeside(work);
+    const place = { work, home, outside: join(home, ".flowbench", "packs") };
+    const prepared = await prepare({ ...spec, agent: worker.agent, sandbox, shell, allow }, place);
+    const meta = await startRecord(spec, { claim, prepared, work });
+    const snapshotRepo = await snapshotRepoFor(meta, { task, redactor: new Redactor() });
+    // The set-up commit must be ours before the worker can damage its `.git`.
+    if (prepared.base !== repo.commit) await importHistory(work, snapshotRepo);
+    if (task.container?.whole) await restoreUntracked(task, work);
+    turnsBegan = stopwatch.seconds();
+    const driver = await takeTurns(spec, { claim, meta, prepared, snapshotRepo }, options);
+    noteRedactor(temp, snapshotRepo.redactor);
+    const run = new StoredRun(folder, meta);
+    writeJson(run.paths.driver, driver);
+    turnsEnded = stopwatch.seconds();
+    claim.update({ stage: "scoring" });
+    await storeWork(snapshotRepo, run);
+  } catch (error) {
+    // Paid work that could not be stored stays in the temp folder, for `finalize` or `matrix`.
+    if (turnsEnded === null) remove(temp);
+    throw error;
+  }
+  const run = new StoredRun(folder);
+  const score = await finishRun(run, { ...campaign, task, signal: options.signal });
+  const scoring_s = seconds(stopwatch.seconds() - turnsEnded);
+  writeJson(run.paths.timing, { format: FORMAT, setup_s: seconds(turnsBegan), scoring_s });
+  return score;
+}

@@ -1,0 +1,174 @@
+import type { Agent, Install } from "../../agents/agent.ts";
+import type { ManagedSettings } from "../../agents/managed_settings.ts";
+import { PLUGIN_HOST } from "../../agents/registry.ts";
+import type { Config } from "../../bench/config.ts";
+import type { Task } from "../../bench/task.ts";
+import type { Solution } from "../../bench/task_schema.ts";
+import { withoutStages } from "../../bench/without.ts";
+import { type Pack, packWarnings } from "../../packs/pack.ts";
+import type { Caps, Conditions } from "../../store/meta.ts";
+import { installProxy } from "../../sandbox/proxy/install.ts";
+import { treeAt } from "../../system/git/tree.ts";
+import { hashValue } from "../../system/hash.ts";
+import { announceOnce } from "../../system/progress.ts";
+import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
+import { toolModules } from "../../workspace/install.ts";
+import { type TaskRepo } from "../../workspace/task_repo.ts";
+import { requireOwnLoopback } from "../../workspace/workspace.ts";
+import { armOf } from "./arm.ts";
+import type { Campaign } from "./campaign.ts";
+import { flowHash } from "./flow_hash.ts";
+import { usableManagedSettings } from "./managed_settings.ts";
+import { taskNetwork } from "./network_mode.ts";
+import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
+import { choosePo } from "./product_owner.ts";
+import { repoSettingsFor } from "./repo_settings.ts";
+import type { CommandSettings } from "./settings.ts";
+import { unreadInstructions } from "../setup/instructions.ts";
+import { setupRequest } from "../setup/packs.ts";
+import type { SetupRequest } from "../setup/request.ts";
+import { reviewSetup } from "../setup/review.ts";
+import { shellCondition } from "./shell_mode.ts";
+import { packCommands } from "./shell_policy.ts";
+import { imageCondition } from "./image_condition.ts";
+import { taskSandbox } from "../../workspace/image/task_image.ts";
+
+/** The worker or the PO. */
+export interface Role {
+  agent: Agent;
+  install: Install;
+  model: string;
+}
+
+/** Everything a run needs but its rep, checked and fetched. */
+export interface RunSpec {
+  campaign: Campaign;
+  task: Task;
+  config: Config;
+  arm: string;
+  packs: Pack[];
+  repo: TaskRepo;
+  dependencies: Dependencies | null;
+  worker: Role;
+  po: Role;
+  managed: ManagedSettings | null;
+  conditions: Conditions;
+  /** In a rehearsal, what the scripted worker applies in place of the reference. */
+  wrongSolution?: Solution;
+}
+
+export function setupOf(spec: RunSpec): SetupRequest {
+  return { ...spec, agent: spec.worker.agent, sandbox: spec.campaign.sandbox };
+}
+
+/** A flag or variable overrides the task's cap, which overrides the settings files. */
+function capsFor(task: Task, { settings, typed }: CommandSettings): Caps {
+  const cap = (key: keyof Task["caps"]): number => typed[key] ?? task.caps[key] ?? settings[key];
+  return {
+    max_turns: cap("maxTurns"),
+    max_steps: cap("maxSteps"),
+    timeout_s: Math.round(cap("timeoutMinutes") * 60_000) / 1000,
+    run_budget_usd: settings.runBudgetUsd ?? null,
+  };
+}
+
+function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null): Conditions {
+  const { campaign, task, config, packs, worker, po, managed } = spec;
+  const { shell } = campaign;
+  const conditions: Conditions = {
+    agent: worker.agent.name,
+    agent_version: worker.install.version,
+    model: worker.model,
+    effort,
+    po_agent: po.agent.name,
+    po_model: po.model,
+    caps: capsFor(task, campaign),
+    repo: spec.repo.commit,
+    prompt: task.hashes.prompt,
+    brief: task.hashes.brief,
+    task: task.hashes.task,
+    flow: flowHash(config, packs),
+    packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
+    ...shellCondition(shell),
+  };
+  const addedCommands = packCommands(packs, shell);
+  if (addedCommands.length > 0) conditions.pack_commands = hashValue(addedCommands);
+  if (managed && shell !== "unrecorded") conditions.managed_settings = managed.hash;
+  return conditions;
+}
+
+async function sharedInstructions(
+  { agent, config, repo }: Pick<RunSpec, "config" | "repo"> & { agent: Agent },
+): Promise<Pick<Conditions, "instructions_from">> {
+  if (agent === PLUGIN_HOST || config.replacesInstructions) return {};
+  const { paths } = await treeAt(repo.gitDir, repo.commit);
+  const files = [...unreadInstructions(agent, paths).values()].flat();
+  return files.length > 0 ? { instructions_from: files } : {};
+}
+
+/** Checks and fetches all that a config's runs on a task need. It spends nothing. */
+export async function planRun(
+  campaign: Campaign,
+  { config, task }: { config: Config; task: Task },
+): Promise<RunSpec> {
+  const { settings, typed, bench, shell, rehearsal } = campaign;
+  const arm = armOf(config, campaign);
+  const { agent, model, effort } = arm;
+  const poChoice = choosePo(campaign, arm);
+  const poAgent = poChoice.agent;
+  requirePrice(arm, settings);
+  requirePrice(poChoice, settings);
+
+  const request = await setupRequest(campaign, { config, task });
+  const { packs, repo } = request;
+  requireKeysInUse(config, { agent, poAgent, typed });
+  poAgent.checkModel?.(poChoice.model);
+  agent.checkModel?.(model);
+  for (const warning of packWarnings(packs, 3)) announceOnce(`warning: ${config.name}: ${warning}`);
+
+  const sandboxed = campaign.sandbox.enforces;
+  const managed = await usableManagedSettings(agent, { shell, sandboxed, rehearsal, packs });
+  if (poAgent !== agent) {
+    await usableManagedSettings(poAgent, { shell: "listed", sandboxed, rehearsal, packs: [] });
+  }
+
+  if (!rehearsal) {
+    await agent.checkLogin?.({ model, ofRepo: await repoSettingsFor(agent, { task, repo }) });
+    if (poAgent !== agent || poChoice.model !== model) {
+      await poAgent.checkLogin?.({ model: poChoice.model, ofRepo: {} });
+    }
+  }
+  const mcp = await reviewSetup(request, { bench, passEnv: rehearsal ? null : settings.passEnv });
+  await toolModules(task);
+  const sandbox = await taskSandbox(task, campaign.sandbox);
+  requireOwnLoopback(task, sandbox);
+  const network = taskNetwork(task, campaign.network, sandbox);
+  await installProxy();
+  const dependencies = await dependenciesFor(task, repo, sandbox);
+
+  const worker = { agent, model, install: await campaign.install(agent, config) };
+  if (effort !== null) await requireEffort(effort, { ...worker, config });
+  const po = { ...poChoice, install: await campaign.install(poAgent, config) };
+
+  const spec = {
+    campaign,
+    task,
+    config: withoutStages(config),
+    arm: arm.arm,
+    packs,
+    repo,
+    dependencies,
+    worker,
+    po,
+    managed,
+  };
+  const image = await imageCondition(task, worker.install);
+  const conditions = {
+    ...conditionsOf(spec, effort),
+    ...network,
+    ...image,
+    ...mcp && { mcp },
+    ...await sharedInstructions(request),
+  };
+  return { ...spec, conditions };
+}

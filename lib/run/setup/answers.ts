@@ -1,0 +1,115 @@
+import { basename, join } from "@std/path";
+import type { Bench } from "../../bench/bench.ts";
+import { oracleFiles, type Task } from "../../bench/task.ts";
+import { textOfFile } from "../../packs/own_files.ts";
+import { packFiles } from "../../packs/source.ts";
+import { sourceMatcher } from "../../store/source_files.ts";
+import { sum } from "../../stats/summary.ts";
+import { isFolder, walk } from "../../system/files.ts";
+import { groupBy } from "../../system/group_by.ts";
+
+/** Shorter lines, such as a closing brace, are in any file. */
+const SHORTEST_LINE = 16;
+/** Two files may share an import or two by chance. */
+const FEWEST_LINES = 3;
+
+/** What a file has once a task is solved, and had not before. */
+interface Answer {
+  path: string;
+  lines: string[];
+}
+
+function tellingLines(lines: readonly string[]): string[] {
+  const trimmed = lines.map((line) => line.trim());
+  return [...new Set(trimmed.filter((line) => line.length >= SHORTEST_LINE))];
+}
+
+function addedBy(patch: string): Answer[] {
+  return patch.split(/^\+\+\+ /m).slice(1).map((part) => {
+    const [header, ...lines] = part.split(/\r?\n/);
+    const added = lines.filter((line) => line.startsWith("+")).map((line) => line.slice(1));
+    const path = header.split("\t")[0].replace(/^"?b\/|"$/g, "");
+    return { path, lines: tellingLines(added) };
+  });
+}
+
+function wholeFile(path: string, file: string): Answer {
+  return { path, lines: tellingLines(textOfFile(file).split("\n")) };
+}
+
+function solutionIn(reference: string, task: Task): Answer[] {
+  if (isFolder(reference)) {
+    return walk(reference).map((one) => wholeFile(one, join(reference, one)));
+  }
+  const isSource = sourceMatcher(task.source);
+  return addedBy(Deno.readTextFileSync(reference)).filter(({ path }) => isSource(path));
+}
+
+function solutionOf(task: Task): Answer[] {
+  return task.milestones.flatMap(({ reference }) => reference ? solutionIn(reference, task) : []);
+}
+
+function hiddenTestsOf({ root, milestones }: Task): Answer[] {
+  return milestones.flatMap(({ oracle }) => [
+    ...oracleFiles(root, [...oracle.files, ...oracle.overlay ? [oracle.overlay] : []])
+      .map((path) => wholeFile(path, join(root, path))),
+    ...Object.entries(oracle.verifier?.files ?? {}).map(([path, file]) => wholeFile(path, file)),
+  ]);
+}
+
+function linesIn(file: string): Set<string> {
+  return new Set(tellingLines(textOfFile(file).split("\n")));
+}
+
+function linesHeld({ lines }: Answer, own: ReadonlySet<string>): number {
+  return lines.filter((line) => own.has(line)).length;
+}
+
+/**
+ * Whether the files below a folder hold most of the task's solution. A later version of a file keeps
+ * its name and most of its lines, wherever it has moved to.
+ */
+export function holdsSolution(folder: string, task: Task): boolean {
+  const byName = groupBy(
+    packFiles(folder).map((path) => join(folder, path)),
+    (file) => basename(file),
+  );
+  const solution = solutionOf(task);
+  const held = solution.map((answer) =>
+    Math.max(
+      0,
+      ...(byName.get(basename(answer.path)) ?? []).map((file) => linesHeld(answer, linesIn(file))),
+    )
+  );
+  return sum(held) * 2 > sum(solution.map(({ lines }) => lines.length));
+}
+
+/** The first of these files that holds a file of the task's solution, or a hidden test. */
+export function findAnswer(
+  folder: string,
+  files: readonly string[],
+  task: Task,
+): string | undefined {
+  const solution = solutionOf(task);
+  // A solution of a line or two has nothing more to be known by than those and its name.
+  const isSmall = solution.every(({ lines }) => lines.length < FEWEST_LINES);
+  const telling = [...solution, ...hiddenTestsOf(task)]
+    .filter(({ lines }) => lines.length >= FEWEST_LINES);
+  // A page may show the project's boilerplate. A built file has the solution under another name.
+  return files.filter((path) => !path.endsWith(".md")).find((path) => {
+    const own = linesIn(join(folder, path));
+    const alike = isSmall ? solution.filter((one) => basename(one.path) === basename(path)) : [];
+    return [...telling, ...alike].some((one) => linesHeld(one, own) * 2 > one.lines.length);
+  });
+}
+
+export function holdsAnySolution(folder: string, bench: Bench): boolean {
+  return bench.taskNames.some((name) => {
+    try {
+      return holdsSolution(folder, bench.task(name));
+    } catch {
+      // A run on a broken task is refused, and each run looks for its own task's solution.
+      return false;
+    }
+  });
+}

@@ -1,0 +1,50 @@
+// runs/.history holds the tasks' git history once, for all the bundles and checkouts that need it.
+
+import { join } from "@std/path";
+import { exists, namesIn, remove } from "../system/files.ts";
+import { git } from "../system/git/git.ts";
+import { scratchRepo } from "../system/git/repo.ts";
+import { withLock } from "../system/lock.ts";
+import { liveFolder } from "./lease.ts";
+import { runsFolder } from "./runs_folder.ts";
+
+/** A bare repo, with a branch named for each commit that a task starts from. */
+export function historyFolder(out: string): string {
+  return join(runsFolder(out), ".history");
+}
+
+function branchesFolder(out: string): string {
+  return join(historyFolder(out), "refs/heads");
+}
+
+export function hasHistory(out: string, commit: string): boolean {
+  return exists(join(branchesFolder(out), commit));
+}
+
+/** Adds a commit's history, from a repo that has it. Git takes only the objects that are new. */
+export async function keepHistory(
+  out: string,
+  from: { gitDir: string; commit: string },
+): Promise<void> {
+  if (hasHistory(out, from.commit)) return;
+  const store = historyFolder(out);
+  await withLock(join(liveFolder(out), "history.lock"), async () => {
+    if (hasHistory(out, from.commit)) return;
+    if (!exists(join(store, "HEAD"))) await scratchRepo(store, { bare: true, objectFolders: [] });
+    // A kill may have caught git at work.
+    for (const lock of ["shallow.lock", `refs/heads/${from.commit}.lock`]) {
+      remove(join(store, lock));
+    }
+    const branch = `${from.commit}:refs/heads/${from.commit}`;
+    const flags = ["-q", "--no-tags", "--update-shallow"];
+    await git(store, ["fetch", ...flags, "--", from.gitDir, branch]);
+    // It names a folder of this machine.
+    remove(join(store, "FETCH_HEAD"));
+  });
+}
+
+export async function copyHistory(source: string, out: string): Promise<void> {
+  for (const commit of namesIn(branchesFolder(source)).filter((name) => /^[0-9a-f]+$/.test(name))) {
+    await keepHistory(out, { gitDir: historyFolder(source), commit });
+  }
+}

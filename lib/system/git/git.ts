@@ -1,0 +1,133 @@
+import { isAbsolute } from "@std/path";
+import { isOnFullDisk } from "../disk.ts";
+import { diskFull, FlowbenchError } from "../errors.ts";
+import { feed, readOutput } from "../lines.ts";
+import { lastLines, requireTool, type ToolOptions, type ToolResult } from "../shell.ts";
+
+/** Set when flowbench runs inside a git hook. They would aim our commands at the user's repo. */
+const REPO_VARIABLES = [
+  "GIT_DIR",
+  "GIT_WORK_TREE",
+  "GIT_INDEX_FILE",
+  "GIT_OBJECT_DIRECTORY",
+  "GIT_COMMON_DIR",
+];
+
+export const COMMITTER = { name: "dev", email: "dev@example.com" };
+export const COMMIT_DATE = "2026-01-05T09:00:00Z";
+
+/** No user config, and a fixed author and time, give the same commit ids on every machine. */
+const REPEATABLE = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_DEFAULT_HASH: "sha1",
+  GIT_DEFAULT_REF_FORMAT: "files",
+  GIT_ATTR_NOSYSTEM: "1",
+  XDG_CONFIG_HOME: "/dev/null",
+  GIT_AUTHOR_NAME: COMMITTER.name,
+  GIT_AUTHOR_EMAIL: COMMITTER.email,
+  GIT_AUTHOR_DATE: COMMIT_DATE,
+  GIT_COMMITTER_NAME: COMMITTER.name,
+  GIT_COMMITTER_EMAIL: COMMITTER.email,
+  GIT_COMMITTER_DATE: COMMIT_DATE,
+};
+
+export interface GitOptions extends Omit<ToolOptions, "cwd"> {
+  /** Use the user's git config, for its credentials, proxies and mirrors. */
+  remote?: boolean;
+}
+
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.quotePath=false",
+  // Our own scratch repos are bare.
+  "safe.bareRepository=all",
+  "gc.auto=0",
+  "maintenance.auto=false",
+].flatMap((setting) => ["-c", setting]);
+
+function verbOf(args: readonly string[]): string | undefined {
+  return args.find((arg) => /^\w[\w-]*$/.test(arg));
+}
+
+let executable: string | undefined;
+
+/** Not through zx: a run calls git a dozen times, and a shell for each nearly triples the cost. */
+export async function tryGit(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<ToolResult> {
+  for (const name of REPO_VARIABLES) Deno.env.delete(name);
+  executable ??= requireTool("git");
+  const child = new Deno.Command(executable, {
+    args: [...SETTINGS, "-C", cwd, ...args],
+    env: {
+      ...(options.remote ? {} : REPEATABLE),
+      GIT_TERMINAL_PROMPT: "0",
+      LC_ALL: "C",
+      ...options.env,
+    },
+    stdin: options.input ? "piped" : "null",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  if (options.input) feed(child.stdin, options.input);
+  const [{ code }, stdout, stderr] = await Promise.all([
+    child.status,
+    readOutput(child.stdout),
+    readOutput(child.stderr),
+  ]);
+  // Callers read a failure as git's answer, such as "no such branch".
+  // Death by a signal is no answer.
+  if (code > 129) throw new FlowbenchError(`git ${verbOf(args)} was ended by signal ${code - 128}`);
+  return { code, stdout, stderr };
+}
+
+/** Its output, less the last line break. Throws if git fails. */
+export async function git(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<string> {
+  const result = await tryGit(cwd, args, options);
+  if (result.code === 0) return result.stdout.replace(/\n$/, "");
+  const message = `git ${verbOf(args)} failed in ${cwd}: ${lastLines(result.stderr)}`;
+  const paths = args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter(isAbsolute);
+  throw await isOnFullDisk([cwd, ...paths]) ? diskFull(message) : new FlowbenchError(message);
+}
+
+/** The output of a command that was given `-z`. */
+export async function gitList(
+  cwd: string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<string[]> {
+  return (await git(cwd, args, options)).split("\0").filter(Boolean);
+}
+
+/** The input of a command that was given `-z`. */
+export function nulList(entries: readonly string[]): string {
+  return entries.map((entry) => `${entry}\0`).join("");
+}
+
+/** A folder of files, and a repo that lies elsewhere. */
+export interface WorkTree {
+  work: string;
+  gitDir: string;
+}
+
+export function workTreeFlags({ work, gitDir }: WorkTree): string[] {
+  return [`--git-dir=${gitDir}`, `--work-tree=${work}`];
+}
+
+export async function initRepo(folder: string, options: { bare?: boolean } = {}): Promise<void> {
+  const bare = options.bare ? ["--bare"] : [];
+  await git(folder, ["init", "-q", "--template=", "-b", "main", ...bare]);
+}
+
+export function isGitUrl(source: string): boolean {
+  return /^([a-z][a-z0-9+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
+}

@@ -1,0 +1,62 @@
+// The first release let git normalise line endings in a snapshot, which can change files that the
+// worker never touched. Its snapshots are those whose message has no list of verbatim files.
+import { basename, join } from "@std/path";
+import { git, gitList, nulList } from "../../system/git/git.ts";
+import { entriesOf, indexInfo, readCommit, writeCommit } from "../../system/git/commit.ts";
+import { tempFolder } from "../../system/places.ts";
+import { verbatimPaths } from "./exact_bytes.ts";
+
+interface Change {
+  gitDir: string;
+  base: string;
+  snapshot: string;
+  /** Points git at an index that holds the snapshot. */
+  env: Record<string, string>;
+}
+
+async function changedInLineEndingsOnly({ gitDir, base, snapshot }: Change): Promise<string[]> {
+  const diff = (...flags: string[]): Promise<string[]> =>
+    gitList(gitDir, ["diff", "-z", "--no-renames", "--diff-filter=M", ...flags, base, snapshot]);
+  const counts = await diff("--numstat", "--ignore-cr-at-eol");
+  const edits = counts.filter((line) => !line.startsWith("0\t0\t"));
+  const edited = new Set(edits.map((line) => line.split("\t")[2]));
+  return (await diff("--name-only")).filter((path) => !edited.has(path));
+}
+
+async function wasNormalised(path: string, { gitDir, base, env }: Change): Promise<boolean> {
+  const args = ["check-attr", "--cached", "-z", "text", "eol", "--", path];
+  // Git answers with the path, the attribute and its value, once for each attribute.
+  const [, , text, , , eol] = await gitList(gitDir, args, { env });
+  const converts = text === "unspecified" ? eol !== "unspecified" : text !== "unset";
+  return converts && (await git(gitDir, ["cat-file", "blob", `${base}:${path}`])).includes("\r");
+}
+
+/** The snapshot with the base's bytes in each file that only the normalising changed. */
+export async function withoutNormalising(
+  gitDir: string,
+  base: string,
+  snapshot: string,
+): Promise<string> {
+  if (await verbatimPaths(gitDir, snapshot)) return snapshot;
+  const files = [...(await entriesOf(gitDir, snapshot)).keys()];
+  if (!files.some((path) => basename(path) === ".gitattributes")) return snapshot;
+
+  using scratch = tempFolder();
+  const env = { GIT_INDEX_FILE: join(scratch.path, "index") };
+  await git(gitDir, ["read-tree", snapshot], { env });
+  const change = { gitDir, base, snapshot, env };
+  const normalised = new Set<string>();
+  for (const path of await changedInLineEndingsOnly(change)) {
+    if (await wasNormalised(path, change)) normalised.add(path);
+  }
+  if (normalised.size === 0) return snapshot;
+
+  const originals = [...await entriesOf(gitDir, base)].filter(([path]) => normalised.has(path));
+  const input = nulList(originals.map(indexInfo));
+  await git(gitDir, ["update-index", "-z", "--index-info"], { env, input });
+  return writeCommit(gitDir, {
+    tree: await git(gitDir, ["write-tree"], { env }),
+    parents: (await readCommit(gitDir, snapshot)).parents,
+    message: "Snapshot",
+  });
+}
