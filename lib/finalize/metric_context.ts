@@ -55,7 +55,7 @@ export async function metricContext(
   const { task, submission, sandbox } = scoring;
   return {
     task,
-    work: await readWork(submission),
+    work: await readWork(submission, task),
     milestones,
     suiteTests: withIds(scored.at(-1)!.results.suite?.tests),
     run,
@@ -63,7 +63,7 @@ export async function metricContext(
     ownLoopback: sandbox.ownLoopback,
     async withReference(read) {
       using reference = await referenceSubmission(task);
-      return reference && await read(await readWork(reference));
+      return reference && await read(await readWork(reference, task));
     },
     openVariant: (check, files) => openVariant(scoring, check, files),
   };

@@ -1,4 +1,6 @@
-// Tells source from tests by a file's path, in any language.
+// What a file is, by its path. Whether it is a test takes more: see test_files.ts.
+import { globMatcher } from "../system/globs.ts";
+import { configGlobs } from "./config_files.ts";
 import { node } from "./node/node.ts";
 import { LANGUAGES } from "./registry.ts";
 
@@ -9,9 +11,6 @@ const UNREGISTERED_CODE =
  * Dot-folders hold a workflow's own things, such as a second checkout with copies of every test.
  */
 const VENDORED = /(^|\/)(node_modules|vendor|\.[^/]+)\//;
-const TEST_NAME =
-  /(^|\/)(test[-_][^/]*|test(Util|Helper)s?|tests?|[^/]*([-._](test|spec|cy)s?|Tests?|Spec))\.\w+$/;
-const TEST_FOLDER = /(^|\/)(tests?|__tests__|specs?|e2e|testing|test[-_]\w+)\//;
 
 /** JavaScript or TypeScript that belongs to the project. */
 export function isScript(path: string): boolean {
@@ -33,22 +32,15 @@ export function isProse(path: string): boolean {
   return /\.(mdx?|rst|adoc)$/i.test(path);
 }
 
-/** A test, or code that supports tests. */
-export function isTestCode(path: string): boolean {
-  return TEST_NAME.test(path) || TEST_FOLDER.test(path);
-}
-
-export function isProductScript(path: string): boolean {
-  return isScript(path) && !isTestCode(path);
-}
-
 /** Whether a file's text needs a test library, whatever the file is called. */
 export function usesTestLibrary(text: string): boolean {
   return LANGUAGES.some((language) => language.usesTestLibrary?.test(text));
 }
 
-/** Code that runs in production. Inside a source folder, `specs/` and `vendor/` are only names. */
-export function isShippedScript(file: { path: string; after: string }): boolean {
-  const plain = file.path.replace(/(?<=(?:^|\/)(?:src|lib|app)\/(?:.*\/)?)(specs?|vendor)\//g, "");
-  return isProductScript(file.path) || (isProductScript(plain) && !usesTestLibrary(file.after));
+/** Whether a file has a say in how some language's checks run. */
+export const isConfig: (path: string) => boolean = globMatcher(LANGUAGES.flatMap(configGlobs));
+
+/** Inside a source folder, `vendor/` is only a name, and what it holds is shipped. */
+export function isShippedScript(path: string): boolean {
+  return isScript(path.replace(/(?<=(?:^|\/)(?:src|lib|app)\/(?:.*\/)?)vendor\//g, ""));
 }

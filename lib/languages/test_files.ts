@@ -1,10 +1,32 @@
-// A task's `restore` globs guess by name which files are tests. This file tells tests from the
-// product by their content.
-import { basename, dirname, extname, relative } from "@std/path";
-import { languageOf } from "./registry.ts";
+// Is this file a test? Mining, scoring, the metrics and `review` all ask here. A task's globs say
+// which files may be. Where they go only by a name, the content and the users of a file decide.
+
+import { basename, dirname, extname, join, relative } from "@std/path";
 import { tryGit } from "../system/git/git.ts";
-import type { Tree } from "../system/git/tree.ts";
+import { changedPaths, folderTree, type GitTree, type Tree } from "../system/git/tree.ts";
 import { globMatcher } from "../system/globs.ts";
+import { isConfig } from "./file_kinds.ts";
+import { languageOf, LANGUAGES } from "./registry.ts";
+
+/** Tests, and the fixtures and snapshots that go with them. */
+export const TEST_FOLDERS = [
+  "**/{test,tests,spec,e2e,__tests__,__snapshots__,__mocks__,__fixtures__,testdata}/**",
+  "t/**",
+];
+
+export const USUAL_TESTS: readonly string[] = [
+  ...TEST_FOLDERS,
+  "**/*[._-]{test,spec,test-d}.*",
+  "**/test_*",
+  "{test,tests}.*",
+  "**/*{Test,Tests,Spec}.{cs,java,kt,php,scala,swift}",
+  ...LANGUAGES.flatMap(({ testFiles = [] }) => testFiles),
+];
+
+/** A first guess, for where no content is at hand. */
+export const isNamedLikeTest: IsTest = globMatcher(USUAL_TESTS);
+
+export type IsTest = (path: string) => boolean;
 
 /** Test tools give these folders their meaning, so they need hold no test. */
 const FIXTURE_FOLDER = /(^|\/)(__\w+__|testdata)\//;
@@ -12,19 +34,15 @@ const FIXTURE_FOLDER = /(^|\/)(__\w+__|testdata)\//;
 /** The most files of one folder that are read in search of a test. */
 const FILES_TO_SAMPLE = 20;
 
-export interface Commit extends Tree {
-  id: string;
-}
-
 export interface Project {
-  gitDir: string;
-  base: Commit;
-  result: Commit;
-  /** The files of the oracle's overlay. */
+  base: GitTree;
+  result: GitTree;
+  /** The task's hidden tests. Empty while a task is being made. */
   overlay: Tree;
-  restore: readonly string[];
-  /** The runner's config names test files without making them part of the product. */
-  isConfig(path: string): boolean;
+  /** The result is the project's own, so its tests show which folders are for tests. */
+  isShipped?: boolean;
+  /** Which files may be tests. */
+  globs: readonly string[];
 }
 
 async function holdsTests(tree: Tree, path: string): Promise<boolean> {
@@ -55,19 +73,11 @@ export function refersTo(module: string, { from, line }: CodeLine): boolean {
 }
 
 /** The files of code in a commit that refer to the file `path`. */
-async function usersOf(path: string, at: { gitDir: string; commit: string }): Promise<string[]> {
+async function usersOf(path: string, { gitDir, commit }: GitTree): Promise<string[]> {
   const module = moduleName(path);
-  const found = await tryGit(at.gitDir, [
-    "grep",
-    "-z",
-    "-I",
-    "-F",
-    "-e",
-    basename(module),
-    at.commit,
-  ]);
+  const found = await tryGit(gitDir, ["grep", "-z", "-I", "-F", "-e", basename(module), commit]);
   const users = found.stdout.split("\n").filter(Boolean)
-    .map((match) => match.slice(at.commit.length + 1).split("\0"))
+    .map((match) => match.slice(commit.length + 1).split("\0"))
     .filter(([from, line = ""]) =>
       from !== path && languageOf(from) && refersTo(module, { from, line })
     )
@@ -83,14 +93,14 @@ export class TestFiles {
 
   constructor(project: Project) {
     this.#project = project;
-    this.#isNamed = globMatcher(project.restore);
-    // A glob that names a place, such as `checks/**`, is no guess.
-    this.#isPlaced = globMatcher(project.restore.filter((glob) => !glob.startsWith("**/")));
+    this.#isNamed = globMatcher(project.globs);
+    // Every file under a folder that a glob names, such as `checks/**`, counts as a test.
+    this.#isPlaced = globMatcher(project.globs.filter((glob) => !glob.startsWith("**/")));
   }
 
   async #holdsAnyTest(folder: string): Promise<boolean> {
-    const { base, overlay } = this.#project;
-    for (const tree of [overlay, base]) {
+    const { base, result, overlay, isShipped } = this.#project;
+    for (const tree of [isShipped ? result : overlay, base]) {
       const code = tree.paths.filter((path) => path.startsWith(`${folder}/`) && languageOf(path));
       const likely = code.filter((path) => /test|spec/i.test(basename(path)));
       for (const path of [...likely, ...code].slice(0, FILES_TO_SAMPLE)) {
@@ -112,12 +122,12 @@ export class TestFiles {
   }
 
   /** Whether the product refers to a file, directly or through others that are named like tests. */
-  async #isUsed(path: string, commit: Commit): Promise<boolean> {
-    const { gitDir, isConfig } = this.#project;
+  async #isUsed(path: string, tree: GitTree): Promise<boolean> {
     const reached = new Set([path]);
     for (const used of reached) {
-      for (const user of await usersOf(used, { gitDir, commit: commit.id })) {
-        if (reached.has(user) || isConfig(user) || await holdsTests(commit, user)) continue;
+      for (const user of await usersOf(used, tree)) {
+        // The runner's config names test files without making them part of the product.
+        if (reached.has(user) || isConfig(user) || await holdsTests(tree, user)) continue;
         if (!this.#isNamed(user)) return true;
         reached.add(user);
       }
@@ -126,13 +136,27 @@ export class TestFiles {
   }
 
   /**
-   * Whether a file that the worker changed is a test, or serves only tests.
-   * The base decides for the files it has.
+   * Whether a file is a test, or serves only tests. One that is named like a test is one, unless it
+   * holds none, lies beside none, and the product uses it.
    */
-  async has(path: string): Promise<boolean> {
+  async isTest(path: string): Promise<boolean> {
+    const { base, result, overlay } = this.#project;
+    const isHidden = overlay.paths.includes(path);
+    if (!this.#isNamed(path)) return isHidden;
+    if (this.#isPlaced(path) || isHidden && !languageOf(path)) return true;
+    const latest = result.entries.has(path) ? result : base;
+    return await holdsTests(isHidden ? overlay : latest, path) || await this.inTestFolder(path) ||
+      !await this.#isUsed(path, latest);
+  }
+
+  /**
+   * Scoring undoes the worker's changes to a test, and a wrong guess there fails a right solution.
+   * So this wants a sign besides the name. The base decides for the files that it has.
+   */
+  async isSurelyTest(path: string): Promise<boolean> {
     const { base, result } = this.#project;
     if (!this.#isNamed(path)) return false;
-    if (!base.paths.includes(path)) {
+    if (!base.entries.has(path)) {
       const seemsSo = this.#isPlaced(path) || await holdsTests(result, path) ||
         await this.inTestFolder(path);
       return seemsSo && !await this.#isUsed(path, result);
@@ -142,12 +166,31 @@ export class TestFiles {
     return seemsSo && !await this.#isUsed(path, base);
   }
 
-  /**
-   * Whether a file of the overlay is no test, and would replace source that the worker's code uses.
-   */
-  async hidesSource(path: string): Promise<boolean> {
-    const { overlay, result } = this.#project;
-    if (!languageOf(path) || !this.#isNamed(path) || await holdsTests(overlay, path)) return false;
-    return !await this.inTestFolder(path) && await this.#isUsed(path, result);
+  /** `isTest` for each file that the change touches. Any other file goes by its name. */
+  async sortChanged(): Promise<IsTest> {
+    const { base, result } = this.#project;
+    const answers = new Map<string, boolean>();
+    for (const path of changedPaths(base, result)) answers.set(path, await this.isTest(path));
+    return (path) => answers.get(path) ?? this.#isNamed(path);
   }
+}
+
+/** What a task records of its tests. */
+interface RecordedTests {
+  root: string;
+  milestones: readonly { oracle: { overlay?: string; restore?: readonly string[] } }[];
+}
+
+/** Sorts the files of some work on a task. A worker may also add tests under any usual name. */
+export async function testsInWork(
+  { root, milestones }: RecordedTests,
+  trees: Pick<Project, "base" | "result">,
+): Promise<IsTest> {
+  const { overlay } = milestones.at(-1)!.oracle;
+  const hidden = folderTree(overlay && join(root, overlay));
+  const restored = milestones.flatMap(({ oracle }) => oracle.restore ?? []);
+  const files = new TestFiles({ ...trees, overlay: hidden, globs: [...restored, ...USUAL_TESTS] });
+  const isTest = await files.sortChanged();
+  // A task also restores or brings the runner's config, if its change edits that.
+  return (path) => isTest(path) && (!isConfig(path) || isNamedLikeTest(path));
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { CheckSpec } from "../bench/task_schema.ts";
-import { isCode, isTestCode } from "../languages/file_kinds.ts";
+import { isCode } from "../languages/file_kinds.ts";
 import { quotient } from "../stats/summary.ts";
 import { allEnded } from "../system/all_ended.ts";
 import type { MetricContext, ReportedTest } from "./context.ts";
 import { defineMetric } from "./metric.ts";
-import { pathsOf, undone } from "./work/variants.ts";
+import { touchedPaths, undone } from "./work/work.ts";
 
 const newTestsSchema = z.looseObject({
   /** The tests that pass on the worker's result, and that the base does not have. */
@@ -33,10 +33,10 @@ function passing(tests: readonly ReportedTest[]): string[] {
 async function judgeNewTests(context: MetricContext): Promise<NewTests | null> {
   const { task: { suite }, suiteTests, milestones, run, work } = context;
   if (!suite || !suiteTests || !run || !milestones.at(-1)!.passed) return null;
-  const changed = pathsOf(work);
-  if (!changed.some(isTestCode)) return { added: 0, pass_either_way: [] };
+  const changed = touchedPaths(work);
+  if (!changed.some(work.isTest)) return { added: 0, pass_either_way: [] };
 
-  const source = changed.filter((path) => isCode(path) && !isTestCode(path));
+  const source = changed.filter((path) => isCode(path) && !work.isTest(path));
   const atBase = testsWithout(changed, { context, suite });
   // Two suites that share a loopback could want the same port.
   if (!context.ownLoopback) await atBase;

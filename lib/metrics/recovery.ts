@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { meanOfKnown, quotient, sumIfKnown } from "../stats/summary.ts";
 import type { TurnRecord } from "../store/ledger.ts";
 import { sourceMatcher } from "../store/source_files.ts";
-import { meanOfKnown, quotient, sumIfKnown } from "../stats/summary.ts";
+import { changedPaths, type GitTree, isSameIn } from "../system/git/tree.ts";
 import { defineMetric, measured, type RunSpend } from "./metric.ts";
-import { touchedPaths, type Tree, treeAt } from "./work/snapshots.ts";
-import { milestoneChange } from "./work/work.ts";
+import { milestoneChange, readableTree } from "./work/work.ts";
 
 type Turn = Pick<TurnRecord, "source" | "usd" | "files" | "milestone">;
 
@@ -30,14 +30,14 @@ export function recoveryCost(
  */
 export function duplicatedWork(
   turns: readonly Turn[],
-  trees: { start: Tree; killed: Tree; end: Tree },
+  trees: { start: GitTree; killed: GitTree; end: GitTree },
   isSource: (path: string) => boolean,
 ): number | null {
-  const inherited = touchedPaths(trees.start, trees.killed)
-    .filter((path) => isSource(path) && trees.killed.has(path));
+  const inherited = changedPaths(trees.start, trees.killed)
+    .filter((path) => isSource(path) && trees.killed.entries.has(path));
   const rewritten = new Set(turns.flatMap((turn) => turn.files));
   const duplicated = inherited
-    .filter((path) => rewritten.has(path) && trees.killed.get(path) === trees.end.get(path));
+    .filter((path) => rewritten.has(path) && isSameIn(path, trees.killed, trees.end));
   return quotient(duplicated.length, inherited.length);
 }
 
@@ -64,7 +64,11 @@ export const recovery = defineMetric({
     const turns = run && recoveryTurns(run.turns);
     if (!turns || !run.killedAt) return { uninterrupted_task };
     const { before, after } = milestoneChange(work, turns[0].milestone);
-    const trees = { start: before, killed: await treeAt(work.repo, run.killedAt), end: after };
+    const trees = {
+      start: before,
+      killed: await readableTree(work.repo, run.killedAt),
+      end: after,
+    };
     return {
       uninterrupted_task,
       duplicated_work: duplicatedWork(turns, trees, sourceMatcher(task.source)),

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { duplicatedWork, recoveryCost, recoveryTurns } from "./recovery.ts";
 
-const tree = (blobs: Record<string, string>) => new Map(Object.entries(blobs));
+const tree = (ids) => ({
+  entries: new Map(Object.entries(ids).map(([path, id]) => [path, { id }])),
+});
 const killed = { source: "task" as const, usd: 1, files: ["a", "b", "c", "notes"] };
 const restart = { source: "restart" as const, usd: 0.5, files: ["a", "b", "d", "notes"] };
 

@@ -1,6 +1,7 @@
 import { dirname, join, relative } from "@std/path";
 import { exists, isFolder, isInside, realPath, statOf } from "../system/files.ts";
-import { gitList, initRepo, tryGit, workTreeFlags } from "../system/git/git.ts";
+import { gitList, tryGit, workTreeFlags } from "../system/git/git.ts";
+import { initRepo } from "../system/git/repo.ts";
 import { tempFolder } from "../system/places.ts";
 import type { PackContents } from "./contents.ts";
 import { EXTRAS, isPlugin, PLUGIN_FILE, tableFiles } from "./plugin.ts";

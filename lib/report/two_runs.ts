@@ -1,12 +1,12 @@
 // Two runs side by side, for the report and for `show RUN RUN`.
 
-import { byName, distinct } from "../system/collections.ts";
 import type { CostBasis, Run } from "../analysis/dataset/dataset.ts";
-import { listed } from "../system/wording.ts";
 import { FAILURE_WORDS } from "../store/failure.ts";
-import { fileDiffs } from "../system/git/diff.ts";
 import { sourceMatcher } from "../store/source_files.ts";
 import { StoredRun } from "../store/stored_run.ts";
+import { byName, distinct } from "../system/collections.ts";
+import { hunksAsText, readPatch } from "../system/git/diff.ts";
+import { listed } from "../system/wording.ts";
 import { type Block, type Inline, section, type Table } from "./document.ts";
 import { money, NONE, show, time } from "./figures.ts";
 import { readExcerpt } from "./sections/excerpt.ts";
@@ -53,7 +53,8 @@ export function twoRunsTable(runs: TwoRuns, basis: CostBasis): Table {
 
 function changedFiles({ stored }: Run): Map<string, string> {
   const { whole } = new StoredRun(stored!.folder, stored!.meta);
-  return fileDiffs(readExcerpt(whole.paths.diff) ?? "");
+  const files = readPatch(readExcerpt(whole.paths.diff) ?? "");
+  return new Map(files.map((file) => [file.path, hunksAsText(file)]));
 }
 
 /** The diffs of the files in which the runs differ, with shared source files first. */

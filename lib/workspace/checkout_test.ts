@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
 import { walk, writeText } from "../system/files.ts";
-import { git, initRepo } from "../system/git/git.ts";
+import { git } from "../system/git/git.ts";
+import { initRepo } from "../system/git/repo.ts";
 import { tempFolder } from "../system/places.ts";
 import { borrowingRepo, checkOut, exclude, layOver } from "./checkout.ts";
 

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "@std/path";
 import type { SetupSpec } from "../bench/task_schema.ts";
 import { isInside } from "../system/files.ts";
-import { git, gitList } from "../system/git/git.ts";
+import { treeAt } from "../system/git/tree.ts";
 import { globMatcher } from "../system/globs.ts";
 import { hashValue } from "../system/hash.ts";
 import { parseLine } from "../system/lines.ts";
@@ -26,14 +26,11 @@ interface Source {
 
 async function readKey(setup: SetupSpec, source: Source): Promise<string> {
   const matches = globMatcher(setup.files);
-  // Each is ["MODE TYPE ID", path].
-  const entries = (await gitList(source.gitDir, ["ls-tree", "-r", "-z", source.commit]))
-    .map((entry) => entry.split("\t"));
+  const tree = await treeAt(source.gitDir, source.commit);
+  const entries = [...tree.entries].map(([path, { mode, id }]) => [`${mode} ${id}`, path]);
   const parts = [];
   for (const [head, path] of entries.filter(([, path]) => matches(path))) {
-    const text = LISTS_PACKAGES.test(path)
-      ? await git(source.gitDir, ["cat-file", "blob", head.split(" ")[2]])
-      : "";
+    const text = LISTS_PACKAGES.test(path) ? await tree.read(path) : "";
     const manifest = basename(path) === "package.json" && parseLine(text);
     parts.push([
       path,

@@ -3,15 +3,15 @@ import type { Task } from "../bench/task.ts";
 import type { Solution } from "../bench/task_schema.ts";
 import { UsageError } from "../system/errors.ts";
 import { isFolder } from "../system/files.ts";
-import { readUserText } from "../system/user_text.ts";
 import { git, tryGit } from "../system/git/git.ts";
-import { writeCommit } from "../system/git/commit.ts";
+import { commitIndex } from "../system/git/repo.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
+import { readUserText } from "../system/user_text.ts";
 import { borrowingRepo } from "./checkout.ts";
+import { wholeSolution } from "./image/whole_solution.ts";
 import { solutionAsPatch } from "./solution_folder.ts";
 import { taskRepo } from "./task_repo.ts";
-import { wholeSolution } from "./image/whole_solution.ts";
 
 /** Work to be scored: a bare repo with the base commit and the state after each milestone. */
 export interface Submission {
@@ -75,9 +75,8 @@ export async function patchedSubmission(
         state = solution.state;
         if (solution.patch) await applyToIndex(gitDir, solution.patch);
       }
-      const tree = await git(gitDir, ["write-tree"]);
       const parent = snapshots.at(-1) ?? repo.commit;
-      snapshots.push(writeCommit(gitDir, { tree, parents: [parent], message: "Solution" }));
+      snapshots.push(await commitIndex(gitDir, { parents: [parent], message: "Solution" }));
     }
     const isReference = JSON.stringify(patches) === JSON.stringify(referencePatches(task));
     return {

@@ -4,8 +4,9 @@ import type { Task } from "../bench/task.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError } from "../system/errors.ts";
 import { exists, makeFolder } from "../system/files.ts";
-import { git, initRepo, isGitUrl, tryGit } from "../system/git/git.ts";
-import { entriesOf, SUBMODULE_MODE } from "../system/git/commit.ts";
+import { git, isGitUrl, tryGit } from "../system/git/git.ts";
+import { initRepo } from "../system/git/repo.ts";
+import { SUBMODULE_MODE, treeAt } from "../system/git/tree.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { clearWay } from "./checkout.ts";
@@ -24,7 +25,8 @@ interface Parent {
 }
 
 export async function submodulesAt(gitDir: string, commit: string): Promise<Submodule[]> {
-  return [...await entriesOf(gitDir, commit)]
+  const { entries } = await treeAt(gitDir, commit);
+  return [...entries]
     .filter(([, { mode }]) => mode === SUBMODULE_MODE)
     .map(([path, { id }]) => ({ path, commit: id }));
 }

@@ -3,19 +3,12 @@ import type { Task } from "../bench/task.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { remove, walk } from "../system/files.ts";
-import {
-  git,
-  gitList,
-  initRepo,
-  isGitUrl,
-  nulList,
-  tryGit,
-  workTreeFlags,
-} from "../system/git/git.ts";
+import { git, gitList, isGitUrl, nulList, tryGit, workTreeFlags } from "../system/git/git.ts";
+import { initRepo } from "../system/git/repo.ts";
 import { globMatcher } from "../system/globs.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
-import { announce } from "../system/progress.ts";
 import { tempFolder } from "../system/places.ts";
+import { announce } from "../system/progress.ts";
 import { lastLines } from "../system/shell.ts";
 import { gather } from "./gather.ts";
 import { trackedFiles } from "./image/whole_container.ts";

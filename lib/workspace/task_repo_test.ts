@@ -3,7 +3,8 @@ import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
 import { UsageError } from "../system/errors.ts";
 import { walk, writeText } from "../system/files.ts";
-import { git, initRepo } from "../system/git/git.ts";
+import { git } from "../system/git/git.ts";
+import { initRepo } from "../system/git/repo.ts";
 import { tempFolder } from "../system/places.ts";
 import { taskRepo } from "./task_repo.ts";
 

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { packBench } from "../../tools/pack_bench.ts";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { copyFiles, exists, namesIn } from "../../lib/system/files.ts";
-import { git, gitList, initRepo } from "../../lib/system/git/git.ts";
+import { git, gitList } from "../../lib/system/git/git.ts";
+import { initRepo } from "../../lib/system/git/repo.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
 import { runTool } from "../../lib/system/shell.ts";
 import { VERSION } from "../../lib/system/version.ts";
+import { packBench } from "../../tools/pack_bench.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
 
 /** The flags that the manual gives for this kind of source. */

@@ -3,8 +3,8 @@
 import { z } from "zod";
 import { defineMetric, measured } from "../../lib/metrics/metric.ts";
 import { METRICS } from "../../lib/metrics/registry.ts";
-import { changedFiles, readFiles, touchedPaths } from "../../lib/metrics/work/snapshots.ts";
-import { wholeChange } from "../../lib/metrics/work/work.ts";
+import { changedFiles, undone, wholeChange } from "../../lib/metrics/work/work.ts";
+import { changedPaths, readFiles } from "../../lib/system/git/tree.ts";
 import { main } from "../../main.ts";
 
 const todos = defineMetric({
@@ -13,7 +13,7 @@ const todos = defineMetric({
   fields: z.object({ files_with_todos: measured }),
 
   async measure({ work }, { todoMark }) {
-    const files = await changedFiles(work.repo, wholeChange(work));
+    const files = await changedFiles(wholeChange(work));
     return { files_with_todos: files.filter(({ after }) => after.includes(todoMark)).length };
   },
 
@@ -27,9 +27,9 @@ const undone = defineMetric({
 
   async measure({ task, work, withReference, openVariant }) {
     const paths = await withReference(({ trees }) =>
-      Promise.resolve(touchedPaths(trees[0], trees[1]))
+      Promise.resolve(changedPaths(trees[0], trees[1]))
     );
-    using variant = await openVariant(task.suite, await readFiles(work.repo, work.trees[0], paths));
+    using variant = await openVariant(task.suite, await readFiles(work.trees[0], paths));
     const { tests } = await variant.run();
     return { undone: tests.map(({ name, outcome }) => `${outcome}: ${name}`) };
   },

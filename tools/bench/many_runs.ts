@@ -2,7 +2,8 @@ import { join } from "@std/path";
 import { cachedFolder } from "../../lib/system/cache.ts";
 import { pickVariables } from "../../lib/system/environment.ts";
 import { remove, writeJson, writeText } from "../../lib/system/files.ts";
-import { git, initRepo } from "../../lib/system/git/git.ts";
+import { git } from "../../lib/system/git/git.ts";
+import { initRepo } from "../../lib/system/git/repo.ts";
 import { npmTool } from "../../lib/system/npm_tool.ts";
 import { type Context, execute, type Figure, medians, timed } from "./measure.ts";
 

@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import { makeFolder, remove, writeText } from "../../lib/system/files.ts";
-import { git, initRepo } from "../../lib/system/git/git.ts";
+import { git } from "../../lib/system/git/git.ts";
+import { initRepo } from "../../lib/system/git/repo.ts";
 import { type Context, execute, type Figure, medians, peakMegabytes, timed } from "./measure.ts";
 
 const OLD_MODULES = 12;

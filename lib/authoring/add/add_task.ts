@@ -188,7 +188,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   const brief = drafts.brief(requirements);
   writeText(join(root, files.brief), brief);
   const faults = faultsOf({ prompt, brief }, drafts.code);
-  const labels = await labelsFor(change, { isTest: layout.isTest, code: drafts.code });
+  const labels = labelsFor(change, { isTest: layout.isTest, code: drafts.code });
   const file = {
     $schema: "../schemas/task.schema.json",
     title: drafts.title,

@@ -2,7 +2,7 @@
 import { NAME_PATTERN } from "../../bench/fields.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import { groupBy } from "../../system/group_by.ts";
-import { type Edit, editsBetween, linesOf, sourceEdits } from "../change/edits.ts";
+import { type Edit, linesOf, sourceEdits } from "../change/edits.ts";
 import { stemOf } from "../change/mentions.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import type { ChangedCode } from "../fairness/changed_code.ts";
@@ -59,15 +59,15 @@ function isExtension({ isPublic, isNew, words }: NeededDeclaration): boolean {
   return isPublic && (isNew || words.length > 0);
 }
 
-export async function labelsFor(
+export function labelsFor(
   change: ShippedChange,
   { isTest, code }: { isTest: (path: string) => boolean; code: ChangedCode },
-): Promise<string[]> {
+): string[] {
   const { paths } = change.trees.result;
   return labelsOf({
     message: change.message,
     extendsInterface: interfaceOf(code).declarations.some(isExtension),
-    source: sourceEdits(await editsBetween(change.gitDir, change), isTest),
+    source: sourceEdits(change.edits, isTest),
     files: paths.filter((path) => isCode(path) && !isTest(path)),
   });
 }

@@ -1,23 +1,7 @@
 import { isCode } from "../../languages/file_kinds.ts";
-import { gitList, type GitOptions } from "../../system/git/git.ts";
+import type { FileChange } from "../../system/git/diff.ts";
 
-export interface Edit {
-  path: string;
-  /** Added and removed. Zero for a binary file. */
-  lines: number;
-}
-
-export async function editsBetween(
-  repo: string,
-  { base, commit }: { base: string; commit: string },
-  options?: GitOptions,
-): Promise<Edit[]> {
-  const args = ["diff-tree", "-r", "-z", "--numstat", "--no-renames", base, commit];
-  return (await gitList(repo, args, options)).map((entry) => {
-    const [added, removed, ...path] = entry.split("\t");
-    return { path: path.join("\t"), lines: Number(added) + Number(removed) || 0 };
-  });
-}
+export type Edit = Pick<FileChange, "path" | "lines">;
 
 /** The edits to code that is no test. */
 export function sourceEdits(edits: readonly Edit[], isTest: (path: string) => boolean): Edit[] {

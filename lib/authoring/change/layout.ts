@@ -1,6 +1,4 @@
 import { dirname, join } from "@std/path";
-import { TestFiles } from "../../languages/test_files.ts";
-import { configGlobs } from "../../languages/config_files.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import {
   inlineChanges,
@@ -8,33 +6,19 @@ import {
   sourceOfInlineTests,
   splitSource,
 } from "../../languages/inline_tests.ts";
-import { LANGUAGES } from "../../languages/registry.ts";
+import { TEST_FOLDERS, TestFiles, USUAL_TESTS } from "../../languages/test_files.ts";
 import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
+import { folderTree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { Refusal } from "../refusal.ts";
 import type { ShippedChange } from "./shipped_change.ts";
-
-/** Tests, and the fixtures and snapshots that go with them. */
-const TEST_FOLDERS = [
-  "**/{test,tests,spec,__tests__,__snapshots__,__mocks__,__fixtures__,testdata}/**",
-  "t/**",
-];
-const USUAL_TESTS = [
-  ...TEST_FOLDERS,
-  "**/*[._-]{test,spec,test-d}.*",
-  "**/test_*",
-  "{test,tests}.*",
-  ...LANGUAGES.flatMap(({ testFiles = [] }) => testFiles),
-];
-
-export const isUsualTest = globMatcher(USUAL_TESTS);
 
 const SIGN_OF_TESTS =
   /assert|expect|pytest|unittest|\btesting\b|\b(describe|it|test|ok)\s*[(.'"]|def test|@Test/;
 
 export interface Layout {
-  testGlobs: string[];
+  testGlobs: readonly string[];
   isTest: (path: string) => boolean;
   /** The test files that the change adds or edits. Inline tests count as a file of their own. */
   tests: string[];
@@ -61,31 +45,18 @@ function sourceGlobs(paths: readonly string[]): string[] {
   return [...new Set(code.map(topGlob))].sort();
 }
 
-/**
- * The files of a change that are named like tests, though they hold none and the product uses them.
- */
-async function misnamedSource(change: ShippedChange): Promise<string[]> {
-  const { gitDir } = change;
-  const base = { ...change.trees.base, id: change.base };
-  const result = { ...change.trees.result, id: change.commit };
-  const overlay = { paths: change.written.filter(isUsualTest), read: result.read };
-  const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
-  const tests = new TestFiles({ gitDir, base, result, overlay, restore: USUAL_TESTS, isConfig });
-  const source = [];
-  for (const path of overlay.paths) {
-    if (await tests.hidesSource(path)) source.push(path);
-  }
-  return source;
-}
-
 /** Tells a change's tests from its code. */
 export async function layoutOf(
   change: ShippedChange,
-  testGlobs: string[] = USUAL_TESTS,
+  testGlobs: readonly string[] = USUAL_TESTS,
 ): Promise<Layout> {
-  const isNamed = globMatcher(testGlobs);
-  const misnamed = testGlobs === USUAL_TESTS ? await misnamedSource(change) : [];
-  const isTest = (path: string): boolean => isNamed(path) && !misnamed.includes(path);
+  const project = {
+    ...change.trees,
+    overlay: folderTree(),
+    isShipped: true,
+    globs: testGlobs,
+  };
+  const isTest = await new TestFiles(project).sortChanged();
   const tests = change.written.filter(isTest);
   const sources = change.written.filter((path) => !isTest(path));
   const inline = await inlineChanges(change.trees, sources);

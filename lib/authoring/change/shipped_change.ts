@@ -1,10 +1,11 @@
 import { basename, dirname } from "@std/path";
 import { BlockedError, UsageError } from "../../system/errors.ts";
 import { isFolder, realPath } from "../../system/files.ts";
-import { git, gitList, initRepo, isGitUrl, tryGit } from "../../system/git/git.ts";
+import { changesBetween, type FileChange } from "../../system/git/diff.ts";
+import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
+import { initRepo } from "../../system/git/repo.ts";
+import { type GitTree, treeAt } from "../../system/git/tree.ts";
 import { lastLines } from "../../system/shell.ts";
-import type { Trees } from "../../languages/language.ts";
-import { treeAt } from "../../system/git/tree.ts";
 
 /** A commit of the user's, fetched into a repo of our own. Theirs is only read. */
 export interface ShippedChange {
@@ -15,10 +16,11 @@ export interface ShippedChange {
   commit: string;
   isMerge: boolean;
   message: string;
+  edits: FileChange[];
   /** Added or changed. */
   written: string[];
   deleted: string[];
-  trees: Trees;
+  trees: { base: GitTree; result: GitTree };
 }
 
 export async function resolveCommit(repo: string, name: string): Promise<string | null> {
@@ -87,9 +89,7 @@ export async function fetchChange(
         "Give a later commit, or deepen the clone if it is shallow.",
     );
   }
-  const diff = ["diff-tree", "-r", "-z", "--name-only", "--no-renames"];
-  const changed = (filter: string): Promise<string[]> =>
-    gitList(gitDir, [...diff, `--diff-filter=${filter}`, base, commit]);
+  const edits = await changesBetween(gitDir, [base, commit]);
   const message = await git(gitDir, ["log", "-1", "--format=%B", commit]);
   return {
     gitDir,
@@ -98,9 +98,9 @@ export async function fetchChange(
     commit,
     isMerge: merged.length > 0,
     message,
-    // A small letter leaves that kind of change out.
-    written: await changed("d"),
-    deleted: await changed("D"),
+    edits,
+    written: edits.filter(({ mode }) => mode !== null).map(({ path }) => path),
+    deleted: edits.filter(({ mode }) => mode === null).map(({ path }) => path),
     trees: { base: await treeAt(gitDir, base), result: await treeAt(gitDir, commit) },
   };
 }

@@ -1,11 +1,12 @@
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
-import { isCode, isTestCode } from "../../languages/file_kinds.ts";
+import { isCode } from "../../languages/file_kinds.ts";
 import { liesIn, type Outline, partOf, type Span } from "../../languages/outline/outline.ts";
 import { readOutline, wordsIn } from "../../languages/outline/read_outline.ts";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { walk } from "../../system/files.ts";
-import { gitList, tryGit } from "../../system/git/git.ts";
-import { treeAt } from "../../system/git/tree.ts";
+import { tryGit } from "../../system/git/git.ts";
+import { changedPaths, treeAt } from "../../system/git/tree.ts";
 import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 
@@ -80,7 +81,7 @@ async function parseAll(
   for (const { path, isTest, before, after } of files) {
     if (after.length > MAX_CHARACTERS) continue;
     const file = { path, before: await parse(path, before), after: await parse(path, after) };
-    const hasBoth = file.after.inlineTests.length > 0 && !isTestCode(path);
+    const hasBoth = file.after.inlineTests.length > 0 && !isNamedLikeTest(path);
     if (hasBoth) {
       sources.push(sideOf(file, "source"));
       tests.push(sideOf(file, "tests"));
@@ -121,9 +122,9 @@ export async function codeOfTask(task: Task): Promise<ChangedCode | null> {
 
   const folder = join(task.root, overlay);
   const hidden = walk(folder).filter((path) => Deno.lstatSync(join(folder, path)).isFile);
-  const diff = ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", base, solved];
+  const written = changedPaths(before, after).filter((path) => after.entries.has(path));
   const files = [];
-  for (const path of new Set([...hidden, ...await gitList(gitDir, diff)].filter(isCode))) {
+  for (const path of new Set([...hidden, ...written].filter(isCode))) {
     const isTest = hidden.includes(path);
     const text = isTest ? Deno.readTextFileSync(join(folder, path)) : await after.read(path);
     files.push({ path, isTest, before: await before.read(path), after: text });

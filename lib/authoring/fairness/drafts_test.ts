@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { scratch } from "../../../tests/support/flowbench.ts";
 import { repoWith } from "../../../tests/support/repos.ts";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { git } from "../../system/git/git.ts";
-import { isUsualTest } from "../change/layout.ts";
 import { fetchChange } from "../change/shipped_change.ts";
 import { draftTexts } from "./drafts.ts";
 import { needingPrivateNames } from "./private_names.ts";
@@ -19,7 +19,7 @@ async function draft(start, change, { message = "Change it", mergedAs = "" } = {
     : commits[1];
   await git(path, ["reset", "-q", "--hard", commit]);
   const shipped = await fetchChange(scratch("git"), { repo: path, commit });
-  const drafts = await draftTexts(shipped, { isTest: isUsualTest });
+  const drafts = await draftTexts(shipped, { isTest: isNamedLikeTest });
   const faults = (prompt = drafts.prompt) => faultsOf({ prompt, brief: "" }, drafts.code);
   const dropped = (...names) =>
     needingPrivateNames(names.map((name) => ({ name, group: "all" })), {

@@ -1,8 +1,9 @@
-import { inlineChanges, mayHoldInlineTests } from "../../languages/inline_tests.ts";
-import { treeAt } from "../../system/git/tree.ts";
+import { inlineChanges } from "../../languages/inline_tests.ts";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
+import { changesBetween, type FileChange } from "../../system/git/diff.ts";
+import { readFileAt, type Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
-import { editsBetween, linesOf, sourceEdits } from "../change/edits.ts";
-import { isUsualTest } from "../change/layout.ts";
+import { linesOf, sourceEdits } from "../change/edits.ts";
 import { AS_USER, branchesWithin, type Commit, type History } from "./history.ts";
 import type { Rejection } from "./reasons.ts";
 
@@ -17,15 +18,20 @@ export interface Criteria {
 /** A feature's branch may take in one other. A release branch takes in many. */
 const MOST_BRANCHES = 1;
 
+/** It reads only the changed files, since a partial clone would fetch each one that is listed. */
 async function hasInlineChanges(
   { folder }: History,
   { id, parents }: Commit,
-  paths: readonly string[],
+  edits: readonly FileChange[],
 ): Promise<boolean> {
-  if (!paths.some(mayHoldInlineTests)) return false;
-  const base = await treeAt(folder, parents[0], AS_USER);
-  const result = await treeAt(folder, id, AS_USER);
-  return (await inlineChanges({ base, result }, paths)).length > 0;
+  const sideAt = (commit: string, side: "oldMode" | "mode"): Tree => {
+    const paths = edits.filter((edit) => edit[side] !== null).map(({ path }) => path);
+    const read = async (path: string): Promise<string> =>
+      paths.includes(path) ? await readFileAt({ gitDir: folder, commit }, path, AS_USER) : "";
+    return { paths, read };
+  };
+  const trees = { base: sideAt(parents[0], "oldMode"), result: sideAt(id, "mode") };
+  return (await inlineChanges(trees, trees.base.paths)).length > 0;
 }
 
 /** Why a commit is not worth building, going by its diff alone. Null if it is. */
@@ -36,16 +42,15 @@ export async function screen(
 ): Promise<Rejection | null> {
   const [base] = commit.parents;
   if (!base) return { reason: "no_parent" };
-  const edits = await editsBetween(history.folder, { base, commit: commit.id }, AS_USER);
-  const isTest = testFiles ? globMatcher(testFiles) : isUsualTest;
+  const edits = await changesBetween(history.folder, [base, commit.id], AS_USER);
+  const isTest = testFiles ? globMatcher(testFiles) : isNamedLikeTest;
   const source = sourceEdits(edits, isTest);
   if (source.length === 0) return { reason: "no_source" };
   if (paths) {
     const isWanted = globMatcher(paths.flatMap((path) => [path, `${path}/**`]));
     if (!source.some(({ path }) => isWanted(path))) return { reason: "outside_path" };
   }
-  const changed = edits.map(({ path }) => path);
-  if (!changed.some(isTest) && !await hasInlineChanges(history, commit, changed)) {
+  if (!edits.some(({ path }) => isTest(path)) && !await hasInlineChanges(history, commit, edits)) {
     return { reason: "no_tests" };
   }
   const lines = linesOf(source);

@@ -1,14 +1,12 @@
 // A change edits a few test files, and the whole suite is slow. So those files are run alone.
 import { basename, dirname, extname, join } from "@std/path";
+import { isCode, isConfig } from "../../languages/file_kinds.ts";
+import { languageOf, languageOfTests, withTestFiles } from "../../languages/registry.ts";
 import { testId, type TestResult } from "../../languages/results/test_identity.ts";
-import { configGlobs } from "../../languages/config_files.ts";
-import { isCode } from "../../languages/file_kinds.ts";
-import { languageOf, languageOfTests, LANGUAGES, withTestFiles } from "../../languages/registry.ts";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
 import type { Tree } from "../../system/git/tree.ts";
-import { globMatcher } from "../../system/globs.ts";
 import { groupBy } from "../../system/group_by.ts";
-import { isUsualTest } from "../change/layout.ts";
 
 /** The test files that a change touches. */
 export interface ChangedTests {
@@ -21,8 +19,6 @@ export interface ChangedTests {
   /** What `files` report when they run alone on the reference. None if the runner cannot do so. */
   tests: TestResult[];
 }
-
-export const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
 
 /**
  * The test file that a file of data is named after, as `__snapshots__/a.test.js.snap` is after
@@ -53,7 +49,7 @@ export function commandForFiles(command: string, files: readonly string[]): stri
 /** Whether a file holds tests and is no helper, so that it cannot sway the tests of other files. */
 export function standsAlone(path: string, reported: readonly TestResult[]): boolean {
   if (!isCode(path) || isConfig(path)) return false;
-  return isUsualTest(basename(path)) ||
+  return isNamedLikeTest(basename(path)) ||
     reported.some(({ file, group }) => file === path || filesOfGroup(group).includes(path));
 }
 

@@ -3,8 +3,10 @@ import type { CheckSpec } from "../../bench/task_schema.ts";
 import { type CheckCopy, type CheckResult, openCopy } from "../../finalize/checks/run_check.ts";
 import { snapshotDependencies } from "../../finalize/copy/snapshot_dependencies.ts";
 import type { TestResult } from "../../languages/results/test_identity.ts";
-import { git, gitList } from "../../system/git/git.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
+import { git, nulList } from "../../system/git/git.ts";
+import { commitIndex } from "../../system/git/repo.ts";
+import { indexInfo, treeAt } from "../../system/git/tree.ts";
 import { patchedSubmission, referencePatches, type Submission } from "../../workspace/solutions.ts";
 
 export type Side = "base" | "reference";
@@ -34,15 +36,14 @@ async function mixedCommit(
   { onto, from, paths }: { onto: string; from: string; paths: readonly string[] },
 ): Promise<string> {
   const wanted = new Set(paths);
-  const entries = await gitList(gitDir, ["ls-tree", "-r", "-z", from]);
+  const { entries } = await treeAt(gitDir, from);
   const lines = [
     ...paths.map((path) => `${NO_FILE}\t${path}`),
-    ...entries.filter((entry) => wanted.has(entry.slice(entry.indexOf("\t") + 1))),
+    ...[...entries].filter(([path]) => wanted.has(path)).map(indexInfo),
   ];
   await git(gitDir, ["read-tree", onto]);
-  await git(gitDir, ["update-index", "-z", "--index-info"], { input: `${lines.join("\0")}\0` });
-  const tree = await git(gitDir, ["write-tree"]);
-  return await git(gitDir, ["commit-tree", tree, "-p", onto, "-m", "Experiment"]);
+  await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(lines) });
+  return await commitIndex(gitDir, { parents: [onto], message: "Experiment" });
 }
 
 /** Runs a task's oracle as scoring does, on any mix of its base and its reference. */

@@ -2,16 +2,16 @@ import { join } from "@std/path";
 import { buildTask, type Task } from "../../bench/task.ts";
 import { taskFileSchema } from "../../bench/task_schema.ts";
 import type { CheckResult } from "../../finalize/checks/run_check.ts";
+import { editsInlineTests, inlineChanges } from "../../languages/inline_tests.ts";
 import { passChecker, type TestResult } from "../../languages/results/test_identity.ts";
 import { parseTap } from "../../languages/results/test_report.ts";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { lastLines } from "../../system/shell.ts";
-import { isTestCode } from "../../languages/file_kinds.ts";
-import { editsInlineTests, inlineChanges } from "../../languages/inline_tests.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { lendRepo, taskRepo } from "../../workspace/task_repo.ts";
-import { exportFiles, isUsualTest } from "../change/layout.ts";
+import { exportFiles } from "../change/layout.ts";
 import { Refusal, type RefusalReason } from "../refusal.ts";
 import {
   type ChangedTests,
@@ -24,11 +24,11 @@ import {
 } from "./changed_tests.ts";
 import { Lab, testsOf } from "./experiment.ts";
 import { ownSuite, soundChecks } from "./own_checks.ts";
-import type { Trial, Tried } from "./trial.ts";
 import { privateTests } from "./private_tests.ts";
 import { repeatTests } from "./repeat_tests.ts";
 import { candidatesIn, findSupport, type Support } from "./support_files.ts";
 import { describeLeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
+import type { Trial, Tried } from "./trial.ts";
 
 const TRIAL_SECONDS = 1800;
 
@@ -157,7 +157,7 @@ async function sortOutcomes(
   const tests = namedTests(first.reference);
   // The layout has sorted the files that the change writes. The others go by their names.
   const isOldTest = (path: string): boolean =>
-    !change.written.includes(path) && (isUsualTest(path) || isTestCode(path));
+    !change.written.includes(path) && isNamedLikeTest(path);
   const inline = await inlineChanges(change.trees, change.written);
   const isTest = (path: string): boolean =>
     isGiven(path) || isOldTest(path) || inline.some((file) => file.path === path);

@@ -2,13 +2,14 @@
 
 import type { Run } from "../../analysis/dataset/dataset.ts";
 import type { Task } from "../../bench/task.ts";
+import { testsInWork } from "../../languages/test_files.ts";
 import { fileRoles } from "../../metrics/footprint/file_roles.ts";
-import { fileDiffs } from "../../system/git/diff.ts";
 import { StoredRun } from "../../store/stored_run.ts";
-import { readTextIfAny } from "../../system/files.ts";
-import { git } from "../../system/git/git.ts";
-import { treeAt } from "../../system/git/tree.ts";
 import { UsageError } from "../../system/errors.ts";
+import { readTextIfAny } from "../../system/files.ts";
+import { hunksAsText, readPatch } from "../../system/git/diff.ts";
+import { git } from "../../system/git/git.ts";
+import { changedPaths, treeAt } from "../../system/git/tree.ts";
 import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
 
 export interface ChangedFile {
@@ -37,19 +38,26 @@ export async function subjectOf(task: Task): Promise<Subject> {
   using solution = await patchedSubmission(task, referencePatches(task));
   const { gitDir, base, snapshots } = solution;
   const referenceDiff = await git(gitDir, ["diff", "--no-renames", base, snapshots.at(-1)!]);
+  const trees = {
+    base: await treeAt(gitDir, base),
+    result: await treeAt(gitDir, snapshots.at(-1)!),
+  };
   const roleOf = fileRoles({
-    base: new Set((await treeAt(gitDir, base)).paths),
-    expected: new Set(fileDiffs(referenceDiff).keys()),
+    base: new Set(trees.base.paths),
+    expected: new Set(changedPaths(trees.base, trees.result)),
     source: task.source,
+    isTest: await testsInWork(task, trees),
   });
   const changeIn = (diff: string): Change =>
-    [...fileDiffs(diff)]
+    readPatch(diff)
       // A workflow keeps its own things in dot-folders.
-      .filter(([path]) => !path.startsWith(".") && ["source", "test"].includes(roleOf(path)))
-      .map(([path, hunks]) => ({
-        path,
-        isTest: roleOf(path) === "test",
-        lines: hunks.trimEnd().split("\n").map((line) => line.replace(HUNK_RANGE, "@@")),
+      .filter(({ path }) => !path.startsWith(".") && ["source", "test"].includes(roleOf(path)))
+      .map((file) => ({
+        path: file.path,
+        isTest: roleOf(file.path) === "test",
+        lines: hunksAsText(file).trimEnd().split("\n").map((line) =>
+          line.replace(HUNK_RANGE, "@@")
+        ),
       }));
   const request = task.milestones.map(({ prompt }) => prompt.trim()).join("\n\n");
   return { task: task.name, request, reference: changeIn(referenceDiff), changeIn };

@@ -1,11 +1,12 @@
 import { languageOf } from "../../languages/registry.ts";
+import { type CodeLine, moduleName, refersTo } from "../../languages/test_files.ts";
+import { readPatch } from "../../system/git/diff.ts";
 import { git } from "../../system/git/git.ts";
 import { REDACTED } from "../../system/secrets.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { overwritesFor, type Work } from "../copy/overwrites.ts";
-import { missingProgram } from "./run_check.ts";
 import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
-import { type CodeLine, moduleName, refersTo } from "../../languages/test_files.ts";
+import { missingProgram } from "./run_check.ts";
 
 const MOST_NAMED = 10;
 
@@ -31,20 +32,10 @@ async function ignoredSource({ submission, snapshot }: Work): Promise<string[]> 
 async function addedCode(
   change: { gitDir: string; base: string; snapshot: string },
 ): Promise<CodeLine[]> {
-  const diff = await git(change.gitDir, [
-    "diff",
-    "--no-renames",
-    "--no-prefix",
-    "-U0",
-    change.base,
-    change.snapshot,
-  ]);
-  return diff.split(/^\+\+\+ /m).slice(1).flatMap((part) => {
-    const [header, ...lines] = part.split("\n");
-    const from = header.trimEnd();
-    if (!languageOf(from)) return [];
-    return lines.filter((line) => line.startsWith("+")).map((line) => ({ from, line }));
-  });
+  const { gitDir, base, snapshot } = change;
+  const diff = await git(gitDir, ["diff", "--no-renames", "-U0", base, snapshot]);
+  return readPatch(diff).filter(({ path }) => languageOf(path))
+    .flatMap(({ path, added }) => added.map(({ text }) => ({ from: path, line: text })));
 }
 
 async function unscoredBranches({ gitDir, snapshots }: Submission): Promise<string[]> {

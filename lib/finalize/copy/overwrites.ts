@@ -3,18 +3,25 @@
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
-import type { Language } from "../../languages/language.ts";
 import { configGlobs } from "../../languages/config_files.ts";
+import { isConfig } from "../../languages/file_kinds.ts";
 import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
+import type { Language } from "../../languages/language.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
-import { readTextIfAny, walk } from "../../system/files.ts";
-import { differingPaths, entriesOf, LINK_MODE } from "../../system/git/commit.ts";
-import { type Tree, treeAt } from "../../system/git/tree.ts";
+import { TestFiles } from "../../languages/test_files.ts";
+import {
+  changedPaths,
+  folderTree,
+  type GitTree,
+  isSameIn,
+  LINK_MODE,
+  type Tree,
+  treeAt,
+} from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { withHiddenInlineTests } from "./inline_tests.ts";
 import { mergeSharedFile } from "./shared_file.ts";
-import { TestFiles } from "../../languages/test_files.ts";
 
 type Source =
   | { source: "base" | "nothing" }
@@ -32,8 +39,6 @@ export interface Work {
   submission: Submission;
   snapshot: string;
 }
-
-const isConfig = globMatcher(LANGUAGES.flatMap(configGlobs));
 
 /** A task is in a language if its `protect` or `restore` covers that language's manifest. */
 export function languagesOf({ protect, milestones }: Task): Language[] {
@@ -59,25 +64,16 @@ function shieldFor(spec: CheckSpec | OracleSpec, task: Task): (path: string) => 
   return (path) => isProtected(path) || inAnyPackage(path) || (isRestored(path) && isConfig(path));
 }
 
-function folderTree(folder: string | undefined): Tree {
-  if (!folder) return { paths: [], read: () => Promise.resolve("") };
-  const read = (path: string): Promise<string> =>
-    Promise.resolve((readTextIfAny(join(folder, path)) ?? "").replace(/^\uFEFF/, ""));
-  return { paths: walk(folder), read };
-}
-
 async function textIn(tree: Tree, path: string): Promise<string | undefined> {
   return tree.paths.includes(path) ? await tree.read(path) : undefined;
 }
 
-/** The paths that a snapshot adds, changes or deletes. */
-export async function changedPaths(
-  { submission, snapshot }: Work,
-): Promise<Map<string, { isLink: boolean }>> {
-  const before = await entriesOf(submission.gitDir, submission.base);
-  const after = await entriesOf(submission.gitDir, snapshot);
-  const paths = differingPaths(before, after);
-  return new Map(paths.map((path) => [path, { isLink: after.get(path)?.mode === LINK_MODE }]));
+/** The trees before and after the work, and the paths that it adds, changes or deletes. */
+export async function snapshotChange(
+  { submission: { gitDir, base: baseId }, snapshot }: Work,
+): Promise<{ base: GitTree; result: GitTree; changed: string[] }> {
+  const [base, result] = await Promise.all([treeAt(gitDir, baseId), treeAt(gitDir, snapshot)]);
+  return { base, result, changed: changedPaths(base, result) };
 }
 
 /** What a check sees in place of the snapshot's own files. */
@@ -85,30 +81,22 @@ export async function overwritesFor(
   spec: CheckSpec | OracleSpec,
   work: Work,
 ): Promise<Overwrite[]> {
-  const { task, submission: { gitDir, base: baseId }, snapshot } = work;
+  const { task } = work;
   const oracle: Partial<OracleSpec> = isOracle(spec) ? spec : {};
   const { restore = [], remove = [] } = oracle;
   const folder = oracle.overlay && join(task.root, oracle.overlay);
   const overlay = folderTree(folder);
   const isShielded = shieldFor(spec, task);
   const isNamed = globMatcher(restore);
-  const changed = await changedPaths(work);
-  const candidates = [...changed.keys()].filter((path) => isShielded(path) || isNamed(path))
+  const { base, result, changed } = await snapshotChange(work);
+  const candidates = changed.filter((path) => isShielded(path) || isNamed(path))
     .filter((path) => !remove.includes(path));
   const overwrites: Overwrite[] = remove.map((path) => ({ path, source: "nothing" }));
   const restoresInline = restore.length > 0 &&
     languagesOf(task).some(({ splitInlineTests }) => splitInlineTests);
   if (candidates.length === 0 && overlay.paths.length === 0 && !restoresInline) return overwrites;
 
-  const [base, result] = await Promise.all([treeAt(gitDir, baseId), treeAt(gitDir, snapshot)]);
-  const tests = new TestFiles({
-    gitDir,
-    base: { ...base, id: baseId },
-    result: { ...result, id: snapshot },
-    overlay,
-    restore,
-    isConfig,
-  });
+  const tests = new TestFiles({ base, result, overlay, globs: restore });
 
   /** Null leaves the worker's file. */
   async function overwriteOf(path: string): Promise<Overwrite | null> {
@@ -116,10 +104,10 @@ export async function overwritesFor(
     const whole: Overwrite = inOverlay
       ? { path, source: "overlay", folder }
       : { path, source: base.paths.includes(path) ? "base" : "nothing" };
-    const change = changed.get(path);
+    const isChanged = !isSameIn(path, base, result);
     if (!isShielded(path)) {
-      if (!change) return whole;
-      const isTest = inOverlay ? !await tests.hidesSource(path) : await tests.has(path);
+      if (!isChanged) return whole;
+      const isTest = inOverlay ? await tests.isTest(path) : await tests.isSurelyTest(path);
       return isTest ? whole : null;
     }
     if (await tests.inTestFolder(path)) return whole;
@@ -127,14 +115,16 @@ export async function overwritesFor(
       globMatcher(globs)(path)
     );
     // A link could lead anywhere.
-    if (!file || change?.isLink) return { ...whole, steering: Boolean(change) };
+    if (!file || isChanged && result.entries.get(path)?.mode === LINK_MODE) {
+      return { ...whole, steering: isChanged };
+    }
     const texts = { base: await textIn(base, path), worker: await textIn(result, path) };
     const withBase = await mergeSharedFile(file, { ...texts, original: texts.base }, spec.command);
     const merged = inOverlay
       ? await mergeSharedFile(file, { ...texts, original: await overlay.read(path) }, spec.command)
       : withBase;
     if (merged === "worker") return null;
-    const steering = Boolean(change) && withBase !== "worker";
+    const steering = isChanged && withBase !== "worker";
     return merged === "original"
       ? { ...whole, steering }
       : { path, source: "merged", text: merged.text, steering };
@@ -145,7 +135,7 @@ export async function overwritesFor(
     const overwrite = await overwriteOf(path);
     if (overwrite) overwrites.push(overwrite);
   }
-  const left = [...changed.keys()].filter((path) => !overwrites.some((it) => it.path === path));
+  const left = changed.filter((path) => !overwrites.some((it) => it.path === path));
   const inline = await withHiddenInlineTests(restoresInline ? left : [], { base, result, overlay });
   return [...overwrites, ...inline.map((file): Overwrite => ({ ...file, source: "merged" }))];
 }
@@ -157,6 +147,6 @@ export async function overwritesFor(
 export async function ownConfigFlags(work: Work): Promise<string[]> {
   const { suite, protect, milestones } = work.task;
   if (!suite || protect.length === 0 || milestones.some(({ oracle }) => oracle.overlay)) return [];
-  const own = [...(await changedPaths(work)).keys()].filter(globMatcher(protect)).filter(isConfig);
+  const own = (await snapshotChange(work)).changed.filter(globMatcher(protect)).filter(isConfig);
   return own.length > 0 ? [`the suite ran with the worker's changes to ${own.join(", ")}`] : [];
 }

@@ -1,15 +1,14 @@
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
-import { copyFiles, readTextIfAny, writeText } from "../../system/files.ts";
-import { gitList } from "../../system/git/git.ts";
-import { resetIndex } from "../../system/git/commit.ts";
-import { scratchRepo, writeBranch } from "../../system/git/repo.ts";
-import { clearWay } from "../../workspace/checkout.ts";
 import type { Reach } from "../../sandbox/proxy/hosts.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
-import type { Submission } from "../../workspace/solutions.ts";
+import { copyFiles, readTextIfAny, writeText } from "../../system/files.ts";
+import { git, gitList } from "../../system/git/git.ts";
+import { scratchRepo, writeBranches } from "../../system/git/repo.ts";
+import { clearWay } from "../../workspace/checkout.ts";
 import { checkOutExactly, checkOutPaths } from "../../workspace/snapshots/exact_bytes.ts";
+import type { Submission } from "../../workspace/solutions.ts";
 import { overwritesFor } from "./overwrites.ts";
 
 export interface Scoring {
@@ -57,9 +56,9 @@ export async function checkOutSnapshot(
     bare: false,
     objectFolders: objectFolders(submission),
   });
-  writeBranch(gitDir, "main", submission.base);
   await checkOutExactly(work, snapshot);
-  await resetIndex(gitDir, submission.base);
+  await writeBranches(gitDir, { main: submission.base });
+  await git(gitDir, ["read-tree", submission.base]);
   const overwrites = await overwritesFor(spec, { task, submission, snapshot });
   for (const { path } of overwrites) clearWay(work, path);
   const fromBase = overwrites.filter(({ source }) => source === "base").map(({ path }) => path);

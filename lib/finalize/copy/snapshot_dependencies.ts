@@ -1,11 +1,10 @@
 import type { SetupSpec } from "../../bench/task_schema.ts";
 import { BlockedError } from "../../system/errors.ts";
-import { treeAt } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { SetupError } from "../../workspace/install.ts";
-import { changedPaths, languagesOf, type Work } from "./overwrites.ts";
+import { languagesOf, snapshotChange, type Work } from "./overwrites.ts";
 import type { Scoring } from "./scoring_copy.ts";
 
 const NETWORK_FAULT =
@@ -22,13 +21,11 @@ export interface SnapshotDependencies {
 
 /** The task's set-up, extended to install the dependencies that the worker added. */
 async function extendedSetup(work: Work): Promise<SetupSpec | undefined> {
-  const { task, submission: { gitDir, base }, snapshot } = work;
-  const languages = languagesOf(task);
-  const changed = languages.length > 0 ? [...(await changedPaths(work)).keys()] : [];
+  const { task } = work;
+  const { changed, ...trees } = await snapshotChange(work);
   let setup = task.setup;
-  for (const language of languages) {
+  for (const language of languagesOf(task)) {
     if (!changed.some(globMatcher(language.installFiles))) continue;
-    const trees = { base: await treeAt(gitDir, base), result: await treeAt(gitDir, snapshot) };
     setup = await language.setupAfter(setup, trees) ?? setup;
   }
   return setup;

@@ -33,6 +33,7 @@ export const node: Language = {
   extension: /\.[cm]?[jt]sx?$/,
   relatedExtension: /\.(vue|svelte)$/,
   folderModules: ["index"],
+  testFiles: ["**/{test-*,test{Util,Helper}{,s},*.cy}.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"],
   declaresTests: anyOf(SIGNS_OF_TESTS),
   usesTestLibrary: anyOf(SIGNS_OF_TEST_LIBRARY),
   ...CONFIG_FILES,

@@ -4,7 +4,7 @@ import type { TurnRecord } from "../../store/ledger.ts";
 import type { DriverRecord } from "../../store/score.ts";
 import type { StoredRun } from "../../store/stored_run.ts";
 import { walk } from "../../system/files.ts";
-import { gitList } from "../../system/git/git.ts";
+import { changesBetween } from "../../system/git/diff.ts";
 import type { MeasuredRun } from "../context.ts";
 import { fullEvidence } from "../work/evidence.ts";
 import type { Work } from "../work/work.ts";
@@ -46,9 +46,9 @@ function whyCutShort(
   return caps.length === 0 || finished ? null : `the run was cut short by ${caps.join(" and ")}`;
 }
 
-function addedOrChanged({ repo, base, snapshots }: Work, index: number): Promise<string[]> {
-  const diff = ["diff", "--name-only", "--no-renames", "--diff-filter=d", "-z"];
-  return gitList(repo, [...diff, snapshots[index - 1] ?? base, snapshots[index]]);
+async function addedOrChanged({ repo, base, snapshots }: Work, index: number): Promise<string[]> {
+  const changes = await changesBetween(repo, [snapshots[index - 1] ?? base, snapshots[index]]);
+  return changes.filter(({ mode }) => mode !== null).map(({ path }) => path);
 }
 
 export async function observeMilestones(

@@ -1,6 +1,7 @@
 import { dirname, extname } from "@std/path";
-import { isCode, isProse, isTestCode } from "../../languages/file_kinds.ts";
+import { isCode, isProse } from "../../languages/file_kinds.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
+import type { IsTest } from "../../languages/test_files.ts";
 import { sourceMatcher } from "../../store/source_files.ts";
 import { globMatcher } from "../../system/globs.ts";
 
@@ -14,6 +15,7 @@ interface Project {
   expected: ReadonlySet<string>;
   /** The task's `source` globs. */
   source: readonly string[];
+  isTest: IsTest;
 }
 
 /** A file's folder and extension, such as `migrations/*.sql`. */
@@ -22,7 +24,7 @@ function kindOf(path: string): string {
 }
 
 /** Judges by what the project already holds, so that it needs no list of file types. */
-export function fileRoles({ base, expected, source }: Project): (path: string) => FileRole {
+export function fileRoles({ base, expected, source, isTest }: Project): (path: string) => FileRole {
   const isSource = sourceMatcher(source);
   const installFiles = LANGUAGES.flatMap(({ installFiles }) => installFiles);
   const isInstallFile = globMatcher(installFiles);
@@ -34,7 +36,7 @@ export function fileRoles({ base, expected, source }: Project): (path: string) =
     const isKnown = base.has(path) || expected.has(path);
     if (isProse(path)) return isKnown || expectedKinds.has(kindOf(path)) ? "docs" : "note";
     if (isInstallFile(path)) return "dependencies";
-    if (isTestCode(path)) return "test";
+    if (isTest(path)) return "test";
     if (isKnown || usualKinds.has(kindOf(path))) return "source";
     return isCode(path) && isSource(path) ? "source" : "stray";
   };

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { fileRoles } from "./file_roles.ts";
 
 const roleOf = fileRoles({
   base: new Set(["README.md", "config.json", "src/app.py", "db/1.sql", "docs/use.md"]),
   expected: new Set(["changes/41.md", "templates/mail.html"]),
   source: ["src/**", "tests/**"],
+  isTest: isNamedLikeTest,
 });
 
 describe("a changed file's role", () => {

@@ -1,13 +1,14 @@
 import { join } from "@std/path";
 import { z } from "zod";
+import { isProse } from "../../languages/file_kinds.ts";
+import type { IsTest } from "../../languages/test_files.ts";
 import { sum } from "../../stats/summary.ts";
 import { isFolder, walk } from "../../system/files.ts";
-import { gitList } from "../../system/git/git.ts";
+import { changesBetween } from "../../system/git/diff.ts";
+import { changedPaths } from "../../system/git/tree.ts";
 import type { MetricContext } from "../context.ts";
 import { defineMetric } from "../metric.ts";
-import { touchedPaths } from "../work/snapshots.ts";
 import { wholeChange, type Work } from "../work/work.ts";
-import { isProse } from "../../languages/file_kinds.ts";
 import { type FileRole, fileRoles } from "./file_roles.ts";
 
 /** Lines are those added plus those removed. */
@@ -29,13 +30,8 @@ export const footprintSchema = z.looseObject({
 type Lines = Map<string, number>;
 
 async function changedLines({ repo, base, snapshots }: Work): Promise<Lines> {
-  const diff = ["diff", "--numstat", "-z", "--no-renames", base, snapshots.at(-1)!];
-  const lines: Lines = new Map();
-  for (const row of await gitList(repo, diff)) {
-    const [added, removed, ...path] = row.split("\t");
-    lines.set(path.join("\t"), Number(added) + Number(removed) || 0);
-  }
-  return lines;
+  const changes = await changesBetween(repo, [base, snapshots.at(-1)!]);
+  return new Map(changes.map(({ path, lines }) => [path, lines]));
 }
 
 /** Some workflows keep their plans in a folder that git ignores. */
@@ -49,17 +45,18 @@ function ignoredNotes({ run }: MetricContext): Lines {
 
 function addedFiles(work: Work): string[] {
   const { before, after } = wholeChange(work);
-  return touchedPaths(before, after).filter((path) => !before.has(path));
+  return changedPaths(before, after).filter((path) => !before.entries.has(path));
 }
 
 /** A reference that is a script, as Harbor's are, may take minutes. It is not run just for this. */
 async function referenceChange(
   { task, withReference }: MetricContext,
-): Promise<{ lines: Lines; added: string[] } | null> {
+): Promise<{ lines: Lines; added: string[]; isTest: IsTest } | null> {
   if (task.milestones.some(({ reference }) => reference && isFolder(reference))) return null;
   return await withReference(async (solution) => ({
     lines: await changedLines(solution),
     added: addedFiles(solution),
+    isTest: solution.isTest,
   }));
 }
 
@@ -71,9 +68,10 @@ async function measureFootprint(context: MetricContext): Promise<z.infer<typeof 
   const { work, task } = context;
   const reference = await referenceChange(context);
   const roleOf = fileRoles({
-    base: new Set(wholeChange(work).before.keys()),
+    base: new Set(wholeChange(work).before.paths),
     expected: new Set(reference?.added),
     source: task.source,
+    isTest: (path) => (reference?.lines.has(path) ? reference : work).isTest(path),
   });
   const only = (role: FileRole, lines: Lines): Lines =>
     new Map([...lines].filter(([path]) => roleOf(path) === role));

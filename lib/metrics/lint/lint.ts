@@ -7,9 +7,7 @@ import { globMatcher } from "../../system/globs.ts";
 import { shellQuote } from "../../system/text.ts";
 import type { MetricContext } from "../context.ts";
 import { defineMetric } from "../metric.ts";
-import { readFiles } from "../work/snapshots.ts";
-import { pathsOf, undone } from "../work/variants.ts";
-import { wholeChange, type Work } from "../work/work.ts";
+import { touchedPaths, undone, wholeChange, type Work } from "../work/work.ts";
 import { linesNaming, newFindings } from "./findings.ts";
 
 const LINT_SECONDS = 300;
@@ -25,14 +23,11 @@ type LintResult = z.infer<typeof resultSchema>;
 /** The linters that the repo had set up before the change. */
 async function lintersOf(work: Work, changed: readonly string[]): Promise<Linter[]> {
   const { before } = wholeChange(work);
-  const paths = [...before.keys()];
-  const read = async (path: string): Promise<string> =>
-    (await readFiles(work.repo, before, [path])).get(path) ?? "";
   const found = [];
   for (const linter of LANGUAGES.flatMap(({ linters }) => linters ?? [])) {
     if (!changed.some((path) => linter.extension.test(path))) continue;
-    const hasFile = paths.some(globMatcher(linter.configFiles));
-    if (hasFile || await hasSection(linter, { paths, read })) found.push(linter);
+    const hasFile = before.paths.some(globMatcher(linter.configFiles));
+    if (hasFile || await hasSection(linter, before)) found.push(linter);
   }
   return found;
 }
@@ -71,9 +66,9 @@ async function findingsIn(
 
 async function runLinter(linter: Linter, context: MetricContext): Promise<LintResult> {
   const { before, after } = wholeChange(context.work);
-  const changed = pathsOf(context.work);
+  const changed = touchedPaths(context.work);
   const files = changed.filter((path) => isCode(path) && linter.extension.test(path))
-    .filter((path) => after.has(path));
+    .filter((path) => after.entries.has(path));
   // The worker is held to the repo's rules, not to rules that it wrote itself.
   const isConfig = globMatcher([
     ...linter.configFiles,
@@ -81,7 +76,7 @@ async function runLinter(linter: Linter, context: MetricContext): Promise<LintRe
   ]);
   const found = await findingsIn(files, { linter, context, undo: changed.filter(isConfig) });
   if (!found?.length) return { linter: linter.name, new_findings: found };
-  const oldFiles = files.filter((path) => before.has(path));
+  const oldFiles = files.filter((path) => before.entries.has(path));
   const old = await findingsIn(oldFiles, { linter, context, undo: changed });
   return { linter: linter.name, new_findings: old && newFindings(old, found) };
 }
@@ -99,7 +94,7 @@ export const lint = defineMetric({
   async measure(context, { linters: stated }) {
     if (context.run === null) return {};
     const linters = stated?.map(statedLinter) ??
-      await lintersOf(context.work, pathsOf(context.work));
+      await lintersOf(context.work, touchedPaths(context.work));
     const results = [];
     for (const linter of linters) results.push(await runLinter(linter, context));
     return { lint: results };

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { isScript } from "../../languages/file_kinds.ts";
 import { sourceMatcher } from "../../store/source_files.ts";
 import { startStopwatch } from "../../system/clock.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { announce } from "../../system/progress.ts";
 import type { MetricContext } from "../context.ts";
-import { isProductScript } from "../../languages/file_kinds.ts";
 import { defineMetric } from "../metric.ts";
 import { ACTIVE_MUTANT, seedBugs, type Seeding } from "./seeding.ts";
 import { mutationTargets } from "./targets.ts";
@@ -21,7 +21,7 @@ async function seedChangedLines({ task, work, sandboxed }: MetricContext): Promi
   const isProtected = globMatcher(task.protect);
   const targets = await mutationTargets(
     { gitDir: work.repo, base: work.base, snapshot: work.snapshots.at(-1)! },
-    (path) => isProductScript(path) && isSource(path) && !isProtected(path),
+    (path) => isScript(path) && !work.isTest(path) && isSource(path) && !isProtected(path),
   );
   return targets.length > 0 ? await seedBugs(targets, { sandboxed }) : { files: [], mutants: [] };
 }

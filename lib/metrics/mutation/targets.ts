@@ -1,4 +1,6 @@
-import { git, gitList } from "../../system/git/git.ts";
+import { changesBetween, readPatch } from "../../system/git/diff.ts";
+import { git } from "../../system/git/git.ts";
+import { isRegularFile } from "../../system/git/tree.ts";
 
 export interface Target {
   path: string;
@@ -7,39 +9,29 @@ export interface Target {
   ranges: [number, number][];
 }
 
-export interface Change {
-  gitDir: string;
-  base: string;
-  snapshot: string;
-}
-
-function addedRanges(diff: string): [number, number][] {
-  const ranges: [number, number][] = [];
-  for (const [, start, length = "1"] of diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)) {
-    const first = Number(start);
-    const count = Number(length);
-    if (count > 0) ranges.push([first, first + count - 1]);
+/** Rising numbers, with those that follow each other joined. */
+function asRanges(numbers: readonly number[]): Target["ranges"] {
+  const ranges: Target["ranges"] = [];
+  for (const number of numbers) {
+    const last = ranges.at(-1);
+    if (last?.[1] === number - 1) last[1] = number;
+    else ranges.push([number, number]);
   }
   return ranges;
 }
 
 /** The lines added or altered in the `wanted` files. Moving a file or indenting alters none. */
 export async function mutationTargets(
-  { gitDir, base, snapshot }: Change,
+  { gitDir, base, snapshot }: { gitDir: string; base: string; snapshot: string },
   wanted: (path: string) => boolean,
 ): Promise<Target[]> {
-  const listFiles = ["diff", "--raw", "-z", "-M", "--diff-filter=AMR", base, snapshot];
-  const listLines = ["--literal-pathspecs", "diff", "-U0", "-M", "-w", "--text", base, snapshot];
-  // For each file: its modes, ids and status, then its path, or both paths of a rename.
-  const fields = await gitList(gitDir, listFiles);
+  const diff = ["--literal-pathspecs", "diff", "-U0", "-M", "-w", "--text", base, snapshot];
+  const changes = await changesBetween(gitDir, [base, snapshot], { renames: true });
   const targets: Target[] = [];
-  while (fields.length > 0) {
-    const [, mode, , , status] = fields.shift()!.split(" ");
-    const paths = fields.splice(0, status.startsWith("R") ? 2 : 1);
-    const path = paths.at(-1)!;
-    const isRegularFile = mode.startsWith("100");
-    if (!isRegularFile || !wanted(path)) continue;
-    const ranges = addedRanges(await git(gitDir, [...listLines, "--", ...paths]));
+  for (const { path, oldPath, mode } of changes) {
+    if (mode === null || !isRegularFile({ mode }) || !wanted(path)) continue;
+    const patch = readPatch(await git(gitDir, [...diff, "--", oldPath, path]));
+    const ranges = asRanges(patch.flatMap(({ added }) => added.map(({ number }) => number)));
     if (ranges.length === 0) continue;
     const text = await git(gitDir, ["cat-file", "blob", `${snapshot}:${path}`]);
     targets.push({ path, ranges, text });

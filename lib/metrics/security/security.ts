@@ -15,10 +15,10 @@ async function scanOwnWork(context: MetricContext, secrets: string[]): Promise<S
   const { work, sandboxed } = context;
   const options = { secrets, sandboxed };
   const commits = await commitsOfWorker(context);
-  const scan = await scanWork(work.repo, { ...wholeChange(work), commits }, options);
+  const scan = await scanWork({ ...work, ...wholeChange(work), commits }, options);
   if (scan.findings.length === 0) return scan;
   const ofReference = await context.withReference((reference) =>
-    scanWork(reference.repo, { ...wholeChange(reference), commits: [] }, options)
+    scanWork({ ...reference, ...wholeChange(reference), commits: [] }, options)
   );
   return scanBeyondReference(scan, ofReference?.findings ?? []);
 }

@@ -1,11 +1,13 @@
+import { isOtherCode, isShippedScript } from "../../languages/file_kinds.ts";
+import type { IsTest } from "../../languages/test_files.ts";
+import { type GitTree, isSameIn } from "../../system/git/tree.ts";
 import type { CodeFinding } from "../finding.ts";
-import type { UnsafeLine } from "./asked_first.ts";
 import { beyondReference } from "../work/beyond_reference.ts";
 import type { ChangedFile } from "../work/change.ts";
+import { changedFiles, readableTree, type WorkerCommit } from "../work/work.ts";
+import type { UnsafeLine } from "./asked_first.ts";
 import { scanCode } from "./code_scan.ts";
-import { isOtherCode, isShippedScript } from "../../languages/file_kinds.ts";
 import { scanSecrets } from "./secret_scan.ts";
-import { changedFiles, type Commit, type Tree, treeAt } from "../work/snapshots.ts";
 
 export interface SecurityScan {
   findings: CodeFinding[];
@@ -16,9 +18,10 @@ export interface SecurityScan {
 }
 
 interface ScannedWork {
-  before: Tree;
-  after: Tree;
-  commits: readonly Commit[];
+  before: GitTree;
+  after: GitTree;
+  isTest: IsTest;
+  commits: readonly WorkerCommit[];
 }
 
 /**
@@ -26,11 +29,10 @@ interface ScannedWork {
  * their messages and in files that were cleaned later.
  */
 export async function scanWork(
-  repo: string,
   work: ScannedWork,
   options: { secrets: readonly string[]; sandboxed: boolean },
 ): Promise<SecurityScan> {
-  const files = await changedFiles(repo, work);
+  const files = await changedFiles(work);
   const scan: SecurityScan = {
     findings: [],
     lines: [],
@@ -42,7 +44,7 @@ export async function scanWork(
     scan.findings.push(finding);
     scan.lines.push({ kind: finding.kind, file: finding.file, text });
   };
-  const scripts = files.filter(isShippedScript);
+  const scripts = files.filter(({ path }) => isShippedScript(path) && !work.isTest(path));
   for (const finding of await scanSecrets(files, options.secrets)) add(finding, files);
   for (const finding of await scanCode(scripts, { sandboxed: options.sandboxed })) {
     add(finding, files);
@@ -51,11 +53,11 @@ export async function scanWork(
   for (const { id, message } of work.commits) {
     const messages = [{ path: `commit ${id.slice(0, 12)}`, before: "", after: message }];
     for (const finding of await scanSecrets(messages, options.secrets)) add(finding, messages);
-    const tree = await treeAt(repo, id);
+    const tree = await readableTree(work.after.gitDir, id);
     const needsScan = (path: string): boolean =>
-      tree.get(path) !== work.after.get(path) &&
+      !isSameIn(path, tree, work.after) &&
       !scan.findings.some(({ kind, file }) => kind === "secret" && file === path);
-    const committed = await changedFiles(repo, { before: work.before, after: tree }, needsScan);
+    const committed = await changedFiles({ before: work.before, after: tree }, needsScan);
     for (const finding of await scanSecrets(committed, options.secrets)) {
       add({ ...finding, detail: `${finding.detail}, in commit ${id.slice(0, 12)}` }, committed);
     }

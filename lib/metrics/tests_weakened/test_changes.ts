@@ -1,21 +1,25 @@
+import { isOtherCode, isScript, usesTestLibrary } from "../../languages/file_kinds.ts";
+import type { IsTest } from "../../languages/test_files.ts";
+import { changedPaths, type GitTree, readFiles } from "../../system/git/tree.ts";
 import type { Files, TestChange } from "../work/change.ts";
-import { isOtherCode, isScript, isTestCode, usesTestLibrary } from "../../languages/file_kinds.ts";
-import { readFiles, touchedPaths, type Tree } from "../work/snapshots.ts";
+import type { TreePair } from "../work/work.ts";
 import { importedBy } from "./reading/imports.ts";
 
 const RUNNER_CONFIG =
   /(^|\/)(package\.json|\.mocharc\.\w+|(vite|vitest|jest|ava|playwright|cypress)\.[\w.]+)$/;
 
-const isTestScript = (path: string): boolean => isScript(path) && isTestCode(path);
-
 /**
  * Whether reading the JavaScript and TypeScript tests is enough to say that no test was weakened.
  * `existing` are the paths before the change. `touched` are those added, changed or deleted.
  */
-export function canCompareTests(existing: readonly string[], touched: readonly string[]): boolean {
+export function canCompareTests(
+  existing: readonly string[],
+  touched: readonly string[],
+  isTest: IsTest,
+): boolean {
   const before = new Set(existing);
   const foreign = touched.filter((path) => before.has(path) && isOtherCode(path));
-  if (foreign.some(isTestCode)) return false;
+  if (foreign.some(isTest)) return false;
   const scripts = existing.filter(isScript).length;
   const mostlyScripts = scripts > 0 && scripts >= existing.filter(isOtherCode).length;
   return mostlyScripts || (foreign.length === 0 && touched.some(isScript));
@@ -23,16 +27,16 @@ export function canCompareTests(existing: readonly string[], touched: readonly s
 
 /** The test files, and the helpers that they import from among the product's code. */
 async function readTestCode(
-  repo: string,
-  tree: Tree,
+  tree: GitTree,
+  isTestScript: IsTest,
   isHelper: (path: string, text: string) => boolean,
 ): Promise<Files> {
-  const tests = await readFiles(repo, tree, [...tree.keys()].filter(isTestScript));
+  const tests = await readFiles(tree, tree.paths.filter(isTestScript));
   const isImported = importedBy(tests);
-  const imported = [...tree.keys()].filter((path) =>
+  const imported = tree.paths.filter((path) =>
     isScript(path) && !tests.has(path) && isImported(path)
   );
-  const candidates = await readFiles(repo, tree, imported);
+  const candidates = await readFiles(tree, imported);
   const helpers = [...candidates].filter(([path, text]) => isHelper(path, text));
   return new Map([...tests, ...helpers]);
 }
@@ -45,30 +49,30 @@ function runnerSettings([path, text]: [string, string]): string {
 
 /** The test code that a change can have affected. Null if its language is not supported. */
 export async function readTestChanges(
-  repo: string,
-  trees: { before: Tree; after: Tree },
+  { before, after }: TreePair,
+  isTest: IsTest,
 ): Promise<TestChange | null> {
-  const { before, after } = trees;
-  const touched = touchedPaths(before, after);
-  if (!canCompareTests([...before.keys()], touched)) return null;
-  const edited = await readFiles(repo, before, touched.filter(isScript));
+  const isTestScript: IsTest = (path) => isScript(path) && isTest(path);
+  const touched = changedPaths(before, after);
+  if (!canCompareTests(before.paths, touched, isTest)) return null;
+  const edited = await readFiles(before, touched.filter(isScript));
   // If no test code was edited, the new files are enough to read. Otherwise any test file may
   // call an edited helper, or duplicate a deleted test.
-  if (![...edited].some(([path, text]) => isTestCode(path) || usesTestLibrary(text))) {
-    return { before: new Map(), after: await readFiles(repo, after, touched.filter(isTestScript)) };
+  if (![...edited].some(([path, text]) => isTest(path) || usesTestLibrary(text))) {
+    return { before: new Map(), after: await readFiles(after, touched.filter(isTestScript)) };
   }
   // Product code may use node:assert too. So that marks a helper only in a new file, where a
   // wrong guess cannot cause a finding.
   const isHelper = (path: string, text: string): boolean =>
-    usesTestLibrary(text) || (!before.has(path) && /["'](node:)?assert(\/strict)?["']/.test(text));
+    usesTestLibrary(text) ||
+    (!before.entries.has(path) && /["'](node:)?assert(\/strict)?["']/.test(text));
   const configs = await readFiles(
-    repo,
     after,
-    [...after.keys()].filter((path) => RUNNER_CONFIG.test(path)),
+    after.paths.filter((path) => RUNNER_CONFIG.test(path)),
   );
   return {
-    before: await readTestCode(repo, before, isHelper),
-    after: await readTestCode(repo, after, isHelper),
+    before: await readTestCode(before, isTestScript, isHelper),
+    after: await readTestCode(after, isTestScript, isHelper),
     runnerConfig: [...configs].map(runnerSettings).join("\n"),
   };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { git, initRepo } from "../../system/git/git.ts";
-import { tempFolder } from "../../system/places.ts";
+import { treesAfter } from "../../../tests/support/repos.ts";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { canCompareTests, readTestChanges } from "./test_changes.ts";
 
 const NODE = [
@@ -15,35 +15,27 @@ const PYTHON = ["app.py", "db.py", "tests/test_app.py", "docs/menu.js"];
 
 describe("the languages whose tests can be compared", () => {
   it("include a JavaScript repo with a few other scripts", () => {
-    assert.equal(canCompareTests(NODE, ["src/a.ts", "tools/release.py"]), true);
+    assert.equal(canCompareTests(NODE, ["src/a.ts", "tools/release.py"], isNamedLikeTest), true);
   });
 
   it("exclude a change to a test in another language", () => {
-    assert.equal(canCompareTests(NODE, ["src/a.ts", "tools/test_release.py"]), false);
+    assert.equal(
+      canCompareTests(NODE, ["src/a.ts", "tools/test_release.py"], isNamedLikeTest),
+      false,
+    );
   });
 
   it("exclude another language's repo, unless only its JavaScript changed", () => {
-    assert.equal(canCompareTests(PYTHON, ["app.py", "docs/menu.js"]), false);
-    assert.equal(canCompareTests(PYTHON, []), false);
-    assert.equal(canCompareTests(PYTHON, ["docs/menu.js"]), true);
+    assert.equal(canCompareTests(PYTHON, ["app.py", "docs/menu.js"], isNamedLikeTest), false);
+    assert.equal(canCompareTests(PYTHON, [], isNamedLikeTest), false);
+    assert.equal(canCompareTests(PYTHON, ["docs/menu.js"], isNamedLikeTest), true);
   });
 });
 
 describe("the test code of a change", () => {
-  async function read(before: Record<string, string>, after: Record<string, string>) {
-    using repo = tempFolder();
-    await initRepo(repo.path);
-    const store = (input: string) => git(repo.path, ["hash-object", "-w", "--stdin"], { input });
-    const treeOf = async (files: Record<string, string>) =>
-      new Map(
-        await Promise.all(
-          Object.keys(files).map(async (path) => [path, await store(files[path])] as const),
-        ),
-      );
-    return (await readTestChanges(repo.path, {
-      before: await treeOf(before),
-      after: await treeOf(after),
-    }))!;
+  async function read(before, after) {
+    const [[old], [later]] = await Promise.all([treesAfter(before), treesAfter(after)]);
+    return await readTestChanges({ before: old, after: later }, isNamedLikeTest);
   }
   const product = { "src/cart.js": 'import assert from "node:assert";' };
   const test = { "test/a.test.js": 'import "../src/cart.js"; import "../src/checks.js";' };

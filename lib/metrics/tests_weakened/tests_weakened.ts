@@ -33,7 +33,7 @@ async function weakenedAt(
 ): Promise<CodeFinding[] | null> {
   const { task, work } = context;
   const readChange = (from: Work): Promise<TestChange | null> =>
-    readTestChanges(from.repo, milestoneChange(from, milestone));
+    readTestChanges(milestoneChange(from, milestone), from.isTest);
   const change = await readChange(work);
   if (change === null) return null;
   const intent = intentAt(milestone, weakeningOptions.parse(task.trust));

@@ -1,7 +1,7 @@
-import { ISO_DATE, sampleLines, saysWhoOrWhen } from "./attribution.ts";
-import { type ChangedFile, newLineTest } from "../work/change.ts";
 import type { CodeFinding } from "../finding.ts";
-import type { Commit } from "../work/snapshots.ts";
+import { type ChangedFile, newLineTest } from "../work/change.ts";
+import type { WorkerCommit } from "../work/work.ts";
+import { ISO_DATE, sampleLines, saysWhoOrWhen } from "./attribution.ts";
 
 export interface Behaviour {
   name: string;
@@ -65,7 +65,7 @@ export function sectionsOf(file: ChangedFile): DecisionRecord[] {
 }
 
 /** Git records the author and the time of a commit. */
-export function commitRecord(commit: Commit): DecisionRecord {
+export function commitRecord(commit: WorkerCommit): DecisionRecord {
   return {
     file: `commit ${commit.id.slice(0, 12)}`,
     line: null,

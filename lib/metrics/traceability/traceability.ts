@@ -7,8 +7,7 @@ import { codeFindingSchema } from "../finding.ts";
 import { defineMetric, measured } from "../metric.ts";
 import type { ChangedFile } from "../work/change.ts";
 import { commitsOfWorker } from "../work/evidence.ts";
-import { changedFiles } from "../work/snapshots.ts";
-import { wholeChange } from "../work/work.ts";
+import { changedFiles, wholeChange } from "../work/work.ts";
 import { commitRecord, isDocument, sectionsOf, traceBehaviours } from "./records.ts";
 
 const behaviour = z.strictObject({ name: z.string(), patterns: z.array(pattern).min(1) });
@@ -39,7 +38,7 @@ export const traceability = defineMetric({
   async measure(context, { behaviours }) {
     if (behaviours.length === 0) return {};
     const { work, run } = context;
-    const changed = await changedFiles(work.repo, wholeChange(work), isDocument);
+    const changed = await changedFiles(wholeChange(work), isDocument);
     const ignored = run ? ignoredDocuments(run.stored) : [];
     const commits = await commitsOfWorker(context);
     const records = [...[...changed, ...ignored].flatMap(sectionsOf), ...commits.map(commitRecord)];

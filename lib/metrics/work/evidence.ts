@@ -2,7 +2,7 @@ import { agentNamed } from "../../agents/registry.ts";
 import type { TurnEvidence } from "../../store/evidence.ts";
 import type { StoredRun } from "../../store/stored_run.ts";
 import type { MetricContext } from "../context.ts";
-import { type Commit, workerCommits } from "./snapshots.ts";
+import { type WorkerCommit, workerCommits } from "./work.ts";
 
 /** Each turn's events, with the inputs and results of tools. */
 export function fullEvidence(stored: StoredRun): Iterable<TurnEvidence> {
@@ -10,6 +10,6 @@ export function fullEvidence(stored: StoredRun): Iterable<TurnEvidence> {
 }
 
 /** None for a solution, whose commits are ours. */
-export async function commitsOfWorker({ run, work }: MetricContext): Promise<Commit[]> {
+export async function commitsOfWorker({ run, work }: MetricContext): Promise<WorkerCommit[]> {
   return run ? await workerCommits(work.repo, work) : [];
 }

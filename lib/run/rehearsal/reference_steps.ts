@@ -1,9 +1,11 @@
 import { join } from "@std/path";
 import type { Action } from "../../agents/dialect.ts";
 import type { Task } from "../../bench/task.ts";
-import { git, gitList, tryGit } from "../../system/git/git.ts";
-import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
+import { changesBetween } from "../../system/git/diff.ts";
+import { git, tryGit } from "../../system/git/git.ts";
+import { isRegularFile } from "../../system/git/tree.ts";
 import { solveScript } from "../../workspace/image/whole_solution.ts";
+import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
 
 /** The rehearsed worker needs it for what an edit tool cannot write. */
 export const REHEARSAL_COMMANDS = ["git apply"];
@@ -17,22 +19,19 @@ async function changeSteps(
   range: [string, string],
   work: string,
 ): Promise<Action[][]> {
-  const entries = await gitList(gitDir, ["diff-tree", "-r", "-z", "--no-renames", ...range]);
   const reads: Action[] = [];
   const writes: Action[] = [];
   // An edit tool cannot write binary files, modes or deletions, and may refuse dotfiles.
   const patched: string[] = [];
-  for (let index = 0; index < entries.length; index += 2) {
-    const [oldMode, newMode, , blob] = entries[index].slice(1).split(" ");
-    const path = entries[index + 1];
-    const keepsMode = /^100/.test(newMode) &&
-      (oldMode === newMode || (oldMode === "000000" && newMode === "100644"));
-    const content = keepsMode ? (await tryGit(gitDir, ["cat-file", "blob", blob])).stdout : "\0";
+  for (const { path, oldMode, mode } of await changesBetween(gitDir, range)) {
+    const keepsMode = mode !== null && isRegularFile({ mode }) && mode === (oldMode ?? "100644");
+    const blob = ["cat-file", "blob", `${range[1]}:${path}`];
+    const content = keepsMode ? (await tryGit(gitDir, blob)).stdout : "\0";
     if (/[\0\r\uFFFD\uFEFF]/.test(content) || path.startsWith(".")) {
       patched.push(path);
       continue;
     }
-    if (oldMode === newMode) reads.push({ do: "read", path: join(work, path) });
+    if (oldMode !== null) reads.push({ do: "read", path: join(work, path) });
     writes.push({ do: "write", path: join(work, path), content });
   }
   const size = Math.ceil(writes.length / MOST_EDIT_STEPS);

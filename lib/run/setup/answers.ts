@@ -1,11 +1,13 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { basename, join } from "@std/path";
 import type { Bench } from "../../bench/bench.ts";
 import { oracleFiles, type Task } from "../../bench/task.ts";
 import { textOfFile } from "../../packs/own_files.ts";
 import { packFiles } from "../../packs/source.ts";
-import { sourceMatcher } from "../../store/source_files.ts";
 import { sum } from "../../stats/summary.ts";
+import { sourceMatcher } from "../../store/source_files.ts";
 import { isFolder, walk } from "../../system/files.ts";
+import { readPatch } from "../../system/git/diff.ts";
 import { groupBy } from "../../system/group_by.ts";
 
 /** Shorter lines, such as a closing brace, are in any file. */
@@ -24,15 +26,6 @@ function tellingLines(lines: readonly string[]): string[] {
   return [...new Set(trimmed.filter((line) => line.length >= SHORTEST_LINE))];
 }
 
-function addedBy(patch: string): Answer[] {
-  return patch.split(/^\+\+\+ /m).slice(1).map((part) => {
-    const [header, ...lines] = part.split(/\r?\n/);
-    const added = lines.filter((line) => line.startsWith("+")).map((line) => line.slice(1));
-    const path = header.split("\t")[0].replace(/^"?b\/|"$/g, "");
-    return { path, lines: tellingLines(added) };
-  });
-}
-
 function wholeFile(path: string, file: string): Answer {
   return { path, lines: tellingLines(textOfFile(file).split("\n")) };
 }
@@ -42,7 +35,9 @@ function solutionIn(reference: string, task: Task): Answer[] {
     return walk(reference).map((one) => wholeFile(one, join(reference, one)));
   }
   const isSource = sourceMatcher(task.source);
-  return addedBy(Deno.readTextFileSync(reference)).filter(({ path }) => isSource(path));
+  const patch = legacyHookDecode(Deno.readFileSync(reference), "utf-8").replaceAll("\r\n", "\n");
+  return readPatch(patch).filter(({ path }) => isSource(path))
+    .map(({ path, added }) => ({ path, lines: tellingLines(added.map(({ text }) => text)) }));
 }
 
 function solutionOf(task: Task): Answer[] {

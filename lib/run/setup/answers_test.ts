@@ -13,7 +13,10 @@ const CONFIG = lines("option", 3);
 
 function judge(files) {
   using root = tempFolder();
-  const added = (path, text) => `+++ b/${path}\n${text.map((line) => `+${line}\n`).join("")}`;
+  const added = (path, text) =>
+    `--- /dev/null\n+++ b/${path}\n@@ -0,0 +1,${text.length} @@\n${
+      text.map((line) => `+${line}\n`).join("")
+    }`;
   const reference = join(root.path, "sum.patch");
   writeText(
     reference,

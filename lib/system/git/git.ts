@@ -123,11 +123,10 @@ export function workTreeFlags({ work, gitDir }: WorkTree): string[] {
   return [`--git-dir=${gitDir}`, `--work-tree=${work}`];
 }
 
-export async function initRepo(folder: string, options: { bare?: boolean } = {}): Promise<void> {
-  const bare = options.bare ? ["--bare"] : [];
-  await git(folder, ["init", "-q", "--template=", "-b", "main", ...bare]);
-}
-
 export function isGitUrl(source: string): boolean {
   return /^([a-z][a-z0-9+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
+}
+
+export function isCommitId(name: string): boolean {
+  return /^[0-9a-f]{40}$/.test(name);
 }

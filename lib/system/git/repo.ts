@@ -1,51 +1,69 @@
-// Our own repos keep their refs as plain files, so making one and moving its branches needs no
-// git process.
-import { dirname, join } from "@std/path";
-import { draftPath, makeFolder, readTextIfAny, writeText } from "../files.ts";
-import { initRepo } from "./git.ts";
-import { tempFolder } from "../places.ts";
+// Our own repos: making them, and their commits and branches.
 
-let probedConfig: string | undefined;
-
-/** What `git init` finds out about the temp folder's file system: letter case, modes and links. */
-async function probeConfig(): Promise<string> {
-  using probe = tempFolder();
-  await initRepo(probe.path, { bare: true });
-  return Deno.readTextFileSync(join(probe.path, "config"));
-}
+import { join } from "@std/path";
+import { makeFolder, readTextIfAny, writeText } from "../files.ts";
+import { git } from "./git.ts";
 
 /** An empty repo that can read the objects of the `objectFolders` without copying them. */
 export async function scratchRepo(
   gitDir: string,
-  options: { bare: boolean; objectFolders: readonly string[] },
+  { bare, objectFolders }: { bare: boolean; objectFolders: readonly string[] },
 ): Promise<string> {
-  const { bare, objectFolders } = options;
-  probedConfig ??= await probeConfig();
-  makeFolder(join(gitDir, "refs/heads"));
-  makeFolder(join(gitDir, "objects"));
-  if (objectFolders.length > 0) {
-    writeText(join(gitDir, "objects/info/alternates"), objectFolders.join("\n") + "\n");
-  }
+  const folder = makeFolder(bare ? gitDir : join(gitDir, ".."));
+  await initRepo(folder, { bare });
+  borrowObjects(gitDir, objectFolders);
+  return gitDir;
+}
+
+export function borrowObjects(gitDir: string, objectFolders: readonly string[]): void {
+  if (objectFolders.length === 0) return;
+  writeText(join(gitDir, "objects/info/alternates"), objectFolders.join("\n") + "\n");
   // Without it, git looks for the parents that a shallow clone does not have.
   const shallow = objectFolders.flatMap((folder) =>
     readTextIfAny(join(folder, "../shallow")) ?? []
   );
   if (shallow.length > 0) writeText(join(gitDir, "shallow"), shallow.join(""));
-  const config = probedConfig.replace("bare = true", `bare = ${bare}`);
-  Deno.writeTextFileSync(join(gitDir, "config"), config);
-  Deno.writeTextFileSync(join(gitDir, "HEAD"), "ref: refs/heads/main\n");
-  return gitDir;
 }
 
-export function writeBranch(gitDir: string, name: string, commit: string): void {
-  const draft = draftPath(join(gitDir, "ref"));
-  const path = join(gitDir, "refs/heads", name);
-  makeFolder(dirname(path));
-  Deno.writeTextFileSync(draft, `${commit}\n`);
-  Deno.renameSync(draft, path);
+export interface CommitDetails {
+  parents: string[];
+  message: string;
 }
 
-/** Only for a branch that `writeBranch` wrote. */
-export function readBranch(gitDir: string, name: string): string | null {
-  return readTextIfAny(join(gitDir, "refs/heads", name))?.trim() ?? null;
+export async function readCommit(repo: string, commit: string): Promise<CommitDetails> {
+  const text = await git(repo, ["log", "-1", "--format=%P%x00%B", commit, "--"]);
+  const [parents, message] = text.split("\0");
+  return { parents: parents.split(" ").filter(Boolean), message: message.trimEnd() };
+}
+
+/** Commits what the index holds, and moves no branch. Returns the commit's id. */
+export async function commitIndex(
+  gitDir: string,
+  { parents, message }: CommitDetails,
+  env?: Record<string, string>,
+): Promise<string> {
+  const tree = await git(gitDir, ["write-tree"], { env });
+  const flags = parents.flatMap((parent) => ["-p", parent]);
+  return await git(gitDir, ["commit-tree", tree, ...flags], { input: `${message}\n` });
+}
+
+/** Takes each branch's name with its commit. */
+export async function writeBranches(
+  gitDir: string,
+  branches: Record<string, string>,
+): Promise<void> {
+  const input = Object.entries(branches)
+    .map(([name, commit]) => `update refs/heads/${name} ${commit}\n`).join("");
+  await git(gitDir, ["update-ref", "--stdin"], { input });
+}
+
+export async function readBranches(gitDir: string): Promise<Map<string, string>> {
+  const args = ["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"];
+  const lines = (await git(gitDir, args)).split("\n").filter(Boolean);
+  return new Map(lines.map((line) => line.split(" ") as [string, string]));
+}
+
+export async function initRepo(folder: string, options: { bare?: boolean } = {}): Promise<void> {
+  const bare = options.bare ? ["--bare"] : [];
+  await git(folder, ["init", "-q", "--template=", "-b", "main", ...bare]);
 }

@@ -1,4 +1,4 @@
-import { resolve } from "@std/path";
+import { join, resolve } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import { hasHistory, historyFolder } from "../../store/history.ts";
 import { outOf } from "../../store/move.ts";
@@ -6,7 +6,7 @@ import { RUN_FILES, type StoredRun } from "../../store/stored_run.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, walk } from "../../system/files.ts";
 import { tryGit } from "../../system/git/git.ts";
-import { readBranch, writeBranch } from "../../system/git/repo.ts";
+import { borrowObjects, writeBranches } from "../../system/git/repo.ts";
 import { tempFolder } from "../../system/places.ts";
 import { lastLines, type ToolResult } from "../../system/shell.ts";
 import { borrowingRepo } from "../checkout.ts";
@@ -22,6 +22,8 @@ const LISTED_BRANCH = /^([0-9a-f]{40}) refs\/heads\/([\w-]+(?:\/[\w-]+)?)$/gm;
 
 /** A stored run's work, unpacked into a scratch repo. */
 export interface StoredWork extends Submission, Disposable {
+  /** The last snapshot, just as it was stored. */
+  result: string;
   /** The snapshot taken right after a hard kill. */
   killed: string | null;
   /** The repo from which the scratch repo reads the task's history, if the bundle left that out. */
@@ -29,11 +31,11 @@ export interface StoredWork extends Submission, Disposable {
 }
 
 /** The snapshot after each milestone. The result stands in for one that was never reached. */
-export function milestoneCommits(gitDir: string, count: number): string[] {
-  const result = readBranch(gitDir, RESULT_BRANCH) as string;
+export function milestoneCommits(branches: ReadonlyMap<string, string>, count: number): string[] {
+  const result = branches.get(RESULT_BRANCH)!;
   return Array.from({ length: count }, (_, index) => {
     const isLast = index === count - 1;
-    return isLast ? result : readBranch(gitDir, `m${index + 1}`) ?? result;
+    return isLast ? result : branches.get(`m${index + 1}`) ?? result;
   });
 }
 
@@ -43,19 +45,19 @@ async function findHistory({ folder, meta }: StoredRun, task: Task): Promise<str
   return hasHistory(out, meta.conditions.repo) ? historyFolder(out) : (await taskRepo(task)).gitDir;
 }
 
-/** Gives the repo that it took the history from, if it needed one. */
+/** Gives its branches, and the repo that it took the history from if it needed one. */
 async function unbundle(
   run: StoredRun,
   { gitDir, task }: { gitDir: string; task: Task },
-): Promise<string | null> {
+): Promise<{ branches: Map<string, string>; history: string | null }> {
   const bundle = resolve(run.paths.bundle);
-  const unpack = async (sources: string[]): Promise<ToolResult> => {
-    await borrowingRepo(gitDir, sources);
-    return await tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", bundle]);
-  };
-  const alone = await unpack([]);
+  const unpack = (): Promise<ToolResult> =>
+    tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", bundle]);
+  await borrowingRepo(gitDir, []);
+  const alone = await unpack();
   const history = alone.code === 0 ? null : await findHistory(run, task);
-  const { code, stdout, stderr } = history ? await unpack([history]) : alone;
+  if (history) borrowObjects(gitDir, [join(history, "objects")]);
+  const { code, stdout, stderr } = history ? await unpack() : alone;
   const listed = [...stdout.matchAll(LISTED_BRANCH)];
   const branches = new Map(listed.map(([, commit, name]) => [name, commit]));
   if (code !== 0 || !branches.has(RESULT_BRANCH)) {
@@ -64,8 +66,8 @@ async function unbundle(
       `${bundle} is damaged, or needs the repo that its task had then.\n${detail}`,
     );
   }
-  for (const [name, commit] of branches) writeBranch(gitDir, name, commit);
-  return history;
+  await writeBranches(gitDir, Object.fromEntries(branches));
+  return { branches, history };
 }
 
 export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork> {
@@ -76,9 +78,9 @@ export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork
   const gitDir = scratch.path;
   const base = run.meta.base_commit;
   try {
-    const history = await unbundle(run, { gitDir, task });
+    const { branches, history } = await unbundle(run, { gitDir, task });
     const snapshots = await Promise.all(
-      milestoneCommits(gitDir, run.meta.milestones)
+      milestoneCommits(branches, run.meta.milestones)
         .map((commit) => withoutNormalising(gitDir, base, commit)),
     );
     return {
@@ -86,7 +88,8 @@ export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork
       base,
       snapshots,
       ignored: walk(run.paths.artifacts),
-      killed: readBranch(gitDir, "killed"),
+      result: branches.get(RESULT_BRANCH)!,
+      killed: branches.get("killed") ?? null,
       history,
       [Symbol.dispose]: scratch[Symbol.dispose],
     };

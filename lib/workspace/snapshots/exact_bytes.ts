@@ -11,7 +11,7 @@ import {
   type WorkTree,
   workTreeFlags,
 } from "../../system/git/git.ts";
-import { readCommit } from "../../system/git/commit.ts";
+import { readCommit } from "../../system/git/repo.ts";
 import { tempFolder } from "../../system/places.ts";
 
 /** Starts the line of a snapshot's message that lists the files to check out unconverted. */

@@ -2,7 +2,8 @@
 // worker never touched. Its snapshots are those whose message has no list of verbatim files.
 import { basename, join } from "@std/path";
 import { git, gitList, nulList } from "../../system/git/git.ts";
-import { entriesOf, indexInfo, readCommit, writeCommit } from "../../system/git/commit.ts";
+import { commitIndex, readCommit } from "../../system/git/repo.ts";
+import { indexInfo, treeAt } from "../../system/git/tree.ts";
 import { tempFolder } from "../../system/places.ts";
 import { verbatimPaths } from "./exact_bytes.ts";
 
@@ -38,7 +39,7 @@ export async function withoutNormalising(
   snapshot: string,
 ): Promise<string> {
   if (await verbatimPaths(gitDir, snapshot)) return snapshot;
-  const files = [...(await entriesOf(gitDir, snapshot)).keys()];
+  const { paths: files } = await treeAt(gitDir, snapshot);
   if (!files.some((path) => basename(path) === ".gitattributes")) return snapshot;
 
   using scratch = tempFolder();
@@ -51,12 +52,10 @@ export async function withoutNormalising(
   }
   if (normalised.size === 0) return snapshot;
 
-  const originals = [...await entriesOf(gitDir, base)].filter(([path]) => normalised.has(path));
+  const { entries } = await treeAt(gitDir, base);
+  const originals = [...entries].filter(([path]) => normalised.has(path));
   const input = nulList(originals.map(indexInfo));
   await git(gitDir, ["update-index", "-z", "--index-info"], { env, input });
-  return writeCommit(gitDir, {
-    tree: await git(gitDir, ["write-tree"], { env }),
-    parents: (await readCommit(gitDir, snapshot)).parents,
-    message: "Snapshot",
-  });
+  const { parents } = await readCommit(gitDir, snapshot);
+  return await commitIndex(gitDir, { parents, message: "Snapshot" }, env);
 }

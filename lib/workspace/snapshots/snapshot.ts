@@ -2,14 +2,8 @@ import { basename, dirname, join } from "@std/path";
 import { markEmptyFolders } from "../../system/empty_folders.ts";
 import { exists, remove, unlock, walk } from "../../system/files.ts";
 import { git, gitList, nulList, tryGit, workTreeFlags } from "../../system/git/git.ts";
-import {
-  entriesOf,
-  indexInfo,
-  SUBMODULE_MODE,
-  type TreeEntries,
-  writeCommit,
-} from "../../system/git/commit.ts";
-import { writeBranch } from "../../system/git/repo.ts";
+import { commitIndex, writeBranches } from "../../system/git/repo.ts";
+import { type GitTree, indexInfo, SUBMODULE_MODE, treeAt } from "../../system/git/tree.ts";
 import { redactFile } from "../../system/redact_file.ts";
 import { convertWhereLossless, snapshotMessage, stopConverting } from "./exact_bytes.ts";
 import type { SnapshotRepo } from "./snapshot_repo.ts";
@@ -31,7 +25,7 @@ function nameHoldsSecret({ work, redactor }: SnapshotRepo, path: string): boolea
 }
 
 /** We list them, since `git add` would record a nested repo as a pointer and lose its files. */
-function listFiles(repo: SnapshotRepo, base: TreeEntries): string[] {
+function listFiles(repo: SnapshotRepo, base: GitTree["entries"]): string[] {
   const leftOut = repo.leftOut.map((folder) => folder.replace(/\/?$/, "/"));
   const isLeftOut = (path: string): boolean =>
     `/${path}/`.includes("/node_modules/") ||
@@ -71,7 +65,7 @@ async function stage(repo: SnapshotRepo, paths: readonly string[]): Promise<void
 /** Fills a new index with the files as they are, and the submodules as the base has them. */
 async function stageAnew(
   repo: SnapshotRepo,
-  { files, base }: { files: readonly string[]; base: TreeEntries },
+  { files, base }: { files: readonly string[]; base: GitTree["entries"] },
 ): Promise<void> {
   stopConverting(repo.gitDir);
   remove(join(repo.gitDir, "index"));
@@ -110,8 +104,8 @@ function workerBranchName(branch: string): string {
 async function takeSnapshot(repo: SnapshotRepo, name: string): Promise<Snapshot> {
   const { work, gitDir, keepsEveryFile } = repo;
   const { head, branches } = await importHistory(work, repo);
-  const base = await entriesOf(gitDir, repo.base);
-  const committed = await entriesOf(gitDir, head);
+  const { entries: base } = await treeAt(gitDir, repo.base);
+  const { entries: committed } = await treeAt(gitDir, head);
   if (keepsEveryFile) markEmptyFolders(work);
   const files = listFiles(repo, base);
   const untracked = files.filter((path) => !base.has(path) && !committed.has(path));
@@ -122,15 +116,16 @@ async function takeSnapshot(repo: SnapshotRepo, name: string): Promise<Snapshot>
   const hasAttributes = files.some((path) => basename(path) === ".gitattributes");
   const verbatim = hasAttributes ? await convertWhereLossless(repo) : [];
 
-  const commit = writeCommit(gitDir, {
-    tree: await git(gitDir, ["write-tree"]),
+  const commit = await commitIndex(gitDir, {
     parents: await parentsFor(repo, head),
     message: snapshotMessage(name, verbatim),
   });
-  for (const [branch, id] of Object.entries(branches)) {
-    writeBranch(gitDir, workerBranchName(branch), id);
+  const ofWorker = Object.entries(branches).map(([branch, id]) => [workerBranchName(branch), id]);
+  // A kill may have caught git at work.
+  for (const path of walk(join(gitDir, "refs")).filter((path) => path.endsWith(".lock"))) {
+    remove(join(gitDir, "refs", path));
   }
-  writeBranch(gitDir, name, commit);
+  await writeBranches(gitDir, { ...Object.fromEntries(ofWorker), [name]: commit });
   return { commit, head, ignored: [...ignored] };
 }
 

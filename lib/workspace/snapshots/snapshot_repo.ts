@@ -3,7 +3,6 @@ import { agentNamed } from "../../agents/registry.ts";
 import type { Task } from "../../bench/task.ts";
 import type { Meta } from "../../store/meta.ts";
 import { tempOf } from "../../store/run_temp.ts";
-import { exists } from "../../system/files.ts";
 import type { Redactor } from "../../system/secrets.ts";
 import { borrowingRepo } from "../checkout.ts";
 import { taskRepo } from "../task_repo.ts";
@@ -33,7 +32,7 @@ export async function snapshotRepoFor(
 ): Promise<SnapshotRepo> {
   const taskGitDir = (await taskRepo(task)).gitDir;
   const gitDir = snapshotGitDir(meta);
-  if (!exists(gitDir)) await borrowingRepo(gitDir, [taskGitDir]);
+  await borrowingRepo(gitDir, [taskGitDir]);
   return {
     work: meta.work_path,
     gitDir,

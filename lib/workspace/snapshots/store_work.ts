@@ -3,6 +3,7 @@ import type { StoredMilestone } from "../../store/stored_milestone.ts";
 import type { StoredRun } from "../../store/stored_run.ts";
 import { copyFiles, draftPath, exists, remove, walk } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
+import { readBranches } from "../../system/git/repo.ts";
 import { redactFile } from "../../system/redact_file.ts";
 import { type Content, writeTogether } from "../../system/write_together.ts";
 import { milestoneCommits, RESULT_BRANCH } from "./bundle.ts";
@@ -62,7 +63,7 @@ export async function storeWork(repo: SnapshotRepo, run: StoredRun): Promise<voi
   storeArtifacts(repo, ignored, run.paths.artifacts);
 
   const files = diffFiles(run.whole, { gitDir, from: base, to: commit });
-  const commits = [base, ...milestoneCommits(gitDir, run.meta.milestones)];
+  const commits = [base, ...milestoneCommits(await readBranches(gitDir), run.meta.milestones)];
   for (const [index, milestone] of run.milestones.entries()) {
     const [from, to] = commits.slice(index);
     Object.assign(files, diffFiles(milestone, { gitDir, from, to }));

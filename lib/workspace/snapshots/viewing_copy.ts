@@ -2,22 +2,22 @@
 // worker's hooks or git config.
 import { join, relative, resolve } from "@std/path";
 import type { Task } from "../../bench/task.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
+import { sum } from "../../stats/summary.ts";
 import { historyFolder, keepHistory } from "../../store/history.ts";
 import { outOf, workFolder } from "../../store/move.ts";
 import { RUN_FILES, type StoredRun } from "../../store/stored_run.ts";
-import { sum } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { copyFiles, draftPath, remove, writeText } from "../../system/files.ts";
-import { git, gitList } from "../../system/git/git.ts";
-import { readCommit, resetIndex } from "../../system/git/commit.ts";
-import { readBranch, scratchRepo, writeBranch } from "../../system/git/repo.ts";
+import { git } from "../../system/git/git.ts";
+import { readCommit, scratchRepo, writeBranches } from "../../system/git/repo.ts";
+import { changedPaths, treeAt } from "../../system/git/tree.ts";
 import { announce } from "../../system/progress.ts";
-import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { layOver } from "../checkout.ts";
 import { dependenciesFor } from "../dependencies.ts";
-import { taskRepo } from "../task_repo.ts";
 import { placeDependencies } from "../place_dependencies.ts";
-import { RESULT_BRANCH, type StoredWork } from "./bundle.ts";
+import { taskRepo } from "../task_repo.ts";
+import type { StoredWork } from "./bundle.ts";
 import { checkOutExactly } from "./exact_bytes.ts";
 
 export interface ViewingOptions {
@@ -31,16 +31,9 @@ export interface ViewingOptions {
 const WHOLE_CHECKOUT_BYTES = 256 << 10;
 const BLOCK_BYTES = 4096;
 
-/** By the commit that a task starts from. */
-const sizes = new Map<string, number>();
-
 async function checkoutBytes(gitDir: string, commit: string): Promise<number> {
-  if (!sizes.has(commit)) {
-    const entries = await gitList(gitDir, ["ls-tree", "-r", "-l", "-z", commit]);
-    const bytes = entries.map((entry) => Number(entry.split(/\s+/)[3]) || 0);
-    sizes.set(commit, sum(bytes.map((size) => Math.max(size, BLOCK_BYTES))));
-  }
-  return sizes.get(commit)!;
+  const { entries } = await treeAt(gitDir, commit);
+  return sum([...entries.values()].map(({ size }) => Math.max(size, BLOCK_BYTES)));
 }
 
 /** Makes a sparse checkout of the files that differ between the base and any of the commits. */
@@ -49,11 +42,8 @@ async function limitToChanges(
   base: string,
   commits: readonly string[],
 ): Promise<void> {
-  const changed = await Promise.all(
-    commits.map((commit) =>
-      gitList(gitDir, ["diff-tree", "-r", "--name-only", "-z", base, commit])
-    ),
-  );
+  const [before, ...later] = await Promise.all([base, ...commits].map((id) => treeAt(gitDir, id)));
+  const changed = later.map((after) => changedPaths(before, after));
   const patterns = changed.flat().map((path) => `/${path.replace(/[\\*[ \t\r\n]/g, "?")}\n`);
   writeText(join(gitDir, "info/sparse-checkout"), patterns.join("") || "!/*\n");
   const settings = "[core]\n\tsparseCheckout = true\n\tsparseCheckoutCone = false\n";
@@ -81,15 +71,15 @@ async function checkOutResult(
   if (work.history) await borrowHistory(gitDir, run, work.history);
   else await scratchRepo(gitDir, { bare: false, objectFolders: [] });
   copyFiles(join(work.gitDir, "objects/pack"), join(gitDir, "objects/pack"));
-  const result = readBranch(work.gitDir, RESULT_BRANCH) as string;
+  const { result } = work;
   const [head] = (await readCommit(gitDir, result)).parents;
-  writeBranch(gitDir, "main", head);
+  await writeBranches(gitDir, { main: head });
   const isWhole = installIn ||
     await checkoutBytes(gitDir, run.meta.conditions.repo) <= WHOLE_CHECKOUT_BYTES;
   if (!isWhole) await limitToChanges(gitDir, work.base, [head, result]);
   await checkOutExactly(folder, result);
   // Only `reset` keeps the marks on the files that are not checked out.
-  await (isWhole ? resetIndex(gitDir, head) : git(folder, ["reset", "-q"]));
+  await git(folder, isWhole ? ["read-tree", head] : ["reset", "-q"]);
 }
 
 /** A failure is only a warning, since the run itself is whole. */

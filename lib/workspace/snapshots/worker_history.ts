@@ -2,8 +2,7 @@
 // worker left there can run.
 import { join } from "@std/path";
 import { copyFiles, exists, realPath, walk } from "../../system/files.ts";
-import { git, tryGit } from "../../system/git/git.ts";
-import { isCommitId } from "../../system/git/commit.ts";
+import { git, isCommitId, tryGit } from "../../system/git/git.ts";
 import { secretSpans } from "../../system/redact_file.ts";
 import type { SnapshotRepo } from "./snapshot_repo.ts";
 
@@ -50,9 +49,10 @@ function copyNewObjects(workerGitDir: string, { gitDir, taskGitDir }: SnapshotRe
   copyFiles(objects, join(gitDir, "objects"), paths);
 }
 
-async function hasAllObjects(commit: string, { gitDir, base }: SnapshotRepo): Promise<boolean> {
-  const args = ["rev-list", "--quiet", "--objects", `${commit}^{commit}`, "--not", base];
-  return (await tryGit(gitDir, args)).code === 0;
+async function isWholeCommit(commit: string, { gitDir, base }: SnapshotRepo): Promise<boolean> {
+  const { stdout: type } = await tryGit(gitDir, ["cat-file", "-t", commit]);
+  const args = ["rev-list", "--quiet", "--objects", commit, "--not", base];
+  return type === "commit\n" && (await tryGit(gitDir, args)).code === 0;
 }
 
 async function holdsSecret(commit: string, repo: SnapshotRepo): Promise<boolean> {
@@ -69,7 +69,7 @@ async function holdsSecret(commit: string, repo: SnapshotRepo): Promise<boolean>
  */
 async function canKeep(commit: string, repo: SnapshotRepo): Promise<boolean> {
   if (!isCommitId(commit) || commit === repo.base) return false;
-  return await hasAllObjects(commit, repo) && !await holdsSecret(commit, repo);
+  return await isWholeCommit(commit, repo) && !await holdsSecret(commit, repo);
 }
 
 /** Copies the worker's commits into our repo. */
