@@ -1,14 +1,14 @@
 import { join } from "@std/path";
 import { capture, type Captured } from "../sandbox/capture.ts";
-import { basicEnvironment } from "../system/environment.ts";
+import { basicEnvironment } from "../sandbox/environment.ts";
+import { none } from "../sandbox/none.ts";
+import { programPaths } from "../sandbox/toolchains.ts";
 import { BlockedError } from "../system/errors.ts";
 import { exists, realPath } from "../system/files.ts";
 import { hashValue, sha256 } from "../system/hash.ts";
 import { npmTool } from "../system/npm_tool.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
-import { programPaths } from "../sandbox/toolchains.ts";
-import { none } from "../sandbox/none.ts";
 import type { Distribution, Install } from "./agent.ts";
 
 /** As npm packages name it. */

@@ -1,11 +1,12 @@
 import { join } from "@std/path";
 import type { Settings } from "../bench/settings.ts";
+import type { ToolchainProgram } from "../languages/language.ts";
+import { exposedBy } from "../run/plan/bench_sandbox.ts";
 import { capture } from "../sandbox/capture.ts";
+import { TOOLCHAIN_PROGRAMS } from "../sandbox/installations.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
-import { TOOLCHAIN_PROGRAMS, type ToolchainProgram } from "../system/installations.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
-import { exposedBy } from "../run/plan/bench_sandbox.ts";
 import { hiddenHome } from "../workspace/hidden_paths.ts";
 import { bareWorkspace } from "../workspace/workspace.ts";
 import type { Diagnosis } from "./diagnosis.ts";

@@ -110,3 +110,13 @@ export interface PlantedTest {
   /** The text of the hidden file that it is added to. */
   source: string;
 }
+
+export interface ToolchainProgram {
+  name: string;
+  /** The arguments that make it print the folder that holds its bin/. */
+  printsRoot: string[];
+  /** The arguments that make it print its version. */
+  printsVersion: string[];
+  /** That folder holds nothing else, and the program needs all of it. */
+  ownsRoot?: boolean;
+}

@@ -1,8 +1,8 @@
 import { join } from "@std/path";
 import { capture, type Captured } from "../sandbox/capture.ts";
-import type { Install } from "../sandbox/installs/installer.ts";
+import { basicEnvironment } from "../sandbox/environment.ts";
+import type { Install } from "../sandbox/installer.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
-import { basicEnvironment } from "../system/environment.ts";
 import { makeFolder } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";

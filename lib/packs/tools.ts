@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import type { PackManifest } from "../bench/pack_schema.ts";
-import { networkHint, runInstall } from "../sandbox/installs/installer.ts";
+import { networkHint, runInstall } from "../sandbox/installer.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { cachedFolder, evict, isCached } from "../system/cache.ts";
 import { BlockedError } from "../system/errors.ts";

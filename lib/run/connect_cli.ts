@@ -6,15 +6,16 @@ import { AGENTS } from "../agents/registry.ts";
 import { settingsText } from "../agents/settings_file.ts";
 import { Vault } from "../agents/vault.ts";
 import type { Settings } from "../bench/settings.ts";
-import type { Role } from "./plan/plan_run.ts";
+import { NETWORK_VARIABLES } from "../sandbox/environment.ts";
 import { hasServices } from "../sandbox/prelude.ts";
 import type { Reach } from "../sandbox/proxy/hosts.ts";
 import { Proxy } from "../sandbox/proxy/proxy.ts";
-import { type Environment, NETWORK_VARIABLES, pickVariables } from "../system/environment.ts";
+import { type Environment, pickVariables } from "../system/environment.ts";
 import { writeText } from "../system/files.ts";
 import { type Redactor, secretsIn } from "../system/secrets.ts";
 import { extendWorkspace, type Workspace } from "../workspace/workspace.ts";
 import { endpointsIn, passedOn, PROVIDER_HOSTS } from "./passed_variables.ts";
+import type { Role } from "./plan/plan_run.ts";
 
 /** Variables whose value is a file or folder that the CLI must be able to read. */
 const NAMES_A_FILE = /CERT|_CA_?|CREDENTIALS|_FILE$|CLIENT_KEY$/;

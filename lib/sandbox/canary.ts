@@ -1,10 +1,10 @@
 import { join } from "@std/path";
-import { basicEnvironment } from "../system/environment.ts";
 import { exists, makeFolder, writeText } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import type { Overlay } from "./access.ts";
 import { capture } from "./capture.ts";
+import { basicEnvironment } from "./environment.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 const SCRIPT = "cat ../secret/canary; touch ../secret/escaped; mkdir -p layer && touch layer/made";

@@ -1,8 +1,8 @@
-import { basicEnvironment } from "../system/environment.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { NO_ACCESS } from "./access.ts";
 import { capture } from "./capture.ts";
+import { basicEnvironment } from "./environment.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 const USE_SOCKET = `

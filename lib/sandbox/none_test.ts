@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { scratch, until } from "../../tests/support/flowbench.ts";
-import { basicEnvironment } from "../system/environment.ts";
 import { tempFolder } from "../system/places.ts";
 import { startTimeOf } from "../system/processes.ts";
 import { capture } from "./capture.ts";
+import { basicEnvironment } from "./environment.ts";
 import { none } from "./none.ts";
 
 function runWith(tmp, code) {

@@ -4,10 +4,10 @@ import { scratch } from "../../tests/support/flowbench.ts";
 import { needing } from "../../tests/support/needs.ts";
 import { SERVICE_EXAMPLES } from "../authoring/add/service_examples.ts";
 import { servicesSchema } from "../bench/services.ts";
-import { basicEnvironment } from "../system/environment.ts";
 import { NO_ACCESS } from "./access.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { capture } from "./capture.ts";
+import { basicEnvironment } from "./environment.ts";
 import { PreludeError } from "./prelude.ts";
 
 /** Runs shell lines beside these services, each in a new sandbox on the same folders, as turns do. */

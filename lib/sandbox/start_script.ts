@@ -1,6 +1,6 @@
-import { basicEnvironment, machineVariables } from "../system/environment.ts";
-import type { Program } from "./sandbox.ts";
 import { shellQuote } from "../system/text.ts";
+import { basicEnvironment, machineVariables } from "./environment.ts";
+import type { Program } from "./sandbox.ts";
 
 /** The image's own PATH takes the place of this machine's. */
 function exportLine([name, value]: [string, string]): string {

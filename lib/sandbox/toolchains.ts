@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "@std/path";
 import { exists, isFolder, isInside, namesIn, realPath, unlessDenied } from "../system/files.ts";
-import { installations, pathPastShims } from "../system/installations.ts";
+import { installations, pathPastShims } from "./installations.ts";
 import { homeFolder, tempRoot } from "../system/places.ts";
 
 /** What a sandbox shows of the machine unasked. Homes and temp folders are not among them. */

@@ -2,7 +2,7 @@ import { dirname, join } from "@std/path";
 import type { Bench } from "../bench/bench.ts";
 import { ownPath } from "../bench/embedded.ts";
 import type { Hidden } from "../sandbox/access.ts";
-import { loginFiles } from "../sandbox/installs/login_files.ts";
+import { loginFiles } from "../sandbox/login_files.ts";
 import { toolchainPaths } from "../sandbox/toolchains.ts";
 import { exists, isFolder, isInside, realPath } from "../system/files.ts";
 import { isGitUrl, tryGit } from "../system/git/git.ts";

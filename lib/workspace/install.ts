@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { SetupSpec } from "../bench/task_schema.ts";
-import { type Installed, networkHint, runInstall } from "../sandbox/installs/installer.ts";
+import { type Installed, networkHint, runInstall } from "../sandbox/installer.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { BlockedError } from "../system/errors.ts";
 import { makeFolder } from "../system/files.ts";

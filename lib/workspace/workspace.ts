@@ -1,15 +1,16 @@
 import { dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import type { Access, Mount } from "../sandbox/access.ts";
+import { basicEnvironment } from "../sandbox/environment.ts";
 import { hasServices } from "../sandbox/prelude.ts";
 import type { BenchSandbox, Sandbox } from "../sandbox/sandbox.ts";
-import { basicEnvironment, type Environment } from "../system/environment.ts";
+import type { Environment } from "../system/environment.ts";
 import { BlockedError } from "../system/errors.ts";
 import { exists, makeFolder } from "../system/files.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { taskSandbox } from "./image/task_image.ts";
 import { STORE_VARIABLE, toolModules } from "./install.ts";
 import { placeDependencies } from "./place_dependencies.ts";
-import { taskSandbox } from "./image/task_image.ts";
 
 /** Where untrusted code runs: its folders, its environment and its sandbox. */
 export interface Workspace {

@@ -1,5 +1,6 @@
 import { join } from "@std/path";
-import { type Environment, NETWORK_VARIABLES, pickVariables } from "../../system/environment.ts";
+import { NETWORK_VARIABLES } from "../../sandbox/environment.ts";
+import { type Environment, pickVariables } from "../../system/environment.ts";
 import { makeFolder } from "../../system/files.ts";
 import { secretsIn } from "../../system/secrets.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";

@@ -6,11 +6,11 @@ import {
   type PluginReport,
   readManifest,
 } from "../../packs/plugin.ts";
-import { capture } from "../../sandbox/capture.ts";
-import type { BenchSandbox } from "../../sandbox/sandbox.ts";
-import { basicEnvironment } from "../../system/environment.ts";
-import { BlockedError } from "../../system/errors.ts";
 import { packFiles } from "../../packs/source.ts";
+import { capture } from "../../sandbox/capture.ts";
+import { basicEnvironment } from "../../sandbox/environment.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
+import { BlockedError } from "../../system/errors.ts";
 import { copyFiles, exists, makeFolder, realPath, writeJson } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { tempFolder } from "../../system/places.ts";

@@ -1,19 +1,15 @@
 import { userInfo } from "node:os";
 import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
+import { basicEnvironment, NETWORK_VARIABLES } from "../../sandbox/environment.ts";
 import { none } from "../../sandbox/none.ts";
-import {
-  basicEnvironment,
-  type Environment,
-  NETWORK_VARIABLES,
-  pickVariables,
-} from "../../system/environment.ts";
+import { type Environment, pickVariables } from "../../system/environment.ts";
 import { exists, readTextIfAny } from "../../system/files.ts";
+import { sha256 } from "../../system/hash.ts";
 import { parseLine } from "../../system/lines.ts";
 import { withLock } from "../../system/lock.ts";
 import { cachePath, homeFolder, tempFolder } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
-import { sha256 } from "../../system/hash.ts";
 import type { ConnectRequest } from "../agent.ts";
 import { writeLogin } from "../lending.ts";
 import { CLOUD_SWITCHES, isOn } from "./providers.ts";

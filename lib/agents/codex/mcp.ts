@@ -2,7 +2,7 @@
 import { join } from "@std/path";
 import type { McpServer, McpServers } from "../../bench/mcp_schema.ts";
 import { isObject } from "../../packs/merge_settings.ts";
-import { NETWORK_VARIABLES } from "../../system/environment.ts";
+import { NETWORK_VARIABLES } from "../../sandbox/environment.ts";
 import type { TurnSpec } from "../agent.ts";
 import { CONNECT_SECONDS, withVariables } from "../mcp_servers.ts";
 import { codexHome } from "./connect.ts";

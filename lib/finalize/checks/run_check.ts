@@ -16,7 +16,7 @@ import { type CutShort, cutShortBy } from "./cut_short.ts";
 import { writeCheckFiles } from "../../languages/check_files.ts";
 import { type PlantedFile, writePlanted } from "./plant.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
-import { plainGoOutput } from "../../languages/results/go_events.ts";
+import { plainGoOutput } from "../../languages/go/report.ts";
 import { readPackageResults } from "../../languages/results/package_reports.ts";
 import type { TestResult } from "../../languages/results/test_identity.ts";
 import { readResults } from "../../languages/results/test_report.ts";

@@ -1,8 +1,8 @@
 import { dirname } from "@std/path";
 import type { CheckSpec } from "../../bench/task_schema.ts";
-import { parseLine } from "../../system/lines.ts";
-import { parseCargoOutput } from "./cargo_output.ts";
-import { parseGoEvents } from "./go_events.ts";
+import { parseGoEvents } from "../go/report.ts";
+import { parseJest } from "../node/report.ts";
+import { parseCargoOutput } from "../rust/report.ts";
 import { parseJunit, withoutRetried } from "./junit.ts";
 import { tapDocuments } from "./tap_documents.ts";
 import { failIfPassed, type Outcome, type TestResult } from "./test_identity.ts";
@@ -35,33 +35,6 @@ export async function parseTap(text: string): Promise<TestResult[] | null> {
     ...tests,
     ...[...breaks].map((name): TestResult => ({ group: "", name, outcome: "failed" })),
   ];
-}
-
-interface JestFile {
-  name: string;
-  status: string;
-  assertionResults?: { fullName: string; status: string }[];
-}
-
-function testsOfJestFile({ name: group, status, assertionResults = [] }: JestFile): TestResult[] {
-  const outcomeOf = (status: string): Outcome =>
-    status === "passed" || status === "failed" ? status : "skipped";
-  const tests = assertionResults.map((test) => ({
-    group,
-    name: test.fullName,
-    outcome: outcomeOf(test.status),
-  }));
-  if (status !== "failed" || tests.some(({ outcome }) => outcome === "failed")) return tests;
-  const name = tests.length === 0 ? "the file loads" : "the file as a whole";
-  return [...tests.map(failIfPassed), { group, name, outcome: "failed" }];
-}
-
-/**
- * What `jest --json` writes, since Jest has neither JUnit nor TAP built in. Null for anything else.
- */
-export function parseJest(text: string): TestResult[] | null {
-  const files: JestFile[] | undefined = parseLine(text)?.testResults;
-  return Array.isArray(files) ? files.flatMap(testsOfJestFile) : null;
 }
 
 /** Runners name files by full paths, which differ from copy to copy. Hidden files are in given/. */

@@ -1,8 +1,8 @@
 import { join } from "@std/path";
 import { capture } from "../../sandbox/capture.ts";
+import { basicEnvironment } from "../../sandbox/environment.ts";
 import { none } from "../../sandbox/none.ts";
 import { probeSandbox } from "../../sandbox/probe.ts";
-import { basicEnvironment } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
 import { npmTool } from "../../system/npm_tool.ts";

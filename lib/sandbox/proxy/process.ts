@@ -1,8 +1,9 @@
-import { CA_VARIABLES, pickVariables } from "../../system/environment.ts";
+import { pickVariables } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { streamLines } from "../../system/lines.ts";
 import { which } from "../../system/places.ts";
 import { lastLines } from "../../system/shell.ts";
+import { CA_VARIABLES } from "../environment.ts";
 import type { Answer, Order, OutputLine, Report } from "./protocol.ts";
 
 /** The one Node.js process that serves every sandbox of a command. It ends when its input does. */

@@ -1,7 +1,8 @@
 // What flowbench and the proxy's process say to each other, as lines of JSON.
-import type { MeteredCall } from "./metered_call.ts";
+import type { Registry } from "../../languages/package_manager.ts";
 import type { Environment } from "../../system/environment.ts";
 import type { Address } from "./hosts.ts";
+import type { MeteredCall } from "./metered_call.ts";
 
 /** A credential that the proxy puts in place of its stand-in. */
 export interface Key {
@@ -11,15 +12,6 @@ export interface Key {
   origins: string;
   /** The header or query parameter that carries it, if that is not a usual one for a key. */
   field?: string;
-}
-
-export interface Registry {
-  /** With no login in it. What lies below it belongs to the registry. */
-  url: string;
-  /** The value of the header. */
-  authorization?: string;
-  /** A made-up host that stands for the registry's inside the sandbox, in plain HTTP. */
-  alias?: string;
 }
 
 /** What one sandbox may reach. Patterns are regular expressions for `host:port`. */

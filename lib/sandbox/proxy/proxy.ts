@@ -1,18 +1,14 @@
 import { join } from "@std/path";
-import type { MeteredCall } from "./metered_call.ts";
-import {
-  CA_BUNDLE_VARIABLES,
-  CA_VARIABLES,
-  type Environment,
-  NETWORK_VARIABLES,
-  pickVariables,
-} from "../../system/environment.ts";
+import type { Registry } from "../../languages/package_manager.ts";
+import { type Environment, pickVariables } from "../../system/environment.ts";
 import { namesIn, statOf } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
 import type { Access } from "../access.ts";
+import { CA_BUNDLE_VARIABLES, CA_VARIABLES, NETWORK_VARIABLES } from "../environment.ts";
 import { type Address, hostOf, hostsPattern, LOOPBACK, onLoopback, type Reach } from "./hosts.ts";
+import type { MeteredCall } from "./metered_call.ts";
 import type { ProxyProcess } from "./process.ts";
-import type { Fate, Key, Order, Registry, Report } from "./protocol.ts";
+import type { Fate, Key, Order, Report } from "./protocol.ts";
 import { holdProxy } from "./shared.ts";
 
 /** Where the proxy shows on a sandbox's own loopback. It is below the ports that systems hand out. */

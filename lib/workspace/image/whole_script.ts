@@ -1,13 +1,9 @@
 import type { Task } from "../../bench/task.ts";
 import { type Mount, NO_ACCESS } from "../../sandbox/access.ts";
 import type { ContainerOptions } from "../../sandbox/container.ts";
+import { CA_VARIABLES, NETWORK_VARIABLES } from "../../sandbox/environment.ts";
 import type { Launch } from "../../sandbox/launch.ts";
-import {
-  CA_VARIABLES,
-  type Environment,
-  NETWORK_VARIABLES,
-  pickVariables,
-} from "../../system/environment.ts";
+import { type Environment, pickVariables } from "../../system/environment.ts";
 import { scriptCommand } from "../script_command.ts";
 import { wholeImage, wholeOf } from "./whole_container.ts";
 

@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { Agent, type Dispatcher, fetch, ProxyAgent } from "undici";
-import type { Registry } from "../protocol.ts";
+import type { Registry } from "../../../languages/package_manager.ts";
 import { addressOf, type Upstream } from "./upstream.ts";
 
 const PASSED_BACK = ["content-type", "etag", "last-modified", "retry-after"];

@@ -1,18 +1,9 @@
 // A version manager's shim finds the real program through the user's home, which a run does not
 // have. So each program is asked, outside the sandbox, where it is installed.
 import { basename, dirname, isAbsolute, join } from "@std/path";
-import { exists, isFolder, realPath } from "./files.ts";
-import { homeFolder, pathEntries, which } from "./places.ts";
-
-export interface ToolchainProgram {
-  name: string;
-  /** The arguments that make it print the folder that holds its bin/. */
-  printsRoot: string[];
-  /** The arguments that make it print its version. */
-  printsVersion: string[];
-  /** That folder holds nothing else, and the program needs all of it. */
-  ownsRoot?: boolean;
-}
+import type { ToolchainProgram } from "../languages/language.ts";
+import { exists, isFolder, realPath } from "../system/files.ts";
+import { homeFolder, pathEntries, which } from "../system/places.ts";
 
 export const TOOLCHAIN_PROGRAMS: readonly ToolchainProgram[] = [
   {

@@ -1,15 +1,15 @@
 import { join } from "@std/path";
 import { readTextIfAny } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
-import type { Registry } from "../proxy/protocol.ts";
 import {
   type Configured,
   type Manager,
+  type Registry,
   registryAt,
   STAND_IN_TOKEN,
   urlsIn,
   withoutLogins,
-} from "./manager.ts";
+} from "../package_manager.ts";
 import { withVariables } from "./npm.ts";
 
 interface Server {

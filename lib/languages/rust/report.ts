@@ -1,5 +1,5 @@
 // Stable Rust has no report but the text that `cargo test` prints.
-import { failIfPassed, type TestResult } from "./test_identity.ts";
+import { failIfPassed, type TestResult } from "../results/test_identity.ts";
 
 const PROGRAM_START = /^(?= +(?:Running .*\)|Doc-tests \S+)$)/m;
 /** Unit tests go by their crate, which starts the program's name. Others go by their file. */

@@ -1,8 +1,14 @@
 import { pathToFileURL } from "node:url";
 import { join } from "@std/path";
 import { parseLine } from "../../system/lines.ts";
-import type { Registry } from "../proxy/protocol.ts";
-import { askTool, type Configured, type Manager, pathsIn, registryAt } from "./manager.ts";
+import {
+  askTool,
+  type Configured,
+  type Manager,
+  pathsIn,
+  type Registry,
+  registryAt,
+} from "../package_manager.ts";
 
 const SETTINGS = ["GOPROXY", "GONOPROXY", "GOSUMDB", "GONOSUMDB", "GOMODCACHE"];
 

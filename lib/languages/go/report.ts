@@ -1,5 +1,5 @@
 import { parseLine } from "../../system/lines.ts";
-import { failIfPassed, type Outcome, type TestResult } from "./test_identity.ts";
+import { failIfPassed, type Outcome, type TestResult } from "../results/test_identity.ts";
 
 /** A line of `go test -json`. */
 interface GoEvent {

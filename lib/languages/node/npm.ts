@@ -2,18 +2,18 @@
 import type { Environment } from "../../system/environment.ts";
 import { readTextIfAny } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
-import type { Registry } from "../proxy/protocol.ts";
 import {
   askTool,
   basicLogin,
   type Configured,
   type Manager,
   pathsIn,
+  type Registry,
   registryAt,
   urlsIn,
   userConfigPath,
   withoutLogins,
-} from "./manager.ts";
+} from "../package_manager.ts";
 
 type Npmrc = Record<string, string>;
 

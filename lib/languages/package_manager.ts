@@ -1,10 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { join } from "@std/path";
-import type { Environment } from "../../system/environment.ts";
-import { readTextIfAny } from "../../system/files.ts";
-import { homeFolder, tempFolder, which } from "../../system/places.ts";
-import { runTool } from "../../system/shell.ts";
-import type { Registry } from "../proxy/protocol.ts";
+import type { Environment } from "../system/environment.ts";
+import { readTextIfAny } from "../system/files.ts";
+import { homeFolder, tempFolder, which } from "../system/places.ts";
+import { runTool } from "../system/shell.ts";
 
 /** What the user has configured for a package manager. Only `registries` holds logins. */
 export interface Configured {
@@ -81,4 +80,13 @@ export async function askTool(argv: readonly string[]): Promise<string> {
   using empty = tempFolder();
   const { code, stdout } = await runTool(argv, { cwd: empty.path });
   return code === 0 ? stdout : "";
+}
+
+export interface Registry {
+  /** With no login in it. What lies below it belongs to the registry. */
+  url: string;
+  /** The value of the header. */
+  authorization?: string;
+  /** A made-up host that stands for the registry's inside the sandbox, in plain HTTP. */
+  alias?: string;
 }

@@ -1,7 +1,7 @@
 import { dirname, join } from "@std/path";
-import { pickVariables } from "../../system/environment.ts";
-import { readTextIfAny, realPath } from "../../system/files.ts";
-import { which } from "../../system/places.ts";
+import { pickVariables } from "../system/environment.ts";
+import { readTextIfAny, realPath } from "../system/files.ts";
+import { which } from "../system/places.ts";
 
 const IN_ETC = ["npmrc", "pip.conf", "xdg/pip/pip.conf", "uv/uv.toml"];
 const VARIABLES = [

@@ -10,7 +10,7 @@ import {
   urlsIn,
   userConfigPath,
   withoutLogins,
-} from "./manager.ts";
+} from "../package_manager.ts";
 
 const PIP_KEYS = ["index-url", "extra-index-url", "find-links", "no-index", "trusted-host", "cert"];
 const UV_KEYS = ["default-index", "index", "index-url", "extra-index-url", "find-links"];

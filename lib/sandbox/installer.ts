@@ -1,26 +1,21 @@
 // An install runs other people's code, and needs the network. It gets the user's registries alone.
 import { join } from "@std/path";
-import {
-  basicEnvironment,
-  CA_VARIABLES,
-  type Environment,
-  NETWORK_VARIABLES,
-  pickVariables,
-} from "../../system/environment.ts";
-import { makeFolder, namesIn, readTextIfAny, writeJson, writeText } from "../../system/files.ts";
-import { hashValue } from "../../system/hash.ts";
-import { parseLine } from "../../system/lines.ts";
-import { cachePath, tempFolder } from "../../system/places.ts";
-import { capture, type Captured } from "../capture.ts";
-import type { Reach } from "../proxy/hosts.ts";
-import { startProxy } from "../proxy/proxy.ts";
-import type { BenchSandbox } from "../sandbox.ts";
-import { cargo } from "./cargo.ts";
-import { go } from "./go.ts";
-import { type Configured, type Manager, STAND_IN_TOKEN } from "./manager.ts";
-import { npm } from "./npm.ts";
-import { python } from "./python.ts";
-import { yarn } from "./yarn.ts";
+import { go } from "../languages/go/modules.ts";
+import { npm } from "../languages/node/npm.ts";
+import { yarn } from "../languages/node/yarn.ts";
+import { type Configured, type Manager, STAND_IN_TOKEN } from "../languages/package_manager.ts";
+import { python } from "../languages/python/pip.ts";
+import { cargo } from "../languages/rust/cargo.ts";
+import { type Environment, pickVariables } from "../system/environment.ts";
+import { makeFolder, namesIn, readTextIfAny, writeJson, writeText } from "../system/files.ts";
+import { hashValue } from "../system/hash.ts";
+import { parseLine } from "../system/lines.ts";
+import { cachePath, tempFolder } from "../system/places.ts";
+import { capture, type Captured } from "./capture.ts";
+import { basicEnvironment, CA_VARIABLES, NETWORK_VARIABLES } from "./environment.ts";
+import type { Reach } from "./proxy/hosts.ts";
+import { startProxy } from "./proxy/proxy.ts";
+import type { BenchSandbox } from "./sandbox.ts";
 
 const MANAGERS: Manager[] = [npm, yarn, python, go, cargo];
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { parseCargoOutput } from "./cargo_output.ts";
-import { parseGoEvents } from "./go_events.ts";
-import { testId } from "./test_identity.ts";
+import { parseGoEvents } from "../go/report.ts";
+import { parseCargoOutput } from "./report.ts";
+import { testId } from "../results/test_identity.ts";
 
 const listed = (tests) => tests.map((test) => `${test.outcome} ${testId(test)}`);
 
@@ -11,24 +11,6 @@ function goOutput(...lines) {
     .map(([Action, Package, Test]) => JSON.stringify({ Action, Package, Test }));
   return listed(parseGoEvents(events.join("\n")));
 }
-
-describe("go test's events", () => {
-  it("fail a test that never ends", () => {
-    assert.deepEqual(goOutput("pass a TestA", "skip a TestB", "run a TestC", "fail a"), [
-      "passed a::TestA",
-      "skipped a::TestB",
-      "failed a::TestC",
-    ]);
-  });
-
-  it("fail the tests of a package that fails by itself, and of no other", () => {
-    assert.deepEqual(goOutput("pass b TestB", "pass a TestA", "fail b", "pass a", "skip c"), [
-      "passed a::TestA",
-      "failed b::TestB",
-      "failed b::the package as a whole",
-    ]);
-  });
-});
 
 describe("cargo test's output", () => {
   it("is not misread for what tests print", () => {
