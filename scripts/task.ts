@@ -1,25 +1,28 @@
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
 import { sourceOf } from "../lib/authoring/change/shipped_change.ts";
-import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { checkLevel, recordCheck } from "../lib/authoring/check/check_record.ts";
+import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { planSolving, SOLVE, solveTasks } from "../lib/authoring/check/solve_tasks.ts";
 import { draftTasks } from "../lib/authoring/draft/draft_tasks.ts";
 import { listTasks, taskTable } from "../lib/authoring/list_tasks.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import type { Task } from "../lib/bench/task.ts";
-import { openCampaign } from "../lib/run/plan/campaign.ts";
 import { Trials } from "../lib/campaign/trials.ts";
+import { LANGUAGES } from "../lib/languages/registry.ts";
+import { METRICS } from "../lib/metrics/registry.ts";
+import { openCampaign } from "../lib/run/plan/campaign.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { type Args, type Command, type Flag, FLAGS, refuseFlags } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { LANE_FLAGS, RUN_FLAGS, runRequest, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
-import { METRICS } from "../lib/metrics/registry.ts";
 import { AGENT_FLAGS, draftingLine, spendLine } from "./shared/agent_flags.ts";
 import { BUILD_FLAGS, buildOptions } from "./shared/build_flags.ts";
 import { sandboxFor } from "./shared/open_campaign.ts";
 import { solvingPrice } from "./shared/solving_price.ts";
+
+const LANGUAGE_NAMES = LANGUAGES.map(({ name }) => name).join(", ").replace(/, (?!.*,)/, " and ");
 
 const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 
@@ -175,7 +178,7 @@ function refuseStrayFlags(action: keyof typeof ACTIONS, args: Args): void {
 export const command: Command = {
   usage: `${ADD_USAGE} | draft NAME… | check [NAME…] [--solve] | list`,
   details:
-    `  add    turn a shipped change into a task; Node, Python, Go and Rust projects need no other option
+    `  add    turn a shipped change into a task; ${LANGUAGE_NAMES} projects need no other option
   draft  have your agent write the prompt and the brief; it shows the price first
   check  test the oracles: the reference passes three times, the base fails, and each other solution does as listed
   list   the bench's tasks, and how far each has been checked`,

@@ -6,9 +6,10 @@ import { walk } from "../lib/system/files.ts";
 
 const LAYERS = [
   ["std", "stats", "system"],
+  ["languages"],
   ["sandbox"],
   ["bench"],
-  ["store", "packs", "languages"],
+  ["store", "packs"],
   ["agents", "accounting"],
   ["workspace"],
   ["metrics"],

@@ -16,9 +16,7 @@ const flags = parseArgs(Deno.args, {
 });
 const output = resolve(String(flags.output ?? join(root, "flowbench")));
 // The benchmarks compile an empty program the same way.
-const entry = flags.entry
-  ? resolve(String(flags.entry))
-  : await writeEntry(root, join(root, "dist"));
+const entry = flags.entry ? resolve(String(flags.entry)) : writeEntry(root, join(root, "dist"));
 
 async function compileWithThisDeno(): Promise<void> {
   const $ = trustedShell({ cwd: root });

@@ -3,7 +3,6 @@ import { gzipSync } from "node:zlib";
 import { basename, join } from "@std/path";
 import { BENCH_PARTS } from "../lib/bench/bench.ts";
 import type { PackedBench } from "../lib/bench/embedded.ts";
-import { proxySource } from "../lib/sandbox/proxy/source.ts";
 import { walk, writeText } from "../lib/system/files.ts";
 import { shortHash } from "../lib/system/hash.ts";
 
@@ -28,19 +27,16 @@ export function packBench(root: string): PackedBench {
 }
 
 /** Writes the binary's entry point and the files that it carries. `dist` must lie directly in `root`. */
-export async function writeEntry(root: string, dist: string): Promise<string> {
-  for (
-    const [name, value] of Object.entries({ bench: packBench(root), proxy: await proxySource() })
-  ) {
-    writeText(join(dist, `${name}.generated.js`), `export default ${JSON.stringify(value)};\n`);
-  }
+export function writeEntry(root: string, dist: string): string {
+  writeText(
+    join(dist, "bench.generated.js"),
+    `export default ${JSON.stringify(packBench(root))};\n`,
+  );
   const entry = join(dist, "entry.generated.js");
   writeText(
     entry,
     `import { provideEmbeddedBench } from "../lib/bench/embedded.ts";
-import { provideProxySource } from "../lib/sandbox/proxy/source.ts";
 import { main } from "../main.ts";
-provideProxySource(async () => (await import("./proxy.generated.js")).default);
 provideEmbeddedBench(async () => (await import("./bench.generated.js")).default);
 Deno.exit(await main(Deno.args));
 `,

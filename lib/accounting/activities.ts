@@ -1,8 +1,8 @@
 // What a model call did, by its tools alone. So it means the same under every pack, and under none.
 
-import type { ToolEvent } from "../store/agent_event.ts";
 import { isProse } from "../languages/file_kinds.ts";
-import { commandsIn, runsTests } from "../languages/test_command.ts";
+import { type Call, callsIn, runsTests } from "../languages/test_command.ts";
+import type { ToolEvent } from "../store/agent_event.ts";
 
 /** A call with several tools gets the first of these that any of them has. */
 const TOOL_ACTIVITIES = [
@@ -25,21 +25,24 @@ export type Activity =
 /** Some agents read and write files only through the shell. */
 const READS =
   /^(cat|head|tail|nl|ls|find|tree|grep|rg|wc|pwd|cd|sort|echo|sed -n|git (log|diff|show|status|grep|blame|ls-files))( |$)/;
-const WRITES = /^(?:(?:cat|echo|printf)\b[^>]*>>? ?|tee (?:-a )?)(\S+)/;
-const DISCARDED_OUTPUT = /\d?>(&\d| ?\/dev\/null)/g;
+const PRINTS = /^(cat|echo|printf)( |$)/;
+const TEE = /^tee (?:-a )?(\S+)/;
 
 function editActivity(path: string): Activity {
   return isProse(path) ? "writing notes" : "editing code";
 }
 
-function shellActivities(line: string, testCommand: string | undefined): Activity[] {
-  const commands = commandsIn(line.replace(DISCARDED_OUTPUT, "")).filter(Boolean);
-  const activities = commands.map((command) => {
-    const written = WRITES.exec(command)?.[1];
-    if (written) return editActivity(written);
-    return READS.test(command) ? "reading" : "other commands";
-  });
-  return runsTests(line, testCommand) ? [...activities, "running tests"] : activities;
+function callActivity({ line, writes }: Call): Activity {
+  const written = PRINTS.test(line)
+    ? writes.find((path) => path !== "/dev/null")
+    : TEE.exec(line)?.[1];
+  if (written) return editActivity(written);
+  return READS.test(line) ? "reading" : "other commands";
+}
+
+function shellActivities(script: string, testCommand: string | undefined): Activity[] {
+  const activities = callsIn(script).map(callActivity);
+  return runsTests(script, testCommand) ? [...activities, "running tests"] : activities;
 }
 
 function toolActivities({ kind, target }: ToolEvent, testCommand: string | undefined): Activity[] {

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { REPORT_FORMATS } from "../languages/results/test_report.ts";
 import { benchPath, globs, name, variables, workPath } from "./fields.ts";
-import { servicesSchema } from "./services.ts";
 import { imageSchema } from "./image.ts";
+import { servicesSchema } from "./services.ts";
 
-export const RESULT_FORMATS = ["junit", "tap", "jest", "go", "cargo", "exit"] as const;
+export const RESULT_FORMATS = Object.keys(REPORT_FORMATS);
 
 /**
  * A shell line that runs in a throwaway copy of the worker's result. It finds `$WORK` (that copy),
@@ -183,5 +184,4 @@ export type TaskFile = z.infer<typeof taskFileSchema>;
 export type Requirement = z.infer<typeof requirementSchema>;
 export type OracleSpec = z.infer<typeof oracleSchema>;
 export type CheckSpec = z.infer<typeof typecheckSchema>;
-export type SetupSpec = z.infer<typeof setupSchema>;
 export type Solution = z.infer<typeof solutionSchema>;

@@ -1,9 +1,9 @@
 import { join } from "@std/path";
 import type { Settings } from "../bench/settings.ts";
 import type { ToolchainProgram } from "../languages/language.ts";
+import { allPrograms } from "../languages/registry.ts";
 import { exposedBy } from "../run/plan/bench_sandbox.ts";
 import { capture } from "../sandbox/capture.ts";
-import { TOOLCHAIN_PROGRAMS } from "../sandbox/installations.ts";
 import { probeSandbox } from "../sandbox/probe.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
@@ -15,7 +15,7 @@ const SECONDS = 30;
 const WAY_OUT = "Put the real program's folder first on PATH, or add what it reads to `expose`.";
 
 export function toolchainsOnPath(): ToolchainProgram[] {
-  return TOOLCHAIN_PROGRAMS.filter(({ name }) => which(name));
+  return allPrograms().filter(({ name }) => which(name));
 }
 
 /** Starts a program as a check would: sandboxed, in a fresh home, with no network. */

@@ -1,10 +1,11 @@
-import type { SetupSpec } from "../bench/task_schema.ts";
 import type { Tree } from "../system/git/tree.ts";
 import type { ConfigFiles } from "./config_files.ts";
 import type { Linter } from "./linter.ts";
 import type { Grammar } from "./outline/grammar.ts";
+import type { PackageManager } from "./package_manager.ts";
+import type { TestResult } from "./results/test_identity.ts";
 import type { Runner } from "./runner.ts";
-import type { Toolchain } from "./toolchain.ts";
+import type { SetupSpec, Toolchain } from "./toolchain.ts";
 
 /** A project before a change, and after it. */
 export interface Trees {
@@ -24,8 +25,10 @@ export interface SplitSource {
   tests: string;
 }
 
-/** What `task add` and scoring know of a programming language. See docs/extending.md. */
-export interface Language extends FileKinds, ConfigFiles, Installing, Testing {
+/** All that flowbench knows of a programming language. See docs/extending.md. */
+export interface Language extends FileKinds, ConfigFiles, Installing, Testing, OnTheMachine {
+  /** Such as `Python`. */
+  name: string;
   /** The tools that `detect` finds, for the message that says none was found. */
   detects: string[];
   /**
@@ -46,6 +49,8 @@ interface FileKinds {
   relatedExtension?: RegExp;
   /** File names, less the extension, that are imported by the name of their folder. */
   folderModules?: string[];
+  /** Default: `//`. */
+  lineComment?: string;
   /** Globs of the files that belong to the tests, beyond the names usual in all languages. */
   testFiles?: string[];
   /** Matches the path of a file that the compiler builds only into tests. */
@@ -67,8 +72,34 @@ interface Installing {
   setupAfter(setup: SetupSpec | undefined, trees: Trees): Promise<SetupSpec | undefined>;
 }
 
+interface OnTheMachine {
+  /** Its compiler or runtime, which a sandbox must find behind a version manager's shim. */
+  program?: ToolchainProgram;
+  /** The user's variables that it needs in a sandbox. `*` at the end matches any rest. */
+  variables?: string[];
+  /** Each names a file of the certificates that its tools are to trust. */
+  certificateVariables?: string[];
+  packageManagers?: PackageManager[];
+}
+
+/** A way in which a runner reports its tests. */
+export interface ReportFormat {
+  /** Null for text that is no such report. */
+  parse(text: string): TestResult[] | null | Promise<TestResult[] | null>;
+  /** With nothing at `$REPORT`, it is read from the check's output. */
+  isPrinted?: boolean;
+  /** The check's output as a person would read it. Default: as it is. */
+  plainOutput?(output: string): string;
+}
+
 interface Testing {
   runners: Runner[];
+  /** By the name that a task's `format` gives. JUnit and TAP belong to no language. */
+  reportFormats?: Record<string, ReportFormat>;
+  /** How a worker runs tests. Each matches a command from its program's name on. */
+  testCalls?: RegExp[];
+  /** Each matches what only starts another program, such as `uv run`. */
+  launchers?: RegExp[];
   /** Files that every check is given, each under the variable that holds its path. */
   checkFiles?: Record<string, { name: string; text: string }>;
   /** Variables that seed the runtime's own randomness. */

@@ -15,8 +15,8 @@ export interface Configured {
   read?: string[];
 }
 
-/** A family of package managers. Each has a file in this folder and a line in installer.ts. */
-export interface Manager {
+/** A family of package managers. */
+export interface PackageManager {
   /** Matches an install's command, or the name of a file in its folder. */
   usedBy: RegExp;
   configured(): Promise<Configured>;
@@ -25,6 +25,8 @@ export interface Manager {
    * a shell line that fetches one small package, and runs none of it. The hosts that it reaches count.
    */
   trial?: string;
+  /** Its settings outside the user's home, which a sandbox would show with their logins. */
+  settingsFiles?(): string[];
 }
 
 /** What a package manager gets where it insists on a token. */

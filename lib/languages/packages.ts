@@ -1,5 +1,6 @@
 // One command that runs the tests of several packages. Each writes its own report, as
 // $REPORT/FOLDER/report.
+import { simpleCommands } from "../system/shell_syntax.ts";
 import { shellWord } from "../system/text.ts";
 import type { TestRun } from "./toolchain.ts";
 
@@ -10,7 +11,14 @@ export interface PackageRun extends TestRun {
   folder: string;
 }
 
-const PACKAGE_LINE = /^\((cd "\$WORK"\/(\S+) && .*)\) \|\| failed=1$/;
+const LINE_END = ") || failed=1";
+
+/** Reads a line that `lineFor` wrote. Null for any other. */
+function readLine(line: string): { steps: string; folder: string } | null {
+  if (!line.startsWith('(cd "$WORK"/') || !line.endsWith(LINE_END)) return null;
+  const [{ words: [, path] }] = simpleCommands(line);
+  return { steps: line.slice(1, -LINE_END.length), folder: path.slice("$WORK/".length) };
+}
 
 function lineFor({ folder, command, format }: PackageRun): string {
   const reports = `"$REPORT"/${shellWord(folder)}`;
@@ -21,7 +29,7 @@ function lineFor({ folder, command, format }: PackageRun): string {
     ...format === "tap" ? ['exec >"$REPORT"'] : [],
     command,
   ];
-  return `(${steps.join(" && ")}) || failed=1`;
+  return `(${steps.join(" && ")}${LINE_END}`;
 }
 
 /** Runs `first`, then every package, even after one has failed. */
@@ -36,10 +44,10 @@ export function eachPackage(first: readonly string[], runs: readonly PackageRun[
  */
 export function commandForFile(command: string, path: string): string {
   const lines = command.split("\n");
-  const [own] = lines.flatMap((line) => {
-    const [, steps, folder] = PACKAGE_LINE.exec(line) ?? [];
-    return steps && path.startsWith(`${folder}/`) ? [{ steps, folder }] : [];
-  }).sort((a, b) => b.folder.length - a.folder.length);
+  const [own] = lines.flatMap((line) => readLine(line) ?? [])
+    .filter(({ folder }) => path.startsWith(`${folder}/`)).sort((a, b) =>
+      b.folder.length - a.folder.length
+    );
   if (!own) return command;
   const first = /^(.*) \|\| exit$/.exec(lines[0])?.[1];
   return first ? `${first} && ${own.steps}` : own.steps;
@@ -54,12 +62,12 @@ export function mapCalls(
   change: (call: string, folder?: string) => string | null,
 ): string | null {
   const lines = command.split("\n");
-  if (!lines.some((line) => PACKAGE_LINE.test(line))) return change(command);
+  if (!lines.some(readLine)) return change(command);
   const changed = lines.flatMap((line) => {
-    const [, steps, folder] = PACKAGE_LINE.exec(line) ?? [];
-    if (!steps) return [line];
-    const call = change(steps, folder);
-    return call === null ? [] : [`(${call}) || failed=1`];
+    const own = readLine(line);
+    if (!own) return [line];
+    const call = change(own.steps, own.folder);
+    return call === null ? [] : [`(${call}${LINE_END}`];
   });
-  return changed.some((line) => PACKAGE_LINE.test(line)) ? changed.join("\n") : null;
+  return changed.some(readLine) ? changed.join("\n") : null;
 }

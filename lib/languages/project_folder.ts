@@ -1,10 +1,9 @@
 // A project need not lie at the top of its repo. A language detects it as if it did.
 import { dirname, join } from "@std/path";
-import type { SetupSpec } from "../bench/task_schema.ts";
 import type { Tree } from "../system/git/tree.ts";
 import { shellWord } from "../system/text.ts";
 import type { Change } from "./language.ts";
-import type { Toolchain } from "./toolchain.ts";
+import type { SetupSpec, Toolchain } from "./toolchain.ts";
 
 export const TOP = ".";
 

@@ -1,6 +1,7 @@
 import { go } from "./go/go.ts";
-import type { Language } from "./language.ts";
+import type { Language, ToolchainProgram } from "./language.ts";
 import { node } from "./node/node.ts";
+import type { PackageManager } from "./package_manager.ts";
 import { inWork } from "./project_folder.ts";
 import { python } from "./python/python.ts";
 import type { Runner } from "./runner.ts";
@@ -31,4 +32,12 @@ export function allRunners(): Runner[] {
 /** The call, made to run only the tests in these files of the repo. */
 export function withTestFiles(language: Language, call: string, paths: readonly string[]): string {
   return language.selectFiles?.(call, paths) ?? [call, ...paths.map(inWork)].join(" ");
+}
+
+export function allPackageManagers(): PackageManager[] {
+  return LANGUAGES.flatMap(({ packageManagers = [] }) => packageManagers);
+}
+
+export function allPrograms(): ToolchainProgram[] {
+  return LANGUAGES.flatMap(({ program }) => program ?? []);
 }

@@ -1,5 +1,4 @@
-import type { SetupSpec } from "../bench/task_schema.ts";
-import type { Toolchain } from "./toolchain.ts";
+import type { SetupSpec, Toolchain } from "./toolchain.ts";
 
 /** A set-up's folder that is a submodule is checked out before the set-up's command runs. */
 export function withSubmodules(toolchain: Toolchain, paths: readonly string[]): Toolchain {

@@ -1,6 +1,16 @@
-import type { CheckSpec, SetupSpec } from "../bench/task_schema.ts";
+export interface TestRun {
+  command: string;
+  /** How its results are read. */
+  format: string;
+}
 
-export type TestRun = Pick<CheckSpec, "command" | "format">;
+export interface SetupSpec {
+  command: string;
+  /** Globs of the files that decide what is installed. */
+  files: string[];
+  /** What it makes. */
+  folders: string[];
+}
 
 /** How a repo is installed, tested and typechecked. Most fields become keys of the task file. */
 export interface Toolchain {

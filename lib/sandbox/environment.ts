@@ -1,3 +1,4 @@
+import { LANGUAGES } from "../languages/registry.ts";
 import { type Environment, pickVariables } from "../system/environment.ts";
 import { pathPastShims } from "./installations.ts";
 
@@ -9,11 +10,9 @@ export const CA_BUNDLE_VARIABLES = [
   "REQUESTS_CA_BUNDLE",
   "GIT_SSL_CAINFO",
   "AWS_CA_BUNDLE",
-  "PIP_CERT",
-  "CARGO_HTTP_CAINFO",
   "CODEX_CA_CERTIFICATE",
   "DENO_CERT",
-  "npm_config_cafile",
+  ...LANGUAGES.flatMap(({ certificateVariables = [] }) => certificateVariables),
 ];
 
 export const CA_VARIABLES = [...CA_BUNDLE_VARIABLES, "SSL_CERT_DIR"];
@@ -33,11 +32,9 @@ const BASIC_VARIABLES = [
   "USER",
   "LOGNAME",
   "JAVA_HOME",
-  "GOROOT",
-  "CGO_ENABLED",
   "CC",
   "CXX",
-  "PYENV_*",
+  ...LANGUAGES.flatMap(({ variables = [] }) => variables),
 ];
 
 /** The user's variables that describe this machine's tools and locales, which an image lacks. */

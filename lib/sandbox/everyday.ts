@@ -4,14 +4,7 @@ import { NO_ACCESS } from "./access.ts";
 import { capture } from "./capture.ts";
 import { basicEnvironment } from "./environment.ts";
 import type { Sandbox } from "./sandbox.ts";
-
-const USE_SOCKET = `
-const net = require("net");
-net.createServer().listen("socket", () => net.connect("socket", () => process.exit(0)));
-process.on("uncaughtException", (error) => {
-  console.error(error.message);
-  process.exit(1);
-});`;
+import USE_SOCKET from "./scripts/use_socket.cjs" with { type: "text" };
 
 const TRIALS = {
   "mktemp": ["/bin/sh", "-c", 'folder=$(mktemp -d) && : >"$folder/file" && rm -r "$folder"'],

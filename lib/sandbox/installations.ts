@@ -2,23 +2,9 @@
 // have. So each program is asked, outside the sandbox, where it is installed.
 import { basename, dirname, isAbsolute, join } from "@std/path";
 import type { ToolchainProgram } from "../languages/language.ts";
+import { allPrograms } from "../languages/registry.ts";
 import { exists, isFolder, realPath } from "../system/files.ts";
 import { homeFolder, pathEntries, which } from "../system/places.ts";
-
-export const TOOLCHAIN_PROGRAMS: readonly ToolchainProgram[] = [
-  {
-    name: "node",
-    printsRoot: ["-p", "path.resolve(process.execPath, '../..')"],
-    printsVersion: ["--version"],
-  },
-  {
-    name: "python3",
-    printsRoot: ["-I", "-c", "import sys; print(sys.prefix)"],
-    printsVersion: ["--version"],
-  },
-  { name: "go", printsRoot: ["env", "GOROOT"], printsVersion: ["version"], ownsRoot: true },
-  { name: "rustc", printsRoot: ["--print", "sysroot"], printsVersion: ["--version"] },
-];
 
 export interface Installation {
   program: ToolchainProgram;
@@ -74,7 +60,7 @@ const found = new Map<string, Installation[]>();
 /** The toolchains that lie elsewhere than PATH says, or that need more than their bin/. */
 export function installations(): Installation[] {
   const path = pathEntries().join(":");
-  if (!found.has(path)) found.set(path, TOOLCHAIN_PROGRAMS.flatMap(installationOf));
+  if (!found.has(path)) found.set(path, allPrograms().flatMap(installationOf));
   return found.get(path)!;
 }
 

@@ -1,11 +1,11 @@
 // An install runs other people's code, and needs the network. It gets the user's registries alone.
 import { join } from "@std/path";
-import { go } from "../languages/go/modules.ts";
-import { npm } from "../languages/node/npm.ts";
-import { yarn } from "../languages/node/yarn.ts";
-import { type Configured, type Manager, STAND_IN_TOKEN } from "../languages/package_manager.ts";
-import { python } from "../languages/python/pip.ts";
-import { cargo } from "../languages/rust/cargo.ts";
+import {
+  type Configured,
+  type PackageManager,
+  STAND_IN_TOKEN,
+} from "../languages/package_manager.ts";
+import { allPackageManagers } from "../languages/registry.ts";
 import { type Environment, pickVariables } from "../system/environment.ts";
 import { makeFolder, namesIn, readTextIfAny, writeJson, writeText } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
@@ -16,8 +16,6 @@ import { basicEnvironment, CA_VARIABLES, NETWORK_VARIABLES } from "./environment
 import type { Reach } from "./proxy/hosts.ts";
 import { startProxy } from "./proxy/proxy.ts";
 import type { BenchSandbox } from "./sandbox.ts";
-
-const MANAGERS: Manager[] = [npm, yarn, python, go, cargo];
 
 const INSTALL_SECONDS = 1800;
 const TRIAL_SECONDS = 120;
@@ -44,9 +42,9 @@ export interface Installed extends Captured {
 type Setup = Required<Configured>;
 
 /** Each is read once a process. */
-const configs = new Map<Manager, Promise<Configured>>();
+const configs = new Map<PackageManager, Promise<Configured>>();
 
-async function readSetup(managers: readonly Manager[]): Promise<Setup> {
+async function readSetup(managers: readonly PackageManager[]): Promise<Setup> {
   for (const manager of managers) {
     configs.set(manager, configs.get(manager) ?? manager.configured());
   }
@@ -132,7 +130,9 @@ function trialHosts(
 export async function runInstall(install: Install, sandbox: BenchSandbox): Promise<Installed> {
   const { bins, read } = install;
   const signs = [install.command, ...namesIn(install.cwd)];
-  const managers = MANAGERS.filter(({ usedBy }) => signs.some((sign) => usedBy.test(sign)));
+  const managers = allPackageManagers().filter(({ usedBy }) =>
+    signs.some((sign) => usedBy.test(sign))
+  );
   const setup = await readSetup(managers);
   const hosts = [...sandbox.reach.hosts];
   for (const { trial: command } of sandbox.reach.sealed ? managers : []) {

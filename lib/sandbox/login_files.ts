@@ -1,13 +1,6 @@
-import { dirname, join } from "@std/path";
+import { allPackageManagers } from "../languages/registry.ts";
 import { pickVariables } from "../system/environment.ts";
-import { readTextIfAny, realPath } from "../system/files.ts";
-import { which } from "../system/places.ts";
-
-const IN_ETC = ["npmrc", "pip.conf", "xdg/pip/pip.conf", "uv/uv.toml"];
-const VARIABLES = [
-  ...["npm_config_userconfig", "npm_config_globalconfig"].flatMap((it) => [it, it.toUpperCase()]),
-  ...["PIP_CONFIG_FILE", "UV_CONFIG_FILE", "NETRC"],
-];
+import { readTextIfAny } from "../system/files.ts";
 
 function holdsLogin(path: string): boolean {
   try {
@@ -20,11 +13,6 @@ function holdsLogin(path: string): boolean {
 
 /** The package managers' settings that hold a login, and that the system's folders might show. */
 export function loginFiles(): string[] {
-  const node = which("node");
-  const paths = [
-    ...IN_ETC.map((name) => join("/etc", name)),
-    ...node ? [join(dirname(realPath(node)), "../etc/npmrc")] : [],
-    ...Object.values(pickVariables(VARIABLES)),
-  ];
-  return paths.filter(holdsLogin);
+  const paths = allPackageManagers().flatMap((manager) => manager.settingsFiles?.() ?? []);
+  return [...paths, ...Object.values(pickVariables(["NETRC"]))].filter(holdsLogin);
 }

@@ -8,28 +8,11 @@ import { canaryFault } from "./canary.ts";
 import { everydayFault } from "./everyday.ts";
 import { watchedProcess } from "./none.ts";
 import type { Probe, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
+import MKTEMP from "./scripts/mktemp.sh" with { type: "text" };
 import { seatbeltProfile } from "./seatbelt_profile.ts";
 
 const EXECUTABLE = "/usr/bin/sandbox-exec";
 const REMEDY = "sandbox-exec ships with macOS, and cannot start inside another sandbox.";
-
-/**
- * With no template, macOS's `mktemp` ignores TMPDIR and writes to a folder that all runs share,
- * which the profile forbids. This one stands before it on PATH, and gives it a template.
- */
-export const MKTEMP = `#!/bin/sh
-real=/usr/bin/mktemp flags= prefix=tmp
-case " $* " in *" --"*) exec $real "$@" ;; esac
-while getopts :dqut: option; do
-  case $option in
-    t) prefix=$OPTARG ;;
-    [dqu]) flags="$flags -$option" ;;
-    *) exec $real "$@" ;;
-  esac
-done
-[ $OPTIND -gt $# ] || exec $real "$@"
-exec $real $flags "\${TMPDIR%/}/$prefix.XXXXXXXX"
-`;
 
 /** The folder that holds our `mktemp`. The probe makes it. */
 let shims: string;

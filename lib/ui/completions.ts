@@ -1,5 +1,7 @@
-import type { Command } from "./command.ts";
 import { shellQuote } from "../system/text.ts";
+import type { Command } from "./command.ts";
+import BASH from "./completions/bash.sh" with { type: "text" };
+import ZSH from "./completions/zsh.sh" with { type: "text" };
 
 export interface Completable {
   name: string;
@@ -27,39 +29,18 @@ function cases(commands: readonly Completable[]): string {
   }).join("\n");
 }
 
-function bash(commands: readonly Completable[]): string {
-  const names = commands.map(({ name }) => name).join(" ");
-  return `_flowbench() {
-  local word=\${COMP_WORDS[COMP_CWORD]} flags= actions= choices=
-  case \${COMP_WORDS[1]} in
-${cases(commands)}
-  esac
-  if ((COMP_CWORD == 1)); then choices='${names} --help --version'
-  elif [[ $word == -* ]]; then choices=$flags
-  elif ((COMP_CWORD == 2)); then choices=$actions
-  fi
-  COMPREPLY=($(compgen -W "$choices" -- "$word"))
+function fillIn(script: string, commands: readonly Completable[], list: string): string {
+  return script.replace("@CASES@", () => cases(commands)).replace("@COMMANDS@", () => list)
+    .trimEnd();
 }
-complete -o default -F _flowbench flowbench`;
+
+function bash(commands: readonly Completable[]): string {
+  return fillIn(BASH, commands, commands.map(({ name }) => name).join(" "));
 }
 
 function zsh(commands: readonly Completable[]): string {
-  return `#compdef flowbench
-_flowbench() {
-  local flags actions
-  local -a summaries=(
-${commands.map(({ name, summary }) => `    ${shellQuote(`${name}:${summary}`)}`).join("\n")}
-  )
-  case $words[2] in
-${cases(commands)}
-  esac
-  if ((CURRENT == 2)); then _describe command summaries
-  elif [[ $PREFIX == -* ]]; then compadd -- $=flags
-  elif ((CURRENT == 3)) && [[ -n $actions ]]; then compadd -- $=actions
-  else _files
-  fi
-}
-if [[ $funcstack[1] == _flowbench ]]; then _flowbench "$@"; else compdef _flowbench flowbench; fi`;
+  const lines = commands.map(({ name, summary }) => `    ${shellQuote(`${name}:${summary}`)}`);
+  return fillIn(ZSH, commands, lines.join("\n"));
 }
 
 function fish(commands: readonly Completable[]): string {

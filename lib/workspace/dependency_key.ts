@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "@std/path";
-import type { SetupSpec } from "../bench/task_schema.ts";
+import type { SetupSpec } from "../languages/toolchain.ts";
 import { isInside } from "../system/files.ts";
 import { treeAt } from "../system/git/tree.ts";
 import { globMatcher } from "../system/globs.ts";

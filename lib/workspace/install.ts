@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
-import type { SetupSpec } from "../bench/task_schema.ts";
+import type { SetupSpec } from "../languages/toolchain.ts";
 import { type Installed, networkHint, runInstall } from "../sandbox/installer.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { BlockedError } from "../system/errors.ts";
@@ -10,8 +10,8 @@ import { npmTool } from "../system/npm_tool.ts";
 import { tempFolder } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines } from "../system/shell.ts";
-import { checkOutSubmodules } from "./submodules.ts";
 import { taskSandbox } from "./image/task_image.ts";
+import { checkOutSubmodules } from "./submodules.ts";
 
 export const STORE_VARIABLE = "npm_config_store_dir";
 

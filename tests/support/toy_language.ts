@@ -4,6 +4,7 @@ import { LANGUAGES } from "../../lib/languages/registry.ts";
 import { main } from "../../main.ts";
 
 const toy: Language = {
+  name: "Toy",
   extension: /\.toy$/,
   testFiles: ["**/*.check.toy"],
   declaresTests: /^check "/m,

@@ -9,12 +9,9 @@ import { homeFolder } from "../../system/places.ts";
 import { lastLines, runTool } from "../../system/shell.ts";
 import { cannotLend, keepLent, writeLogin } from "../lending.ts";
 import { type Borrower, type CloudLogin, RENEW_WITHIN_MS } from "./cloud.ts";
+import FIND_KEYS from "./find_aws_keys.cjs" with { type: "text" };
 
 const PACKAGES = { "@aws-sdk/credential-provider-node": "3.973.4" };
-const FIND_KEYS = `require("@aws-sdk/credential-provider-node").defaultProvider()().then(
-  (keys) => console.log(JSON.stringify(keys)),
-  (error) => { console.error(error.message); process.exitCode = 1; },
-)`;
 
 /** What a profile may say besides its login. Each has a variable of the same name. */
 const SETTINGS = [

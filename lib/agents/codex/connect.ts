@@ -6,7 +6,7 @@ import { SECRET_NAME } from "../../system/secrets.ts";
 import { shellQuote } from "../../system/text.ts";
 import type { Connection, ConnectRequest, Place } from "../agent.ts";
 import type { Vault } from "../vault.ts";
-import { GUARD, guardPath } from "./guard.ts";
+import { buildGuard, guardPath } from "./guard.ts";
 import { findLogin, shareLogin } from "./login.ts";
 import {
   type Provider,
@@ -63,7 +63,7 @@ async function writeConfig(
     },
   };
   writeText(join(codexHome(place.home), "config.toml"), stringify(config));
-  writeText(guardPath(place.home), GUARD);
+  writeText(guardPath(place.home), Deno.readTextFileSync(await buildGuard()));
 }
 
 /** The provider as the CLI is to have it, with the variables that it names. */

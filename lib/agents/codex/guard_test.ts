@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { describe, it } from "@std/testing/bdd";
-import { GUARD, RULES_VARIABLE } from "./guard.ts";
+import { buildGuard, RULES_VARIABLE } from "./guard.ts";
+
+const guard = await buildGuard();
 
 const RULES = {
   allow: ["cat *", "echo *", "git commit *", "ls"],
@@ -11,7 +13,7 @@ const RULES = {
 
 /** What the guard refuses of a call; null if it lets the call through. */
 function refused(command: string, tool = "Bash"): string | null {
-  const { status, stderr } = spawnSync("node", ["-e", GUARD], {
+  const { status, stderr } = spawnSync("node", [guard], {
     input: JSON.stringify({ tool_name: tool, tool_input: { command }, cwd: "/work" }),
     env: { PATH: Deno.env.get("PATH"), [RULES_VARIABLE]: JSON.stringify(RULES) },
     encoding: "utf8",
@@ -33,6 +35,8 @@ describe("the guard", () => {
 
   it("refuses a command that is not allowed, or is denied, anywhere in a script", () => {
     assert.equal(refused("ls && echo $(curl x)"), "curl x");
+    assert.equal(refused('echo "$(curl x)"'), "curl x");
+    assert.equal(refused("ls; if ls"), "ls; if ls");
     assert.equal(refused("ls | cat hidden/a"), "cat hidden/a");
   });
 

@@ -1,5 +1,6 @@
 // deno-lint-ignore-file no-explicit-any explicit-module-boundary-types
 import type { ToolEvent } from "../../store/agent_event.ts";
+import { simpleCommands } from "../../system/shell_syntax.ts";
 
 /** `ok` is given where it may differ from that of the whole command. */
 export type Use = Pick<ToolEvent, "name" | "kind" | "target" | "input"> & { ok?: boolean };
@@ -7,10 +8,12 @@ export type Use = Pick<ToolEvent, "name" | "kind" | "target" | "input"> & { ok?:
 /** Codex has no skill tool: it uses a skill by reading its file. */
 const SKILL_FILE = /(?:^|\/)skills\/(?:[^\s'"]*\/)?([^/\s'"*]+)\/SKILL\.md$/;
 
+const PRINTERS = ["cat", "sed", "nl"];
+
 /** Codex names the file that a command reads only if the command is a simple one. */
 function skillsPrintedBy(script: string, output: string): Use[] {
-  const printing = script.split(/&&|\|\||[;|\n]/).filter((part) => /^\s*(cat|sed|nl)\s/.test(part));
-  return printing.flatMap((part) => part.split(/[\s'"]+/)).flatMap((path) => {
+  const printing = simpleCommands(script).filter(({ words }) => PRINTERS.includes(words[0]));
+  return printing.flatMap(({ words }) => words).flatMap((path) => {
     const skill = SKILL_FILE.exec(path)?.[1];
     const ok = output !== "" && !output.includes(`${path}: No such file`);
     return skill ? [{ name: "skill", kind: "skill", target: skill, input: { script }, ok }] : [];

@@ -7,7 +7,8 @@ import { claudeOnlyParts, copySkills, packPrompts, readPrompt } from "../pack_fi
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { locateCommand } from "./locate.ts";
 import { createParser } from "./parser.ts";
-import { STAND_IN, standInDialect } from "./stand_in.ts";
+import STAND_IN from "./stand_in.mjs" with { type: "text" };
+import { standInDialect } from "./stand_in.ts";
 
 const SKILLS = ".agents/skills";
 

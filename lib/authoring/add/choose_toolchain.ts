@@ -1,9 +1,10 @@
 import { allRunners, languageOfTests, LANGUAGES } from "../../languages/registry.ts";
 import { withReporter } from "../../languages/runner.ts";
 import { withSubmodules } from "../../languages/submodules.ts";
-import { submodulesAt } from "../../workspace/submodules.ts";
 import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
+import { simpleCommands } from "../../system/shell_syntax.ts";
+import { submodulesAt } from "../../workspace/submodules.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import { Refusal } from "../refusal.ts";
 
@@ -32,10 +33,9 @@ const MANIFESTS = [
 
 /** Each program that a shell line starts, as a prefix for the allow-list. */
 export function programsIn(command: string): string[] {
-  return command.split(/&&|\|\||[;|\n]/).flatMap((part) => {
-    const [, variables = "", program] = /^[\s(]*((?:\w+=\S+\s+)*)([\w./-]+)/.exec(part) ?? [];
-    return program ? [program, `${variables}${program}`] : [];
-  });
+  return simpleCommands(command).flatMap(({ variables, words: [program] }) =>
+    program.includes("$") ? [] : [program, [...variables, program].join(" ")]
+  );
 }
 
 function statedTest({ test: command, format }: Stated, detected: Toolchain): TestRun | undefined {
@@ -78,7 +78,8 @@ function noTestCommand(): Refusal {
 
 /** The words of a test command that may name a script which runs the tests. */
 function possibleScripts(command: string, change: ShippedChange): string[] {
-  const [program, ...words] = command.split(/\s+/).map((word) => word.replace(/^\.\//, ""));
+  const [program, ...words] = simpleCommands(command).flatMap(({ words }) => words)
+    .map((word) => word.replace(/^\.\//, ""));
   // An argument that the change edits may be the product, unless it is a shell script.
   const mayRunTests = (word: string): boolean =>
     /\.(sh|bash)$/.test(word) || !change.written.includes(word);

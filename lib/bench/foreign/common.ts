@@ -18,7 +18,7 @@ import {
 import { taskFileSchema } from "../task_schema.ts";
 import { findEntry } from "./folders.ts";
 
-/** These shapes declare no commands, since their agents get a whole shell. */
+/** These shapes declare no commands, since their agents get a whole shell. It is part of a hash. */
 const SHELL_COMMANDS = [
   "bash",
   "sh",

@@ -1,5 +1,6 @@
 // Ways to make a change plainly worse, in any language.
 
+import { languageOf } from "../../languages/registry.ts";
 import { distinct } from "../../system/collections.ts";
 import type { Change, ChangedFile } from "./change.ts";
 
@@ -10,7 +11,8 @@ export interface Flaw {
 
 /** A name of several words, such as `unpaidTotal` or `unpaid_total`. */
 const COMPOUND_NAME = /\b[a-z][a-z\d]*(?:[A-Z][a-z\d]+|_[a-z\d]+)+\b/g;
-const HASH_COMMENTS = /\.(py|rb|sh|pl|r|exs?|jl|ya?ml|toml)$/i;
+/** In the languages that are not in the registry. */
+const HASH_COMMENTS = /\.(rb|sh|pl|r|exs?|jl|ya?ml|toml)$/i;
 const LINES_IN_ONE = 5;
 
 function isAdded(line: string): boolean {
@@ -22,7 +24,8 @@ function addedCode({ lines }: ChangedFile): string[] {
 }
 
 function comment({ path }: ChangedFile, text: string): string {
-  return `+${HASH_COMMENTS.test(path) ? "#" : "//"} ${text}`;
+  const mark = languageOf(path)?.lineComment ?? (HASH_COMMENTS.test(path) ? "#" : "//");
+  return `+${mark} ${text}`;
 }
 
 function inSource(change: Change, rewrite: (file: ChangedFile) => string[]): Change {

@@ -5,10 +5,11 @@ import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
 import type { Language, Planting } from "../../languages/language.ts";
 import { commandForFile } from "../../languages/packages.ts";
 import { LANGUAGES, withTestFiles } from "../../languages/registry.ts";
+import type { TestIdentity } from "../../languages/results/test_identity.ts";
 import { splitCase } from "../../languages/test_names.ts";
 import { readTextIfAny, walk, writeText } from "../../system/files.ts";
+import { andSteps, soleCommand } from "../../system/shell_syntax.ts";
 import { clearWay } from "../../workspace/checkout.ts";
-import type { TestIdentity } from "../../languages/results/test_identity.ts";
 
 /** A hidden file with one more test at its end. */
 export interface PlantedFile {
@@ -89,13 +90,13 @@ function hostOf(
 
 /** The runner is the command's last step. One in a pipe or a script cannot be given arguments. */
 function narrowed(command: string, host: HiddenFile, titles: readonly string[]): string | null {
-  const steps = commandForFile(command, host.path).trim().split("&&");
+  const steps = andSteps(commandForFile(command, host.path));
   const call = steps.pop()!;
-  const selecting = /[;|<>&#)\n]/.test(call) ? null : host.language.selectTests?.(call, titles);
+  const selecting = soleCommand(call) && host.language.selectTests?.(call, titles);
   if (!selecting) return null;
   const isGiven = host.folder === "HIDDEN" || call.includes(host.path);
   const last = isGiven ? selecting : withTestFiles(host.language, selecting, [host.path]);
-  return [...steps, last].join("&&");
+  return [...steps, last].join(" && ");
 }
 
 /**

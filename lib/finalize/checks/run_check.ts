@@ -1,25 +1,24 @@
 import { dirname, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
-import type { VerifierRecord } from "../../store/score.ts";
-import { allEnded } from "../../system/all_ended.ts";
+import { writeCheckFiles } from "../../languages/check_files.ts";
+import { readPackageResults } from "../../languages/results/package_reports.ts";
+import type { TestResult } from "../../languages/results/test_identity.ts";
+import { readResults, REPORT_FORMATS } from "../../languages/results/test_report.ts";
 import { capture, type Captured } from "../../sandbox/capture.ts";
 import { isSandboxError } from "../../sandbox/registry.ts";
 import { SERVICES_FOLDER } from "../../sandbox/services.ts";
+import type { VerifierRecord } from "../../store/score.ts";
+import { allEnded } from "../../system/all_ended.ts";
 import type { Environment } from "../../system/environment.ts";
 import { copyFiles, exists, makeFolder, remove, writeText } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import type { Dependencies } from "../../workspace/dependencies.ts";
 import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/workspace.ts";
-import { type CutShort, cutShortBy } from "./cut_short.ts";
-import { writeCheckFiles } from "../../languages/check_files.ts";
-import { type PlantedFile, writePlanted } from "./plant.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
-import { plainGoOutput } from "../../languages/go/report.ts";
-import { readPackageResults } from "../../languages/results/package_reports.ts";
-import type { TestResult } from "../../languages/results/test_identity.ts";
-import { readResults } from "../../languages/results/test_report.ts";
+import { type CutShort, cutShortBy } from "./cut_short.ts";
+import { type PlantedFile, writePlanted } from "./plant.ts";
 
 export interface CheckResult {
   code: number;
@@ -139,7 +138,7 @@ async function runIn(
   const reported = !timedOut && (spec.format === "exit" ? started(ran) : tests !== null);
   const log = [
     `$ ${spec.command}`,
-    (spec.format === "go" ? plainGoOutput(output) : output).trimEnd(),
+    (REPORT_FORMATS[spec.format].plainOutput?.(output) ?? output).trimEnd(),
     ...(tests ?? []).map(({ outcome, name }) => `${outcome.padEnd(7)} ${name}`),
     ...spec.format === "junit" && tests?.some(({ outcome }) => outcome === "failed")
       ? [report?.slice(0, 200_000)]

@@ -1,4 +1,4 @@
-import type { SetupSpec } from "../../bench/task_schema.ts";
+import type { SetupSpec } from "../../languages/toolchain.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";

@@ -1,10 +1,9 @@
-import type { SetupSpec } from "../../bench/task_schema.ts";
 import type { Tree } from "../../system/git/tree.ts";
 import { type ConfigFiles, configGlobs } from "../config_files.ts";
 import type { Change } from "../language.ts";
 import { fromTop, projectsAround, subtree } from "../project_folder.ts";
 import { withReporter } from "../runner.ts";
-import type { Toolchain } from "../toolchain.ts";
+import type { SetupSpec, Toolchain } from "../toolchain.ts";
 import { goTest } from "./runner.ts";
 
 export const INSTALL_FILES = ["**/go.{mod,sum,work}"];

@@ -1,10 +1,14 @@
 import type { Language } from "../language.ts";
+import { testVerbOf } from "../runner.ts";
 import { CONFIG_FILES, detect, INSTALL_FILES } from "./detect.ts";
 import { grammar } from "./grammar.ts";
+import { modules } from "./modules.ts";
 import { planting } from "./planting.ts";
+import { parseGoEvents, plainGoOutput } from "./report.ts";
 import { goTest, selectFiles, selectTests, testNaming } from "./runner.ts";
 
 export const go: Language = {
+  name: "Go",
   detects: ["go"],
   detect,
   grammar,
@@ -21,6 +25,8 @@ export const go: Language = {
   setupAfter: () => Promise.resolve(undefined),
 
   runners: [goTest],
+  reportFormats: { go: { parse: parseGoEvents, isPrinted: true, plainOutput: plainGoOutput } },
+  testCalls: [testVerbOf("go")],
   selectFiles,
   selectTests,
   testNaming,
@@ -31,4 +37,13 @@ export const go: Language = {
     configFiles: ["go.mod"],
     command: 'gofmt -l "$@"',
   }],
+
+  program: {
+    name: "go",
+    printsRoot: ["env", "GOROOT"],
+    printsVersion: ["version"],
+    ownsRoot: true,
+  },
+  variables: ["GOROOT", "CGO_ENABLED"],
+  packageManagers: [modules],
 };

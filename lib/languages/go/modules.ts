@@ -4,7 +4,7 @@ import { parseLine } from "../../system/lines.ts";
 import {
   askTool,
   type Configured,
-  type Manager,
+  type PackageManager,
   pathsIn,
   type Registry,
   registryAt,
@@ -36,4 +36,4 @@ async function configured(): Promise<Configured> {
   };
 }
 
-export const go: Manager = { usedBy: /\bgo\b/, configured };
+export const modules: PackageManager = { usedBy: /\bgo\b/, configured };

@@ -3,11 +3,14 @@ import { CONFIG_FILES } from "./config_files.ts";
 import { detect } from "./detect.ts";
 import { grammar } from "./grammar.ts";
 import { LINTERS } from "./linters.ts";
+import { npm } from "./npm.ts";
 import { planting } from "./planting.ts";
-import { NODE_REPORTER } from "./reporter.ts";
-import { RUNNERS, selectFiles, selectTests } from "./runners.ts";
+import { parseJest } from "./report.ts";
+import NODE_REPORTER from "./reporter.mjs" with { type: "text" };
+import { RUNNERS, selectFiles, selectTests, TEST_CALLS } from "./runners.ts";
 import { INSTALL_FILES, setupAfter } from "./setup.ts";
 import { withoutBuild } from "./test_script.ts";
+import { yarn } from "./yarn.ts";
 
 const SIGNS_OF_TESTS = [
   /^\s*(await )?(t\.|tap\.|Deno\.)?(describe|suite|it|test)(\.\w+)*\s*\(\s*["'`[]/,
@@ -26,6 +29,7 @@ function anyOf(patterns: readonly RegExp[]): RegExp {
 
 /** JavaScript and TypeScript. */
 export const node: Language = {
+  name: "Node",
   detects: ["npm", "pnpm", "yarn"],
   detect,
   grammar,
@@ -43,10 +47,21 @@ export const node: Language = {
   setupAfter,
 
   runners: RUNNERS,
+  reportFormats: { jest: { parse: parseJest } },
+  testCalls: TEST_CALLS,
+  launchers: [/npx( -\S+)*|bunx|cross-env/, /(npm|pnpm|yarn) exec( --)?/],
   checkFiles: { NODE_REPORTER: { name: "node_reporter.mjs", text: NODE_REPORTER } },
   selectFiles,
   selectTests,
   withoutBuild,
   planting,
   linters: LINTERS,
+
+  program: {
+    name: "node",
+    printsRoot: ["-p", "path.resolve(process.execPath, '../..')"],
+    printsVersion: ["--version"],
+  },
+  certificateVariables: ["npm_config_cafile"],
+  packageManagers: [npm, yarn],
 };

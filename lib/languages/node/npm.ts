@@ -1,12 +1,14 @@
 // npm, pnpm and Yarn 1 all read .npmrc.
-import type { Environment } from "../../system/environment.ts";
-import { readTextIfAny } from "../../system/files.ts";
+import { dirname, join } from "@std/path";
+import { type Environment, pickVariables } from "../../system/environment.ts";
+import { readTextIfAny, realPath } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
+import { which } from "../../system/places.ts";
 import {
   askTool,
   basicLogin,
   type Configured,
-  type Manager,
+  type PackageManager,
   pathsIn,
   type Registry,
   registryAt,
@@ -95,5 +97,16 @@ async function configured(): Promise<Configured> {
   };
 }
 
+function settingsFiles(): string[] {
+  const node = which("node");
+  const variables = ["npm_config_userconfig", "npm_config_globalconfig"]
+    .flatMap((name) => [name, name.toUpperCase()]);
+  return [
+    "/etc/npmrc",
+    ...node ? [join(dirname(realPath(node)), "../etc/npmrc")] : [],
+    ...Object.values(pickVariables(variables)),
+  ];
+}
+
 /** Any script may call npx. */
-export const npm: Manager = { usedBy: /./, configured };
+export const npm: PackageManager = { usedBy: /./, configured, settingsFiles };

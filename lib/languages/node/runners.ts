@@ -1,6 +1,6 @@
 import { mapCalls } from "../packages.ts";
 import { inWork } from "../project_folder.ts";
-import type { Runner } from "../runner.ts";
+import { anyOptions, type Runner, testVerbOf, TOOL_OPTIONS } from "../runner.ts";
 
 /**
  * Matches a call by name, or as `node --flag node_modules/NAME/script.js`, which sets Node's flags.
@@ -50,3 +50,17 @@ function withTitles(call: string, titles: readonly string[]): string | null {
   const node = /\bnode(?= (.* )?--test\b)/;
   return node.test(call) ? call.replace(node, `node --test-name-pattern=${pattern}`) : null;
 }
+
+const NODE_OPTIONS = anyOptions(
+  "-r|-C|--(?:import|require|(?:experimental-)?loader|conditions|env-file|disable-warning|" +
+    "test-(?:reporter(?:-destination)?|(?:name|skip)-pattern|concurrency|timeout|shard))",
+);
+const TEST_FILE = String.raw`(?:\S*[-._](?:test|spec)|(?:\S*/)?test)\.[cm]?[jt]sx?`;
+const NODE_TESTS = String.raw`--test|--run[ =]test(?::\S*)?|${TEST_FILE}`;
+
+export const TEST_CALLS: RegExp[] = [
+  testVerbOf("npm", "pnpm", "yarn", "bun", "deno"),
+  RegExp(`p?npm ${TOOL_OPTIONS}(?:t|tst|it|install-test)`),
+  /((pnpm|yarn) )?(vitest|jest|mocha)/,
+  RegExp(`(?:node|tsx) (?!(?:-c|--check) )${NODE_OPTIONS}(?:${NODE_TESTS})`),
+];

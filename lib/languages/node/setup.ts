@@ -1,8 +1,8 @@
 import { dirname, join } from "@std/path";
-import type { SetupSpec } from "../../bench/task_schema.ts";
 import type { Tree } from "../../system/git/tree.ts";
 import { parseLine } from "../../system/lines.ts";
 import type { Trees } from "../language.ts";
+import type { SetupSpec } from "../toolchain.ts";
 
 export interface Manifest {
   scripts?: Record<string, string>;

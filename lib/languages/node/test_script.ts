@@ -1,5 +1,6 @@
 // Reads a package's test script, to call its runner directly. The script itself would bring its
 // linter along, and cannot take a reporter.
+import { andSteps, simpleCommands } from "../../system/shell_syntax.ts";
 import { type Runner, withReporter } from "../runner.ts";
 import type { TestRun } from "../toolchain.ts";
 import type { Manifest } from "./setup.ts";
@@ -21,15 +22,20 @@ export function isBuild(step: string): boolean {
 
 /** The last step of a line is the runner's call, and always stays. */
 export function withoutBuild(command: string): string {
-  const earlierSteps = /(?<=^|&& )[^&|;\n]+(?= && | \|\| exit$)/gm;
-  return command.replace(earlierSteps, (step) => isBuild(step) ? "true" : step);
+  const steps = simpleCommands(command);
+  const builds = steps.filter(({ text, then }, index) =>
+    isBuild(text) && (then === "&&" || then === "||" && steps[index + 1]?.text === "exit")
+  );
+  return builds.reduceRight(
+    (rest, { start, end }) => `${rest.slice(0, start)}true${rest.slice(end)}`,
+    command,
+  );
 }
 
 /** The commands of a script, with the scripts that it calls written out, except for builds. */
 export function stepsOf({ scripts = {} }: Manifest, name = "test", depth = 0): string[] {
   const steps = [scripts[`pre${name}`], scripts[name]]
-    .flatMap((script) => script?.split("&&") ?? [])
-    .map((step) => step.trim());
+    .flatMap((script) => script === undefined ? [] : andSteps(script));
   return steps.flatMap((step) => {
     const called = SCRIPT_CALL.exec(step)?.[1];
     if (!called || !scripts[called]) return JUDGING_PROGRAM.test(step) ? [] : [step];

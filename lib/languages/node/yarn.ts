@@ -3,7 +3,7 @@ import { readTextIfAny } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import {
   type Configured,
-  type Manager,
+  type PackageManager,
   type Registry,
   registryAt,
   STAND_IN_TOKEN,
@@ -72,7 +72,7 @@ async function configured(): Promise<Configured> {
   };
 }
 
-export const yarn: Manager = {
+export const yarn: PackageManager = {
   usedBy: /\byarn\b/,
   configured,
   trial: "echo {} >package.json && yarn add is-number",

@@ -1,5 +1,4 @@
 import { dirname } from "@std/path";
-import type { SetupSpec } from "../../bench/task_schema.ts";
 import type { Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { tempRoot, which } from "../../system/places.ts";
@@ -9,7 +8,7 @@ import { configGlobs } from "../config_files.ts";
 import type { Change, Trees } from "../language.ts";
 import { changeIn, fromTop, projectsAround, TOP } from "../project_folder.ts";
 import { withReporter } from "../runner.ts";
-import type { Toolchain } from "../toolchain.ts";
+import type { SetupSpec, Toolchain } from "../toolchain.ts";
 import { CONFIG_FILES } from "./config_files.ts";
 import { type Installer, installerFor } from "./installers.ts";
 import {

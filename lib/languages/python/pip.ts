@@ -4,7 +4,7 @@ import { readTextIfAny } from "../../system/files.ts";
 import {
   askTool,
   type Configured,
-  type Manager,
+  type PackageManager,
   pathsIn,
   registryAt,
   urlsIn,
@@ -52,9 +52,13 @@ async function configured(): Promise<Configured> {
 
 const PIP_DOWNLOAD = "-m pip download --retries 0 --only-binary :all: six";
 
-export const python: Manager = {
+export const pip: PackageManager = {
   usedBy: /\b(pip3?|pipx|uvx?|poetry|pyproject\.toml|setup\.py|requirements.*\.txt)\b/,
   configured,
+  settingsFiles: () => [
+    ...["/etc/pip.conf", "/etc/xdg/pip/pip.conf", "/etc/uv/uv.toml"],
+    ...Object.values(pickVariables(["PIP_CONFIG_FILE", "UV_CONFIG_FILE"])),
+  ],
   trial: `if python3 -m pip --version; then python3 ${PIP_DOWNLOAD}
     elif uv --version; then uv pip install --only-binary :all: --target packages six
     else python3 -m venv venv && venv/bin/python ${PIP_DOWNLOAD}; fi`,

@@ -1,5 +1,5 @@
-import type { SetupSpec } from "../../bench/task_schema.ts";
 import type { Trees } from "../language.ts";
+import type { SetupSpec } from "../toolchain.ts";
 import { addedNeeds, PROJECT_FILES, REQUIREMENTS } from "./project.ts";
 
 export const INSTALL_FILES = [...PROJECT_FILES, ...REQUIREMENTS];

@@ -1,7 +1,6 @@
 import { basename, dirname, join } from "@std/path";
-import type { CheckSpec } from "../../bench/task_schema.ts";
-import { PACKAGE_REPORT } from "../packages.ts";
 import { exists, isFolder, walk } from "../../system/files.ts";
+import { PACKAGE_REPORT } from "../packages.ts";
 import type { TestResult } from "./test_identity.ts";
 import { readResults } from "./test_report.ts";
 
@@ -16,7 +15,7 @@ function inPackage(test: TestResult, folder: string, work: string): TestResult {
 
 /** The tests of a check that made `$REPORT` a folder, with a report for each package; else null. */
 export async function readPackageResults(
-  format: CheckSpec["format"],
+  format: string,
   { folder, work }: { folder: string; work: string },
 ): Promise<TestResult[] | null> {
   if (!isFolder(folder) || Deno.lstatSync(folder).isSymlink) return null;

@@ -1,8 +1,6 @@
 import { dirname } from "@std/path";
-import type { CheckSpec } from "../../bench/task_schema.ts";
-import { parseGoEvents } from "../go/report.ts";
-import { parseJest } from "../node/report.ts";
-import { parseCargoOutput } from "../rust/report.ts";
+import type { ReportFormat } from "../language.ts";
+import { LANGUAGES } from "../registry.ts";
 import { parseJunit, withoutRetried } from "./junit.ts";
 import { tapDocuments } from "./tap_documents.ts";
 import { failIfPassed, type Outcome, type TestResult } from "./test_identity.ts";
@@ -59,24 +57,19 @@ export interface RunnerOutput {
   work: string;
 }
 
-const PARSERS = {
-  junit: parseJunit,
-  tap: parseTap,
-  jest: parseJest,
-  go: parseGoEvents,
-  cargo: parseCargoOutput,
-  exit: () => null,
-};
-
-/** With no report, these are read from the check's output. */
-const PRINTED_FORMATS = ["tap", "go", "cargo"];
+export const REPORT_FORMATS: Readonly<Record<string, ReportFormat>> = Object.assign(
+  { junit: { parse: parseJunit }, tap: { parse: parseTap, isPrinted: true } },
+  ...LANGUAGES.map(({ reportFormats }) => reportFormats),
+  { exit: { parse: () => null } },
+);
 
 /** A check's tests; null if it reported none. */
 export async function readResults(
-  format: CheckSpec["format"],
+  format: string,
   { report, stdout, code, work }: RunnerOutput,
 ): Promise<TestResult[] | null> {
-  const listed = await PARSERS[format](report ?? (PRINTED_FORMATS.includes(format) ? stdout : ""));
+  const { parse, isPrinted } = REPORT_FORMATS[format];
+  const listed = await parse(report ?? (isPrinted ? stdout : ""));
   if (!listed) return null;
   const tests = format === "junit" && code === 0 ? withoutRetried(listed) : listed;
   return tests.map((test) => withLocalPaths(test, work));

@@ -3,7 +3,7 @@ import { readTextIfAny } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import {
   type Configured,
-  type Manager,
+  type PackageManager,
   type Registry,
   registryAt,
   STAND_IN_TOKEN,
@@ -66,7 +66,7 @@ path = "lib.rs"
 [dependencies]
 cfg-if = "1"`;
 
-export const cargo: Manager = {
+export const cargo: PackageManager = {
   usedBy: /\bcargo\b/i,
   configured,
   trial: `echo '${MANIFEST}' >Cargo.toml && CARGO_NET_RETRY=0 cargo fetch`,

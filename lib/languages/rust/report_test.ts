@@ -1,16 +1,9 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { parseGoEvents } from "../go/report.ts";
-import { parseCargoOutput } from "./report.ts";
 import { testId } from "../results/test_identity.ts";
+import { parseCargoOutput } from "./report.ts";
 
 const listed = (tests) => tests.map((test) => `${test.outcome} ${testId(test)}`);
-
-function goOutput(...lines) {
-  const events = lines.map((line) => line.split(" "))
-    .map(([Action, Package, Test]) => JSON.stringify({ Action, Package, Test }));
-  return listed(parseGoEvents(events.join("\n")));
-}
 
 describe("cargo test's output", () => {
   it("is not misread for what tests print", () => {

@@ -1,11 +1,15 @@
 import type { Language } from "../language.ts";
+import { testVerbOf } from "../runner.ts";
+import { cargo } from "./cargo.ts";
 import { CONFIG_FILES, detect, INSTALL_FILES } from "./detect.ts";
 import { grammar } from "./grammar.ts";
 import { splitInlineTests } from "./inline_tests.ts";
 import { planting } from "./planting.ts";
+import { parseCargoOutput } from "./report.ts";
 import { cargoTest, selectFiles, selectTests, testNaming } from "./runner.ts";
 
 export const rust: Language = {
+  name: "Rust",
   detects: ["cargo"],
   detect,
   grammar,
@@ -23,6 +27,8 @@ export const rust: Language = {
   setupAfter: () => Promise.resolve(undefined),
 
   runners: [cargoTest],
+  reportFormats: { cargo: { parse: parseCargoOutput, isPrinted: true } },
+  testCalls: [testVerbOf("cargo")],
   selectFiles,
   selectTests,
   testNaming,
@@ -34,4 +40,8 @@ export const rust: Language = {
     configSections: { "Cargo.toml": /^\[(package|workspace)\]/m },
     command: "cargo fmt --all --check -- --files-with-diff",
   }],
+
+  program: { name: "rustc", printsRoot: ["--print", "sysroot"], printsVersion: ["--version"] },
+  certificateVariables: ["CARGO_HTTP_CAINFO"],
+  packageManagers: [cargo],
 };

@@ -1,6 +1,7 @@
 import type { CodeFinding } from "../finding.ts";
 import { type ChangedFile, newLineTest } from "../work/change.ts";
 import { runNodeScript } from "../work/node_script.ts";
+import SCRIPT from "./eslint.cjs" with { type: "text" };
 
 export const SCANNER_PACKAGES = {
   "eslint": "9.39.5",
@@ -56,24 +57,6 @@ const RULES = {
   "no-restricted-syntax": ["error", ...BUILT_SQL, ...UNVERIFIED_TLS],
 };
 
-/** `Linter` ignores the worker's config, ignore files and comments, and runs no worker code. */
-const SCRIPT = `
-const loadDefault = async (name) => (await load(name)).default;
-const eslint = await loadDefault("eslint");
-const parser = await loadDefault("@typescript-eslint/parser");
-const security = await loadDefault("eslint-plugin-security");
-const sonarjs = await loadDefault("eslint-plugin-sonarjs");
-const config = {
-  files: ["**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"],
-  languageOptions: { parser },
-  plugins: { security, sonarjs },
-  rules: ${JSON.stringify(RULES)},
-};
-const linter = new eslint.Linter();
-return input.map(({ path, after }) =>
-  linter.verify(after, config, { filename: path, allowInlineConfig: false }));
-`;
-
 interface Message {
   ruleId: string | null;
   line: number;
@@ -88,7 +71,10 @@ export async function scanCode(
 ): Promise<CodeFinding[]> {
   if (scripts.length === 0) return [];
   const eslint = { name: "ESLint", packages: SCANNER_PACKAGES, script: SCRIPT };
-  const reports = await runNodeScript<Message[][]>(eslint, { input: scripts, ...options });
+  const reports = await runNodeScript<Message[][]>(eslint, {
+    input: { files: scripts, rules: RULES },
+    ...options,
+  });
   const findings = scripts.flatMap((file, index) => {
     const isNew = newLineTest(file);
     return reports[index].flatMap(

@@ -8,29 +8,17 @@ import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
 import { npmTool } from "../../system/npm_tool.ts";
 import { tempFolder } from "../../system/places.ts";
 import { lastLines } from "../../system/shell.ts";
+import MAIN from "./node_script.cjs" with { type: "text" };
 
 /** A use of npm packages that need Node itself. */
 export interface NodeScript {
   name: string;
   packages: Record<string, string>;
-  /**
-   * The body of an async function.
-   * It finds `input`, and `load(name)`, which imports one of the packages.
-   */
+  /** CommonJS that exports `async (input, load)`. `load(name)` imports one of the packages. */
   script: string;
 }
 
 const LIMIT_SECONDS = 300;
-
-function program(script: string, tools: string): string {
-  return `
-const { readFileSync, writeFileSync } = require("node:fs");
-const { resolve } = require("node:module").createRequire(${JSON.stringify(`${tools}/`)});
-const load = (name) => import(require("node:url").pathToFileURL(resolve(name)));
-const input = JSON.parse(readFileSync("input.json", "utf8"));
-(async () => {${script}})().then((output) => writeFileSync("output.json", JSON.stringify(output)));
-`;
-}
 
 /**
  * Runs it in an empty folder, where no file of the worker's can configure it, and gives what it
@@ -43,10 +31,11 @@ export async function runNodeScript<T>(
   const tools = await npmTool(tool.packages);
   using folder = tempFolder();
   writeText(join(folder.path, "input.json"), JSON.stringify(options.input));
-  writeText(join(folder.path, "script.cjs"), program(tool.script, tools));
+  writeText(join(folder.path, "script.cjs"), tool.script);
+  writeText(join(folder.path, "main.cjs"), MAIN);
   const tmp = makeFolder(join(folder.path, "tmp"));
   const { output } = await capture({
-    argv: ["node", "script.cjs"],
+    argv: ["node", "main.cjs", tools],
     cwd: folder.path,
     env: basicEnvironment({ home: tmp, tmp }),
     sandbox: options.sandboxed ? (await probeSandbox()).sandbox : none,

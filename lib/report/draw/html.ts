@@ -1,7 +1,7 @@
 import { type ReportDocument, shownIn } from "../document.ts";
 import { drawBlocks } from "./html_blocks.ts";
 import { Markup, markup } from "./markup.ts";
-import { STYLE } from "./style.ts";
+import STYLE from "./style.css" with { type: "text" };
 import { loadChartDrawer } from "./svg.ts";
 
 /** The second line of defence, after escaping: no script may run, and nothing may be fetched. */

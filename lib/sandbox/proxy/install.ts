@@ -1,34 +1,36 @@
-import { join } from "@std/path";
-import { cachedFolder } from "../../system/cache.ts";
-import { writeText } from "../../system/files.ts";
-import { hashValue } from "../../system/hash.ts";
-import { ESBUILD, npmTool } from "../../system/npm_tool.ts";
-import { trustedShell } from "../../system/shell.ts";
-import { proxySource, SERVER } from "./source.ts";
+import { buildForNode } from "../../system/node_program.ts";
+import tokens from "../../system/tokens.ts" with { type: "text" };
+import main from "./server/main.ts" with { type: "text" };
+import call from "./server/call.ts" with { type: "text" };
+import certificates from "./server/certificates.ts" with { type: "text" };
+import decoding from "./server/decoding.ts" with { type: "text" };
+import gateway from "./server/gateway.ts" with { type: "text" };
+import keys from "./server/keys.ts" with { type: "text" };
+import meter from "./server/meter.ts" with { type: "text" };
+import session from "./server/session.ts" with { type: "text" };
+import upstream from "./server/upstream.ts" with { type: "text" };
+import usage from "./server/usage.ts" with { type: "text" };
+import webAccess from "./server/web_access.ts" with { type: "text" };
+import websocket from "./server/websocket.ts" with { type: "text" };
 
-const OPTIONS = [
-  "--bundle",
-  "--splitting",
-  "--platform=node",
-  "--target=node20",
-  "--format=esm",
-  "--out-extension:.js=.mjs",
-  "--log-level=error",
-  // proxy-chain tells its errors apart by their class's name.
-  "--keep-names",
-  // Older packages call `require`, which a module lacks.
-  '--banner:js=const require = (await import("node:module")).createRequire(import.meta.url);',
-];
-
-/** Builds the proxy for Node.js, once, and gives the path of its program. */
-export async function installProxy(): Promise<string> {
-  const source = await proxySource();
-  const key = `tools/proxy-${hashValue([source, OPTIONS]).slice(0, 12)}`;
-  const built = await cachedFolder(key, async (cwd) => {
-    const modules = join(await npmTool({ ...ESBUILD, ...source.packages }), "node_modules");
-    for (const [path, text] of Object.entries(source.files)) writeText(join(cwd, path), text);
-    const $ = trustedShell({ cwd, env: { NODE_PATH: modules } });
-    await $`${join(modules, ".bin/esbuild")} ${`${SERVER}/main.ts`} --outdir=. ${OPTIONS}`;
-  });
-  return join(built, "main.mjs");
+/** Builds the program in server/, once, and gives its path. */
+export function installProxy(): Promise<string> {
+  const server = {
+    main,
+    call,
+    certificates,
+    decoding,
+    gateway,
+    keys,
+    meter,
+    session,
+    upstream,
+    usage,
+    web_access: webAccess,
+    websocket,
+  };
+  const files = Object.entries(server).map((
+    [name, text],
+  ) => [`sandbox/proxy/server/${name}.ts`, text]);
+  return buildForNode("proxy", { ...Object.fromEntries(files), "system/tokens.ts": tokens });
 }
