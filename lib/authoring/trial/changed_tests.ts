@@ -1,12 +1,15 @@
 // A change edits a few test files, and the whole suite is slow. So those files are run alone.
 import { basename, dirname, extname, join } from "@std/path";
 import { isCode, isConfig } from "../../languages/file_kinds.ts";
+import { editsInlineTests } from "../../languages/inline_tests.ts";
 import { languageOf, languageOfTests, withTestFiles } from "../../languages/registry.ts";
 import { testId, type TestResult } from "../../languages/results/test_identity.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
 import type { Tree } from "../../system/git/tree.ts";
 import { groupBy } from "../../system/group_by.ts";
+import type { Lab } from "./experiment.ts";
+import type { Trial } from "./trial.ts";
 
 /** The test files that a change touches. */
 export interface ChangedTests {
@@ -31,7 +34,7 @@ export function testFileOf(path: string, tree: Pick<Tree, "paths">): string {
 }
 
 /** Those of the files that a runner can be given: no fixture, helper or config. */
-export async function filesWithTests(paths: readonly string[], tree: Tree): Promise<string[]> {
+async function filesWithTests(paths: readonly string[], tree: Tree): Promise<string[]> {
   const files = [];
   for (const path of paths.filter((path) => isCode(path) && !isConfig(path))) {
     if (!tree.paths.includes(path)) continue;
@@ -64,11 +67,11 @@ function agrees(part: readonly TestResult[], run: readonly TestResult[]): boolea
   return [...outcomesById(part)].every(([id, outcome]) => outcomes.get(id) === outcome);
 }
 
-export function faredAlike(one: readonly TestResult[], other: readonly TestResult[]): boolean {
+function faredAlike(one: readonly TestResult[], other: readonly TestResult[]): boolean {
   return agrees(one, other) && agrees(other, one);
 }
 
-export interface Evidence {
+export interface SeenTests {
   /** The whole suite after the change, and before it. */
   after: readonly TestResult[];
   before: readonly TestResult[];
@@ -80,9 +83,71 @@ export interface Evidence {
  * The tests outside the changed files, if those need not run again: each fared the same on both
  * sides, and the changed files fare alone as they do in the suite. Null otherwise.
  */
-export function settledTests({ after, before, changed }: Evidence): TestResult[] | null {
+export function settledTests({ after, before, changed }: SeenTests): TestResult[] | null {
   if (!changed.some(({ outcome }) => outcome === "passed") || !agrees(changed, after)) return null;
   const isChanged = new Set(changed.map(testId));
   const others = after.filter((test) => !isChanged.has(testId(test)));
   return agrees(others, before) ? others : null;
+}
+
+interface Context {
+  trial: Pick<Trial, "change" | "isGiven" | "toolchain">;
+  lab: Pick<Lab, "run">;
+}
+
+/** The changed test files, and what they report when they run alone on the reference. */
+export async function runChangedFiles({ trial, lab }: Context): Promise<ChangedTests> {
+  const { change, isGiven, toolchain: { test } } = trial;
+  const { base, result } = change.trees;
+  const given = [...change.written, ...change.deleted].filter(isGiven);
+  const touched = [...new Set(given.map((path) => testFileOf(path, result)))];
+  const files = await filesWithTests(touched, result);
+  // An exit code does not show which tests ran.
+  const canTell = test.format !== "exit" && files.length > 0;
+  const command = commandForFiles(test.command, files);
+  return {
+    touched,
+    files,
+    oldFiles: await filesWithTests(touched, base),
+    tests: canTell ? await lab.run({ side: "reference", command }) : [],
+  };
+}
+
+export interface OnReference {
+  /** Two runs of the hidden tests. */
+  runs: TestResult[][];
+  /** See `settledTests`. */
+  settled: TestResult[] | null;
+}
+
+/** The commit's own suite stands for as many of the two runs as it can. */
+export async function runHiddenOnReference(
+  seen: SeenTests,
+  { trial: { change, isGiven }, lab }: Context,
+): Promise<OnReference> {
+  const sources = change.written.filter((path) => !isGiven(path));
+  // The oracle swaps inline tests, so it may run other tests than the suite does.
+  const oracleMayDiffer = await editsInlineTests(change.trees, sources);
+  const settled = oracleMayDiffer ? null : settledTests(seen);
+  // Each test has then had a second run, with the same result.
+  if (settled) return { runs: [[...seen.after], [...seen.after]], settled };
+
+  const hidden = await lab.run({ side: "reference" });
+  const suiteStandsIn = !oracleMayDiffer || faredAlike(hidden, seen.after);
+  const runs = suiteStandsIn
+    ? [[...seen.after], hidden]
+    : [hidden, await lab.run({ side: "reference" })];
+  return { runs, settled };
+}
+
+/** The `settled` tests run again only if the oracle may sway them. */
+export async function runHiddenOnBase(
+  { changed, settled }: { changed: ChangedTests; settled: TestResult[] | null },
+  { trial, lab }: Context,
+): Promise<TestResult[]> {
+  const isPlainTest = (path: string): boolean =>
+    [...changed.files, ...changed.oldFiles].includes(path) && standsAlone(path, changed.tests);
+  if (!settled || !changed.touched.every(isPlainTest)) return await lab.run({ side: "base" });
+  const command = commandForFiles(trial.toolchain.test.command, changed.files);
+  return [...await lab.run({ side: "base", command }), ...settled];
 }

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { settledTests, standsAlone } from "./changed_tests.ts";
+import { treesAfter } from "../../../tests/support/repos.ts";
+import { isNamedLikeTest } from "../../languages/test_files.ts";
+import {
+  runChangedFiles,
+  runHiddenOnBase,
+  runHiddenOnReference,
+  settledTests,
+  standsAlone,
+} from "./changed_tests.ts";
 
 /** "a -b" is a run in which a passes and b fails. */
 const run = (text) =>
@@ -35,5 +43,59 @@ describe("the tests outside the changed files", () => {
       "a.test.js",
       "slugs.py",
     ]);
+  });
+});
+
+const result = (file, name, outcome = "passed") => ({ file, group: "", name, outcome });
+const TEST = 'test("it", () => {});\n';
+
+/** The steps on a change, and each experiment that they ask for. `reports` answers them in turn. */
+async function stepsOn(before, after, ...reports) {
+  const [base, solved] = await treesAfter(before, after);
+  const change = { trees: { base, result: solved }, written: Object.keys(after), deleted: [] };
+  const toolchain = { test: { command: "jest", format: "jest" } };
+  const asked = [];
+  const run = ({ side, command = "all" }) => {
+    asked.push(`${side}: ${command}`);
+    return Promise.resolve(reports.shift() ?? []);
+  };
+  return { asked, trial: { change, toolchain, isGiven: isNamedLikeTest }, lab: { run } };
+}
+
+describe("the hidden tests of a change", () => {
+  const [added, other] = [result("a.test.js", "adds"), result("b.test.js", "stays")];
+  const seen = { after: [added, other], before: [other], changed: [added] };
+  const ALONE = 'jest "$WORK"/a.test.js';
+
+  async function runBothSides(context) {
+    const changed = await runChangedFiles(context);
+    const { settled } = await runHiddenOnReference({ ...seen, changed: changed.tests }, context);
+    return await runHiddenOnBase({ changed, settled }, context);
+  }
+
+  it("run only in the changed files, where the other tests are settled", async () => {
+    const failing = { ...added, outcome: "failed" };
+    const context = await stepsOn({}, { "a.test.js": TEST, "a.js": "" }, [added], [failing]);
+    assert.deepEqual(await runBothSides(context), [failing, other]);
+    assert.deepEqual(context.asked, [`reference: ${ALONE}`, `base: ${ALONE}`]);
+  });
+
+  it("all run on the base if the change edits a helper, which may sway any test", async () => {
+    const context = await stepsOn({}, { "a.test.js": TEST, "test/helper.js": "" }, [added]);
+    await runBothSides(context);
+    assert.deepEqual(context.asked, [`reference: ${ALONE}`, "base: all"]);
+  });
+
+  it("all run on both sides if the changed files fare otherwise alone", async () => {
+    const context = await stepsOn({}, { "a.test.js": TEST }, [{ ...added, outcome: "failed" }]);
+    await runBothSides(context);
+    assert.deepEqual(context.asked.slice(1), ["reference: all", "base: all"]);
+  });
+
+  it("run twice on the reference if their inline tests are not the suite's", async () => {
+    const source = (body) => ({ "src/a.rs": `#[cfg(test)]\nmod tests {\n  ${body}\n}\n` });
+    const context = await stepsOn(source(""), source("#[test] fn a() {}"), [other], [other]);
+    const { runs } = await runHiddenOnReference(seen, context);
+    assert.deepEqual(runs, [[other], [other]]);
   });
 });

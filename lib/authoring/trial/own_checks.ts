@@ -4,7 +4,7 @@ import type { TestRun } from "../../languages/toolchain.ts";
 import { type Lab, type Side, testsOf } from "./experiment.ts";
 import type { Trial, Tried } from "./trial.ts";
 
-interface Context {
+export interface TrialContext {
   trial: Trial;
   lab: Lab;
 }
@@ -13,7 +13,7 @@ export interface OwnResult extends CheckResult {
   seconds: number;
 }
 
-function runOwn(side: Side, check: TestRun, { trial, lab }: Context): Promise<OwnResult> {
+function runOwn(side: Side, check: TestRun, { trial, lab }: TrialContext): Promise<OwnResult> {
   const commit = side === "base" ? trial.change.base : trial.change.commit;
   // These two differ from change to change, and do not bear on a commit's own checks.
   const { repo: _repo, protect: _protect, ...conditions } = trial.known;
@@ -27,11 +27,11 @@ function runOwn(side: Side, check: TestRun, { trial, lab }: Context): Promise<Ow
 }
 
 /** The whole suite of one side, as that commit has it. */
-export function ownSuite(side: Side, context: Context): Promise<OwnResult> {
+export function ownSuite(side: Side, context: TrialContext): Promise<OwnResult> {
   return runOwn(side, context.trial.toolchain.test, context);
 }
 
-async function typecheckHolds(command: string, context: Context): Promise<boolean> {
+async function typecheckHolds(command: string, context: TrialContext): Promise<boolean> {
   for (const side of ["reference", "base"] as const) {
     const { code, reported } = await runOwn(side, { command, format: "exit" }, context);
     if (code !== 0 || !reported) return false;
@@ -49,7 +49,7 @@ function greenTests(result: CheckResult, { format }: TestRun): number {
 /** The suite and the typecheck, each only if it is green on both sides of the change. */
 export async function soundChecks(
   seen: { before: CheckResult; after: CheckResult; test: Tried["test"]; isFlaky: boolean },
-  context: Context,
+  context: TrialContext,
 ): Promise<Pick<Tried, "suite" | "typecheck" | "warnings">> {
   const { before, after, test, isFlaky } = seen;
   const fewest = Math.min(greenTests(before, test), greenTests(after, test));

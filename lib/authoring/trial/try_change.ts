@@ -1,36 +1,41 @@
 import { join } from "@std/path";
 import { buildTask, type Task } from "../../bench/task.ts";
 import { taskFileSchema } from "../../bench/task_schema.ts";
-import type { CheckResult } from "../../finalize/checks/run_check.ts";
-import { editsInlineTests, inlineChanges } from "../../languages/inline_tests.ts";
+import { inlineChanges } from "../../languages/inline_tests.ts";
 import { passChecker, type TestResult } from "../../languages/results/test_identity.ts";
 import { parseTap } from "../../languages/results/test_report.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
+import type { TestRun } from "../../languages/toolchain.ts";
 import { BlockedError } from "../../system/errors.ts";
-import { lastLines } from "../../system/shell.ts";
 import { dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { lendRepo, taskRepo } from "../../workspace/task_repo.ts";
 import { exportFiles } from "../change/layout.ts";
-import { Refusal, type RefusalReason } from "../refusal.ts";
+import { Refusal } from "../refusal.ts";
 import {
   type ChangedTests,
-  commandForFiles,
-  faredAlike,
-  filesWithTests,
-  settledTests,
-  standsAlone,
-  testFileOf,
+  type OnReference,
+  runChangedFiles,
+  runHiddenOnBase,
+  runHiddenOnReference,
 } from "./changed_tests.ts";
 import { Lab, testsOf } from "./experiment.ts";
-import { ownSuite, soundChecks } from "./own_checks.ts";
+import { mustRequireSomething, testsFail, warningsAbout } from "./explain.ts";
+import { type OwnResult, ownSuite, soundChecks, type TrialContext } from "./own_checks.ts";
 import { privateTests } from "./private_tests.ts";
 import { repeatTests } from "./repeat_tests.ts";
 import { candidatesIn, findSupport, type Support } from "./support_files.ts";
-import { describeLeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
+import { type LeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
 import type { Trial, Tried } from "./trial.ts";
 
 const TRIAL_SECONDS = 1800;
+/** A task's tests get this many times as long as they took here, and at least `LEAST_SECONDS`. */
+const TIME_TO_SPARE = 5;
+const LEAST_SECONDS = 300;
+
+function withTest(trial: Trial, test: TestRun): Trial {
+  return { ...trial, toolchain: { ...trial.toolchain, test } };
+}
 
 function draftTask(
   { name, root, baseRepo, known, oracle, toolchain: { setup, test, typecheck } }: Trial,
@@ -72,210 +77,134 @@ async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[]
   }
 }
 
-/** Says why the commit makes no task, with the command and the end of its output. */
-function cannotAdd(reason: RefusalReason, cause: string, { log }: CheckResult): Refusal {
-  const lines = log.split("\n");
-  const isPassOrXml = (line: string): boolean => /^(passed|skipped) |^\s*<[/?\w]/.test(line);
-  const output = lines.filter((line) => !isPassOrXml(line)).join("\n");
-  return new Refusal(
-    reason,
-    `${cause} Nothing was written.\n${lines[0]}\n${lastLines(output, 20)}`,
-  );
+/** A runner that we do not know may still print TAP. Its tests can then be told apart. */
+async function readAsTapIfPrinted(trial: Trial, lab: Lab): Promise<Trial> {
+  if (!trial.mayBeTap || trial.toolchain.test.format !== "exit") return trial;
+  const { log } = await ownSuite("reference", { trial, lab });
+  const printsTap = /^1\.\.[1-9]/m.test(log) && Boolean(await parseTap(log));
+  return printsTap ? withTest(trial, { ...trial.toolchain.test, format: "tap" }) : trial;
 }
 
-function testsFail(suite: CheckResult): Refusal {
-  const cause = "the commit's tests do not pass on the commit itself. Check --test and --setup.";
-  return cannotAdd("tests_fail", cause, suite);
+/** The whole suite after the change. A commit that passes none of its own tests makes no task. */
+async function runSuiteAfter(context: TrialContext): Promise<OwnResult> {
+  const after = await ownSuite("reference", context);
+  const tests = testsOf(after, context.trial.toolchain.test.format);
+  if (after.reported && tests.some(({ outcome }) => outcome === "passed")) return after;
+  throw testsFail(after);
 }
 
-/** Adds to the oracle the other files of the change that its tests need. */
-async function bringSupport(
-  trial: Trial,
-  { lab, reference }: { lab: Lab; reference: TestResult[][] },
-): Promise<Support & { trial: Trial }> {
-  const { change, oracle } = trial;
-  const candidates = await candidatesIn(change, trial.isGiven);
-  if (candidates.length === 0) return { trial, files: [], withheld: [] };
+/** Finds the other files of the change that its tests need. */
+async function findSupportFiles(
+  reference: TestResult[][],
+  { trial, lab }: TrialContext,
+): Promise<Support> {
+  const candidates = await candidatesIn(trial.change, trial.isGiven);
+  if (candidates.length === 0) return { files: [], withheld: [] };
   trial.progress("Finding which other files the tests need...");
   const runs = reference.map(passChecker);
   const alwaysPasses = (id: string): boolean => runs.every((passes) => passes(id));
   const passing = namedTests(reference).map(({ id }) => id).filter(alwaysPasses);
-  const support = await findSupport(candidates, { lab, passing });
+  return await findSupport(candidates, { lab, passing });
+}
 
-  const written = support.files.filter((path) => change.written.includes(path));
-  await exportFiles(change, written, join(trial.root, oracle.overlay));
-  const remove = [
-    ...oracle.remove ?? [],
-    ...support.files.filter((path) => !written.includes(path)),
-  ];
-  const isGiven = (path: string): boolean => trial.isGiven(path) || support.files.includes(path);
+/** Has the oracle bring these files as the change leaves them, or delete them as it does. */
+async function giveToOracle(files: readonly string[], trial: Trial): Promise<Trial> {
+  if (files.length === 0) return trial;
+  const { change, oracle, root } = trial;
+  const written = files.filter((path) => change.written.includes(path));
+  await exportFiles(change, written, join(root, oracle.overlay));
+  const remove = [...oracle.remove ?? [], ...files.filter((path) => !written.includes(path))];
   return {
-    ...support,
-    trial: {
-      ...trial,
-      isGiven,
-      oracle: { ...oracle, remove: remove.length > 0 ? remove : undefined },
-    },
+    ...trial,
+    isGiven: (path) => trial.isGiven(path) || files.includes(path),
+    oracle: { ...oracle, remove: remove.length > 0 ? remove : undefined },
   };
 }
 
-/** The changed test files, and what they report when they run alone on the reference. */
-async function runChangedFiles(trial: Trial, lab: Lab): Promise<ChangedTests> {
-  const { change, isGiven, toolchain: { test } } = trial;
-  const { base, result } = change.trees;
-  const given = [...change.written, ...change.deleted].filter(isGiven);
-  const touched = [...new Set(given.map((path) => testFileOf(path, result)))];
-  const files = await filesWithTests(touched, result);
-  // An exit code does not show which tests ran.
-  const canTell = test.format !== "exit" && files.length > 0;
-  const command = commandForFiles(test.command, files);
-  return {
-    touched,
-    files,
-    oldFiles: await filesWithTests(touched, base),
-    tests: canTell ? await lab.run({ side: "reference", command }) : [],
-  };
+/** The tests that another right solution might fail. */
+async function findUnfairTests(runs: Runs, { change, isGiven }: Trial): Promise<LeftOut[]> {
+  const inline = await inlineChanges(change.trees, change.written);
+  // The layout has sorted the files that the change writes. The others go by their names.
+  const isTest = (path: string): boolean =>
+    isGiven(path) || inline.some((file) => file.path === path) ||
+    !change.written.includes(path) && isNamedLikeTest(path);
+  return await privateTests(namedTests(runs.reference), { change, isTest, before: runs.base[0] });
 }
 
-/** The hidden tests on the base. Those that are `settled` run again only if the oracle may sway them. */
-async function runOnBase(
-  { toolchain: { test } }: Trial,
-  { lab, changed, settled }: { lab: Lab; changed: ChangedTests; settled: TestResult[] | null },
-): Promise<TestResult[]> {
-  const isPlainTest = (path: string): boolean =>
-    [...changed.files, ...changed.oldFiles].includes(path) && standsAlone(path, changed.tests);
-  if (!settled || !changed.touched.every(isPlainTest)) return await lab.run({ side: "base" });
-  const command = commandForFiles(test.command, changed.files);
-  return [...await lab.run({ side: "base", command }), ...settled];
-}
-
+/** Repeats the fair tests to find flaky ones, and sorts all into requirements, guards and the rest. */
 async function sortOutcomes(
-  trial: Trial,
-  { first, lab, changed }: { first: Runs; lab: Lab; changed: ChangedTests },
+  first: Runs,
+  { trial, lab, changed }: TrialContext & { changed: ChangedTests },
 ): Promise<Sorted> {
   const { change, isGiven, toolchain: { test } } = trial;
-  const tests = namedTests(first.reference);
-  // The layout has sorted the files that the change writes. The others go by their names.
-  const isOldTest = (path: string): boolean =>
-    !change.written.includes(path) && isNamedLikeTest(path);
-  const inline = await inlineChanges(change.trees, change.written);
-  const isTest = (path: string): boolean =>
-    isGiven(path) || isOldTest(path) || inline.some((file) => file.path === path);
-  const unfair = await privateTests(tests, { change, isTest, before: first.base[0] });
-  const fair = tests.filter(({ id }) => !unfair.some(({ test }) => test === id));
-
+  const unfair = await findUnfairTests(first, trial);
+  const fair = namedTests(first.reference)
+    .filter(({ id }) => !unfair.some(({ test }) => test === id));
   trial.progress("Running the new tests again, to find flaky ones...");
-  const written = change.written.filter(isGiven);
-  const deleted = change.deleted.filter(isGiven);
+  const [written, deleted] = [change.written, change.deleted].map((paths) => paths.filter(isGiven));
   const runs = await repeatTests(first, fair, { lab, test, written, deleted, changed });
   const sorted = sortTests(runs, unfair);
   if (test.format !== "exit") return sorted;
   // An exit code is one requirement, which names no test.
-  return {
-    ...sorted,
-    requirements: sorted.requirements.map((whole) => ({ ...whole, tests: [], facts: [] })),
-  };
+  const requirements = sorted.requirements.map((whole) => ({ ...whole, tests: [], facts: [] }));
+  return { ...sorted, requirements };
 }
 
-function firstFew(paths: readonly string[]): string {
-  return `${paths.slice(0, 8).join(", ")}${paths.length > 8 ? " and more" : ""}`;
+/** What the commit's tests do, before the oracle is whole. */
+interface Observed {
+  after: OwnResult;
+  before: OwnResult;
+  changed: ChangedTests;
+  hidden: OnReference;
 }
 
-function supportWarnings({ files, withheld }: Support): string[] {
-  const warnings = [];
-  if (files.length > 0) {
-    warnings.push(
-      `the hidden tests bring ${firstFew(files)} from the commit, ` +
-        "since they need it and it solves nothing.",
-    );
-  }
-  if (withheld.length > 0) {
-    warnings.push(
-      `the hidden tests need ${firstFew(withheld)}, which is left to the worker, since it makes ` +
-        "tests pass. If it only serves the tests, add the task again with --test-files GLOBS.",
-    );
-  }
-  return warnings;
-}
-
-async function printsTap({ log }: CheckResult): Promise<boolean> {
-  return /^1\.\.[1-9]/m.test(log) && Boolean(await parseTap(log));
-}
-
-/** Refuses the commit if it has no requirement, and says which tests came near. */
-function mustRequireSomething(
-  { requirements, leftOut }: Sorted,
-  { suite, changed }: { suite: CheckResult; changed: ChangedTests },
-): void {
-  if (requirements.length > 0) return;
-  const outcomes = changed.tests.map(({ outcome }) => outcome);
-  // Some tests may pass without a missing package, while the commit's own cannot load.
-  if (outcomes.includes("failed") && !outcomes.includes("passed")) throw testsFail(suite);
-  const described = describeLeftOut(leftOut);
-  const but = described.length > 0 ? `, but for those ${described.join("; ")}` : "";
-  const cause = `no test fails before this commit and passes after it${but}.`;
-  const hadUnfair = leftOut.some(({ reason }) => reason !== "fails");
-  const reason = hadUnfair ? "no_fair_requirement" : "no_requirement";
-  throw cannotAdd(reason, `${cause} Give another commit, or check --test.`, suite);
-}
-
-async function runBothSides(planned: Trial): Promise<Tried> {
-  const { change, toolchain, progress } = planned;
-  const { format } = toolchain.test;
-  using lab = await Lab.open(draftTask(planned), planned);
-  progress(`Running the tests after the change: ${toolchain.test.command}`);
-  const after = await ownSuite("reference", { trial: planned, lab });
-  const test = { ...toolchain.test, timeoutSeconds: Math.max(300, after.seconds * 5) };
-  if (planned.mayBeTap && format === "exit" && await printsTap(after)) {
-    return await runBothSides({
-      ...planned,
-      toolchain: { ...toolchain, test: { ...toolchain.test, format: "tap" } },
-    });
-  }
-  const whole = testsOf(after, format);
-  if (!after.reported || !whole.some(({ outcome }) => outcome === "passed")) throw testsFail(after);
-
-  const changed = await runChangedFiles(planned, lab);
+async function observe(context: TrialContext): Promise<Observed> {
+  const { toolchain: { test: { format } }, progress } = context.trial;
+  const after = await runSuiteAfter(context);
+  const changed = await runChangedFiles(context);
   progress("Running them before the change...");
-  const before = await ownSuite("base", { trial: planned, lab });
-  const own = testsOf(before, format);
-  // The oracle swaps inline tests, so the commit's own suite cannot stand for it.
-  const sources = change.written.filter((path) => !planned.isGiven(path));
-  const swapsTests = await editsInlineTests(change.trees, sources);
-  const evidence = { after: whole, before: own, changed: changed.tests };
-  const settled = swapsTests ? null : settledTests(evidence);
-  // Settled means that each test has had a second run, with the same result.
-  const hidden = settled ? whole : await lab.run({ side: "reference" });
-  const isSame = !swapsTests || faredAlike(hidden, whole);
-  const reference = isSame ? [whole, hidden] : [hidden, await lab.run({ side: "reference" })];
-  const { trial, ...support } = await bringSupport(planned, { lab, reference });
+  const before = await ownSuite("base", context);
+  const hidden = await runHiddenOnReference(
+    { after: testsOf(after, format), before: testsOf(before, format), changed: changed.tests },
+    context,
+  );
+  return { after, before, changed, hidden };
+}
 
-  // The oracle is whole by now, and a test that hangs on the base gets the task's time limit.
-  const timed = { ...trial, toolchain: { ...toolchain, test } };
-  lab.task = draftTask(timed);
-  const base = [await runOnBase(trial, { lab, changed, settled })];
-  const first = { reference, base, own };
-  const sorted = await sortOutcomes(trial, { first, lab, changed });
+/** Runs the finished oracle on the base, and decides what the task requires. */
+async function chooseRequirements(observed: Observed, context: TrialContext): Promise<Sorted> {
+  const { after, before, changed, hidden: { runs: reference, settled } } = observed;
+  const base = [await runHiddenOnBase({ changed, settled }, context)];
+  const own = testsOf(before, context.trial.toolchain.test.format);
+  const sorted = await sortOutcomes({ reference, base, own }, { ...context, changed });
   mustRequireSomething(sorted, { suite: after, changed });
+  return sorted;
+}
 
+async function runBothSides(installed: Trial): Promise<Tried> {
+  using lab = await Lab.open(draftTask(installed), installed);
+  installed.progress(`Running the tests after the change: ${installed.toolchain.test.command}`);
+  const readable = await readAsTapIfPrinted(installed, lab);
+  lab.task = draftTask(readable);
+  const observed = await observe({ trial: readable, lab });
+  const support = await findSupportFiles(observed.hidden.runs, { trial: readable, lab });
+  const trial = await giveToOracle(support.files, readable);
+
+  // From here on, a test that hangs on the base gets the task's own time limit.
+  const timeoutSeconds = Math.max(LEAST_SECONDS, observed.after.seconds * TIME_TO_SPARE);
+  const test = { ...trial.toolchain.test, timeoutSeconds };
+  lab.task = draftTask(withTest(trial, test));
+  const sorted = await chooseRequirements(observed, { trial, lab });
   const isFlaky = sorted.leftOut.some(({ reason }) => reason === "flaky");
-  const checks = await soundChecks({ before, after, test, isFlaky }, { trial, lab });
-  const leftOut = describeLeftOut(sorted.leftOut);
-  const warnings = [...leftOut, ...supportWarnings(support), ...checks.warnings];
-  if (test.format === "exit") {
-    warnings.push(
-      "only the tests' exit code is read. With TAP or JUnit XML each test would be a requirement.",
-    );
-  }
+  const checks = await soundChecks({ ...observed, test, isFlaky }, { trial, lab });
   return {
     ...sorted,
-    setup: toolchain.setup,
+    ...checks,
+    setup: trial.toolchain.setup,
     test,
     oracle: trial.oracle,
     support: support.files,
-    suite: checks.suite,
-    typecheck: checks.typecheck,
-    warnings,
+    warnings: warningsAbout(sorted, { support, checks: checks.warnings, test }),
   };
 }
 
