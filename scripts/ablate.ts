@@ -20,7 +20,7 @@ import { LANE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
 import { choicesOf, DECISION_FLAGS } from "./shared/follow_decision.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { type Ablation, isUndecided, testCuts } from "./shared/test_cuts.ts";
+import { type Ablation, isUndecided, testCuts } from "../lib/campaign/ablate/test_cuts.ts";
 
 /** What there is to print, and the config whose packs `--write` writes. */
 interface Outcome {

@@ -1,13 +1,12 @@
 import { join, resolve } from "@std/path";
 import type { Dataset } from "../lib/analysis/dataset/dataset.ts";
-import { ruleNamed } from "../lib/analysis/registration/design.ts";
 import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
 import { loadTable } from "../lib/analysis/dataset/load_table.ts";
-import type { Registration } from "../lib/analysis/registration/registration.ts";
-import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
+import { ruleNamed } from "../lib/analysis/fixed/terms.ts";
 import { analyze, type Results } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
-import { listRuns, runsFolder } from "../lib/store/runs_folder.ts";
+import { listRuns, runsFolder } from "../lib/store/out_folder.ts";
+import { loadRegistration, type Registration } from "../lib/store/registration.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import {
   type Args,

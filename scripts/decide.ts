@@ -1,31 +1,25 @@
-import { type Goal, GOALS } from "../lib/analysis/decision/rule.ts";
-import type { Campaign } from "../lib/run/plan/campaign.ts";
+import { nextJobs, type OpenDecision, openDecision } from "../lib/campaign/decide/decide.ts";
+import { armsAsked, registeredTerms, type Request } from "../lib/campaign/decide/register.ts";
 import { restartMendedArms } from "../lib/campaign/decide/restart.ts";
 import { StoredPairs } from "../lib/campaign/decide/stored_pairs.ts";
-import { armsAsked, registeredTerms, type Request } from "../lib/campaign/decide/register.ts";
 import { holdVersions } from "../lib/campaign/hold_version.ts";
 import { type Job, needOf } from "../lib/campaign/jobs.ts";
 import type { Schedule } from "../lib/campaign/schedule.ts";
 import { requireSlurm } from "../lib/campaign/slurm/job_array.ts";
+import type { Campaign } from "../lib/run/plan/campaign.ts";
+import { comparing } from "../lib/run/plan/product_owner.ts";
+import { type Goal, GOALS } from "../lib/store/decisions.ts";
 import { RunIndex } from "../lib/store/run_index.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { MOST_JOBS } from "../lib/system/limits.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
-import { type Args, type Command } from "../lib/ui/command.ts";
+import type { Args, Command } from "../lib/ui/command.ts";
+import { outlookText } from "../lib/ui/decision_view.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { RUN_FLAGS } from "../lib/ui/run_flags.ts";
-import {
-  choicesOf,
-  DECISION_FLAGS,
-  followDecision,
-  nextJobs,
-  type OpenDecision,
-  openDecision,
-  outlookText,
-} from "./shared/follow_decision.ts";
+import { choicesOf, DECISION_FLAGS, followDecision } from "./shared/follow_decision.ts";
 import { CAMPAIGN_FLAGS, runElement, submit } from "./shared/lanes.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { comparing } from "../lib/run/plan/product_owner.ts";
 
 function goalOf(text: string | undefined): Goal | undefined {
   if (text === undefined) return undefined;

@@ -1,18 +1,18 @@
 import { loadBench } from "../lib/bench/bench.ts";
-import { settingsFor } from "../lib/run/plan/settings.ts";
 import { finalizeRun } from "../lib/finalize/recover.ts";
 import { earlierScore } from "../lib/finalize/score_run.ts";
-import { outOf } from "../lib/store/move.ts";
+import { METRICS } from "../lib/metrics/registry.ts";
+import { chooseSandbox } from "../lib/run/plan/bench_sandbox.ts";
+import { settingsFor } from "../lib/run/plan/settings.ts";
+import { outOf } from "../lib/store/out_folder.ts";
 import { describeChange, scoreChanges } from "../lib/store/score_changes.ts";
 import { StoredRun } from "../lib/store/stored_run.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
-import { forEachRun } from "./shared/each_run.ts";
 import { SANDBOX_FLAGS, sandboxFlags } from "../lib/ui/run_flags.ts";
 import { scoreText } from "../lib/ui/score_view.ts";
-import { chooseSandbox } from "../lib/run/plan/bench_sandbox.ts";
-import { METRICS } from "../lib/metrics/registry.ts";
+import { forEachRun } from "./shared/each_run.ts";
 
 export const command: Command = {
   usage: "RUN…",

@@ -1,8 +1,8 @@
 import { resolve } from "@std/path";
-import { changedInputs, inputsOfMatrix } from "../lib/analysis/registration/frozen_inputs.ts";
-import { loadLookGate } from "../lib/analysis/registration/look_gate.ts";
+import { changedInputs, inputsOfMatrix } from "../lib/analysis/frozen_inputs.ts";
+import { loadLookGate } from "../lib/analysis/fixed/look_gate.ts";
 import { reachWarnings } from "../lib/analysis/forecast/best_case.ts";
-import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
+import { loadRegistration } from "../lib/store/registration.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { holdVersions } from "../lib/campaign/hold_version.ts";
 import { entryOf, type Job, planJobs } from "../lib/campaign/jobs.ts";

@@ -1,9 +1,9 @@
 import { resolve } from "@std/path";
-import { TERMS_FILE } from "../lib/analysis/decision/terms.ts";
 import { mergeOutputs } from "../lib/campaign/merge/merge_outputs.ts";
 import { agreeOn } from "../lib/campaign/merge/merge_records.ts";
-import { REGISTRATION_FILE } from "../lib/run/plan/shell_mode.ts";
+import { TERMS_FILE } from "../lib/store/decisions.ts";
 import { copyHistory } from "../lib/store/history.ts";
+import { REGISTRATION_FILE } from "../lib/store/out_folder.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";

@@ -1,32 +1,30 @@
 import { resolve } from "@std/path";
-import { distinct } from "../lib/system/collections.ts";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
-import { chooseBaseline, ruleNamed } from "../lib/analysis/registration/design.ts";
-import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
-import { type DesignChoices, freeze } from "../lib/analysis/registration/freeze.ts";
-import { inputsOfMatrix } from "../lib/analysis/registration/frozen_inputs.ts";
 import { historyOf } from "../lib/analysis/dataset/history.ts";
+import { type DesignChoices, freeze } from "../lib/analysis/fixed/freeze.ts";
+import { chooseBaseline, matrixOf, ruleNamed } from "../lib/analysis/fixed/terms.ts";
+import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
 import { REFERENCE_RATES } from "../lib/analysis/forecast/runs_needed.ts";
-import {
-  looksProblem,
-  matrixOf,
-  type Registration,
-} from "../lib/analysis/registration/registration.ts";
-import {
-  loadRegistration,
-  saveRegistration,
-} from "../lib/analysis/registration/registration_file.ts";
+import { inputsOfMatrix } from "../lib/analysis/frozen_inputs.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
-import { armOf } from "../lib/run/plan/arm.ts";
-import { underStoredName } from "../lib/store/bench_name.ts";
-import { settingsFor } from "../lib/run/plan/settings.ts";
-import { networkToRegister } from "../lib/run/plan/network_mode.ts";
-import { chooseShell } from "../lib/run/plan/shell_mode.ts";
 import { campaignSpend } from "../lib/campaign/spend.ts";
-import { forecastText } from "../lib/report/forecast_text.ts";
+import { METRICS } from "../lib/metrics/registry.ts";
 import { REHEARSAL_BANNER } from "../lib/report/banner.ts";
+import { forecastText } from "../lib/report/forecast_text.ts";
+import { armOf } from "../lib/run/plan/arm.ts";
+import { networkToRegister } from "../lib/run/plan/network_mode.ts";
+import { settingsFor } from "../lib/run/plan/settings.ts";
+import { chooseShell } from "../lib/run/plan/shell_mode.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";
+import { underStoredName } from "../lib/store/bench_name.ts";
+import {
+  loadRegistration,
+  looksProblem,
+  type Registration,
+  saveRegistration,
+} from "../lib/store/registration.ts";
+import { distinct } from "../lib/system/collections.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import {
   type Args,
@@ -40,7 +38,6 @@ import {
 } from "../lib/ui/command.ts";
 import { printResult } from "../lib/ui/print.ts";
 import { networkFlags, shellFlag } from "../lib/ui/run_flags.ts";
-import { METRICS } from "../lib/metrics/registry.ts";
 
 const REGISTER_FLAGS = {
   "rule": { value: "RULE", help: "to register: default or superclaude" },

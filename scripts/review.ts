@@ -1,6 +1,6 @@
 import { resolve } from "@std/path";
 import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
-import { loadRegistration } from "../lib/analysis/registration/registration_file.ts";
+import { loadRegistration } from "../lib/store/registration.ts";
 import { type Analysis, analyze } from "../lib/analysis/results.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { type Campaign, openCampaign } from "../lib/run/plan/campaign.ts";
@@ -9,7 +9,7 @@ import { terminalText } from "../lib/report/draw/terminal.ts";
 import { publish } from "../lib/report/publish.ts";
 import { reviewBlocks } from "../lib/report/sections/review.ts";
 import { reviewRuns } from "../lib/campaign/review/review.ts";
-import { runsFolder } from "../lib/store/runs_folder.ts";
+import { runsFolder } from "../lib/store/out_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";

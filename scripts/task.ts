@@ -1,6 +1,6 @@
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
 import { sourceOf } from "../lib/authoring/change/shipped_change.ts";
-import { checkLevel, recordCheck } from "../lib/authoring/check/check_record.ts";
+import { checkLevel, recordCheck } from "../lib/store/checked.ts";
 import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { planSolving, SOLVE, solveTasks } from "../lib/authoring/check/solve_tasks.ts";
 import { draftTasks } from "../lib/authoring/draft/draft_tasks.ts";

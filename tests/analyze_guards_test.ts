@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
-import { saveTerms } from "../lib/analysis/decision/terms.ts";
+import { saveTerms } from "../lib/store/decisions.ts";
 import { analyze } from "../lib/analysis/results.ts";
 import { scopeSentences } from "../lib/report/sections/scope.ts";
 import { costsAround, inFolder, writeCell, writeRun } from "./support/fake_runs.ts";

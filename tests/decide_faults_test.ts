@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { listAttempts, listRuns } from "../lib/store/runs_folder.ts";
+import { listAttempts, listRuns } from "../lib/store/out_folder.ts";
 import { expectExit, readJson } from "./support/flowbench.ts";
 import { logOf } from "./support/matrix.ts";
 import { pricedBench, pricedWorkers } from "./support/priced_workers.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { listRuns } from "../lib/store/runs_folder.ts";
+import { listRuns } from "../lib/store/out_folder.ts";
 import { exists, remove } from "../lib/system/files.ts";
 import { expectExit, readJson, scratch, start, until } from "./support/flowbench.ts";
 import { logOf, scoresIn, statusIn } from "./support/matrix.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { listRuns } from "../lib/store/runs_folder.ts";
+import { listRuns } from "../lib/store/out_folder.ts";
 import { expectExit } from "./support/flowbench.ts";
 import { costing } from "./support/matrix.ts";
 import { act, assertDollars, hang, say, scriptedModel, served } from "./support/scripted_model.ts";

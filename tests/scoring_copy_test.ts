@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { buildTask } from "../lib/bench/task.ts";
 import { taskFileSchema } from "../lib/bench/task_schema.ts";
-import { withoutNormalising } from "../lib/workspace/snapshots/normalised_snapshot.ts";
+import { withoutNormalising } from "../lib/store/migrate.ts";
 import { ownConfigFlags } from "../lib/finalize/copy/overwrites.ts";
 import { checkOutSnapshot } from "../lib/finalize/copy/scoring_copy.ts";
 import { readTextIfAny } from "../lib/system/files.ts";

@@ -1,16 +1,14 @@
+import { known, most, sum, sumIfKnown } from "../stats/summary.ts";
 import type { MeterCheck } from "../store/ledger.ts";
 import { FORMAT } from "../store/meta.ts";
-import { known, most, sum, sumIfKnown } from "../stats/summary.ts";
-import { UsageError } from "../system/errors.ts";
-import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
+import type { Registration, Rule } from "../store/registration.ts";
 import { byName, distinct, groupBy } from "../system/collections.ts";
-import {
-  compare,
-  type Compared,
-  type Comparison,
-  type FixedCompared,
-} from "./comparison/compare.ts";
-import { type Condition, conditionsOf } from "./summaries/conditions.ts";
+import { UsageError } from "../system/errors.ts";
+import { plural } from "../system/wording.ts";
+import { type Breakdown, breakdownOf } from "./comparison/breakdown.ts";
+import type { Compared, Comparison, Deviation, Survival } from "./comparison/comparison.ts";
+import { type Headline, headlineOf } from "./comparison/headline.ts";
+import { type Sentences, sentencesOf } from "./comparison/sentences.ts";
 import {
   armsOf,
   cellKey,
@@ -20,26 +18,24 @@ import {
   type Excluded,
   type Run,
 } from "./dataset/dataset.ts";
+import { compare, type FixedCompared } from "./fixed/compare.ts";
+import { deviationsFrom } from "./fixed/deviations.ts";
+import { survival } from "./fixed/gate.ts";
 import {
   chooseBaseline,
   type Design,
-  type Rule,
+  registeredDesign,
   unregisteredDesign,
-} from "./registration/design.ts";
-import { beforeDecisions, decisionDeviations, unreadWarnings } from "./decision/audit.ts";
-import { decisionGate, decisionHeadline, decisionSentences } from "./decision/conclude.ts";
-import { type Decision, replayDecisions, type Replayed } from "./decision/replay.ts";
-import { type Deviation, deviationsFrom } from "./registration/deviations.ts";
-import { type Survival, survival } from "./comparison/gate.ts";
-import { type Breakdown, breakdownOf } from "./comparison/breakdown.ts";
-import { type Headline, headlineOf } from "./comparison/headline.ts";
+} from "./fixed/terms.ts";
 import { runsNeededNotes } from "./forecast/runs_needed.ts";
-import { registeredDesign, type Registration } from "./registration/registration.ts";
+import { beforeDecisions, decisionDeviations, unreadWarnings } from "./sequential/audit.ts";
+import { decisionGate, decisionHeadline, decisionSentences } from "./sequential/conclude.ts";
+import { type Decision, replayDecisions, type Replayed } from "./sequential/replay.ts";
+import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
+import { type Condition, conditionsOf } from "./summaries/conditions.ts";
 import { reproduction } from "./summaries/reproduce.ts";
 import { type ReviewSummary, summarizeReview } from "./summaries/review.ts";
-import { type Sentences, sentencesOf } from "./comparison/sentences.ts";
 import { type Warning, warningsOf } from "./summaries/warnings.ts";
-import { plural } from "../system/wording.ts";
 
 export interface AnalysisOptions {
   baseline?: string;

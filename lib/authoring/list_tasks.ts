@@ -1,7 +1,7 @@
 import type { Bench } from "../bench/bench.ts";
 import { UsageError } from "../system/errors.ts";
 import { columns } from "../system/text.ts";
-import { type CheckLevel, checkLevel } from "./check/check_record.ts";
+import { type CheckLevel, checkLevel } from "../store/checked.ts";
 
 interface TaskSummary {
   name: string;

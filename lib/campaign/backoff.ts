@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { liveFolder } from "../store/lease.ts";
+import { liveFolder } from "../store/out_folder.ts";
 import { namesIn, readTextIfAny, remove, writeText } from "../system/files.ts";
 import { sleep } from "../system/interrupt.ts";
 

@@ -19,7 +19,7 @@ import { Backoff } from "./backoff.ts";
 import { cachedStateReader, type FolderState } from "./folder_state.ts";
 import { requireSameVersion } from "./hold_version.ts";
 import { isComplete, type Job } from "./jobs.ts";
-import { appendToLog, logLines, resultLine } from "./matrix_log.ts";
+import { appendToLog, logLines, resultLine } from "../store/matrix_log.ts";
 import { type LaneWork, Queue, type StopCause } from "./queue.ts";
 import type { Schedule } from "./schedule.ts";
 import { SpendMeter, type SpendScope } from "./spend.ts";

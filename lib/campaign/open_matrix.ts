@@ -3,8 +3,8 @@ import { currentOf, RunIndex } from "../store/run_index.ts";
 import { endPauses } from "./backoff.ts";
 import { readFolderState } from "./folder_state.ts";
 import { type Job, needOf, refuseOtherConditions } from "./jobs.ts";
-import { catchUpLog } from "./matrix_log.ts";
-import { type MatrixPlan, recordPlan } from "./plan_record.ts";
+import { catchUpLog } from "../store/matrix_log.ts";
+import { type MatrixPlan, recordPlan } from "../store/matrix_plan.ts";
 import { sweep } from "./sweep.ts";
 
 /**

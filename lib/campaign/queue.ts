@@ -9,7 +9,7 @@ import { currentOf, type IndexedRun, type RunIndex } from "../store/run_index.ts
 import { tempOf } from "../store/run_temp.ts";
 import { type FolderState, readFolderState } from "./folder_state.ts";
 import { type Job, needOf, refuseOtherConditions } from "./jobs.ts";
-import { markSkipped } from "./plan_record.ts";
+import { markSkipped } from "../store/matrix_plan.ts";
 import type { Schedule } from "./schedule.ts";
 import { runWork, type SpendMeter } from "./spend.ts";
 

@@ -3,9 +3,8 @@ import type { FlowbenchError } from "../system/errors.ts";
 import { announce } from "../system/progress.ts";
 import { runLanes } from "./lanes.ts";
 import { openMatrix } from "./open_matrix.ts";
-import { planOf } from "./plan_record.ts";
 import type { Schedule } from "./schedule.ts";
-import type { Shard } from "./shard.ts";
+import { planOf, type Shard } from "./shard.ts";
 import { campaignScope } from "./spend.ts";
 import { type MatrixProgress, progressReader } from "./status.ts";
 

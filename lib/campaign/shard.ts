@@ -1,4 +1,10 @@
+import { tidy } from "../accounting/money.ts";
+import type { Settings } from "../bench/settings.ts";
+import type { Campaign } from "../run/plan/campaign.ts";
+import type { MatrixPlan } from "../store/matrix_plan.ts";
+import { FORMAT } from "../store/meta.ts";
 import { UsageError } from "../system/errors.ts";
+import type { Job } from "./jobs.ts";
 
 export interface Shard {
   /** From 1. */
@@ -33,4 +39,30 @@ export function shareOf<Run extends RunKey>(runs: readonly Run[], { index, count
   );
   const own = new Set(sorted.filter((_, position) => position % count === index - 1));
   return runs.filter((run) => own.has(run));
+}
+
+export interface PlanTerms extends Pick<Campaign, "tag" | "usdPerRun"> {
+  settings: Pick<Settings, "jobs" | "budgetUsd">;
+}
+
+/** A shard gets its share of the runs, and the same share of the budget. */
+export function planOf(
+  jobs: readonly Job[],
+  { tag, settings, usdPerRun }: PlanTerms,
+  shard?: Shard,
+): MatrixPlan {
+  const { budgetUsd } = settings;
+  const all = jobs.map(({ key, spec, rep }) => ({ key, task: spec.task.name, arm: spec.arm, rep }));
+  const own = new Set(shard ? shareOf(all, shard) : all);
+  const others = all.filter((run) => !own.has(run)).map(({ key }) => key);
+  return {
+    format: FORMAT,
+    tag,
+    lanes: settings.jobs,
+    budget_usd: budgetUsd === undefined ? null : tidy(budgetUsd * own.size / all.length),
+    usd_per_run: usdPerRun,
+    started_at: Date.now(),
+    runs: [...own].map(({ key, task, arm }) => ({ key, task, arm })),
+    shard: shard && { ...shard, others },
+  };
 }

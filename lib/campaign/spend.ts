@@ -4,16 +4,16 @@ import { basename } from "@std/path";
 import { Budget, type Expense, type Work } from "../accounting/budget.ts";
 import { isUnknownCost, sumKnown } from "../accounting/money.ts";
 import type { Prices } from "../bench/prices.ts";
-import type { CampaignFolder } from "../run/plan/shell_mode.ts";
 import { computeLedger } from "../finalize/reaccount.ts";
 import { cellKey, type Identity, identityKey } from "../store/identity.ts";
 import type { Lease } from "../store/lease.ts";
+import type { MatrixPlan } from "../store/matrix_plan.ts";
+import type { CampaignFolder } from "../store/out_folder.ts";
 import { type IndexedRun, RunIndex } from "../store/run_index.ts";
 import { isPoLowerBound } from "../store/score.ts";
 import { StoredRun } from "../store/stored_run.ts";
 import { type FolderState, readFolderState } from "./folder_state.ts";
 import { isComplete } from "./jobs.ts";
-import type { MatrixPlan } from "./plan_record.ts";
 
 /** A budget, and which of a folder's runs it pays for. */
 export interface SpendScope {

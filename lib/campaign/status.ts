@@ -4,7 +4,7 @@ import { currentOf, type IndexedRun, RunIndex } from "../store/run_index.ts";
 import type { Status } from "../store/score.ts";
 import { isPausedAtUsageLimit, pauseSecondsLeft } from "./backoff.ts";
 import { readFolderState } from "./folder_state.ts";
-import { type MatrixPlan, skippedKeys } from "./plan_record.ts";
+import { type MatrixPlan, skippedKeys } from "../store/matrix_plan.ts";
 import { campaignScope, SpendMeter } from "./spend.ts";
 import { type FinishedRun, secondsLeft } from "./time_left.ts";
 

@@ -1,8 +1,8 @@
 import { join } from "@std/path";
-import { clearTemp, tempOf } from "../store/run_temp.ts";
-import { dropLease, isLive, liveFolder, readLeases } from "../store/lease.ts";
-import { runsFolder } from "../store/runs_folder.ts";
+import { dropLease, isLive, readLeases } from "../store/lease.ts";
+import { liveFolder, runsFolder } from "../store/out_folder.ts";
 import type { IndexedRun } from "../store/run_index.ts";
+import { clearTemp, tempOf } from "../store/run_temp.ts";
 import { namesIn, remove } from "../system/files.ts";
 import { tempRoot } from "../system/places.ts";
 import { removeDeadScratch } from "../system/scratch.ts";

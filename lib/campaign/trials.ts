@@ -1,15 +1,11 @@
 // Runs that try something out and count in no verdict: solving a task, probes and smoke runs.
 
-import { join } from "@std/path";
-import { z } from "zod";
 import type { Campaign } from "../run/plan/campaign.ts";
 import type { RunSpec } from "../run/plan/plan_run.ts";
-import { liveFolder, readLiveLeases, withRunsLock } from "../store/lease.ts";
-import { FORMAT, format } from "../store/meta.ts";
+import { readLiveLeases } from "../store/lease.ts";
 import { type IndexedRun, RunIndex } from "../store/run_index.ts";
-import { readStored } from "../store/stored_json.ts";
+import { changeChosen, type Chosen } from "../store/trials.ts";
 import type { FlowbenchError } from "../system/errors.ts";
-import { remove, writeJson } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { readFolderState } from "./folder_state.ts";
 import { type Job, jobFor, needOf } from "./jobs.ts";
@@ -24,28 +20,6 @@ export interface TrialResults {
   runs: (IndexedRun | undefined)[];
   /** Why not all were made, if the lanes stopped. */
   halted: FlowbenchError | null;
-}
-
-/**
- * The runs that unfinished commands have chosen, by a hash of each trial. The same command, run
- * again or at the same time, gets the same runs. Once it has ended, the next one gets new runs.
- */
-const chosenSchema = z.object({
-  format,
-  runs: z.record(z.string(), z.object({ key: z.string(), rep: z.int() })),
-});
-
-type Chosen = z.infer<typeof chosenSchema>["runs"];
-
-function changeChosen<T>(out: string, change: (chosen: Chosen) => T): Promise<T> {
-  const path = join(liveFolder(out), "trials.json");
-  return withRunsLock(out, () => {
-    const runs = readStored(path, chosenSchema)?.runs ?? {};
-    const result = change(runs);
-    if (Object.keys(runs).length > 0) writeJson(path, { format: FORMAT, runs });
-    else remove(path);
-    return result;
-  });
 }
 
 /** Trials that are alike are told apart by their order. A rehearsal is free, and is made anew. */

@@ -2,17 +2,17 @@ import { join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import { requireFile } from "../store/completeness.ts";
 import { FORMAT } from "../store/meta.ts";
-import { isInRuns, workFolder } from "../store/move.ts";
+import { isInRuns, workFolder } from "../store/out_folder.ts";
 import { clearTemp, notedRedactor, otherOwner, tempOf } from "../store/run_temp.ts";
 import type { Score } from "../store/score.ts";
 import type { StoredRun } from "../store/stored_run.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, namesIn, remove, walk, writeJson } from "../system/files.ts";
-import { deriveScore, type ScoreOptions, storeScore, taskOf } from "./score_run.ts";
 import { openBundle } from "../workspace/snapshots/bundle.ts";
 import { snapshotGitDir, snapshotRepoFor } from "../workspace/snapshots/snapshot_repo.ts";
 import { storeWork } from "../workspace/snapshots/store_work.ts";
 import { writeViewingCopy } from "../workspace/snapshots/viewing_copy.ts";
+import { deriveScore, type ScoreOptions, storeScore, taskOf } from "./score_run.ts";
 
 const CRASHED = {
   status: "interrupted",

@@ -4,7 +4,7 @@ import { type HeldLease, isLive, readLeases, takeLease, withRunsLock } from "../
 import type { Meta } from "../store/meta.ts";
 import { failedByItself } from "../store/retries.ts";
 import { freePath } from "../store/move.ts";
-import { runsFolder } from "../store/runs_folder.ts";
+import { runsFolder } from "../store/out_folder.ts";
 import { currentOf, type IndexedRun, RunIndex } from "../store/run_index.ts";
 import { clearTemp } from "../store/run_temp.ts";
 import { UsageError } from "../system/errors.ts";

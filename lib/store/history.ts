@@ -3,10 +3,9 @@
 import { join } from "@std/path";
 import { exists, namesIn, remove } from "../system/files.ts";
 import { git } from "../system/git/git.ts";
-import { scratchRepo } from "../system/git/repo.ts";
+import { readCommit, scratchRepo } from "../system/git/repo.ts";
 import { withLock } from "../system/lock.ts";
-import { liveFolder } from "./lease.ts";
-import { runsFolder } from "./runs_folder.ts";
+import { liveFolder, runsFolder } from "./out_folder.ts";
 
 /** A bare repo, with a branch named for each commit that a task starts from. */
 export function historyFolder(out: string): string {
@@ -47,4 +46,18 @@ export async function copyHistory(source: string, out: string): Promise<void> {
   for (const commit of namesIn(branchesFolder(source)).filter((name) => /^[0-9a-f]+$/.test(name))) {
     await keepHistory(out, { gitDir: historyFolder(source), commit });
   }
+}
+
+/** Starts the line of a snapshot's message that lists the files to check out unconverted. */
+const VERBATIM = "Verbatim: ";
+
+export function snapshotMessage(name: string, verbatim: readonly string[]): string {
+  return `Snapshot: ${name}\n\n${VERBATIM}${JSON.stringify(verbatim)}`;
+}
+
+/** Null for a commit whose message has no such list. */
+export async function verbatimPaths(repo: string, commit: string): Promise<string[] | null> {
+  const { message } = await readCommit(repo, commit);
+  const listed = message.split("\n").find((line) => line.startsWith(VERBATIM));
+  return listed ? JSON.parse(listed.slice(VERBATIM.length)) : null;
 }

@@ -4,7 +4,7 @@ import { draftPath, namesIn, remove, writeText } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { startTimeOf } from "../system/processes.ts";
 import { conditionsSchema, FORMAT, format } from "./meta.ts";
-import { runsFolder } from "./runs_folder.ts";
+import { liveFolder } from "./out_folder.ts";
 import { readStored } from "./stored_json.ts";
 
 /**
@@ -44,10 +44,6 @@ const SILENCE_MS = 120_000;
 
 /** The temp folders of the leases that this process holds. */
 const held = new Set<string>();
-
-export function liveFolder(out: string): string {
-  return join(runsFolder(out), ".live");
-}
 
 /** Held while runs are claimed, moved or renamed. */
 export function withRunsLock<T>(out: string, work: () => T | Promise<T>): Promise<T> {

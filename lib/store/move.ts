@@ -4,7 +4,7 @@ import { exists, makeFolder, remove, writeJson } from "../system/files.ts";
 import { identityKey, runName } from "./identity.ts";
 import { readLiveLeases, withRunsLock } from "./lease.ts";
 import type { Meta } from "./meta.ts";
-import { ATTEMPTS, runsFolder } from "./runs_folder.ts";
+import { ATTEMPTS, isInRuns, isSetAside, outOf, workFolder } from "./out_folder.ts";
 import { RunIndex } from "./run_index.ts";
 import { StoredRun } from "./stored_run.ts";
 
@@ -28,26 +28,6 @@ export function setAside(folder: string, meta: Meta): string {
   remove(workFolder(folder));
   Deno.renameSync(folder, target);
   return target;
-}
-
-/** work/<run>/, the copy of a run's work that is there to be looked at. */
-export function workFolder(folder: string): string {
-  return join(outOf(folder), "work", basename(folder));
-}
-
-function isSetAside(folder: string): boolean {
-  return basename(dirname(folder)) === ATTEMPTS;
-}
-
-/** False for a run that was moved elsewhere, and so has no output folder. */
-export function isInRuns(folder: string): boolean {
-  return dirname(folder) === runsFolder(outOf(folder)) || isSetAside(folder);
-}
-
-/** The output folder that a run's folder lies in. */
-export function outOf(folder: string): string {
-  const runs = isSetAside(folder) ? dirname(dirname(folder)) : dirname(folder);
-  return dirname(runs);
 }
 
 export function refuseIfRunning(folder: string, meta: Meta): void {

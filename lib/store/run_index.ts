@@ -2,7 +2,7 @@ import { messageOf, UsageError } from "../system/errors.ts";
 import { exists, statOf } from "../system/files.ts";
 import { identityKey } from "./identity.ts";
 import type { Meta } from "./meta.ts";
-import { listAttempts, listRuns } from "./runs_folder.ts";
+import { listAttempts, listRuns } from "./out_folder.ts";
 import type { Score } from "./score.ts";
 import { StoredRun } from "./stored_run.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { LIST_PRICES } from "../bench/prices.ts";
 import { Backoff } from "../campaign/backoff.ts";
-import { planOf } from "../campaign/plan_record.ts";
+import { planOf } from "../campaign/shard.ts";
 import { progressReader } from "../campaign/status.ts";
 import { tempFolder } from "../system/places.ts";
 import { matrixSummary } from "./lanes_view.ts";

@@ -1,24 +1,18 @@
 import { dirname, join } from "@std/path";
-import { loadRegistration } from "../../lib/analysis/registration/registration_file.ts";
 import { loadRuns } from "../../lib/analysis/dataset/load_runs.ts";
-import { countedPairs } from "../../lib/analysis/decision/reader.ts";
-import type { Terms } from "../../lib/analysis/decision/terms.ts";
 import { analyze, type ComparisonResult } from "../../lib/analysis/results.ts";
-import { listed, plural } from "../../lib/system/wording.ts";
-import type { Campaign } from "../../lib/run/plan/campaign.ts";
-import { type Forecast, forecastLines, forecastOf } from "../../lib/campaign/decide/forecast.ts";
-import { StoredPairs } from "../../lib/campaign/decide/stored_pairs.ts";
-import { standingLines } from "../../lib/campaign/decide/progress.ts";
-import { armsAsked, register, type Request, termsFor } from "../../lib/campaign/decide/register.ts";
-import { type Job, planJobs } from "../../lib/campaign/jobs.ts";
+import type { Bench } from "../../lib/bench/bench.ts";
+import { selectTasks } from "../../lib/bench/select_tasks.ts";
+import { nextJobs, type OpenDecision } from "../../lib/campaign/decide/decide.ts";
+import type { Request } from "../../lib/campaign/decide/register.ts";
 import { BudgetError } from "../../lib/campaign/lanes.ts";
 import { publish } from "../../lib/report/publish.ts";
+import { loadRegistration } from "../../lib/store/registration.ts";
 import { EXIT } from "../../lib/system/errors.ts";
 import { type Args, type Flag, numberFlag, SAVING_FLAG, shareFlag } from "../../lib/ui/command.ts";
+import { outlookText, standingLines } from "../../lib/ui/decision_view.ts";
 import { note } from "../../lib/ui/print.ts";
 import { followMatrix, type MatrixReport } from "./follow_matrix.ts";
-import { selectTasks } from "../../lib/bench/select_tasks.ts";
-import type { Bench } from "../../lib/bench/bench.ts";
 
 export const DECISION_FLAGS = {
   "task": {
@@ -45,47 +39,6 @@ export function choicesOf(
     saving: shareFlag(args, "saving"),
     seed: numberFlag(args, "seed", { whole: true }),
   };
-}
-
-/** A decision that is ready to begin, or to go on. Nothing has been written for it yet. */
-export interface OpenDecision {
-  campaign: Campaign;
-  request: Request;
-  terms: Terms;
-  pairs: StoredPairs;
-  forecast: Forecast;
-}
-
-export async function openDecision(
-  campaign: Campaign,
-  request: Request,
-): Promise<OpenDecision> {
-  const terms = await termsFor(campaign, request);
-  const pairs = new StoredPairs(terms, campaign);
-  const pairsRead = Math.max(...pairs.standings.map(countedPairs));
-  const forecast = forecastOf(campaign, terms, {
-    budgetUsd: request.budgetUsd,
-    pairsRead,
-  });
-  return { campaign, request, terms, pairs, forecast };
-}
-
-export function outlookText({ terms, forecast }: OpenDecision): string {
-  const question =
-    `Is ${listed(terms.candidates)} ${terms.goal.replace("-", " ")} than ${terms.baseline}, ` +
-    `on ${plural(terms.tasks.length, "task")}?`;
-  return [question, ...forecastLines(forecast, terms)].join("\n");
-}
-
-/** Checks all that the next stretch of pairs needs, and then registers the decision. */
-export async function nextJobs({ campaign, request, terms, pairs }: OpenDecision): Promise<Job[]> {
-  const arms = armsAsked(campaign, request);
-  const entries = pairs.plannedEntries().map(({ arm, task, rep }) => {
-    return { config: request.configs[arms.indexOf(arm)].name, task, rep };
-  });
-  const jobs = await planJobs(campaign, entries);
-  await register(campaign, terms, jobs);
-  return jobs;
 }
 
 async function runToEnd(decision: OpenDecision): Promise<MatrixReport> {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { delimiter, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { distribution, PINNED_VERSION } from "../../lib/agents/claude/claude.ts";
-import { listRuns } from "../../lib/store/runs_folder.ts";
+import { listRuns } from "../../lib/store/out_folder.ts";
 import { remove } from "../../lib/system/files.ts";
 import { pathEntries } from "../../lib/system/places.ts";
 import { expectExit, pinned, readJson, scratch } from "../support/flowbench.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { listAttempts, listRuns } from "../../lib/store/runs_folder.ts";
+import { listAttempts, listRuns } from "../../lib/store/out_folder.ts";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { exists, namesIn, readTextIfAny, remove, walk, writeText } from "../../lib/system/files.ts";
 import { sleep } from "../../lib/system/interrupt.ts";

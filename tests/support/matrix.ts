@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import type { ModelReply } from "../../lib/agents/dialect.ts";
-import { listAttempts, listRuns } from "../../lib/store/runs_folder.ts";
+import { listAttempts, listRuns } from "../../lib/store/out_folder.ts";
 import { namesIn, readTextIfAny } from "../../lib/system/files.ts";
 import { expectExit, type Options, readJson } from "./flowbench.ts";
 import { po, say } from "./scripted_model.ts";

@@ -1,7 +1,7 @@
 // Runs made of dice, put through the product's own schedule and rule, for tests and the benchmark.
 
 import { type Entry, entryKey, type Run } from "../../lib/analysis/dataset/dataset.ts";
-import type { ReaderTerms, Standing } from "../../lib/analysis/decision/reader.ts";
+import type { ReaderTerms, Standing } from "../../lib/analysis/sequential/reader.ts";
 import { PairSchedule } from "../../lib/campaign/decide/pair_schedule.ts";
 
 export interface World {

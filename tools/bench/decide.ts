@@ -1,11 +1,11 @@
-import { DEFAULT_SAVING } from "../../lib/analysis/measures/bill.ts";
-import type { Verdict } from "../../lib/analysis/decision/rule.ts";
-import { count } from "../../lib/system/collections.ts";
+import type { Verdict } from "../../lib/analysis/sequential/rule.ts";
 import { ALPHA } from "../../lib/stats/distributions.ts";
 import { exactP } from "../../lib/stats/exact_p.ts";
 import type { Tally } from "../../lib/stats/pass_rate.ts";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { mean } from "../../lib/stats/summary.ts";
+import { DEFAULT_SAVING } from "../../lib/store/decisions.ts";
+import { count } from "../../lib/system/collections.ts";
 import { simulateDecision } from "../../tests/support/simulated_decision.ts";
 import type { Figure } from "./measure.ts";
 

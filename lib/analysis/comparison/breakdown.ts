@@ -1,14 +1,14 @@
 // Where a candidate's difference from the baseline comes from. None of it carries a verdict.
 
-import type { ActivitySpend } from "../../store/ledger.ts";
+import { ALPHA } from "../../stats/distributions.ts";
 import { mean, sum } from "../../stats/summary.ts";
+import type { ActivitySpend } from "../../store/ledger.ts";
 import { byName, distinct, groupBy } from "../../system/collections.ts";
 import { type CostBasis, passRate, type Run, storedOf } from "../dataset/dataset.ts";
 import type { Pair } from "../measures/pairing.ts";
 import { estimateRatio } from "../measures/ratio.ts";
 import { type StageMean, stageMeans } from "../summaries/stage_means.ts";
-import type { Compared } from "./compare.ts";
-import { ALPHA } from "../../stats/distributions.ts";
+import type { Compared } from "./comparison.ts";
 
 /** The tasks with one label, each counting equally. */
 export interface LabelResult {

@@ -1,10 +1,10 @@
 // The decision on one candidate, in words that need no statistics.
 
 import { dollars } from "../../system/text.ts";
+import { percent, plural } from "../../system/wording.ts";
 import { meansText } from "../measures/cost.ts";
 import type { Tone } from "../measures/measure.ts";
-import { percent, plural } from "../../system/wording.ts";
-import type { Compared, Comparison } from "./compare.ts";
+import type { Compared, Comparison } from "./comparison.ts";
 
 export interface Headline {
   /** What to do, such as `Keep bare.` */

@@ -1,7 +1,7 @@
-import { type Compared, type Comparison, measuresOf } from "./compare.ts";
-import { ratioInterval } from "../measures/ratio.ts";
-import { newTaskSentence } from "./new_task.ts";
 import { times } from "../../system/wording.ts";
+import { ratioInterval } from "../measures/ratio.ts";
+import { type Compared, type Comparison, measuresOf } from "./comparison.ts";
+import { newTaskSentence } from "./new_task.ts";
 
 /** Each measure's sentence under its name, and the notes that go with them. */
 export interface Sentences {

@@ -5,7 +5,7 @@ import type { Failure, Score } from "../../store/score.ts";
 import type { Review } from "../../store/stored_review.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import { count, distinct } from "../../system/collections.ts";
-import type { Terms } from "../decision/terms.ts";
+import type { Terms } from "../../store/decisions.ts";
 
 /** A run's place in a matrix. */
 export interface Entry {

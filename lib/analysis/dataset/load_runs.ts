@@ -4,14 +4,14 @@ import { failureOf } from "../../store/failure.ts";
 import type { TurnRecord } from "../../store/ledger.ts";
 import type { Meta } from "../../store/meta.ts";
 import { isGivenUp } from "../../store/retries.ts";
-import { ATTEMPTS, listAttempts, listRuns } from "../../store/runs_folder.ts";
+import { ATTEMPTS, listAttempts, listRuns } from "../../store/out_folder.ts";
 import { isPoLowerBound } from "../../store/score.ts";
 import { type Review, StoredReview } from "../../store/stored_review.ts";
 import { StoredRun } from "../../store/stored_run.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { announce } from "../../system/progress.ts";
-import { loadTerms } from "../decision/terms.ts";
+import { loadTerms } from "../../store/decisions.ts";
 import {
   type Dataset,
   entryKey,

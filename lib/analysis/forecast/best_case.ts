@@ -4,7 +4,7 @@ import { holm } from "../../stats/holm.ts";
 import { lookShares } from "../../stats/spending.ts";
 import { distinct } from "../../system/collections.ts";
 import type { Entry } from "../dataset/dataset.ts";
-import { DEFAULT_BASELINE, findBaseline } from "../registration/design.ts";
+import { DEFAULT_BASELINE, findBaseline } from "../fixed/terms.ts";
 import { mapSides, pairByTask } from "../measures/pairing.ts";
 import { listed, plural, pValue } from "../../system/wording.ts";
 

@@ -1,9 +1,9 @@
 import { ALPHA } from "../../stats/distributions.ts";
 import { repsNeeded } from "../../stats/sample_size.ts";
 import { dollars } from "../../system/text.ts";
-import type { Comparison } from "../comparison/compare.ts";
-import type { Ratio } from "../measures/ratio.ts";
 import { percent, plural } from "../../system/wording.ts";
+import type { Comparison } from "../comparison/comparison.ts";
+import type { Ratio } from "../measures/ratio.ts";
 
 /**
  * The gain that power is reckoned for by default: a large one, from a baseline with room for it.

@@ -1,8 +1,5 @@
 // The typical run's ratio has the interval, but a team pays the sum. A saving must show in both.
 
-/** The smallest saving worth having. */
-export const DEFAULT_SAVING = 0.2;
-
 /** A value at a limit must not fail by floating-point noise. */
 export const ROUNDING = 1e-9;
 

@@ -1,5 +1,5 @@
 import type { CostBasis, Run } from "../dataset/dataset.ts";
-import type { Look } from "../registration/looks.ts";
+import type { Look } from "../fixed/looks.ts";
 import type { Pair } from "./pairing.ts";
 
 /** What a verdict means for the candidate. */

@@ -1,13 +1,11 @@
 import { basename } from "@std/path";
+import { armsIn, DEFAULT_SAVING, type Terms } from "../../store/decisions.ts";
 import type { Meta } from "../../store/meta.ts";
-import { shellWord } from "../../system/text.ts";
 import { groupBy } from "../../system/collections.ts";
+import { shellWord } from "../../system/text.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
-import { beforeDecisions } from "../decision/audit.ts";
-import { armsIn, type Terms } from "../decision/terms.ts";
-import { DEFAULT_SAVING } from "../measures/bill.ts";
-import { DEFAULT_BASELINE, type Design } from "../registration/design.ts";
-import { matrixOf } from "../registration/registration.ts";
+import { DEFAULT_BASELINE, type Design, matrixOf } from "../fixed/terms.ts";
+import { beforeDecisions } from "../sequential/audit.ts";
 
 /** Tags and model names may hold `%`, `+` and `,`, which need no quotes either. */
 function argument(text: string): string {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "@std/testing/bdd";
-import { unregisteredDesign } from "../registration/design.ts";
+import { unregisteredDesign } from "../fixed/terms.ts";
 import { reproduction } from "./reproduce.ts";
 
 function matrixLine(conditions) {

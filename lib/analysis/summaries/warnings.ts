@@ -1,13 +1,13 @@
 import { known, sum } from "../../stats/summary.ts";
-import { spentDollars } from "../../system/text.ts";
-import type { Cell } from "./cells.ts";
 import { count, distinct, groupBy } from "../../system/collections.ts";
-import type { Compared } from "../comparison/compare.ts";
-import type { Condition } from "./conditions.ts";
+import { spentDollars } from "../../system/text.ts";
+import { listed, plural } from "../../system/wording.ts";
+import type { Compared } from "../comparison/comparison.ts";
 import type { CostBasis, Dataset, Run, Spend } from "../dataset/dataset.ts";
 import { type Solved, taskKey } from "../dataset/solved.ts";
 import type { Pair } from "../measures/pairing.ts";
-import { listed, plural } from "../../system/wording.ts";
+import type { Cell } from "./cells.ts";
+import type { Condition } from "./conditions.ts";
 
 export interface Warning {
   kind: string;

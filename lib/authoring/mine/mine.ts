@@ -5,7 +5,7 @@ import { FlowbenchError } from "../../system/errors.ts";
 import { hashValue } from "../../system/hash.ts";
 import { type AddContext, addTask, type BuildOptions } from "../add/add_task.ts";
 import { discardHalfTasks } from "../add/publish_task.ts";
-import { recordCheck } from "../check/check_record.ts";
+import { recordCheck } from "../../store/checked.ts";
 import { Refusal } from "../refusal.ts";
 import { SharedWork } from "../trial/shared_work.ts";
 import { type Commit, firstParents, type History } from "./history.ts";

@@ -1,28 +1,12 @@
 import { join } from "@std/path";
-import { z } from "zod";
 import type { Bench } from "../../bench/bench.ts";
 import { readJsonc } from "../../bench/jsonc_file.ts";
 import type { Task } from "../../bench/task.ts";
-import { hashValue } from "../../system/hash.ts";
+import { type Entry, RECORD_FILE, recordSchema } from "../../store/mined.ts";
 import { exists, readTextIfAny, writeJson } from "../../system/files.ts";
+import { hashValue } from "../../system/hash.ts";
 import { originOf } from "../add/origin.ts";
 import { type Reason, REASONS, type Rejection } from "./reasons.ts";
-
-const RECORD_FILE = "mined.json";
-
-const entrySchema = z.object({
-  task: z.string().optional(),
-  /** A hash of the prompt and the brief that it was mined with. */
-  texts: z.string().optional(),
-  reason: z.string().optional(),
-  detail: z.string().optional(),
-  /** A hash of the options that it was built with. Other options may have more luck. */
-  options: z.string().optional(),
-});
-
-const recordSchema = z.object({ format: z.literal(1), commits: z.record(z.string(), entrySchema) });
-
-type Entry = z.infer<typeof entrySchema>;
 
 function textsOf({ hashes }: Task): string {
   return hashValue([hashes.prompt, hashes.brief]);

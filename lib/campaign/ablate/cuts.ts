@@ -1,22 +1,12 @@
 // The slim candidates of a config, and which of them to recommend.
 
-import { z } from "zod";
-import { distinct } from "../../system/collections.ts";
-import type { Decision } from "../../analysis/decision/replay.ts";
+import type { Decision } from "../../analysis/sequential/replay.ts";
 import type { Bench } from "../../bench/bench.ts";
 import type { Config } from "../../bench/config.ts";
+import type { Cut } from "../../store/cuts.ts";
+import { distinct } from "../../system/collections.ts";
 import { matchName } from "../../system/suggest.ts";
 import { costOf, type Inventory, type PartFigures } from "./inventory.ts";
-
-export const cutSchema = z.object({
-  /** The candidate config's. */
-  name: z.string(),
-  /** The parts that it leaves out, beyond those that the whole config does. */
-  without: z.array(z.string()),
-  kind: z.enum(["never fired", "dear", "combined"]),
-});
-
-export type Cut = z.infer<typeof cutSchema>;
 
 export interface TestedCut extends Cut {
   decision: Decision;

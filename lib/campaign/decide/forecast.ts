@@ -1,11 +1,9 @@
 import { historyOf } from "../../analysis/dataset/history.ts";
-import { amplePairs } from "../../analysis/decision/rule.ts";
-import { armsIn, type Terms } from "../../analysis/decision/terms.ts";
 import { priceMatrix } from "../../analysis/forecast/price.ts";
-import { plural } from "../../system/wording.ts";
+import { amplePairs } from "../../analysis/sequential/rule.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
+import { armsIn, type Terms } from "../../store/decisions.ts";
 import { campaignSpend } from "../spend.ts";
-import { dollars } from "../../system/text.ts";
 
 /** What a budget can decide, with the keys of `--json`. */
 export interface Forecast {
@@ -39,41 +37,4 @@ export function forecastOf(
     pairs_affordable: usd_per_pair && known.pairsRead + Math.floor(usd_left / usd_per_pair + 1e-9),
     pairs_ample: amplePairs(terms.gap),
   };
-}
-
-function shortfall(pairs: number, ample: number): string[] {
-  if (pairs >= ample) return [];
-  const fittingGap = Math.ceil(200 / Math.sqrt(pairs));
-  const widen = fittingGap < 100 ? `, or widen --gap to ${fittingGap}%` : "";
-  const warning = "warning: only a large difference is likely to be decided. " +
-    `Raise --budget${widen}.`;
-  if (pairs >= ample / 2) return [warning];
-  return [
-    warning,
-    "With so few pairs, a fixed matrix shows more for the money: see `flowbench plan`.",
-  ];
-}
-
-export function forecastLines(forecast: Forecast, terms: Terms): string[] {
-  const { usd_spent, usd_left, usd_per_pair, pairs_affordable, pairs_ample } = forecast;
-  const gap = Number((terms.gap * 100).toFixed(1));
-  const need = `A gap of ${gap} points is mostly decided within ${pairs_ample} pairs.`;
-  const money = usd_spent > 0
-    ? `This campaign has spent ${dollars(usd_spent)} of the budget. The other ${dollars(usd_left)}`
-    : `The budget of ${dollars(usd_left)}`;
-  const arms = 1 + terms.candidates.length;
-  if (pairs_affordable === null) {
-    const limit = dollars(usd_left / (pairs_ample * arms));
-    return [
-      need,
-      `${money} buys that many if a run costs at most ${limit}. ` +
-      "Not every config has a priced run here yet; --usd-per-run gives a guess.",
-    ];
-  }
-  const price = dollars(usd_per_pair! / arms);
-  return [
-    need,
-    `${money} reaches to about ${plural(pairs_affordable, "pair")}, at ${price} a run.`,
-    ...shortfall(pairs_affordable, pairs_ample),
-  ];
 }

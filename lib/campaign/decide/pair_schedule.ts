@@ -7,8 +7,8 @@ import {
   PairReader,
   type ReaderTerms,
   type Standing,
-} from "../../analysis/decision/reader.ts";
-import { amplePairs } from "../../analysis/decision/rule.ts";
+} from "../../analysis/sequential/reader.ts";
+import { amplePairs } from "../../analysis/sequential/rule.ts";
 import type { Admission } from "../schedule.ts";
 
 /** Runs beyond a verdict are billed and not counted, so few may be started ahead. */

@@ -1,33 +1,30 @@
 import { join } from "@std/path";
-import { distinct } from "../../system/collections.ts";
-import { most } from "../../stats/summary.ts";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_runs.ts";
-import { fewestPairs, type Goal } from "../../analysis/decision/rule.ts";
-import {
-  armsIn,
-  loadTerms,
-  saveTerms,
-  type Terms,
-  TERMS_FILE,
-} from "../../analysis/decision/terms.ts";
-import { DEFAULT_SAVING } from "../../analysis/measures/bill.ts";
-import {
-  changedInputs,
-  inputsOfMatrix,
-  inputsOfRun,
-} from "../../analysis/registration/frozen_inputs.ts";
-import { listed, percent, plural } from "../../system/wording.ts";
+import { changedInputs, inputsOfMatrix, inputsOfRun } from "../../analysis/frozen_inputs.ts";
+import { fewestPairs } from "../../analysis/sequential/rule.ts";
 import type { Config } from "../../bench/config.ts";
 import { armOf } from "../../run/plan/arm.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import { TO_STAY_OPEN } from "../../run/plan/network_mode.ts";
-import { readFolderState } from "../folder_state.ts";
-import { type Job, refuseOtherConditions } from "../jobs.ts";
+import { most } from "../../stats/summary.ts";
+import {
+  armsIn,
+  DEFAULT_SAVING,
+  type Goal,
+  loadTerms,
+  saveTerms,
+  type Terms,
+  TERMS_FILE,
+} from "../../store/decisions.ts";
 import { withRunsLock } from "../../store/lease.ts";
 import { RunIndex } from "../../store/run_index.ts";
+import { distinct } from "../../system/collections.ts";
 import { UsageError } from "../../system/errors.ts";
 import { announce } from "../../system/progress.ts";
+import { listed, percent, plural } from "../../system/wording.ts";
+import { readFolderState } from "../folder_state.ts";
+import { type Job, refuseOtherConditions } from "../jobs.ts";
 
 /** What a command line asks. What it leaves out is as registered, or else the default. */
 export interface Request {

@@ -1,8 +1,8 @@
 // When a config whose runs got no score is mended, its part of the decision begins anew.
 
 import { most } from "../../stats/summary.ts";
-import { armsIn, loadTerms, saveTerms, type Terms } from "../../analysis/decision/terms.ts";
-import { changedInputs } from "../../analysis/registration/frozen_inputs.ts";
+import { armsIn, loadTerms, saveTerms, type Terms } from "../../store/decisions.ts";
+import { changedInputs } from "../../analysis/frozen_inputs.ts";
 import { plural } from "../../system/wording.ts";
 import type { Config } from "../../bench/config.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";

@@ -1,7 +1,7 @@
 import { type CostBasis, costBasis, type Entry } from "../../analysis/dataset/dataset.ts";
 import { loadRun } from "../../analysis/dataset/load_runs.ts";
-import type { Lookup } from "../../analysis/decision/reader.ts";
-import { armsIn, decisionName, type Terms } from "../../analysis/decision/terms.ts";
+import type { Lookup } from "../../analysis/sequential/reader.ts";
+import { armsIn, decisionName, type Terms } from "../../store/decisions.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import { entryOf, type Job } from "../jobs.ts";
 import type { Schedule } from "../schedule.ts";

@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { readLiveLeases, withRunsLock } from "../../store/lease.ts";
 import { freePath } from "../../store/move.ts";
-import { ATTEMPTS, runsFolder } from "../../store/runs_folder.ts";
+import { ATTEMPTS, runsFolder } from "../../store/out_folder.ts";
 import { type IndexedRun, RunIndex } from "../../store/run_index.ts";
 import { UsageError } from "../../system/errors.ts";
 import { copyFiles, draftPath, isFolder, makeFolder, remove, walk } from "../../system/files.ts";

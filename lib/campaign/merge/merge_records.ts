@@ -2,8 +2,8 @@ import { join } from "@std/path";
 import { UsageError } from "../../system/errors.ts";
 import { exists, writeAtomic, writeJson } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
-import { appendToLog, readLog } from "../matrix_log.ts";
-import { markSkipped, planPath, skippedKeys, storedPlans } from "../plan_record.ts";
+import { appendToLog, readLog } from "../../store/matrix_log.ts";
+import { markSkipped, planPath, skippedKeys, storedPlans } from "../../store/matrix_plan.ts";
 
 /** Joins matrix.log and what `status` reads. Call it under the runs lock. */
 export function mergeRecords(sources: readonly string[], out: string): void {

@@ -1,7 +1,9 @@
 import { join } from "@std/path";
 import { ownCommand } from "../../bench/embedded.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
-import { liveFolder, withRunsLock } from "../../store/lease.ts";
+import { withRunsLock } from "../../store/lease.ts";
+import { recordPlan } from "../../store/matrix_plan.ts";
+import { liveFolder } from "../../store/out_folder.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { makeFolder, writeJson } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
@@ -10,7 +12,7 @@ import { lastLines, runTool } from "../../system/shell.ts";
 import { shellQuote } from "../../system/text.ts";
 import type { Job } from "../jobs.ts";
 import { openMatrix } from "../open_matrix.ts";
-import { planOf, recordPlan } from "../plan_record.ts";
+import { planOf } from "../shard.ts";
 import { submissionOf } from "./submission.ts";
 
 export interface Submitted {

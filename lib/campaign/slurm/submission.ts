@@ -1,26 +1,13 @@
-import { z } from "zod";
 import { OWN_COMMAND } from "../../agents/registry.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
+import { poIn } from "../../run/plan/product_owner.ts";
 import { conditionDifferences } from "../../store/identity.ts";
-import { conditionsSchema, FORMAT, format } from "../../store/meta.ts";
+import { FORMAT } from "../../store/meta.ts";
+import { type Submission, submissionSchema } from "../../store/slurm_array.ts";
 import { readStored } from "../../store/stored_json.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { type Job, planJobs } from "../jobs.ts";
-import { poIn } from "../../run/plan/product_owner.ts";
-
-/** What a job array is to run. The matrix file, bench or agent may change while it is queued. */
-const submissionSchema = z.object({
-  format,
-  /** By agent: the held executable. */
-  executables: z.record(z.string(), z.string()),
-  /** Element N runs entry N, from 0. */
-  runs: z.array(
-    z.object({ config: z.string(), task: z.string(), rep: z.int(), conditions: conditionsSchema }),
-  ),
-});
-
-export type Submission = z.infer<typeof submissionSchema>;
 
 export interface Element {
   run: Submission["runs"][number];

@@ -1,7 +1,7 @@
 // What the verdict does and does not speak of.
 
 import { distinct } from "../../system/collections.ts";
-import type { Decision } from "../../analysis/decision/replay.ts";
+import type { Decision } from "../../analysis/sequential/replay.ts";
 import type { Results } from "../../analysis/results.ts";
 import { listed, percent, plural, points, times } from "../../system/wording.ts";
 import { sum } from "../../stats/summary.ts";

@@ -4,15 +4,16 @@ import type { Bench } from "../../bench/bench.ts";
 import type { Config } from "../../bench/config.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
 import type { SettingsLayer } from "../../bench/settings.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
+import { underStoredName } from "../../store/bench_name.ts";
 import type { Meta } from "../../store/meta.ts";
+import type { CampaignFolder } from "../../store/out_folder.ts";
 import { isSound, RunIndex } from "../../store/run_index.ts";
 import { UsageError } from "../../system/errors.ts";
-import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { chooseSandbox } from "./bench_sandbox.ts";
-import { underStoredName } from "../../store/bench_name.ts";
 import { chooseNetwork, type Network, requireUsersChoice } from "./network_mode.ts";
 import { type CommandSettings, settingsFor } from "./settings.ts";
-import { type CampaignFolder, chooseShell, type ShellMode } from "./shell_mode.ts";
+import { chooseShell, type ShellMode } from "./shell_mode.ts";
 
 /** What a command line asks of its runs. */
 export interface RunRequest extends CampaignFolder {

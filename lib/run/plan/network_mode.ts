@@ -2,13 +2,13 @@ import { type Bench, BENCH_FILE } from "../../bench/bench.ts";
 import { isAnyHost } from "../../bench/hosts.ts";
 import { readUserSettings } from "../../bench/settings.ts";
 import type { Task } from "../../bench/task.ts";
-import type { Conditions } from "../../store/meta.ts";
-import { isSound, RunIndex } from "../../store/run_index.ts";
 import { probeSandbox } from "../../sandbox/probe.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import type { Conditions } from "../../store/meta.ts";
+import type { CampaignFolder } from "../../store/out_folder.ts";
+import { isSound, RunIndex } from "../../store/run_index.ts";
 import { BlockedError, UsageError } from "../../system/errors.ts";
 import type { CommandSettings } from "./settings.ts";
-import type { CampaignFolder } from "./shell_mode.ts";
 
 /** The network as conditions hold it. An open one adds nothing to them. */
 export type Network = Pick<Conditions, "network" | "hosts" | "sealed_by_task">;

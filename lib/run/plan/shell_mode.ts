@@ -2,27 +2,18 @@ import { dirname, join } from "@std/path";
 import { z } from "zod";
 import { readJsonc } from "../../bench/jsonc_file.ts";
 import type { Settings } from "../../bench/settings.ts";
+import { probeSandbox } from "../../sandbox/probe.ts";
+import { type CampaignFolder, REGISTRATION_FILE } from "../../store/out_folder.ts";
 import { RunIndex } from "../../store/run_index.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { announce } from "../../system/progress.ts";
-import { probeSandbox } from "../../sandbox/probe.ts";
-
-export const REGISTRATION_FILE = "preregister.jsonc";
 
 /**
  * `unrecorded` is for a campaign whose runs or registration name no mode. It goes on as it began:
  * with the allow-list, without the commands that packs add, and with no mode in its conditions.
  */
 export type ShellMode = NonNullable<Settings["shell"]> | "unrecorded";
-
-/** Where a campaign keeps its runs. */
-export interface CampaignFolder {
-  /** With `rehearsal/` already in it, for a rehearsal. */
-  out: string;
-  rehearsal: boolean;
-  tag: string | null;
-}
 
 const registeredModes = z.looseObject({
   configs: z.record(z.string(), z.looseObject({ shell: z.string().optional() })).optional(),

@@ -1,7 +1,7 @@
 import { join, resolve } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import { hasHistory, historyFolder } from "../../store/history.ts";
-import { outOf } from "../../store/move.ts";
+import { outOf } from "../../store/out_folder.ts";
 import { RUN_FILES, type StoredRun } from "../../store/stored_run.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, walk } from "../../system/files.ts";
@@ -12,7 +12,7 @@ import { lastLines, type ToolResult } from "../../system/shell.ts";
 import { borrowingRepo } from "../checkout.ts";
 import type { Submission } from "../solutions.ts";
 import { taskRepo } from "../task_repo.ts";
-import { withoutNormalising } from "./normalised_snapshot.ts";
+import { withoutNormalising } from "../../store/migrate.ts";
 
 /** The branch of the bundle that holds the work copy as the worker left it. */
 export const RESULT_BRANCH = "main";

@@ -2,6 +2,7 @@
 // A snapshot must give back exactly what the worker left.
 import { Buffer } from "node:buffer";
 import { join } from "@std/path";
+import { verbatimPaths } from "../../store/history.ts";
 import { exists, remove, writeText } from "../../system/files.ts";
 import {
   git,
@@ -11,11 +12,7 @@ import {
   type WorkTree,
   workTreeFlags,
 } from "../../system/git/git.ts";
-import { readCommit } from "../../system/git/repo.ts";
 import { tempFolder } from "../../system/places.ts";
-
-/** Starts the line of a snapshot's message that lists the files to check out unconverted. */
-const VERBATIM = "Verbatim: ";
 
 /** The attributes with which a checkout differs from what is stored. */
 const CONVERTING = ["eol", "ident", "working-tree-encoding"];
@@ -28,17 +25,6 @@ function attributesFile(gitDir: string): string {
 /** Overrules every `.gitattributes`. */
 export function stopConverting(gitDir: string): void {
   writeText(attributesFile(gitDir), "* -text -eol -ident -filter -working-tree-encoding\n");
-}
-
-export function snapshotMessage(name: string, verbatim: readonly string[]): string {
-  return `Snapshot: ${name}\n\n${VERBATIM}${JSON.stringify(verbatim)}`;
-}
-
-/** Null for a commit whose message has no such list. */
-export async function verbatimPaths(repo: string, commit: string): Promise<string[] | null> {
-  const { message } = await readCommit(repo, commit);
-  const listed = message.split("\n").find((line) => line.startsWith(VERBATIM));
-  return listed ? JSON.parse(listed.slice(VERBATIM.length)) : null;
 }
 
 /** The path in a line of `git ls-files --stage`. */

@@ -1,11 +1,12 @@
 import { basename, dirname, join } from "@std/path";
+import { snapshotMessage } from "../../store/history.ts";
 import { markEmptyFolders } from "../../system/empty_folders.ts";
 import { exists, remove, unlock, walk } from "../../system/files.ts";
 import { git, gitList, nulList, tryGit, workTreeFlags } from "../../system/git/git.ts";
 import { commitIndex, writeBranches } from "../../system/git/repo.ts";
 import { type GitTree, indexInfo, SUBMODULE_MODE, treeAt } from "../../system/git/tree.ts";
 import { redactFile } from "../../system/redact_file.ts";
-import { convertWhereLossless, snapshotMessage, stopConverting } from "./exact_bytes.ts";
+import { convertWhereLossless, stopConverting } from "./exact_bytes.ts";
 import type { SnapshotRepo } from "./snapshot_repo.ts";
 import { importHistory } from "./worker_history.ts";
 

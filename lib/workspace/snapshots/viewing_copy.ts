@@ -5,7 +5,7 @@ import type { Task } from "../../bench/task.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { sum } from "../../stats/summary.ts";
 import { historyFolder, keepHistory } from "../../store/history.ts";
-import { outOf, workFolder } from "../../store/move.ts";
+import { outOf, workFolder } from "../../store/out_folder.ts";
 import { RUN_FILES, type StoredRun } from "../../store/stored_run.ts";
 import { messageOf } from "../../system/errors.ts";
 import { copyFiles, draftPath, remove, writeText } from "../../system/files.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { loadBench } from "../../bench/bench.ts";
-import { ownPath } from "../../bench/embedded.ts";
-import { changedInputs, correctedInputs } from "./frozen_inputs.ts";
+import { loadBench } from "../bench/bench.ts";
+import { ownPath } from "../bench/embedded.ts";
+import { changedInputs, correctedInputs } from "../analysis/frozen_inputs.ts";
 
 const RELEASED = {
   F1: "4fea5a3626b0d1ed",

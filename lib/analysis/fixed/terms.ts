@@ -1,10 +1,9 @@
+import { DEFAULT_SAVING } from "../../store/decisions.ts";
+import { type Registration, type Rule, RULES } from "../../store/registration.ts";
+import { distinct, groupBy } from "../../system/collections.ts";
 import { UsageError } from "../../system/errors.ts";
 import { matchName, unknownName } from "../../system/suggest.ts";
-import type { Entry } from "../dataset/dataset.ts";
-import { DEFAULT_SAVING } from "../measures/bill.ts";
-
-export const RULES = ["default", "superclaude"] as const;
-export type Rule = typeof RULES[number];
+import { cellKey, type Entry } from "../dataset/dataset.ts";
 
 export const DEFAULT_BASELINE = "bare";
 /** The SuperClaude rule's least number of tasks, and of reps in each cell. */
@@ -67,4 +66,21 @@ export function chooseBaseline(arms: readonly string[], asked: string | undefine
   if (asked === undefined && arms.length < 2) return DEFAULT_BASELINE;
   const problem = unknownName("baseline", asked ?? DEFAULT_BASELINE, arms);
   throw new UsageError(`${problem}. Name the one to compare against with --baseline.`);
+}
+
+export function matrixOf(entries: readonly Entry[]): Registration["matrix"] {
+  return [...groupBy(entries, cellKey).values()].map((cell) => ({
+    config: cell[0].arm,
+    task: cell[0].task,
+    reps: distinct(cell.map(({ rep }) => rep)).sort((a, b) => a - b),
+  }));
+}
+
+export function registeredDesign(registration: Registration): Design & { entries: Entry[] } {
+  const { baseline, rule, margin, costCeiling, minTasks, minReps, looks, matrix } = registration;
+  const entries = matrix.flatMap(({ config, task, reps }) =>
+    reps.map((rep) => ({ arm: config, task, rep }))
+  );
+  const saving = registration.saving ?? DEFAULT_SAVING;
+  return { baseline, rule, margin, costCeiling, saving, minTasks, minReps, looks, entries };
 }

@@ -1,18 +1,13 @@
 import type { Interval } from "../../stats/distributions.ts";
 import { rateOverTasks } from "../../stats/pass_rate.ts";
 import { quotient, sum, sumIfKnown } from "../../stats/summary.ts";
-import type { Compared, Comparison, FixedCompared } from "./compare.ts";
+import { listed, percent, plural, times } from "../../system/wording.ts";
+import type { Compared, Comparison, Survival } from "../comparison/comparison.ts";
 import { type Run, tally } from "../dataset/dataset.ts";
-import type { Design } from "../registration/design.ts";
 import { ROUNDING } from "../measures/bill.ts";
 import type { Pair } from "../measures/pairing.ts";
-import { listed, percent, plural, times } from "../../system/wording.ts";
-
-/** Whether a candidate passes the gate, and why. */
-export interface Survival {
-  survives: boolean;
-  reason: string;
-}
+import type { FixedCompared } from "./compare.ts";
+import type { Design } from "./terms.ts";
 
 const fails = (reason: string): Survival => ({ survives: false, reason });
 

@@ -2,6 +2,8 @@ import { ALPHA } from "../../stats/distributions.ts";
 import { holm } from "../../stats/holm.ts";
 import { mean } from "../../stats/summary.ts";
 import { count, distinct, groupBy } from "../../system/collections.ts";
+import type { Compared, Comparison, MeasureResults } from "../comparison/comparison.ts";
+import { estimateNewTask } from "../comparison/new_task.ts";
 import {
   armsOf,
   type CostBasis,
@@ -12,46 +14,13 @@ import {
   passRate,
   type Run,
 } from "../dataset/dataset.ts";
-import type { Cost } from "../measures/cost.ts";
-import type { Footprint } from "../measures/footprint.ts";
 import type { ComparisonContext, Measure, MeasureResult } from "../measures/measure.ts";
 import { type Pair, pairByTask } from "../measures/pairing.ts";
-import type { Quality } from "../measures/quality.ts";
-import { estimateRatio, measuredPairs, type Ratio } from "../measures/ratio.ts";
+import { estimateRatio, measuredPairs } from "../measures/ratio.ts";
 import { MEASURES } from "../measures/registry.ts";
-import { estimateNewTask, type NewTask } from "./new_task.ts";
+import { takeLooks } from "./looks.ts";
+import type { Design } from "./terms.ts";
 import { missingEntries, worstPairs } from "./worst_case.ts";
-import type { Design } from "../registration/design.ts";
-import { type Look, takeLooks } from "../registration/looks.ts";
-
-/** Every measure's result stands under its name. The gate's rules read quality and cost. */
-interface MeasureResults {
-  quality: Quality;
-  cost: Cost;
-  footprint?: Footprint;
-}
-
-/** One candidate against the baseline, with the keys of results.json. */
-export interface Comparison extends MeasureResults {
-  /** The candidate's arm. */
-  config: string;
-  baseline: string;
-  /** The tasks that both ran: all that the verdicts speak of. */
-  tasks: string[];
-  /** Of the intervals: 0.95, or more at a registered look. */
-  confidence: number;
-  look: Look | null;
-  /** Described, but given no verdict. */
-  time: Ratio;
-  /** Null with fewer than ten tasks. */
-  new_task: NewTask | null;
-  /** Runs that hit a cap. */
-  capped: { candidate: number; baseline: number };
-  /** Runs that ended without a score. */
-  missing: { candidate: number; baseline: number };
-  /** The measures whose verdict for the candidate did not survive the worst case. */
-  withheld: string[];
-}
 
 /** The runs that count for one candidate, paired with the baseline's. */
 interface Sample {
@@ -64,25 +33,7 @@ interface Sample {
   alphaShare: number;
 }
 
-/** A comparison with the runs behind it. */
-export interface Compared extends Pick<Sample, "context" | "pairs"> {
-  comparison: Comparison;
-  /** The runs behind the cost's figures. Each item counts equally. */
-  costPairs: Pair<Run>[];
-  /** Null if nothing was compared. */
-  passRates: { candidate: number; baseline: number } | null;
-}
-
 export type FixedCompared = Compared & Pick<Sample, "worst">;
-
-/** The measures that a comparison holds, each with its result. */
-export function measuresOf(comparison: Comparison): { measure: Measure; result: MeasureResult }[] {
-  const results = comparison as unknown as Record<string, MeasureResult | undefined>;
-  return MEASURES.flatMap((measure) => {
-    const result = results[measure.name];
-    return result ? [{ measure, result }] : [];
-  });
-}
 
 export function candidatesOf(design: Design, dataset: Dataset): string[] {
   const arms = design.entries ? distinct(design.entries.map(({ arm }) => arm)) : armsOf(dataset);

@@ -1,13 +1,13 @@
-import { FORMAT } from "../../store/meta.ts";
-import { UsageError } from "../../system/errors.ts";
 import { least, most } from "../../stats/summary.ts";
-import type { Entry } from "../dataset/dataset.ts";
-import { type Design, SUPERCLAUDE_MINIMUM } from "./design.ts";
-import type { FrozenInputs } from "./frozen_inputs.ts";
-import { bestCases } from "../forecast/best_case.ts";
-import { DEFAULT_SAVING } from "../measures/bill.ts";
-import { matrixOf, type Registration } from "./registration.ts";
+import { DEFAULT_SAVING } from "../../store/decisions.ts";
+import { FORMAT } from "../../store/meta.ts";
+import type { Registration } from "../../store/registration.ts";
+import { UsageError } from "../../system/errors.ts";
 import { plural } from "../../system/wording.ts";
+import type { Entry } from "../dataset/dataset.ts";
+import { bestCases } from "../forecast/best_case.ts";
+import type { FrozenInputs } from "../frozen_inputs.ts";
+import { type Design, matrixOf, SUPERCLAUDE_MINIMUM } from "./terms.ts";
 
 /** What the user chose. `freeze` fills in the rest of the design. */
 export type DesignChoices = Pick<Design, "baseline" | "rule" | "looks"> & Partial<Design>;

@@ -12,7 +12,7 @@ import {
   type Verdict,
   verdictOn,
 } from "./rule.ts";
-import type { Terms } from "./terms.ts";
+import type { Terms } from "../../store/decisions.ts";
 
 export type ReaderTerms = OrderTerms & Question & Pick<Terms, "baseline" | "registered_at">;
 

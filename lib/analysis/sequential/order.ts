@@ -1,6 +1,6 @@
 import { seededRandom } from "../../stats/random.ts";
 import type { Entry } from "../dataset/dataset.ts";
-import type { Terms } from "./terms.ts";
+import type { Terms } from "../../store/decisions.ts";
 
 export type OrderTerms = Pick<Terms, "tasks" | "seed" | "skipped_reps">;
 

@@ -1,15 +1,11 @@
 import { join } from "@std/path";
 import { z } from "zod";
-import { sumDollars, tidy } from "../accounting/money.ts";
-import type { Settings } from "../bench/settings.ts";
-import type { Campaign } from "../run/plan/campaign.ts";
-import { liveFolder } from "../store/lease.ts";
-import { FORMAT, format } from "../store/meta.ts";
-import { readStored } from "../store/stored_json.ts";
+import { sumDollars } from "../accounting/money.ts";
 import { namesIn, remove, writeJson, writeText } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
-import type { Job } from "./jobs.ts";
-import { type Shard, shareOf } from "./shard.ts";
+import { format } from "./meta.ts";
+import { liveFolder } from "./out_folder.ts";
+import { readStored } from "./stored_json.ts";
 
 /** What a matrix, or one shard of it, is to do. It is left in the folder for `status`. */
 const planSchema = z.object({
@@ -28,33 +24,7 @@ const planSchema = z.object({
 
 export type MatrixPlan = z.infer<typeof planSchema>;
 
-export interface PlanTerms extends Pick<Campaign, "tag" | "usdPerRun"> {
-  settings: Pick<Settings, "jobs" | "budgetUsd">;
-}
-
 const SKIPPED = "skipped-";
-
-/** A shard gets its share of the runs, and the same share of the budget. */
-export function planOf(
-  jobs: readonly Job[],
-  { tag, settings, usdPerRun }: PlanTerms,
-  shard?: Shard,
-): MatrixPlan {
-  const { budgetUsd } = settings;
-  const all = jobs.map(({ key, spec, rep }) => ({ key, task: spec.task.name, arm: spec.arm, rep }));
-  const own = new Set(shard ? shareOf(all, shard) : all);
-  const others = all.filter((run) => !own.has(run)).map(({ key }) => key);
-  return {
-    format: FORMAT,
-    tag,
-    lanes: settings.jobs,
-    budget_usd: budgetUsd === undefined ? null : tidy(budgetUsd * own.size / all.length),
-    usd_per_run: usdPerRun,
-    started_at: Date.now(),
-    runs: [...own].map(({ key, task, arm }) => ({ key, task, arm })),
-    shard: shard && { ...shard, others },
-  };
-}
 
 export function planPath(out: string, { tag, shard }: MatrixPlan): string {
   return join(liveFolder(out), `matrix-${hashValue(tag)}${shard ? `-${shard.index}` : ""}.json`);

@@ -1,17 +1,12 @@
-import { count, distinct, groupBy } from "../../system/collections.ts";
 import { most } from "../../stats/summary.ts";
-import { type Comparison, withinDesign } from "../comparison/compare.ts";
-import { type Dataset, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
-import type { Design } from "./design.ts";
-import { changedInputs, correctedInputs, inputsOfRun } from "./frozen_inputs.ts";
-import { registeredDesign, type Registration, sealOf } from "./registration.ts";
+import { type Registration, sealOf } from "../../store/registration.ts";
+import { count, distinct, groupBy } from "../../system/collections.ts";
 import { listed, plural } from "../../system/wording.ts";
-
-export interface Deviation {
-  text: string;
-  /** It makes this another experiment than the registered one, so no candidate survives. */
-  voids: boolean;
-}
+import type { Comparison, Deviation } from "../comparison/comparison.ts";
+import { type Dataset, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
+import { changedInputs, correctedInputs, inputsOfRun } from "../frozen_inputs.ts";
+import { withinDesign } from "./compare.ts";
+import { type Design, registeredDesign } from "./terms.ts";
 
 /** The runs of the registered matrix, and what they are held against. */
 interface Audit {

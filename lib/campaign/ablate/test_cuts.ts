@@ -2,28 +2,22 @@
 
 import { join } from "@std/path";
 import { z } from "zod";
-import {
-  combinedCut,
-  type Cut,
-  cutSchema,
-  firstCuts,
-  slimConfig,
-  type TestedCut,
-  withConfigs,
-} from "../../lib/campaign/ablate/cuts.ts";
-import type { Inventory } from "../../lib/campaign/ablate/inventory.ts";
-import type { Config } from "../../lib/bench/config.ts";
-import type { Campaign } from "../../lib/run/plan/campaign.ts";
-import type { Request } from "../../lib/campaign/decide/register.ts";
-import { planJobs } from "../../lib/campaign/jobs.ts";
-import { runAll } from "../../lib/campaign/schedule.ts";
-import { FORMAT, format } from "../../lib/store/meta.ts";
-import { readStored } from "../../lib/store/stored_json.ts";
-import { EXIT } from "../../lib/system/errors.ts";
-import { writeJson } from "../../lib/system/files.ts";
-import { note } from "../../lib/ui/print.ts";
-import { followDecision, openDecision } from "./follow_decision.ts";
-import { followMatrix } from "./follow_matrix.ts";
+import { followDecision } from "../../../scripts/shared/follow_decision.ts";
+import { followMatrix } from "../../../scripts/shared/follow_matrix.ts";
+import type { Config } from "../../bench/config.ts";
+import type { Campaign } from "../../run/plan/campaign.ts";
+import { type Cut, cutSchema } from "../../store/cuts.ts";
+import { FORMAT, format } from "../../store/meta.ts";
+import { readStored } from "../../store/stored_json.ts";
+import { EXIT } from "../../system/errors.ts";
+import { writeJson } from "../../system/files.ts";
+import { note } from "../../ui/print.ts";
+import { openDecision } from "../decide/decide.ts";
+import type { Request } from "../decide/register.ts";
+import { planJobs } from "../jobs.ts";
+import { runAll } from "../schedule.ts";
+import { combinedCut, firstCuts, slimConfig, type TestedCut, withConfigs } from "./cuts.ts";
+import type { Inventory } from "./inventory.ts";
 
 export interface Ablation {
   /** With a folder of its own, so that its runs are fresh and its budget is its own. */

@@ -1,11 +1,16 @@
 import { join } from "@std/path";
 import { z } from "zod";
-import { FORMAT, format } from "../../store/meta.ts";
-import { readStored } from "../../store/stored_json.ts";
-import { writeJson } from "../../system/files.ts";
-import { hashValue } from "../../system/hash.ts";
-import { DEFAULT_SAVING } from "../measures/bill.ts";
-import { GOALS } from "./rule.ts";
+import { writeJson } from "../system/files.ts";
+import { hashValue } from "../system/hash.ts";
+import { FORMAT, format } from "./meta.ts";
+import { readStored } from "./stored_json.ts";
+
+export const GOALS = ["better", "cheaper", "no-worse"] as const;
+
+export type Goal = typeof GOALS[number];
+
+/** The smallest saving worth having. */
+export const DEFAULT_SAVING = 0.2;
 
 /** It lies beside runs/, so a rehearsal has its own. */
 export const TERMS_FILE = "decide.json";

@@ -3,7 +3,7 @@ import { exactP } from "../../stats/exact_p.ts";
 import { holm } from "../../stats/holm.ts";
 import { lookShares } from "../../stats/spending.ts";
 import { type Dataset, type Entry, entryKey, tally } from "../dataset/dataset.ts";
-import type { Design } from "./design.ts";
+import type { Design } from "./terms.ts";
 import { mapSides, pairByTask } from "../measures/pairing.ts";
 
 /** The last look that a comparison has reached. */

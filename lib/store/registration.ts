@@ -1,12 +1,19 @@
+import { join } from "@std/path";
 import { z } from "zod";
-import { format } from "../../store/meta.ts";
-import { hashValue } from "../../system/hash.ts";
-import { distinct, groupBy } from "../../system/collections.ts";
-import { cellKey, type Entry } from "../dataset/dataset.ts";
-import { DEFAULT_SAVING } from "../measures/bill.ts";
-import { type Design, RULES } from "./design.ts";
+import { readJsonc } from "../bench/jsonc_file.ts";
+import { distinct } from "../system/collections.ts";
+import { UsageError } from "../system/errors.ts";
+import { exists, writeAtomic } from "../system/files.ts";
+import { hashValue } from "../system/hash.ts";
+import { format } from "./meta.ts";
+import { REGISTRATION_FILE } from "./out_folder.ts";
+
+export const RULES = ["default", "superclaude"] as const;
+
+export type Rule = typeof RULES[number];
 
 const hashes = z.record(z.string(), z.string());
+
 const rep = z.int().min(1);
 
 const fieldsSchema = z.strictObject({
@@ -88,19 +95,54 @@ export function sealOf(registration: Registration): string {
   return hashValue({ ...registration, seal: undefined });
 }
 
-export function matrixOf(entries: readonly Entry[]): Registration["matrix"] {
-  return [...groupBy(entries, cellKey).values()].map((cell) => ({
-    config: cell[0].arm,
-    task: cell[0].task,
-    reps: distinct(cell.map(({ rep }) => rep)).sort((a, b) => a - b),
-  }));
+const HEADER = "// Commit this before the first run: its history is the proof that it came first.";
+
+const COMMENTS: Partial<Record<keyof Registration, string>> = {
+  rule: "default: better within the cost ceiling, or no-worse and cheaper. " +
+    "superclaude: disjoint intervals.",
+  margin: "The fall in pass rate that still counts as no-worse; 0.1 is ten points.",
+  costCeiling: "The highest cost ratio at which a better candidate survives.",
+  saving: "The smallest saving worth having. A cheaper candidate's bill must show half of it.",
+  minTasks: "With fewer tasks, or fewer scored reps in a cell, no candidate survives.",
+  looks: "The reps at which a decided comparison stops early.",
+  matrix: "Only these runs count toward the verdict.",
+  tasks: "Runs with other tasks, packs or configs than these void the gate.",
+  seal: "A hash of the terms above. After an edit, analyze reports that it no longer fits.",
+};
+
+/** The registration in the `--out` folder, if any. It holds for that folder's rehearsals too. */
+export function loadRegistration(folder: string): Registration | null {
+  const path = join(folder, REGISTRATION_FILE);
+  return exists(path) ? readJsonc(path, registrationSchema) : null;
 }
 
-export function registeredDesign(registration: Registration): Design & { entries: Entry[] } {
-  const { baseline, rule, margin, costCeiling, minTasks, minReps, looks, matrix } = registration;
-  const entries = matrix.flatMap(({ config, task, reps }) =>
-    reps.map((rep) => ({ arm: config, task, rep }))
-  );
-  const saving = registration.saving ?? DEFAULT_SAVING;
-  return { baseline, rule, margin, costCeiling, saving, minTasks, minReps, looks, entries };
+function valueText(key: string, value: unknown): string {
+  if (key === "matrix") {
+    const cells = (value as unknown[]).map((cell) => `    ${JSON.stringify(cell)}`);
+    return `[\n${cells.join(",\n")}\n  ]`;
+  }
+  return Array.isArray(value)
+    ? JSON.stringify(value)
+    : JSON.stringify(value, null, 2).replaceAll("\n", "\n  ");
+}
+
+/** Writes it once, and returns its path. */
+export function saveRegistration(folder: string, registration: Registration): string {
+  const path = join(folder, REGISTRATION_FILE);
+  if (exists(path)) {
+    throw new UsageError(
+      `${path} exists, and a registration is written once. ` +
+        "Delete it to start over, or use another --out.",
+    );
+  }
+  const problem = registrationProblem(registration);
+  if (problem) throw new UsageError(`Cannot register: ${problem.message}.`);
+  const sealed = { ...registration, seal: sealOf(registration) };
+  const fields = Object.entries(sealed).map(([key, value]) => {
+    const comment = COMMENTS[key as keyof Registration];
+    const field = `  "${key}": ${valueText(key, value)}`;
+    return comment ? `  // ${comment}\n${field}` : field;
+  });
+  writeAtomic(path, `${HEADER}\n{\n${fields.join(",\n")}\n}\n`);
+  return path;
 }

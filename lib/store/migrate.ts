@@ -1,11 +1,12 @@
+import { basename, join } from "@std/path";
+import { git, gitList, nulList } from "../system/git/git.ts";
+import { commitIndex, readCommit } from "../system/git/repo.ts";
+import { indexInfo, treeAt } from "../system/git/tree.ts";
+import { tempFolder } from "../system/places.ts";
+import { verbatimPaths } from "./history.ts";
+
 // The first release let git normalise line endings in a snapshot, which can change files that the
 // worker never touched. Its snapshots are those whose message has no list of verbatim files.
-import { basename, join } from "@std/path";
-import { git, gitList, nulList } from "../../system/git/git.ts";
-import { commitIndex, readCommit } from "../../system/git/repo.ts";
-import { indexInfo, treeAt } from "../../system/git/tree.ts";
-import { tempFolder } from "../../system/places.ts";
-import { verbatimPaths } from "./exact_bytes.ts";
 
 interface Change {
   gitDir: string;
@@ -59,3 +60,12 @@ export async function withoutNormalising(
   const { parents } = await readCommit(gitDir, snapshot);
   return await commitIndex(gitDir, { parents, message: "Snapshot" }, env);
 }
+
+/**
+ * The hash of each built-in oracle that a release had wrong, with that of its correction.
+ * The change is ours, not the experimenter's, so a registration stands through it.
+ */
+export const CORRECTED_ORACLES: Readonly<Record<string, string>> = {
+  "4fea5a3626b0d1ed": "cf711ab22d13dc51",
+  "7fc720cfcc25c519": "6ac80912758a2ad4",
+};

@@ -1,12 +1,11 @@
 // What the runs of a folder with decisions count toward.
 
 import { distinct } from "../../system/collections.ts";
-import type { Compared } from "../comparison/compare.ts";
-import { type Dataset, type Run, storedOf } from "../dataset/dataset.ts";
-import type { Deviation } from "../registration/deviations.ts";
-import { changedInputs, inputsOfRun } from "../registration/frozen_inputs.ts";
-import { spendOf, type Warning } from "../summaries/warnings.ts";
 import { listed, plural } from "../../system/wording.ts";
+import type { Compared, Deviation } from "../comparison/comparison.ts";
+import { type Dataset, type Run, storedOf } from "../dataset/dataset.ts";
+import { changedInputs, inputsOfRun } from "../frozen_inputs.ts";
+import { spendOf, type Warning } from "../summaries/warnings.ts";
 import type { Replayed } from "./replay.ts";
 
 function runsRead({ pairs }: Compared): Run[] {

@@ -1,8 +1,6 @@
-import { listRuns } from "../../store/runs_folder.ts";
+import { listRuns } from "../../store/out_folder.ts";
 import { StoredRun } from "../../store/stored_run.ts";
-import { candidatesOf, withinDesign } from "../comparison/compare.ts";
 import { type Dataset, type Entry, entryKey } from "../dataset/dataset.ts";
-import type { Design } from "./design.ts";
 import {
   isExcluded,
   type LoadedRun,
@@ -10,9 +8,10 @@ import {
   type Selection,
   selectRuns,
 } from "../dataset/load_runs.ts";
+import { candidatesOf, withinDesign } from "./compare.ts";
 import { completion, takeLooks } from "./looks.ts";
-import { registeredDesign } from "./registration.ts";
-import { loadRegistration } from "./registration_file.ts";
+import { loadRegistration } from "../../store/registration.ts";
+import { type Design, registeredDesign } from "./terms.ts";
 
 /**
  * Whether a run may start. `wait`: runs of an earlier look are unfinished.

@@ -1,12 +1,12 @@
 // A replayed decision in words, and at the gate.
 
 import { count, groupBy } from "../../system/collections.ts";
-import type { Survival } from "../comparison/gate.ts";
+import { listed, percent, plural, points } from "../../system/wording.ts";
+import type { Survival } from "../comparison/comparison.ts";
 import { costClause, type Headline, headlineOf, missingClause } from "../comparison/headline.ts";
 import { type Sentences, sentencesOf } from "../comparison/sentences.ts";
 import { cost } from "../measures/cost.ts";
 import type { Tone } from "../measures/measure.ts";
-import { listed, percent, plural, points } from "../../system/wording.ts";
 import { hasDropped } from "./reader.ts";
 import type { Decision, Replayed } from "./replay.ts";
 import type { Verdict } from "./rule.ts";

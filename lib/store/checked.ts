@@ -1,10 +1,10 @@
 // How far each task has been checked. An edit to what a check rested on undoes that check.
 import { dirname, join } from "@std/path";
 import { z } from "zod";
-import type { Task } from "../../bench/task.ts";
-import { isFolder, makeFolder, readTextIfAny, writeJson } from "../../system/files.ts";
-import { hashValue } from "../../system/hash.ts";
-import { parseLine } from "../../system/lines.ts";
+import type { Task } from "../bench/task.ts";
+import { isFolder, makeFolder, readTextIfAny, writeJson } from "../system/files.ts";
+import { hashValue } from "../system/hash.ts";
+import { parseLine } from "../system/lines.ts";
 
 const outcomeSchema = z.object({ ok: z.boolean(), of: z.string() }).optional();
 const recordSchema = z.object({ oracle: outcomeSchema, solve: outcomeSchema });

@@ -1,10 +1,8 @@
 import { evidenceAbove, evidenceBelow, type PairCounts } from "../../stats/betting.ts";
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
 import { quotient } from "../../stats/summary.ts";
+import type { Goal } from "../../store/decisions.ts";
 import { billSaves, ROUNDING } from "../measures/bill.ts";
-
-export const GOALS = ["better", "cheaper", "no-worse"] as const;
-export type Goal = typeof GOALS[number];
 
 export type Verdict = Goal | "no-gain" | "worse" | "no-saving" | "dearer" | "inconclusive";
 

@@ -3,8 +3,9 @@
 import { bettingInterval, evidenceAbove, upperBound } from "../../stats/betting.ts";
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
 import { mean, meanOfKnown } from "../../stats/summary.ts";
+import { armsIn, type Goal, type Terms } from "../../store/decisions.ts";
 import { count, distinct } from "../../system/collections.ts";
-import type { Compared, Comparison } from "../comparison/compare.ts";
+import type { Compared, Comparison } from "../comparison/comparison.ts";
 import { estimateNewTask } from "../comparison/new_task.ts";
 import {
   type CostBasis,
@@ -29,13 +30,11 @@ import {
 import {
   claimEvidence,
   falls,
-  type Goal,
   holds,
   NO_GAIN_EVIDENCE,
   showsSaving,
   type Verdict,
 } from "./rule.ts";
-import { armsIn, type Terms } from "./terms.ts";
 
 /** How a candidate fared in `decide`, with the keys of results.json. */
 export interface Decision {

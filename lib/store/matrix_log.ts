@@ -1,7 +1,7 @@
 import { basename, join } from "@std/path";
-import { describeScore } from "../store/describe.ts";
-import type { IndexedRun } from "../store/run_index.ts";
-import type { Score } from "../store/score.ts";
+import { describeScore } from "./describe.ts";
+import type { IndexedRun } from "./run_index.ts";
+import type { Score } from "./score.ts";
 import { messageOf } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
 import { fileLines } from "../system/lines.ts";
