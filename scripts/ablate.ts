@@ -1,16 +1,16 @@
-import { join, resolve } from "@std/path";
+import { resolve } from "@std/path";
+import type { Config } from "../lib/bench/config.ts";
 import { blankTask } from "../lib/campaign/ablate/blank_task.ts";
 import { recommendedCut, slimConfig } from "../lib/campaign/ablate/cuts.ts";
-import { type Inventory, inventoryOf, runsOfConfig } from "../lib/campaign/ablate/inventory.ts";
+import { type Inventory, inventoryReader } from "../lib/campaign/ablate/inventory.ts";
 import { requireWritable, writeSlimPacks } from "../lib/campaign/ablate/slim_packs.ts";
-import { measureStandingBytes } from "../lib/campaign/ablate/standing_bytes.ts";
-import type { Config } from "../lib/bench/config.ts";
-import { underStoredName } from "../lib/store/bench_name.ts";
-import type { Campaign } from "../lib/run/plan/campaign.ts";
-import { planRun, type RunSpec, setupOf } from "../lib/run/plan/plan_run.ts";
-import { remainderOf } from "../lib/run/setup/leave_out.ts";
+import { type Ablation, isUndecided, testCuts } from "../lib/campaign/ablate/ablate.ts";
 import { holdVersions } from "../lib/campaign/hold_version.ts";
 import { adviceText, cutsText, inventoryText } from "../lib/report/ablation_text.ts";
+import type { Campaign } from "../lib/run/plan/campaign.ts";
+import { planRun, type RunSpec } from "../lib/run/plan/plan_run.ts";
+import { underStoredName } from "../lib/store/bench_name.ts";
+import { OUT_FILES, outPath } from "../lib/store/out_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { tempFolder } from "../lib/system/places.ts";
@@ -18,9 +18,9 @@ import { type Args, type Command, numberFlag, outFolder } from "../lib/ui/comman
 import { note, printResult } from "../lib/ui/print.ts";
 import { LANE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
-import { choicesOf, DECISION_FLAGS } from "./shared/follow_decision.ts";
+import { choicesOf, DECISION_FLAGS, followDecision } from "./shared/follow_decision.ts";
+import { followMatrix } from "./shared/follow_matrix.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
-import { type Ablation, isUndecided, testCuts } from "../lib/campaign/ablate/test_cuts.ts";
 
 /** What there is to print, and the config whose packs `--write` writes. */
 interface Outcome {
@@ -32,21 +32,10 @@ interface Outcome {
 
 /** The campaign for the runs that an ablation pays for. */
 function ownCampaign(args: Args, { campaign, arm, config }: RunSpec): Campaign {
-  const folder = resolve(args.values.out ?? ".", "ablate", arm.replaceAll("/", "_"));
+  const folder = resolve(args.values.out ?? ".", OUT_FILES.ablate, arm.replaceAll("/", "_"));
   const out = outFolder({ ...args, values: { out: folder } });
   const bench = underStoredName(campaign.bench, out);
   return holdVersions({ ...campaign, out, bench }, [config.name]);
-}
-
-/** Measures the parts once. The function that it returns reads the runs in `folders` afresh. */
-async function inventoryReader(spec: RunSpec, folders: string[]): Promise<() => Inventory> {
-  const listed = await remainderOf(setupOf(spec));
-  const parts = listed.parts.filter(({ kind, removable }) => removable || kind !== "stage");
-  const bytes = await measureStandingBytes(spec, parts, interruptSignal());
-  return () => {
-    const runs = folders.flatMap((folder) => runsOfConfig(spec, folder));
-    return inventoryOf(spec, { parts, bytes, runs });
-  };
 }
 
 function listOnly(inventory: Inventory, config: Config): Outcome {
@@ -57,12 +46,11 @@ function listOnly(inventory: Inventory, config: Config): Outcome {
 
 async function listAndTest(ablation: Ablation): Promise<Outcome> {
   const { campaign, whole } = ablation;
-  const hasParts = ablation.inventory().parts.length > 0;
-  const { tested, code } = hasParts ? await testCuts(ablation) : { tested: [], code: EXIT.done };
+  const { tested, code } = await testCuts(ablation);
   const inventory = ablation.inventory();
   const cut = recommendedCut(tested);
   const slim = cut && slimConfig(whole, cut);
-  const report = tested.length > 0 ? join(campaign.out, "results.html") : null;
+  const report = tested.length > 0 ? outPath(campaign.out, "report") : null;
   const result = {
     ...inventory,
     candidates: tested.map(({ decision, ...cut }) => ({ ...cut, verdict: decision.verdict })),
@@ -116,10 +104,17 @@ export const command: Command = {
     if (folder) requireWritable(spec.packs, folder);
 
     const own = ownCampaign(args, spec);
-    const inventory = await inventoryReader(spec, [campaign.out, own.out]);
+    const inventory = await inventoryReader(spec, [campaign.out, own.out], interruptSignal());
     const { result, paragraphs, slim, code } = budgetUsd === undefined
       ? listOnly(inventory(), whole)
-      : await listAndTest({ campaign: own, whole, request: { ...choices, budgetUsd }, inventory });
+      : await listAndTest({
+        campaign: own,
+        whole,
+        request: { ...choices, budgetUsd },
+        inventory,
+        followMatrix,
+        followDecision,
+      });
     if (rehearsal) paragraphs.push(REHEARSAL_NOTE);
     printResult(args, { ...result, rehearsal }, paragraphs.join("\n\n"));
     if (folder && slim) writeSlimPacks(spec.packs, slim.without ?? [], folder);

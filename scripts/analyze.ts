@@ -1,11 +1,11 @@
-import { join, resolve } from "@std/path";
+import { resolve } from "@std/path";
 import type { Dataset } from "../lib/analysis/dataset/dataset.ts";
 import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
 import { loadTable } from "../lib/analysis/dataset/load_table.ts";
 import { ruleNamed } from "../lib/analysis/fixed/terms.ts";
 import { analyze, type Results } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
-import { listRuns, runsFolder } from "../lib/store/out_folder.ts";
+import { listRuns, outPath, runsFolder } from "../lib/store/out_folder.ts";
 import { loadRegistration, type Registration } from "../lib/store/registration.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import {
@@ -33,7 +33,7 @@ function runsOf(args: Args): Dataset {
       `${runsFolder(out)} has no run ${wanted} (${id}: ${cause}). Choose runs with --tag.`,
     );
   }
-  const wayOut = !args.switches.rehearse && listRuns(join(out, "rehearsal")).length > 0
+  const wayOut = !args.switches.rehearse && listRuns(outPath(out, "rehearsal")).length > 0
     ? "There is a rehearsal: add --rehearse to analyze it."
     : "Make some with `flowbench matrix`, name their folder with --out, or give a CSV with --table.";
   throw new UsageError(`${runsFolder(out)} has no runs. ${wayOut}`);

@@ -1,5 +1,9 @@
 import { nextJobs, type OpenDecision, openDecision } from "../lib/campaign/decide/decide.ts";
-import { armsAsked, registeredTerms, type Request } from "../lib/campaign/decide/register.ts";
+import {
+  armsAsked,
+  type DecisionRequest,
+  registeredTerms,
+} from "../lib/campaign/decide/register.ts";
 import { restartMendedArms } from "../lib/campaign/decide/restart.ts";
 import { StoredPairs } from "../lib/campaign/decide/stored_pairs.ts";
 import { holdVersions } from "../lib/campaign/hold_version.ts";
@@ -28,7 +32,7 @@ function goalOf(text: string | undefined): Goal | undefined {
   return goal as Goal;
 }
 
-function requestOf(args: Args, { bench, settings }: Campaign): Request {
+function requestOf(args: Args, { bench, settings }: Campaign): DecisionRequest {
   if (settings.budgetUsd === undefined) {
     throw new UsageError("say how much it may spend, as in --budget 300.");
   }

@@ -1,13 +1,13 @@
-import { join } from "@std/path";
 import { type Job, planJobs } from "../lib/campaign/jobs.ts";
 import { runAll } from "../lib/campaign/schedule.ts";
 import { analyzeFolder } from "../lib/report/publish.ts";
+import { outPath } from "../lib/store/out_folder.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
-import { followMatrix } from "./shared/follow_matrix.ts";
 import { note, printResult } from "../lib/ui/print.ts";
-import { campaignOf } from "./shared/open_campaign.ts";
 import { EXECUTABLE_FLAGS, RUN_FLAGS, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
+import { followMatrix } from "./shared/follow_matrix.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
 
 const REPS = [1, 2];
 
@@ -52,7 +52,7 @@ export const command: Command = {
     const summary = code === EXIT.done
       ? await analyzeFolder(out, { rehearsal: true, baseline: jobs[0].spec.arm })
       : null;
-    printResult(args, { ...result, report: summary && join(out, "results.html") }, summary ?? text);
+    printResult(args, { ...result, report: summary && outPath(out, "report") }, summary ?? text);
     return code;
   },
 };

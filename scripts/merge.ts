@@ -1,9 +1,8 @@
 import { resolve } from "@std/path";
 import { mergeOutputs } from "../lib/campaign/merge/merge_outputs.ts";
 import { agreeOn } from "../lib/campaign/merge/merge_records.ts";
-import { TERMS_FILE } from "../lib/store/decisions.ts";
 import { copyHistory } from "../lib/store/history.ts";
-import { REGISTRATION_FILE } from "../lib/store/out_folder.ts";
+import { OUT_FILES } from "../lib/store/out_folder.ts";
 import { EXIT } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
@@ -26,10 +25,10 @@ Runs that conflict, or were made under other conditions, are refused before anyt
     );
     // Without the registration, `analyze` would judge the merged runs by the default rule.
     const copyRegistration = agreeOn(
-      REGISTRATION_FILE,
+      OUT_FILES.registration,
       [args.values.out ?? ".", ...args.positionals].map((folder) => resolve(folder)),
     );
-    const copyTerms = agreeOn(TERMS_FILE, [out, ...sources]);
+    const copyTerms = agreeOn(OUT_FILES.decisions, [out, ...sources]);
     const merged = await mergeOutputs(sources, out);
     for (const source of sources) await copyHistory(source, out);
     copyRegistration();

@@ -1,7 +1,7 @@
 import { resolve } from "@std/path";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
 import { historyOf } from "../lib/analysis/dataset/history.ts";
-import { type DesignChoices, freeze } from "../lib/analysis/fixed/freeze.ts";
+import { freeze, type TermChoices } from "../lib/analysis/fixed/freeze.ts";
 import { chooseBaseline, matrixOf, ruleNamed } from "../lib/analysis/fixed/terms.ts";
 import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
 import { REFERENCE_RATES } from "../lib/analysis/forecast/runs_needed.ts";
@@ -15,9 +15,8 @@ import { forecastText } from "../lib/report/forecast_text.ts";
 import { armOf } from "../lib/run/plan/arm.ts";
 import { networkToRegister } from "../lib/run/plan/network_mode.ts";
 import { settingsFor } from "../lib/run/plan/settings.ts";
-import { chooseShell } from "../lib/run/plan/shell_mode.ts";
+import { chooseShell } from "../lib/run/plan/shell_policy.ts";
 import type { Stratum } from "../lib/stats/exact_p.ts";
-import { underStoredName } from "../lib/store/bench_name.ts";
 import {
   loadRegistration,
   looksProblem,
@@ -91,7 +90,7 @@ function termsOf(
   args: Args,
   entries: readonly Entry[],
   registered: Registration | null,
-): DesignChoices {
+): TermChoices {
   const stray = Object.keys(REGISTER_FLAGS).find((flag) => args.values[flag] !== undefined);
   if (stray && !args.switches.register) {
     throw new UsageError(`--${stray} is a term of the registration. Add --register.`);
@@ -183,12 +182,8 @@ export const command: Command = {
     });
     let registration = null;
     if (register) {
-      const campaign = { ...place, bench: underStoredName(bench, place.out).name };
-      // The matrix may run on another machine, so a mode that is asked for need not work on this
-      // one.
-      const shell = settings.shell === "open"
-        ? "open"
-        : await chooseShell(settings.shell, campaign);
+      // The matrix may run on another machine, so the mode need not work on this one.
+      const shell = settings.shell ?? await chooseShell(undefined);
       const network = await networkToRegister({ settings, typed });
       const frozen = await inputsOfMatrix(lines, { bench, typed, shell, network });
       registration = saveRegistration(folder, freeze(entries, terms, frozen));

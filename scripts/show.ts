@@ -5,7 +5,6 @@ import { LIST_PRICES } from "../lib/bench/prices.ts";
 import { computeLedger } from "../lib/finalize/reaccount.ts";
 import { terminalText } from "../lib/report/draw/terminal.ts";
 import { twoRunsDiffs, twoRunsTable } from "../lib/report/two_runs.ts";
-import { failureOf } from "../lib/store/failure.ts";
 import { StoredRun } from "../lib/store/stored_run.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
@@ -16,8 +15,7 @@ import { REHEARSAL_NOTE, scoreText } from "../lib/ui/score_view.ts";
 function showOne(args: Args, folder: string): void {
   const run = new StoredRun(folder);
   const { meta } = run;
-  const stored = run.readScore();
-  const score = stored && { ...stored, failure: stored.failure ?? failureOf(run, stored) };
+  const score = run.readScore();
   const turns = score ? run.readTurns() : computeLedger(run, LIST_PRICES);
   const { stages, activities = [] } = summarizeStages(turns, LIST_PRICES.date);
   const text = [
@@ -43,9 +41,9 @@ function scoredRun(folder: string): Run {
 
 function showTwo(args: Args, [first, second]: string[]): void {
   const runs = [scoredRun(first), scoredRun(second)] as const;
-  const stored = runs.map(({ stored, failure }) => {
+  const stored = runs.map(({ stored }) => {
     const { meta, score, stages } = stored!;
-    return { meta, score: { ...score, failure }, stages: stages?.stages ?? [] };
+    return { meta, score, stages: stages?.stages ?? [] };
   });
   const text = [terminalText([...twoRunsDiffs(runs), twoRunsTable(runs, costBasis(runs))])];
   if (stored.some(({ meta }) => meta.rehearsal)) text.push(REHEARSAL_NOTE);

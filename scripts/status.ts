@@ -1,4 +1,4 @@
-import { readPlan } from "../lib/store/matrix_plan.ts";
+import { readPlan } from "../lib/campaign/shard.ts";
 import { progressReader } from "../lib/campaign/status.ts";
 import { settingsFor } from "../lib/run/plan/settings.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";

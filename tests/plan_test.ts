@@ -4,7 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
 import { loadLookGate } from "../lib/analysis/fixed/look_gate.ts";
 import { loadRegistration } from "../lib/store/registration.ts";
-import { registeredDesign } from "../lib/analysis/fixed/terms.ts";
+import { termsAsRegistered } from "../lib/analysis/fixed/terms.ts";
 import { reachWarnings } from "../lib/analysis/forecast/best_case.ts";
 import type { Forecast } from "../lib/analysis/forecast/forecast.ts";
 import type { Results } from "../lib/analysis/results.ts";
@@ -73,7 +73,7 @@ function writeRegisteredRun(out: string, run: FakeRun): void {
 
 /** Each is both an entry and a run to write: no arm here overrides its config. */
 function entriesOf(out: string): (Entry & FakeRun)[] {
-  return registeredDesign(loadRegistration(out)!).entries
+  return termsAsRegistered(loadRegistration(out)!).entries
     .map((entry) => ({ ...entry, config: entry.arm }))
     .sort((a, b) => a.rep - b.rep);
 }

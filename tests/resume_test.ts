@@ -4,7 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../lib/bench/bench.ts";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { flowHash } from "../lib/run/plan/flow_hash.ts";
-import { chooseShell } from "../lib/run/plan/shell_mode.ts";
+import { chooseShell } from "../lib/run/plan/shell_policy.ts";
 import { copyFiles, remove } from "../lib/system/files.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { needing } from "./support/needs.ts";

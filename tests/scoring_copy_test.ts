@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { buildTask } from "../lib/bench/task.ts";
 import { taskFileSchema } from "../lib/bench/task_schema.ts";
-import { withoutNormalising } from "../lib/store/migrate.ts";
+import { migrateSnapshot } from "../lib/store/migrate.ts";
 import { ownConfigFlags } from "../lib/finalize/copy/overwrites.ts";
 import { checkOutSnapshot } from "../lib/finalize/copy/scoring_copy.ts";
 import { readTextIfAny } from "../lib/system/files.ts";
@@ -82,7 +82,7 @@ describe("a snapshot", () => {
       "old.csv": "a\nb\n",
       "new.txt": "new\n",
     });
-    assert.equal(await withoutNormalising(gitDir, base, snapshot), snapshot);
+    assert.equal(await migrateSnapshot(gitDir, base, snapshot), snapshot);
     const stored = await git(gitDir, [
       "commit-tree",
       `${snapshot}^{tree}`,
@@ -91,7 +91,7 @@ describe("a snapshot", () => {
       "-m",
       "Snapshot: main",
     ]);
-    const mended = await withoutNormalising(gitDir, base, stored);
+    const mended = await migrateSnapshot(gitDir, base, stored);
     assert.equal(await git(gitDir, ["diff", "--name-only", base, mended]), "new.txt");
   });
 });

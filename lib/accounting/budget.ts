@@ -37,7 +37,7 @@ export interface BudgetTerms {
 }
 
 /** Why work may not start: too little is left, or the work of this name cost an unknown amount. */
-export type Refusal = { neededUsd: number; leftUsd: number } | { unknown: string };
+export type BudgetRefusal = { neededUsd: number; leftUsd: number } | { unknown: string };
 
 interface Price {
   /** Of the dearest so far. */
@@ -87,7 +87,7 @@ export class Budget {
   }
 
   /** Whether the first of these may start. The others are those that it is useless without. */
-  admit(works: readonly Work[]): "go" | "wait" | Refusal {
+  admit(works: readonly Work[]): "go" | "wait" | BudgetRefusal {
     const { limitUsd } = this.terms;
     if (limitUsd === null) return "go";
     const atWork = this.expenses.filter(({ state }) => state === "at work");
@@ -139,7 +139,7 @@ export class Budget {
     return Math.max(MARGIN * usd, spread * cheapestUsd, work.estimateUsd ?? 0);
   }
 
-  #lackOfPrice(): Refusal | null {
+  #lackOfPrice(): BudgetRefusal | null {
     const unpriced = this.expenses.filter((expense) => expense.isUnknown && !this.#price(expense));
     const isTolerable = unpriced.length < MOST_CUT_SHORT_UNPRICED &&
       unpriced.every(({ state }) => state === "cut short");
@@ -150,7 +150,7 @@ export class Budget {
     works: readonly Work[],
     limitUsd: number,
     atWork: readonly Expense[],
-  ): Refusal | null {
+  ): BudgetRefusal | null {
     // One dear run may pass the budget, but all that are at work together must not.
     const held = atWork.map((one) => Math.max(0, this.#reserveFor(one, SPREAD) - one.usd));
     const left = limitUsd - this.spentUsd - this.assumedUsd - sumKnown(held);

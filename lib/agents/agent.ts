@@ -72,11 +72,7 @@ export interface WireRequest {
   config: Config;
   /** The MCP servers that the config names, besides those of its packs. */
   servers: McpServers;
-  /**
-   * `unrecorded` is listed, with the tools that a campaign had if it began before the mode was a
-   * condition.
-   */
-  shell: "open" | "listed" | "unrecorded";
+  shell: "open" | "listed";
   /** Commands that the worker may run in a listed shell: prefixes, or patterns with `*`. */
   allow: readonly string[];
   /** The folders and commands to refuse, in any shell. */

@@ -1,7 +1,7 @@
 import { measuresOf } from "./comparison/comparison.ts";
+import type { ComparisonResult } from "./design.ts";
 import type { Tone } from "./measures/measure.ts";
-import type { ComparisonResult } from "./results.ts";
-import { DECISION_TONES } from "./sequential/conclude.ts";
+import { DECISION_TONES } from "./sequential/design.ts";
 
 /** What one measure concludes of a comparison, ready to be shown. */
 export interface MeasureFinding {

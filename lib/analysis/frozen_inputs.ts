@@ -1,16 +1,15 @@
 import { verifiedPack } from "../packs/store.ts";
-import { flowHash } from "../run/plan/flow_hash.ts";
 import { armOf } from "../run/plan/arm.ts";
 import type { Campaign } from "../run/plan/campaign.ts";
+import { flowHash } from "../run/plan/flow_hash.ts";
 import { describeNetwork, type Network } from "../run/plan/network_mode.ts";
-import { shellCondition } from "../run/plan/shell_mode.ts";
 import type { Conditions } from "../store/meta.ts";
-import { taskRepo } from "../workspace/task_repo.ts";
-import { distinct } from "../system/collections.ts";
 import { CORRECTED_ORACLES } from "../store/migrate.ts";
-import type { Stored } from "./dataset/dataset.ts";
 import type { Registration } from "../store/registration.ts";
+import { distinct } from "../system/collections.ts";
 import { taskImage } from "../workspace/image/task_image.ts";
+import { taskRepo } from "../workspace/task_repo.ts";
+import type { Stored } from "./dataset/dataset.ts";
 
 /** What a registration holds still, so that the runs are of the experiment that it describes. */
 export type FrozenInputs = Pick<Registration, "tasks" | "packs" | "configs">;
@@ -59,7 +58,7 @@ export async function inputsOfMatrix(
       model,
       effort,
       flow,
-      ...shellCondition(shell),
+      shell,
     }, network);
   }
   return inputs;

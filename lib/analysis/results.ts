@@ -5,10 +5,7 @@ import type { Registration, Rule } from "../store/registration.ts";
 import { byName, distinct, groupBy } from "../system/collections.ts";
 import { UsageError } from "../system/errors.ts";
 import { plural } from "../system/wording.ts";
-import { type Breakdown, breakdownOf } from "./comparison/breakdown.ts";
-import type { Compared, Comparison, Deviation, Survival } from "./comparison/comparison.ts";
-import { type Headline, headlineOf } from "./comparison/headline.ts";
-import { type Sentences, sentencesOf } from "./comparison/sentences.ts";
+import type { Deviation } from "./comparison/comparison.ts";
 import {
   armsOf,
   cellKey,
@@ -18,19 +15,17 @@ import {
   type Excluded,
   type Run,
 } from "./dataset/dataset.ts";
-import { compare, type FixedCompared } from "./fixed/compare.ts";
-import { deviationsFrom } from "./fixed/deviations.ts";
-import { survival } from "./fixed/gate.ts";
+import { type ComparisonResult, conclude } from "./design.ts";
+import { fixedDesign } from "./fixed/design.ts";
 import {
   chooseBaseline,
-  type Design,
-  registeredDesign,
-  unregisteredDesign,
+  type FixedTerms,
+  termsAsRegistered,
+  unregisteredTerms,
 } from "./fixed/terms.ts";
-import { runsNeededNotes } from "./forecast/runs_needed.ts";
-import { beforeDecisions, decisionDeviations, unreadWarnings } from "./sequential/audit.ts";
-import { decisionGate, decisionHeadline, decisionSentences } from "./sequential/conclude.ts";
-import { type Decision, replayDecisions, type Replayed } from "./sequential/replay.ts";
+import { unreadWarnings } from "./sequential/audit.ts";
+import { sequentialDesigns } from "./sequential/design.ts";
+import type { Decision } from "./sequential/replay.ts";
 import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
 import { type Condition, conditionsOf } from "./summaries/conditions.ts";
 import { reproduction } from "./summaries/reproduce.ts";
@@ -46,15 +41,6 @@ export interface AnalysisOptions {
   registration?: Registration | null;
 }
 
-/** A comparison with its wording and its outcome at the gate. */
-export interface ComparisonResult extends Comparison, Breakdown {
-  headline: Headline;
-  sentences: Sentences;
-  gate: Survival;
-  /** Only if `decide` made it. */
-  decision?: Decision;
-}
-
 /** results.json, and all that the other formats say. Its `config` keys hold arms. */
 export interface Results {
   format: typeof FORMAT;
@@ -63,7 +49,7 @@ export interface Results {
   baseline: string;
   cost_basis: CostBasis;
   k: number;
-  design: Omit<Design, "entries"> & { registeredAt: string | null };
+  design: Omit<FixedTerms, "entries"> & { registeredAt: string | null };
   comparisons: ComparisonResult[];
   /** Of the comparisons that `decide` made. */
   decisions: Decision[];
@@ -97,7 +83,7 @@ export interface Analysis {
 
 const DEFAULT_K = 3;
 
-function chooseDesign(dataset: Dataset, options: AnalysisOptions): Design {
+function chooseTerms(dataset: Dataset, options: AnalysisOptions): FixedTerms {
   const { registration, baseline, rule } = options;
   const registeredArms = registration?.matrix.map((cell) => cell.config) ?? [];
   const decidedBaselines = (dataset.decided ?? []).map((terms) => terms.baseline);
@@ -106,10 +92,10 @@ function chooseDesign(dataset: Dataset, options: AnalysisOptions): Design {
   const chosenBaseline = chooseBaseline(arms, wanted);
   const chosenRule = rule ?? registration?.rule;
   if (registration?.baseline === chosenBaseline && registration.rule === chosenRule) {
-    const registered = registeredDesign(registration);
+    const registered = termsAsRegistered(registration);
     return { ...registered, saving: options.saving ?? registered.saving };
   }
-  return unregisteredDesign(chosenBaseline, chosenRule, options.saving);
+  return unregisteredTerms(chosenBaseline, chosenRule, options.saving);
 }
 
 function chooseK(runs: readonly Run[], asked: number | undefined): number {
@@ -132,36 +118,9 @@ function armOrder(baseline: string): (a: string, b: string) => number {
   return (a, b) => Number(b === baseline) - Number(a === baseline) || byName(a, b);
 }
 
-const VOIDED: Survival = {
-  survives: false,
-  reason: "this is not the registered experiment: see the deviations",
-};
-
-/** The fixed tests, for each candidate that `decide` has not compared with the same arm. */
-function compareFixed(dataset: Dataset, design: Design, basis: CostBasis): FixedCompared[] {
-  const isDecided = ({ candidate, baseline }: Compared["context"]): boolean =>
-    (dataset.decided ?? []).some((terms) =>
-      terms.baseline === baseline && terms.candidates.includes(candidate)
-    );
-  return compare(design.entries ? dataset : beforeDecisions(dataset), design, basis)
-    .filter(({ context }) => !isDecided(context));
-}
-
-function concludeDecision(replayed: Replayed, basis: CostBasis): ComparisonResult {
-  const isVoided = decisionDeviations(replayed).length > 0;
-  return {
-    ...replayed.comparison,
-    ...breakdownOf(replayed, basis),
-    decision: replayed.decision,
-    headline: decisionHeadline(replayed, isVoided ? VOIDED.reason : null),
-    sentences: decisionSentences(replayed),
-    gate: isVoided ? VOIDED : decisionGate(replayed.decision),
-  };
-}
-
 export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysis {
-  const design = chooseDesign(loaded, options);
-  const { baseline } = design;
+  const terms = chooseTerms(loaded, options);
+  const { baseline } = terms;
   const byArm = armOrder(baseline);
   const runs = loaded.runs.toSorted((a, b) =>
     byName(a.task, b.task) || byArm(a.arm, b.arm) || a.rep - b.rep
@@ -172,31 +131,11 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
   const cells = summarizeCells(runs, { basis, k });
   const conditions = conditionsOf(runs);
 
-  const compared = compareFixed(dataset, design, basis)
-    .sort((a, b) => byArm(a.context.candidate, b.context.candidate));
-  const comparisons = compared.map(({ comparison }) => comparison);
-  const deviations = options.registration
-    ? deviationsFrom(options.registration, { dataset, design, comparisons })
-    : [];
-  const isVoided = deviations.some(({ voids }) => voids);
-  const runsNeeded = runsNeededNotes(comparisons, dataset.rehearsal);
-  const hasRule = design.entries !== null || design.rule !== "default";
-  const fixed = compared.map((one, i): ComparisonResult => {
-    const gate = isVoided ? VOIDED : survival(one, design);
-    const objection = (hasRule || isVoided) && !gate.survives ? gate.reason : null;
-    return {
-      ...one.comparison,
-      ...breakdownOf(one, basis),
-      headline: headlineOf(one, objection),
-      sentences: sentencesOf(one, runsNeeded[i]),
-      gate,
-    };
-  });
+  const fixed = fixedDesign(dataset, terms, { basis, registration: options.registration });
+  const designs = [...sequentialDesigns(dataset, basis), fixed];
+  const comparisons = designs.flatMap((design) => conclude(design, basis));
 
-  const replayed = replayDecisions(dataset, basis);
-  const concluded = [...replayed.map((one) => concludeDecision(one, basis)), ...fixed];
-
-  const { entries, ...rules } = design;
+  const { entries, ...rules } = terms;
   const withCheck = (check: MeterCheck): number =>
     runs.filter(({ stored }) => stored?.score.meter === check).length;
   const results: Results = {
@@ -207,13 +146,13 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     cost_basis: basis,
     k,
     design: { ...rules, registeredAt: entries ? options.registration!.registeredAt : null },
-    comparisons: concluded,
-    decisions: replayed.map(({ decision }) => decision),
-    gate_passed: concluded.length > 0 && concluded.every(({ gate }) => gate.survives),
-    deviations: [...replayed.flatMap(decisionDeviations), ...deviations],
+    comparisons,
+    decisions: comparisons.flatMap(({ decision }) => decision ?? []),
+    gate_passed: comparisons.length > 0 && comparisons.every(({ gate }) => gate.survives),
+    deviations: designs.flatMap(({ deviations }) => deviations),
     warnings: [
-      ...warningsOf({ dataset, basis, baseline, cells, compared, conditions }),
-      ...unreadWarnings(dataset, [...replayed, ...compared]),
+      ...warningsOf({ dataset, basis, baseline, cells, compared: fixed.candidates, conditions }),
+      ...unreadWarnings(dataset, designs.flatMap(({ candidates }) => candidates)),
     ],
     configs: summarizeArms(cells, runs, basis).sort((a, b) => byArm(a.config, b.config)),
     cells,
@@ -231,7 +170,7 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     },
     excluded: dataset.excluded.map(({ given_up: _, ...run }) => run),
     conditions,
-    reproduce: reproduction(dataset, design),
+    reproduce: reproduction(dataset, terms),
   };
   return { results, runs };
 }

@@ -1,13 +1,14 @@
 import { basename } from "@std/path";
 import type { MatrixEntry } from "../bench/matrix_file.ts";
-import { PROBED } from "../run/driver/endings.ts";
 import { identityOf } from "../run/claim.ts";
-import type { RunOptions } from "../run/take_turns.ts";
+import { PROBED } from "../run/driver/endings.ts";
 import type { Campaign } from "../run/plan/campaign.ts";
 import { announceDifferences } from "../run/plan/differences.ts";
-import { comparing } from "../run/plan/product_owner.ts";
 import { planRun, type RunSpec } from "../run/plan/plan_run.ts";
+import { comparing } from "../run/plan/product_owner.ts";
+import type { RunOptions } from "../run/take_turns.ts";
 import { cellKey, conditionDifferences, identityKey } from "../store/identity.ts";
+import { refuseToAddRuns } from "../store/migrate.ts";
 import { type IndexedRun, isSound } from "../store/run_index.ts";
 import type { Score } from "../store/score.ts";
 import { UsageError } from "../system/errors.ts";
@@ -69,6 +70,11 @@ export function needOf(run: IndexedRun | undefined): "nothing" | "scoring" | "at
 
 /** Throws if a stored or running rep has other conditions, since the two could not be pooled. */
 export function refuseOtherConditions(spec: RunSpec, { runs, live }: FolderState): void {
+  const { bench, tag } = spec.campaign;
+  const ofCampaign = runs.filter(({ meta }) => meta.bench === bench.name && meta.tag === tag);
+  refuseToAddRuns(
+    ofCampaign.filter((run) => !run.setAside && isSound(run)).map(({ meta }) => meta),
+  );
   const cell = cellKey(identityOf(spec, 0));
   const hash = hashValue(spec.conditions);
   const stored = runs

@@ -1,5 +1,5 @@
 import { basename } from "@std/path";
-import type { Refusal } from "../accounting/budget.ts";
+import type { BudgetRefusal } from "../accounting/budget.ts";
 import { type Claim, claim, identityOf } from "../run/claim.ts";
 import { identityKey } from "../store/identity.ts";
 import { type HeldLease, takeLease, withRunsLock } from "../store/lease.ts";
@@ -14,7 +14,7 @@ import type { Schedule } from "./schedule.ts";
 import { runWork, type SpendMeter } from "./spend.ts";
 
 /** `stuck`: the schedule waits for runs that nobody is making. */
-export type StopCause = "finished" | "stuck" | Refusal;
+export type StopCause = "finished" | "stuck" | BudgetRefusal;
 
 export type LaneWork =
   | { do: "run"; job: Job; lease: Claim }

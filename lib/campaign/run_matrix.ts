@@ -1,5 +1,5 @@
 import type { Campaign } from "../run/plan/campaign.ts";
-import type { FlowbenchError } from "../system/errors.ts";
+import { EXIT, type FlowbenchError } from "../system/errors.ts";
 import { announce } from "../system/progress.ts";
 import { runLanes } from "./lanes.ts";
 import { openMatrix } from "./open_matrix.ts";
@@ -41,4 +41,12 @@ export async function runMatrix(
   using _view = await watch?.(readProgress);
   const halted = await runLanes(remaining, { campaign, scope: campaignScope(plan), signal });
   return { ...readProgress(), halted };
+}
+
+export function matrixExitCode(
+  { halted, status }: Pick<MatrixOutcome, "halted" | "status">,
+): number {
+  if (halted) return halted.exitCode;
+  if (status.blocked > 0) return EXIT.blocked;
+  return status.invalid > 0 ? EXIT.failed : EXIT.done;
 }

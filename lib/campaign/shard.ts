@@ -1,9 +1,10 @@
-import { tidy } from "../accounting/money.ts";
+import { sumDollars, tidy } from "../accounting/money.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Campaign } from "../run/plan/campaign.ts";
-import type { MatrixPlan } from "../store/matrix_plan.ts";
+import { type MatrixPlan, storedPlans } from "../store/matrix_plan.ts";
 import { FORMAT } from "../store/meta.ts";
 import { UsageError } from "../system/errors.ts";
+import { hashValue } from "../system/hash.ts";
 import type { Job } from "./jobs.ts";
 
 export interface Shard {
@@ -64,5 +65,34 @@ export function planOf(
     started_at: Date.now(),
     runs: [...own].map(({ key, task, arm }) => ({ key, task, arm })),
     shard: shard && { ...shard, others },
+  };
+}
+
+/** The same for all shards of one matrix. */
+function matrixId({ tag, runs, shard }: MatrixPlan): string {
+  return hashValue([
+    tag,
+    shard?.count,
+    [...runs.map(({ key }) => key), ...shard?.others ?? []].sort(),
+  ]);
+}
+
+/**
+ * The latest plan, of this tag if one is given. Shards that share the folder are joined into one.
+ */
+export function readPlan(out: string, tag?: string): MatrixPlan | null {
+  const plans = storedPlans(out).filter((plan) => tag === undefined || plan.tag === tag);
+  const [latest] = plans;
+  if (!latest?.shard) return latest ?? null;
+  const shards = plans.filter((plan) => matrixId(plan) === matrixId(latest));
+  const runs = shards.flatMap((plan) => plan.runs);
+  const here = new Set(runs.map(({ key }) => key));
+  const others = latest.shard.others.filter((key) => !here.has(key));
+  return {
+    ...latest,
+    runs,
+    lanes: shards.reduce((sum, { lanes }) => sum + lanes, 0),
+    budget_usd: sumDollars(shards.map(({ budget_usd }) => budget_usd)),
+    shard: { ...latest.shard, others },
   };
 }

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { dropLease, isLive, readLeases } from "../store/lease.ts";
-import { liveFolder, runsFolder } from "../store/out_folder.ts";
+import { liveFolder, outPath, runsFolder } from "../store/out_folder.ts";
 import type { IndexedRun } from "../store/run_index.ts";
 import { clearTemp, tempOf } from "../store/run_temp.ts";
 import { namesIn, remove } from "../system/files.ts";
@@ -31,7 +31,7 @@ export function sweep(out: string, runs: readonly IndexedRun[]): void {
     dropLease(out, dead.key);
   }
   const inUse = new Set(live.flatMap(({ name, key }) => [name, `run-${key}.json`]));
-  for (const folder of [runsFolder(out), liveFolder(out), join(out, "work")]) {
+  for (const folder of [runsFolder(out), liveFolder(out), outPath(out, "work")]) {
     removeDrafts(folder, (name) => !inUse.has(name));
   }
   removeDeadScratch(tempRoot());

@@ -13,7 +13,7 @@ import { BudgetError, runLanes } from "./lanes.ts";
 import type { Schedule } from "./schedule.ts";
 import { type Spend, SpendMeter, type SpendScope } from "./spend.ts";
 
-export type Trial = Pick<Job, "spec" | "options">;
+export type TrialRun = Pick<Job, "spec" | "options">;
 
 export interface TrialResults {
   /** For each trial, its run, if it has ended. */
@@ -23,7 +23,7 @@ export interface TrialResults {
 }
 
 /** Trials that are alike are told apart by their order. A rehearsal is free, and is made anew. */
-function trialHashes(trials: readonly Trial[]): string[] {
+function trialHashes(trials: readonly TrialRun[]): string[] {
   const repeats = new Map<string, number>();
   return trials.map(({ spec: { campaign, task, arm, conditions } }) => {
     if (campaign.rehearsal) return crypto.randomUUID();
@@ -57,7 +57,7 @@ export class Trials {
   }
 
   /** With `sameSetup`, an invalid run ends the rest, which would be invalid too. */
-  async make(trials: readonly Trial[], { sameSetup = false } = {}): Promise<TrialResults> {
+  async make(trials: readonly TrialRun[], { sameSetup = false } = {}): Promise<TrialResults> {
     const { campaign, signal } = this;
     const hashes = trialHashes(trials);
     const jobs = await changeChosen(campaign.out, (chosen) => this.#choose(trials, hashes, chosen));
@@ -81,7 +81,7 @@ export class Trials {
     return { runs, halted };
   }
 
-  #choose(trials: readonly Trial[], hashes: readonly string[], chosen: Chosen): Job[] {
+  #choose(trials: readonly TrialRun[], hashes: readonly string[], chosen: Chosen): Job[] {
     const inUse = [...this.#index.list(), ...readLiveLeases(this.campaign.out)];
     const taken = new Set([...inUse, ...Object.values(chosen)].map(({ key }) => key));
     return trials.map((trial, index) => {

@@ -4,7 +4,7 @@ import { summarizePo, summarizeSpending, summarizeWorkflow } from "../accounting
 import { agentNamed } from "../agents/registry.ts";
 import type { Prices } from "../bench/prices.ts";
 import { requireWholeEvidence } from "../store/completeness.ts";
-import { failureOf } from "../store/failure.ts";
+import { classifyFailure } from "../store/failure.ts";
 import type { TurnRecord } from "../store/ledger.ts";
 import type { Meta } from "../store/meta.ts";
 import type { MilestoneScore, Score } from "../store/score.ts";
@@ -79,6 +79,6 @@ export async function reaccount(
   }));
   const trust = reaccountMetrics(stored, { turns, milestones });
   const score = { ...stored, ...fields, milestones, trust };
-  writeJson(run.paths.score, { ...score, failure: failureOf(run, score) });
+  writeJson(run.paths.score, { ...score, failure: classifyFailure(run, score) });
   return fields;
 }

@@ -3,7 +3,7 @@ import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
 import { isBenchOf } from "../store/bench_name.ts";
 import { measureMetrics } from "../metrics/measure.ts";
-import { failureOf } from "../store/failure.ts";
+import { classifyFailure } from "../store/failure.ts";
 import type { TurnRecord } from "../store/ledger.ts";
 import { FORMAT } from "../store/meta.ts";
 import type { DriverRecord, Score } from "../store/score.ts";
@@ -171,7 +171,7 @@ export async function deriveScore(run: StoredRun, options: ScoreOptions): Promis
       throw error;
     }),
   };
-  return { ...score, failure: failureOf(run, score) };
+  return { ...score, failure: classifyFailure(run, score) };
 }
 
 /** With this the run is finished. */

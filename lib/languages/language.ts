@@ -14,7 +14,7 @@ export interface Trees {
 }
 
 /** What a task is made from. */
-export interface Change extends Trees {
+export interface TestedChange extends Trees {
   /** The files whose tests the change adds or edits. They show which project is meant. */
   tests?: readonly string[];
 }
@@ -35,7 +35,7 @@ export interface Language extends FileKinds, ConfigFiles, Installing, Testing, O
    * How the project is installed and tested; null if it is not in this language.
    * `runners` are those of every language, since a project's script may call any of them.
    */
-  detect(change: Change, runners: readonly Runner[]): Promise<Toolchain | null>;
+  detect(change: TestedChange, runners: readonly Runner[]): Promise<Toolchain | null>;
   /** For the interface in a prompt. Left out, every word outside a comment counts as a name. */
   grammar?: Grammar;
   /** The linters and formatters that a project may have set up. */

@@ -2,7 +2,7 @@
 import { dirname, join } from "@std/path";
 import type { Tree } from "../system/git/tree.ts";
 import { shellWord } from "../system/text.ts";
-import type { Change } from "./language.ts";
+import type { TestedChange } from "./language.ts";
 import type { SetupSpec, Toolchain } from "./toolchain.ts";
 
 export const TOP = ".";
@@ -14,7 +14,7 @@ function foldersAbove(path: string): string[] {
 }
 
 /** The folders that hold one of `manifests` and the most of the tests, the nearest first. */
-export function projectsAround({ base, tests = [] }: Change, manifests: string[]): string[] {
+export function projectsAround({ base, tests = [] }: TestedChange, manifests: string[]): string[] {
   const paths = new Set(base.paths);
   const isProject = (folder: string): boolean =>
     manifests.some((name) => paths.has(join(folder, name)));
@@ -37,7 +37,7 @@ export function subtree(tree: Tree, folder: string): Tree {
 }
 
 /** The change as it looks from inside a folder. */
-export function changeIn(folder: string, change: Change): Change {
+export function changeIn(folder: string, change: TestedChange): TestedChange {
   return {
     base: subtree(change.base, folder),
     result: subtree(change.result, folder),

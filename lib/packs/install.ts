@@ -13,7 +13,7 @@ import {
 } from "../system/files.ts";
 import { type PackContents, packSkillsIn } from "./contents.ts";
 import { entryPoints, type Pack } from "./pack.ts";
-import { failureOf, runOffline } from "./pack_command.ts";
+import { describeFailure, runOffline } from "./pack_command.ts";
 import { readSkillFolder } from "./skill_folder.ts";
 
 /**
@@ -112,7 +112,7 @@ export async function installPack(
     new FlowbenchError(
       `pack ${pack.name}: \`${install.run}\` ${text}\nCheck install.run in ${pack.path}.`,
     );
-  const failure = failureOf(ran);
+  const failure = describeFailure(ran);
   if (failure) throw fault(failure);
   const link = linksLeadingOut(work, tools.folder).find((path) => !before.links.includes(path));
   if (link) throw fault(`made ${link} a link that leads out of the work copy.`);

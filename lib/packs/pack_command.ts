@@ -12,7 +12,7 @@ const LIMIT_SECONDS = 900;
 export const NO_TELEMETRY = { DO_NOT_TRACK: "1", DISABLE_TELEMETRY: "1" };
 
 /** How a pack's command failed, or null. */
-export function failureOf({ code, timedOut, output }: Captured): string | null {
+export function describeFailure({ code, timedOut, output }: Captured): string | null {
   if (code === 0 && !timedOut) return null;
   return `${timedOut ? "did not end in time" : `ended with exit ${code}`}:\n${lastLines(output)}`;
 }

@@ -10,7 +10,7 @@ import { cachePath, which } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { shellWord } from "../system/text.ts";
 import { type PackContents, readJsonObject } from "./contents.ts";
-import { failureOf, NO_TELEMETRY } from "./pack_command.ts";
+import { describeFailure, NO_TELEMETRY } from "./pack_command.ts";
 import { packFiles } from "./source.ts";
 import { hashFiles } from "./store.ts";
 
@@ -60,7 +60,7 @@ async function build(pack: Verified, tools: PackTools, sandbox: BenchSandbox): P
     sandbox.allowOthersCode();
     const env = { ...NO_TELEMETRY, ...pack.env, PACK: tools.root, TOOLS: tools.folder };
     const ran = await runInstall({ command, cwd: tools.folder, bins: [tools.bin], env }, sandbox);
-    const failure = failureOf(ran);
+    const failure = describeFailure(ran);
     if (failure === null) return;
     throw new BlockedError(
       `pack ${pack.name}: ${what}, which may need the network, ${failure}${networkHint(ran)}`,

@@ -29,7 +29,7 @@ export interface Section {
 }
 
 /** What to do about one candidate. */
-export interface Decision {
+export interface DecisionCard {
   kind: "decision";
   tone: Tone;
   advice: string;
@@ -98,7 +98,7 @@ export interface Panel {
 
 type AnyBlock =
   | Section
-  | Decision
+  | DecisionCard
   | Findings
   | Table
   | Charts

@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import { loadRuns, type Selection } from "../analysis/dataset/load_runs.ts";
 import { type Analysis, type AnalysisOptions, analyze } from "../analysis/results.ts";
+import { OUT_FILES, outPath } from "../store/out_folder.ts";
 import { messageOf, UsageError } from "../system/errors.ts";
 import { realPath, writeAtomic } from "../system/files.ts";
 import { runsCsv } from "./csv.ts";
@@ -35,10 +36,10 @@ export async function publish(
 ): Promise<string> {
   const report = buildReport(analysis, options);
   const files = {
-    "results.json": JSON.stringify(analysis.results, null, 2) + "\n",
-    "results.md": drawMarkdown(report),
-    "runs.csv": await runsCsv(analysis),
-    "results.html": await drawHtml(report),
+    [OUT_FILES.results]: JSON.stringify(analysis.results, null, 2) + "\n",
+    [OUT_FILES.summary]: drawMarkdown(report),
+    [OUT_FILES.table]: await runsCsv(analysis),
+    [OUT_FILES.report]: await drawHtml(report),
   };
   const written = [];
   for (const [name, content] of Object.entries(files)) {
@@ -47,7 +48,7 @@ export async function publish(
     writeResult(out, name, content);
     written.push(name);
   }
-  const page = join(out, "results.html");
+  const page = outPath(out, "report");
   return `${drawTerminal(report)}\n\nWrote ${written.join(", ")}. Open ${page}`;
 }
 

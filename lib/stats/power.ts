@@ -5,7 +5,7 @@ import { lookShares } from "./spending.ts";
 import { sum } from "./summary.ts";
 
 /** One planned comparison. */
-export interface Trial {
+export interface PlannedTest {
   /** Reps on each task. */
   sizes: readonly Stratum<number>[];
   alpha: number;
@@ -33,7 +33,7 @@ const DRAWS = 2000;
 /** Above this many runs the test statistic is as good as normal, and the exact test is slow. */
 const MOST_EXACT_RUNS = 600;
 
-function plannedLooks({ sizes, alpha, looks = [] }: Trial): PlannedLook[] {
+function plannedLooks({ sizes, alpha, looks = [] }: PlannedTest): PlannedLook[] {
   const lookAt = (at: PlannedLook["sizes"], level: number): PlannedLook => ({
     sizes: at,
     alpha: level,
@@ -170,7 +170,7 @@ function verdictChances(looks: readonly PlannedLook[], rates: Stratum<number>): 
 }
 
 /** What to expect if these are the true pass rates on every task. */
-export function outlook(trial: Trial, rates: Stratum<number>): Outlook {
+export function outlook(trial: PlannedTest, rates: Stratum<number>): Outlook {
   const looks = plannedLooks(trial);
   const allRuns = looks[looks.length - 1].runs;
   const chances = verdictChances(looks, rates);

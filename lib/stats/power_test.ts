@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { ALPHA, normalQuantile } from "./distributions.ts";
 import { logRatio } from "./log_ratio.ts";
-import { outlook, type Trial } from "./power.ts";
+import { outlook, type PlannedTest } from "./power.ts";
 import { seededRandom } from "./random.ts";
 import { detectableGain, detectableRatio, repsNeeded } from "./sample_size.ts";
 import { lookShares } from "./spending.ts";
@@ -10,7 +10,7 @@ import { sum } from "./summary.ts";
 
 const ONE_TO_TWENTY = Array.from({ length: 20 }, (_, i) => i + 1);
 
-function trial(n: number, looks: number[] = []): Trial {
+function trial(n: number, looks: number[] = []): PlannedTest {
   return { sizes: [{ candidate: n, baseline: n }], alpha: ALPHA, looks };
 }
 
@@ -76,7 +76,7 @@ describe("power", () => {
 
   it("runs on smoothly where the trial grows too large for the exact test", () => {
     const close = { candidate: 0.7, baseline: 0.6 };
-    const sized = (tasks: number, n: number, looks: number[] = []): Trial => ({
+    const sized = (tasks: number, n: number, looks: number[] = []): PlannedTest => ({
       ...trial(n, looks),
       sizes: Array(tasks).fill(trial(n).sizes[0]),
     });

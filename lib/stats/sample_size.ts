@@ -1,7 +1,7 @@
 import { criticalT } from "./distributions.ts";
 import type { Stratum } from "./exact_p.ts";
 import { welchDegreesOfFreedom } from "./log_ratio.ts";
-import { outlook, type Trial } from "./power.ts";
+import { outlook, type PlannedTest } from "./power.ts";
 import { sum } from "./summary.ts";
 
 export const TARGET_POWER = 0.8;
@@ -28,7 +28,7 @@ function leastEnough(isEnough: (n: number) => boolean, most: number): number | n
 /**
  * The least gain in pass rate, to a point, that the trial finds four times in five. Null if none.
  */
-export function detectableGain(trial: Trial, baseline: number): number | null {
+export function detectableGain(trial: PlannedTest, baseline: number): number | null {
   const room = Math.floor((1 - baseline) * 100 + 1e-9);
   const isFound = (points: number): boolean =>
     outlook(trial, { baseline, candidate: baseline + points / 100 }).power >= TARGET_POWER;
@@ -55,7 +55,7 @@ export function repsNeeded(
  * Roughly the least cost ratio that the trial finds four times in five.
  * `spread` is the standard deviation of log cost.
  */
-export function detectableRatio({ sizes, alpha }: Trial, spread: number): number | null {
+export function detectableRatio({ sizes, alpha }: PlannedTest, spread: number): number | null {
   const repeated = sizes.filter(({ candidate, baseline }) => candidate > 1 && baseline > 1);
   const reach = (df: number): number =>
     criticalT(alpha, df) + criticalT(2 * (1 - TARGET_POWER), df);

@@ -1,8 +1,9 @@
-import { join } from "@std/path";
 import { z } from "zod";
 import { writeJson } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { FORMAT, format } from "./meta.ts";
+import { migrateDecision } from "./migrate.ts";
+import { outPath } from "./out_folder.ts";
 import { readStored } from "./stored_json.ts";
 
 export const GOALS = ["better", "cheaper", "no-worse"] as const;
@@ -11,9 +12,6 @@ export type Goal = typeof GOALS[number];
 
 /** The smallest saving worth having. */
 export const DEFAULT_SAVING = 0.2;
-
-/** It lies beside runs/, so a rehearsal has its own. */
-export const TERMS_FILE = "decide.json";
 
 const hashes = z.record(z.string(), z.string());
 
@@ -26,7 +24,7 @@ const termsSchema = z.object({
   tasks: z.array(z.string()).min(1),
   goal: z.enum(GOALS),
   gap: z.number().gt(0).lt(1),
-  saving: z.number().gt(0).lt(1).default(DEFAULT_SAVING),
+  saving: z.number().gt(0).lt(1).optional(),
   seed: z.int(),
   /** It reads none of the baseline's earlier runs. */
   fresh: z.boolean().optional(),
@@ -39,7 +37,7 @@ const termsSchema = z.object({
     packs: hashes,
     configs: z.record(z.string(), hashes).optional(),
   }),
-});
+}).transform((terms) => migrateDecision(terms));
 
 /** What `decide` freezes before its first run. */
 export type Terms = z.infer<typeof termsSchema>;
@@ -47,7 +45,7 @@ export type Terms = z.infer<typeof termsSchema>;
 const fileSchema = z.object({ format, registered: z.array(termsSchema) });
 
 function allTerms(out: string): Terms[] {
-  return readStored(join(out, TERMS_FILE), fileSchema)?.registered ?? [];
+  return readStored(outPath(out, "decisions"), fileSchema)?.registered ?? [];
 }
 
 /** The terms of each `decide` of a campaign, the oldest first. */
@@ -62,7 +60,7 @@ export function saveTerms(out: string, terms: Terms): void {
     registered_at === terms.registered_at && tag === terms.tag
   );
   registered[place < 0 ? registered.length : place] = terms;
-  writeJson(join(out, TERMS_FILE), { format: FORMAT, registered });
+  writeJson(outPath(out, "decisions"), { format: FORMAT, registered });
 }
 
 export function armsIn({ baseline, candidates }: Pick<Terms, "baseline" | "candidates">): string[] {

@@ -1,7 +1,8 @@
 import { readTextIfAny } from "../system/files.ts";
+import type { Meta } from "./meta.ts";
 import type { Failure, Score } from "./score.ts";
 import { sourceMatcher } from "./source_files.ts";
-import type { StoredRun } from "./stored_run.ts";
+import type { StoredMilestone } from "./stored_milestone.ts";
 
 /** Each completes the sentence "The run …". */
 export const FAILURE_WORDS: Record<Failure, string> = {
@@ -14,7 +15,13 @@ export const FAILURE_WORDS: Record<Failure, string> = {
   other: "failed for another reason",
 };
 
-function changedNoSource({ meta, whole }: StoredRun): boolean {
+/** What is read of a run to say why it failed. */
+export interface FailedRun {
+  meta: Meta;
+  whole: StoredMilestone;
+}
+
+function changedNoSource({ meta, whole }: FailedRun): boolean {
   const numstat = readTextIfAny(whole.paths.numstat);
   if (numstat === null) return false;
   // git puts quotes round a path with unusual characters.
@@ -24,13 +31,13 @@ function changedNoSource({ meta, whole }: StoredRun): boolean {
 }
 
 /** Whether the brief holds the requirement, and the PO gave none of its facts. */
-function wasNeverTold(requirement: string, { meta }: StoredRun, { po }: Score): boolean {
+function wasNeverTold(requirement: string, { meta }: FailedRun, { po }: Score): boolean {
   const isInBrief = Object.values(meta.reveals).some((ids) => ids.includes(requirement));
   return isInBrief && !po.facts.some((fact) => fact.requirements.includes(requirement));
 }
 
 /** The one reason for which a run counts as failed, from its evidence. Null if it did not fail. */
-export function failureOf(run: StoredRun, score: Score): Failure | null {
+export function classifyFailure(run: FailedRun, score: Score): Failure | null {
   const { status, passed, caps, hidden, suite, typecheck } = score;
   if (status !== "scored" || passed !== false) return null;
   if (changedNoSource(run)) return "no_change";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { inFolder, writeRun } from "../../tests/support/fake_runs.ts";
 import { writeText } from "../system/files.ts";
-import { failureOf } from "./failure.ts";
+import { classifyFailure } from "./failure.ts";
 import { StoredRun } from "./stored_run.ts";
 
 const stage_rules = {
@@ -22,7 +22,7 @@ function failureWith(out, { files = ["src/a.ts"], reveals = { "old-data": ["R2"]
   const fake = { config: "bare", rep: 1, passed: false, score, meta: { stage_rules, reveals } };
   const run = new StoredRun(writeRun(out, fake));
   writeText(run.whole.paths.numstat, files.map((path) => `1\t0\t${path}\n`).join(""));
-  return failureOf(run, run.readScore());
+  return classifyFailure(run, run.readScore());
 }
 
 describe("why a run failed", () => {

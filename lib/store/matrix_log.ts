@@ -1,19 +1,20 @@
-import { basename, join } from "@std/path";
-import { describeScore } from "./describe.ts";
-import type { IndexedRun } from "./run_index.ts";
-import type { Score } from "./score.ts";
+import { basename } from "@std/path";
 import { messageOf } from "../system/errors.ts";
 import { statOf } from "../system/files.ts";
 import { fileLines } from "../system/lines.ts";
 import { announce } from "../system/progress.ts";
 import { plain } from "../system/text.ts";
+import { describeScore } from "./describe.ts";
+import { outPath } from "./out_folder.ts";
+import type { IndexedRun } from "./run_index.ts";
+import type { Score } from "./score.ts";
 
 export function resultLine(folder: string, score: Score): string {
   return `${basename(folder)} ${describeScore(score).split("\n")[0]}`;
 }
 
 function logPath(out: string): string {
-  return join(out, "matrix.log");
+  return outPath(out, "log");
 }
 
 export function readLog(out: string): string[] {

@@ -1,6 +1,5 @@
 import { join } from "@std/path";
 import { z } from "zod";
-import { sumDollars } from "../accounting/money.ts";
 import { namesIn, remove, writeJson, writeText } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { format } from "./meta.ts";
@@ -54,33 +53,4 @@ export function storedPlans(out: string): MatrixPlan[] {
   return namesIn(liveFolder(out)).filter((name) => name.startsWith("matrix-"))
     .flatMap((name) => readStored(join(liveFolder(out), name), planSchema) ?? [])
     .sort((a, b) => b.started_at - a.started_at);
-}
-
-/** The same for all shards of one matrix. */
-function matrixId({ tag, runs, shard }: MatrixPlan): string {
-  return hashValue([
-    tag,
-    shard?.count,
-    [...runs.map(({ key }) => key), ...shard?.others ?? []].sort(),
-  ]);
-}
-
-/**
- * The latest plan, of this tag if one is given. Shards that share the folder are joined into one.
- */
-export function readPlan(out: string, tag?: string): MatrixPlan | null {
-  const plans = storedPlans(out).filter((plan) => tag === undefined || plan.tag === tag);
-  const [latest] = plans;
-  if (!latest?.shard) return latest ?? null;
-  const shards = plans.filter((plan) => matrixId(plan) === matrixId(latest));
-  const runs = shards.flatMap((plan) => plan.runs);
-  const here = new Set(runs.map(({ key }) => key));
-  const others = latest.shard.others.filter((key) => !here.has(key));
-  return {
-    ...latest,
-    runs,
-    lanes: shards.reduce((sum, { lanes }) => sum + lanes, 0),
-    budget_usd: sumDollars(shards.map(({ budget_usd }) => budget_usd)),
-    shard: { ...latest.shard, others },
-  };
 }

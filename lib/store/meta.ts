@@ -33,7 +33,6 @@ export const conditionsSchema = z.object({
   packs: z.record(z.string(), z.string()),
   /** The files whose text the agent got under the name that it reads. */
   instructions_from: z.array(z.string()).optional(),
-  /** Absent means listed. */
   shell: z.enum(["open", "listed"]).optional(),
   /** Each MCP server, to a hash of how it is started. */
   mcp: z.record(z.string(), z.string()).optional(),

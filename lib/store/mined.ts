@@ -1,6 +1,12 @@
-import { z } from "zod";
+// mined.json, in the bench: what came of each commit that `mine` built.
 
-export const RECORD_FILE = "mined.json";
+import { join } from "@std/path";
+import { z } from "zod";
+import { readJsonc } from "../bench/jsonc_file.ts";
+import { exists, writeJson } from "../system/files.ts";
+import { FORMAT } from "./meta.ts";
+
+const RECORD_FILE = "mined.json";
 
 const entrySchema = z.object({
   task: z.string().optional(),
@@ -12,9 +18,19 @@ const entrySchema = z.object({
   options: z.string().optional(),
 });
 
-export const recordSchema = z.object({
-  format: z.literal(1),
+const recordSchema = z.object({
+  format: z.literal(FORMAT),
   commits: z.record(z.string(), entrySchema),
 });
 
-export type Entry = z.infer<typeof entrySchema>;
+export type MinedCommit = z.infer<typeof entrySchema>;
+
+/** By commit. */
+export function loadMined(benchRoot: string): Record<string, MinedCommit> {
+  const path = join(benchRoot, RECORD_FILE);
+  return exists(path) ? readJsonc(path, recordSchema).commits : {};
+}
+
+export function saveMined(benchRoot: string, commits: Record<string, MinedCommit>): void {
+  writeJson(join(benchRoot, RECORD_FILE), { format: FORMAT, commits });
+}

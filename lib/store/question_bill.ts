@@ -1,11 +1,11 @@
 // questions.jsonl: a line for each question that was put to the user's agent, with its cost.
 
-import { join } from "@std/path";
-import type { Tokens } from "../system/tokens.ts";
 import { sum } from "../stats/summary.ts";
 import { readTextIfAny, writeAtomic } from "../system/files.ts";
 import { parseLine } from "../system/lines.ts";
 import { withFolderLock } from "../system/lock.ts";
+import type { Tokens } from "../system/tokens.ts";
+import { outPath } from "./out_folder.ts";
 
 export interface BilledQuestion {
   id: string;
@@ -22,7 +22,7 @@ export interface BilledQuestion {
 }
 
 function billPath(out: string): string {
-  return join(out, "questions.jsonl");
+  return outPath(out, "questions");
 }
 
 function linesOf(out: string): string[] {

@@ -1,4 +1,3 @@
-import { join } from "@std/path";
 import { z } from "zod";
 import { readJsonc } from "../bench/jsonc_file.ts";
 import { distinct } from "../system/collections.ts";
@@ -6,7 +5,8 @@ import { UsageError } from "../system/errors.ts";
 import { exists, writeAtomic } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { format } from "./meta.ts";
-import { REGISTRATION_FILE } from "./out_folder.ts";
+import { migrateRegistration } from "./migrate.ts";
+import { outPath } from "./out_folder.ts";
 
 export const RULES = ["default", "superclaude"] as const;
 
@@ -23,7 +23,6 @@ const fieldsSchema = z.strictObject({
   rule: z.enum(RULES),
   margin: z.number().gt(0).lt(1).nullable().default(null),
   costCeiling: z.number().positive().nullable().default(null),
-  /** It has no default, which would change the seal of a file that lacks it. */
   saving: z.number().gt(0).lt(1).optional(),
   minTasks: rep,
   minReps: rep,
@@ -43,7 +42,9 @@ const fieldsSchema = z.strictObject({
   seal: z.string().optional(),
 });
 
-export type Registration = z.infer<typeof fieldsSchema>;
+type AsWritten = z.infer<typeof fieldsSchema>;
+
+export type Registration = AsWritten & { saving: number };
 
 export function looksProblem(
   { looks, matrix, rule }: Pick<Registration, "looks" | "matrix" | "rule">,
@@ -66,7 +67,7 @@ export function looksProblem(
 
 /** Why a registration could not be applied, or null if it can. */
 export function registrationProblem(
-  registration: Registration,
+  registration: AsWritten,
 ): { key: "baseline" | "looks"; message: string } | null {
   const arms = distinct(registration.matrix.map(({ config }) => config));
   if (!arms.includes(registration.baseline) || arms.length < 2) {
@@ -91,7 +92,7 @@ export const registrationSchema = fieldsSchema.superRefine((registration, contex
   }
 });
 
-export function sealOf(registration: Registration): string {
+export function sealOf(registration: AsWritten): string {
   return hashValue({ ...registration, seal: undefined });
 }
 
@@ -112,8 +113,8 @@ const COMMENTS: Partial<Record<keyof Registration, string>> = {
 
 /** The registration in the `--out` folder, if any. It holds for that folder's rehearsals too. */
 export function loadRegistration(folder: string): Registration | null {
-  const path = join(folder, REGISTRATION_FILE);
-  return exists(path) ? readJsonc(path, registrationSchema) : null;
+  const path = outPath(folder, "registration");
+  return exists(path) ? migrateRegistration(readJsonc(path, registrationSchema), sealOf) : null;
 }
 
 function valueText(key: string, value: unknown): string {
@@ -128,7 +129,7 @@ function valueText(key: string, value: unknown): string {
 
 /** Writes it once, and returns its path. */
 export function saveRegistration(folder: string, registration: Registration): string {
-  const path = join(folder, REGISTRATION_FILE);
+  const path = outPath(folder, "registration");
   if (exists(path)) {
     throw new UsageError(
       `${path} exists, and a registration is written once. ` +

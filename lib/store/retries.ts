@@ -32,7 +32,6 @@ export function isGivenUp(run: Ended): boolean {
   const { meta, score } = run;
   if (mayHaveMetOutage(run)) return meta.failed_before?.includes("blocked") ?? false;
   if (score?.status !== "invalid") return false;
-  // A run without that list was stored when an invalid run got no second attempt.
-  const hasFailedBefore = meta.failed_before?.includes("invalid") ?? true;
+  const hasFailedBefore = meta.failed_before?.includes("invalid");
   return hasFailedBefore || !WORTH_ANOTHER_ATTEMPT.includes(score.end_reason);
 }

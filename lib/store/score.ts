@@ -115,7 +115,7 @@ export const scoreSchema = z.looseObject({
   /** Why the run is not scored. */
   cause: z.string().nullable(),
   ...checks,
-  /** Null unless it failed. An older score lacks it, and `failureOf` derives it. */
+  /** Null unless it failed. */
   failure: z.enum(FAILURES).nullable().optional(),
   /** Those that its task had when it was scored. */
   labels: z.array(z.string()).optional(),

@@ -1,8 +1,13 @@
+import { join } from "@std/path";
 import { z } from "zod";
+import { writeJson } from "../system/files.ts";
+import { hashValue } from "../system/hash.ts";
 import { conditionsSchema, format } from "./meta.ts";
+import { liveFolder } from "./out_folder.ts";
+import { readStored } from "./stored_json.ts";
 
 /** What a job array is to run. The matrix file, bench or agent may change while it is queued. */
-export const submissionSchema = z.object({
+const arraySchema = z.object({
   format,
   /** By agent: the held executable. */
   executables: z.record(z.string(), z.string()),
@@ -12,4 +17,15 @@ export const submissionSchema = z.object({
   ),
 });
 
-export type Submission = z.infer<typeof submissionSchema>;
+export type SlurmArray = z.infer<typeof arraySchema>;
+
+/** Gives the path that each element is to read. Call it under the runs lock. */
+export function saveArray(out: string, array: SlurmArray): string {
+  const path = join(liveFolder(out), `slurm-${hashValue(array)}.json`);
+  writeJson(path, array);
+  return path;
+}
+
+export function loadArray(path: string): SlurmArray | null {
+  return readStored(path, arraySchema);
+}

@@ -1,9 +1,11 @@
 import { join } from "@std/path";
 import { UsageError } from "../system/errors.ts";
-import { exists } from "../system/files.ts";
+import { exists, readTextIfAny } from "../system/files.ts";
+import { parseLine } from "../system/lines.ts";
 import { type ReadOptions, readTurnEvidence, type TurnEvidence } from "./evidence.ts";
 import { type Stages, stagesSchema, type TurnRecord, turnRecordSchema } from "./ledger.ts";
 import { type Meta, metaSchema } from "./meta.ts";
+import { migrateMeta, migrateScore } from "./migrate.ts";
 import { type DriverRecord, driverSchema, type Score, scoreSchema, timingSchema } from "./score.ts";
 import { readStored, readStoredLines } from "./stored_json.ts";
 import { StoredMilestone } from "./stored_milestone.ts";
@@ -43,11 +45,18 @@ export class StoredRun {
 
   /** Read once. Throws if the folder is not a run's. */
   get meta(): Meta {
-    this.#meta ??= readStored(this.paths.meta, metaSchema);
+    this.#meta ??= this.#readMeta();
     if (this.#meta !== null) return this.#meta;
     throw new UsageError(
       `${this.folder} has no ${RUN_FILES.meta}. Give a run's folder, such as runs/bare-r1.`,
     );
+  }
+
+  #readMeta(): Meta | null {
+    const meta = readStored(this.paths.meta, metaSchema);
+    // Read leniently: a damaged score must not hide whose run this is.
+    return meta &&
+      migrateMeta(meta, () => parseLine(readTextIfAny(this.paths.score) ?? "")?.status);
   }
 
   /** The run's own folder, which holds the diff of the whole run whatever its milestones. */
@@ -76,7 +85,8 @@ export class StoredRun {
 
   /** Null until the run has finished. */
   readScore(): Score | null {
-    return readStored(this.paths.score, scoreSchema);
+    const score = readStored(this.paths.score, scoreSchema);
+    return score && migrateScore(score, this);
   }
 
   /** The seconds that its lane spent before and after its turns, or 0 if they are not known. */

@@ -1,6 +1,7 @@
-import { join, resolve } from "@std/path";
-import { MOST_AMOUNT, MOST_JOBS } from "../system/limits.ts";
+import { resolve } from "@std/path";
+import { outPath } from "../store/out_folder.ts";
 import { UsageError } from "../system/errors.ts";
+import { MOST_AMOUNT, MOST_JOBS } from "../system/limits.ts";
 
 export interface Flag {
   help: string;
@@ -64,7 +65,7 @@ export const SAVING_FLAG = {
 /** Where this command's runs are. A rehearsal's are kept apart. */
 export function outFolder(args: Args): string {
   const out = resolve(args.values.out ?? ".");
-  return args.switches.rehearse ? join(out, "rehearsal") : out;
+  return args.switches.rehearse ? outPath(out, "rehearsal") : out;
 }
 
 interface NumberRule {

@@ -1,6 +1,6 @@
 import { countedPairs, type Standing } from "../analysis/sequential/reader.ts";
 import type { OpenDecision } from "../campaign/decide/decide.ts";
-import type { Forecast } from "../campaign/decide/forecast.ts";
+import type { BudgetForecast } from "../campaign/decide/forecast.ts";
 import { bettingInterval } from "../stats/betting.ts";
 import type { Interval } from "../stats/distributions.ts";
 import { runningRatioInterval } from "../stats/running_ratio.ts";
@@ -51,7 +51,7 @@ function shortfall(pairs: number, ample: number): string[] {
   ];
 }
 
-export function forecastLines(forecast: Forecast, terms: Terms): string[] {
+export function forecastLines(forecast: BudgetForecast, terms: Terms): string[] {
   const { usd_spent, usd_left, usd_per_pair, pairs_affordable, pairs_ample } = forecast;
   const gap = Number((terms.gap * 100).toFixed(1));
   const need = `A gap of ${gap} points is mostly decided within ${pairs_ample} pairs.`;

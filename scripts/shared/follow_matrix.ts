@@ -1,8 +1,13 @@
-import type { Campaign } from "../../lib/run/plan/campaign.ts";
-import { type MatrixOptions, runMatrix } from "../../lib/campaign/run_matrix.ts";
+import {
+  matrixExitCode,
+  type MatrixOptions,
+  type MatrixOutcome,
+  runMatrix,
+} from "../../lib/campaign/run_matrix.ts";
 import type { Schedule } from "../../lib/campaign/schedule.ts";
 import type { MatrixStatus } from "../../lib/campaign/status.ts";
-import { EXIT, type FlowbenchError } from "../../lib/system/errors.ts";
+import type { Campaign } from "../../lib/run/plan/campaign.ts";
+import type { FlowbenchError } from "../../lib/system/errors.ts";
 import { interruptSignal } from "../../lib/system/interrupt.ts";
 import { matrixSummary, showLanes } from "../../lib/ui/lanes_view.ts";
 import { note } from "../../lib/ui/print.ts";
@@ -15,34 +20,27 @@ export interface MatrixReport {
   halted: FlowbenchError | null;
 }
 
-export interface FollowOptions extends Pick<MatrixOptions, "shard" | "joining"> {
-  /** Lines to keep in view below the lanes. */
-  footer?(): string;
+/** Shows the lanes, and stops them at Ctrl-C. `footer` gives lines to keep in view below them. */
+export function inView(footer?: () => string): MatrixOptions {
+  return { signal: interruptSignal(), watch: (read) => showLanes(read, footer) };
 }
 
-function exitCodeOf({ blocked, invalid }: MatrixStatus): number {
-  if (blocked > 0) return EXIT.blocked;
-  return invalid > 0 ? EXIT.failed : EXIT.done;
+export function reportMatrix(outcome: MatrixOutcome, { rehearsal }: Campaign): MatrixReport {
+  const { status, halted } = outcome;
+  if (halted) note(`The matrix stopped: ${halted.message}`);
+  return {
+    result: { ...status, rehearsal, halted: halted?.message ?? null },
+    text: matrixSummary(outcome, { rehearsal }),
+    code: matrixExitCode(outcome),
+    halted,
+  };
 }
 
 /** Runs what is left of a matrix with its lanes in view, and sums it up. */
 export async function followMatrix(
   campaign: Campaign,
   schedule: Schedule,
-  { footer, ...options }: FollowOptions = {},
+  options: Pick<MatrixOptions, "shard" | "joining"> = {},
 ): Promise<MatrixReport> {
-  const { rehearsal } = campaign;
-  const outcome = await runMatrix(campaign, schedule, {
-    ...options,
-    signal: interruptSignal(),
-    watch: (read) => showLanes(read, footer),
-  });
-  const { status, halted } = outcome;
-  if (halted) note(`The matrix stopped: ${halted.message}`);
-  return {
-    result: { ...status, rehearsal, halted: halted?.message ?? null },
-    text: matrixSummary(outcome, { rehearsal }),
-    code: halted?.exitCode ?? exitCodeOf(status),
-    halted,
-  };
+  return reportMatrix(await runMatrix(campaign, schedule, { ...options, ...inView() }), campaign);
 }

@@ -20,9 +20,6 @@ export const WORKER_TOOLS: readonly string[] = [
 /** With these, the worker reads what MCP servers offer besides tools. */
 const RESOURCE_TOOLS = ["ListMcpResourcesTool", "ReadMcpResourceTool"];
 
-const REFUSED_TOOLS =
-  "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree,WebFetch,WebSearch";
-
 export function bashRule(command: string): string {
   return command.includes("*") ? `Bash(${command})` : `Bash(${command}:*)`;
 }
@@ -42,9 +39,7 @@ export function permissionsFor(
 ): { args: string[]; env: Environment } {
   const ofPacks = packs.flatMap(pluginTools);
   const tools = [...WORKER_TOOLS, ...ofPacks, ...servers.length > 0 ? RESOURCE_TOOLS : []];
-  const offered = shell === "unrecorded"
-    ? ["--disallowedTools", REFUSED_TOOLS]
-    : ["--tools", tools.join(",")];
+  const offered = ["--tools", tools.join(",")];
   if (shell === "open") {
     // Any other mode refuses writes under .git/ and .claude/.
     // As root, the CLI wants to be told of the sandbox.

@@ -53,7 +53,7 @@ function printedReset(message: string): number | undefined {
 }
 
 /** `loggedReset` is from the thread's latest `token_count`. */
-export function failureOf(
+export function readFailure(
   { message: text, codex_error_info: info }: CodexError,
   loggedReset?: number,
 ): Failure {

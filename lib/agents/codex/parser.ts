@@ -2,7 +2,7 @@
 import type { AgentEvent, EndEvent } from "../../store/agent_event.ts";
 import { type Failure, isOutage } from "../failure.ts";
 import { CLOSING, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
-import { type CodexError, failureOf, modelSwitchIn, resetOfWindows, statusIn } from "./ending.ts";
+import { type CodexError, modelSwitchIn, readFailure, resetOfWindows, statusIn } from "./ending.ts";
 import type { RolloutLine } from "./rollouts.ts";
 import { finishedCall, ThreadLog } from "./thread_log.ts";
 
@@ -63,7 +63,7 @@ class Turn {
 
   #failure(): EndEvent[] {
     const { printed, logged } = this.#error;
-    const own = printed && failureOf(logged ?? printed, this.#resetsAt);
+    const own = printed && readFailure(logged ?? printed, this.#resetsAt);
     const failure = own?.resetsAt || own?.lasting ? own : this.#outage ?? own;
     return failure ? [failedEnd(failure, this.#denials)] : [];
   }
@@ -88,7 +88,7 @@ class Turn {
     if (!line.main) {
       // Codex gives a bad request no status, and no kind but this.
       if (error?.message && error.codex_error_info !== "other") {
-        this.#outage ??= [failureOf(error, this.#resetsAt)].find(isOutage);
+        this.#outage ??= [readFailure(error, this.#resetsAt)].find(isOutage);
       }
       return events;
     }

@@ -58,9 +58,7 @@ export function wire(request: WireRequest): Wired {
     ]),
     knowsNoOthers: true,
     servers: wireServers(request),
-    args: request.shell === "unrecorded"
-      ? []
-      : SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),
+    args: SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),
     env: { [RULES_VARIABLE]: JSON.stringify(rules) },
     // Codex lists nothing as it starts. The parser checks that a typed skill reached the model.
     check: () => null,

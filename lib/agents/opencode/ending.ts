@@ -28,7 +28,7 @@ function resetOfResponse(headers: Record<string, string>, error: any): number | 
     undefined;
 }
 
-export function failureOf({ name, data }: any): Failure {
+export function readFailure({ name, data }: any): Failure {
   const text = String(data?.message ?? name);
   // These two come as an `UnknownError`.
   if (/api key is missing/i.test(text)) return { ending: "provider_error", text, status: 401 };

@@ -10,7 +10,7 @@ import type {
 import { countOf, tokens } from "../../system/tokens.ts";
 import { type Failure, isOutage } from "../failure.ts";
 import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
-import { failureOf, resetOfRetry } from "./ending.ts";
+import { readFailure, resetOfRetry } from "./ending.ts";
 import { succeeded, toolEvents, wasDenied } from "./tools.ts";
 
 /** What a turn was asked to be. */
@@ -79,7 +79,7 @@ class Turn {
         if (!this.#error || this.#error.name === "ContextOverflowError") this.#error = line.error;
         return [];
       case "observed.subagent_error":
-        this.#outage ??= [failureOf(line.error)].find(isOutage);
+        this.#outage ??= [readFailure(line.error)].find(isOutage);
         return [];
       case "observed.idle":
         return this.#error ? [] : [this.#end()];
@@ -190,7 +190,7 @@ class Turn {
 
   #end(): EndEvent {
     if (this.#outage) return failedEnd(this.#outage, this.#denials);
-    if (this.#error && !this.#outOfSteps) return failedEnd(failureOf(this.#error), this.#denials);
+    if (this.#error && !this.#outOfSteps) return failedEnd(readFailure(this.#error), this.#denials);
     const denials = [...this.#denials];
     return this.#outOfSteps
       ? endEvent("max_steps", "", { denials })

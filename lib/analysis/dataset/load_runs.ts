@@ -1,17 +1,17 @@
 import { basename } from "@std/path";
-import { totalTokens } from "../../system/tokens.ts";
-import { failureOf } from "../../store/failure.ts";
+import { checkMetricFields } from "../../metrics/stored.ts";
+import { sum, sumIfKnown } from "../../stats/summary.ts";
+import { loadTerms } from "../../store/decisions.ts";
 import type { TurnRecord } from "../../store/ledger.ts";
 import type { Meta } from "../../store/meta.ts";
-import { isGivenUp } from "../../store/retries.ts";
 import { ATTEMPTS, listAttempts, listRuns } from "../../store/out_folder.ts";
+import { isGivenUp } from "../../store/retries.ts";
 import { isPoLowerBound } from "../../store/score.ts";
 import { type Review, StoredReview } from "../../store/stored_review.ts";
 import { StoredRun } from "../../store/stored_run.ts";
-import { sum, sumIfKnown } from "../../stats/summary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { announce } from "../../system/progress.ts";
-import { loadTerms } from "../../store/decisions.ts";
+import { totalTokens } from "../../system/tokens.ts";
 import {
   type Dataset,
   entryKey,
@@ -21,7 +21,6 @@ import {
   type Stored,
 } from "./dataset.ts";
 import { type Solved, solvedTasks } from "./solved.ts";
-import { checkMetricFields } from "../../metrics/stored.ts";
 
 export interface Selection {
   /** Only the runs with this tag; by default, only those with none. */
@@ -61,7 +60,7 @@ function scoredRun(id: string, stored: Stored, passed: boolean): Run {
     wall_s: score.wall_s,
     turns: score.turns,
     caps: score.caps,
-    failure: score.failure ?? failureOf(new StoredRun(stored.folder, meta), score),
+    failure: score.failure ?? null,
     labels: score.labels ?? [],
     stored,
     tokens: totalTokens(score.tokens),

@@ -19,7 +19,7 @@ import { type Pair, pairByTask } from "../measures/pairing.ts";
 import { estimateRatio, measuredPairs } from "../measures/ratio.ts";
 import { MEASURES } from "../measures/registry.ts";
 import { takeLooks } from "./looks.ts";
-import type { Design } from "./terms.ts";
+import type { FixedTerms } from "./terms.ts";
 import { missingEntries, worstPairs } from "./worst_case.ts";
 
 /** The runs that count for one candidate, paired with the baseline's. */
@@ -35,17 +35,17 @@ interface Sample {
 
 export type FixedCompared = Compared & Pick<Sample, "worst">;
 
-export function candidatesOf(design: Design, dataset: Dataset): string[] {
-  const arms = design.entries ? distinct(design.entries.map(({ arm }) => arm)) : armsOf(dataset);
-  return arms.filter((arm) => arm !== design.baseline);
+export function candidatesOf(terms: FixedTerms, dataset: Dataset): string[] {
+  const arms = terms.entries ? distinct(terms.entries.map(({ arm }) => arm)) : armsOf(dataset);
+  return arms.filter((arm) => arm !== terms.baseline);
 }
 
 /**
  * Runs beyond the registered matrix do not count, or one could add reps until a verdict pleases.
  */
-export function withinDesign(dataset: Dataset, design: Design): Dataset {
-  if (design.entries === null) return dataset;
-  const planned = new Set(design.entries.map(entryKey));
+export function withinMatrix(dataset: Dataset, terms: FixedTerms): Dataset {
+  if (terms.entries === null) return dataset;
+  const planned = new Set(terms.entries.map(entryKey));
   const isPlanned = ({ config, task, rep }: Excluded): boolean =>
     planned.has(entryKey({ arm: config!, task: task!, rep: rep! }));
   return {
@@ -55,10 +55,10 @@ export function withinDesign(dataset: Dataset, design: Design): Dataset {
   };
 }
 
-function samplesOf(dataset: Dataset, design: Design, basis: CostBasis): Sample[] {
-  const { baseline, margin, saving } = design;
-  const candidates = candidatesOf(design, dataset);
-  const looks = design.looks.length > 0 ? takeLooks(dataset, design, candidates) : null;
+function samplesOf(dataset: Dataset, terms: FixedTerms, basis: CostBasis): Sample[] {
+  const { baseline, margin, saving } = terms;
+  const candidates = candidatesOf(terms, dataset);
+  const looks = terms.looks.length > 0 ? takeLooks(dataset, terms, candidates) : null;
   const byArm = groupBy(dataset.runs, (run) => run.arm);
   const allMissing = missingEntries(dataset);
   return candidates.map((candidate, i) => {
@@ -133,9 +133,9 @@ function guardedResults(
 }
 
 /** Compares each candidate with the baseline, by every measure. */
-export function compare(dataset: Dataset, design: Design, basis: CostBasis): FixedCompared[] {
-  const samples = samplesOf(withinDesign(dataset, design), design, basis);
-  const isRegistered = design.entries !== null;
+export function compare(dataset: Dataset, terms: FixedTerms, basis: CostBasis): FixedCompared[] {
+  const samples = samplesOf(withinMatrix(dataset, terms), terms, basis);
+  const isRegistered = terms.entries !== null;
   const applied = MEASURES.map((measure) => ({
     name: measure.name,
     results: guardedResults(measure, samples, { basis, isRegistered }),

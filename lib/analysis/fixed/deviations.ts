@@ -5,13 +5,13 @@ import { listed, plural } from "../../system/wording.ts";
 import type { Comparison, Deviation } from "../comparison/comparison.ts";
 import { type Dataset, entryKey, type Run, storedOf } from "../dataset/dataset.ts";
 import { changedInputs, correctedInputs, inputsOfRun } from "../frozen_inputs.ts";
-import { withinDesign } from "./compare.ts";
-import { type Design, registeredDesign } from "./terms.ts";
+import { withinMatrix } from "./compare.ts";
+import { type FixedTerms, termsAsRegistered } from "./terms.ts";
 
 /** The runs of the registered matrix, and what they are held against. */
 interface Audit {
   registration: Registration;
-  registered: ReturnType<typeof registeredDesign>;
+  registered: ReturnType<typeof termsAsRegistered>;
   runs: readonly Run[];
 }
 
@@ -22,11 +22,11 @@ function inputChanges({ registration, runs }: Audit): string[] {
   );
 }
 
-function changedChoices({ registered }: Audit, design: Design): string[] {
+function changedChoices({ registered }: Audit, terms: FixedTerms): string[] {
   return (["baseline", "rule", "saving"] as const)
-    .filter((choice) => design[choice] !== registered[choice])
+    .filter((choice) => terms[choice] !== registered[choice])
     .map((choice) =>
-      `The ${choice} is ${design[choice]}, not the registered ${registered[choice]}: ` +
+      `The ${choice} is ${terms[choice]}, not the registered ${registered[choice]}: ` +
       "this analysis only explores."
     );
 }
@@ -54,11 +54,11 @@ function missingRuns({ registered, runs }: Audit, comparisons: readonly Comparis
   return [`No score for ${plural(missing.length, "registered run")}: ${names}.`];
 }
 
-function extraRuns({ runs }: Audit, all: readonly Run[], design: Design): string[] {
+function extraRuns({ runs }: Audit, all: readonly Run[], terms: FixedTerms): string[] {
   const inside = new Set(runs.map(entryKey));
   const extra = all.filter((run) => !inside.has(entryKey(run))).map(({ id }) => id);
   if (extra.length === 0) return [];
-  const use = design.entries ? ", in the tables but in no verdict" : "";
+  const use = terms.entries ? ", in the tables but in no verdict" : "";
   return [`${plural(extra.length, "run")} outside the registered matrix${use}: ${listed(extra)}.`];
 }
 
@@ -72,16 +72,16 @@ function earlyRuns({ registration: { registeredAt }, runs }: Audit): string[] {
 /** Each way in which the runs, or this analysis of them, depart from what was registered. */
 export function deviationsFrom(
   registration: Registration,
-  analysis: { dataset: Dataset; design: Design; comparisons: readonly Comparison[] },
+  analysis: { dataset: Dataset; terms: FixedTerms; comparisons: readonly Comparison[] },
 ): Deviation[] {
-  const { dataset, design, comparisons } = analysis;
-  const registered = registeredDesign(registration);
-  const audit = { registration, registered, runs: withinDesign(dataset, registered).runs };
-  const voiding = [...inputChanges(audit), ...changedChoices(audit, design)];
+  const { dataset, terms, comparisons } = analysis;
+  const registered = termsAsRegistered(registration);
+  const audit = { registration, registered, runs: withinMatrix(dataset, registered).runs };
+  const voiding = [...inputChanges(audit), ...changedChoices(audit, terms)];
   const notes = [
     ...inputCorrections(audit),
     ...missingRuns(audit, comparisons),
-    ...extraRuns(audit, dataset.runs, design),
+    ...extraRuns(audit, dataset.runs, terms),
     ...earlyRuns(audit),
   ];
   if (registration.seal !== undefined && registration.seal !== sealOf(registration)) {

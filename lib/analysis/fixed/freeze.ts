@@ -7,16 +7,16 @@ import { plural } from "../../system/wording.ts";
 import type { Entry } from "../dataset/dataset.ts";
 import { bestCases } from "../forecast/best_case.ts";
 import type { FrozenInputs } from "../frozen_inputs.ts";
-import { type Design, matrixOf, SUPERCLAUDE_MINIMUM } from "./terms.ts";
+import { type FixedTerms, matrixOf, SUPERCLAUDE_MINIMUM } from "./terms.ts";
 
 /** What the user chose. `freeze` fills in the rest of the design. */
-export type DesignChoices = Pick<Design, "baseline" | "rule" | "looks"> & Partial<Design>;
+export type TermChoices = Pick<FixedTerms, "baseline" | "rule" | "looks"> & Partial<FixedTerms>;
 
 /** By default a minimum is what the matrix gives every candidate, so that a lost run is noticed. */
 function minimums(
   entries: readonly Entry[],
-  choices: DesignChoices,
-): Pick<Design, "minTasks" | "minReps"> {
+  choices: TermChoices,
+): Pick<FixedTerms, "minTasks" | "minReps"> {
   const sizes = bestCases(entries, choices).map((best) => best.sizes);
   const tasks = least(sizes.map((shared) => shared.length));
   const reps = least(sizes.flat().flatMap(({ candidate, baseline }) => [candidate, baseline]));
@@ -39,7 +39,7 @@ function minimums(
 
 export function freeze(
   entries: readonly Entry[],
-  choices: DesignChoices,
+  choices: TermChoices,
   frozen: FrozenInputs,
 ): Registration {
   const { baseline, rule, margin = null, costCeiling = null, looks } = choices;

@@ -7,21 +7,21 @@ import { type Run, tally } from "../dataset/dataset.ts";
 import { ROUNDING } from "../measures/bill.ts";
 import type { Pair } from "../measures/pairing.ts";
 import type { FixedCompared } from "./compare.ts";
-import type { Design } from "./terms.ts";
+import type { FixedTerms } from "./terms.ts";
 
 const fails = (reason: string): Survival => ({ survives: false, reason });
 
 function shortOfMinimums(
   { comparison: { look }, pairs }: Compared,
-  design: Design,
+  terms: FixedTerms,
 ): Survival | null {
-  if (pairs.length < design.minTasks) {
+  if (pairs.length < terms.minTasks) {
     return fails(
-      `it was compared on ${plural(pairs.length, "task")}, and the rule needs ${design.minTasks}`,
+      `it was compared on ${plural(pairs.length, "task")}, and the rule needs ${terms.minTasks}`,
     );
   }
   // The registration itself allows a decided look to stop short.
-  const needed = look?.decided ? Math.min(design.minReps, look.reps) : design.minReps;
+  const needed = look?.decided ? Math.min(terms.minReps, look.reps) : terms.minReps;
   const short = pairs.filter(({ candidate, baseline }) =>
     Math.min(candidate.length, baseline.length) < needed
   );
@@ -30,7 +30,7 @@ function shortOfMinimums(
   return fails(`the rule needs ${needed} scored reps a side, which it lacks on ${tasks}`);
 }
 
-function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: Design): Survival {
+function defaultRule({ quality, cost, tasks }: Comparison, { costCeiling }: FixedTerms): Survival {
   const costDecides = quality.verdict === "no-worse" ||
     (quality.verdict === "better" && costCeiling !== null);
   if (costDecides && cost.ratio !== null && cost.tasks < tasks.length) {
@@ -97,10 +97,10 @@ function superClaudeRule(pairs: readonly Pair<Run>[]): Survival {
   };
 }
 
-/** Whether a candidate earns its place under the design's rule. */
-export function survival(compared: FixedCompared, design: Design): Survival {
-  const shortfall = shortOfMinimums(compared, design);
+/** Whether a candidate earns its place under the rule in force. */
+export function survival(compared: FixedCompared, terms: FixedTerms): Survival {
+  const shortfall = shortOfMinimums(compared, terms);
   if (shortfall !== null) return shortfall;
-  if (design.rule === "superclaude") return superClaudeRule(compared.worst);
-  return defaultRule(compared.comparison, design);
+  if (terms.rule === "superclaude") return superClaudeRule(compared.worst);
+  return defaultRule(compared.comparison, terms);
 }

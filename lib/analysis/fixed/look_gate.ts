@@ -8,10 +8,10 @@ import {
   type Selection,
   selectRuns,
 } from "../dataset/load_runs.ts";
-import { candidatesOf, withinDesign } from "./compare.ts";
+import { candidatesOf, withinMatrix } from "./compare.ts";
 import { completion, takeLooks } from "./looks.ts";
 import { loadRegistration } from "../../store/registration.ts";
-import { type Design, registeredDesign } from "./terms.ts";
+import { type FixedTerms, termsAsRegistered } from "./terms.ts";
 
 /**
  * Whether a run may start. `wait`: runs of an earlier look are unfinished.
@@ -19,17 +19,17 @@ import { type Design, registeredDesign } from "./terms.ts";
  */
 export type LookGate = (entry: Entry) => "go" | "wait" | "skip";
 
-function gateAt(dataset: Dataset, design: Design & { entries: Entry[] }): LookGate {
-  const candidates = candidatesOf(design, dataset);
-  const looks = takeLooks(withinDesign(dataset, design), design, candidates);
+function gateAt(dataset: Dataset, terms: FixedTerms & { entries: Entry[] }): LookGate {
+  const candidates = candidatesOf(terms, dataset);
+  const looks = takeLooks(withinMatrix(dataset, terms), terms, candidates);
   const open = candidates.filter((_, i) => !looks[i].decided);
-  const isComplete = completion(dataset, design.entries);
+  const isComplete = completion(dataset, terms.entries);
   return ({ arm, rep }) => {
-    const served = looks.filter((_, i) => arm === design.baseline || arm === candidates[i]);
+    const served = looks.filter((_, i) => arm === terms.baseline || arm === candidates[i]);
     if (served.every((look) => look.decided && rep > look.reps)) return "skip";
-    const lastLook = design.looks.findLast((reps) => reps < rep) ?? 0;
+    const lastLook = terms.looks.findLast((reps) => reps < rep) ?? 0;
     // Holm's correction lets one candidate's look decide another's, so all wait for all.
-    const isReady = [design.baseline, ...open].every((other) => isComplete(other, lastLook));
+    const isReady = [terms.baseline, ...open].every((other) => isComplete(other, lastLook));
     return isReady ? "go" : "wait";
   };
 }
@@ -51,8 +51,8 @@ export function loadLookGate(
 ): LookGate {
   const registration = loadRegistration(folder);
   if (registration === null || registration.looks.length === 0) return () => "go";
-  const design = registeredDesign(registration);
-  const registered = new Set(design.entries.map(entryKey));
+  const terms = termsAsRegistered(registration);
+  const registered = new Set(terms.entries.map(entryKey));
   const scored = new Map<string, LoadedRun>();
   const loadOnce = (runFolder: string): LoadedRun => {
     const run = scored.get(runFolder) ?? loadRun(runFolder);
@@ -65,7 +65,7 @@ export function loadLookGate(
     const finished = listRuns(out).filter((run) => new StoredRun(run).isFinished()).map(loadOnce);
     const state = stateOf(finished);
     if (latest?.state !== state) {
-      latest = { state, gate: gateAt(selectRuns(finished, selection), design) };
+      latest = { state, gate: gateAt(selectRuns(finished, selection), terms) };
     }
     return latest.gate(entry);
   };

@@ -3,7 +3,7 @@ import { exactP } from "../../stats/exact_p.ts";
 import { holm } from "../../stats/holm.ts";
 import { lookShares } from "../../stats/spending.ts";
 import { type Dataset, type Entry, entryKey, tally } from "../dataset/dataset.ts";
-import type { Design } from "./terms.ts";
+import type { FixedTerms } from "./terms.ts";
 import { mapSides, pairByTask } from "../measures/pairing.ts";
 
 /** The last look that a comparison has reached. */
@@ -41,13 +41,17 @@ export function completion(
  * Each p is divided by its look's share of alpha. That keeps it a valid p wherever the comparison
  * stops, so Holm's correction applies as usual.
  */
-export function takeLooks(dataset: Dataset, design: Design, candidates: readonly string[]): Look[] {
-  const { baseline } = design;
-  const isComplete = completion(dataset, design.entries ?? []);
+export function takeLooks(
+  dataset: Dataset,
+  terms: FixedTerms,
+  candidates: readonly string[],
+): Look[] {
+  const { baseline } = terms;
+  const isComplete = completion(dataset, terms.entries ?? []);
   const looks = candidates.map((): Look => ({ reps: 0, share: 0, decided: false }));
   const ps = candidates.map(() => 1);
-  for (const [index, share] of lookShares(design.looks).entries()) {
-    const reps = design.looks[index];
+  for (const [index, share] of lookShares(terms.looks).entries()) {
+    const reps = terms.looks[index];
     const runs = dataset.runs.filter((run) => run.rep <= reps);
     for (const [i, candidate] of candidates.entries()) {
       const isReady = isComplete(candidate, reps) && isComplete(baseline, reps);

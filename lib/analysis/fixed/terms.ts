@@ -10,7 +10,7 @@ export const DEFAULT_BASELINE = "bare";
 export const SUPERCLAUDE_MINIMUM = 20;
 
 /** How runs become a verdict: the part that a registration fixes beforehand. */
-export interface Design {
+export interface FixedTerms {
   baseline: string;
   rule: Rule;
   /** The fall in pass rate that is still `no-worse`, such as 0.1. Null rules that verdict out. */
@@ -27,11 +27,11 @@ export interface Design {
   entries: Entry[] | null;
 }
 
-export function unregisteredDesign(
+export function unregisteredTerms(
   baseline: string,
   rule: Rule = "default",
   saving = DEFAULT_SAVING,
-): Design {
+): FixedTerms {
   const minimum = rule === "superclaude" ? SUPERCLAUDE_MINIMUM : 1;
   return {
     baseline,
@@ -76,11 +76,11 @@ export function matrixOf(entries: readonly Entry[]): Registration["matrix"] {
   }));
 }
 
-export function registeredDesign(registration: Registration): Design & { entries: Entry[] } {
-  const { baseline, rule, margin, costCeiling, minTasks, minReps, looks, matrix } = registration;
+export function termsAsRegistered(registration: Registration): FixedTerms & { entries: Entry[] } {
+  const { baseline, rule, margin, costCeiling, saving, minTasks, minReps, looks, matrix } =
+    registration;
   const entries = matrix.flatMap(({ config, task, reps }) =>
     reps.map((rep) => ({ arm: config, task, rep }))
   );
-  const saving = registration.saving ?? DEFAULT_SAVING;
   return { baseline, rule, margin, costCeiling, saving, minTasks, minReps, looks, entries };
 }

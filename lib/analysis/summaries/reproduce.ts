@@ -4,7 +4,7 @@ import type { Meta } from "../../store/meta.ts";
 import { groupBy } from "../../system/collections.ts";
 import { shellWord } from "../../system/text.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
-import { DEFAULT_BASELINE, type Design, matrixOf } from "../fixed/terms.ts";
+import { DEFAULT_BASELINE, type FixedTerms, matrixOf } from "../fixed/terms.ts";
 import { beforeDecisions } from "../sequential/audit.ts";
 
 /** Tags and model names may hold `%`, `+` and `,`, which need no quotes either. */
@@ -55,7 +55,7 @@ function decideLine(terms: Terms, metas: readonly Meta[]): string {
 }
 
 /** Shell lines that make the same runs in the same bench, and analyze them in the same way. */
-export function reproduction(dataset: Dataset, design: Design): string[] {
+export function reproduction(dataset: Dataset, fixed: FixedTerms): string[] {
   const { table, rehearsal, tag } = dataset;
   const selection = (rehearsal && table === null ? " --rehearse" : "") + flag("tag", tag);
   const metasOf = ({ runs }: Dataset): Meta[] => storedOf(runs).map(({ meta }) => meta);
@@ -67,11 +67,11 @@ export function reproduction(dataset: Dataset, design: Design): string[] {
     `flowbench matrix reproduce.txt${flags}${selection}`,
   ]);
   const source = flag("table", table && basename(table));
-  const baseline = flag("baseline", design.baseline !== DEFAULT_BASELINE && design.baseline);
-  const rule = flag("rule", design.rule !== "default" && design.rule);
+  const baseline = flag("baseline", fixed.baseline !== DEFAULT_BASELINE && fixed.baseline);
+  const rule = flag("rule", fixed.rule !== "default" && fixed.rule);
   return [
     ...runLines,
     ...decideLines,
-    `flowbench analyze${source}${selection}${baseline}${rule}${savingFlag(design)}`,
+    `flowbench analyze${source}${selection}${baseline}${rule}${savingFlag(fixed)}`,
   ];
 }

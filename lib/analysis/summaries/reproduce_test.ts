@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { it } from "@std/testing/bdd";
-import { unregisteredDesign } from "../fixed/terms.ts";
+import { unregisteredTerms } from "../fixed/terms.ts";
 import { reproduction } from "./reproduce.ts";
 
 function matrixLine(conditions) {
   const meta = { arm: "bare", config: "bare", task: "greet", rep: 1, conditions };
   const dataset = { table: null, rehearsal: false, tag: null, runs: [{ stored: { meta } }] };
-  return reproduction(dataset, unregisteredDesign("bare"))[1];
+  return reproduction(dataset, unregisteredTerms("bare"))[1];
 }
 
 const MATRIX = "flowbench matrix reproduce.txt";

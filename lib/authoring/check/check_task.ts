@@ -40,7 +40,7 @@ function failedIds({ hidden }: Pick<SolutionScore, "hidden">): string[] {
 }
 
 /** Why a solution that should pass does not; null if it passes at every milestone. */
-function failureOf({ all }: SolutionScore, task: Task): string | null {
+function whyNotPassing({ all }: SolutionScore, task: Task): string | null {
   const index = all.findIndex(({ passed }) => !passed);
   if (index < 0) return null;
   const scored = all[index];
@@ -66,7 +66,7 @@ async function checkReference(task: Task, score: Scorer): Promise<Conclusion> {
   }
   for (let run = 1;; run++) {
     const scored = await score(referencePatches(task));
-    const failure = failureOf(scored, task);
+    const failure = whyNotPassing(scored, task);
     if (failure) {
       const how = run > 1 ? `flaky: it passed, then failed run ${run}` : "fails";
       return { result: "failed", text: `${how}: ${failure}` };
@@ -141,7 +141,7 @@ async function checkSolution(
   const metrics = Object.entries(solution.trust).map(([metric, value]) => `${metric} ${value}`);
   const scored = await score(solutionPatches(task, solution), metrics.length > 0);
   if (solution.fails.length === 0 && metrics.length === 0) {
-    const failure = failureOf(scored, task);
+    const failure = whyNotPassing(scored, task);
     return failure
       ? { result: "failed", text: `is meant to pass, but has ${failure}` }
       : { result: "ok", text: "passes" };

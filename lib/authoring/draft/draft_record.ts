@@ -4,6 +4,7 @@ import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import type { Asker, Question, Reply } from "../../run/questions/asker.ts";
+import { outPath } from "../../store/out_folder.ts";
 import { readStored } from "../../store/stored_json.ts";
 import { exists, remove, writeAtomic, writeJson } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
@@ -19,7 +20,7 @@ export class DraftRecord {
   #folder: string | null;
 
   constructor({ out, rehearsal }: Campaign, private asker: Asker) {
-    this.#folder = rehearsal ? null : join(out, "drafts", ".paid");
+    this.#folder = rehearsal ? null : join(outPath(out, "drafts"), ".paid");
   }
 
   /** Whether this agent and model wrote these texts for the task's oracle as it is. */

@@ -4,6 +4,7 @@ import { parseBrief } from "../../bench/brief.ts";
 import type { Task } from "../../bench/task.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import { Asker, type Question } from "../../run/questions/asker.ts";
+import { outPath } from "../../store/out_folder.ts";
 import { copyFiles, exists } from "../../system/files.ts";
 import { withFolderLock } from "../../system/lock.ts";
 import { announce } from "../../system/progress.ts";
@@ -12,8 +13,8 @@ import { writeTogether } from "../../system/write_together.ts";
 import { type ChangedCode, codeOfTask } from "../fairness/changed_code.ts";
 import { briefText } from "../fairness/drafts.ts";
 import { interfaceOf, interfaceSection } from "../fairness/interface.ts";
-import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
 import { withoutPointers } from "../fairness/pointers.ts";
+import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
 import { type Draft, draftQuestion, wantedFacts } from "./draft_question.ts";
 import { DraftRecord, type Texts } from "./draft_record.ts";
 
@@ -81,7 +82,7 @@ function review(draft: Draft, { task, code }: { task: Task; code: ChangedCode })
 /** A rehearsal leaves the bench alone. Otherwise the texts that are replaced are kept. */
 async function store(texts: Texts, task: Task, { out, rehearsal }: Campaign): Promise<string> {
   const paths = pathsOf(task);
-  const aside = join(out, "drafts", new Date().toISOString().replaceAll(":", "-"));
+  const aside = join(outPath(out, "drafts"), new Date().toISOString().replaceAll(":", "-"));
   const root = rehearsal ? aside : task.root;
   if (!rehearsal) {
     copyFiles(root, aside, Object.values(paths).filter((path) => exists(join(root, path))));

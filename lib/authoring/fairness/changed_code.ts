@@ -14,7 +14,7 @@ export interface ParsedFile extends Outline {
   code: string;
 }
 
-export interface ChangedFile {
+export interface ParsedChange {
   path: string;
   before: ParsedFile;
   after: ParsedFile;
@@ -22,8 +22,8 @@ export interface ChangedFile {
 
 /** The code that a change writes, parsed on both sides. */
 export interface ChangedCode {
-  sources: ChangedFile[];
-  tests: ChangedFile[];
+  sources: ParsedChange[];
+  tests: ParsedChange[];
   /** The words of the changed source that no file or path of the base holds. */
   newWords: Set<string>;
 }
@@ -43,7 +43,7 @@ async function parse(path: string, code: string): Promise<ParsedFile> {
 }
 
 /** One side of a source file that also holds tests, as Rust's do. */
-function sideOf(file: ChangedFile, side: "source" | "tests"): ChangedFile {
+function sideOf(file: ParsedChange, side: "source" | "tests"): ParsedChange {
   const part = ({ code, ...outline }: ParsedFile): ParsedFile => {
     const isTest = (span: Span): boolean => outline.inlineTests.some((test) => liesIn(span, test));
     const kept = partOf(outline, (span) => isTest(span) === (side === "tests"));
@@ -58,7 +58,7 @@ export function wordsOf({ names, strings }: Outline): string[] {
 }
 
 async function absentWords(
-  sources: readonly ChangedFile[],
+  sources: readonly ParsedChange[],
   { gitDir, base }: { gitDir: string; base: string },
 ): Promise<Set<string>> {
   const { paths } = await treeAt(gitDir, base);

@@ -4,7 +4,7 @@ import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { splitCase } from "../../languages/test_names.ts";
 import { groupBy } from "../../system/group_by.ts";
 import type { DraftRequirement } from "../trial/test_outcomes.ts";
-import type { ChangedCode, ChangedFile } from "./changed_code.ts";
+import type { ChangedCode, ParsedChange } from "./changed_code.ts";
 import { linesHeldBy } from "./leaks.ts";
 import { withoutPointers } from "./pointers.ts";
 import { newPrivateNames } from "./private_names.ts";
@@ -32,7 +32,7 @@ function testWithTables(name: string, file: Outline): Span[] {
 }
 
 /** What a test's author says of it, in its doc string and its comments. */
-function notesOn(name: string, { after }: ChangedFile): string[] {
+function notesOn(name: string, { after }: ParsedChange): string[] {
   const comments = spansIn(after.comments, blocksNamed(after, name));
   const notes = comments.map(({ text }) => commentText(text)).join("\n").split(/\n\s*\n/);
   return notes.map((note) => withoutPointers(note).replace(/\s+/g, " "));
@@ -42,7 +42,7 @@ function notesOn(name: string, { after }: ChangedFile): string[] {
  * The texts that a test puts in and expects, since its name may be no more than `option_04`.
  * Those of one line stay together. The lines that the test had before are in the repo already.
  */
-function examplesIn(name: string, { before, after }: ChangedFile): string[] {
+function examplesIn(name: string, { before, after }: ParsedChange): string[] {
   const oldCode = testWithTables(name, before).map(({ text }) => text).join("\n");
   const lineStart = ({ from }: Span): number => after.code.lastIndexOf("\n", from) + 1;
   const isNew = (span: Span): boolean =>

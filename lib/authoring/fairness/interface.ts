@@ -1,7 +1,7 @@
 // What the hidden tests need and nobody could guess.
 import { type Declaration, liesIn, type Span } from "../../languages/outline/outline.ts";
 import { isChosenName, wordsIn } from "../../languages/outline/read_outline.ts";
-import { type ChangedCode, type ChangedFile, wordsOf } from "./changed_code.ts";
+import { type ChangedCode, type ParsedChange, wordsOf } from "./changed_code.ts";
 import { type Message, neededMessages } from "./messages.ts";
 import { newPrivateNames } from "./private_names.ts";
 import { editedPart, stringsOf, takenNames } from "./test_code.ts";
@@ -64,7 +64,7 @@ function neededDeclarations(code: ChangedCode, used: Set<string>): NeededDeclara
   return changed.filter((declaration) => needed.has(declaration));
 }
 
-function neededErrors(sources: readonly ChangedFile[], used: Set<string>): Interface["errors"] {
+function neededErrors(sources: readonly ParsedChange[], used: Set<string>): Interface["errors"] {
   const errors = new Map<string, string | undefined>();
   for (const { before, after } of sources) {
     const statement = (code: string, { from, to }: Span): string => code.slice(from, to);

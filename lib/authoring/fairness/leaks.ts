@@ -1,7 +1,7 @@
 // Finds where a prompt or a brief gives the solution away.
 import { liesIn, type Span } from "../../languages/outline/outline.ts";
 import { isChosenName, wordsIn } from "../../languages/outline/read_outline.ts";
-import type { ChangedCode, ChangedFile } from "./changed_code.ts";
+import type { ChangedCode, ParsedChange } from "./changed_code.ts";
 import { editedPart } from "./test_code.ts";
 
 /** A line with fewer tokens, such as `return None`, could be in any text. */
@@ -12,7 +12,7 @@ function squeezed(code: string): string {
 }
 
 /** The lines that a change adds, with their comments and signatures blanked. */
-function addedLines({ before, after }: ChangedFile): Span[] {
+function addedLines({ before, after }: ParsedChange): Span[] {
   const characters = after.code.split("");
   const signatures = after.declarations.map(({ from, bodyFrom }) => ({ from, to: bodyFrom }));
   for (const { from, to } of [...after.comments, ...after.inlineTests, ...signatures]) {

@@ -1,5 +1,5 @@
 import { liesIn } from "../../languages/outline/outline.ts";
-import type { ChangedFile } from "./changed_code.ts";
+import type { ParsedChange } from "./changed_code.ts";
 
 /** A string of the solution that a test compares with. */
 export interface Message {
@@ -63,7 +63,7 @@ function withPlainPlaceholders(text: string): string {
 
 /** The strings that the change brings in, and that the tests' strings spell in whole or in part. */
 export function neededMessages(
-  sources: readonly ChangedFile[],
+  sources: readonly ParsedChange[],
   testStrings: readonly string[],
 ): Message[] {
   const tests = [

@@ -1,7 +1,7 @@
 import { liesIn, partOf } from "../../languages/outline/outline.ts";
 import { grammarOf, wordsIn } from "../../languages/outline/read_outline.ts";
 import type { TestResult } from "../../languages/results/test_identity.ts";
-import { type ChangedCode, type ChangedFile, wordsOf } from "./changed_code.ts";
+import { type ChangedCode, type ParsedChange, wordsOf } from "./changed_code.ts";
 import { blocksNamed, blocksOf, takenNames, wordsReached } from "./test_code.ts";
 
 /** The private names that a change brings in. Another right solution would choose others. */
@@ -26,7 +26,7 @@ export function newPrivateNames({ sources, tests, newWords }: ChangedCode): Set<
 }
 
 /** The names that a test file needs before any of its tests can run. */
-function namesToLoad({ path, after }: ChangedFile): string[] {
+function namesToLoad({ path, after }: ParsedChange): string[] {
   if (grammarOf(path)?.isCompiled) return takenNames(after);
   const values = new Set<unknown>(after.declarations.filter(({ kind }) => kind === "value"));
   const runLater = blocksOf(after).filter((block) => !values.has(block));

@@ -7,7 +7,7 @@ import {
   type Span,
 } from "../../languages/outline/outline.ts";
 import { wordsIn } from "../../languages/outline/read_outline.ts";
-import type { ChangedFile } from "./changed_code.ts";
+import type { ParsedChange } from "./changed_code.ts";
 
 /** A test, a helper or a table of cases. */
 export type Block = Span & { name: string };
@@ -57,7 +57,7 @@ export function stringsOf(part: Outline, file: Outline): string[] {
 }
 
 /** The part of a test file that the change adds or edits, by whole blocks. */
-export function editedPart({ before, after }: ChangedFile): Outline {
+export function editedPart({ before, after }: ParsedChange): Outline {
   const unchanged = blocksOf(after).filter(({ text }) => before.code.includes(text));
   const old = new Set([...before.names, ...before.strings].map(({ text }) => text));
   const blocks = blocksOf(after);

@@ -4,7 +4,7 @@ import type { Trees } from "../../languages/language.ts";
 import { liesIn, type Span } from "../../languages/outline/outline.ts";
 import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
-import type { ChangedCode, ChangedFile } from "./changed_code.ts";
+import type { ChangedCode, ParsedChange } from "./changed_code.ts";
 import { fullName } from "./interface.ts";
 import { paragraphsOf } from "./leaks.ts";
 import { withoutPointers } from "./pointers.ts";
@@ -56,7 +56,7 @@ export function commentText(comment: string): string {
 }
 
 /** The new lines of the doc strings and doc comments of public declarations. */
-function addedDocComments({ before, after }: ChangedFile): WrittenWords["documentation"] {
+function addedDocComments({ before, after }: ParsedChange): WrittenWords["documentation"] {
   const linesOf = (text: string): string[] => commentText(text).split("\n");
   const old = new Set(before.comments.flatMap(({ text }) => linesOf(text)));
   const isBlank = (from: number, to: number): boolean =>

@@ -1,28 +1,15 @@
 import { basename, join } from "@std/path";
 import { BENCH_FILE, benchFiles } from "../../bench/bench.ts";
 import { embeddedBenchRoot } from "../../bench/embedded.ts";
+import { OUT_FILES } from "../../store/out_folder.ts";
 import { UsageError } from "../../system/errors.ts";
-import {
-  copyFiles,
-  exists,
-  isFolder,
-  readTextIfAny,
-  realPath,
-  writeAtomic,
-} from "../../system/files.ts";
+import { copyFiles, exists, isFolder, readTextIfAny, realPath, writeAtomic } from "../../system/files.ts";
 import { schemaFiles } from "./json_schemas.ts";
 
+const { runs, work, rehearsal, drafts, questions, ablate, table, log, validation } = OUT_FILES;
 const IGNORED = [
-  "/runs/",
-  "/work/",
-  "/rehearsal/",
-  "/drafts/",
-  "/questions.jsonl",
-  "/ablate/",
-  "/results.*",
-  "/runs.csv",
-  "/matrix.log",
-  "/validation.log",
+  ...[runs, work, rehearsal, drafts].map((folder) => `/${folder}/`),
+  ...[questions, `${ablate}/`, "results.*", table, log, validation].map((name) => `/${name}`),
 ];
 
 const CONFIGS =

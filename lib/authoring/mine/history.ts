@@ -16,7 +16,7 @@ export interface History {
   tip: string;
 }
 
-export interface Commit {
+export interface LogEntry {
   id: string;
   parents: string[];
   subject: string;
@@ -52,7 +52,7 @@ export async function openHistory(
 }
 
 /** The commits of the main line, newest first. A merge stands for all that it brought. */
-export async function* firstParents({ folder, tip }: History): AsyncGenerator<Commit> {
+export async function* firstParents({ folder, tip }: History): AsyncGenerator<LogEntry> {
   let next: string | undefined = tip;
   while (next) {
     const args = ["rev-list", "--first-parent", `-n${PAGE}`, "--format=%H %P%x00%s", next, "--"];
@@ -68,7 +68,7 @@ export async function* firstParents({ folder, tip }: History): AsyncGenerator<Co
 }
 
 /** How many other branches were merged into the branch that a commit merges. */
-export async function branchesWithin({ folder }: History, { parents }: Commit): Promise<number> {
+export async function branchesWithin({ folder }: History, { parents }: LogEntry): Promise<number> {
   const [base, ...merged] = parents;
   if (merged.length === 0) return 0;
   const args = ["rev-list", "--parents", `-n${PAGE}`, ...merged, `^${base}`, "--"];

@@ -8,7 +8,7 @@ import { discardHalfTasks } from "../add/publish_task.ts";
 import { recordCheck } from "../../store/checked.ts";
 import { Refusal } from "../refusal.ts";
 import { SharedWork } from "../trial/shared_work.ts";
-import { type Commit, firstParents, type History } from "./history.ts";
+import { firstParents, type History, type LogEntry } from "./history.ts";
 import { isBuildFailure, REASONS, type Rejection } from "./reasons.ts";
 import { MiningRecord } from "./record.ts";
 import { type Criteria, screen } from "./screen.ts";
@@ -63,7 +63,7 @@ export function isTask(outcome: Outcome): outcome is MinedTask {
   return "name" in outcome;
 }
 
-function taskName({ name }: History, { id }: Commit): string {
+function taskName({ name }: History, { id }: LogEntry): string {
   const words = name.normalize().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
   return `${words.join("-").slice(0, 40)}-${id.slice(0, 8)}`;
 }
@@ -145,7 +145,7 @@ export class Miner {
     return this.#failuresInARow >= this.#patience() ? "cannot_build" : null;
   }
 
-  async #lookAt(commit: Commit): Promise<void> {
+  async #lookAt(commit: LogEntry): Promise<void> {
     const { history, build, retry } = this.#request;
     const place = this.outcomes.push(undefined) - 1;
     const about = { commit: commit.id, subject: commit.subject };
@@ -180,7 +180,7 @@ export class Miner {
     if (build === "fails") this.#failuresInARow++;
   }
 
-  async #build(commit: Commit): Promise<Outcome> {
+  async #build(commit: LogEntry): Promise<Outcome> {
     const { history, build } = this.#request;
     const name = taskName(history, commit);
     const about = { commit: commit.id, subject: commit.subject };
@@ -217,7 +217,7 @@ export class Miner {
   }
 
   /** A failure that may be this machine's is not held against the commit. */
-  #remember(commit: Commit, rejection: Rejection): void {
+  #remember(commit: LogEntry, rejection: Rejection): void {
     if (REASONS[rejection.reason].build === "works") this.#hasBuilt = true;
     if (this.#hasBuilt && rejection.reason !== "error") {
       this.record.keepRejection(commit.id, rejection);

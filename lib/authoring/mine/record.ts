@@ -1,9 +1,8 @@
 import { join } from "@std/path";
 import type { Bench } from "../../bench/bench.ts";
-import { readJsonc } from "../../bench/jsonc_file.ts";
 import type { Task } from "../../bench/task.ts";
-import { type Entry, RECORD_FILE, recordSchema } from "../../store/mined.ts";
-import { exists, readTextIfAny, writeJson } from "../../system/files.ts";
+import { loadMined, type MinedCommit, saveMined } from "../../store/mined.ts";
+import { readTextIfAny } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
 import { originOf } from "../add/origin.ts";
 import { type Reason, REASONS, type Rejection } from "./reasons.ts";
@@ -14,14 +13,14 @@ function textsOf({ hashes }: Task): string {
 
 /** What came of each commit that was built, so that none is built twice. */
 export class MiningRecord {
-  readonly #path: string;
-  readonly #commits: Record<string, Entry>;
+  readonly #root: string;
+  readonly #commits: Record<string, MinedCommit>;
   /** By commit. A task that was renamed, or made by `task add`, is among them. */
   readonly #tasks = new Map<string, string>();
 
   constructor(bench: Bench, readonly options: string) {
-    this.#path = join(bench.root, RECORD_FILE);
-    this.#commits = exists(this.#path) ? readJsonc(this.#path, recordSchema).commits : {};
+    this.#root = bench.root;
+    this.#commits = loadMined(bench.root);
     for (const name of bench.taskNames) {
       const commit = originOf(readTextIfAny(join(bench.root, "tasks", `${name}.jsonc`)) ?? "");
       if (commit) this.#tasks.set(commit, name);
@@ -56,8 +55,8 @@ export class MiningRecord {
     this.#keep(commit, { ...rejection, options: this.options });
   }
 
-  #keep(commit: string, entry: Entry): void {
+  #keep(commit: string, entry: MinedCommit): void {
     this.#commits[commit] = entry;
-    writeJson(this.#path, { format: 1, commits: this.#commits });
+    saveMined(this.#root, this.#commits);
   }
 }

@@ -4,7 +4,7 @@ import { changesBetween, type FileChange } from "../../system/git/diff.ts";
 import { readFileAt, type Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { linesOf, sourceEdits } from "../change/edits.ts";
-import { AS_USER, branchesWithin, type Commit, type History } from "./history.ts";
+import { AS_USER, branchesWithin, type History, type LogEntry } from "./history.ts";
 import type { Rejection } from "./reasons.ts";
 
 export interface Criteria {
@@ -21,7 +21,7 @@ const MOST_BRANCHES = 1;
 /** It reads only the changed files, since a partial clone would fetch each one that is listed. */
 async function hasInlineChanges(
   { folder }: History,
-  { id, parents }: Commit,
+  { id, parents }: LogEntry,
   edits: readonly FileChange[],
 ): Promise<boolean> {
   const sideAt = (commit: string, side: "oldMode" | "mode"): Tree => {
@@ -37,7 +37,7 @@ async function hasInlineChanges(
 /** Why a commit is not worth building, going by its diff alone. Null if it is. */
 export async function screen(
   history: History,
-  commit: Commit,
+  commit: LogEntry,
   { maxLines, paths, testFiles }: Criteria,
 ): Promise<Rejection | null> {
   const [base] = commit.parents;

@@ -1,12 +1,13 @@
-import { count } from "../../system/collections.ts";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_runs.ts";
-import type { RunSpec } from "../../run/plan/plan_run.ts";
+import { type RunSpec, setupOf } from "../../run/plan/plan_run.ts";
+import { remainderOf } from "../../run/setup/leave_out.ts";
 import type { Part } from "../../run/setup/parts.ts";
-import { StoredRun } from "../../store/stored_run.ts";
 import { meanOfKnown } from "../../stats/summary.ts";
+import { StoredRun } from "../../store/stored_run.ts";
+import { count } from "../../system/collections.ts";
 import { hashValue } from "../../system/hash.ts";
-import type { StandingBytes } from "./standing_bytes.ts";
+import { measureStandingBytes, type StandingBytes } from "./standing_bytes.ts";
 import { readRunRecord, type RunRecord, usdPerStandingByte, useOf } from "./usage.ts";
 
 /** One part, with the keys of `--json`. What was not measured is null. */
@@ -90,5 +91,20 @@ export function inventoryOf(
     request_bytes: bytes?.request ?? null,
     parts,
     never_fired: parts.filter(({ fired }) => fired === 0).map(({ part }) => part),
+  };
+}
+
+/** Measures the parts once. The function that it returns reads the runs in `folders` afresh. */
+export async function inventoryReader(
+  spec: RunSpec,
+  folders: string[],
+  signal: AbortSignal,
+): Promise<() => Inventory> {
+  const listed = await remainderOf(setupOf(spec));
+  const parts = listed.parts.filter(({ kind, removable }) => removable || kind !== "stage");
+  const bytes = await measureStandingBytes(spec, parts, signal);
+  return () => {
+    const runs = folders.flatMap((folder) => runsOfConfig(spec, folder));
+    return inventoryOf(spec, { parts, bytes, runs });
   };
 }

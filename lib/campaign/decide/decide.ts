@@ -1,23 +1,38 @@
-import { countedPairs } from "../../analysis/sequential/reader.ts";
+// A decision from end to end: its terms, its pairs in lanes, and its verdict.
+
+import { dirname } from "@std/path";
+import { loadRuns } from "../../analysis/dataset/load_runs.ts";
+import type { ComparisonResult } from "../../analysis/design.ts";
+import { type Analysis, analyze } from "../../analysis/results.ts";
+import { countedPairs, isOpen, type Standing } from "../../analysis/sequential/reader.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import type { Terms } from "../../store/decisions.ts";
+import { loadRegistration } from "../../store/registration.ts";
+import { EXIT } from "../../system/errors.ts";
 import { type Job, planJobs } from "../jobs.ts";
-import { type Forecast, forecastOf } from "./forecast.ts";
-import { armsAsked, register, type Request, termsFor } from "./register.ts";
+import { BudgetError } from "../lanes.ts";
+import {
+  matrixExitCode,
+  type MatrixOptions,
+  type MatrixOutcome,
+  runMatrix,
+} from "../run_matrix.ts";
+import { type BudgetForecast, forecastOf } from "./forecast.ts";
+import { armsAsked, type DecisionRequest, register, termsFor } from "./register.ts";
 import { StoredPairs } from "./stored_pairs.ts";
 
 /** A decision that is ready to begin, or to go on. Nothing has been written for it yet. */
 export interface OpenDecision {
   campaign: Campaign;
-  request: Request;
+  request: DecisionRequest;
   terms: Terms;
   pairs: StoredPairs;
-  forecast: Forecast;
+  forecast: BudgetForecast;
 }
 
 export async function openDecision(
   campaign: Campaign,
-  request: Request,
+  request: DecisionRequest,
 ): Promise<OpenDecision> {
   const terms = await termsFor(campaign, request);
   const pairs = new StoredPairs(terms, campaign);
@@ -38,4 +53,51 @@ export async function nextJobs({ campaign, request, terms, pairs }: OpenDecision
   const jobs = await planJobs(campaign, entries);
   await register(campaign, terms, jobs);
   return jobs;
+}
+
+async function runPairs(decision: OpenDecision, options: MatrixOptions): Promise<MatrixOutcome> {
+  const { campaign, pairs } = decision;
+  while (true) {
+    const planned = pairs.plannedPairs;
+    const matrix = await runMatrix(campaign, pairs.scheduleFor(await nextJobs(decision)), options);
+    pairs.catchUp();
+    // Without a longer plan, the lanes gave up on a run, and another pass would not help.
+    const goesOn = pairs.open.length > 0 && pairs.plannedPairs > planned;
+    if (matrix.halted || !goesOn) return matrix;
+  }
+}
+
+/** The end of the budget is a decision's own way to end, so it is no fault. */
+export function decisionExitCode(
+  standings: readonly Standing[],
+  matrix: Pick<MatrixOutcome, "halted" | "status">,
+): number {
+  if (matrix.halted?.exitCode === EXIT.interrupted) return EXIT.interrupted;
+  if (standings.some(({ deadEnd }) => deadEnd !== null)) return EXIT.failed;
+  const hasEndedWell = !standings.some(isOpen) || matrix.halted instanceof BudgetError;
+  return hasEndedWell ? EXIT.done : matrixExitCode(matrix);
+}
+
+export interface DecisionOutcome {
+  /** Of its last stretch of pairs. */
+  matrix: MatrixOutcome;
+  /** Of the whole campaign. */
+  analysis: Analysis;
+  /** Its own, in the order of the candidates. */
+  comparisons: ComparisonResult[];
+  code: number;
+}
+
+/** Runs what is left of a decision, and reads its verdict from the stored runs. */
+export async function decide(
+  decision: OpenDecision,
+  options: MatrixOptions,
+): Promise<DecisionOutcome> {
+  const { campaign, terms, pairs } = decision;
+  const matrix = await runPairs(decision, options);
+  const registration = loadRegistration(campaign.rehearsal ? dirname(campaign.out) : campaign.out);
+  const analysis = analyze(loadRuns(campaign.out, campaign), { registration });
+  const comparisons = analysis.results.comparisons
+    .filter(({ decision }) => decision?.registered_at === terms.registered_at);
+  return { matrix, analysis, comparisons, code: decisionExitCode(pairs.standings, matrix) };
 }

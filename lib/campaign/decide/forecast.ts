@@ -6,7 +6,7 @@ import { armsIn, type Terms } from "../../store/decisions.ts";
 import { campaignSpend } from "../spend.ts";
 
 /** What a budget can decide, with the keys of `--json`. */
-export interface Forecast {
+export interface BudgetForecast {
   /** What the campaign has spent already, which counts against the budget. */
   usd_spent: number;
   usd_left: number;
@@ -21,7 +21,7 @@ export function forecastOf(
   campaign: Campaign,
   terms: Terms,
   known: { budgetUsd: number; pairsRead: number },
-): Forecast {
+): BudgetForecast {
   const { out, settings, usdPerRun } = campaign;
   const { earlier } = historyOf(out, campaign);
   const spent = campaignSpend(campaign, settings.prices);

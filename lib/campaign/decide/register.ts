@@ -1,4 +1,3 @@
-import { join } from "@std/path";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_runs.ts";
 import { changedInputs, inputsOfMatrix, inputsOfRun } from "../../analysis/frozen_inputs.ts";
@@ -15,9 +14,9 @@ import {
   loadTerms,
   saveTerms,
   type Terms,
-  TERMS_FILE,
 } from "../../store/decisions.ts";
 import { withRunsLock } from "../../store/lease.ts";
+import { outPath } from "../../store/out_folder.ts";
 import { RunIndex } from "../../store/run_index.ts";
 import { distinct } from "../../system/collections.ts";
 import { UsageError } from "../../system/errors.ts";
@@ -27,7 +26,7 @@ import { readFolderState } from "../folder_state.ts";
 import { type Job, refuseOtherConditions } from "../jobs.ts";
 
 /** What a command line asks. What it leaves out is as registered, or else the default. */
-export interface Request {
+export interface DecisionRequest {
   /** The baseline first. */
   configs: Config[];
   budgetUsd: number;
@@ -43,7 +42,10 @@ export interface Request {
 export const DEFAULT_GAP = 0.15;
 const START_ANEW = "For a new decision, use another --tag or --out.";
 
-export function armsAsked(campaign: Campaign, { configs }: Pick<Request, "configs">): string[] {
+export function armsAsked(
+  campaign: Campaign,
+  { configs }: Pick<DecisionRequest, "configs">,
+): string[] {
   const arms = configs.map((config) => armOf(config, campaign).arm);
   const repeated = arms.find((arm, index) => arms.indexOf(arm) !== index);
   if (repeated === undefined) return arms;
@@ -64,24 +66,23 @@ export function registeredTerms(campaign: Campaign, arms: readonly string[]): Te
   );
 }
 
-function changedChoices(terms: Terms, request: Request, candidates: string[]): string[] {
+function changedChoices(terms: Terms, request: DecisionRequest, candidates: string[]): string[] {
   const { tasks = terms.tasks, goal = terms.goal, gap = terms.gap, seed = terms.seed } = request;
   const { saving = terms.saving, fresh } = request;
-  const beganFresh = terms.fresh ?? Object.hasOwn(terms.skipped_reps, terms.baseline);
   return [
     !sameNames(candidates, terms.candidates) && `the candidates ${listed(terms.candidates)}`,
     !sameNames(tasks, terms.tasks) && `the tasks ${listed(terms.tasks)}`,
     goal !== terms.goal && `the goal ${terms.goal}`,
     gap !== terms.gap && `a gap of ${percent(terms.gap)}`,
     saving !== terms.saving && `a saving of ${percent(terms.saving)}`,
-    Boolean(fresh) && !beganFresh && "no --fresh",
+    Boolean(fresh) && !terms.fresh && "no --fresh",
     seed !== terms.seed && `the seed ${terms.seed}`,
   ].filter((change) => change !== false);
 }
 
 export function inputsOf(
   campaign: Campaign,
-  { configs }: Request,
+  { configs }: DecisionRequest,
   tasks: readonly string[],
 ): ReturnType<typeof inputsOfMatrix> {
   const cells = configs.flatMap(({ name }) => tasks.map((task) => ({ config: name, task })));
@@ -89,8 +90,12 @@ export function inputsOf(
 }
 
 /** Throws unless the command line asks for this decision, and the bench still has its tasks. */
-export function requireSameChoices(campaign: Campaign, request: Request, terms: Terms): void {
-  const path = join(campaign.out, TERMS_FILE);
+export function requireSameChoices(
+  campaign: Campaign,
+  request: DecisionRequest,
+  terms: Terms,
+): void {
+  const path = outPath(campaign.out, "decisions");
   const choices = changedChoices(terms, request, armsAsked(campaign, request).slice(1));
   if (choices.length > 0) {
     throw new UsageError(
@@ -108,18 +113,18 @@ export function requireSameChoices(campaign: Campaign, request: Request, terms: 
 
 async function requireSameInputs(
   campaign: Campaign,
-  request: Request,
+  request: DecisionRequest,
   terms: Terms,
 ): Promise<void> {
   const changes = changedInputs(terms.inputs, await inputsOf(campaign, request, terms.tasks));
   if (changes.length === 0) return;
-  const path = join(campaign.out, TERMS_FILE);
+  const path = outPath(campaign.out, "decisions");
   const beganOpen = terms.inputs.configs?.[terms.baseline]?.network === "open";
   const wayOut = beganOpen && campaign.network.network ? TO_STAY_OPEN : "Undo that to go on.";
   throw new UsageError(`${path}: ${listed(changes, 3)}. ${wayOut} ${START_ANEW}`);
 }
 
-function announceUnusedTasks({ bench }: Campaign, request: Request, terms: Terms): void {
+function announceUnusedTasks({ bench }: Campaign, request: DecisionRequest, terms: Terms): void {
   const unused = bench.taskNames.filter((task) => !terms.tasks.includes(task));
   if (request.tasks || unused.length === 0) return;
   announce(
@@ -165,7 +170,7 @@ function requireReusableBaseline(campaign: Campaign, terms: Terms): void {
   );
 }
 
-async function newTerms(campaign: Campaign, request: Request): Promise<Terms> {
+async function newTerms(campaign: Campaign, request: DecisionRequest): Promise<Terms> {
   const { bench } = campaign;
   const [baseline, ...candidates] = armsAsked(campaign, request);
   // With no task at all, `task` throws the error that says how to make one.
@@ -187,7 +192,7 @@ async function newTerms(campaign: Campaign, request: Request): Promise<Terms> {
 }
 
 /** The registered terms, once they are seen to hold still, or else new ones. It writes nothing. */
-export async function termsFor(campaign: Campaign, request: Request): Promise<Terms> {
+export async function termsFor(campaign: Campaign, request: DecisionRequest): Promise<Terms> {
   const registered = registeredTerms(campaign, armsAsked(campaign, request));
   if (registered === undefined) return await newTerms(campaign, request);
   requireSameChoices(campaign, request, registered);

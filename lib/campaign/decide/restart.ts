@@ -15,9 +15,9 @@ import { type IndexedRun, RunIndex } from "../../store/run_index.ts";
 import { announce } from "../../system/progress.ts";
 import {
   armsAsked,
+  type DecisionRequest,
   inputsOf,
   registeredTerms,
-  type Request,
   requireSameChoices,
 } from "./register.ts";
 import { StoredPairs } from "./stored_pairs.ts";
@@ -29,7 +29,7 @@ interface Arm {
   runs: IndexedRun[];
 }
 
-function armsWithRuns(campaign: Campaign, request: Request, terms: Terms): Arm[] {
+function armsWithRuns(campaign: Campaign, request: DecisionRequest, terms: Terms): Arm[] {
   const made = [...new RunIndex(campaign.out).current().values()]
     .filter(({ meta }) => (meta.retags[0] ? meta.retags[0].from : meta.tag) === campaign.tag)
     .filter(({ meta }) => terms.tasks.includes(meta.task))
@@ -75,7 +75,10 @@ async function setRunsAside({ name }: Arm, { out, tag }: Campaign): Promise<void
 }
 
 /** It does nothing if anything else has changed too. That is refused when the decision is opened. */
-export async function restartMendedArms(campaign: Campaign, request: Request): Promise<void> {
+export async function restartMendedArms(
+  campaign: Campaign,
+  request: DecisionRequest,
+): Promise<void> {
   const terms = registeredTerms(campaign, armsAsked(campaign, request));
   if (terms === undefined) return;
   requireSameChoices(campaign, request, terms);

@@ -12,7 +12,7 @@ import { git } from "../../system/git/git.ts";
 import { changedPaths, treeAt } from "../../system/git/tree.ts";
 import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
 
-export interface ChangedFile {
+export interface ShownFile {
   path: string;
   isTest: boolean;
   /** The lines of its diff, each led by `+`, `-`, a space or `@@`. */
@@ -20,15 +20,15 @@ export interface ChangedFile {
 }
 
 /** The source and test files of a diff. Plans, notes and stray files would give a workflow away. */
-export type Change = ChangedFile[];
+export type ShownChange = ShownFile[];
 
 /** What the judge is told of a task, and how to read a diff of it. */
 export interface Subject {
   task: string;
   request: string;
   /** Empty if the task has none. */
-  reference: Change;
-  changeIn(diff: string): Change;
+  reference: ShownChange;
+  changeIn(diff: string): ShownChange;
 }
 
 /** Line numbers tell the judge nothing, and those of a planted copy would not add up. */
@@ -48,7 +48,7 @@ export async function subjectOf(task: Task): Promise<Subject> {
     source: task.source,
     isTest: await testsInWork(task, trees),
   });
-  const changeIn = (diff: string): Change =>
+  const changeIn = (diff: string): ShownChange =>
     readPatch(diff)
       // A workflow keeps its own things in dot-folders.
       .filter(({ path }) => !path.startsWith(".") && ["source", "test"].includes(roleOf(path)))
@@ -63,11 +63,11 @@ export async function subjectOf(task: Task): Promise<Subject> {
   return { task: task.name, request, reference: changeIn(referenceDiff), changeIn };
 }
 
-export function textOf(change: Change): string {
+export function textOf(change: ShownChange): string {
   return change.map(({ path, lines }) => [`file: ${path}`, ...lines].join("\n")).join("\n\n");
 }
 
-export function changeOf({ stored }: Run, subject: Subject): Change {
+export function changeOf({ stored }: Run, subject: Subject): ShownChange {
   const { diff } = new StoredRun(stored!.folder, stored!.meta).whole.paths;
   const text = readTextIfAny(diff);
   if (text !== null) return subject.changeIn(text);

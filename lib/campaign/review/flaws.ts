@@ -2,11 +2,11 @@
 
 import { languageOf } from "../../languages/registry.ts";
 import { distinct } from "../../system/collections.ts";
-import type { Change, ChangedFile } from "./change.ts";
+import type { ShownChange, ShownFile } from "./change.ts";
 
 export interface Flaw {
   name: string;
-  apply(change: Change): Change;
+  apply(change: ShownChange): ShownChange;
 }
 
 /** A name of several words, such as `unpaidTotal` or `unpaid_total`. */
@@ -19,27 +19,27 @@ function isAdded(line: string): boolean {
   return line.startsWith("+");
 }
 
-function addedCode({ lines }: ChangedFile): string[] {
+function addedCode({ lines }: ShownFile): string[] {
   return lines.filter(isAdded).map((line) => line.slice(1)).filter((code) => code.trim() !== "");
 }
 
-function comment({ path }: ChangedFile, text: string): string {
+function comment({ path }: ShownFile, text: string): string {
   const mark = languageOf(path)?.lineComment ?? (HASH_COMMENTS.test(path) ? "#" : "//");
   return `+${mark} ${text}`;
 }
 
-function inSource(change: Change, rewrite: (file: ChangedFile) => string[]): Change {
+function inSource(change: ShownChange, rewrite: (file: ShownFile) => string[]): ShownChange {
   return change.map((file) => file.isTest ? file : { ...file, lines: rewrite(file) });
 }
 
-function withDeadCode(change: Change, heading: string): Change {
+function withDeadCode(change: ShownChange, heading: string): ShownChange {
   return inSource(change, (file) => {
     const copy = addedCode(file).map((code) => comment(file, code));
     return [...file.lines, comment(file, heading), ...copy];
   });
 }
 
-function withCopiedFiles(change: Change): Change {
+function withCopiedFiles(change: ShownChange): ShownChange {
   const copies = change.filter((file) => !file.isTest).map((file) => ({
     ...file,
     path: file.path.replace(/(\.\w+)?$/, "_backup$1"),
@@ -48,7 +48,7 @@ function withCopiedFiles(change: Change): Change {
   return [...change, ...copies];
 }
 
-function withNoise(change: Change): Change {
+function withNoise(change: ShownChange): ShownChange {
   return inSource(change, (file) =>
     file.lines.flatMap((line) => {
       if (!isAdded(line) || line.slice(1).trim() === "") return [line];
@@ -57,7 +57,7 @@ function withNoise(change: Change): Change {
 }
 
 /** Renames what only the added lines mention, so that the change still fits the code round it. */
-function withObscureNames(change: Change): Change {
+function withObscureNames(change: ShownChange): ShownChange {
   const lines = change.flatMap((file) => file.lines);
   const namesIn = (some: string[]): string[] =>
     distinct(some.join("\n").match(COMPOUND_NAME) ?? []);
@@ -70,7 +70,7 @@ function withObscureNames(change: Change): Change {
   }));
 }
 
-function crammed(change: Change): Change {
+function crammed(change: ShownChange): ShownChange {
   return inSource(change, (file) => {
     const lines: string[] = [];
     let joined = 0;
@@ -84,7 +84,7 @@ function crammed(change: Change): Change {
 }
 
 /** Only the first added line of each source file stays. */
-function unfinished(change: Change): Change {
+function unfinished(change: ShownChange): ShownChange {
   return inSource(change, (file) => {
     const first = file.lines.findIndex(isAdded);
     return file.lines.filter((line, index) => !isAdded(line) || index === first);

@@ -1,12 +1,11 @@
-import { join } from "@std/path";
 import { ownCommand } from "../../bench/embedded.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import { withRunsLock } from "../../store/lease.ts";
 import { recordPlan } from "../../store/matrix_plan.ts";
-import { liveFolder } from "../../store/out_folder.ts";
+import { outPath } from "../../store/out_folder.ts";
+import { saveArray } from "../../store/slurm_array.ts";
 import { BlockedError } from "../../system/errors.ts";
-import { makeFolder, writeJson } from "../../system/files.ts";
-import { hashValue } from "../../system/hash.ts";
+import { makeFolder } from "../../system/files.ts";
 import { which } from "../../system/places.ts";
 import { lastLines, runTool } from "../../system/shell.ts";
 import { shellQuote } from "../../system/text.ts";
@@ -55,11 +54,9 @@ export async function submitArray(
   const { out, settings } = campaign;
   const plan = planOf(jobs, campaign);
   const open = await openMatrix(out, jobs, plan);
-  const summary = { submitted: open.length, total: jobs.length, logs: join(out, "slurm") };
+  const summary = { submitted: open.length, total: jobs.length, logs: outPath(out, "slurmLogs") };
   if (open.length === 0) return { slurm_job: null, ...summary };
-  const submission = submissionOf(open);
-  const path = join(liveFolder(out), `slurm-${hashValue(submission)}.json`);
-  await withRunsLock(out, () => writeJson(path, submission));
+  const path = await withRunsLock(out, () => saveArray(out, submissionOf(open)));
   const options = [
     `--array=0-${open.length - 1}%${settings.jobs}`,
     `--output=${makeFolder(summary.logs).replaceAll("%", "%%")}/%A_%a.log`,

@@ -3,19 +3,18 @@ import type { Campaign } from "../../run/plan/campaign.ts";
 import { poIn } from "../../run/plan/product_owner.ts";
 import { conditionDifferences } from "../../store/identity.ts";
 import { FORMAT } from "../../store/meta.ts";
-import { type Submission, submissionSchema } from "../../store/slurm_array.ts";
-import { readStored } from "../../store/stored_json.ts";
+import { loadArray, type SlurmArray } from "../../store/slurm_array.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import { type Job, planJobs } from "../jobs.ts";
 
 export interface Element {
-  run: Submission["runs"][number];
+  run: SlurmArray["runs"][number];
   /** The submission's executables that exist on this node. */
   executables: Record<string, string>;
 }
 
-export function submissionOf(jobs: readonly Job[]): Submission {
+export function submissionOf(jobs: readonly Job[]): SlurmArray {
   // A config's own command is in the bench, and may differ from one config to the next.
   const roles = jobs.flatMap(({ spec }) => [spec.worker, spec.po]).filter(({ agent }) =>
     agent !== OWN_COMMAND
@@ -36,7 +35,7 @@ export function submissionOf(jobs: readonly Job[]): Submission {
 
 /** This process's part of the submission at `path`. */
 export function readElement(path: string): Element {
-  const submission = readStored(path, submissionSchema);
+  const submission = loadArray(path);
   if (submission === null) {
     throw new UsageError(`${path} is missing. Put --out on a folder that all nodes share.`);
   }
@@ -51,9 +50,7 @@ export function readElement(path: string): Element {
 }
 
 export async function planElement(campaign: Campaign, { run }: Element): Promise<Job> {
-  // A submission with no shell mode keeps none, even if none of its runs is stored yet.
-  const shell = run.conditions.shell === undefined ? "unrecorded" : campaign.shell;
-  const [job] = await planJobs({ ...campaign, shell, po: poIn(run) }, [run]);
+  const [job] = await planJobs({ ...campaign, po: poIn(run) }, [run]);
   const differences = conditionDifferences(run.conditions, job.spec.conditions);
   if (differences.length === 0) return job;
   throw new UsageError(

@@ -4,14 +4,14 @@ import { readPatch } from "../../system/git/diff.ts";
 import { git } from "../../system/git/git.ts";
 import { REDACTED } from "../../system/secrets.ts";
 import type { Submission } from "../../workspace/solutions.ts";
-import { overwritesFor, type Work } from "../copy/overwrites.ts";
+import { overwritesFor, type ScoredSnapshot } from "../copy/overwrites.ts";
 import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
 import { missingProgram } from "./run_check.ts";
 
 const MOST_NAMED = 10;
 
 /** The files in which the oracle or the typecheck undid a change to what steers it. */
-async function undoneConfig(work: Work): Promise<string[]> {
+async function undoneConfig(work: ScoredSnapshot): Promise<string[]> {
   const { typecheck, milestones } = work.task;
   const specs = [...milestones.map(({ oracle }) => oracle), ...typecheck ? [typecheck] : []];
   const overwrites = await Promise.all(specs.map((spec) => overwritesFor(spec, work)));
@@ -21,7 +21,7 @@ async function undoneConfig(work: Work): Promise<string[]> {
 /**
  * Ignored files that the worker's new code refers to. Build output and notes are not among them.
  */
-async function ignoredSource({ submission, snapshot }: Work): Promise<string[]> {
+async function ignoredSource({ submission, snapshot }: ScoredSnapshot): Promise<string[]> {
   const { gitDir, base, ignored = [] } = submission;
   if (ignored.length === 0) return [];
   const lines = await addedCode({ gitDir, base, snapshot });

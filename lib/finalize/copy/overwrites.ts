@@ -34,7 +34,7 @@ export type Overwrite = Source & {
   steering?: boolean;
 };
 
-export interface Work {
+export interface ScoredSnapshot {
   task: Task;
   submission: Submission;
   snapshot: string;
@@ -70,7 +70,7 @@ async function textIn(tree: Tree, path: string): Promise<string | undefined> {
 
 /** The trees before and after the work, and the paths that it adds, changes or deletes. */
 export async function snapshotChange(
-  { submission: { gitDir, base: baseId }, snapshot }: Work,
+  { submission: { gitDir, base: baseId }, snapshot }: ScoredSnapshot,
 ): Promise<{ base: GitTree; result: GitTree; changed: string[] }> {
   const [base, result] = await Promise.all([treeAt(gitDir, baseId), treeAt(gitDir, snapshot)]);
   return { base, result, changed: changedPaths(base, result) };
@@ -79,7 +79,7 @@ export async function snapshotChange(
 /** What a check sees in place of the snapshot's own files. */
 export async function overwritesFor(
   spec: CheckSpec | OracleSpec,
-  work: Work,
+  work: ScoredSnapshot,
 ): Promise<Overwrite[]> {
   const { task } = work;
   const oracle: Partial<OracleSpec> = isOracle(spec) ? spec : {};
@@ -144,7 +144,7 @@ export async function overwritesFor(
  * Flags the worker's changes to a runner's config, if the oracle has no overlay. Only the suite
  * then runs the old tests, and it runs with that config, which could leave some out.
  */
-export async function ownConfigFlags(work: Work): Promise<string[]> {
+export async function ownConfigFlags(work: ScoredSnapshot): Promise<string[]> {
   const { suite, protect, milestones } = work.task;
   if (!suite || protect.length === 0 || milestones.some(({ oracle }) => oracle.overlay)) return [];
   const own = (await snapshotChange(work)).changed.filter(globMatcher(protect)).filter(isConfig);

@@ -4,7 +4,7 @@ import { globMatcher } from "../../system/globs.ts";
 import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { SetupError } from "../../workspace/install.ts";
-import { languagesOf, snapshotChange, type Work } from "./overwrites.ts";
+import { languagesOf, type ScoredSnapshot, snapshotChange } from "./overwrites.ts";
 import type { Scoring } from "./scoring_copy.ts";
 
 const NETWORK_FAULT =
@@ -20,7 +20,7 @@ export interface SnapshotDependencies {
 }
 
 /** The task's set-up, extended to install the dependencies that the worker added. */
-async function extendedSetup(work: Work): Promise<SetupSpec | undefined> {
+async function extendedSetup(work: ScoredSnapshot): Promise<SetupSpec | undefined> {
   const { task } = work;
   const { changed, ...trees } = await snapshotChange(work);
   let setup = task.setup;

@@ -1,6 +1,6 @@
 import type { Tree } from "../../system/git/tree.ts";
 import { type ConfigFiles, configGlobs } from "../config_files.ts";
-import type { Change } from "../language.ts";
+import type { TestedChange } from "../language.ts";
 import { fromTop, projectsAround, subtree } from "../project_folder.ts";
 import { withReporter } from "../runner.ts";
 import type { SetupSpec, Toolchain } from "../toolchain.ts";
@@ -42,7 +42,7 @@ function setupOf(tree: Tree): SetupSpec {
 }
 
 /** For the module that holds the tests. */
-export function detect(change: Change): Promise<Toolchain | null> {
+export function detect(change: TestedChange): Promise<Toolchain | null> {
   const [folder] = projectsAround(change, ["go.mod"]);
   if (!folder) return Promise.resolve(null);
   return Promise.resolve(fromTop(folder, {

@@ -1,6 +1,6 @@
 import type { Tree } from "../../system/git/tree.ts";
 import { configGlobs } from "../config_files.ts";
-import type { Change } from "../language.ts";
+import type { TestedChange } from "../language.ts";
 import { changeIn, fromTop, projectsAround, subtree } from "../project_folder.ts";
 import type { Runner } from "../runner.ts";
 import type { TestRun, Toolchain } from "../toolchain.ts";
@@ -34,7 +34,7 @@ function directRun(steps: readonly string[], { runners }: Project): TestRun | un
 }
 
 /** By the test script, or else by those of the packages, or else by a runner that is installed. */
-async function reportingRun(change: Change, project: Project): Promise<TestRun | undefined> {
+async function reportingRun(change: TestedChange, project: Project): Promise<TestRun | undefined> {
   const { manifest } = project;
   const steps = stepsOf(manifest);
   const builds = steps.filter(isBuild);
@@ -71,7 +71,7 @@ async function rootAmong(folders: readonly string[], repo: Tree): Promise<string
   return nearestWithTests ?? folders.at(-1);
 }
 
-async function toolchainOf(change: Change, project: Project): Promise<Toolchain> {
+async function toolchainOf(change: TestedChange, project: Project): Promise<Toolchain> {
   const { base } = change;
   const { manifest } = project;
   const { install, ...manager } = await packageManager(base, manifest);
@@ -95,7 +95,7 @@ async function toolchainOf(change: Change, project: Project): Promise<Toolchain>
 
 /** For a repo with a package.json at its top, or in a folder above the tests. */
 export async function detect(
-  change: Change,
+  change: TestedChange,
   runners: readonly Runner[],
 ): Promise<Toolchain | null> {
   const root = await rootAmong(projectsAround(change, ["package.json"]), change.base);

@@ -2,7 +2,7 @@ import { dirname } from "@std/path";
 import type { Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { valueAt } from "../config_files.ts";
-import type { Change } from "../language.ts";
+import type { TestedChange } from "../language.ts";
 import { eachPackage, type PackageRun } from "../packages.ts";
 import { subtree, TOP } from "../project_folder.ts";
 import type { Runner } from "../runner.ts";
@@ -66,7 +66,7 @@ async function stepsBeforePackages(tree: Tree, manifest: Manifest): Promise<stri
  * `root` is the workspace's folder in the repo, and `change` is as seen from there.
  */
 export async function workspaceRun(
-  { base, tests = [] }: Change,
+  { base, tests = [] }: TestedChange,
   { manifest, root, runners }: { manifest: Manifest; root: string; runners: readonly Runner[] },
 ): Promise<TestRun | undefined> {
   const packages: PackageRun[] = [];

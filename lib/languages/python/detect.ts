@@ -5,7 +5,7 @@ import { tempRoot, which } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
 import { shellWord } from "../../system/text.ts";
 import { configGlobs } from "../config_files.ts";
-import type { Change, Trees } from "../language.ts";
+import type { TestedChange, Trees } from "../language.ts";
 import { changeIn, fromTop, projectsAround, TOP } from "../project_folder.ts";
 import { withReporter } from "../runner.ts";
 import type { SetupSpec, Toolchain } from "../toolchain.ts";
@@ -115,7 +115,7 @@ async function toolchainOf({ base, result }: Trees): Promise<Toolchain> {
 }
 
 /** For the project around the tests, or the uv workspace that it is a member of. */
-export async function detect(change: Change): Promise<Toolchain | null> {
+export async function detect(change: TestedChange): Promise<Toolchain | null> {
   const [workspace] = projectsAround(change, ["uv.lock"]);
   const [nearest = TOP] = projectsAround(change, ["pyproject.toml", "setup.py"]);
   const folder = workspace && which("uv") ? workspace : nearest;

@@ -1,6 +1,6 @@
 import type { Tree } from "../../system/git/tree.ts";
 import { type ConfigFiles, configGlobs, type KeyPath } from "../config_files.ts";
-import type { Change } from "../language.ts";
+import type { TestedChange } from "../language.ts";
 import { fromTop, projectsAround, subtree } from "../project_folder.ts";
 import { withReporter } from "../runner.ts";
 import type { SetupSpec, Toolchain } from "../toolchain.ts";
@@ -51,7 +51,7 @@ function toolchainOf(tree: Tree, testCommand: string): Toolchain {
 }
 
 /** For the workspace that holds the tests, or else their crate. */
-export async function detect(change: Change): Promise<Toolchain | null> {
+export async function detect(change: TestedChange): Promise<Toolchain | null> {
   const folders = projectsAround(change, ["Cargo.toml"]);
   for (const folder of folders) {
     const tree = subtree(change.base, folder);

@@ -1,7 +1,7 @@
 import {
   type Block,
   type Charts,
-  type Decision,
+  type DecisionCard,
   type FindingLine,
   type Findings,
   type Inline,
@@ -59,7 +59,7 @@ function folded(summary: string, content: Content): Markup {
   return markup`<details><summary>${summary}</summary>${content}</details>`;
 }
 
-function decisionCard({ tone, advice, reason, figures }: Decision): Markup {
+function decisionCard({ tone, advice, reason, figures }: DecisionCard): Markup {
   const boxes = figures.map(({ label, value, beside }) =>
     markup`<div><dt>${label}</dt><dd><b>${value}</b> ${beside}</dd></div>`
   );

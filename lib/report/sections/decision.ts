@@ -1,13 +1,13 @@
-import type { ComparisonResult } from "../../analysis/results.ts";
+import type { ComparisonResult } from "../../analysis/design.ts";
 import { percent, times } from "../../system/wording.ts";
-import type { Decision, Section } from "../document.ts";
+import type { DecisionCard, Section } from "../document.ts";
 import { money } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
 
-function keyFigures(comparison: ComparisonResult): Decision["figures"] {
+function keyFigures(comparison: ComparisonResult): DecisionCard["figures"] {
   const { baseline, headline, cost, footprint } = comparison;
   const { pass_rates: rates, usd_per_extra_success: price } = headline;
-  const figures: Decision["figures"] = [];
+  const figures: DecisionCard["figures"] = [];
   const bound = cost.is_lower_bound ? "≥" : "";
   if (rates !== null) {
     const beside = `${baseline} ${percent(rates.baseline)}`;
@@ -35,7 +35,7 @@ function keyFigures(comparison: ComparisonResult): Decision["figures"] {
 /** What to do about each candidate, before any statistics. */
 export function decisionSection({ results }: ReportInput): Section | null {
   if (results.comparisons.length === 0) return null;
-  const cards = results.comparisons.map((comparison): Decision => {
+  const cards = results.comparisons.map((comparison): DecisionCard => {
     const { tone, advice, reason } = comparison.headline;
     return { kind: "decision", tone, advice, reason, figures: keyFigures(comparison) };
   });

@@ -1,5 +1,5 @@
 import { extraUsd, type StageDifference } from "../../analysis/comparison/breakdown.ts";
-import type { ComparisonResult } from "../../analysis/results.ts";
+import type { ComparisonResult } from "../../analysis/design.ts";
 import { sum } from "../../stats/summary.ts";
 import { bar, type Block, type Inline, note, type Section, type Table } from "../document.ts";
 import { money, NONE, stageName } from "../figures.ts";

@@ -1,5 +1,5 @@
 import type { LabelResult } from "../../analysis/comparison/breakdown.ts";
-import type { ComparisonResult } from "../../analysis/results.ts";
+import type { ComparisonResult } from "../../analysis/design.ts";
 import { listed, percent, points, times } from "../../system/wording.ts";
 import { bar, type Inline, note, type Section, type Table } from "../document.ts";
 import { show } from "../figures.ts";

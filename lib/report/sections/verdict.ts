@@ -1,5 +1,6 @@
+import type { ComparisonResult } from "../../analysis/design.ts";
 import { findingsOf } from "../../analysis/findings.ts";
-import type { ComparisonResult, Results } from "../../analysis/results.ts";
+import type { Results } from "../../analysis/results.ts";
 import { listed } from "../../system/wording.ts";
 import {
   type Block,

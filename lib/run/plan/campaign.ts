@@ -13,7 +13,7 @@ import { UsageError } from "../../system/errors.ts";
 import { chooseSandbox } from "./bench_sandbox.ts";
 import { chooseNetwork, type Network, requireUsersChoice } from "./network_mode.ts";
 import { type CommandSettings, settingsFor } from "./settings.ts";
-import { chooseShell, type ShellMode } from "./shell_mode.ts";
+import { chooseShell, type ShellMode } from "./shell_policy.ts";
 
 /** What a command line asks of its runs. */
 export interface RunRequest extends CampaignFolder {
@@ -99,7 +99,7 @@ export async function openCampaign(
     bench,
     sandbox,
     network: chooseNetwork(asked, sandbox),
-    shell: await chooseShell(asked.settings.shell, { ...request, bench: bench.name }),
+    shell: await chooseShell(asked.settings.shell),
     install: installFinder(bench.root, request.executables),
     earlierRuns: runFinder(bench.name, request.out),
   };

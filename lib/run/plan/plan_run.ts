@@ -6,32 +6,31 @@ import type { Task } from "../../bench/task.ts";
 import type { Solution } from "../../bench/task_schema.ts";
 import { withoutStages } from "../../bench/without.ts";
 import { type Pack, packWarnings } from "../../packs/pack.ts";
-import type { Caps, Conditions } from "../../store/meta.ts";
 import { installProxy } from "../../sandbox/proxy/install.ts";
+import type { Caps, Conditions } from "../../store/meta.ts";
 import { treeAt } from "../../system/git/tree.ts";
 import { hashValue } from "../../system/hash.ts";
 import { announceOnce } from "../../system/progress.ts";
 import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
+import { taskSandbox } from "../../workspace/image/task_image.ts";
 import { toolModules } from "../../workspace/install.ts";
-import { type TaskRepo } from "../../workspace/task_repo.ts";
+import type { TaskRepo } from "../../workspace/task_repo.ts";
 import { requireOwnLoopback } from "../../workspace/workspace.ts";
+import { unreadInstructions } from "../setup/instructions.ts";
+import { setupRequest } from "../setup/packs.ts";
+import type { SetupRequest } from "../setup/request.ts";
+import { reviewSetup } from "../setup/review.ts";
 import { armOf } from "./arm.ts";
 import type { Campaign } from "./campaign.ts";
 import { flowHash } from "./flow_hash.ts";
+import { imageCondition } from "./image_condition.ts";
 import { usableManagedSettings } from "./managed_settings.ts";
 import { taskNetwork } from "./network_mode.ts";
 import { requireEffort, requireKeysInUse, requirePrice } from "./preconditions.ts";
 import { choosePo } from "./product_owner.ts";
 import { repoSettingsFor } from "./repo_settings.ts";
 import type { CommandSettings } from "./settings.ts";
-import { unreadInstructions } from "../setup/instructions.ts";
-import { setupRequest } from "../setup/packs.ts";
-import type { SetupRequest } from "../setup/request.ts";
-import { reviewSetup } from "../setup/review.ts";
-import { shellCondition } from "./shell_mode.ts";
 import { packCommands } from "./shell_policy.ts";
-import { imageCondition } from "./image_condition.ts";
-import { taskSandbox } from "../../workspace/image/task_image.ts";
 
 /** The worker or the PO. */
 export interface Role {
@@ -89,11 +88,11 @@ function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null):
     task: task.hashes.task,
     flow: flowHash(config, packs),
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
-    ...shellCondition(shell),
+    shell,
   };
   const addedCommands = packCommands(packs, shell);
   if (addedCommands.length > 0) conditions.pack_commands = hashValue(addedCommands);
-  if (managed && shell !== "unrecorded") conditions.managed_settings = managed.hash;
+  if (managed) conditions.managed_settings = managed.hash;
   return conditions;
 }
 

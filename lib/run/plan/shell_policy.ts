@@ -1,9 +1,24 @@
 import type { WireRequest } from "../../agents/agent.ts";
 import type { Config } from "../../bench/config.ts";
 import type { PackManifest } from "../../bench/pack_schema.ts";
+import type { Settings } from "../../bench/settings.ts";
 import type { Task } from "../../bench/task.ts";
+import { probeSandbox } from "../../sandbox/probe.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
-import type { ShellMode } from "./shell_mode.ts";
+import { BlockedError } from "../../system/errors.ts";
+
+export type ShellMode = NonNullable<Settings["shell"]>;
+
+/** The mode that was asked for. The default is open where the sandbox works, and listed elsewhere. */
+export async function chooseShell(asked: Settings["shell"]): Promise<ShellMode> {
+  const sandbox = await probeSandbox();
+  if (asked === "open" && !sandbox.works) {
+    throw new BlockedError(
+      `an open shell needs the sandbox, but ${sandbox.problem}\nOr use --shell listed.`,
+    );
+  }
+  return asked ?? (sandbox.works ? "open" : "listed");
+}
 
 /** Every task allows these; the task adds its own toolchain. */
 const BASIC_COMMANDS = [
@@ -53,11 +68,10 @@ export function shellPolicy(request: ShellRequest): Pick<WireRequest, "shell" | 
     ...request.allow ?? [],
   ].filter((command) => !disallowed.includes(command));
   // A refusal also holds against a wider entry of the list, such as `git` for `git push`.
-  const refused = shell === "unrecorded" ? [] : disallowed;
   if (sandbox.enforces) {
-    return { shell, allow, deny: { folders: [], commands: refused } };
+    return { shell, allow, deny: { folders: [], commands: disallowed } };
   }
   const guards = DENIED_COMMANDS.filter((pattern) => !config.dropDeny?.includes(pattern));
   const folders = sandbox.hide.filter(({ except }) => except === "files").map(({ path }) => path);
-  return { shell, allow, deny: { folders, commands: [...refused, ...guards] } };
+  return { shell, allow, deny: { folders, commands: [...disallowed, ...guards] } };
 }

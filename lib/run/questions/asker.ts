@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { z } from "zod";
-import { Budget, type Expense, type Refusal, type Work } from "../../accounting/budget.ts";
+import { Budget, type BudgetRefusal, type Expense, type Work } from "../../accounting/budget.ts";
 import { isUnknownCost, sumDollars } from "../../accounting/money.ts";
 import { priceCall, tariffFor } from "../../accounting/tariff.ts";
 import { armOf } from "../plan/arm.ts";
@@ -44,7 +44,7 @@ const ANSWER_TOKENS = 2000;
 
 const NO_STAGES = { source: [], design_skills: [], phases: {}, skill_packs: {}, roles: {} };
 
-function refusalText(refusal: Refusal): string {
+function refusalText(refusal: BudgetRefusal): string {
   if ("unknown" in refusal) return "an answer's cost is unknown, so the budget cannot be kept";
   const { neededUsd, leftUsd } = refusal;
   return `it may cost ${dollars(neededUsd)}, and ${dollars(leftUsd)} of the budget is left`;

@@ -12,7 +12,7 @@ import { lastLines, type ToolResult } from "../../system/shell.ts";
 import { borrowingRepo } from "../checkout.ts";
 import type { Submission } from "../solutions.ts";
 import { taskRepo } from "../task_repo.ts";
-import { withoutNormalising } from "../../store/migrate.ts";
+import { migrateSnapshot } from "../../store/migrate.ts";
 
 /** The branch of the bundle that holds the work copy as the worker left it. */
 export const RESULT_BRANCH = "main";
@@ -81,7 +81,7 @@ export async function openBundle(run: StoredRun, task: Task): Promise<StoredWork
     const { branches, history } = await unbundle(run, { gitDir, task });
     const snapshots = await Promise.all(
       milestoneCommits(branches, run.meta.milestones)
-        .map((commit) => withoutNormalising(gitDir, base, commit)),
+        .map((commit) => migrateSnapshot(gitDir, base, commit)),
     );
     return {
       gitDir,

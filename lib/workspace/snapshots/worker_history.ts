@@ -6,7 +6,7 @@ import { git, isCommitId, tryGit } from "../../system/git/git.ts";
 import { secretSpans } from "../../system/redact_file.ts";
 import type { SnapshotRepo } from "./snapshot_repo.ts";
 
-export interface History {
+export interface WorkerHistory {
   /** The worker's latest commit; the base if it made none that can be kept. */
   head: string;
   branches: Record<string, string>;
@@ -73,7 +73,7 @@ async function canKeep(commit: string, repo: SnapshotRepo): Promise<boolean> {
 }
 
 /** Copies the worker's commits into our repo. */
-export async function importHistory(work: string, repo: SnapshotRepo): Promise<History> {
+export async function importHistory(work: string, repo: SnapshotRepo): Promise<WorkerHistory> {
   const workerGitDir = join(work, ".git");
   copyNewObjects(workerGitDir, repo);
   const refs = readRefs(workerGitDir);

@@ -1,14 +1,17 @@
-// A replayed decision in words, and at the gate.
+// What `decide` runs: pairs are read one by one, until a stopping rule gives the verdict.
 
 import { count, groupBy } from "../../system/collections.ts";
 import { listed, percent, plural, points } from "../../system/wording.ts";
 import type { Survival } from "../comparison/comparison.ts";
 import { costClause, type Headline, headlineOf, missingClause } from "../comparison/headline.ts";
 import { type Sentences, sentencesOf } from "../comparison/sentences.ts";
+import type { CostBasis, Dataset } from "../dataset/dataset.ts";
+import type { Design } from "../design.ts";
 import { cost } from "../measures/cost.ts";
 import type { Tone } from "../measures/measure.ts";
+import { decisionDeviations } from "./audit.ts";
 import { hasDropped } from "./reader.ts";
-import type { Decision, Replayed } from "./replay.ts";
+import { type Decision, replayDecisions, type Replayed } from "./replay.ts";
 import type { Verdict } from "./rule.ts";
 
 export const DECISION_TONES: Record<Verdict, Tone> = {
@@ -107,7 +110,7 @@ function notes(replayed: Replayed): string[] {
   ].filter((note) => note !== false);
 }
 
-export function decisionSentences(replayed: Replayed): Sentences {
+function decisionSentences(replayed: Replayed): Sentences {
   const { decision, comparison, context, terms } = replayed;
   const measured = sentencesOf(replayed, null);
   // The interval on cost decides, so it is widened for the number of candidates.
@@ -120,12 +123,12 @@ export function decisionSentences(replayed: Replayed): Sentences {
   };
 }
 
-export function decisionGate({ verdict }: Decision): Survival {
+function decisionGate({ verdict }: Decision): Survival {
   return { survives: DECISION_TONES[verdict] === "good", reason: `the decision is ${verdict}` };
 }
 
 /** `objection` is why a candidate that won is turned down, if it is. */
-export function decisionHeadline(replayed: Replayed, objection: string | null): Headline {
+function decisionHeadline(replayed: Replayed, objection: string | null): Headline {
   const { config, baseline, verdict, gap } = replayed.decision;
   const tone = DECISION_TONES[verdict];
   const usual = headlineOf(replayed, tone === "good" ? objection : null);
@@ -150,4 +153,18 @@ export function decisionHeadline(replayed: Replayed, objection: string | null): 
     `it passed ${percent(rates.candidate)} of runs against ${percent(rates.baseline)}. ` +
     [costClause(replayed.comparison, null), ...missingClause(replayed.comparison)].join(" ");
   return { ...usual, tone, advice, reason };
+}
+
+/** One for each candidate of each `decide`, since a deviation voids only the runs that it is in. */
+export function sequentialDesigns(dataset: Dataset, basis: CostBasis): Design[] {
+  return replayDecisions(dataset, basis).map((replayed) => ({
+    candidates: [{
+      ...replayed,
+      survival: decisionGate(replayed.decision),
+      sentences: decisionSentences(replayed),
+      headline: (objection) => decisionHeadline(replayed, objection),
+    }],
+    deviations: decisionDeviations(replayed),
+    hasUsersRule: false,
+  }));
 }

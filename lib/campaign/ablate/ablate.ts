@@ -1,21 +1,15 @@
 // `ablate --budget`: slim candidates, put to `decide` against the whole config.
 
-import { join } from "@std/path";
-import { z } from "zod";
-import { followDecision } from "../../../scripts/shared/follow_decision.ts";
-import { followMatrix } from "../../../scripts/shared/follow_matrix.ts";
 import type { Config } from "../../bench/config.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
-import { type Cut, cutSchema } from "../../store/cuts.ts";
-import { FORMAT, format } from "../../store/meta.ts";
-import { readStored } from "../../store/stored_json.ts";
+import { type Cut, loadCuts, saveCuts } from "../../store/cuts.ts";
 import { EXIT } from "../../system/errors.ts";
-import { writeJson } from "../../system/files.ts";
-import { note } from "../../ui/print.ts";
-import { openDecision } from "../decide/decide.ts";
-import type { Request } from "../decide/register.ts";
+import { announce } from "../../system/progress.ts";
+import { type DecisionOutcome, type OpenDecision, openDecision } from "../decide/decide.ts";
+import type { DecisionRequest } from "../decide/register.ts";
 import { planJobs } from "../jobs.ts";
-import { runAll } from "../schedule.ts";
+import type { MatrixOutcome } from "../run_matrix.ts";
+import { runAll, type Schedule } from "../schedule.ts";
 import { combinedCut, firstCuts, slimConfig, type TestedCut, withConfigs } from "./cuts.ts";
 import type { Inventory } from "./inventory.ts";
 
@@ -23,12 +17,15 @@ export interface Ablation {
   /** With a folder of its own, so that its runs are fresh and its budget is its own. */
   campaign: Campaign;
   whole: Config;
-  request: Pick<Request, "budgetUsd" | "tasks" | "gap" | "saving" | "seed">;
+  request: Pick<DecisionRequest, "budgetUsd" | "tasks" | "gap" | "saving" | "seed">;
   /** Reads the stored runs afresh. */
   inventory(): Inventory;
+  /** These two make the runs, and show the user their progress. */
+  followMatrix(campaign: Campaign, schedule: Schedule): Promise<Pick<MatrixOutcome, "halted">>;
+  followDecision(decision: OpenDecision): Promise<DecisionOutcome>;
 }
 
-export interface Trial {
+export interface CutResults {
   tested: TestedCut[];
   code: number;
 }
@@ -36,10 +33,8 @@ export interface Trial {
 /** Fewer runs say too little about what fires. */
 const SURVEY_RUNS = 5;
 
-const cutsFileSchema = z.object({ format, cuts: z.array(cutSchema) });
-
 /** Makes a few runs of the whole config, spread over the tasks. */
-async function survey({ campaign, whole, request }: Ablation): Promise<void> {
+async function survey({ campaign, whole, request, followMatrix }: Ablation): Promise<void> {
   const tasks = request.tasks ?? campaign.bench.taskNames;
   const stride = Math.max(1, Math.floor(tasks.length / SURVEY_RUNS));
   const entries = Array.from({ length: SURVEY_RUNS }, (_, index) => ({
@@ -49,7 +44,7 @@ async function survey({ campaign, whole, request }: Ablation): Promise<void> {
   }));
   // The decision will need every task, so a fault in any must show before money is spent.
   await planJobs(campaign, tasks.map((task) => ({ config: whole.name, task, rep: 1 })));
-  note(`First, ${SURVEY_RUNS} runs of ${whole.name} show which of its parts fire.`);
+  announce(`First, ${SURVEY_RUNS} runs of ${whole.name} show which of its parts fire.`);
   const { halted } = await followMatrix(campaign, runAll(await planJobs(campaign, entries)));
   if (halted) throw halted;
 }
@@ -57,16 +52,15 @@ async function survey({ campaign, whole, request }: Ablation): Promise<void> {
 /** They are chosen once, so that a resumed ablation tests the same ones. */
 async function chooseCuts(ablation: Ablation): Promise<Cut[]> {
   const { campaign, whole } = ablation;
-  const path = join(campaign.out, campaign.tag ? `cuts-${campaign.tag}.json` : "cuts.json");
-  const stored = readStored(path, cutsFileSchema);
-  if (stored) return stored.cuts;
+  const stored = loadCuts(campaign);
+  if (stored) return stored;
   if (ablation.inventory().runs < SURVEY_RUNS) await survey(ablation);
   const cuts = firstCuts(whole.name, ablation.inventory());
-  if (cuts.length > 0) writeJson(path, { format: FORMAT, cuts });
+  if (cuts.length > 0) saveCuts(campaign, cuts);
   return cuts;
 }
 
-async function decideOn(cuts: readonly Cut[], ablation: Ablation): Promise<Trial> {
+async function decideOn(cuts: readonly Cut[], ablation: Ablation): Promise<CutResults> {
   const { campaign, whole, request } = ablation;
   const slims = cuts.map((cut) => slimConfig(whole, cut));
   const decision = await openDecision({ ...campaign, bench: withConfigs(campaign.bench, slims) }, {
@@ -76,7 +70,7 @@ async function decideOn(cuts: readonly Cut[], ablation: Ablation): Promise<Trial
     // The whole config's earlier runs chose these candidates.
     fresh: true,
   });
-  const { comparisons, code } = await followDecision(decision);
+  const { comparisons, code } = await ablation.followDecision(decision);
   const tested = cuts.map((cut, index): TestedCut => {
     const { decision, cost, quality } = comparisons[index];
     const figures = { bill_ratio: cost.bill_ratio, cost_ratio: cost.ratio };
@@ -90,13 +84,23 @@ export function isUndecided({ decision }: TestedCut): boolean {
   return decision.verdict === "inconclusive" && decision.dead_end === null;
 }
 
-export async function testCuts(ablation: Ablation): Promise<Trial> {
-  const cuts = await chooseCuts(ablation);
+/** Tests the cuts, and then the one that joins those which seem safe. */
+export async function testInTurn(
+  config: string,
+  cuts: readonly Cut[],
+  test: (cuts: readonly Cut[]) => Promise<CutResults>,
+): Promise<CutResults> {
   if (cuts.length === 0) return { tested: [], code: EXIT.done };
-  const first = await decideOn(cuts, ablation);
-  const combined = combinedCut(ablation.whole.name, first.tested);
+  const first = await test(cuts);
+  const combined = combinedCut(config, first.tested);
   const isCutShort = first.code === EXIT.interrupted || first.tested.some(isUndecided);
   if (combined === null || isCutShort) return first;
-  const second = await decideOn([combined], ablation);
+  const second = await test([combined]);
   return { tested: [...first.tested, ...second.tested], code: second.code || first.code };
+}
+
+export async function testCuts(ablation: Ablation): Promise<CutResults> {
+  const hasParts = ablation.inventory().parts.length > 0;
+  const cuts = hasParts ? await chooseCuts(ablation) : [];
+  return await testInTurn(ablation.whole.name, cuts, (some) => decideOn(some, ablation));
 }
