@@ -1,11 +1,10 @@
 import { resolve } from "@std/path";
 import type { Config } from "../lib/bench/config.ts";
-import { blankTask } from "../lib/campaign/ablate/blank_task.ts";
-import { recommendedCut, slimConfig } from "../lib/campaign/ablate/cuts.ts";
-import { type Inventory, inventoryReader } from "../lib/campaign/ablate/inventory.ts";
-import { requireWritable, writeSlimPacks } from "../lib/campaign/ablate/slim_packs.ts";
 import { type Ablation, isUndecided, testCuts } from "../lib/campaign/ablate/ablate.ts";
+import { recommendedCut, slimConfig } from "../lib/campaign/ablate/cuts.ts";
+import { blankTask, type Inventory, inventoryReader } from "../lib/campaign/ablate/inventory.ts";
 import { holdVersions } from "../lib/campaign/hold_version.ts";
+import { requireWritable, writeSlimPacks } from "../lib/packs/slim.ts";
 import { adviceText, cutsText, inventoryText } from "../lib/report/ablation_text.ts";
 import type { Campaign } from "../lib/run/plan/campaign.ts";
 import { planRun, type RunSpec } from "../lib/run/plan/plan_run.ts";

@@ -6,15 +6,15 @@ import { type Mined, Miner } from "../lib/authoring/mine/mine.ts";
 import type { MiningRecord } from "../lib/authoring/mine/record.ts";
 import { blockingFailure, miningSummary, outcomeLine } from "../lib/authoring/mine/summary.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
-import { openCampaign } from "../lib/run/plan/campaign.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
+import { openCampaign } from "../lib/run/plan/campaign.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isInside, realPath } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { withFolderLock } from "../lib/system/lock.ts";
 import { tempFolder, tempRoot } from "../lib/system/places.ts";
 import { removeDeadScratch } from "../lib/system/scratch.ts";
-import { shellWord } from "../lib/system/text.ts";
+import { columns, shellWord } from "../lib/system/text.ts";
 import {
   type Args,
   type Command,
@@ -24,12 +24,20 @@ import {
   refuseFlags,
 } from "../lib/ui/command.ts";
 import { showLive } from "../lib/ui/live_view.ts";
-import { miningStatus } from "../lib/ui/mining_view.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { runRequest, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
 import { AGENT_FLAGS, draftingLine } from "./shared/agent_flags.ts";
 import { BUILD_FLAGS, buildOptions, pathList } from "./shared/build_flags.ts";
 import { sandboxFor } from "./shared/open_campaign.ts";
+
+const STEP_WIDTH = 60;
+
+/** How far mining is, and what each lane is doing. */
+function miningStatus({ tasksFound, outcomes, steps }: Miner, wanted: number): string {
+  const rows = [...steps].map(([name, step]) => [`  ${name}`, step.slice(0, STEP_WIDTH)]);
+  const counts = `${tasksFound} of ${wanted} tasks; commits looked at: ${outcomes.length}`;
+  return [counts, columns(rows)].filter(Boolean).join("\n");
+}
 
 const DEFAULT_TASKS = 30;
 const DEFAULT_MAX_LINES = 500;

@@ -1,6 +1,6 @@
 import { resolve } from "@std/path";
 import type { Entry } from "../lib/analysis/dataset/dataset.ts";
-import { historyOf } from "../lib/analysis/dataset/history.ts";
+import { historyOf } from "../lib/analysis/dataset/load_runs.ts";
 import { freeze, type TermChoices } from "../lib/analysis/fixed/freeze.ts";
 import { chooseBaseline, matrixOf, ruleNamed } from "../lib/analysis/fixed/terms.ts";
 import { forecastMatrix } from "../lib/analysis/forecast/forecast.ts";
@@ -10,7 +10,7 @@ import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { campaignSpend } from "../lib/campaign/spend.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
-import { REHEARSAL_BANNER } from "../lib/report/banner.ts";
+import { REHEARSAL_BANNER } from "../lib/report/document.ts";
 import { forecastText } from "../lib/report/forecast_text.ts";
 import { armOf } from "../lib/run/plan/arm.ts";
 import { networkToRegister } from "../lib/run/plan/network_mode.ts";

@@ -1,6 +1,7 @@
+import { historyOf } from "../lib/analysis/dataset/load_runs.ts";
+import { priceMatrix } from "../lib/analysis/forecast/price.ts";
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
 import { sourceOf } from "../lib/authoring/change/shipped_change.ts";
-import { checkLevel, recordCheck } from "../lib/store/checked.ts";
 import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { planSolving, SOLVE, solveTasks } from "../lib/authoring/check/solve_tasks.ts";
 import { draftTasks } from "../lib/authoring/draft/draft_tasks.ts";
@@ -11,16 +12,43 @@ import { Trials } from "../lib/campaign/trials.ts";
 import { LANGUAGES } from "../lib/languages/registry.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 import { openCampaign } from "../lib/run/plan/campaign.ts";
+import type { RunSpec } from "../lib/run/plan/plan_run.ts";
+import { checkLevel, recordCheck } from "../lib/store/checked.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
+import { dollars } from "../lib/system/text.ts";
+import { plural } from "../lib/system/wording.ts";
 import { type Args, type Command, type Flag, FLAGS, refuseFlags } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { LANE_FLAGS, RUN_FLAGS, runRequest, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
 import { AGENT_FLAGS, draftingLine, spendLine } from "./shared/agent_flags.ts";
 import { BUILD_FLAGS, buildOptions } from "./shared/build_flags.ts";
 import { sandboxFor } from "./shared/open_campaign.ts";
-import { solvingPrice } from "./shared/solving_price.ts";
+
+/** What the runs of `task check --solve` may cost, going by earlier runs of the agent alone. */
+function solvingPrice(specs: readonly RunSpec[]): string {
+  const [{ campaign, worker }] = specs;
+  const { budgetUsd, runBudgetUsd } = campaign.settings;
+  const earlier = historyOf(campaign.out, campaign).earlier
+    .filter((run) =>
+      run.model === worker.model && [SOLVE, "bare"].includes(run.stored!.meta.config)
+    )
+    .map((run) => ({ ...run, arm: SOLVE }));
+  const entries = specs.map(({ task }) => ({ task: task.name, arm: SOLVE, rep: 1 }));
+  const { usd } = priceMatrix(entries, { earlier, done: [], jobs: 1 });
+  const price = usd === null
+    ? "No earlier run here shows what one costs."
+    : `By earlier runs here, that is about ${dollars(usd)}.`;
+  const sentences = [
+    `Price: ${plural(specs.length, "run")} of ${worker.agent.name} with ${worker.model}.`,
+    price,
+    runBudgetUsd === undefined ? "" : `A run stops at ${dollars(runBudgetUsd)}.`,
+    budgetUsd === undefined ? "--budget sets a limit." : `The budget is ${dollars(budgetUsd)}.`,
+    campaign.rehearsal ? "This is a rehearsal, which costs nothing." : "",
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
 
 const LANGUAGE_NAMES = LANGUAGES.map(({ name }) => name).join(", ").replace(/, (?!.*,)/, " and ");
 

@@ -1,4 +1,4 @@
-import { join } from "@std/path";
+import { Trials } from "../lib/campaign/trials.ts";
 import { configToProbe, probeRouting } from "../lib/diagnostics/routing_probe.ts";
 import { probePrompts } from "../lib/diagnostics/routing_prompts.ts";
 import type { SkillRouting } from "../lib/diagnostics/routing_rates.ts";
@@ -9,7 +9,7 @@ import {
   type Validation,
   type ValidationCheck,
 } from "../lib/diagnostics/validation.ts";
-import { Trials } from "../lib/campaign/trials.ts";
+import { outPath } from "../lib/store/out_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { makeFolder } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
@@ -17,8 +17,8 @@ import { unknownName } from "../lib/system/suggest.ts";
 import { plain } from "../lib/system/text.ts";
 import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
-import { campaignOf } from "./shared/open_campaign.ts";
 import { LANE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
+import { campaignOf } from "./shared/open_campaign.ts";
 
 /** The steps that make no run. */
 const CHECKS = ["1", "2"];
@@ -82,7 +82,7 @@ export const command: Command = {
     const steps = args.positionals.length > 0
       ? args.positionals
       : [...CHECKS, ...Object.keys(campaign.bench.validate)];
-    const log = join(makeFolder(campaign.out), "validation.log");
+    const log = outPath(makeFolder(campaign.out), "validation");
     const printLine = args.switches.json ? note : print;
     const checks = [];
     let skills: SkillRouting[] | undefined;

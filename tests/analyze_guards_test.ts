@@ -5,7 +5,7 @@ import { describe, it } from "@std/testing/bdd";
 import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
 import { saveTerms } from "../lib/store/decisions.ts";
 import { analyze } from "../lib/analysis/results.ts";
-import { scopeSentences } from "../lib/report/sections/scope.ts";
+import { scopeSentences } from "../lib/report/sections/verdict.ts";
 import { costsAround, inFolder, writeCell, writeRun } from "./support/fake_runs.ts";
 
 const comparisonIn = (out, options) => analyze(loadRuns(out), options).results.comparisons[0];

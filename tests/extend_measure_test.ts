@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
-import type { Measure, MeasureResult } from "../lib/analysis/measures/measure.ts";
-import { pValueClause } from "../lib/analysis/measures/phrases.ts";
+import {
+  type Measure,
+  type MeasureResult,
+  pValueClause,
+} from "../lib/analysis/measures/measure.ts";
 import { estimateRatio, type Ratio } from "../lib/analysis/measures/ratio.ts";
 import { MEASURES } from "../lib/analysis/measures/registry.ts";
 import { times } from "../lib/system/wording.ts";

@@ -6,7 +6,7 @@ import { analyze } from "../lib/analysis/results.ts";
 import { summarizeReview } from "../lib/analysis/summaries/review.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
-import { hear } from "../lib/campaign/review/hear.ts";
+import { hear } from "../lib/campaign/review/review.ts";
 import { Judge } from "../lib/campaign/review/judge.ts";
 import { planReview } from "../lib/campaign/review/plan.ts";
 import { DEFAULT_RUBRIC, judgePrompt } from "../lib/campaign/review/prompt.ts";

@@ -6,7 +6,7 @@ import { fetchBubblewrap } from "../lib/sandbox/bubblewrap_install.ts";
 import { cachedFolder } from "../lib/system/cache.ts";
 import { installFromCondaForge } from "../lib/system/conda.ts";
 import { makeFolder } from "../lib/system/files.ts";
-import { groupBy } from "../lib/system/group_by.ts";
+import { groupBy } from "../lib/system/collections.ts";
 import { fileLines } from "../lib/system/lines.ts";
 import { pathEntries } from "../lib/system/places.ts";
 import { trustedShell } from "../lib/system/shell.ts";

@@ -4,7 +4,7 @@ import type { TurnRequest } from "../store/ledger.ts";
 import type { StageRules } from "../store/meta.ts";
 import { inWorkCopy, sourceMatcher } from "../store/source_files.ts";
 import { globMatcher } from "../system/globs.ts";
-import { groupBy } from "../system/group_by.ts";
+import { groupBy } from "../system/collections.ts";
 import { type Activity, activityOf } from "./activities.ts";
 
 export const NO_SKILL = "(none)";

@@ -1,7 +1,7 @@
 // May this be paid for? Runs, probes and questions all ask here.
 
 import { least, most } from "../stats/summary.ts";
-import { groupBy } from "../system/group_by.ts";
+import { groupBy } from "../system/collections.ts";
 import { sumKnown } from "./money.ts";
 
 /** Something that costs money. */

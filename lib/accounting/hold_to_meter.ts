@@ -11,7 +11,7 @@ import type { CallEvent } from "../store/agent_event.ts";
 import type { MeteredCall } from "../sandbox/proxy/metered_call.ts";
 import { promptTokens, sumTokens, type Tokens, tokens, totalTokens } from "../system/tokens.ts";
 import type { MeterCheck } from "../store/ledger.ts";
-import { groupBy } from "../system/group_by.ts";
+import { groupBy } from "../system/collections.ts";
 import type { Account } from "./attribute.ts";
 import type { Bill } from "./bill.ts";
 import { sumKnown } from "./money.ts";

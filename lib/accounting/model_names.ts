@@ -2,7 +2,7 @@ import { canonicalModel, LIST_PRICES, type Prices, ratesFor } from "../bench/pri
 import type { CallEvent, ModelTotal } from "../store/agent_event.ts";
 import { sumTokens, type Tokens, totalTokens } from "../system/tokens.ts";
 import { sum } from "../stats/summary.ts";
-import { groupBy } from "../system/group_by.ts";
+import { groupBy } from "../system/collections.ts";
 import { covers, type Spend, tokensLeft } from "./totals.ts";
 
 // A CLI bills a model under the name that it asked for.

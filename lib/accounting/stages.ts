@@ -2,7 +2,7 @@ import { sumTokens, type Tokens, totalTokens } from "../system/tokens.ts";
 import type { ActivitySpend, Stage, Stages, TurnRecord } from "../store/ledger.ts";
 import { FORMAT, type StageRules } from "../store/meta.ts";
 import { sum } from "../stats/summary.ts";
-import { groupBy } from "../system/group_by.ts";
+import { groupBy } from "../system/collections.ts";
 import { type Account, COMPACTION, NO_SKILL, UNSKILLED_CODING } from "./attribute.ts";
 import { UNCOUNTED_CALLS } from "./hold_to_meter.ts";
 import { sumDollars } from "./money.ts";

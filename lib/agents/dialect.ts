@@ -1,5 +1,19 @@
 import type { Tokens } from "../system/tokens.ts";
 
+/**
+ * The `apply_patch` text that gives a file this content. The format ends every file with a newline.
+ */
+export function patchWriting(path: string, content: string): string {
+  const lines = content.replace(/\n$/, "").split("\n").map((line) => `+${line}`);
+  return ["*** Begin Patch", `*** Add File: ${path}`, ...lines, "*** End Patch", ""].join("\n");
+}
+
+export function patchedPaths(patch: string): string[] {
+  return [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(
+    ([, path]) => path.trim(),
+  );
+}
+
 /** A CLI's request to its model, as a script sees it. */
 export interface ModelRequest {
   session: string;

@@ -1,6 +1,14 @@
 import type { CallEvent, EndEvent, Ending, Thread } from "../store/agent_event.ts";
+import { parseLine } from "../system/lines.ts";
 import { tokens } from "../system/tokens.ts";
 import type { Failure } from "./failure.ts";
+
+/** The part of a hook's output that is meant for the model. */
+export function injectedText(output: string): string {
+  const parsed = parseLine(output);
+  if (parsed === undefined) return output.trim();
+  return String(parsed?.hookSpecificOutput?.additionalContext ?? "").trim();
+}
 
 /** Lines of our own around the stream of a CLI that names neither its model nor its ending. */
 export const OPENING = "flowbench.start";

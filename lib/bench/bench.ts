@@ -1,20 +1,54 @@
-import { basename, join, resolve } from "@std/path";
+import { basename, join, relative, resolve } from "@std/path";
 import { z } from "zod";
 import { UsageError } from "../system/errors.ts";
-import { exists, namesIn, realPath, walk } from "../system/files.ts";
+import { exists, isFolder, namesIn, realPath, walk } from "../system/files.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
 import { type Config, readConfigs } from "./config.ts";
 import { embeddedBenchRoot } from "./embedded.ts";
 import { benchPath, NAME_PATTERN, NAME_RULE, nameOfFolder } from "./fields.ts";
-import { foreignFolders } from "./foreign/folders.ts";
+import { findEntry, foreignFolders } from "./foreign/folders.ts";
 import { readJsonc, readJsoncSourceOr } from "./jsonc_file.ts";
 import { type PackManifest, packManifestSchema } from "./pack_schema.ts";
 import { benchSettingsSchema, type SettingsLayer } from "./settings.ts";
 import { checkSources, errorAt } from "./source.ts";
 import { readTask, type Task } from "./task.ts";
-import { readVariants } from "./variants.ts";
 import type { MetricOptions } from "./task_schema.ts";
+
+/** Any of these makes a folder a Claude Code plugin or a set of skills. */
+const MARKS = [
+  ".claude-plugin/plugin.json",
+  "skills",
+  "commands",
+  "agents",
+  "hooks/hooks.json",
+  ".claude",
+];
+
+function holdsPack(folder: string): boolean {
+  return MARKS.some((mark) => exists(join(folder, mark))) ||
+    ["", ...namesIn(folder)].some((name) => findEntry(join(folder, name), "SKILL.md"));
+}
+
+function manifestFor(folder: string, root: string): PackManifest {
+  // A `.claude` folder is laid out for a project, whose settings a plugin cannot carry.
+  const isProject = exists(join(folder, ".claude")) && !exists(join(folder, ".claude-plugin"));
+  const manifest = packManifestSchema.parse({
+    description: `Found in variants/${basename(folder)}`,
+    source: { folder: relative(root, folder) },
+    wiring: isProject ? "project" : "plugin",
+  });
+  return { ...manifest, name: nameOfFolder(folder), root, path: null };
+}
+
+/** A pack for each folder in variants/ that holds a plugin or skills. */
+function readVariants(root: string): PackManifest[] {
+  return namesIn(join(root, "variants"))
+    .filter((name) => !/^[._]/.test(name))
+    .map((name) => join(root, "variants", name))
+    .filter((folder) => isFolder(folder) && holdsPack(folder))
+    .map((folder) => manifestFor(folder, root));
+}
 
 export const BENCH_FILE = "bench.jsonc";
 

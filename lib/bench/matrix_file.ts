@@ -1,7 +1,7 @@
 import { join } from "@std/path";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
-import { groupBy } from "../system/group_by.ts";
+import { groupBy } from "../system/collections.ts";
 import { readUserText } from "../system/user_text.ts";
 import type { Bench } from "./bench.ts";
 import { isTaskSet, selectTasks } from "./select_tasks.ts";

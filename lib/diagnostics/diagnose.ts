@@ -1,21 +1,105 @@
+import { join } from "@std/path";
+import { z } from "zod";
 import type { Agent, OwnCommand } from "../agents/agent.ts";
-import { agentNamed, AGENTS, OWN_COMMAND } from "../agents/registry.ts";
 import { versionOf } from "../agents/locate.ts";
+import { agentNamed, AGENTS, OWN_COMMAND } from "../agents/registry.ts";
 import { type Bench, loadBench } from "../bench/bench.ts";
+import type { Settings } from "../bench/settings.ts";
+import type { ToolchainProgram } from "../languages/language.ts";
+import { allPrograms } from "../languages/registry.ts";
+import { METRICS } from "../metrics/registry.ts";
 import { isFetched, remedyFor, verifyPack } from "../packs/store.ts";
+import { exposedBy } from "../run/plan/bench_sandbox.ts";
+import { openCampaign, type RunRequest } from "../run/plan/campaign.ts";
+import { settingsFor } from "../run/plan/settings.ts";
+import { Asker } from "../run/questions/asker.ts";
+import { capture } from "../sandbox/capture.ts";
+import { probeSandbox } from "../sandbox/probe.ts";
 import { messageOf } from "../system/errors.ts";
 import { makeFolder, remove, writeAtomic } from "../system/files.ts";
 import { cachePath, tempFolder, which } from "../system/places.ts";
-import { probeSandbox } from "../sandbox/probe.ts";
-import { runTool } from "../system/shell.ts";
-import type { RunRequest } from "../run/plan/campaign.ts";
-import { settingsFor } from "../run/plan/settings.ts";
-import { METRICS } from "../metrics/registry.ts";
-import type { Diagnosis } from "./diagnosis.ts";
-import { tryLogin } from "./login_trial.ts";
-import { toolchainsOnPath, tryInSandbox } from "./toolchains.ts";
+import { lastLines, runTool } from "../system/shell.ts";
+import { spentDollars } from "../system/text.ts";
+import { hiddenHome } from "../workspace/hidden_paths.ts";
+import { bareWorkspace } from "../workspace/workspace.ts";
+
+/** `missing` stops every run; a `warning` stops some, or weakens them. */
+interface Diagnosis {
+  name: string;
+  state: "ok" | "warning" | "missing";
+  detail: string;
+}
 
 type Outcome = Omit<Diagnosis, "name">;
+
+const QUESTION = {
+  subject: "login",
+  prompt: "Answer with ok set to true.",
+  schema: z.object({ ok: z.boolean() }),
+  rehearsed: { ok: true },
+};
+
+async function askOnce(bench: Bench, request: RunRequest, signal: AbortSignal): Promise<Outcome> {
+  using out = tempFolder();
+  try {
+    const campaign = await openCampaign(bench, { ...request, out: out.path }, "questions");
+    const asker = await Asker.open(campaign, { purpose: "doctor", signal });
+    const reply = await asker.ask(QUESTION);
+    if ("problem" in reply) return { state: "missing", detail: reply.problem };
+    const { agent, model } = asker.role;
+    const answered = `${agent.name} with ${model} answered, for ${spentDollars(reply.usd, false)}`;
+    return reply.meter === "unmetered"
+      ? { state: "warning", detail: `${answered}, but the call was not metered` }
+      : { state: "ok", detail: `${answered}, through the meter` };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { state: "missing", detail: messageOf(error) };
+  }
+}
+
+/** Puts one question to the user's model, as a run would. If that fails, it asks with no meter. */
+async function tryLogin(
+  bench: Bench,
+  request: RunRequest,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const metered = await askOnce(bench, request, signal);
+  if (metered.state !== "missing") return metered;
+  const plain = await askOnce(
+    bench,
+    { ...request, flags: { ...request.flags, meter: false } },
+    signal,
+  );
+  const verdict = plain.state === "missing"
+    ? "It fails without the meter too."
+    : 'It works only without the meter. Give --no-meter, or "meter": false in your settings.';
+  return { state: "missing", detail: `${metered.detail}\n${verdict}` };
+}
+
+const SECONDS = 30;
+const WAY_OUT = "Put the real program's folder first on PATH, or add what it reads to `expose`.";
+
+function toolchainsOnPath(): ToolchainProgram[] {
+  return allPrograms().filter(({ name }) => which(name));
+}
+
+/** Starts a program as a check would: sandboxed, in a fresh home, with no network. */
+async function tryInSandbox(
+  { name, printsVersion }: ToolchainProgram,
+  settings: Settings,
+): Promise<Omit<Diagnosis, "name">> {
+  using scratch = tempFolder();
+  const { sandbox } = await probeSandbox();
+  const { work, env, access } = bareWorkspace(join(scratch.path, "app"), {
+    sandbox: { ...sandbox, hide: [hiddenHome()], expose: exposedBy(settings) },
+    network: false,
+  });
+  const argv = ["/bin/sh", "-c", [name, ...printsVersion].join(" ")];
+  const ran = await capture({ argv, cwd: work, env, sandbox, access }, { seconds: SECONDS });
+  const said = lastLines(ran.output, 2).replaceAll("\n", " ");
+  if (ran.code === 0) return { state: "ok", detail: said };
+  return { state: "warning", detail: `${which(name)} fails there: ${said}. ${WAY_OUT}` };
+}
 
 const TOOLS = [
   {

@@ -1,17 +1,48 @@
 import { plainSkill } from "../accounting/attribute.ts";
+import { agentNamed } from "../agents/registry.ts";
 import type { Config } from "../bench/config.ts";
+import { throwUnlessBudget, type Trials } from "../campaign/trials.ts";
+import { PROBED } from "../run/driver/endings.ts";
 import type { Campaign } from "../run/plan/campaign.ts";
 import { planRun, type RunSpec } from "../run/plan/plan_run.ts";
-import { agentNamed } from "../agents/registry.ts";
-import { PROBED } from "../run/driver/endings.ts";
-import { throwUnlessBudget, type Trials } from "../campaign/trials.ts";
 import type { RunOptions } from "../run/take_turns.ts";
+import type { AgentEvent, ToolEvent } from "../store/agent_event.ts";
 import type { IndexedRun } from "../store/run_index.ts";
 import { StoredRun } from "../store/stored_run.ts";
 import { UsageError } from "../system/errors.ts";
-import { groupBy } from "../system/group_by.ts";
-import { SkillChoice } from "./skill_choice.ts";
+import { groupBy } from "../system/collections.ts";
 import type { Validation, ValidationCheck } from "./validation.ts";
+
+/** Follows a turn until the model has chosen: it loads a skill, or starts to edit without one. */
+export class SkillChoice {
+  #asked: ToolEvent[] = [];
+  #failed = new Set<string>();
+  /** The model call that chose; null if it chose no skill. */
+  #call: string | null | undefined;
+
+  /** True once the choice is seen. */
+  see(event: AgentEvent): boolean {
+    if (event.type === "tool" && event.kind === "skill") this.#asked.push(event);
+    if (this.#call !== undefined) return true;
+    if (event.type === "tool_result") {
+      if (event.ok) this.#call = this.#asked.find(({ id }) => id === event.id)?.call;
+      else this.#failed.add(event.id);
+    }
+    if (event.type === "tool" && event.kind === "edit") {
+      // An edit may come in the same call as a skill whose result is still due.
+      this.#call = this.#asked.find(({ id }) => !this.#failed.has(id))?.call ?? null;
+    }
+    return this.#call !== undefined;
+  }
+
+  /** The skills that the choosing call loaded, as the model named them. */
+  get skills(): string[] {
+    const loaded = this.#asked.filter(({ id, call }) =>
+      call === this.#call && !this.#failed.has(id)
+    );
+    return loaded.map(({ target }) => target);
+  }
+}
 
 /** Enough to choose a skill, and too few to pay for the work. */
 const PROBE_STEPS = 4;

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "@std/path";
-import { injectedText } from "../agents/hook_text.ts";
+import { injectedText } from "../agents/framing.ts";
 import type { Task } from "../bench/task.ts";
 import { readJsonObject } from "../packs/contents.ts";
 import type { Exchange } from "../run/rehearsal/model_server.ts";

@@ -1,26 +1,40 @@
 import type { Bench } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
-import { isBenchOf } from "../store/bench_name.ts";
 import { measureMetrics } from "../metrics/measure.ts";
+import { findImage } from "../sandbox/images.ts";
+import { PreludeError } from "../sandbox/prelude.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
+import { isBenchOf } from "../store/bench_name.ts";
 import { classifyFailure } from "../store/failure.ts";
 import type { TurnRecord } from "../store/ledger.ts";
 import { FORMAT } from "../store/meta.ts";
 import type { DriverRecord, Score } from "../store/score.ts";
 import type { StoredMilestone } from "../store/stored_milestone.ts";
 import type { StoredRun } from "../store/stored_run.ts";
-import { PreludeError } from "../sandbox/prelude.ts";
 import { FlowbenchError, UsageError } from "../system/errors.ts";
 import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
-import type { BenchSandbox } from "../sandbox/sandbox.ts";
+import { engineFor } from "../workspace/image/find_engine.ts";
+import { openBundle, type StoredWork } from "../workspace/snapshots/bundle.ts";
 import { harnessFault } from "./checks/harness_fault.ts";
 import { metricContext } from "./metric_context.ts";
 import { ledgerFields, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
 import { type Scored, scoreSubmission } from "./score_submission.ts";
-import { openBundle, type StoredWork } from "../workspace/snapshots/bundle.ts";
-import { storedState } from "./stored_state.ts";
+
+/** The image of a run's container, if its task is judged by that. Throws if it is not at hand. */
+async function storedState(run: StoredRun, task: Task): Promise<string | undefined> {
+  if (!task.container?.whole) return undefined;
+  const state = run.readDriver()?.state_image;
+  const engine = await engineFor(task);
+  if (state && await findImage(engine, state)) return state;
+  const cause = state ? `${engine.program} does not have its image, ${state}` : "none was stored";
+  throw new UsageError(
+    `${run.folder} cannot be scored again here. ` +
+      `${task.name} is judged by the container as the worker left it, and ${cause}.`,
+  );
+}
 
 export interface ScoreOptions {
   bench: Bench;

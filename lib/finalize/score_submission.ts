@@ -1,6 +1,6 @@
 import type { Milestone } from "../bench/task.ts";
 import type { CheckSpec } from "../bench/task_schema.ts";
-import { inLanes } from "../system/in_lanes.ts";
+import { inLanes } from "../system/concurrency.ts";
 import {
   confirmCheck,
   type Doubts,

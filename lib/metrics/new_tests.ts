@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { CheckSpec } from "../bench/task_schema.ts";
 import { isCode } from "../languages/file_kinds.ts";
 import { quotient } from "../stats/summary.ts";
-import { allEnded } from "../system/all_ended.ts";
+import { allEnded } from "../system/concurrency.ts";
 import type { MetricContext, ReportedTest } from "./context.ts";
 import { defineMetric } from "./metric.ts";
 import { touchedPaths, undone } from "./work/work.ts";

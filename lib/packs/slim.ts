@@ -2,7 +2,16 @@ import { dirname, join, relative } from "@std/path";
 import type { PartKind } from "../bench/config_schema.ts";
 import { leavesOut } from "../bench/without.ts";
 import { UsageError } from "../system/errors.ts";
-import { copyFiles, exists, isInside, realPath, remove, writeJson } from "../system/files.ts";
+import {
+  copyFiles,
+  exists,
+  isFolder,
+  isInside,
+  namesIn,
+  realPath,
+  remove,
+  writeJson,
+} from "../system/files.ts";
 import { matchName } from "../system/suggest.ts";
 import { type PackContents, readJsonObject } from "./contents.ts";
 import { isObject } from "./merge_settings.ts";
@@ -160,4 +169,29 @@ export function slimPack(pack: Pack, without: readonly string[], folder: string)
   const pluginOnly = keptPluginOnly(pack, without);
   const { leftOut } = pack;
   return { ...pack, ...contentsOf(pack, folder), pluginOnly, leftOut, folder, isSlim: true };
+}
+
+/** Throws now for what would stop `writeSlimPacks` after the money is spent. */
+export function requireWritable(packs: readonly Pack[], folder: string): void {
+  if (exists(folder) && (!isFolder(folder) || namesIn(folder).length > 0)) {
+    throw new UsageError(`--write: ${folder} is not empty. Give a new folder.`);
+  }
+  if (packs.length === 0) throw new UsageError("--write: the config has no pack. Leave it out.");
+  const generated = packs.find((pack) => pack.install || pack.registers);
+  if (generated === undefined) return;
+  throw new UsageError(
+    `--write: pack ${generated.name} makes its parts as it runs, so there is no folder to slim. ` +
+      "Leave --write out, and use `without` in a config.",
+  );
+}
+
+/** One pack goes into the folder itself, and several into a folder each. */
+export function writeSlimPacks(
+  packs: readonly Pack[],
+  without: readonly string[],
+  folder: string,
+): void {
+  for (const pack of packs) {
+    writeSlimPack(pack, without, packs.length === 1 ? folder : join(folder, pack.name));
+  }
 }

@@ -3,6 +3,9 @@
 
 import type * as PlotLibrary from "@observablehq/plot";
 
+export const REHEARSAL_BANNER = "REHEARSAL: a scripted model made these runs. " +
+  "Nothing was spent, and nothing here measures a real model or workflow.";
+
 export type Format = "html" | "markdown" | "terminal";
 export type Tone = "good" | "bad" | "mixed" | "neutral";
 

@@ -1,8 +1,7 @@
-import { distinct } from "../system/collections.ts";
 import type { Analysis } from "../analysis/results.ts";
 import { type Cell, summarizeCells } from "../analysis/summaries/cells.ts";
-import { REHEARSAL_BANNER } from "./banner.ts";
-import type { ReportDocument, TopSection } from "./document.ts";
+import { distinct } from "../system/collections.ts";
+import { REHEARSAL_BANNER, type ReportDocument, type TopSection } from "./document.ts";
 import { costQualitySection } from "./sections/cost_quality.ts";
 import { decisionSection } from "./sections/decision.ts";
 import { evidencePanels } from "./sections/evidence.ts";

@@ -1,25 +1,73 @@
-import { join } from "@std/path";
+import { basename, join } from "@std/path";
 import { seconds } from "../accounting/stages.ts";
-import type { RunSpec } from "./plan/plan_run.ts";
-import { finishRun } from "../finalize/finish_run.ts";
-import { snapshotRepoFor } from "../workspace/snapshots/snapshot_repo.ts";
-import { storeWork } from "../workspace/snapshots/store_work.ts";
-import { importHistory } from "../workspace/snapshots/worker_history.ts";
-import { REHEARSAL_COMMANDS } from "./rehearsal/reference_steps.ts";
+import type { Task } from "../bench/task.ts";
+import { deriveScore, type ScoreOptions, storeScore } from "../finalize/score_run.ts";
 import { FORMAT } from "../store/meta.ts";
-import { noteOwner, noteRedactor } from "../store/run_temp.ts";
+import { noteOwner, noteRedactor, tempOf } from "../store/run_temp.ts";
 import type { Score } from "../store/score.ts";
 import { StoredRun } from "../store/stored_run.ts";
+import { allEnded } from "../system/concurrency.ts";
 import { startStopwatch } from "../system/clock.ts";
-import { remove, writeJson } from "../system/files.ts";
+import { exists, remove, removeSoon, walk, writeJson } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { Redactor } from "../system/secrets.ts";
+import { clearWay, copyTree } from "../workspace/checkout.ts";
+import { UNTRACKED, workFolderOf } from "../workspace/image/whole_container.ts";
+import { openBundle } from "../workspace/snapshots/bundle.ts";
+import { snapshotRepoFor } from "../workspace/snapshots/snapshot_repo.ts";
+import { storeWork } from "../workspace/snapshots/store_work.ts";
+import { writeViewingCopy } from "../workspace/snapshots/viewing_copy.ts";
+import { importHistory } from "../workspace/snapshots/worker_history.ts";
+import { homeBeside } from "../workspace/workspace.ts";
 import type { Claim } from "./claim.ts";
+import type { RunSpec } from "./plan/plan_run.ts";
 import { prepare } from "./prepare.ts";
+import { REHEARSAL_COMMANDS } from "./rehearsal/reference_steps.ts";
 import { startRecord } from "./start_record.ts";
 import { type RunOptions, takeTurns } from "./take_turns.ts";
-import { restoreUntracked } from "../workspace/image/restore_untracked.ts";
-import { homeBeside } from "../workspace/workspace.ts";
+
+interface FinishOptions extends ScoreOptions {
+  task: Task;
+  keepNodeModules?: boolean;
+}
+
+async function scoreAndShow(run: StoredRun, options: FinishOptions): Promise<Score> {
+  const { task, keepNodeModules } = options;
+  using work = await openBundle(run, task);
+  const [score] = await allEnded([
+    deriveScore(run, { ...options, work }),
+    writeViewingCopy(run, { task, work, installIn: keepNodeModules ? options.sandbox : undefined }),
+  ]);
+  return score;
+}
+
+/** Finishes a run whose work was just stored: scores it, writes work/<run>/ and cleans up. */
+async function finishRun(run: StoredRun, options: FinishOptions): Promise<Score> {
+  const [score] = await allEnded([
+    scoreAndShow(run, options),
+    removeSoon(tempOf(run.meta.work_path)),
+  ]);
+  return await storeScore(run, score);
+}
+
+/** Gives a fresh work copy what git does not keep of the image: some folders, modes and times. */
+async function restoreUntracked(task: Task, work: string): Promise<void> {
+  const folder = await workFolderOf(task);
+  const untracked: string[] = [];
+  const files = walk(folder, (path) => {
+    const isUntracked = UNTRACKED.includes(basename(path));
+    if (isUntracked) untracked.push(path);
+    return isUntracked;
+  });
+  for (const path of untracked) await copyTree(join(folder, path), clearWay(work, path));
+  for (const path of files) {
+    const copy = join(work, path);
+    const { isFile, mode, mtime } = Deno.lstatSync(join(folder, path));
+    if (!isFile || !exists(copy) || !Deno.lstatSync(copy).isFile) continue;
+    if (mode !== null) Deno.chmodSync(copy, mode);
+    if (mtime !== null) Deno.utimeSync(copy, mtime, mtime);
+  }
+}
 
 /** One run from end to end. Once driver.json is written, nothing that was paid for can be lost. */
 export async function performRun(spec: RunSpec, claim: Claim, options: RunOptions): Promise<Score> {

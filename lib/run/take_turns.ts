@@ -1,21 +1,20 @@
-import { join } from "@std/path";
+import { dirname, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
-import type { RunSpec } from "./plan/plan_run.ts";
-import { Conversation } from "./driver/conversation.ts";
-import { drive } from "./driver/drive.ts";
-import { pauseAlone } from "./driver/limit_wait.ts";
-import type { Supervisor } from "./driver/supervisor.ts";
 import { ledgerRules } from "../finalize/reaccount.ts";
-import { snapshot } from "../workspace/snapshots/snapshot.ts";
-import type { SnapshotRepo } from "../workspace/snapshots/snapshot_repo.ts";
 import { packSurroundings } from "../packs/pack.ts";
-import { consult } from "./po/consult.ts";
-import { type Exchange, startModelServer } from "./rehearsal/model_server.ts";
-import { scriptRehearsal } from "./rehearsal/script.ts";
+import { KeptContainer } from "../sandbox/kept_container.ts";
 import type { Meta } from "../store/meta.ts";
 import type { DriverRecord } from "../store/score.ts";
 import { StoredRun } from "../store/stored_run.ts";
-import { tryGit } from "../system/git/git.ts";
+import { BlockedError } from "../system/errors.ts";
+import { isFolder } from "../system/files.ts";
+import { isGitUrl, tryGit } from "../system/git/git.ts";
+import { engineFor } from "../workspace/image/find_engine.ts";
+import { taskImage } from "../workspace/image/task_image.ts";
+import { saveState, wholeImage } from "../workspace/image/whole_container.ts";
+import { mountSolution } from "../workspace/image/whole_solution.ts";
+import { snapshot } from "../workspace/snapshots/snapshot.ts";
+import type { SnapshotRepo } from "../workspace/snapshots/snapshot_repo.ts";
 import {
   bareWorkspace,
   extendWorkspace,
@@ -24,10 +23,101 @@ import {
 } from "../workspace/workspace.ts";
 import type { Claim } from "./claim.ts";
 import { connectCli } from "./connect_cli.ts";
-import { originWatcher } from "./origin_flags.ts";
+import { Conversation, type TakenTurn } from "./driver/conversation.ts";
+import { drive } from "./driver/drive.ts";
+import { invalid } from "./driver/endings.ts";
+import { pauseAlone } from "./driver/limit_wait.ts";
+import type { Supervisor } from "./driver/supervisor.ts";
+import type { RunSpec } from "./plan/plan_run.ts";
+import { consult } from "./po/consult.ts";
 import type { Prepared } from "./prepare.ts";
+import { type Exchange, startModelServer } from "./rehearsal/model_server.ts";
+import { scriptRehearsal } from "./rehearsal/script.ts";
 import { withNetwork } from "./run_network.ts";
-import { workerContainer } from "./worker_container.ts";
+
+/** `owner/name`, which is in every address of a repo: clone, archive, raw file or API. */
+function repoPath(url: string): string {
+  return url.replace(/(\.git)?\/*$/, "").split(/[/:]/).slice(-2).join("/").toLowerCase();
+}
+
+const knownOrigins = new WeakMap<Task, string[]>();
+
+async function originsOf({ repo }: Task): Promise<string[]> {
+  const remotes = repo.git && isFolder(repo.git)
+    ? await tryGit(repo.git, ["config", "--get-regexp", "^remote\\..*\\.url$"])
+    : null;
+  return [repo.git ?? "", ...remotes?.stdout.split(/\s+/) ?? []].filter(isGitUrl).map(repoPath);
+}
+
+/** A URL, an ssh address, an npm shorthand or the gh CLI. */
+const REACHES_NETWORK = /:\/\/|\w@[\w.-]+:|github:|\bgh\s/;
+
+/**
+ * On an open network, a worker could fetch the finished change.
+ * The function that this returns gives a flag for each plain attempt in a turn.
+ */
+async function originWatcher(task: Task): Promise<(turn: TakenTurn) => string[]> {
+  const origins = knownOrigins.get(task) ?? await originsOf(task);
+  knownOrigins.set(task, origins);
+  const fetchesOrigin = (command: string): boolean =>
+    REACHES_NETWORK.test(command) &&
+    origins.some((origin) => command.toLowerCase().includes(origin));
+  return ({ events }) =>
+    events
+      .flatMap((event) => event.type === "tool" && event.kind === "shell" ? [event.target] : [])
+      .filter(fetchesOrigin)
+      .map((command) => `the worker tried to fetch the task's origin: ${command.slice(0, 200)}`);
+}
+
+/** The one container in which a worker takes all its turns. */
+interface WorkerContainer extends AsyncDisposable {
+  /** The worker's workspace, moved into it. */
+  workspace: Workspace;
+  /** Where the container is itself the work, stores it and adds its image to the record. */
+  keep(driver: DriverRecord): Promise<DriverRecord>;
+}
+
+/** The work copy stands in for the image's working folder, and the home is the image's own. */
+async function inWholeContainer(spec: RunSpec, workspace: Workspace): Promise<Workspace> {
+  const { task, campaign } = spec;
+  const { work, access } = workspace;
+  const { workFolder } = await wholeImage(task);
+  const mounts = [{ from: work, at: workFolder, writable: true }];
+  if (campaign.rehearsal && task.milestones[0].reference) {
+    mounts.push(...mountSolution(task, join(dirname(work), "solution")));
+  }
+  const { HOME: _private, ...env } = workspace.env;
+  return { ...workspace, env, access: { ...access, mounts } };
+}
+
+/** For a task with no image, it leaves the workspace and the record as they are. */
+async function workerContainer(
+  spec: RunSpec,
+  workspace: Workspace,
+): Promise<WorkerContainer> {
+  const { task } = spec;
+  const image = await taskImage(task);
+  const isWhole = task.container?.whole !== undefined;
+  const placed = isWhole ? await inWholeContainer(spec, workspace) : workspace;
+  const container = image &&
+    new KeptContainer(await engineFor(task), { image: image.id, as: isWhole ? "root" : "user" });
+
+  async function keep(driver: DriverRecord): Promise<DriverRecord> {
+    if (!container || !isWhole || driver.status !== "scored") return driver;
+    try {
+      return { ...driver, state_image: await saveState(task, { container, work: workspace.work }) };
+    } catch (error) {
+      if (!(error instanceof BlockedError)) throw error;
+      return { ...driver, ...invalid("setup", `its container was not stored: ${error.message}`) };
+    }
+  }
+
+  return {
+    workspace: { ...placed, sandbox: container?.sandbox ?? workspace.sandbox },
+    keep,
+    [Symbol.asyncDispose]: async () => await container?.[Symbol.asyncDispose](),
+  };
+}
 
 export interface RunOptions
   extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {

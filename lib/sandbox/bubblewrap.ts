@@ -4,9 +4,8 @@ import { childOf, signal } from "../system/processes.ts";
 import type { Access } from "./access.ts";
 import { bubblewrapRemedy, fetchBubblewrap } from "./bubblewrap_install.ts";
 import { canaryFault } from "./canary.ts";
-import { hasServices } from "./prelude.ts";
+import { hasServices, ORDINARY_ID } from "./prelude.ts";
 import type { Probe, Program, Sandbox } from "./sandbox.ts";
-import { ORDINARY_ID } from "./services.ts";
 import { SYSTEM_FOLDERS, toolchainPaths } from "./toolchains.ts";
 import { readablePaths, viewOf } from "./view.ts";
 

@@ -1,8 +1,7 @@
 import { startTimer } from "../system/clock.ts";
 import { BlockedError } from "../system/errors.ts";
-import { OUTPUT_LIMIT } from "../system/output_limit.ts";
+import { OUTPUT_LIMIT, TextTail } from "../system/output_limit.ts";
 import { lastLines } from "../system/shell.ts";
-import { TextTail } from "../system/text_tail.ts";
 import { type Launch, launch } from "./launch.ts";
 import { PreludeError } from "./prelude.ts";
 

@@ -1,14 +1,108 @@
-import { join } from "@std/path";
-import { makeFolder } from "../system/files.ts";
+import { dirname, join, relative } from "@std/path";
+import { exists, isFolder, isInside, makeFolder, realPath } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { signal } from "../system/processes.ts";
+import { shellQuote } from "../system/text.ts";
 import type { Access, Mount } from "./access.ts";
 import { Engine, newContainerName } from "./engine.ts";
+import { basicEnvironment, machineVariables } from "./environment.ts";
 import { fetchImage } from "./images.ts";
-import type { Exit, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
-import { startScript } from "./start_script.ts";
-import { makeMountPoints, mountsFor, volumeOptions } from "./volumes.ts";
 import { hasServices } from "./prelude.ts";
+import type { Exit, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
+import { readablePaths, viewOf } from "./view.ts";
+
+/** The image's own PATH takes the place of this machine's. */
+function exportLine([name, value]: [string, string]): string {
+  const ourPath = (): string => basicEnvironment({ home: "", tmp: "" }).PATH;
+  const parts = name === "PATH" ? value.split(ourPath()) : [value];
+  return `export ${name}=${parts.map(shellQuote).join('"$PATH"')}`;
+}
+
+/** We, where the container's root is someone else, and the folders of ours that it writes to. */
+interface Owner {
+  /** As `uid:gid`. */
+  user: string;
+  folders: readonly string[];
+}
+
+/** What lets a container's root and us work in the same folders. They lie in a private one. */
+function shareWith({ user, folders }: Owner, { cwd, env }: Program): string[] {
+  const homes = folders.filter((folder) => folder !== cwd && folder !== env.TMPDIR).map(shellQuote);
+  if (homes.length === 0) return [];
+  return [
+    // The work copy is ours. Older versions of git go by SUDO_UID alone.
+    "export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0='*'",
+    `export SUDO_UID=${parseInt(user)}`,
+    // We took it back after the last turn, and a CLI refuses a temp folder that is not its own.
+    'chown -hR 0:0 "$TMPDIR"',
+    // We read a CLI's logs and renew its login while it works.
+    `(while sleep 0.5; do chmod -R a+rwX ${homes.join(" ")}; done) </dev/null >/dev/null 2>&1 &`,
+  ];
+}
+
+/**
+ * The shell script that is a container's first process. The variables are in it since they hold
+ * credentials: as options, they would show in `ps` and be stored by the engine.
+ */
+function startScript(program: Program, owner: Owner | null): string {
+  const { argv, cwd, env } = program;
+  const ofThisMachine = machineVariables();
+  const variables = Object.entries(env)
+    .filter(([name, value]) => /^[A-Za-z_]\w*$/.test(name) && ofThisMachine[name] !== value);
+  return [
+    `cd ${shellQuote(cwd)} || exit 126`,
+    ...variables.map(exportLine),
+    ...owner ? shareWith(owner, program) : [],
+    // Not `exec`: a first process gets no signal that it has no handler for, and must reap orphans.
+    argv.map(shellQuote).join(" "),
+    "exit $?",
+    "",
+  ].join("\n");
+}
+
+/** An image has its own programs and libraries, which this machine's must not cover. */
+const IMAGE_OWN = /^(\/usr(\/local)?)?(\/(s?bin|lib\d*|libexec|include))?$|^(\/usr)?\/s?bin\//;
+
+/** What `access` may read, less what it hides. `empty` is a folder to cover others with. */
+function readOnlyMounts(access: Access, empty: string): Mount[] {
+  const readable = readablePaths(access, []).filter((path) => !IMAGE_OWN.test(path));
+  const { shown, covered } = viewOf(readable, access.hide);
+  return [
+    ...shown.map((path) => ({ from: path, at: path, writable: false })),
+    ...covered.map((at) => ({ from: isFolder(at) ? empty : "/dev/null", at, writable: false })),
+  ];
+}
+
+/** All that a container is shown of this machine. Of two mounts at one path, the later counts. */
+function mountsFor(access: Access, empty: string): Mount[] {
+  const all = [
+    ...readOnlyMounts(access, empty),
+    ...access.write.map((path) => ({ from: path, at: path, writable: true })),
+    ...access.mounts ?? [],
+  ];
+  return [...new Map(all.map((mount) => [mount.at, mount])).values()];
+}
+
+/** Where one mount lies in another. The engine would make these as root, and we could not remove them. */
+function makeMountPoints(mounts: readonly Mount[]): void {
+  for (const { from, at } of mounts) {
+    const [outer] = mounts.filter((other) => other.at !== at && isInside(at, other.at))
+      .sort((a, b) => b.at.length - a.at.length);
+    if (!outer?.writable) continue;
+    const point = join(outer.from, relative(outer.at, at));
+    // Earlier code in the sandbox may have left a link on the way.
+    if (exists(point) || !isInside(realPath(point), realPath(outer.from))) continue;
+    makeFolder(isFolder(from) ? point : dirname(point));
+    if (!isFolder(from)) Deno.writeTextFileSync(point, "", { createNew: true });
+  }
+}
+
+function volumeOptions(mounts: readonly Mount[]): string[] {
+  return mounts.flatMap(({ from, at, writable }) => [
+    "--volume",
+    `${from}:${at}${writable ? "" : ":ro"}`,
+  ]);
+}
 
 /** How `run` ends if the engine failed. The program inside may end so too. */
 const ENGINE_FAILED = 125;

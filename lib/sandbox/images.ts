@@ -7,7 +7,7 @@ import { withLock } from "../system/lock.ts";
 import { cachePath } from "../system/places.ts";
 import { announce } from "../system/progress.ts";
 import { lastLines } from "../system/shell.ts";
-import { TextTail } from "../system/text_tail.ts";
+import { TextTail } from "../system/output_limit.ts";
 import type { Engine } from "./engine.ts";
 import { launch } from "./launch.ts";
 

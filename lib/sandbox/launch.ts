@@ -1,4 +1,4 @@
-import { allEnded } from "../system/all_ended.ts";
+import { allEnded } from "../system/concurrency.ts";
 import { feed, streamLines } from "../system/lines.ts";
 import { OutputMeter } from "../system/output_limit.ts";
 import { which } from "../system/places.ts";

@@ -1,15 +1,42 @@
 import { join } from "@std/path";
 import { cachedFolder } from "../system/cache.ts";
 import { hashValue } from "../system/hash.ts";
-import { which } from "../system/places.ts";
-import { runTool } from "../system/shell.ts";
-import type { Access } from "./access.ts";
+import { tempFolder, which } from "../system/places.ts";
+import { lastLines, runTool } from "../system/shell.ts";
+import { type Access, NO_ACCESS } from "./access.ts";
 import { canaryFault } from "./canary.ts";
-import { everydayFault } from "./everyday.ts";
+import { capture } from "./capture.ts";
+import { basicEnvironment } from "./environment.ts";
 import { watchedProcess } from "./none.ts";
 import type { Probe, Program, Sandbox, WrappedCommand } from "./sandbox.ts";
 import MKTEMP from "./scripts/mktemp.sh" with { type: "text" };
+import USE_SOCKET from "./scripts/use_socket.cjs" with { type: "text" };
 import { seatbeltProfile } from "./seatbelt_profile.ts";
+
+const TRIALS = {
+  "mktemp": ["/bin/sh", "-c", 'folder=$(mktemp -d) && : >"$folder/file" && rm -r "$folder"'],
+  "a Unix socket": ["node", "-e", USE_SOCKET],
+};
+
+/**
+ * Tries what ordinary test runners do, in a sandbox with no network. One that forbids it would make
+ * good work fail. Says what went wrong, or gives null.
+ */
+export async function everydayFault(sandbox: Sandbox): Promise<string | null> {
+  using folder = tempFolder();
+  const own = folder.path;
+  for (const [what, argv] of Object.entries(TRIALS)) {
+    const { code, output } = await capture({
+      argv,
+      cwd: own,
+      env: basicEnvironment({ home: own, tmp: own }),
+      sandbox,
+      access: { ...NO_ACCESS, write: [own] },
+    }, { seconds: 60 });
+    if (code !== 0) return `${what} does not work inside (${lastLines(output, 1)})`;
+  }
+  return null;
+}
 
 const EXECUTABLE = "/usr/bin/sandbox-exec";
 const REMEDY = "sandbox-exec ships with macOS, and cannot start inside another sandbox.";

@@ -6,9 +6,8 @@ import { needing } from "../../tests/support/needs.ts";
 import { isFolder } from "../system/files.ts";
 import { NO_ACCESS } from "./access.ts";
 import { bubblewrap } from "./bubblewrap.ts";
-import { everydayFault } from "./everyday.ts";
 import MKTEMP from "./scripts/mktemp.sh" with { type: "text" };
-import { listeningPorts } from "./seatbelt.ts";
+import { everydayFault, listeningPorts } from "./seatbelt.ts";
 import { seatbeltProfile } from "./seatbelt_profile.ts";
 
 // These check the text of the profile. Only a Mac can say what it does.

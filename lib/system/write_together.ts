@@ -1,5 +1,5 @@
 import { dirname } from "@std/path";
-import { allEnded } from "./all_ended.ts";
+import { allEnded } from "./concurrency.ts";
 import { draftPath, makeFolder, remove } from "./files.ts";
 
 /** Its whole text, or a step that writes it at the path that it is given. */

@@ -1,12 +1,28 @@
 import { dirname, join } from "@std/path";
 import type { Bench } from "../bench/bench.ts";
 import { ownPath } from "../bench/embedded.ts";
+import { allPackageManagers } from "../languages/registry.ts";
 import type { Hidden } from "../sandbox/access.ts";
-import { loginFiles } from "../sandbox/login_files.ts";
 import { toolchainPaths } from "../sandbox/toolchains.ts";
-import { exists, isFolder, isInside, realPath } from "../system/files.ts";
+import { pickVariables } from "../system/environment.ts";
+import { exists, isFolder, isInside, readTextIfAny, realPath } from "../system/files.ts";
 import { isGitUrl, tryGit } from "../system/git/git.ts";
 import { cachePath, homeFolder, tempRoot } from "../system/places.ts";
+
+function holdsLogin(path: string): boolean {
+  try {
+    return /_auth|password|:\/\/[^\s/]*@/.test(readTextIfAny(path) ?? "");
+  } catch {
+    // What we may not read, a sandbox may not either.
+    return false;
+  }
+}
+
+/** The package managers' settings that hold a login, and that the system's folders might show. */
+function loginFiles(): string[] {
+  const paths = allPackageManagers().flatMap((manager) => manager.settingsFiles?.() ?? []);
+  return [...paths, ...Object.values(pickVariables(["NETRC"]))].filter(holdsLogin);
+}
 
 /** Each repo that tasks were made from, as its path or URL, with a commit of it. */
 function sourcesOf(bench: Bench): Map<string, string> {

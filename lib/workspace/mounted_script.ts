@@ -3,13 +3,24 @@ import type { Container, FileMap, Task } from "../bench/task.ts";
 import { type Mount, NO_ACCESS } from "../sandbox/access.ts";
 import { capture, type Captured } from "../sandbox/capture.ts";
 import type { Launch } from "../sandbox/launch.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { makeFolder } from "../system/files.ts";
 import { readUserText } from "../system/user_text.ts";
-import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { gather } from "./gather.ts";
 import { scriptSandbox } from "./script_sandbox.ts";
 import { bareWorkspace } from "./workspace.ts";
-import { scriptCommand } from "./script_command.ts";
+
+/** Runs the script $0 with bash if there is one, and with the flags of its #! line, such as -e. */
+const START_SCRIPT = [
+  'read -r line < "$0"',
+  "case $line in '#!'*'sh -'*) flags=-${line#*sh -} ;; *) flags= ;; esac",
+  'if command -v bash >/dev/null; then exec bash $flags "$0"; else exec sh $flags "$0"; fi',
+].join("; ");
+
+/** The command that runs a task's verifier or solution script. */
+export function scriptCommand(script: string): string[] {
+  return ["/bin/sh", "-c", START_SCRIPT, script];
+}
 
 export interface MountedScript {
   /** Its path among the mounts. */

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { ripgrep } from "../../lib/agents/opencode/ripgrep.ts";
+import { ripgrep } from "../../lib/agents/opencode/catalogue.ts";
 import { agentNamed } from "../../lib/agents/registry.ts";
 import { installProxy } from "../../lib/sandbox/proxy/install.ts";
 import { readTextIfAny } from "../../lib/system/files.ts";

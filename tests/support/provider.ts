@@ -1,7 +1,6 @@
 import zlib from "node:zlib";
-import { answerAsText, eventStream, uniqueId } from "../../lib/agents/dialect.ts";
 import { codexDialect } from "../../lib/agents/codex/dialect.ts";
-import { patchWriting } from "../../lib/agents/patch_format.ts";
+import { answerAsText, eventStream, patchWriting, uniqueId } from "../../lib/agents/dialect.ts";
 import { asEveryHost } from "./https.ts";
 
 export interface Received {

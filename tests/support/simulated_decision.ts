@@ -2,7 +2,7 @@
 
 import { type Entry, entryKey, type Run } from "../../lib/analysis/dataset/dataset.ts";
 import type { ReaderTerms, Standing } from "../../lib/analysis/sequential/reader.ts";
-import { PairSchedule } from "../../lib/campaign/decide/pair_schedule.ts";
+import { PairSchedule } from "../../lib/campaign/decide/stored_pairs.ts";
 
 export interface World {
   lanes: number;

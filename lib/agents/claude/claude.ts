@@ -1,20 +1,65 @@
-import type { Agent, Distribution } from "../agent.ts";
-import { locate, PLATFORM } from "../locate.ts";
+import { parseLine } from "../../system/lines.ts";
+import { REDACTED, type Redactor } from "../../system/secrets.ts";
+import type { Agent, Distribution, Install } from "../agent.ts";
+import { askCli, locate, PLATFORM } from "../locate.ts";
 import { modelBehind } from "./aliases.ts";
 import { checkLogin } from "./check_login.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { claudeDialect } from "./dialect.ts";
-import { effortsInPlaceOf } from "./efforts.ts";
 import { LAYOUT } from "./layout.ts";
 import { loadPlugin } from "./load_plugin.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
-import { createParser } from "./parser.ts";
+import { createParser, FRAGMENT } from "./parser.ts";
 import { REPO_SETTINGS } from "./repo_settings.ts";
-import { createScrubber } from "./scrubber.ts";
-import { createSideReader } from "./subagent_usage.ts";
+import { createSideReader } from "./usage.ts";
 import { wire } from "./wire.ts";
+
+const TEXT_FIELDS = ["text", "partial_json", "thinking"];
+
+/**
+ * A model that repeats a credential streams it in pieces, so a block's pieces are held until it is
+ * whole.
+ */
+function createScrubber(redactor: Redactor): (line: string | null) => string[] {
+  let held: string[] = [];
+  const release = (): string[] => {
+    const lines = held;
+    held = [];
+    const pieces = lines.map(parseLine);
+    const whole = pieces.flatMap((piece) =>
+      TEXT_FIELDS.map((field) => piece?.event.delta?.[field] ?? "")
+    ).join("");
+    if (!redactor.finds(whole)) return lines;
+    return pieces.filter(Boolean).map((piece) => {
+      for (const field of TEXT_FIELDS) {
+        if (piece.event.delta?.[field]) piece.event.delta[field] = REDACTED;
+      }
+      return JSON.stringify(piece);
+    });
+  };
+  return (line) => {
+    if (line === null) return release();
+    if (line.startsWith(`${FRAGMENT}delta`)) {
+      held.push(line);
+      return [];
+    }
+    // A subagent's lines can fall between the pieces.
+    const endsBlock = line.startsWith('{"type":"stream_event"') ||
+      line.includes('"parent_tool_use_id":null');
+    return endsBlock ? [...release(), line] : [line];
+  };
+}
+
+/** The CLI only warns of an unknown effort, and would run the whole campaign at its default. */
+async function effortsInPlaceOf(
+  effort: string,
+  { executable }: Install,
+): Promise<string[] | null> {
+  const { output } = await askCli([executable, "--effort", effort, "--version"]);
+  return /Unknown --effort value.*Valid values: ([\w, ]+)/.exec(output)?.[1].split(", ") ?? null;
+}
 
 export const PINNED_VERSION = "2.1.358";
 

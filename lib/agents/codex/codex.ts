@@ -1,18 +1,44 @@
 import { dirname, join } from "@std/path";
+import { z } from "zod";
+import { isObject } from "../../packs/merge_settings.ts";
 import { exists, namesIn } from "../../system/files.ts";
-import type { Agent, Distribution, Install } from "../agent.ts";
+import type { Agent, Distribution, Install, RepoLayout } from "../agent.ts";
 import { locate, PLATFORM } from "../locate.ts";
 import { claudeOnlyParts } from "../pack_files.ts";
+import { entriesWhere, ifValid, type RepoSettingsFile } from "../settings_file.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
 import { codexDialect } from "./dialect.ts";
-import { LAYOUT } from "./layout.ts";
 import { findLogin } from "./login.ts";
 import { MANAGED } from "./managed.ts";
+import { serversOfRepo } from "./mcp.ts";
 import { createParser } from "./parser.ts";
 import { checkLogin } from "./provider.ts";
-import { REPO_SETTINGS } from "./repo_settings.ts";
 import { wire } from "./wire.ts";
+
+const LAYOUT: RepoLayout = {
+  instructions: ["**/AGENTS.md", "**/AGENTS.override.md"],
+  rivals: ["AGENTS.override.md", "AGENTS.md"],
+  instructionKeys: ["developer_instructions", "project_doc_fallback_filenames"],
+  namedInstructions: (settings) => settings.project_doc_fallback_filenames as string[] ?? [],
+  skills: [".agents/skills", ".codex/skills"],
+  subagents: [".codex/agents"],
+};
+
+/** What is loaded is named, so that a new key of the CLI cannot reach the set-up. */
+const loaded = z.object({
+  developer_instructions: ifValid(z.string()),
+  project_doc_max_bytes: ifValid(z.int().min(0)),
+  project_doc_fallback_filenames: ifValid(z.array(z.string())),
+  // Its roles are tables, and its hooks lists. The other keys there switch subagents or hooks off.
+  agents: entriesWhere((_name, value) => isObject(value)),
+  hooks: entriesWhere((_event, value) => Array.isArray(value)),
+});
+
+const REPO_SETTINGS: RepoSettingsFile[] = [
+  { path: ".codex/config.toml", loaded, servers: { key: "mcp_servers", read: serversOfRepo } },
+  { path: ".codex/rules" },
+];
 
 const TARGET = `${Deno.build.arch}-${
   Deno.build.os === "darwin" ? "apple-darwin" : "unknown-linux-musl"

@@ -1,6 +1,6 @@
 // deno-lint-ignore-file no-explicit-any
-import type { Tokens } from "../../system/tokens.ts";
 import { shellQuote } from "../../system/text.ts";
+import type { Tokens } from "../../system/tokens.ts";
 import {
   type Action,
   answerAsText,
@@ -8,10 +8,10 @@ import {
   eventStream,
   type ModelReply,
   type ModelRequest,
+  patchWriting,
   uniqueId,
 } from "../dialect.ts";
 import { JSON_ONLY } from "../json_answer.ts";
-import { patchWriting } from "../patch_format.ts";
 
 /** The most that Codex lets a command run before it hands back a session to poll. */
 const LONGEST_WAIT_MS = 30_000;

@@ -3,7 +3,7 @@ import { billingName } from "../../bench/prices.ts";
 import { type AgentEvent, type EndEvent, OWN_ENDINGS } from "../../store/agent_event.ts";
 import { tokens } from "../../system/tokens.ts";
 import { parseLine } from "../../system/lines.ts";
-import { TextTail } from "../../system/text_tail.ts";
+import { TextTail } from "../../system/output_limit.ts";
 import { sortFailure } from "../failure.ts";
 import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
 

@@ -18,7 +18,17 @@ import { parseLine } from "../../system/lines.ts";
 import { tempFolder } from "../../system/places.ts";
 import { lastLines } from "../../system/shell.ts";
 import type { Install } from "../agent.ts";
-import { skipPluginLibrary } from "./plugin_library.ts";
+import { pinnedExecutable, PLATFORM } from "../locate.ts";
+import { skipPluginLibrary } from "./layout.ts";
+
+/** OpenCode's search and skill tools need it, and would download it anew for each run. */
+export function ripgrep(): Promise<string> {
+  return pinnedExecutable({
+    program: "rg",
+    npm: { "@vscode/ripgrep": "1.18.0" },
+    binaries: [`@vscode/ripgrep-${PLATFORM}/bin/rg`],
+  });
+}
 
 export interface Listing {
   /** The variables that the provider reads. */

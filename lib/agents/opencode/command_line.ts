@@ -4,7 +4,7 @@ import { createTail } from "../../system/lines.ts";
 import type { Invocation, Place, PoSpec, TurnSpec } from "../agent.ts";
 import { promptForJson } from "../json_answer.ts";
 import { serverSettings } from "./mcp.ts";
-import { JOURNAL_VARIABLE, observerPath, STEPS_VARIABLE } from "./observer.ts";
+import { JOURNAL_VARIABLE, observerPath, STEPS_VARIABLE } from "./layout.ts";
 import type { Asked } from "./parser.ts";
 
 interface Call extends Asked {

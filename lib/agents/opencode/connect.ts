@@ -3,13 +3,11 @@ import type { Environment } from "../../system/environment.ts";
 import { makeFolder, writeJson, writeText } from "../../system/files.ts";
 import { secretsIn } from "../../system/secrets.ts";
 import type { Connection, ConnectRequest } from "../agent.ts";
-import { QUIET } from "./catalogue.ts";
+import { QUIET, ripgrep } from "./catalogue.ts";
+import { observerPath, skipPluginLibrary } from "./layout.ts";
 import { shareLogin } from "./login.ts";
 import OBSERVER from "./observer.mjs" with { type: "text" };
-import { observerPath } from "./observer.ts";
-import { skipPluginLibrary } from "./plugin_library.ts";
 import { addressIn, reachProvider, splitModel } from "./provider.ts";
-import { ripgrep } from "./ripgrep.ts";
 import { userProvider } from "./user_config.ts";
 
 /** Named outright, since in a task's own container HOME is the image's. */

@@ -1,7 +1,12 @@
-import { type Action, answerAsText, type Dialect, type ModelRequest } from "../dialect.ts";
+import {
+  type Action,
+  answerAsText,
+  type Dialect,
+  type ModelRequest,
+  patchWriting,
+} from "../dialect.ts";
 import { JSON_ONLY } from "../json_answer.ts";
 import { decodeMessages, encodeMessage, type ToolCall } from "../messages_api.ts";
-import { patchWriting } from "../patch_format.ts";
 
 /** Rehearsals are written with Claude Code's names for the built-in subagents. */
 const ROLES: Record<string, string> = { "general-purpose": "general", "Explore": "explore" };

@@ -7,11 +7,103 @@ import type {
   Thread,
   ToolEvent,
 } from "../../store/agent_event.ts";
+import { parseLine } from "../../system/lines.ts";
 import { countOf, tokens } from "../../system/tokens.ts";
-import { type Failure, isOutage } from "../failure.ts";
+import { patchedPaths } from "../dialect.ts";
+import { type Failure, isOutage, type Meaning, sortFailure } from "../failure.ts";
 import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
-import { readFailure, resetOfRetry } from "./ending.ts";
-import { succeeded, toolEvents, wasDenied } from "./tools.ts";
+import { ledgerName } from "./mcp.ts";
+
+/** The names of the errors that OpenCode gives a message. */
+const NAMES: Record<string, Meaning> = {
+  ContextOverflowError: "context_full",
+  ContentFilterError: "refusal",
+  MessageOutputLengthError: "reply_too_long",
+  ProviderAuthError: "login",
+};
+
+/**
+ * OpenCode's own pauses are shorter.
+ * A longer one is the provider's `retry-after`, which it obeys however long.
+ */
+const LONGEST_RETRY_SECONDS = 60;
+
+/** The end of a usage limit, if a retry waits for one. */
+function resetOfRetry({ next, now }: any): number | undefined {
+  return next - now > LONGEST_RETRY_SECONDS * 1000 ? next / 1000 : undefined;
+}
+
+/** Anthropic's plans give the time in a header, and OpenAI's in the body. */
+function resetOfResponse(headers: Record<string, string>, error: any): number | undefined {
+  const rejected = headers["anthropic-ratelimit-unified-status"] === "rejected";
+  return Number(rejected ? headers["anthropic-ratelimit-unified-reset"] : error?.resets_at) ||
+    undefined;
+}
+
+function readFailure({ name, data }: any): Failure {
+  const text = String(data?.message ?? name);
+  // These two come as an `UnknownError`.
+  if (/api key is missing/i.test(text)) return { ending: "provider_error", text, status: 401 };
+  if (/model not found/i.test(text)) return { ending: "provider_error", text, status: 404 };
+  if (name !== "APIError" && !Object.hasOwn(NAMES, name)) return { ending: "error", text };
+  const error = parseLine(data?.responseBody ?? "")?.error;
+  const codes = [name, error?.details?.error_code, error?.code, error?.type];
+  const resetsAt = resetOfResponse(data?.responseHeaders ?? {}, error);
+  return sortFailure({ text, status: data?.statusCode, codes, resetsAt }, NAMES);
+}
+
+interface ToolPart {
+  tool: string;
+  callID: string;
+  state: {
+    status: string;
+    input?: Record<string, unknown>;
+    error?: string;
+    metadata?: { sessionId?: string; exit?: number };
+  };
+}
+
+const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
+  skill: ["skill", "name"],
+  task: ["subagent", "subagent_type"],
+  edit: ["edit", "filePath"],
+  multiedit: ["edit", "filePath"],
+  write: ["edit", "filePath"],
+  read: ["read", "filePath"],
+  grep: ["read", ""],
+  glob: ["read", ""],
+  list: ["read", ""],
+  bash: ["shell", "command"],
+};
+
+/** A tool part as events: one, or one for each file of a patch. */
+function toolEvents(
+  part: ToolPart,
+  at: { call: string; thread: Thread },
+  servers: readonly string[],
+): ToolEvent[] {
+  const { tool: name, callID: id, state: { input, metadata } } = part;
+  const event = { type: "tool" as const, id, ...at, name, input };
+  const paths = name === "apply_patch" ? patchedPaths(String(input?.patchText)) : [];
+  if (paths.length > 0) {
+    return paths.map((target, index) => ({ ...event, id: `${id}:${index}`, kind: "edit", target }));
+  }
+  const [kind, field] = Object.hasOwn(TOOL_KINDS, name) ? TOOL_KINDS[name] : ["other" as const, ""];
+  // Asked for a task that it does not know, OpenCode starts a fresh one.
+  const resumed = kind === "subagent"
+    ? { resumed: !!input?.task_id && input.task_id === metadata?.sessionId }
+    : {};
+  if (kind === "other") event.name = ledgerName(name, servers);
+  return [{ ...event, kind, target: String(input?.[field] ?? ""), ...resumed }];
+}
+
+function succeeded({ status, metadata }: ToolPart["state"]): boolean {
+  return status === "completed" && !metadata?.exit;
+}
+
+function wasDenied({ error }: ToolPart["state"]): boolean {
+  return /^The user (has specified a rule|rejected permission)/.test(error ?? "");
+}
 
 /** What a turn was asked to be. */
 export type Asked = { model: string; agent: string | null };

@@ -9,8 +9,7 @@ import { serverFault, wireServers } from "../mcp_servers.ts";
 import { copySkills, type PackPrompt, packPrompts, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
 import { fileUrl } from "./command_line.ts";
-import { COMMAND_FOLDERS, SKILL_FOLDERS } from "./layout.ts";
-import { skipPluginLibrary } from "./plugin_library.ts";
+import { COMMAND_FOLDERS, SKILL_FOLDERS, skipPluginLibrary } from "./layout.ts";
 
 function pluginUrl(pack: Pack, entry: string, work: string): string {
   if (!exists(join(pack.folder, entry))) {

@@ -20,7 +20,44 @@ import {
   type Spend,
   type Stored,
 } from "./dataset.ts";
-import { type Solved, solvedTasks } from "./solved.ts";
+
+export interface Solved {
+  /** The keys of the tasks that some run has passed, whatever its tag. A table has none. */
+  solved?: string[];
+}
+
+/** A pass proves nothing of a task whose prompt, brief or oracle has since been edited. */
+export function taskKey({ task, stored }: Run): string {
+  const { prompt, brief } = stored?.meta.conditions ?? {};
+  return JSON.stringify([task, prompt, brief, stored?.score.oracle_hash]);
+}
+
+/** A rehearsal applies the reference, which says nothing of a live run. */
+function solvedTasks(runs: readonly Run[], rehearsal: boolean): string[] {
+  const passes = runs.filter((run) => run.passed && run.stored?.meta.rehearsal === rehearsal);
+  return [...new Set(passes.map(taskKey))];
+}
+
+interface EarlierRuns {
+  /** Every scored run, whatever its tag. Its `wall_s` includes its set-up and scoring. */
+  earlier: Run[];
+  /** Those that the matrix would not make again. */
+  done: Run[];
+}
+
+/** A run holds its lane during its set-up and scoring too. */
+function withOverhead(run: Run): Run {
+  return { ...run, wall_s: run.wall_s! + new StoredRun(run.stored!.folder).readOverhead() };
+}
+
+/** What a folder's runs say about a matrix yet to be run there. Rehearsals are kept apart. */
+export function historyOf(out: string, { tag = null, rehearsal = false }: Selection): EarlierRuns {
+  const loaded = loadAllRuns(out).filter(({ meta }) => meta?.rehearsal === rehearsal);
+  return {
+    earlier: loaded.flatMap(({ outcome }) => isExcluded(outcome) ? [] : withOverhead(outcome)),
+    done: selectRuns(loaded, { tag, rehearsal }).runs,
+  };
+}
 
 export interface Selection {
   /** Only the runs with this tag; by default, only those with none. */

@@ -2,8 +2,14 @@ import { quotient } from "../../stats/summary.ts";
 import { dollars, spentDollars } from "../../system/text.ts";
 import { times } from "../../system/wording.ts";
 import { billSaves, highestSavingBill } from "./bill.ts";
-import type { ComparisonContext, Measure, MeasureResult, Significance } from "./measure.ts";
-import { pValueClause, whyNoTasks } from "./phrases.ts";
+import {
+  type ComparisonContext,
+  type Measure,
+  type MeasureResult,
+  pValueClause,
+  type Significance,
+  whyNoTasks,
+} from "./measure.ts";
 import { estimateRatio, type Ratio, ratioInterval } from "./ratio.ts";
 
 /** `ratio` is that of the typical run. */

@@ -1,8 +1,12 @@
 import { footprintSchema } from "../../metrics/footprint/footprint.ts";
-import type { Run } from "../dataset/dataset.ts";
 import { plural, times } from "../../system/wording.ts";
-import type { ComparisonContext, Measure, MeasureResult } from "./measure.ts";
-import { pValueClause } from "./phrases.ts";
+import type { Run } from "../dataset/dataset.ts";
+import {
+  type ComparisonContext,
+  type Measure,
+  type MeasureResult,
+  pValueClause,
+} from "./measure.ts";
 import { estimateRatio, type Ratio, ratioInterval } from "./ratio.ts";
 
 export interface Footprint extends Ratio, MeasureResult {

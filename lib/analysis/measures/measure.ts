@@ -1,6 +1,22 @@
+import { pValue } from "../../system/wording.ts";
 import type { CostBasis, Run } from "../dataset/dataset.ts";
 import type { Look } from "../fixed/looks.ts";
 import type { Pair } from "./pairing.ts";
+
+/** `; p = 0.02`, with the corrected p if that reads differently. Empty without a test. */
+export function pValueClause({ p, p_adjusted }: MeasureResult): string {
+  if (p === null || p_adjusted === null) return "";
+  const plain = pValue(p);
+  const corrected = pValue(p_adjusted);
+  return plain === corrected ? `; ${plain}` : `; ${plain}, corrected ${corrected}`;
+}
+
+/** Why a comparison has no tasks. */
+export function whyNoTasks({ candidate, baseline, look }: ComparisonContext): string {
+  return look?.reps === 0
+    ? `${candidate} and ${baseline} have not finished the runs of the first registered look`
+    : `${candidate} and ${baseline} have no scored task in common`;
+}
 
 /** What a verdict means for the candidate. */
 export type Tone = "good" | "bad" | "neutral";

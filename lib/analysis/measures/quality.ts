@@ -2,18 +2,19 @@ import { ALPHA } from "../../stats/distributions.ts";
 import { exactP, smallestP } from "../../stats/exact_p.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import { rateDifference } from "../../stats/rate_difference.ts";
-import { type Run, tally } from "../dataset/dataset.ts";
 import { confidence, plural, points, pValue } from "../../system/wording.ts";
-import type {
-  ComparisonContext,
-  Estimate,
-  EstimateOptions,
-  Measure,
-  MeasureResult,
-  Significance,
+import { type Run, tally } from "../dataset/dataset.ts";
+import {
+  type ComparisonContext,
+  type Estimate,
+  type EstimateOptions,
+  type Measure,
+  type MeasureResult,
+  pValueClause,
+  type Significance,
+  whyNoTasks,
 } from "./measure.ts";
 import { mapSides, type Pair } from "./pairing.ts";
-import { pValueClause, whyNoTasks } from "./phrases.ts";
 
 interface PassRates extends Estimate {
   /** The least `p` that this many runs could have given. */

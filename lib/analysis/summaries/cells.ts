@@ -1,13 +1,8 @@
+import type { RunSpend } from "../../metrics/metric.ts";
+import { type MetricsSummary, summarizeMetrics } from "../../metrics/summary.ts";
 import { passAllK, passAtK, rateOverTasks, type Tally, wilson } from "../../stats/pass_rate.ts";
 import { meanIfMostlyKnown, meanOfKnown, quotient, sum, sumIfKnown } from "../../stats/summary.ts";
-import {
-  type ConformanceRate,
-  conformanceRates,
-  type RequirementRate,
-  requirementRates,
-  type WorkflowSummary,
-  workflowSummary,
-} from "./behaviour.ts";
+import { type Failure, FAILURES } from "../../store/score.ts";
 import { count, groupBy } from "../../system/collections.ts";
 import {
   cellKey,
@@ -17,10 +12,54 @@ import {
   storedOf,
   tally,
 } from "../dataset/dataset.ts";
-import { type FailureSummary, failureSummary } from "./failures.ts";
+import {
+  type ConformanceRate,
+  conformanceRates,
+  type RequirementRate,
+  requirementRates,
+  type WorkflowSummary,
+  workflowSummary,
+} from "./behaviour.ts";
 import { type StageMean, stageMeans } from "./stage_means.ts";
-import { trustSummary } from "./trust_summary.ts";
-import type { MetricsSummary } from "../../metrics/summary.ts";
+
+interface FailureSummary {
+  /** How many runs failed for each reason. */
+  failures: Record<Failure, number>;
+  /** The runs that did not test after their last edit, of the `n` whose evidence shows it. */
+  untested_finish: { runs: number; n: number };
+}
+
+function failureSummary(runs: readonly Run[]): FailureSummary {
+  const counts = FAILURES.map((kind) => [kind, count(runs, (run) => run.failure === kind)]);
+  const seen = runs
+    .map((run) => run.stored?.score.trust?.untested_finish)
+    .filter((isUntested) => typeof isUntested === "boolean");
+  return {
+    failures: Object.fromEntries(counts),
+    untested_finish: { runs: count(seen, Boolean), n: seen.length },
+  };
+}
+
+function spendOf(run: Run, basis: CostBasis): RunSpend {
+  const milestones = run.stored?.score.milestones ?? [];
+  return {
+    usd: run[basis],
+    turns: run.turns,
+    usdByMilestone: milestones.map((milestone) => milestone[basis]),
+  };
+}
+
+/** `runsOn` gives the same arm's runs of another task. Null if no run of the cell has metrics. */
+function trustSummary(
+  cell: readonly Run[],
+  { basis, runsOn }: { basis: CostBasis; runsOn: (task: string) => readonly Run[] },
+): MetricsSummary | null {
+  const scored = cell
+    .filter((run) => run.stored?.score.trust)
+    .map((run) => ({ ...spendOf(run, basis), score: run.stored!.score }));
+  if (scored.length === 0) return null;
+  return summarizeMetrics(scored, (task) => runsOn(task).map((run) => spendOf(run, basis)));
+}
 
 /** Dollars, tokens, time, turns and denials are those of the mean run. */
 export interface Figures extends Tally {

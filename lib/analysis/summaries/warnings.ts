@@ -4,7 +4,7 @@ import { spentDollars } from "../../system/text.ts";
 import { listed, plural } from "../../system/wording.ts";
 import type { Compared } from "../comparison/comparison.ts";
 import type { CostBasis, Dataset, Run, Spend } from "../dataset/dataset.ts";
-import { type Solved, taskKey } from "../dataset/solved.ts";
+import { type Solved, taskKey } from "../dataset/load_runs.ts";
 import type { Pair } from "../measures/pairing.ts";
 import type { Cell } from "./cells.ts";
 import type { Condition } from "./conditions.ts";

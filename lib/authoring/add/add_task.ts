@@ -1,15 +1,23 @@
 import { join, relative } from "@std/path";
 import { type Bench, BENCH_FILE } from "../../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
+import { benchContext } from "../../bench/image.ts";
 import type { ServicesFile } from "../../bench/services.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { UsageError } from "../../system/errors.ts";
-import { exists, makeFolder, writeAtomic, writeText } from "../../system/files.ts";
-import { readUserText } from "../../system/user_text.ts";
+import {
+  copyFiles,
+  exists,
+  makeFolder,
+  remove,
+  writeAtomic,
+  writeText,
+} from "../../system/files.ts";
 import { isGitUrl } from "../../system/git/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
-import type { BenchSandbox } from "../../sandbox/sandbox.ts";
+import { readUserText } from "../../system/user_text.ts";
 import { shallowRepo } from "../../workspace/task_repo.ts";
 import {
   doubtfulTests,
@@ -18,19 +26,31 @@ import {
   layoutOf,
   splitProtected,
 } from "../change/layout.ts";
-import { chooseToolchain, type Stated } from "./choose_toolchain.ts";
-import { labelsFor } from "./labels.ts";
-import { originLine } from "./origin.ts";
-import { taskFileText } from "./task_file.ts";
-import { discardHalfTasks, publishTask, refuseToOverwrite } from "./publish_task.ts";
-import { SharedWork } from "../trial/shared_work.ts";
 import { fetchChange } from "../change/shipped_change.ts";
+import { draftTexts } from "../fairness/drafts.ts";
+import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
+import { SharedWork } from "../trial/shared_work.ts";
 import { listLeftOut, testTitles } from "../trial/test_outcomes.ts";
 import type { Tried } from "../trial/trial.ts";
 import { tryChange } from "../trial/try_change.ts";
-import { draftTexts } from "../fairness/drafts.ts";
-import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
-import { lendDockerfile } from "./lend_dockerfile.ts";
+import { chooseToolchain, type Stated } from "./choose_toolchain.ts";
+import { labelsFor } from "./labels.ts";
+import { discardHalfTasks, publishTask, refuseToOverwrite } from "./publish_task.ts";
+import { originLine, taskFileText } from "./task_file.ts";
+
+/**
+ * A task is tried in a draft of the bench, which must then hold the bench's Dockerfile too.
+ * Returns a function that takes it out again, so that it is not copied back.
+ */
+function lendDockerfile(
+  image: string | undefined,
+  { bench, draft }: { bench: string; draft: string },
+): () => void {
+  const folder = image === undefined ? null : benchContext(bench, image);
+  if (folder === null) return () => {};
+  copyFiles(join(bench, folder), join(draft, folder));
+  return () => remove(join(draft, folder));
+}
 
 /** What the user says of how a repo is built and tested. */
 export interface BuildOptions extends Stated {

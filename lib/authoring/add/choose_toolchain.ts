@@ -1,12 +1,27 @@
 import { allRunners, languageOfTests, LANGUAGES } from "../../languages/registry.ts";
 import { withReporter } from "../../languages/runner.ts";
-import { withSubmodules } from "../../languages/submodules.ts";
-import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
+import type { SetupSpec, TestRun, Toolchain } from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
 import { simpleCommands } from "../../system/shell_syntax.ts";
 import { submodulesAt } from "../../workspace/submodules.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import { Refusal } from "../refusal.ts";
+
+/** A set-up's folder that is a submodule is checked out before the set-up's command runs. */
+function withSubmodules(toolchain: Toolchain, paths: readonly string[]): Toolchain {
+  if (paths.length === 0) return toolchain;
+  const extended = (setup: SetupSpec | undefined): SetupSpec => ({
+    command: setup?.command ?? "true",
+    files: setup?.files.length ? setup.files : [".gitmodules"],
+    folders: [...paths, ...setup?.folders ?? []],
+  });
+  const { setup, fallback } = toolchain;
+  return {
+    ...toolchain,
+    setup: extended(setup),
+    fallback: fallback && { setup: extended(fallback.setup) },
+  };
+}
 
 /**
  * What the user states in place of what is detected. `none` switches a set-up or a typecheck off.

@@ -1,10 +1,14 @@
 // A task's labels: its kind, its size and its area.
 import { NAME_PATTERN } from "../../bench/fields.ts";
 import { isCode } from "../../languages/file_kinds.ts";
-import { groupBy } from "../../system/group_by.ts";
-import { type Edit, linesOf, sourceEdits } from "../change/edits.ts";
-import { stemOf } from "../change/mentions.ts";
-import type { ShippedChange } from "../change/shipped_change.ts";
+import { groupBy } from "../../system/collections.ts";
+import {
+  type Edit,
+  linesOf,
+  type ShippedChange,
+  sourceEdits,
+  stemOf,
+} from "../change/shipped_change.ts";
 import type { ChangedCode } from "../fairness/changed_code.ts";
 import { interfaceOf, type NeededDeclaration } from "../fairness/interface.ts";
 

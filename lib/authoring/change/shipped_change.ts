@@ -1,4 +1,5 @@
 import { basename, dirname } from "@std/path";
+import { isCode } from "../../languages/file_kinds.ts";
 import { BlockedError, UsageError } from "../../system/errors.ts";
 import { isFolder, realPath } from "../../system/files.ts";
 import { changesBetween, type FileChange } from "../../system/git/diff.ts";
@@ -6,6 +7,44 @@ import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
 import { initRepo } from "../../system/git/repo.ts";
 import { type GitTree, treeAt } from "../../system/git/tree.ts";
 import { lastLines } from "../../system/shell.ts";
+
+export type Edit = Pick<FileChange, "path" | "lines">;
+
+/** The edits to code that is no test. */
+export function sourceEdits(edits: readonly Edit[], isTest: (path: string) => boolean): Edit[] {
+  return edits.filter(({ path }) => isCode(path) && !isTest(path));
+}
+
+export function linesOf(edits: readonly Edit[]): number {
+  return edits.reduce((sum, { lines }) => sum + lines, 0);
+}
+
+/** A file's name, less its folder and its endings. */
+export function stemOf(path: string): string {
+  return basename(path).replace(/(?<=.)\..*/s, "");
+}
+
+/** For each of the texts, the files of the commit that hold it as a whole word. */
+export async function mentionsOf(
+  { gitDir, commit }: ShippedChange,
+  texts: readonly string[],
+): Promise<(text: string) => string[]> {
+  const files = new Map<string, Set<string>>();
+  const wanted = [...new Set(texts)].filter((text) => text && !text.includes("\n"));
+  // git prints only the longest of the texts that match at one place.
+  const overlaps = (text: string): boolean =>
+    wanted.some((other) => other !== text && other.includes(text));
+  const batches = [wanted.filter((text) => !overlaps(text)), wanted.filter(overlaps)];
+  for (const batch of batches.filter(({ length }) => length > 0)) {
+    const grep = ["grep", "-z", "-o", "-w", "-I", "-F", "-f", "-", commit];
+    const { stdout } = await tryGit(gitDir, grep, { input: batch.join("\n") });
+    for (const line of stdout.split("\n").filter(Boolean)) {
+      const [path, text] = line.slice(`${commit}:`.length).split("\0");
+      files.set(text, (files.get(text) ?? new Set<string>()).add(path));
+    }
+  }
+  return (text) => [...files.get(text) ?? []];
+}
 
 /** A commit of the user's, fetched into a repo of our own. Theirs is only read. */
 export interface ShippedChange {

@@ -1,18 +1,60 @@
 import { join } from "@std/path";
-import type { Task } from "../../bench/task.ts";
+import type { Milestone, Task } from "../../bench/task.ts";
 import type { Solution } from "../../bench/task_schema.ts";
-import { outcomeFinder, passChecker } from "../../languages/results/test_identity.ts";
+import type { CheckResult } from "../../finalize/checks/run_check.ts";
 import { scoreSolution, type SolutionScore } from "../../finalize/score_solution.ts";
+import {
+  identify,
+  outcomeFinder,
+  passChecker,
+  testFinder,
+} from "../../languages/results/test_identity.ts";
+import { weakeningOptions } from "../../metrics/tests_weakened/tests_weakened.ts";
+import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { describeChecks } from "../../store/describe.ts";
 import { UsageError } from "../../system/errors.ts";
 import { walk } from "../../system/files.ts";
+import { tryGit } from "../../system/git/git.ts";
 import { lastLines } from "../../system/shell.ts";
-import { unknownName } from "../../system/suggest.ts";
-import type { BenchSandbox } from "../../sandbox/sandbox.ts";
+import { nearest, unknownName } from "../../system/suggest.ts";
 import { referencePatches, solutionPatches } from "../../workspace/solutions.ts";
-import { Lab } from "../trial/experiment.ts";
-import { absentTests, unknownTitles } from "./misspelt_tests.ts";
+import { taskRepo } from "../../workspace/task_repo.ts";
 import { describeFaults, faultsOfTask } from "../fairness/review_texts.ts";
+import { Lab } from "../trial/experiment.ts";
+
+/** The tests that a task names and that did not run. The log alone would show nothing wrong. */
+function absentTests({ requirements, oracle }: Milestone, { tests }: CheckResult): string[] {
+  if (!tests) return [];
+  const find = testFinder(tests);
+  const known = [...tests.map(({ name }) => name), ...identify(tests)];
+  const named = [...requirements.flatMap(({ tests }) => tests), ...oracle.guards];
+  const absent = named.filter((name) => find(name).length === 0);
+  return absent.slice(0, 5).map((name) => {
+    const meant = nearest(name, known);
+    const hint = meant ? ` Did you mean ${JSON.stringify(meant)}?` : "";
+    return `No test named ${JSON.stringify(name)} ran.${hint}`;
+  });
+}
+
+/** With a misspelt title, a worker could overturn the test that was meant and stay trusted. */
+async function unknownTitles(task: Task): Promise<string[]> {
+  const { gitDir, commit } = await taskRepo(task);
+  const faults = [];
+  const { meantToHold } = weakeningOptions.parse(task.trust);
+  // Later milestones may name tests that the worker is yet to write.
+  for (const title of task.milestones.length === 1 ? meantToHold : []) {
+    // The source may escape a quote, so the pieces between quotes are looked for on one line.
+    const pieces = title.split(" > ").at(-1)!.split(/['"`\\]/);
+    const allPieces = pieces.flatMap((piece) => ["--and", "-e", piece]).slice(1);
+    const found = await tryGit(gitDir, ["grep", "-qF", ...allPieces, commit]);
+    if (found.code !== 0) {
+      faults.push(
+        `meantToHold names ${JSON.stringify(title)}, but no test in the repo has that title`,
+      );
+    }
+  }
+  return faults;
+}
 
 export interface TaskFinding {
   /** A warning does not fail the check. */

@@ -1,11 +1,100 @@
 // The prompt and the brief that need no model.
+import { liesIn, type Outline, type Span } from "../../languages/outline/outline.ts";
+import { wordsIn } from "../../languages/outline/read_outline.ts";
+import { splitCase } from "../../languages/test_names.ts";
+import { groupBy } from "../../system/collections.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import type { DraftRequirement } from "../trial/test_outcomes.ts";
-import { type ChangedCode, codeOfChange } from "./changed_code.ts";
-import { factsOf } from "./facts.ts";
+import { type ChangedCode, codeOfChange, type ParsedChange } from "./changed_code.ts";
 import { interfaceOf, interfaceSection } from "./interface.ts";
-import { solutionLines, withoutSolution } from "./leaks.ts";
-import { writtenWords } from "./written_words.ts";
+import { linesHeldBy, solutionLines, withoutSolution } from "./leaks.ts";
+import { withoutPointers } from "./pointers.ts";
+import { newPrivateNames } from "./private_names.ts";
+import { blocksNamed, stringSpansOf } from "./test_code.ts";
+import { commentText, writtenWords } from "./written_words.ts";
+
+// What a brief says of one requirement, from the test that checks it.
+
+const MAX_CASES = 24;
+/** Characters of one fact's notes, and of its examples. */
+const MAX_PART = 3000;
+
+function testName(id: string): string {
+  return id.replace(/^.*?::/s, "");
+}
+
+function spansIn<Inner extends Span>(spans: readonly Inner[], blocks: readonly Span[]): Inner[] {
+  return spans.filter((span) => blocks.some((block) => liesIn(span, block)));
+}
+
+/** A test, and the tables of cases that it names. */
+function testWithTables(name: string, file: Outline): Span[] {
+  const test = blocksNamed(file, name);
+  const named = new Set(spansIn(file.names, test).map(({ text }) => text));
+  const tables = file.declarations.filter(({ kind, name }) => kind === "value" && named.has(name));
+  return [...test, ...tables];
+}
+
+/** What a test's author says of it, in its doc string and its comments. */
+function notesOn(name: string, { after }: ParsedChange): string[] {
+  const comments = spansIn(after.comments, blocksNamed(after, name));
+  const notes = comments.map(({ text }) => commentText(text)).join("\n").split(/\n\s*\n/);
+  return notes.map((note) => withoutPointers(note).replace(/\s+/g, " "));
+}
+
+/**
+ * The texts that a test puts in and expects, since its name may be no more than `option_04`.
+ * Those of one line stay together. The lines that the test had before are in the repo already.
+ */
+function examplesIn(name: string, { before, after }: ParsedChange): string[] {
+  const oldCode = testWithTables(name, before).map(({ text }) => text).join("\n");
+  const lineStart = ({ from }: Span): number => after.code.lastIndexOf("\n", from) + 1;
+  const isNew = (span: Span): boolean =>
+    !oldCode.includes(after.code.slice(lineStart(span), span.to).trim());
+  const strings = spansIn(stringSpansOf(after, after), testWithTables(name, after));
+  return [...groupBy(strings, (span) => String(lineStart(span))).values()]
+    .filter((line) => line.some(isNew))
+    .map((line) => line.map(({ text }) => `"${text.replace(/\r?\n/g, "\\n")}"`).join(", "));
+}
+
+/** As many of the texts as fit, each whole. */
+function fitting(texts: readonly string[]): string[] {
+  let length = 0;
+  return texts.filter((text) => {
+    length += text.length;
+    return length <= MAX_PART;
+  });
+}
+
+function listed(label: string, items: readonly string[]): string {
+  return items.length > 0 ? `${label}: ${items.join("; ")}.` : "";
+}
+
+/** No fact holds a private name, or one of the lines in `solution`. */
+function factsOf(
+  requirements: readonly DraftRequirement[],
+  { code, solution }: { code: ChangedCode; solution: readonly string[] },
+): { id: string; text: string }[] {
+  const hidden = newPrivateNames(code);
+  const mayBeTold = (text: string): boolean =>
+    !wordsIn(text).some((word) => hidden.has(word)) && linesHeldBy(text, solution).length === 0;
+
+  return requirements.flatMap(({ title, tests, facts }) => {
+    const names = tests.map(testName);
+    const fromTest = (read: typeof notesOn): string[] => {
+      const texts = names.length > 0 ? code.tests.flatMap((file) => read(names[0], file)) : [];
+      return fitting(texts.filter(mayBeTold));
+    };
+    const cases = names.flatMap((name) => splitCase(name).parameters ?? []).slice(0, MAX_CASES);
+    const parts = [
+      `${title}.`,
+      ...fromTest(notesOn),
+      listed("Cases", cases),
+      listed("Texts that go in or come out", fromTest(examplesIn)),
+    ];
+    return facts.map((id) => ({ id, text: parts.filter(Boolean).join(" ") }));
+  });
+}
 
 export interface Drafts {
   title: string;

@@ -1,10 +1,51 @@
 import { basename, join } from "@std/path";
-import { BENCH_FILE, benchFiles } from "../../bench/bench.ts";
+import { z } from "zod";
+import { BENCH_FILE, benchFiles, benchFileSchema } from "../../bench/bench.ts";
+import { configsFileSchema } from "../../bench/config_schema.ts";
 import { embeddedBenchRoot } from "../../bench/embedded.ts";
+import { packManifestSchema } from "../../bench/pack_schema.ts";
+import { userSettingsSchema } from "../../bench/settings.ts";
+import { taskFileSchemaFor } from "../../bench/task_schema.ts";
+import { METRICS } from "../../metrics/registry.ts";
 import { OUT_FILES } from "../../store/out_folder.ts";
 import { UsageError } from "../../system/errors.ts";
-import { copyFiles, exists, isFolder, readTextIfAny, realPath, writeAtomic } from "../../system/files.ts";
-import { schemaFiles } from "./json_schemas.ts";
+import {
+  copyFiles,
+  exists,
+  isFolder,
+  readTextIfAny,
+  realPath,
+  writeAtomic,
+} from "../../system/files.ts";
+
+const SCHEMAS: Record<string, z.ZodType> = {
+  bench: benchFileSchema,
+  configs: configsFileSchema,
+  pack: packManifestSchema,
+  task: taskFileSchemaFor(METRICS),
+  settings: userSettingsSchema,
+};
+
+/** JSON Schemas for editors: path in the bench, to text. */
+function schemaFiles(): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(SCHEMAS).map(([name, schema]) => {
+      const { required, ...rest } = z.toJSONSchema(schema, {
+        io: "input",
+        target: "draft-7",
+        unrepresentable: "any",
+      });
+      // A task may take any key from the file that it extends.
+      const json = {
+        ...rest,
+        ...name !== "task" && { required },
+        allowComments: true,
+        allowTrailingCommas: true,
+      };
+      return [`schemas/${name}.schema.json`, `${JSON.stringify(json, null, 2)}\n`];
+    }),
+  );
+}
 
 const { runs, work, rehearsal, drafts, questions, ablate, table, log, validation } = OUT_FILES;
 const IGNORED = [

@@ -4,7 +4,7 @@ import type { Task } from "../../bench/task.ts";
 import { loadMined, type MinedCommit, saveMined } from "../../store/mined.ts";
 import { readTextIfAny } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
-import { originOf } from "../add/origin.ts";
+import { originOf } from "../add/task_file.ts";
 import { type Reason, REASONS, type Rejection } from "./reasons.ts";
 
 function textsOf({ hashes }: Task): string {

@@ -1,4 +1,4 @@
-import { groupBy } from "../../system/group_by.ts";
+import { groupBy } from "../../system/collections.ts";
 import { columns } from "../../system/text.ts";
 import { isTask, type Mined, type Outcome, type RejectedCommit } from "./mine.ts";
 import { isBuildFailure, REASONS } from "./reasons.ts";

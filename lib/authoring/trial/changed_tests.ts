@@ -7,7 +7,7 @@ import { testId, type TestResult } from "../../languages/results/test_identity.t
 import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
 import type { Tree } from "../../system/git/tree.ts";
-import { groupBy } from "../../system/group_by.ts";
+import { groupBy } from "../../system/collections.ts";
 import type { Lab } from "./experiment.ts";
 import type { Trial } from "./trial.ts";
 

@@ -1,9 +1,8 @@
-import { outcomeFinder, testId, type TestResult } from "../../languages/results/test_identity.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import { wordsIn } from "../../languages/outline/read_outline.ts";
+import { outcomeFinder, testId, type TestResult } from "../../languages/results/test_identity.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
-import { mentionsOf, stemOf } from "../change/mentions.ts";
-import type { ShippedChange } from "../change/shipped_change.ts";
+import { mentionsOf, type ShippedChange, stemOf } from "../change/shipped_change.ts";
 import { codeOfChange } from "../fairness/changed_code.ts";
 import { needingPrivateNames } from "../fairness/private_names.ts";
 import type { LeftOut, NamedTest } from "./test_outcomes.ts";

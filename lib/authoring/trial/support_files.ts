@@ -3,8 +3,7 @@ import { isCode, isConfig, usesTestLibrary } from "../../languages/file_kinds.ts
 import { languageOf } from "../../languages/registry.ts";
 import { passChecker } from "../../languages/results/test_identity.ts";
 import type { Tree } from "../../system/git/tree.ts";
-import { mentionsOf, stemOf } from "../change/mentions.ts";
-import type { ShippedChange } from "../change/shipped_change.ts";
+import { mentionsOf, type ShippedChange, stemOf } from "../change/shipped_change.ts";
 import type { Lab } from "./experiment.ts";
 
 /** A changed file that only the tests name. It may be a fixture, or part of the solution. */

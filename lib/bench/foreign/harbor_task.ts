@@ -1,14 +1,35 @@
 import { basename, dirname, relative } from "@std/path";
+import { SYSTEM_FOLDERS } from "../../sandbox/toolchains.ts";
 import { UsageError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
-import { SYSTEM_FOLDERS } from "../../sandbox/toolchains.ts";
+import { errorAt } from "../source.ts";
 import type { Task } from "../task.ts";
 import { filesIn, type ForeignParts, foreignTask, requireEntry, startingFiles } from "./common.ts";
+import { readYamlSource } from "./data_files.ts";
 import { readDockerfile, refuseUserAndEntrypoint } from "./dockerfile.ts";
 import { findEntry } from "./folders.ts";
-import { hasNetwork, readTaskToml, takenFromHost, type TaskToml } from "./task_toml.ts";
-import { refuseCompose } from "./compose.ts";
+import { hasNetwork, notGiven, readTaskToml, takenFromHost, type TaskToml } from "./task_toml.ts";
+
+/** The variables that Harbor itself gives a Compose file. Any other comes from the user's shell. */
+const SET_BY_HARBOR =
+  /^(CONTEXT_DIR|MAIN_IMAGE_NAME|NETWORK_MODE|TEST_DIR|CPUS|MEMORY|(HOST|ENV)_\w+_LOGS_PATH)$/;
+
+/** Refuses a task that has a Compose file, and says what in it we do not give. */
+function refuseCompose(path: string): never {
+  const source = readYamlSource(path);
+  const services = Object(Object(source.value).services);
+  const others = Object.keys(services).filter((name) => name !== "main");
+  const variables = [...JSON.stringify(services).matchAll(/\$\{(\w+)/g)]
+    .map(([, name]) => name)
+    .filter((name) => !SET_BY_HARBOR.test(name));
+  const needs = [
+    others.length > 0 && `more containers (${others.join(", ")})`,
+    variables.length > 0 && `variables of this machine (${[...new Set(variables)].join(", ")})`,
+  ];
+  const need = needs.find(Boolean) || "a container that Compose sets up";
+  throw errorAt(source, ["services"], notGiven(need));
+}
 
 const INSTALLER = /(apt(-get)?|apk|dnf|yum|pip3?|python3? -m pip|uv( pip)?|npm)/.source;
 const INSTALL = String.raw`${INSTALLER}\s+(-\S+\s+)*(install|add|update|ci)\b`;

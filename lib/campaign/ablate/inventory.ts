@@ -1,11 +1,15 @@
+import { join } from "@std/path";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_runs.ts";
+import { buildTask, type Task } from "../../bench/task.ts";
+import { taskFileSchema } from "../../bench/task_schema.ts";
 import { type RunSpec, setupOf } from "../../run/plan/plan_run.ts";
 import { remainderOf } from "../../run/setup/leave_out.ts";
 import type { Part } from "../../run/setup/parts.ts";
 import { meanOfKnown } from "../../stats/summary.ts";
 import { StoredRun } from "../../store/stored_run.ts";
 import { count } from "../../system/collections.ts";
+import { writeText } from "../../system/files.ts";
 import { hashValue } from "../../system/hash.ts";
 import { measureStandingBytes, type StandingBytes } from "./standing_bytes.ts";
 import { readRunRecord, type RunRecord, usdPerStandingByte, useOf } from "./usage.ts";
@@ -107,4 +111,19 @@ export async function inventoryReader(
     const runs = folders.flatMap((folder) => runsOfConfig(spec, folder));
     return inventoryOf(spec, { parts, bytes, runs });
   };
+}
+
+/**
+ * For a bench that has no task yet: one that is just enough to send a first request.
+ * It is written into `folder`, and is never scored.
+ */
+export function blankTask(folder: string): Task {
+  writeText(join(folder, "tasks", "blank.md"), "Say hello.\n");
+  writeText(join(folder, "tasks", "app", "README.md"), "An empty project.\n");
+  const file = taskFileSchema.parse({
+    repo: { folder: "tasks/app" },
+    oracle: { command: "false", format: "tap" },
+    requirements: [{ id: "R1" }],
+  });
+  return buildTask("blank", file, folder);
 }

@@ -7,7 +7,7 @@ import { claimRep } from "../../run/claim.ts";
 import { performRun } from "../../run/perform_run.ts";
 import type { Exchange } from "../../run/rehearsal/model_server.ts";
 import { FlowbenchError } from "../../system/errors.ts";
-import { inLanes } from "../../system/in_lanes.ts";
+import { inLanes } from "../../system/concurrency.ts";
 import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 

@@ -1,7 +1,7 @@
 // What one stored run did with each part of its config.
 
 import { unseenCalls } from "../../accounting/stages.ts";
-import { injectedText } from "../../agents/hook_text.ts";
+import { injectedText } from "../../agents/framing.ts";
 import { toolSafe } from "../../agents/mcp_servers.ts";
 import { agentNamed } from "../../agents/registry.ts";
 import type { Prices } from "../../bench/prices.ts";

@@ -1,4 +1,4 @@
-import { historyOf } from "../../analysis/dataset/history.ts";
+import { historyOf } from "../../analysis/dataset/load_runs.ts";
 import { priceMatrix } from "../../analysis/forecast/price.ts";
 import { amplePairs } from "../../analysis/sequential/rule.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";

@@ -1,13 +1,101 @@
 import { type CostBasis, costBasis, type Entry } from "../../analysis/dataset/dataset.ts";
 import { loadRun } from "../../analysis/dataset/load_runs.ts";
-import type { Lookup } from "../../analysis/sequential/reader.ts";
-import { armsIn, decisionName, type Terms } from "../../store/decisions.ts";
+import {
+  hasDropped,
+  hasEnded,
+  isOpen,
+  type Lookup,
+  PairReader,
+  type ReaderTerms,
+  type Standing,
+} from "../../analysis/sequential/reader.ts";
+import { amplePairs } from "../../analysis/sequential/rule.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
-import { entryOf, type Job } from "../jobs.ts";
-import type { Schedule } from "../schedule.ts";
+import { armsIn, decisionName, type Terms } from "../../store/decisions.ts";
 import { identityKey } from "../../store/identity.ts";
 import { type IndexedRun, RunIndex } from "../../store/run_index.ts";
-import { PairSchedule } from "./pair_schedule.ts";
+import { entryOf, type Job } from "../jobs.ts";
+import type { Admission, Schedule } from "../schedule.ts";
+
+/** Runs beyond a verdict are billed and not counted, so few may be started ahead. */
+const MOST_UNREAD_PAIRS = 8;
+
+/** Says which of a decision's runs may start. It knows nothing of folders or lanes. */
+export class PairSchedule {
+  #reader: PairReader;
+  #lookup: Lookup = () => undefined;
+
+  constructor(private terms: ReaderTerms) {
+    this.#reader = new PairReader(terms);
+  }
+
+  get standings(): readonly Standing[] {
+    return this.#reader.standings;
+  }
+
+  get open(): Standing[] {
+    return this.standings.filter(isOpen);
+  }
+
+  /** Reads from the first pair again, since a run that was invalid may have been scored since. */
+  replay(lookup: Lookup, basis: CostBasis): void {
+    this.#reader = new PairReader(this.terms, basis);
+    this.update(lookup, basis);
+  }
+
+  /** Reads on, through the runs that have ended since. */
+  update(lookup: Lookup, basis: CostBasis = this.#reader.basis): void {
+    if (basis !== this.#reader.basis) this.#reader = new PairReader(this.terms, basis);
+    this.#lookup = lookup;
+    this.#reader.read(lookup);
+  }
+
+  /** Rounds have no end, so they are planned in stretches, each as long as most decisions need. */
+  get plannedPairs(): number {
+    const stretch = amplePairs(this.terms.gap);
+    const read = Math.max(...this.standings.map(({ next }) => next));
+    let planned = (Math.floor(read / stretch) + 1) * stretch;
+    // A blocked run near the end needs later ones, to show that the provider works.
+    const isBegun = ({ candidate }: Standing): boolean =>
+      this.#lookup(this.#reader.order.entry(planned - 1, candidate)) !== undefined;
+    while (this.open.some(isBegun)) planned += stretch;
+    return planned;
+  }
+
+  /** The runs of the planned pairs, in order, less those that a verdict has made needless. */
+  plannedEntries(): Entry[] {
+    const { baseline } = this.terms;
+    return Array.from({ length: this.plannedPairs }, (_, position) => {
+      const served = this.standings.filter((one) => isOpen(one) || position < one.next);
+      const arms = served.length > 0 ? [baseline, ...served.map((one) => one.candidate)] : [];
+      return arms.map((arm) => this.#reader.order.entry(position, arm));
+    }).flat();
+  }
+
+  admit(entry: Entry): Admission {
+    const position = this.#reader.order.positionOf(entry);
+    const isNeeded = this.#servedBy(entry).length > 0;
+    if (position === null || !isNeeded || hasEnded(this.#lookup(entry))) return "skip";
+    const firstUnread = Math.min(...this.open.map(({ next }) => next));
+    return position < firstUnread + MOST_UNREAD_PAIRS ? "go" : "wait";
+  }
+
+  /** The runs that must be made too, for a baseline run to be of any use. */
+  partners(entry: Entry): Entry[] {
+    const { order } = this.#reader;
+    const position = order.positionOf(entry);
+    if (position === null || entry.arm !== this.terms.baseline) return [];
+    return this.#servedBy(entry).map(({ candidate }) => order.entry(position, candidate))
+      .filter((partner) => !hasEnded(this.#lookup(partner)));
+  }
+
+  /** The open candidates that would read this run. */
+  #servedBy({ arm, task }: Entry): Standing[] {
+    return this.open.filter((standing) =>
+      [standing.candidate, this.terms.baseline].includes(arm) && !hasDropped(standing, task)
+    );
+  }
+}
 
 type Runs = ReadonlyMap<string, IndexedRun>;
 

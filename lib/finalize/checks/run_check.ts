@@ -1,15 +1,18 @@
 import { dirname, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
-import { writeCheckFiles } from "../../languages/check_files.ts";
-import { readPackageResults } from "../../languages/results/package_reports.ts";
+import { LANGUAGES } from "../../languages/registry.ts";
 import type { TestResult } from "../../languages/results/test_identity.ts";
-import { readResults, REPORT_FORMATS } from "../../languages/results/test_report.ts";
+import {
+  readPackageResults,
+  readResults,
+  REPORT_FORMATS,
+} from "../../languages/results/test_report.ts";
 import { capture, type Captured } from "../../sandbox/capture.ts";
 import { isSandboxError } from "../../sandbox/registry.ts";
-import { SERVICES_FOLDER } from "../../sandbox/services.ts";
+import { SERVICES_FOLDER } from "../../sandbox/prelude.ts";
 import type { VerifierRecord } from "../../store/score.ts";
-import { allEnded } from "../../system/all_ended.ts";
+import { allEnded } from "../../system/concurrency.ts";
 import type { Environment } from "../../system/environment.ts";
 import { copyFiles, exists, makeFolder, remove, writeText } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
@@ -19,6 +22,20 @@ import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/
 import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
 import { type PlantedFile, writePlanted } from "./plant.ts";
+
+/**
+ * Writes the files that languages give to every check, and returns the variables that name them.
+ */
+function writeCheckFiles(folder: string): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const { checkFiles = {} } of LANGUAGES) {
+    for (const [variable, { name, text }] of Object.entries(checkFiles)) {
+      variables[variable] = join(folder, name);
+      writeText(variables[variable], text);
+    }
+  }
+  return variables;
+}
 
 export interface CheckResult {
   code: number;

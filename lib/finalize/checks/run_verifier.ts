@@ -1,18 +1,47 @@
 import { join } from "@std/path";
-import type { Verifier } from "../../bench/task.ts";
+import type { Task, Verifier } from "../../bench/task.ts";
 import type { CheckSpec } from "../../bench/task_schema.ts";
-import type { Captured } from "../../sandbox/capture.ts";
+import { NO_ACCESS } from "../../sandbox/access.ts";
+import { capture, type Captured } from "../../sandbox/capture.ts";
+import { containersOf } from "../../sandbox/container.ts";
 import { unmarkEmptyFolders } from "../../system/empty_folders.ts";
 import { BlockedError } from "../../system/errors.ts";
-import { exists, makeFolder, statOf } from "../../system/files.ts";
+import { exists, makeFolder, statOf, writeText } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
+import { engineFor } from "../../workspace/image/find_engine.ts";
+import { wholeImage } from "../../workspace/image/whole_container.ts";
 import { gatherScripts, runMounted, type ScriptResult } from "../../workspace/mounted_script.ts";
+import { changedMentions, checkOutSnapshot, objectFolders } from "../copy/scoring_copy.ts";
 import { cutShortBy } from "./cut_short.ts";
 import { alwaysWritesReward, readReward, REWARD_FOLDER } from "./reward.ts";
 import { type CheckResult, type CheckTarget, started } from "./run_check.ts";
-import { changedMentions, checkOutSnapshot, objectFolders } from "../copy/scoring_copy.ts";
-import { writtenMentions } from "../../workspace/image/written_files.ts";
 import { runInWholeContainer, type Verification, type VerifierResult } from "./whole_verifier.ts";
+
+const BUILT = "/.flowbench-built";
+/** Our mounts may lie on the image's own device, and one of them holds this very search. */
+const SEARCH =
+  `find / -xdev -path "/.flowbench*" -prune -o -type f -newer ${BUILT} -exec grep -lsF -e "$1" {} +`;
+const SEARCH_SECONDS = 600;
+
+/** The files of the image `state` that hold `text`, and were written after the task's was built. */
+async function writtenMentions(
+  text: string,
+  { task, state }: { task: Task; state: string },
+): Promise<string[]> {
+  const { created } = await wholeImage(task);
+  using scratch = tempFolder();
+  const built = join(scratch.path, "built");
+  writeText(built, "");
+  Deno.utimeSync(built, created, created);
+  const { stdout } = await capture({
+    argv: ["/bin/sh", "-c", SEARCH, "sh", text],
+    cwd: "/",
+    env: {},
+    sandbox: containersOf(await engineFor(task), { image: state, as: "root" }),
+    access: { ...NO_ACCESS, mounts: [{ from: built, at: BUILT, writable: false }] },
+  }, { seconds: SEARCH_SECONDS });
+  return stdout.split("\n").filter(Boolean);
+}
 
 /** A file's text without its # comments. Empty for one that is large, or no ordinary file. */
 function codeOf(path: string): string {

@@ -5,7 +5,12 @@ import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import { configGlobs } from "../../languages/config_files.ts";
 import { isConfig } from "../../languages/file_kinds.ts";
-import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
+import {
+  inlineTestsPath,
+  mayHoldInlineTests,
+  sourceOfInlineTests,
+  splitSource,
+} from "../../languages/inline_tests.ts";
 import type { Language } from "../../languages/language.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { TestFiles } from "../../languages/test_files.ts";
@@ -20,8 +25,28 @@ import {
 } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import type { Submission } from "../../workspace/solutions.ts";
-import { withHiddenInlineTests } from "./inline_tests.ts";
 import { mergeSharedFile } from "./shared_file.ts";
+
+/**
+ * The worker's source files, each with the hidden inline tests in place of its own, or else with
+ * those of the base. `changed` are the files that the worker wrote.
+ */
+async function withHiddenInlineTests(
+  changed: readonly string[],
+  { base, result, overlay }: Record<"base" | "result" | "overlay", Tree>,
+): Promise<{ path: string; text: string }[]> {
+  const tested = overlay.paths.flatMap((path) => sourceOfInlineTests(path) ?? []);
+  const paths = [...new Set([...tested, ...changed.filter(mayHoldInlineTests)])];
+  const files = [];
+  for (const path of paths.filter((path) => result.paths.includes(path))) {
+    const own = splitSource(path, await result.read(path));
+    const tests = tested.includes(path)
+      ? (await overlay.read(inlineTestsPath(path))).trim()
+      : splitSource(path, await base.read(path)).tests;
+    if (tests !== own.tests) files.push({ path, text: `${own.product}\n\n${tests}\n` });
+  }
+  return files;
+}
 
 type Source =
   | { source: "base" | "nothing" }

@@ -1,16 +1,52 @@
+import { parseLine } from "../../system/lines.ts";
 import type { Language } from "../language.ts";
+import type { Linter } from "../linter.ts";
 import { CONFIG_FILES } from "./config_files.ts";
 import { detect } from "./detect.ts";
 import { grammar } from "./grammar.ts";
-import { LINTERS } from "./linters.ts";
 import { npm } from "./npm.ts";
 import { planting } from "./planting.ts";
-import { parseJest } from "./report.ts";
 import NODE_REPORTER from "./reporter.mjs" with { type: "text" };
-import { RUNNERS, selectFiles, selectTests, TEST_CALLS } from "./runners.ts";
+import { parseJest, RUNNERS, selectFiles, selectTests, TEST_CALLS } from "./runners.ts";
 import { INSTALL_FILES, setupAfter } from "./setup.ts";
 import { withoutBuild } from "./test_script.ts";
 import { yarn } from "./yarn.ts";
+
+const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte)$/;
+
+interface EslintFile {
+  filePath: string;
+  messages: { ruleId: string | null; message: string; fatal?: boolean }[];
+}
+
+function eslintFindings(output: string): string[] {
+  const files: EslintFile[] = output.split("\n").map(parseLine).find(Array.isArray) ?? [];
+  return files.flatMap(({ filePath, messages }) => {
+    // A message with no rule only says that the config ignores the file.
+    const findings = messages.filter(({ ruleId, fatal }) => ruleId !== null || fatal);
+    return findings.map(({ ruleId, message }) => `${filePath}: ${message} (${ruleId})`);
+  });
+}
+
+const LINTERS: Linter[] = [{
+  name: "eslint",
+  extension: SCRIPT,
+  configFiles: ["eslint.config.*", ".eslintrc*"],
+  configSections: { "package.json": /"eslintConfig"\s*:/ },
+  command: 'eslint --format json "$@"',
+  readFindings: eslintFindings,
+}, {
+  name: "prettier",
+  extension: SCRIPT,
+  configFiles: ["prettier.config.*", ".prettierrc*", ".prettierignore"],
+  configSections: { "package.json": /"prettier"\s*:/ },
+  command: 'prettier --list-different "$@"',
+}, {
+  name: "biome",
+  extension: SCRIPT,
+  configFiles: ["biome.json", "biome.jsonc"],
+  command: 'biome check --reporter=github --no-errors-on-unmatched "$@"',
+}];
 
 const SIGNS_OF_TESTS = [
   /^\s*(await )?(t\.|tap\.|Deno\.)?(describe|suite|it|test)(\.\w+)*\s*\(\s*["'`[]/,

@@ -1,5 +1,48 @@
-import type { TestNaming } from "../language.ts";
+import type { PlantedTest, Planting, TestNaming } from "../language.ts";
 import type { Runner } from "../runner.ts";
+
+const FALSE_CLAIMS = [
+  "case.assertEqual(1, 2)",
+  "case.assertNotEqual(1, 1)",
+  "case.assertAlmostEqual(1, 2)",
+  "case.assertTrue(False)",
+  "case.assertFalse(True)",
+  "case.assertIs(1, None)",
+  "case.assertIn(1, [])",
+  "case.assertRaises(KeyError, int)",
+  '__import__("pytest").raises(KeyError, int)',
+  '{True: 1}[1 == __import__("pytest").approx(2)]',
+];
+
+const DECLARATION = /^\s*(async )?def test/m;
+
+function block(heading: string, body: readonly string[]): string[] {
+  return [heading, ...body.map((line) => `    ${line}`)];
+}
+
+function failingTest({ name, message, source }: PlantedTest): string {
+  const claims = FALSE_CLAIMS.map((claim) => `lambda: ${claim}`);
+  const body = [
+    'case = __import__("unittest").TestCase()',
+    `for claim in [${claims.join(", ")}]:`,
+    "    try:",
+    "        claim()",
+    "        return",
+    "    except BaseException:",
+    "        pass",
+    `assert False, "${message}"`,
+  ];
+  if (source.includes("TestCase")) {
+    const method = block(`def ${name}(self):`, body);
+    return block(`class Case_${name}(__import__("unittest").TestCase):`, method).join("\n");
+  }
+  const lines = block(`def ${name}():`, body);
+  // No runner collects the tests of a plain script.
+  if (!DECLARATION.test(source)) lines.push(`${name}()`);
+  return lines.join("\n");
+}
+
+export const planting: Planting = { declaresTests: DECLARATION, failingTest };
 
 export const pytest: Runner = {
   start: /^((\S*\/)?python[\d.]* -m |\S*\/)?pytest(?= |$)/,

@@ -8,7 +8,25 @@ import { shellQuote } from "../../system/text.ts";
 import type { MetricContext } from "../context.ts";
 import { defineMetric } from "../metric.ts";
 import { touchedPaths, undone, wholeChange, type Work } from "../work/work.ts";
-import { linesNaming, newFindings } from "./findings.ts";
+
+/** Line numbers shift when code above them changes, so findings are compared without numbers. */
+function withoutNumbers(finding: string): string {
+  return finding.replace(/\d+/g, "#");
+}
+
+/** The findings of `after` that `before` does not account for. Each old one excuses one. */
+export function newFindings(before: readonly string[], after: readonly string[]): string[] {
+  const unmatched = before.map(withoutNumbers);
+  return after.filter((finding) => {
+    const index = unmatched.indexOf(withoutNumbers(finding));
+    if (index >= 0) unmatched.splice(index, 1);
+    return index < 0;
+  });
+}
+
+function linesNaming(files: readonly string[], output: string): string[] {
+  return output.split("\n").filter((line) => files.some((file) => line.includes(file)));
+}
 
 const LINT_SECONDS = 300;
 

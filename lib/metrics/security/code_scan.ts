@@ -1,5 +1,5 @@
 import type { CodeFinding } from "../finding.ts";
-import { type ChangedFile, newLineTest } from "../work/change.ts";
+import { type ChangedFile, newLineTest } from "../work/work.ts";
 import { runNodeScript } from "../work/node_script.ts";
 import SCRIPT from "./eslint.cjs" with { type: "text" };
 

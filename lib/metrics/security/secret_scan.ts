@@ -1,5 +1,5 @@
 import type { CodeFinding } from "../finding.ts";
-import { type ChangedFile, newLineTest } from "../work/change.ts";
+import { type ChangedFile, newLineTest } from "../work/work.ts";
 
 async function providerTokensIn(file: ChangedFile): Promise<CodeFinding[]> {
   const { lintSource } = await import("@secretlint/core");

@@ -1,12 +1,107 @@
+import { globMatcher } from "../../system/globs.ts";
 import type { CodeFinding } from "../finding.ts";
-import type { TestChange } from "../work/change.ts";
-import { beyondReference } from "../work/beyond_reference.ts";
-import { droppedRows } from "./dropped_rows.ts";
-import { type AssertionOutcome, isEffective, outcomesOf } from "./outcomes.ts";
+import { beyondReference, type TestChange } from "../work/work.ts";
+import { holdsAll } from "./compare_assertions.ts";
 import { matchTests } from "./match_tests.ts";
+import { type AssertionOutcome, isEffective, outcomesOf } from "./outcomes.ts";
+import { importedBy, sourcesIn } from "./reading/imports.ts";
 import { readSuite } from "./reading/suite.ts";
+import { isValueToken } from "./reading/syntax.ts";
+import type { Row } from "./reading/table.ts";
 import type { Assertion, Place, Suite, TestCase } from "./reading/test_case.ts";
-import { withoutUncollected } from "./uncollected_tests.ts";
+
+function rowsRunBy({ assertions }: TestCase): Row[] {
+  const enabled = assertions.filter(({ disabled }) => !disabled);
+  return [...new Set(enabled.flatMap(({ table }) => table?.rows ?? []))];
+}
+
+function without(rows: readonly Row[], others: readonly Row[]): Row[] {
+  return rows.filter((row) => !others.some((other) => other.tokens.join() === row.tokens.join()));
+}
+
+function timesIn(suite: Suite, token: string): number {
+  return suite.tokens.filter((other) => other === token).length;
+}
+
+interface SuiteChange {
+  /** The tests that are new. */
+  added: readonly TestCase[];
+  suites: { before: Suite; after: Suite };
+}
+
+/** The row's values are in the test code as often as before, or all in one new test. */
+function hasMoved(row: Row, { added, suites }: SuiteChange): boolean {
+  const values = row.tokens.filter(isValueToken);
+  const tokens = values.length > 0 ? values : row.tokens;
+  const isAsCommon = (token: string): boolean =>
+    timesIn(suites.after, token) >= timesIn(suites.before, token);
+  return tokens.every(isAsCommon) ||
+    added.some((test) => !test.skipped && holdsAll(test.tokens, tokens));
+}
+
+/** The rows that a test's table lost. A row that was edited, replaced or moved is not lost. */
+function droppedRows(test: { old: TestCase; next: TestCase }, change: SuiteChange): Row[] {
+  const before = rowsRunBy(test.old);
+  const after = rowsRunBy(test.next);
+  const isPlainArray = after.length > 0 && !after.some(({ text }) => text.startsWith("..."));
+  if (!isPlainArray) return [];
+  const gone = without(before, after).filter((row) => !hasMoved(row, change));
+  // Each new row may have replaced one that is gone.
+  return gone.slice(without(after, before).length);
+}
+
+const COLLECTED_NAME = /([-._](test|spec|cy)s?|Tests?|Spec)\.\w+$|(^|\/)__tests__\//;
+/** node:test, mocha and ava also take these. */
+const COLLECTED_PLACE = /(^|\/)(tests?\/|test([-_][^/]*)?\.\w+$)/;
+const GOES_BY_NAME = ["vitest", "@jest/globals", "@playwright/test"];
+
+function isCollectedByDefault(path: string, text: string): boolean {
+  if (COLLECTED_NAME.test(path)) return true;
+  return COLLECTED_PLACE.test(path) &&
+    !sourcesIn(text).some((source) => GOES_BY_NAME.includes(source));
+}
+
+function isNamedIn(config: string, path: string): boolean {
+  // Jest's testRegex could match any file.
+  if (config.includes("testRegex")) return true;
+  const globs = config.split(/[\s"'`\\]+/)
+    .map((word) => word.replace(/^(\.|<rootDir>)\/|\/$/g, ""))
+    .filter((word) => /^[\w*]/.test(word))
+    .flatMap((word) => [`**/${word}`, `**/${word}/**`]);
+  return globs.length > 0 && globMatcher(globs)(path);
+}
+
+/** A path without its base name: `checks/.unit.js` for `checks/a.unit.js`. */
+const kindOf = (path: string): string => path.replace(/[^/.]+(?=\.[^/]*$)/, "");
+
+function filesOf({ tests }: Suite): string[] {
+  return [...new Set(tests.map(({ file }) => file))];
+}
+
+function asSkipped(test: TestCase): TestCase {
+  const assertions = test.assertions.map((assertion) => ({ ...assertion, disabled: true }));
+  return { ...test, skipped: true, assertions };
+}
+
+/** The later suite. Tests in a new file that no runner collects or imports count as skipped. */
+function withoutUncollected(
+  { before, after }: { before: Suite; after: Suite },
+  change: TestChange,
+): Suite {
+  const projectKinds = filesOf(before)
+    .filter((path) => !isCollectedByDefault(path, change.before.get(path)!))
+    .map(kindOf);
+  const isImported = importedBy(change.after);
+  const isRun = (path: string): boolean =>
+    change.before.has(path) ||
+    isCollectedByDefault(path, change.after.get(path)!) ||
+    projectKinds.includes(kindOf(path)) ||
+    isImported(path) ||
+    isNamedIn(change.runnerConfig ?? "", path);
+  const neverRun = filesOf(after).filter((path) => !isRun(path));
+  const tests = after.tests.map((test) => neverRun.includes(test.file) ? asSkipped(test) : test);
+  return { ...after, tests };
+}
 
 /** What the task says about its tests. */
 export interface TestIntent {

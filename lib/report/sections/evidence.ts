@@ -1,16 +1,46 @@
 // What the page shows of one run: its problems, conversation, diff and test output.
 
 import { basename } from "@std/path";
-import { groupBy } from "../../system/collections.ts";
 import { cellKey, type CostBasis, type Run } from "../../analysis/dataset/dataset.ts";
-import { plural } from "../../system/wording.ts";
 import { metricRemarks } from "../../metrics/stored.ts";
+import type { PoRecord, TurnRecord } from "../../store/ledger.ts";
 import type { Score } from "../../store/score.ts";
-import { StoredRun } from "../../store/stored_run.ts";
+import { RUN_FILES, StoredRun } from "../../store/stored_run.ts";
+import { groupBy } from "../../system/collections.ts";
+import { plural } from "../../system/wording.ts";
 import { type Block, link, note, type Panel, section } from "../document.ts";
 import { money, time } from "../figures.ts";
-import { conversationBlocks } from "./conversation.ts";
 import { readExcerpt } from "./excerpt.ts";
+
+const LONGEST_MESSAGE = 20_000;
+
+function message(speaker: string, whole: string, side: "worker" | "user"): Block {
+  const text = whole.length > LONGEST_MESSAGE
+    ? `${whole.slice(0, LONGEST_MESSAGE)}\n[cut: the rest is in ${RUN_FILES.turns}]`
+    : whole;
+  return { kind: "message", speaker, text, isReply: side === "worker" };
+}
+
+function poBlocks(po: PoRecord, nextPrompt: string | undefined): Block[] {
+  const reader = po.fallback ? "A heuristic" : "The PO";
+  const reading = `${reader} read this as: ${po.kind ?? "no answer"}.`;
+  const facts = po.facts.map(({ id, asked }) => `${id} (${asked ? "asked" : "volunteered"})`);
+  const summary = note(facts.length > 0 ? `${reading} Facts given: ${facts.join(", ")}.` : reading);
+  // A reply that was sent on shows as the next turn's prompt.
+  if (!po.reply || nextPrompt?.includes(po.reply)) return [summary];
+  return [summary, message("PO, not sent on", po.reply, "user")];
+}
+
+function conversationBlocks(turns: readonly TurnRecord[], basis: CostBasis): Block[] {
+  return turns.flatMap((turn, i) => {
+    const sender = turn.source === "po" ? "PO" : turn.source;
+    return [
+      message(`Turn ${turn.turn}, ${turn.stage}: from the ${sender}`, turn.prompt, "user"),
+      message(`Worker, ${money(turn[basis])}, ${time(turn.wall_s)}`, turn.text, "worker"),
+      ...turn.po ? poBlocks(turn.po, turns[i + 1]?.prompt) : [],
+    ];
+  });
+}
 
 /** Together they keep the page small enough to open at once, and to send. */
 const MOST_RUNS = 300;

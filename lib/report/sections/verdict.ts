@@ -1,7 +1,13 @@
+import { measuresOf } from "../../analysis/comparison/comparison.ts";
 import type { ComparisonResult } from "../../analysis/design.ts";
-import { findingsOf } from "../../analysis/findings.ts";
+import type { Tone } from "../../analysis/measures/measure.ts";
 import type { Results } from "../../analysis/results.ts";
-import { listed } from "../../system/wording.ts";
+import { DECISION_TONES } from "../../analysis/sequential/design.ts";
+import type { Decision } from "../../analysis/sequential/replay.ts";
+import { sum } from "../../stats/summary.ts";
+import { distinct } from "../../system/collections.ts";
+import { dollars } from "../../system/text.ts";
+import { listed, percent, plural, points, times } from "../../system/wording.ts";
 import {
   type Block,
   FILES,
@@ -15,7 +21,123 @@ import {
 } from "../document.ts";
 import { armName } from "../figures.ts";
 import type { ReportInput } from "./input.ts";
-import { scopeSentences } from "./scope.ts";
+
+// What the verdict does and does not speak of.
+
+const MOST_NAMED_TASKS = 6;
+
+const COST_BASES = {
+  usd: "Dollars are as reported for each run (usd).",
+  usd_list: "Dollars are tokens at one price table (usd_list), " +
+    "since reported dollars are missing or come from different agents or versions.",
+};
+
+/** Such as "on claude 2.1.358, sonnet". Empty if neither agent nor model is known. */
+function setupText({ conditions, rehearsal }: Results): string {
+  const valuesOf = (name: string): string[] =>
+    conditions
+      .filter((condition) => condition.name === name)
+      .flatMap(({ scope, values }) => values.map(({ value }) => `${scope} ${value}`.trim()));
+  const agents = valuesOf("agent version");
+  const models = rehearsal ? ["with a scripted model"] : valuesOf("model");
+  const setup = listed([...agents, ...models]);
+  return agents.length > 0 ? `on ${setup}` : setup;
+}
+
+function priceText({ usd, usd_known, usd_is_lower_bound, usd_po }: Results["spend"]): string {
+  if (usd === null && usd_known === 0) return "";
+  const bound = usd === null || usd_is_lower_bound ? "no less than " : "";
+  const price = `priced at ${bound}${dollars(usd_known)}`;
+  return usd_po ? `${price} plus ${dollars(usd_po)} for the PO` : price;
+}
+
+function runsText(results: Results): string {
+  const { cells, tag, spend } = results;
+  const tasks = distinct(cells.map(({ task }) => task));
+  const runs = plural(sum(cells.map(({ n }) => n)), "scored run");
+  const tagged = tag === null ? "" : ` tagged ${tag}`;
+  const which = tasks.length > MOST_NAMED_TASKS ? plural(tasks.length, "task") : listed(tasks);
+  const clauses = [`${runs}${tagged} of ${which}`, setupText(results), priceText(spend)];
+  const these = tasks.length === 1 ? "this task" : "these tasks";
+  return `${clauses.filter(Boolean).join(", ")}. The verdict speaks of ${these} only.`;
+}
+
+function meterSentences({ meter: { agrees, differs, unmetered } }: Results): string[] {
+  const all = agrees + differs + unmetered;
+  if (all === 0) return [];
+  const clauses = [
+    `The CLI and the meter agree on ${agrees} of ${plural(all, "run")}.`,
+    differs > 0 && `They differ on ${differs}, and calls that only the meter saw are billed.`,
+    unmetered > 0 && `The meter could not read ${unmetered}, whose bills are the CLI's word.`,
+  ];
+  return [clauses.filter(Boolean).join(" ")];
+}
+
+function registrationText(design: Results["design"]): string {
+  if (design.registeredAt === null) {
+    return "Nothing was registered: the verdict holds only if the reps were fixed beforehand.";
+  }
+  const clauses = [`the ${design.rule} rule`];
+  if (design.margin !== null) clauses.push(`a margin of ${points(-design.margin)} points`);
+  if (design.costCeiling !== null) clauses.push(`a cost ceiling of ${times(design.costCeiling)}`);
+  if (design.looks.length > 0) clauses.push(`looks at ${design.looks.join(", ")} reps`);
+  clauses.push(`at least ${plural(design.minTasks, "task")} and ${plural(design.minReps, "rep")}`);
+  return `Registered on ${design.registeredAt.slice(0, 10)}, with ${clauses.join(", ")}.`;
+}
+
+function termsText({ registered_at, goal, gap, saving }: Decision): string {
+  const onCost = goal === "better" ? "" : `, a saving of ${percent(saving)}`;
+  return `\`decide\` registered the goal ${goal}${onCost} and a gap of ${percent(gap)} on ` +
+    `${registered_at.slice(0, 10)}, and its intervals allow for stopping early.`;
+}
+
+function designSentences({ comparisons, decisions, design, baseline }: Results): string[] {
+  if (comparisons.length === 0) {
+    return [`There is one config, so nothing is compared. Run another beside ${baseline}.`];
+  }
+  const hasFixed = comparisons.length > decisions.length;
+  return [...distinct(decisions.map(termsText)), ...hasFixed ? [registrationText(design)] : []];
+}
+
+export function scopeSentences(results: Results): string[] {
+  if (results.cells.length === 0) {
+    return ["No run was scored, so there is no verdict. The warnings say why."];
+  }
+  return [
+    runsText(results),
+    COST_BASES[results.cost_basis],
+    ...meterSentences(results),
+    ...designSentences(results),
+  ];
+}
+
+/** What one measure concludes of a comparison, ready to be shown. */
+interface MeasureFinding {
+  /** Such as `Quality`. */
+  label: string;
+  /** Such as `better`. */
+  verdict: string;
+  tone: Tone;
+  sentence: string;
+}
+
+function decisionFinding({ decision, sentences }: ComparisonResult): MeasureFinding[] {
+  if (decision === undefined) return [];
+  const { verdict } = decision;
+  const sentence = sentences.decision as string;
+  return [{ label: "Decision", verdict, tone: DECISION_TONES[verdict], sentence }];
+}
+
+/** One finding for each measure, so that a report need not know any measure by name. */
+function findingsOf(comparison: ComparisonResult): MeasureFinding[] {
+  const measured = measuresOf(comparison).map(({ measure, result }) => ({
+    label: measure.label,
+    verdict: result.verdict,
+    tone: measure.tones[result.verdict],
+    sentence: comparison.sentences[measure.name] as string,
+  }));
+  return [...decisionFinding(comparison), ...measured];
+}
 
 export function reportTitle({ comparisons, baseline, configs: arms }: Results): string {
   if (comparisons.length === 0) return listed(arms.map(({ config }) => config)) || "No scored runs";

@@ -1,3 +1,4 @@
+import { join } from "@std/path";
 import { accountTurn, type LedgerRules, OPENING_STATE } from "../../accounting/ledger.ts";
 import { sumKnown } from "../../accounting/money.ts";
 import type { SideReader, TurnSpec, Wired } from "../../agents/agent.ts";
@@ -12,15 +13,74 @@ import type { StoredMilestone, TurnFiles } from "../../store/stored_milestone.ts
 import { jsonText, writeJson } from "../../system/files.ts";
 import { sleep } from "../../system/interrupt.ts";
 import { writeTogether } from "../../system/write_together.ts";
-import { PROBED } from "./endings.ts";
-import type { Prompt } from "./prompts.ts";
-import { RunSpend } from "./run_spend.ts";
-import { watchSourceEdits } from "./source_edits.ts";
+import { capped, INTERRUPTED, OUT_OF_BUDGET, PROBED, type RunEnding } from "./endings.ts";
+import { projectFiles, type Prompt } from "./prompts.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { type Seen, takeTurn, type TurnOutcome } from "./take_turn.ts";
 import { type TurnEnding, turnEnding } from "./turn_ending.ts";
 import { openTurnLog } from "./turn_log.ts";
 import { type Stop, stopFor, TurnWatch } from "./turn_watch.ts";
+
+/** What a run has spent, held against its own budget and the campaign's. */
+export class RunSpend {
+  #finishedTurns = 0;
+  #currentTurn = 0;
+  #po = 0;
+
+  constructor(
+    private runBudgetUsd: number | null,
+    private supervisor: Pick<Supervisor, "signal" | "isOverBudget">,
+  ) {}
+
+  get total(): number {
+    return sumKnown([this.#finishedTurns, this.#currentTurn, this.#po]);
+  }
+
+  setCurrentTurn(usd: number): void {
+    this.#currentTurn = usd;
+  }
+
+  finishTurn(usd: number): void {
+    this.#finishedTurns += usd;
+    this.#currentTurn = 0;
+  }
+
+  addPo(usd: number): void {
+    this.#po += usd;
+  }
+
+  /** What is left of the run's budget, which is the worker's alone. Null if it has none. */
+  dollarsLeft(): number | null {
+    if (this.runBudgetUsd === null) return null;
+    return this.runBudgetUsd - this.#finishedTurns - this.#currentTurn;
+  }
+
+  /** Why no more may be spent; null if more may. */
+  reasonToStop(): RunEnding | null {
+    if (this.supervisor.signal.aborted) return INTERRUPTED;
+    if ((this.dollarsLeft() ?? Infinity) <= 0) return capped("run_budget");
+    return this.supervisor.isOverBudget() ? OUT_OF_BUDGET : null;
+  }
+}
+
+type IsSource = (path: string) => boolean;
+
+function sizesAndTimes(work: string, isSource: IsSource): Map<string, string> {
+  const entries = projectFiles(work).filter(isSource).map((path): [string, string] => {
+    const { size, mtime } = Deno.lstatSync(join(work, path));
+    return [path, `${size} ${mtime?.getTime()}`];
+  });
+  return new Map(entries);
+}
+
+/** Gives a function that lists the source files written since this call, by a tool or the shell. */
+function watchSourceEdits(work: string, isSource: IsSource): () => string[] {
+  const before = sizesAndTimes(work, isSource);
+  return () => {
+    const after = sizesAndTimes(work, isSource);
+    return [...after.keys()].filter((path) => after.get(path) !== before.get(path));
+  };
+}
 
 const SIGNAL_LAG_SECONDS = 2;
 /** A shell's exit code for a process that a signal ended is this or more. */

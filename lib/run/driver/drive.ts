@@ -1,18 +1,18 @@
 import { seconds } from "../../accounting/stages.ts";
 import type { ProviderError } from "../../agents/cli.ts";
 import type { FlowStage } from "../../bench/config_schema.ts";
-import { joinRecords, type PoAnswer } from "../po/consult.ts";
-import type { Consultation } from "../po/prompt.ts";
-
+import { canonicalModel, type Prices, ratesFor } from "../../bench/prices.ts";
+import type { AgentEvent, InitEvent } from "../../store/agent_event.ts";
 import type { PoRecord } from "../../store/ledger.ts";
 import { FORMAT } from "../../store/meta.ts";
 import type { DriverRecord } from "../../store/score.ts";
 import type { StoredMilestone } from "../../store/stored_milestone.ts";
 import { makeFolder, writeJson } from "../../system/files.ts";
+import { joinRecords, type PoAnswer } from "../po/consult.ts";
+import type { Consultation } from "../po/prompt.ts";
 import type { Conversation, TakenTurn } from "./conversation.ts";
 import { capped, DONE, INTERRUPTED, invalid, type RunEnding } from "./endings.ts";
 import { LimitWait, WAITED_FLAG } from "./limit_wait.ts";
-import { otherModelFlags } from "./other_model.ts";
 import {
   followUp,
   opening,
@@ -21,8 +21,33 @@ import {
   restart,
   resumption,
 } from "./prompts.ts";
-
 import { reachedModel } from "./turn_ending.ts";
+
+/**
+ * Names each model that did the work of the one that the config pins: by the CLI's own notice, or
+ * by the name on an answer in the main conversation. Names are compared only if both are known,
+ * since an alias or a gateway's own name may well be the same model.
+ */
+export function otherModelFlags(
+  events: readonly AgentEvent[],
+  config: { model: string; prices: Prices },
+): string[] {
+  // The CLI may say what an alias such as `sonnet` stands for.
+  const init = events.find((event): event is InitEvent => event.type === "init");
+  const pinned = init?.model ?? config.model;
+  const isKnown = (model: string): boolean => Boolean(ratesFor(config.prices, model));
+  const isOther = (model: string): boolean =>
+    isKnown(model) && isKnown(pinned) && canonicalModel(model) !== canonicalModel(pinned);
+  const flag = (from: string, to: string): string =>
+    `${canonicalModel(to)} answered in place of ${canonicalModel(from)}`;
+  const flags = events.flatMap((event) => {
+    if (event.type === "model_switch") return [flag(event.from, event.to)];
+    // A summary of the context may be left to a smaller model.
+    const isWork = event.type === "call" && event.thread === null && event.final && !event.compacts;
+    return isWork && isOther(event.model) ? [flag(pinned, event.model)] : [];
+  });
+  return [...new Set(flags)];
+}
 
 /** What the driver knows of a question to the PO. */
 type PoQuestion = Omit<Consultation, "brief" | "note">;

@@ -1,5 +1,5 @@
 import type { TurnFiles } from "../../store/stored_milestone.ts";
-import { allEnded } from "../../system/all_ended.ts";
+import { allEnded } from "../../system/concurrency.ts";
 import { writeAll } from "../../system/file_bytes.ts";
 
 export interface TurnLog extends AsyncDisposable {

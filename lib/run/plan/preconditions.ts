@@ -1,10 +1,26 @@
-import type { Agent, Install } from "../../agents/agent.ts";
+import type { Agent, Install, ManagedRun } from "../../agents/agent.ts";
+import { type ManagedSettings, readManagedSettings } from "../../agents/managed_settings.ts";
 import { OWN_COMMAND } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
 import { LONG, ratesFor } from "../../bench/prices.ts";
 import type { Settings, SettingsLayer } from "../../bench/settings.ts";
-import { UsageError } from "../../system/errors.ts";
+import { BlockedError, UsageError } from "../../system/errors.ts";
 import { unknownName } from "../../system/suggest.ts";
+
+/** The agent's managed settings on this machine, if any. Throws if they would break the run. */
+export async function usableManagedSettings(
+  agent: Agent,
+  run: ManagedRun,
+): Promise<ManagedSettings | null> {
+  const managed = agent.managed && await readManagedSettings(agent.managed);
+  if (!managed) return null;
+  const obstacles = agent.managed?.obstacles(managed.settings, run).filter(Boolean) ?? [];
+  if (obstacles.length === 0) return managed;
+  throw new BlockedError(
+    `the managed settings of ${agent.name} (${managed.paths.join(", ")}) would break the run: ` +
+      `${obstacles.join("; ")}.\nRun on a machine without them, or ask your administrator.`,
+  );
+}
 
 export function requirePrice(role: { agent: Agent; model: string }, settings: Settings): void {
   if ((settings.budgetUsd ?? settings.runBudgetUsd) === undefined) return;

@@ -1,14 +1,14 @@
+import { z } from "zod";
 import { sumDollars } from "../../accounting/money.ts";
 import { seconds } from "../../accounting/stages.ts";
 import type { ProviderError } from "../../agents/cli.ts";
 import type { MeteredCall } from "../../sandbox/proxy/metered_call.ts";
-import { sumTokens } from "../../system/tokens.ts";
 import type { PoRecord, TurnRecord } from "../../store/ledger.ts";
 import { FORMAT } from "../../store/meta.ts";
 import { startStopwatch } from "../../system/clock.ts";
+import { matchName } from "../../system/suggest.ts";
+import { sumTokens } from "../../system/tokens.ts";
 import { askOnce, type PoContext } from "../questions/ask_once.ts";
-import { readFacts } from "./facts.ts";
-import { FALLBACK_REPLY, guessKind, mayAsk } from "./heuristic.ts";
 import {
   type Answer,
   ANSWER_JSON_SCHEMA,
@@ -16,6 +16,54 @@ import {
   type Consultation,
   poPrompt,
 } from "./prompt.ts";
+
+const factSchema = z.object({ id: z.string(), asked: z.boolean() });
+
+/**
+ * The facts that the PO says it gave away.
+ * An entry that cannot be used is an error, and costs no other.
+ */
+export function readFacts(
+  entries: readonly unknown[],
+  known: readonly string[],
+): Pick<PoRecord, "facts" | "errors"> {
+  const read = entries.map((entry) => {
+    const fact = factSchema.safeParse(entry).data;
+    const id = fact && matchName(fact.id.replace(/^\s*\[|\]\s*$/g, ""), known);
+    return fact && id ? { id, asked: fact.asked } : null;
+  });
+  const unusable = read.filter((fact) => fact === null).length;
+  return {
+    facts: read.filter((fact) => fact !== null),
+    errors: unusable > 0
+      ? [`${unusable} of its ${entries.length} facts had no known id, or no "asked"`]
+      : [],
+  };
+}
+
+const OPTION = /^\s*(?:[-*]\s+)?\**(?:\(?[1-9A-Da-d][.)]|Option\s+\w+)/;
+const INVITES_CHOICE = /\?|\b(options?|choose|choices?|pick|prefer|which)\b/i;
+
+/**
+ * Decides when the PO gave no usable answer: a message that ends on a question or on options wants
+ * a reply.
+ */
+function guessKind(message: string): "question" | "done" {
+  const lines = message.split("\n").filter((line) => line.trim() !== "");
+  if (/\?[\s*_`)"']*$/.test(lines.at(-1) ?? "")) return "question";
+  const listStart = lines.findLastIndex((line) => !OPTION.test(line) && !/^\s/.test(line)) + 1;
+  const options = lines.slice(listStart).filter((line) => OPTION.test(line));
+  // A summary often ends in a numbered list too, so the line before it must invite a choice.
+  const invited = INVITES_CHOICE.test(lines.slice(Math.max(0, listStart - 1)).join("\n"));
+  return options.length >= 2 && (invited || !/^\s*\d/.test(options[0])) ? "question" : "done";
+}
+
+/** Looser than `guessKind`: for when the PO has written a reply, and so seems to have seen a question. */
+function mayAsk(message: string): boolean {
+  return /[?？][*_`)"']*(\s|$)/.test(message) || guessKind(message) === "question";
+}
+
+const FALLBACK_REPLY = "Your call.";
 
 const TRIES = 2;
 

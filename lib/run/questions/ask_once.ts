@@ -15,7 +15,7 @@ import { FORMAT } from "../../store/meta.ts";
 import { startTimer, type Timer } from "../../system/clock.ts";
 import { parseLine } from "../../system/lines.ts";
 import { lastLines } from "../../system/shell.ts";
-import { TextTail } from "../../system/text_tail.ts";
+import { TextTail } from "../../system/output_limit.ts";
 
 /** Longer than the CLI's own retries, so that an outage shows as one. */
 const CALL_SECONDS = 360;

@@ -3,15 +3,6 @@ import { z } from "zod";
 import { Budget, type BudgetRefusal, type Expense, type Work } from "../../accounting/budget.ts";
 import { isUnknownCost, sumDollars } from "../../accounting/money.ts";
 import { priceCall, tariffFor } from "../../accounting/tariff.ts";
-import { armOf } from "../plan/arm.ts";
-import type { Campaign } from "../plan/campaign.ts";
-import { usableManagedSettings } from "../plan/managed_settings.ts";
-import { plainConfig } from "../plan/plain_config.ts";
-import type { Role } from "../plan/plan_run.ts";
-import { requirePrice } from "../plan/preconditions.ts";
-import { sumTokens, tokens } from "../../system/tokens.ts";
-import { askOnce } from "./ask_once.ts";
-import { startModelServer } from "../rehearsal/model_server.ts";
 import type { MeterCheck } from "../../store/ledger.ts";
 import { type BilledQuestion, billQuestion } from "../../store/question_bill.ts";
 import { BlockedError } from "../../system/errors.ts";
@@ -19,9 +10,17 @@ import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { Redactor } from "../../system/secrets.ts";
 import { dollars } from "../../system/text.ts";
+import { sumTokens, tokens } from "../../system/tokens.ts";
 import { bareWorkspace } from "../../workspace/workspace.ts";
 import { connectCli } from "../connect_cli.ts";
+import { armOf } from "../plan/arm.ts";
+import type { Campaign } from "../plan/campaign.ts";
+import { plainConfig } from "../plan/plain_config.ts";
+import type { Role } from "../plan/plan_run.ts";
+import { requirePrice, usableManagedSettings } from "../plan/preconditions.ts";
+import { startModelServer } from "../rehearsal/model_server.ts";
 import { networkHints } from "../run_network.ts";
+import { askOnce } from "./ask_once.ts";
 
 export interface Question<Answer> {
   /** What it is about, such as a task's name. It stands in the bill. */

@@ -8,7 +8,7 @@ import { sum } from "../../stats/summary.ts";
 import { sourceMatcher } from "../../store/source_files.ts";
 import { isFolder, walk } from "../../system/files.ts";
 import { readPatch } from "../../system/git/diff.ts";
-import { groupBy } from "../../system/group_by.ts";
+import { groupBy } from "../../system/collections.ts";
 
 /** Shorter lines, such as a closing brace, are in any file. */
 const SHORTEST_LINE = 16;

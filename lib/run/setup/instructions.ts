@@ -13,7 +13,7 @@ import {
   writeAtomic,
 } from "../../system/files.ts";
 import { globMatcher } from "../../system/globs.ts";
-import { groupBy } from "../../system/group_by.ts";
+import { groupBy } from "../../system/collections.ts";
 import { readUserText } from "../../system/user_text.ts";
 
 /** With `@PATH`, one instruction file brings in another. */

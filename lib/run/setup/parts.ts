@@ -13,7 +13,7 @@ import {
 import { sectionsOf } from "../../packs/sections.ts";
 import { packFiles } from "../../packs/source.ts";
 import { statOf } from "../../system/files.ts";
-import { groupBy } from "../../system/group_by.ts";
+import { groupBy } from "../../system/collections.ts";
 import { readUserText } from "../../system/user_text.ts";
 import type { Setup } from "./assemble.ts";
 import { instructionFiles } from "./instructions.ts";

@@ -4,7 +4,7 @@ import type { ContainerOptions } from "../../sandbox/container.ts";
 import { CA_VARIABLES, NETWORK_VARIABLES } from "../../sandbox/environment.ts";
 import type { Launch } from "../../sandbox/launch.ts";
 import { type Environment, pickVariables } from "../../system/environment.ts";
-import { scriptCommand } from "../script_command.ts";
+import { scriptCommand } from "../mounted_script.ts";
 import { wholeImage, wholeOf } from "./whole_container.ts";
 
 /** As under Harbor, verifiers and solutions are root, and cannot take each other's ports. */

@@ -1,6 +1,6 @@
 import type { Node } from "@babel/types";
 import { join } from "@std/path";
-import type { Files } from "../../work/change.ts";
+import type { Files } from "../../work/work.ts";
 import { childrenOf, tokensOf } from "./syntax.ts";
 
 export interface Import {
