@@ -148,3 +148,21 @@ export function isGitUrl(source: string): boolean {
 export function isCommitId(name: string): boolean {
   return /^[0-9a-f]{40}$/.test(name);
 }
+
+/** Enough for the bases and snapshots of the runs that are at work together. */
+const COMMITS_REMEMBERED = 16;
+
+/** A run asks the same of a commit many times, and an id means the same in every repo. */
+export function onceACommit<T>(
+  ask: (repo: string, commit: string) => Promise<T>,
+): (repo: string, commit: string) => Promise<T> {
+  const answers = new Map<string, T>();
+  return async (repo, commit) => {
+    const answer = answers.get(commit) ?? await ask(repo, commit);
+    answers.delete(commit);
+    if (isCommitId(commit)) answers.set(commit, answer);
+    const [oldest] = answers.keys();
+    if (answers.size > COMMITS_REMEMBERED) answers.delete(oldest);
+    return answer;
+  };
+}

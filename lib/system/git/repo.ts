@@ -2,7 +2,7 @@
 
 import { join } from "@std/path";
 import { makeFolder, readTextIfAny, writeText } from "../files.ts";
-import { git } from "./git.ts";
+import { git, onceACommit } from "./git.ts";
 
 /** An empty repo that can read the objects of the `objectFolders` without copying them. */
 export async function scratchRepo(
@@ -30,11 +30,11 @@ export interface CommitDetails {
   message: string;
 }
 
-export async function readCommit(repo: string, commit: string): Promise<CommitDetails> {
+export const readCommit = onceACommit(async (repo, commit): Promise<CommitDetails> => {
   const text = await git(repo, ["log", "-1", "--format=%P%x00%B", commit, "--"]);
   const [parents, message] = text.split("\0");
   return { parents: parents.split(" ").filter(Boolean), message: message.trimEnd() };
-}
+});
 
 /** Commits what the index holds, and moves no branch. Returns the commit's id. */
 export async function commitIndex(

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { readTextIfAny, walk } from "../files.ts";
-import { git, gitList, type GitOptions, isCommitId } from "./git.ts";
+import { git, gitList, type GitOptions, onceACommit } from "./git.ts";
 
 /** Files by their paths, wherever they are kept. */
 export interface Tree {
@@ -31,20 +31,14 @@ export function isRegularFile({ mode }: Pick<TreeEntry, "mode">): boolean {
   return mode.startsWith("100");
 }
 
-/** Enough for the bases and snapshots of the runs that are at work together. */
-const COMMITS_REMEMBERED = 16;
-
-/** Each check lists the same commits. One id means the same files in every repo. */
-const listings = new Map<string, GitTree["entries"]>();
-
-async function listEntries(gitDir: string, commit: string): Promise<GitTree["entries"]> {
+const listEntries = onceACommit(async (gitDir, commit): Promise<GitTree["entries"]> => {
   const lines = await gitList(gitDir, ["ls-tree", "-r", "-l", "-z", commit]);
   return new Map(lines.map((line) => {
     const tab = line.indexOf("\t");
     const [mode, , id, size] = line.slice(0, tab).split(/ +/);
     return [line.slice(tab + 1), { mode, id, size: Number(size) || 0 }];
   }));
-}
+});
 
 export async function readFileAt(
   { gitDir, commit }: Pick<GitTree, "gitDir" | "commit">,
@@ -63,12 +57,7 @@ function withEntries(at: Pick<GitTree, "gitDir" | "commit">, entries: GitTree["e
 }
 
 export async function treeAt(gitDir: string, commit: string): Promise<GitTree> {
-  const entries = listings.get(commit) ?? await listEntries(gitDir, commit);
-  listings.delete(commit);
-  if (isCommitId(commit)) listings.set(commit, entries);
-  const [oldest] = listings.keys();
-  if (listings.size > COMMITS_REMEMBERED) listings.delete(oldest);
-  return withEntries({ gitDir, commit }, entries);
+  return withEntries({ gitDir, commit }, await listEntries(gitDir, commit));
 }
 
 export function filterTree(

@@ -63,7 +63,11 @@ export async function storeWork(repo: SnapshotRepo, run: StoredRun): Promise<voi
   storeArtifacts(repo, ignored, run.paths.artifacts);
 
   const files = diffFiles(run.whole, { gitDir, from: base, to: commit });
-  const commits = [base, ...milestoneCommits(await readBranches(gitDir), run.meta.milestones)];
+  const count = run.meta.milestones;
+  const commits = [
+    base,
+    ...count > 1 ? milestoneCommits(await readBranches(gitDir), count) : [commit],
+  ];
   for (const [index, milestone] of run.milestones.entries()) {
     const [from, to] = commits.slice(index);
     Object.assign(files, diffFiles(milestone, { gitDir, from, to }));
