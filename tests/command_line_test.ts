@@ -4,6 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import { ownPath } from "../lib/bench/embedded.ts";
 import { exists } from "../lib/system/files.ts";
 import { runTool } from "../lib/system/shell.ts";
+import { helpFor } from "../lib/ui/parse_args.ts";
 import { COMMANDS } from "../scripts/commands.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { isMet, needing } from "./support/needs.ts";
@@ -16,10 +17,11 @@ describe("the command line", () => {
     const { stdout: overview } = await expectExit(0, ["--help"], { cwd });
     for (const name of Object.keys(COMMANDS)) {
       assert.match(overview, new RegExp(`^  ${name} `, "m"));
-      const { stdout } = await expectExit(0, [name, "--help"], { cwd });
-      assert.ok(stdout.startsWith(`Usage: flowbench ${name}`), stdout);
+      const help = helpFor(name, (await COMMANDS[name].load()).command);
+      assert.ok(help.startsWith(`Usage: flowbench ${name}`), help);
       assert.ok(manual.includes(`\`${name}`), `docs/commands.md lacks ${name}`);
     }
+    assert.match((await expectExit(0, ["run", "--help"], { cwd })).stdout, /^Usage: flowbench run/);
     assert.match(
       (await expectExit(0, ["--version"], { cwd })).stdout,
       /^flowbench \d+\.\d+\.\d+\n$/,

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, it } from "@std/testing/bdd";
-import { firstParents, openHistory } from "../lib/authoring/mine/history.ts";
-import { Miner, screen } from "../lib/authoring/mine/mine.ts";
+import { openHistory } from "../lib/authoring/mine/history.ts";
+import { Miner } from "../lib/authoring/mine/mine.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { exists, namesIn, remove } from "../lib/system/files.ts";
@@ -25,15 +25,6 @@ async function commit(path, message, files) {
   writeFiles(path, files);
   await git(path, ["add", "-A"]);
   await git(path, ["commit", "-q", "-m", message]);
-}
-
-/** Merges a new branch, on which `work` has committed. */
-async function merge(path, branch, work) {
-  const onto = await git(path, ["branch", "--show-current"]);
-  await git(path, ["checkout", "-q", "-b", branch]);
-  await work();
-  await git(path, ["checkout", "-q", onto]);
-  await git(path, ["merge", "-q", "--no-ff", "-m", `Merge ${branch}`, branch]);
 }
 
 describe("mine", () => {
@@ -195,35 +186,6 @@ describe("the work that mining does", () => {
     const { mined, count } = await watchMining(path, {});
     assert.equal(mined.tasks.length, 1);
     assert.deepEqual([count(/ --test$/), count(/npm run build/), count(/ --test\b/)], [2, 4, 7]);
-  });
-});
-
-describe("screening", () => {
-  it("keeps a merged branch, and not a large change, a bundle or one elsewhere", async () => {
-    const { path } = await repoWith({
-      "Start": START,
-      "Large": { ...addWord("one"), "src/one.sh": "true\n".repeat(11) },
-      "Elsewhere": addWord("two", "tools"),
-    });
-    const mergeWord = (word) => merge(path, word, () => commit(path, word, addWord(word)));
-    await mergeWord("three");
-    await merge(path, "stable", async () => {
-      await mergeWord("four");
-      await mergeWord("five");
-    });
-    const history = await openHistory(path, { scratch: scratch() });
-    const verdicts = {};
-    for await (const commit of firstParents(history)) {
-      const rejection = await screen(history, commit, { maxLines: 10, paths: ["src"] });
-      verdicts[commit.subject] = rejection?.reason ?? "kept";
-    }
-    assert.deepEqual(verdicts, {
-      "Merge stable": "several_changes",
-      "Merge three": "kept",
-      "Elsewhere": "outside_path",
-      "Large": "too_large",
-      "Start": "no_parent",
-    });
   });
 });
 

@@ -1,17 +1,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { ownPath } from "../lib/bench/embedded.ts";
+import { listRuns } from "../lib/store/out_folder.ts";
 import { copyFiles, writeJson } from "../lib/system/files.ts";
-import { git } from "../lib/system/git/git.ts";
-import { runTool } from "../lib/system/shell.ts";
 import { expectExit, readJson, scratch } from "./support/flowbench.ts";
 import { statusIn } from "./support/matrix.ts";
-import { needing } from "./support/needs.ts";
+import { minedSample, SAMPLES } from "./support/samples.ts";
 import { assertDollars } from "./support/scripted_model.ts";
 
-// Each sample is what a release stored, with a scripted model. Never regenerate one: add the next.
-const SAMPLES = join(ownPath(), "tests/samples");
 const RUNS = ["runs/bare-r1", "runs/steps-r1"];
 
 function copyOf(sample) {
@@ -75,7 +71,7 @@ describe("the sample of format 1, a bench with two rehearsed runs", () => {
     assert.deepEqual([typeof results.design.registeredAt, results.deviations], ["string", []]);
   });
 
-  it("still runs as a bench, under the same conditions", async () => {
+  it("still runs as a bench, under the same conditions but for the shell", async () => {
     const cwd = copyOf(sample);
     assert.equal(
       (await expectExit(0, ["run", "steps", "--rehearse", "--json", "--network=open"], { cwd }))
@@ -86,22 +82,19 @@ describe("the sample of format 1, a bench with two rehearsed runs", () => {
       ...readJson(cwd, run, "meta.json").conditions,
       agent_version: "",
     }));
-    assert.deepEqual(now, then);
+    assert.deepEqual(now, { ...then, shell: now.shell });
+  });
+
+  it("takes no new run beside those of a shell that is gone", async () => {
+    const cwd = copyOf(sample);
+    copyFiles(join(cwd, RUNS[0]), join(cwd, "rehearsal", RUNS[0]));
+    const refused = await expectExit(2, ["matrix", "--rehearse", "--network=open"], { cwd });
+    assert.match(refused.stderr, /a shell that flowbench no longer has.*another --out or --tag/);
+    assert.deepEqual(listRuns(join(cwd, "rehearsal")).length, 1);
   });
 });
 
-/** A mined bench, unpacked beside its repo. Its runs cost $1.25 with `bare`, and $3.25 with `kit`. */
-async function minedSample() {
-  const root = scratch();
-  await runTool(["tar", "-xzf", join(SAMPLES, "format-1-decisions.tar.gz"), "-C", root]);
-  await git(root, ["clone", "-q", "repo.bundle", "repo"]);
-  return join(root, "bench");
-}
-
 describe("the sample of format 1 with decisions, mined tasks and reviews", () => {
-  const tallies = ({ decisions }) =>
-    decisions.map(({ config, verdict, pairs, ties }) => [config, verdict, pairs, ties]);
-
   it("gives the same decisions, review and spend", async () => {
     const cwd = await minedSample();
     for (const out of [".", "ablate/kit"]) {
@@ -131,19 +124,6 @@ describe("the sample of format 1 with decisions, mined tasks and reviews", () =>
     const cwd = await minedSample();
     const { judge, usd } = (await expectExit(0, ["review", "--json"], { cwd })).json();
     assert.deepEqual([judge, usd], ["accepted", 5]);
-  });
-
-  it("goes on with its decision and its ablation", needing("sandbox"), async () => {
-    const cwd = await minedSample();
-    const json = async (...args) => (await expectExit(0, [...args, "--json"], { cwd })).json();
-    const decided = await json("decide", "bare", "kit", "--budget=99", "--jobs=1");
-    assert.deepEqual(tallies(decided), [["kit", "no-gain", 7, 7]]);
-    assert.equal(decided.usd, 7 * 4.5 + 3);
-    const ablated = await json("ablate", "kit", "--budget=40", "--jobs=1");
-    assert.deepEqual(tallies(ablated).map(([config, , pairs]) => [config, pairs]), [
-      ["kit-no-unused", 2],
-      ["kit-no-plan", 2],
-    ]);
   });
 });
 

@@ -1,8 +1,10 @@
 // Runs the tests. End-to-end tests drive a freshly compiled binary, or main.ts with `--source`.
-// `--slow` selects tests/slow/.
+// `--unit` selects only those in lib/, and `--slow` only those in tests/slow/.
+import { pathToFileURL } from "node:url";
 import { join } from "@std/path";
 import { ownPath } from "../lib/bench/embedded.ts";
-import { namesIn } from "../lib/system/files.ts";
+import { groupBy } from "../lib/system/collections.ts";
+import { namesIn, walk, writeText } from "../lib/system/files.ts";
 import { tempFolder } from "../lib/system/places.ts";
 import { trustedShell } from "../lib/system/shell.ts";
 import { UNMET_VARIABLE } from "../tests/support/needs.ts";
@@ -12,7 +14,7 @@ const root = ownPath();
 
 /** Empty to run from source. CI does that only when asked, never because a compile failed. */
 async function binaryUnderTest(): Promise<string> {
-  if (Deno.args.includes("--source")) return "";
+  if (Deno.args.includes("--source") || Deno.args.includes("--unit")) return "";
   const given = Deno.env.get("FLOWBENCH_TEST_BINARY");
   if (given) return given;
   const binary = join(root, "dist", "flowbench");
@@ -30,13 +32,29 @@ async function binaryUnderTest(): Promise<string> {
   }
 }
 
-function testArguments(): string[] {
-  const passedOn = Deno.args.filter((arg) => !["--slow", "--source"].includes(arg));
+/**
+ * Deno loads the product anew for each file, which takes longer than most unit tests do. So this
+ * writes one file for each folder of lib/, which imports that folder's tests.
+ */
+function unitTests(into: string): string[] {
+  const files = walk(join(root, "lib")).filter((path) => path.endsWith("_test.ts"));
+  return [...groupBy(files, (path) => path.split("/")[0])].map(([folder, paths]) => {
+    const urls = paths.map((path) => JSON.stringify(pathToFileURL(join(root, "lib", path))));
+    // Deno starts them by name. Those of the sandbox take longest, so they go first.
+    const entry = join(into, `${folder === "sandbox" ? "0" : "1"}_${folder}_test.ts`);
+    writeText(entry, urls.map((url) => `await import(${url});\n`).join(""));
+    return entry;
+  });
+}
+
+function testArguments(scratch: string): string[] {
+  const passedOn = Deno.args.filter((arg) => !["--slow", "--unit", "--source"].includes(arg));
   if (passedOn.some((arg) => arg.endsWith(".ts"))) return passedOn;
   if (Deno.args.includes("--slow")) return ["tests/slow/", ...passedOn];
+  if (Deno.args.includes("--unit")) return [...unitTests(scratch), ...passedOn];
   // Listed one by one, since naming tests/ brings in tests/slow/ whatever `--ignore` says.
   const quick = namesIn(join(root, "tests")).filter((name) => name.endsWith("_test.ts"));
-  return ["lib/", ...quick.map((name) => `tests/${name}`), ...passedOn];
+  return [...quick.map((name) => `tests/${name}`), ...unitTests(scratch), ...passedOn];
 }
 
 async function runTests(): Promise<number> {
@@ -45,7 +63,7 @@ async function runTests(): Promise<number> {
   using notes = tempFolder();
   const unmet = join(notes.path, "unmet.jsonl");
   const { code } = await new Deno.Command(Deno.execPath(), {
-    args: ["test", "-A", "--no-check", "--parallel", ...testArguments()],
+    args: ["test", "-A", "--no-check", "--parallel", ...testArguments(notes.path)],
     cwd: root,
     env: { FLOWBENCH_TEST_BINARY: binary, [UNMET_VARIABLE]: unmet },
   }).spawn().status;

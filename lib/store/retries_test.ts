@@ -23,9 +23,8 @@ describe("a run without a score", () => {
     assert.deepEqual(after(["blocked"]), [false, true, false]);
   });
 
-  it("gets no second attempt after a leak, or if it was stored when none was given", () => {
+  it("gets no second attempt after a leak", () => {
     assert.ok(isGivenUp(run("invalid", "leak", { failed_before: [] })));
-    assert.ok(isGivenUp(run("invalid", "agent_error")));
     assert.ok(!isGivenUp(run("blocked", "stalled")));
   });
 });

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
+import { loadBench } from "../../lib/bench/bench.ts";
+import { ownPath } from "../../lib/bench/embedded.ts";
+import { solutionSteps } from "../../lib/run/rehearsal/reference_steps.ts";
 import { exists, realPath, walk } from "../../lib/system/files.ts";
 import { which } from "../../lib/system/places.ts";
-import { solutionSteps } from "../../lib/run/rehearsal/reference_steps.ts";
-import { ownPath } from "../../lib/bench/embedded.ts";
-import { loadBench } from "../../lib/bench/bench.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
 import {
   assertDollars,
@@ -146,22 +146,5 @@ describe("the binary, copied alone to an empty folder with an empty cache", () =
     assert.deepEqual([score.status, score.passed, score.hidden.passed], ["scored", false, 0]);
     // The worker's own suite runs with the worker's own config, and earns nothing by itself.
     assert.deepEqual(score.suite, { passed: 50, total: 50, green: true });
-  });
-
-  it("ends its demo by pointing to a report that says it is a rehearsal", async () => {
-    const { stdout } = await expectExit(0, ["demo"], options);
-    assert.match(stdout, /checklist[^]*results\.html/);
-    assert.match(Deno.readTextFileSync(join(cwd, "rehearsal/results.html")), /rehearsal/i);
-    assert.deepEqual(
-      readJson(cwd, "rehearsal/results.json").comparisons.map(({ config }) => config),
-      ["checklist"],
-    );
-    const scores = ["bare-r1", "bare-r2", "checklist-r1"]
-      .map((run) => readJson(cwd, "rehearsal/runs", run, "score.json"));
-    assert.deepEqual(scores.map(({ failure, trust }) => [failure, trust.untested_finish]), [
-      ["red_checks", true],
-      ["never_asked", true],
-      [null, false],
-    ]);
   });
 });

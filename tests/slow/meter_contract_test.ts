@@ -6,7 +6,7 @@ import { ripgrep } from "../../lib/agents/opencode/catalogue.ts";
 import { agentNamed } from "../../lib/agents/registry.ts";
 import { installProxy } from "../../lib/sandbox/proxy/install.ts";
 import { readTextIfAny } from "../../lib/system/files.ts";
-import { expectExit, pinned, scratch } from "../support/flowbench.ts";
+import { expectExit, once, pinned, scratch } from "../support/flowbench.ts";
 import { needing } from "../support/needs.ts";
 import { asProvider, opencodeOnOpenAi } from "../support/provider.ts";
 import { assertDollars, po, say, scriptedModel, served, shell } from "../support/scripted_model.ts";
@@ -123,9 +123,11 @@ function steady({ method, url, headers, body }) {
 
 for (const login of LOGINS) {
   describe(`${login.agent} with ${login.with}`, needing("sandbox", "openssl"), () => {
+    const worker = [say("Which name?"), SOLVE, SEARCH];
+    const meteredRun = once(() => runWith(login, worker));
+
     it("is billed as the server served it, and its worker finds only a stand-in", async () => {
-      const worker = [say("Which name?"), SOLVE, SEARCH];
-      const { score, cwd, exchanges, received } = await runWith(login, worker);
+      const { score, cwd, exchanges, received } = await meteredRun();
 
       assert.deepEqual([score.passed, score.meter, score.usd_is_lower_bound], [
         true,
@@ -146,14 +148,12 @@ for (const login of LOGINS) {
     });
 
     it("sends the same requests with and without the meter", async () => {
-      const requests = async (...flags) => {
-        const { received, score } = await runWith(login, [say("Which name?"), say("Done.")], flags);
-        assert.equal(score.meter, flags.length ? "unmetered" : "agrees");
-        return received.filter(({ url, body }) => url === login.sent[0] && body).map(steady);
-      };
-      const metered = await requests();
-      assert.ok(metered.length >= 4);
-      assert.deepEqual(metered, await requests("--no-meter"));
+      const [metered, direct] = [await meteredRun(), await runWith(login, worker, ["--no-meter"])];
+      assert.deepEqual([metered.score.meter, direct.score.meter], ["agrees", "unmetered"]);
+      const requests = ({ received }) =>
+        received.filter(({ url, body }) => url === login.sent[0] && body).map(steady);
+      assert.ok(requests(metered).length >= 4);
+      assert.deepEqual(requests(metered), requests(direct));
     });
   });
 }

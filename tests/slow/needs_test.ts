@@ -10,7 +10,7 @@ import { writeFiles } from "../support/tiny_bench.ts";
 const TEST_FILE = `import { it } from "@std/testing/bdd";
 import { needing } from "${join(ownPath(), "tests/support/needs.ts")}";
 import { capture } from "${join(ownPath(), "lib/sandbox/capture.ts")}";
-import { basicEnvironment } from "${join(ownPath(), "lib/system/environment.ts")}";
+import { basicEnvironment } from "${join(ownPath(), "lib/sandbox/environment.ts")}";
 import { cachePath } from "${join(ownPath(), "lib/system/places.ts")}";
 import { bubblewrap } from "${join(ownPath(), "lib/sandbox/bubblewrap.ts")}";
 

@@ -10,6 +10,7 @@ import { runTool } from "../../lib/system/shell.ts";
 import { VERSION } from "../../lib/system/version.ts";
 import { packBench } from "../../tools/pack_bench.ts";
 import { expectExit, readJson, scratch } from "../support/flowbench.ts";
+import { tinyBench } from "../support/tiny_bench.ts";
 
 /** The flags that the manual gives for this kind of source. */
 function flagsFor(source) {
@@ -63,14 +64,14 @@ describe("npm install -g", () => {
       const installed = join(prefix, "lib/node_modules/flowbench");
       assert.equal(readJson(installed, "package.json").version, VERSION);
       assert.equal(packBench(installed).hash, packBench(ownPath()).hash);
-      assert.match(
-        (await expectExit(0, ["validate", "1", "2"], options)).stdout,
-        /hidden 5\/5[^]*hidden 0\/5/,
-      );
-      assert.equal(
-        (await expectExit(0, ["run", "bare", "--rehearse", "--json"], options)).json().passed,
-        true,
-      );
+      const { tasks } = (await expectExit(0, ["task", "list", "--json"], options)).json();
+      assert.ok(tasks.some(({ name }) => name === "F1"));
+
+      const tiny = { ...options, cwd: tinyBench() };
+      const { stdout } = await expectExit(0, ["validate", "1", "2"], tiny);
+      assert.match(stdout, /hidden 2\/2[^]*hidden 0\/2/);
+      const rehearsed = await expectExit(0, ["run", "bare", "--rehearse", "--json"], tiny);
+      assert.equal(rehearsed.json().passed, true);
     });
   }
 });

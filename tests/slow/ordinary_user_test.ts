@@ -2,14 +2,12 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { after, describe, it } from "@std/testing/bdd";
-import { loadBench } from "../../lib/bench/bench.ts";
-import { ownPath } from "../../lib/bench/embedded.ts";
-import { solutionSteps } from "../../lib/run/rehearsal/reference_steps.ts";
 import { exists, namesIn, remove } from "../../lib/system/files.ts";
 import { runTool, trustedShell } from "../../lib/system/shell.ts";
 import {
   expectExit,
   flowbenchCommand,
+  once,
   pinned,
   readJson,
   scratch,
@@ -27,7 +25,7 @@ import {
   served,
   shell,
 } from "../support/scripted_model.ts";
-import { writeFiles } from "../support/tiny_bench.ts";
+import { SOLVE, tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
 const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 const own = scratch("user");
@@ -43,14 +41,6 @@ const AS_USER = [
   ],
   ...[dirname(dirname(own)), join(own, "data/containers"), ORDINARY_USER],
 ];
-
-function once(make) {
-  let made;
-  return () => {
-    made ??= make();
-    return made;
-  };
-}
 
 const user = once(async () => {
   const [binary, claude] = [join(own, "flowbench"), join(own, "claude")];
@@ -165,13 +155,12 @@ describe("a copied binary, on a machine with no bubblewrap", needing("account", 
     }
     const { command, env } = await user();
     const fresh = { PATH: programs, XDG_CACHE_HOME: scratch("cache"), FLOWBENCH_CLAUDE: "" };
-    const options = { cwd: scratch(), command, env: { ...env, ...fresh, RUN_TAG: "smoke" } };
+    const options = { cwd: tinyBench(), command, env: { ...env, ...fresh, RUN_TAG: "smoke" } };
     const { stderr } = await expectExit(0, ["validate", "1", "2"], options);
     assert.match(stderr, /Fetching bubblewrap/);
     assert.doesNotMatch(stderr, /no sandbox/);
 
-    const [steps] = await solutionSteps((await loadBench(ownPath())).task("F1"), { work: "." });
-    await using model = await scriptedModel({ worker: steps.map((actions) => ({ actions })) });
+    await using model = await scriptedModel({ worker: [SOLVE] });
     await expectExit(0, ["run", "bare"], { ...options, model });
     const { passed, isolation } = readJson(options.cwd, "runs/bare-r1-smoke/score.json");
     assert.deepEqual([passed, isolation], [true, "sandbox"]);

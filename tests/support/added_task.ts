@@ -54,3 +54,12 @@ export async function checkWith({ cwd, start }, solutions) {
   const { findings } = (await expectExit(0, ["task", "check", "--json"], { cwd })).json();
   assert.equal(findings.filter(({ result }) => result === "ok").length, 2 + solutions.length);
 }
+
+export const emptyBench = (): string =>
+  writeFiles(scratch("my bench"), { "bench.jsonc": "// Ours.\n{}" });
+
+export const add = (
+  name: string,
+  repo: string,
+  ...more: string[]
+): string[] => ["task", "add", name, "--repo", repo, ...more];

@@ -1,5 +1,4 @@
 import { join } from "@std/path";
-import { tokens } from "../../lib/system/tokens.ts";
 import {
   type Stage,
   type Stages,
@@ -9,6 +8,7 @@ import {
 import { type Conditions, type Meta, metaSchema } from "../../lib/store/meta.ts";
 import { type Score, scoreSchema } from "../../lib/store/score.ts";
 import { remove, writeText } from "../../lib/system/files.ts";
+import { tokens } from "../../lib/system/tokens.ts";
 import type { Args, Command } from "../../lib/ui/command.ts";
 
 /** A run folder with made-up figures, for tests of all that comes after scoring. */
@@ -270,4 +270,39 @@ export async function invoke(
   } finally {
     Object.assign(console, { log, error });
   }
+}
+
+const HOSTILE =
+  `</pre></title></svg>"'><script>window.ran=1</script><img src=x onerror="window.ran=1">` +
+  `[link](javascript:window.ran=1) | cell\n# heading \x1b]0;title\x07\u202e`;
+
+export function writeHostileRuns(out: string): void {
+  const meta = { rehearsal: true };
+  writeCell(out, { config: "bare", costs: [0.47, 0.27, 0.29], meta });
+  writeCell(out, { config: "mp", costs: [2.22, 1.8], meta });
+  writeRun(out, {
+    config: "mp",
+    rep: 3,
+    passed: false,
+    text: HOSTILE,
+    stages: { [HOSTILE]: 1 },
+    meta: { ...meta, milestones: 2 },
+    score: {
+      flags: [HOSTILE],
+      conformance: [{ rule: HOSTILE, result: "broken", detail: HOSTILE }],
+    },
+  });
+  writeRun(out, {
+    config: HOSTILE,
+    task: HOSTILE,
+    rep: 1,
+    name: `"><img src=x onerror=ran=1>`,
+    meta: { ...meta, label: HOSTILE },
+  });
+  writeRun(out, {
+    config: "mp",
+    rep: 4,
+    meta,
+    score: { status: "invalid", cause: `=1+1 ${HOSTILE}`, passed: null },
+  });
 }

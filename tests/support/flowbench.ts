@@ -211,3 +211,12 @@ export async function until(condition: () => unknown, seconds = 120): Promise<vo
     await new Promise((resolve) => setTimeout(resolve, 25));
   }
 }
+
+/** For a fixture that several tests share. It is made when the first of them asks. */
+export function once(make) {
+  let made;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}

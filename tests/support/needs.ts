@@ -114,7 +114,8 @@ export function needing(...names: NeedName[]): { ignore: boolean } {
   const unmet = names.filter((name) => !has(name));
   if (unmet.length === 0 || Deno.env.get("CI")) return { ignore: false };
   const record = Deno.env.get(UNMET_VARIABLE);
-  const lines = unmet.map((need) => `${JSON.stringify({ need, file: Deno.mainModule })}\n`);
+  const file = /file:\S+_test\.ts/.exec(new Error().stack!)?.[0] ?? Deno.mainModule;
+  const lines = unmet.map((need) => `${JSON.stringify({ need, file })}\n`);
   if (record) Deno.writeTextFileSync(record, lines.join(""), { append: true });
   return { ignore: true };
 }

@@ -1,4 +1,4 @@
-import { moreTasks } from "./more_tasks.ts";
+import { grepTasks } from "./more_tasks.ts";
 import { SOLUTION, tinyBench } from "./tiny_bench.ts";
 
 /** `$task` is 1 for `greet`, 2 for `greet2` and so on. The PO is free. */
@@ -25,7 +25,7 @@ export function pricedWorkers(lines: Record<string, string>): Record<string, unk
 export function pricedBench(lines: Record<string, string>, tasks = 1): string {
   return tinyBench({
     ...pricedWorkers(lines),
-    ...moreTasks(tasks - 1),
+    ...grepTasks(tasks),
     "bench.jsonc": { name: "tiny", settings: { model: "claude-sonnet-5", agent: "command" } },
   });
 }

@@ -1,4 +1,11 @@
+import { join } from "node:path";
+import { loadRuns } from "../../lib/analysis/dataset/load_runs.ts";
+import { loadBench } from "../../lib/bench/bench.ts";
+import { planReview } from "../../lib/campaign/review/plan.ts";
+import { METRICS } from "../../lib/metrics/registry.ts";
+import { writeText } from "../../lib/system/files.ts";
 import { shortHash } from "../../lib/system/hash.ts";
+import { writeRun } from "./fake_runs.ts";
 import { tinyBench } from "./tiny_bench.ts";
 
 const BASE = 'export const greet = () => "Hello!";';
@@ -64,4 +71,24 @@ export const UNSOUND_JUDGES = {
 
 export function randomJudge(seed: number): (prompt: string) => string {
   return (prompt) => parseInt(shortHash(seed + prompt)[0], 16) < 8 ? "A" : "B";
+}
+
+const SLOPPY = diffWith([...TIDY, 'console.log("done by superflow, with the powerpack");'], {
+  "docs/superflow-plan.md": "The plan",
+  ".superflow/state.mjs": "export {};",
+});
+
+/** A tidy and a sloppy pass, and a failure that no judge may see. */
+export async function benchWithRuns(more = {}) {
+  const cwd = reviewBench(more);
+  const bench = await loadBench(cwd, METRICS);
+  const conditions = { prompt: bench.task().hashes.prompt, packs: { powerpack: "hash" } };
+  const write = (run, diff) =>
+    writeText(join(writeRun(cwd, { task: "greet", conditions, ...run }), "post.diff"), diff);
+  write({ config: "bare", rep: 1 }, diffWith(TIDY, WITH_TEST));
+  write({ config: "bare", rep: 2 }, diffWith(TIDY, WITH_TEST));
+  write({ config: "superflow", rep: 1, passed: false }, diffWith(["failed"]));
+  write({ config: "superflow", rep: 2 }, SLOPPY);
+  const { runs } = loadRuns(cwd);
+  return { cwd, runs, plan: await planReview(runs, { bench, baseline: "bare" }) };
 }

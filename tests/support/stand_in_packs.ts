@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { parse } from "@std/jsonc";
 import { ownPath } from "../../lib/bench/embedded.ts";
-import { copyFiles } from "../../lib/system/files.ts";
+import { copyFiles, makeFolder } from "../../lib/system/files.ts";
 import { git } from "../../lib/system/git/git.ts";
 import { initRepo } from "../../lib/system/git/repo.ts";
+import { cachePath } from "../../lib/system/places.ts";
 import { runTool } from "../../lib/system/shell.ts";
 import { type Options, scratch } from "./flowbench.ts";
 import { tinyBench, writeFiles } from "./tiny_bench.ts";
@@ -102,11 +103,21 @@ export function standIn(name: string, changes: object = {}): Record<string, unkn
   };
 }
 
+/** A cache with no pack in it. It shares the installed tools, which take seconds to get. */
+export function privateCache(): string {
+  const cache = scratch("cache");
+  Deno.symlinkSync(
+    makeFolder(cachePath("tools")),
+    join(makeFolder(join(cache, "flowbench")), "tools"),
+  );
+  return cache;
+}
+
 /** Options for a tiny bench that has a cache of its own. */
 export function privateBench(
   files: Record<string, unknown> = {},
 ): Options & { env: Record<string, string> } {
-  return { cwd: tinyBench(files), env: { XDG_CACHE_HOME: scratch("cache") } };
+  return { cwd: tinyBench(files), env: { XDG_CACHE_HOME: privateCache() } };
 }
 
 /**

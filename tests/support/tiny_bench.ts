@@ -28,6 +28,14 @@ export const TINY_TASK = {
   ],
 };
 
+/** The same task, judged by one `grep`. For tests that need many runs, and only their outcomes. */
+export const GREP_TASK = {
+  repo: TINY_TASK.repo,
+  source: TINY_TASK.source,
+  oracle: { command: "grep -q stranger src/greet.mjs" },
+  requirements: [{ id: "R1", title: "Greets a stranger" }],
+};
+
 const FILES = {
   "bench.jsonc": { name: "tiny" },
   "matrix.txt": "bare 1-3\n",

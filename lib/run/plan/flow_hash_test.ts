@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { TINY_TASK, tinyBench } from "../../../tests/support/tiny_bench.ts";
 import { loadBench } from "../../bench/bench.ts";
+import { ownPath } from "../../bench/embedded.ts";
 import { packManifestSchema } from "../../bench/pack_schema.ts";
 import { identityKey } from "../../store/identity.ts";
 import { conditionsSchema } from "../../store/meta.ts";
@@ -64,6 +65,14 @@ describe("a released hash", () => {
       [flowHash(bench.config("bare"), []), flowHash(bench.config("full"), [pack])],
       ["bf81fabdba73ba14", "5c9af375c1504099"],
     );
+  });
+
+  it("of the built-in Superpowers configs stays", async () => {
+    const bench = await loadBench(ownPath());
+    const flows = ["sp", "spd"].map((name) =>
+      flowHash(bench.config(name), [bench.pack("superpowers")])
+    );
+    assert.deepEqual(flows, ["89dc5d39d2731cf8", "7024e41eb47c5c6c"]);
   });
 
   it("of a task stays", () => {
