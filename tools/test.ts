@@ -3,7 +3,7 @@
 import { pathToFileURL } from "node:url";
 import { join } from "@std/path";
 import { ownPath } from "../lib/bench/embedded.ts";
-import { groupBy } from "../lib/system/collections.ts";
+import { distinct, groupBy } from "../lib/system/collections.ts";
 import { namesIn, walk, writeText } from "../lib/system/files.ts";
 import { tempFolder } from "../lib/system/places.ts";
 import { trustedShell } from "../lib/system/shell.ts";
@@ -38,13 +38,16 @@ async function binaryUnderTest(): Promise<string> {
  */
 function unitTests(into: string): string[] {
   const files = walk(join(root, "lib")).filter((path) => path.endsWith("_test.ts"));
-  return [...groupBy(files, (path) => path.split("/")[0])].map(([folder, paths]) => {
-    const urls = paths.map((path) => JSON.stringify(pathToFileURL(join(root, "lib", path))));
-    // Deno starts them by name. Those of the sandbox take longest, so they go first.
-    const entry = join(into, `${folder === "sandbox" ? "0" : "1"}_${folder}_test.ts`);
-    writeText(entry, urls.map((url) => `await import(${url});\n`).join(""));
-    return entry;
-  });
+  // Those of the sandbox take longest, so they start first.
+  const longestFirst = [...files.filter((path) => path.startsWith("sandbox/")), ...files];
+  return [...groupBy(distinct(longestFirst), (path) => path.split("/")[0])].map(
+    ([folder, paths]) => {
+      const urls = paths.map((path) => JSON.stringify(pathToFileURL(join(root, "lib", path))));
+      const entry = join(into, `${folder}_test.ts`);
+      writeText(entry, urls.map((url) => `await import(${url});\n`).join(""));
+      return entry;
+    },
+  );
 }
 
 function testArguments(scratch: string): string[] {

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { defineMetric, measured } from "../../lib/metrics/metric.ts";
 import { METRICS } from "../../lib/metrics/registry.ts";
-import { changedFiles, undone, wholeChange } from "../../lib/metrics/work/work.ts";
+import { changedFiles, wholeChange } from "../../lib/metrics/work/work.ts";
 import { changedPaths, readFiles } from "../../lib/system/git/tree.ts";
 import { main } from "../../main.ts";
 

@@ -105,7 +105,7 @@ describe("plan", () => {
   it(
     "refuses terms that cannot hold, and writes nothing",
     inFolder(async (out) => {
-      const cases: [Flags, RegExp][] = [
+      const cases = [
         [{ effect: "30" }, /--effect is "30".*0\.3 or 30%/],
         [{ effect: "50%" }, /over 100%/],
         [{ margin: "10%" }, /Add --register/],
