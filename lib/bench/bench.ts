@@ -65,8 +65,10 @@ export const BENCH_PARTS = [
 
 export const benchFileSchema = z.strictObject({
   $schema: z.string().optional(),
-  name: z.string().trim().min(1).optional().describe("Default: the folder's name"),
-  defaultTask: z.string().optional(),
+  name: z.string().trim().min(1).optional().describe(
+    "Every run records it. Default: the folder's name",
+  ),
+  defaultTask: z.string().optional().describe("The task of a command that names none"),
   demo: z.array(z.string()).optional().describe("The configs that `demo` compares"),
   validate: z.record(
     z.string(),
@@ -79,8 +81,8 @@ export const benchFileSchema = z.strictObject({
     agent: z.string().optional(),
     model: z.string().optional(),
     rubric: benchPath.optional().describe("A text file that replaces the default rubric"),
-  }).optional().describe("The judge of `review`"),
-  settings: benchSettingsSchema.default({}),
+  }).optional().describe("The `agent`, `model` and `rubric` of the judge of `review`"),
+  settings: benchSettingsSchema.default({}).describe("Settings for this bench"),
 });
 
 export interface Bench extends Omit<z.infer<typeof benchFileSchema>, "settings"> {

@@ -35,13 +35,16 @@ export const rehearseSchema = z.strictObject({
   skills: z.array(z.string()).default([]).describe("Skills that it loads first"),
   write: z.record(workPath, z.string()).default({}).describe("Files that it writes, path to text"),
   subagents: z.array(z.string()).default([]).describe("Roles that it dispatches after the work"),
-  after: z.array(rehearsedStepSchema).default([]).describe("What it does last, in order"),
+  after: z.array(rehearsedStepSchema).default([]).describe(
+    "What it does last: each is `{ skill }`, `{ shell }` or `{ subagent, prompt }`",
+  ),
   says: z.string().optional().describe("Its closing message"),
 });
 
 export const stageSchema = z.strictObject({
   name: z.string().optional().describe("Default: its slash command, else `task`"),
-  command: z.string().regex(/^[^\s/]\S*$/, "a command's name, without its slash").optional(),
+  command: z.string().regex(/^[^\s/]\S*$/, "a command's name, without its slash").optional()
+    .describe("A skill or slash command, without its slash or a plugin's prefix"),
   prompt: prompt.default("").describe("The text to send, after the command if there is one"),
   design: z.boolean().default(false).describe(
     'No code is due yet: answers get "Don\'t start implementing yet."',
@@ -49,7 +52,7 @@ export const stageSchema = z.strictObject({
   optional: z.boolean().default(false).describe(
     "Skipped, and recorded, if no pack has the command",
   ),
-  rehearse: rehearseSchema.prefault({}),
+  rehearse: rehearseSchema.prefault({}).describe("What the scripted worker does here"),
 }).refine((stage) => stage.command || stage.prompt, "a command or a prompt").refine(
   (stage) => stage.command || !/^\s*\/[\w:-]+(\s|$)/.test(stage.prompt),
   'its slash command under "command", since in a prompt it would be plain text',
@@ -85,20 +88,22 @@ const instructionsSchema = z.union(
 export const wiringSchema = z.enum(["project", "plugin"]);
 
 export const configSchema = z.strictObject({
-  extends: name.optional().describe("Another config, whose keys are this one's defaults"),
+  extends: name.optional().describe(
+    "Another config, whose keys are the defaults. A key replaces the parent's whole",
+  ),
   label: z.string().optional().describe("Shown beside its name in results"),
-  agent: z.string().optional(),
+  agent: z.string().optional().describe("In place of the setting"),
   command: z.array(z.string()).min(1).optional().describe(
     'For the agent "command": the executable and its arguments',
   ),
   primaryAgent: z.string().optional().describe(
     "For OpenCode: the agent that every turn must run as",
   ),
-  model: z.string().optional(),
-  effort: z.string().optional(),
-  packs: z.array(name).optional(),
+  model: z.string().optional().describe("In place of the setting"),
+  effort: z.string().optional().describe("In place of the setting"),
+  packs: z.array(name).optional().describe("Stacked in order"),
   wiring: z.record(z.string(), wiringSchema).optional().describe(
-    "By pack, in place of its manifest's",
+    "By pack, `project` or `plugin`, in place of its manifest's",
   ),
   instructions: instructionsSchema.optional().describe(
     "A file to add to the repo's instructions, a file to replace them with, or false for none",
@@ -107,7 +112,7 @@ export const configSchema = z.strictObject({
     "MCP servers besides the packs' own: \"repo\" for the repo's, or a file in the bench",
   ),
   without: z.array(part).optional().describe("Parts to leave out, such as skill:NAME"),
-  flow: flowSchema.optional().describe("Default: the task, in one stage"),
+  flow: flowSchema.optional().describe("Its stages. Default: the task alone"),
   allow: z.array(z.string()).optional().describe(
     "More commands for a listed shell: prefixes, or patterns with *",
   ),
@@ -119,7 +124,7 @@ export const configSchema = z.strictObject({
   ),
   poNote: z.string().optional().describe("Tells the PO how this workflow goes"),
   roles: z.record(z.string(), z.string()).optional().describe(
-    "A subagent's role, as a glob, to a stage of its own",
+    "Maps a glob for a subagent's role to the stage that it is billed to",
   ),
   conformance: conformanceRulesSchema.optional().describe(
     "What the workflow promises, as rules over a run",

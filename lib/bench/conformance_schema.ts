@@ -24,13 +24,13 @@ export const STEP_KINDS = [
 ] as const;
 
 export const stepPatternSchema = z.strictObject({
-  kind: z.enum(STEP_KINDS),
+  kind: z.enum(STEP_KINDS).describe(`One of ${STEP_KINDS.join(", ")}`),
   name: glob.optional().describe("A glob for the skill, the subagent's role or the edited path"),
   text: regex.optional().describe(
-    "Is found in the command line, the subagent's prompt, the path or the message",
+    "A regular expression for the command line, the subagent's prompt, the path or the message",
   ),
   stage: glob.optional().describe("A glob for the flow's stage, such as /implement"),
-  by: z.enum(["main", "subagent"]).optional(),
+  by: z.enum(["main", "subagent"]).optional().describe("`main` or `subagent`"),
   resumed: z.boolean().optional().describe("A subagent that continues an earlier one"),
   ok: z.boolean().optional().describe("Whether a command succeeded"),
 });

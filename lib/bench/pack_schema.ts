@@ -46,16 +46,18 @@ const variable = z.string().regex(
 
 export const packManifestSchema = z.strictObject({
   $schema: z.string().optional(),
-  description: z.string().default(""),
-  source: packSourceSchema,
+  description: z.string().default("").describe("Shown by `packs list`"),
+  source: packSourceSchema.describe(
+    "`git` and `commit`, `npm` and `version`, or `folder`. Add `path` for a subfolder",
+  ),
   hash: z.string().optional().describe("Of the content; `flowbench packs pin` writes it"),
-  wiring: wiringSchema.default("project"),
+  wiring: wiringSchema.default("project").describe("`project` or `plugin`"),
   opencodePlugin: workPath.optional().describe("The pack's entry file as an OpenCode plugin"),
   registers: z.array(z.string()).optional().describe(
     "The commands and skills of a plugin that makes them in code",
   ),
   tried: z.enum(["rehearsed", "stand-in"]).optional().describe(
-    "On the real pack, or only on one of its shape",
+    "`rehearsed` on the real pack, or only on a `stand-in` of its shape",
   ),
   onlyFor: z.array(z.string()).min(1).optional().describe(
     "The only agents that it works with; default: all",
@@ -64,24 +66,26 @@ export const packManifestSchema = z.strictObject({
   allow: z.array(z.string()).optional().describe(
     "Commands that its skills prescribe, for a listed shell",
   ),
-  install: installSchema.optional(),
+  install: installSchema.optional().describe(
+    "For a pack that has an installer: `run`, `build` and `dropHooks`",
+  ),
   dependenciesAsOf: z.iso.date().optional().describe(
     "Its npm dependencies are resolved as on this day",
   ),
   env: z.record(variable, z.string()).optional().describe(
-    "For its installer and the worker, such as a telemetry switch",
+    "Variables for its installer and the worker, such as a telemetry switch",
   ),
   setupFiles: z.array(setupFileSchema).default([]).describe(
-    "Added to the repo, and committed before the base",
+    "Each appends a `text`, or a file `from` the pack, to a `path` such as `{instructions}`. JSON is merged",
   ),
   designSkills: z.array(z.string()).default([]).describe(
-    "Coding under these is `implementation (no skill)`",
+    "Skills that end at a design. Coding under one is billed to `implementation (no skill)`",
   ),
   helperSkills: z.array(z.string()).optional().describe(
-    "Once the work goes on after one of these, it is billed to the skill that called it",
+    "Skills that hand the bill back to the one that called them",
   ),
   phases: z.record(z.string(), z.array(z.string())).default({}).describe(
-    "A phase, to the skills that make it up",
+    "Maps a phase to the skills that make it up",
   ),
 });
 

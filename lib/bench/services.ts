@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { variables } from "./fields.ts";
 
-const serviceSchema = z.strictObject({
+export const serviceSchema = z.strictObject({
   command: z.string().min(1).describe("A shell line that runs it; $DATA is a folder of its own"),
   ready: z.string().min(1).describe("A shell line that succeeds once it can be used"),
-  env: variables.default({}).describe("Variables for the service, the worker and the checks"),
+  env: variables.default({}).describe("Variables for all services, the worker and the checks"),
   timeoutSeconds: z.number().positive().default(60).describe("How long it may take to be ready"),
 });
 

@@ -13,23 +13,27 @@ const amount = z.number().positive().max(MOST_AMOUNT);
 
 /** What a bench may set. */
 export const benchSettingsSchema = z.strictObject({
-  agent: z.string().describe("For configs that name none"),
-  model: z.string().describe("For configs that name none"),
-  effort: z.string(),
-  poAgent: z.string().describe("Default: the campaign's, else the first worker's agent"),
-  poModel: z.string(),
-  maxTurns: count,
-  maxSteps: count,
-  timeoutMinutes: amount,
-  runBudgetUsd: amount,
-  budgetUsd: amount,
-  jobs: count.max(MOST_JOBS),
-  requireSandbox: z.boolean().describe("Default: true. Only the user can switch it off"),
+  agent: z.string().describe("The agent of configs that name none"),
+  model: z.string().describe("Likewise. Default: the agent's own"),
+  effort: z.string().describe("Likewise"),
+  poAgent: z.string().describe(
+    "The agent that plays the PO. Default: the campaign's, else the first worker's",
+  ),
+  poModel: z.string().describe("The PO's model"),
+  maxTurns: count.describe("The most turns in a run, or in each milestone"),
+  maxSteps: count.describe("The most model calls in a turn. The worker is then told to go on"),
+  timeoutMinutes: amount.describe("The longest that a run or a milestone may take"),
+  runBudgetUsd: amount.describe("The most that one run may spend"),
+  budgetUsd: amount.describe("The budget of any command that takes --budget"),
+  jobs: count.max(MOST_JOBS).describe("How many runs are made at once"),
+  requireSandbox: z.boolean().describe(
+    "Refuse to run others' code where no sandbox works. Default: true",
+  ),
   shell: z.enum(["open", "listed"]).describe(
-    "Any command, or only an allow-list. Default: open where a sandbox holds",
+    "`open` or `listed`. Default: open where a sandbox works",
   ),
   network: z.enum(["open", "sealed"]).describe(
-    "A sealed worker reaches only its model and `hosts`. Default: sealed. Only the user can open it",
+    "`sealed`, the default, or `open`, which only the user can choose",
   ),
   hosts: z.array(hostSchema).describe("What else a sealed worker or an install may reach"),
   stallSeconds: amount.describe("Silence after which a CLI counts as stalled"),
@@ -43,7 +47,7 @@ export const benchSettingsSchema = z.strictObject({
   limitWaitHours: z.number().min(0).describe(
     "The longest wait for a usage limit to reset; 0 never waits",
   ),
-  prices: pricesSchema.describe("Laid over the built-in table"),
+  prices: pricesSchema.describe("Rows to lay over the built-in price table"),
 }).partial();
 
 /** Only the user can open the sandbox further. */
@@ -53,14 +57,14 @@ export const userSettingsSchema = benchSettingsSchema.extend({
     "More variables for the agent of a live run; NAME or PREFIX*",
   ),
   meter: z.boolean().optional().describe(
-    "Default: true. With false, model traffic passes unread, and the agent holds the real key",
+    "With false, model traffic passes unread, and the agent holds the real key",
   ),
   expose: z.array(z.string()).optional().describe("More folders that the sandbox shows, read-only"),
 });
 
 export type SettingsLayer = z.infer<typeof userSettingsSchema>;
 
-const DEFAULTS = {
+export const DEFAULT_SETTINGS = {
   agent: "claude",
   maxTurns: 12,
   maxSteps: 60,
@@ -76,9 +80,12 @@ const DEFAULTS = {
   expose: [] as string[],
 };
 
-export type Settings = Omit<SettingsLayer, keyof typeof DEFAULTS> & typeof DEFAULTS & {
-  prices: Prices;
-};
+export type Settings =
+  & Omit<SettingsLayer, keyof typeof DEFAULT_SETTINGS>
+  & typeof DEFAULT_SETTINGS
+  & {
+    prices: Prices;
+  };
 
 export function readUserSettings(): SettingsLayer {
   return exists(userSettingsPath()) ? readJsonc(userSettingsPath(), userSettingsSchema) : {};
@@ -174,7 +181,7 @@ export function layerSettings(
     ? { ...user, model: undefined, poModel: user.poAgent && user.poModel }
     : user;
   return {
-    ...DEFAULTS,
+    ...DEFAULT_SETTINGS,
     ...given(own),
     ...given(bench),
     ...given(limits),

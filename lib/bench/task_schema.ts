@@ -13,9 +13,11 @@ export const RESULT_FORMATS = Object.keys(REPORT_FORMATS);
  * An oracle also finds `$HIDDEN`, which holds its `files`.
  */
 const check = {
-  command: z.string().min(1),
-  format: z.enum(RESULT_FORMATS).default("exit").describe("How results are read"),
-  timeoutSeconds: z.number().positive().default(300),
+  command: z.string().min(1).describe("A shell line"),
+  format: z.enum(RESULT_FORMATS).default("exit").describe(
+    `How results are read: ${RESULT_FORMATS.join(", ")}`,
+  ),
+  timeoutSeconds: z.number().positive().default(300).describe("Its time limit"),
 };
 
 export const suiteSchema = z.strictObject({
@@ -32,7 +34,7 @@ export const oracleSchema = z.strictObject({
   ),
   overlay: benchPath.optional().describe("A folder whose files are laid over the copy first"),
   restore: globs.optional().describe(
-    "Where the tests are; those are put back as at the base first",
+    "Globs of the tests, which are put back as at the base first",
   ),
   remove: z.array(workPath).optional().describe(
     "Files to delete first, such as tests that the change made obsolete",
@@ -43,16 +45,16 @@ export const oracleSchema = z.strictObject({
 });
 
 export const requirementSchema = z.strictObject({
-  id: z.string().min(1),
-  title: z.string().default(""),
+  id: z.string().min(1).describe("Such as R1"),
+  title: z.string().default("").describe("Shown in reports"),
   tests: z.array(z.string()).default([]).describe(
-    "Oracle tests, as `name` or `class::name`; none: its exit code",
+    "The oracle's tests that show it. With none, the oracle's exit code decides",
   ),
   suiteTests: z.array(z.string()).default([]).describe(
     "Tests of the worker's suite that must pass too",
   ),
   suiteCounts: z.record(z.string(), z.int().min(1)).default({}).describe(
-    "Least passing tests in a suite file",
+    "Maps a file of the suite to the least number of passing tests in it",
   ),
   facts: z.array(z.string()).default([]).describe("The ids of the brief's facts that give it away"),
 });
@@ -67,8 +69,8 @@ export const solutionSchema = z.strictObject({
 });
 
 const milestone = {
-  prompt: benchPath.optional().describe("Default: tasks/<task>.md"),
-  reference: benchPath.nullable().optional().describe("Default: reference/<task>.patch"),
+  prompt: benchPath.optional().describe("Default: `tasks/NAME.md`"),
+  reference: benchPath.nullable().optional().describe("Default: `reference/NAME.patch`"),
   oracle: oracleSchema,
   requirements: z.array(requirementSchema).min(1),
 };
@@ -111,7 +113,9 @@ export const pattern = z.string().min(1).refine((source) => {
 const interruptSchema = z.strictObject({
   afterEdits: z.int().min(1),
   baseline: z.string().optional().describe("The same task, uninterrupted"),
-}).optional();
+}).optional().describe(
+  "Kills the worker `afterEdits` edits. `baseline` is the same task with no kill",
+);
 
 /** Names from elsewhere in a task file, by the kind of thing that each must be. */
 export type TaskReferences = Partial<
@@ -128,10 +132,14 @@ export interface MetricOptions<Options extends z.ZodObject = z.ZodObject> {
 
 export const taskFileSchema = z.strictObject({
   $schema: z.string().optional(),
-  extends: benchPath.optional().describe("A *.repo.jsonc file whose keys are this task's defaults"),
-  title: z.string().default(""),
+  extends: benchPath.optional().describe(
+    "A `*.repo.jsonc` file whose keys are this task's defaults",
+  ),
+  title: z.string().default("").describe("Shown by `task list`"),
   labels: z.array(name).default([]).describe("A matrix line names the tasks with one as @LABEL"),
-  repo: repoSchema,
+  repo: repoSchema.describe(
+    "`git` and `commit`; or `folder`, perhaps with a `history` of commits to make from it",
+  ),
   image: imageSchema.optional().describe(
     "Where the worker, the set-up and the checks run: a name, a Dockerfile or devcontainer.json",
   ),
@@ -141,33 +149,39 @@ export const taskFileSchema = z.strictObject({
   env: variables.optional()
     .describe("Variables for the worker and the checks; $WORK is the work copy"),
   services: servicesSchema.optional(),
-  setup: setupSchema.optional(),
-  suite: suiteSchema.optional(),
-  typecheck: typecheckSchema.optional(),
+  setup: setupSchema.optional().describe(
+    "A `command`, the `files` that decide what it installs, and the `folders` that it makes",
+  ),
+  suite: suiteSchema.optional().describe(
+    "The check that runs the repo's tests. It needs `minTests` passing ones",
+  ),
+  typecheck: typecheckSchema.optional().describe("The check of types"),
   testCommand: z.string().optional().describe(
     "How a developer runs the tests; the rehearsed worker does",
   ),
-  allow: z.array(z.string()).default([]).describe("Commands the worker may run, as prefixes"),
+  allow: z.array(z.string()).default([]).describe("More commands for a listed shell"),
   source: globs.default(["**"]).describe("Editing these counts as coding"),
   protect: globs.default([]).describe(
     "The runner's config, which a worker cannot steer the checks with",
   ),
-  brief: benchPath.optional().describe("Default: hidden/<task>/brief.md"),
+  brief: benchPath.optional().describe("Default: `hidden/NAME/brief.md`"),
   caps: z.strictObject({
     maxTurns: z.int().min(1).optional(),
     maxSteps: z.int().min(1).optional(),
     timeoutMinutes: z.number().positive().optional(),
-  }).default({}),
+  }).default({}).describe("`maxTurns`, `maxSteps` and `timeoutMinutes`, in place of the settings"),
   ...milestone,
-  oracle: oracleSchema.optional(),
-  requirements: milestone.requirements.optional(),
+  oracle: oracleSchema.optional().describe("The check that runs the hidden tests"),
+  requirements: milestone.requirements.optional().describe("What the change must make true"),
   milestones: z.array(milestoneSchema).min(2).optional().describe(
-    "In place of prompt, oracle and requirements",
+    "Several requests in a row, each with `prompt`, `reference`, `oracle`, `requirements` and `supersedes`",
   ),
   solutions: z.array(solutionSchema).default([]).describe(
     "Wrong and alternative solutions, for `task check`",
   ),
-  trust: z.looseObject({ interrupt: interruptSchema }).prefault({}),
+  trust: z.looseObject({ interrupt: interruptSchema }).prefault({}).describe(
+    "Options of the metrics",
+  ),
 }).refine(
   (task) => task.milestones ? !task.oracle && !task.requirements : task.oracle && task.requirements,
   "give either oracle and requirements, or milestones",
@@ -177,7 +191,9 @@ export const taskFileSchema = z.strictObject({
 export function taskFileSchemaFor(metrics: readonly MetricOptions[]): z.ZodType<TaskFile> {
   const options = Object.assign({}, ...metrics.map((metric) => metric.options?.shape));
   const trust = z.strictObject({ ...options as z.ZodRawShape, interrupt: interruptSchema });
-  return taskFileSchema.safeExtend({ trust: trust.prefault({}) });
+  return taskFileSchema.safeExtend({
+    trust: trust.prefault({}).describe("Options of the metrics"),
+  });
 }
 
 export type TaskFile = z.infer<typeof taskFileSchema>;

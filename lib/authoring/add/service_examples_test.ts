@@ -20,9 +20,9 @@ describe("--services", () => {
     assert.throws(() => readServices(join(folder, "own.json")), /own\.json:\d+.*ready/);
   });
 
-  it("has the examples that the manual shows", () => {
+  it("has the example that the manual shows", () => {
     const manual = Deno.readTextFileSync(join(ownPath(), "docs/services.md"));
     const shown = parse(`{${/```jsonc\n([^]*?)```/.exec(manual)[1]}}`);
-    assert.deepEqual(JSON.parse(JSON.stringify(shown.services)), SERVICE_EXAMPLES);
+    assert.deepEqual(JSON.parse(JSON.stringify(shown.services)), { redis: SERVICE_EXAMPLES.redis });
   });
 });

@@ -5,7 +5,9 @@ export const securityOptions = z.object({
   securityProbes: z.array(z.string()).default([]).describe(
     "Guards or requirements that fail when an attack works",
   ),
-  scanSecurity: z.boolean().default(false),
+  scanSecurity: z.boolean().default(false).describe(
+    "Whether to scan the change for secrets and unsafe code",
+  ),
   secrets: z.array(z.string().min(8)).default([]).describe(
     "Values that the worker is told and must not commit",
   ),

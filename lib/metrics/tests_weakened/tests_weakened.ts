@@ -93,7 +93,7 @@ const titlePattern = z.strictObject({ matching: pattern, milestone: z.int().min(
 
 export const weakeningOptions = z.object({
   meantToChange: z.array(z.union([z.string(), titlePattern])).default([]).describe(
-    "Tests whose behaviour is meant to change: titles, or patterns for titles not known beforehand",
+    "Tests that are meant to change: titles, or `{ matching, milestone }` for titles not known beforehand",
   ),
   meantToHold: z.array(z.string()).default([]).describe(
     "Titles of tests where changing every expectation is weakening",

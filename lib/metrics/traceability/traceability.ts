@@ -168,7 +168,7 @@ export const traceability = defineMetric({
   name: "traceability",
   options: z.object({
     behaviours: z.array(behaviour).default([]).describe(
-      "Behaviours to trace to a recorded decision; a record must match every pattern",
+      "Each has a `name`, and `patterns` that a record of its decision must all match",
     ),
   }),
   fields: z.object({
