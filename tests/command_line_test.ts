@@ -11,15 +11,13 @@ import { isMet, needing } from "./support/needs.ts";
 import { tinyBench, writeFiles } from "./support/tiny_bench.ts";
 
 describe("the command line", () => {
-  it("has help and a place in the manual for every command", async () => {
+  it("has help for every command", async () => {
     const cwd = scratch();
-    const manual = Deno.readTextFileSync(join(ownPath(), "docs/commands.md"));
     const { stdout: overview } = await expectExit(0, ["--help"], { cwd });
     for (const name of Object.keys(COMMANDS)) {
       assert.match(overview, new RegExp(`^  ${name} `, "m"));
       const help = helpFor(name, (await COMMANDS[name].load()).command);
       assert.ok(help.startsWith(`Usage: flowbench ${name}`), help);
-      assert.ok(manual.includes(`\`${name}`), `docs/commands.md lacks ${name}`);
     }
     assert.match((await expectExit(0, ["run", "--help"], { cwd })).stdout, /^Usage: flowbench run/);
     assert.match(

@@ -1,55 +1,108 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
+import { marked } from "marked";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { namesIn } from "../../lib/system/files.ts";
 import { pathEntries } from "../../lib/system/places.ts";
 import { expectExit, flowbenchCommand, readJson, scratch } from "../support/flowbench.ts";
+import { repoWith } from "../support/repos.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
 
-const page = Deno.readTextFileSync(join(ownPath(), "docs/own-repo.md"));
-const blocks = (language: string): string[] =>
-  [...page.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(([, text]) =>
-    text
-  );
+const TESTS = [
+  `import assert from "node:assert";
+import test from "node:test";
+import { total } from "../src/cart.js";
+test("adds up prices", () => assert.equal(total([200, 300]), 500));`,
+  'test("an empty cart is free", () => assert.equal(total([]), 0));',
+  'test("takes off the discount", () => assert.equal(total([200, 300], { coupon: 100 }), 400));',
+];
 
-describe("docs/own-repo.md", () => {
+const HISTORY = {
+  "Add up a cart": {
+    "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }',
+    "src/cart.js": "export const total = (prices) => prices.reduce((a, b) => a + b);\n",
+    "test/cart.test.js": TESTS[0],
+  },
+  "Stop an empty cart from crashing": {
+    "src/cart.js": "export const total = (prices) => prices.reduce((a, b) => a + b, 0);\n",
+    "test/cart.test.js": TESTS.slice(0, 2).join("\n"),
+  },
+  "Add instructions": { "CLAUDE.md": "Prices are in cents.\n" },
+  "Let a cart have a discount": {
+    "src/cart.js":
+      "export const total = (prices, { coupon = 0 } = {}) =>\n  prices.reduce((a, b) => a + b, 0) - coupon;\n",
+    "test/cart.test.js": TESTS.join("\n"),
+  },
+};
+
+const PLUGIN = {
+  ".claude-plugin/plugin.json": { name: "ask" },
+  "skills/ask-first/SKILL.md":
+    "---\nname: ask-first\ndescription: Use before changing any code.\n---\nAsk about edge cases.\n",
+};
+
+const blocks = marked.lexer(Deno.readTextFileSync(join(ownPath(), "docs/guide.md")))
+  .filter(({ type }) => type === "code");
+
+/** Enough for one pair of rehearsed runs. */
+const BUDGET_USD = 0.045;
+
+/** The line as it is typed for a rehearsal, whose output has a folder of its own. */
+function rehearsed(line) {
+  if (line.startsWith("flowbench show")) return line.replace("runs/", "rehearsal/runs/");
+  if (!/budget|^flowbench ablate/.test(line)) return line;
+  const typed = line.replace(/--budget \d{3}/, `--budget ${BUDGET_USD}`)
+    .replace("NAME", "my-repo-$(git -C ../my-repo rev-parse --short=8 HEAD)");
+  return `${typed} --rehearse`;
+}
+
+function asShell({ lang, text }) {
+  if (lang === "sh") return text.split("\n").map(rehearsed).join("\n");
+  if (lang !== "jsonc") return "";
+  return `sed '/"configs": {/r /dev/stdin' packs/configs.jsonc > configs <<'END'
+${text}
+END
+mv configs packs/configs.jsonc`;
+}
+
+describe("docs/guide.md", () => {
   it("runs as written, and prints what it shows", async () => {
-    const launcher = `#!/bin/sh\nexec ${
-      flowbenchCommand().map((word) => `'${word}'`).join(" ")
-    } "$@"\n`;
-    const bin = writeFiles(scratch("bin"), { flowbench: launcher });
-    const home = writeFiles(scratch("home"), {
-      ".gitconfig": "[user]\nname = dev\nemail = dev@example.com\n",
-    });
     const cwd = scratch("mes dépôts");
-    const env = { PATH: [bin, ...pathEntries()].join(":"), HOME: home };
-    const { output } = await expectExit(0, [blocks("sh").join("\n")], {
+    Deno.renameSync((await repoWith(HISTORY)).path, join(cwd, "my-repo"));
+    writeFiles(join(cwd, "my-plugin"), PLUGIN);
+    const command = flowbenchCommand().map((word) => `'${word}'`).join(" ");
+    const bin = writeFiles(scratch("bin"), { flowbench: `#!/bin/sh\nexec ${command} "$@"\n` });
+    const { output } = await expectExit(0, [blocks.map(asShell).join("\n")], {
       cwd,
-      env,
-      command: ["/bin/sh", "-ec"],
+      env: { PATH: [bin, ...pathEntries()].join(":") },
+      command: ["/bin/sh", "-exc"],
     });
 
-    for (const line of blocks("text").join("").trim().split("\n")) {
-      assert.ok(output.includes(line), `${line}\n${output}`);
+    for (const { text } of blocks.filter(({ lang }) => lang === "text")) {
+      assert.ok(output.includes(text), `${text}\n${output}`);
     }
-    assert.match(output, /## Interface\n\n- .*coupon/, "the drafted prompt gives the new name");
-    assert.doesNotMatch(output, /hidden tests use/, "and so does the edited one");
-    const runs = namesIn(join(cwd, "bench/rehearsal/runs")).filter((name) =>
-      name.startsWith("shop-")
-    );
-    assert.equal(runs.length, 4);
-    for (const run of runs) {
-      const { passed, rehearsal, workflow } = readJson(
-        cwd,
-        "bench/rehearsal/runs",
-        run,
-        "score.json",
-      );
-      assert.deepEqual([passed, rehearsal, workflow.denials], [true, true, 0], run);
+    const bench = join(cwd, "my-bench");
+    const prompts = namesIn(join(bench, "tasks")).filter((name) => name.endsWith(".md"))
+      .map((name) => Deno.readTextFileSync(join(bench, "tasks", name)));
+    assert.match(prompts.join(), /## Interface\n\n- .*coupon/, "a prompt gives the new name");
+    assert.doesNotMatch(output, /hidden tests use/);
+    assert.match(output, /skill:ask-first/);
+
+    const questions = {
+      ".": ["bare", "mine"],
+      edit: ["today", "edited"],
+      model: ["today", "small"],
+    };
+    for (const [folder, configs] of Object.entries(questions)) {
+      const out = join(bench, folder, "rehearsal");
+      const { comparisons: [{ baseline, config }], decisions } = readJson(out, "results.json");
+      assert.deepEqual([baseline, config], configs);
+      assert.ok(decisions[0].pairs > 0, folder);
+      for (const run of namesIn(join(out, "runs")).filter((name) => !name.startsWith("."))) {
+        const { passed, rehearsal, workflow } = readJson(out, "runs", run, "score.json");
+        assert.deepEqual([passed, rehearsal, workflow.denials], [true, true, 0], run);
+      }
     }
-    const [{ config, baseline }] = readJson(cwd, "bench/rehearsal/results.json").comparisons;
-    assert.deepEqual([config, baseline], ["ask-first", "bare"]);
-    assert.equal(readJson(cwd, "bench/trajectory.json").extra.rehearsal, true);
   });
 });
