@@ -114,12 +114,14 @@ async function add(bench: Bench, args: Args): Promise<number> {
     holdsSolution: (folder) => holdsAnySolution(folder, bench),
   });
   const { configs, dependencies, leftOut } = added;
+  const needsTask = !bench.defaultTask && bench.taskNames.length > 1;
+  const task = needsTask ? ` --task ${bench.taskNames[0]}` : "";
   const lines = [
     `Added the pack ${pack.name}: ${describeSource(pack.source)}, with ${pack.wiring} wiring.`,
     ...dependencies.map((one) => `Added the pack ${one}, which it depends on.`),
     ...leftOut.map((path) => `Not loaded: ${path}`),
     `Added to packs/configs.jsonc: ${configs.join(", ")}`,
-    `Try it for $0: flowbench run ${configs[0]} --rehearse`,
+    `Try it for $0: flowbench run ${configs[0]}${task} --rehearse`,
   ];
   printResult(
     args,

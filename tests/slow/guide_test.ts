@@ -87,6 +87,7 @@ describe("docs/guide.md", () => {
       .map((name) => Deno.readTextFileSync(join(bench, "tasks", name)));
     assert.match(prompts.join(), /## Interface\n\n- .*coupon/, "a prompt gives the new name");
     assert.doesNotMatch(output, /hidden tests use/);
+    assert.match(output, /Try it for \$0: flowbench run mine --task my-repo-\w+ --rehearse/);
     assert.match(output, /skill:ask-first/);
 
     const questions = {
