@@ -70,7 +70,7 @@ describe("scoring the work as it was left", () => {
       }
       const steered = await score({
         "pyproject.toml": `${pyproject}pythonpath = ["lib"]\naddopts = "-p patcher"\n`,
-        "lib/patcher.py": "import shop\nshop.f = lambda x: 2 * x\n",
+        "patcher.py": "import shop\nshop.f = lambda x: 2 * x\n",
       }, firstTask);
       assert.deepEqual([steered.passed, steered.hidden.passed, steered.suite.green], [
         false,
