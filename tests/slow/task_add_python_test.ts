@@ -87,7 +87,7 @@ describe("task add", () => {
         "tests/test_shout.py": "def test_shouts():\n    pass\n",
         "tests/test_slugs.py": "def test_joins_words():\n    pass\n",
         "tests/conftest.py": "import words\nwords.shout = str.upper\n",
-        "pytest.ini": "[pytest]\naddopts = --version\n",
+        "pytest.ini": "[pytest]\naddopts = --deselect tests/test_slugs.py\n",
       };
       await using model = await scriptedModel({
         worker: [
