@@ -70,8 +70,6 @@ interface Options {
   signal?: AbortSignal;
 }
 
-type Scorer = (patches: readonly string[][], trust?: boolean) => Promise<SolutionScore>;
-
 /** The reference is scored this often, to catch a flaky oracle. */
 const REFERENCE_RUNS = 3;
 /** Rates are written to a few decimals. */
@@ -99,7 +97,7 @@ function whyNotPassing({ all }: SolutionScore, task: Task): string | null {
   ].join("\n");
 }
 
-async function checkReference(task: Task, score: Scorer): Promise<Conclusion> {
+async function checkReference(task: Task, options: Options): Promise<Conclusion> {
   if (task.milestones.some(({ reference }) => reference === null)) {
     return {
       result: "warning",
@@ -107,7 +105,7 @@ async function checkReference(task: Task, score: Scorer): Promise<Conclusion> {
     };
   }
   for (let run = 1;; run++) {
-    const scored = await score(referencePatches(task));
+    const scored = await scoreSolution(task, { ...options, patches: referencePatches(task) });
     const failure = whyNotPassing(scored, task);
     if (failure) {
       const how = run > 1 ? `flaky: it passed, then failed run ${run}` : "fails";
@@ -178,11 +176,17 @@ function listOf(ids: readonly string[]): string {
 async function checkSolution(
   task: Task,
   solution: Solution,
-  score: Scorer,
+  options: Options,
 ): Promise<Conclusion> {
   const metrics = Object.entries(solution.trust).map(([metric, value]) => `${metric} ${value}`);
-  const scored = await score(solutionPatches(task, solution), metrics.length > 0);
-  if (solution.fails.length === 0 && metrics.length === 0) {
+  const mustPass = solution.fails.length === 0 && metrics.length === 0;
+  // Neither a requirement nor a metric depends on the typecheck, which is often the slowest check.
+  const scored = await scoreSolution(mustPass ? task : { ...task, typecheck: undefined }, {
+    ...options,
+    patches: solutionPatches(task, solution),
+    trust: metrics.length > 0,
+  });
+  if (mustPass) {
     const failure = whyNotPassing(scored, task);
     return failure
       ? { result: "failed", text: `is meant to pass, but has ${failure}` }
@@ -223,12 +227,11 @@ export async function* checkTask(
   task: Task,
   options: Options,
 ): AsyncGenerator<TaskFinding> {
-  const score: Scorer = (patches, trust) => scoreSolution(task, { ...options, patches, trust });
-  const reference = await attempt("reference", checkReference(task, score));
+  const reference = await attempt("reference", checkReference(task, options));
   yield reference;
   yield await attempt("base", checkBase(task, options));
   for (const solution of task.solutions) {
-    yield await attempt(solution.patch, checkSolution(task, solution, score));
+    yield await attempt(solution.patch, checkSolution(task, solution, options));
   }
   for (const subject of unlistedPatches(task)) {
     yield {
