@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
+import { loadBench } from "../lib/bench/bench.ts";
 import { exists } from "../lib/system/files.ts";
 import { add, emptyBench } from "./support/added_task.ts";
 import { expectExit, readJson } from "./support/flowbench.ts";

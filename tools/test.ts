@@ -65,10 +65,16 @@ async function runTests(): Promise<number> {
   await provideNeeds();
   using notes = tempFolder();
   const unmet = join(notes.path, "unmet.jsonl");
+  // The sandbox's unit tests mostly wait, so they get a job beyond the cores.
+  const jobs = navigator.hardwareConcurrency + Number(Deno.args.includes("--unit"));
   const { code } = await new Deno.Command(Deno.execPath(), {
     args: ["test", "-A", "--no-check", "--parallel", ...testArguments(notes.path)],
     cwd: root,
-    env: { FLOWBENCH_TEST_BINARY: binary, [UNMET_VARIABLE]: unmet },
+    env: {
+      FLOWBENCH_TEST_BINARY: binary,
+      [UNMET_VARIABLE]: unmet,
+      DENO_JOBS: Deno.env.get("DENO_JOBS") ?? String(jobs),
+    },
   }).spawn().status;
   const report = unmetReport(unmet);
   if (report) console.error(report);

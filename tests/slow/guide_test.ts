@@ -45,14 +45,13 @@ const PLUGIN = {
 const blocks = marked.lexer(Deno.readTextFileSync(join(ownPath(), "docs/guide.md")))
   .filter(({ type }) => type === "code");
 
-/** Enough for one pair of rehearsed runs. */
-const BUDGET_USD = 0.045;
-
 /** The line as it is typed for a rehearsal, whose output has a folder of its own. */
 function rehearsed(line) {
   if (line.startsWith("flowbench show")) return line.replace("runs/", "rehearsal/runs/");
   if (!/budget|^flowbench ablate/.test(line)) return line;
-  const typed = line.replace(/--budget \d{3}/, `--budget ${BUDGET_USD}`)
+  // Enough for one pair of runs, and for the five that `ablate` makes first.
+  const usd = line.includes("ablate") ? 0.1 : 0.045;
+  const typed = line.replace(/--budget \d{3}/, `--budget ${usd}`)
     .replace("NAME", "my-repo-$(git -C ../my-repo rev-parse --short=8 HEAD)");
   return `${typed} --rehearse`;
 }
