@@ -18,7 +18,7 @@ import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
 import { dollars } from "../lib/system/text.ts";
-import { plural } from "../lib/system/wording.ts";
+import { allOf, plural } from "../lib/system/wording.ts";
 import { type Args, type Command, type Flag, FLAGS, refuseFlags } from "../lib/ui/command.ts";
 import { note, print, printResult } from "../lib/ui/print.ts";
 import { LANE_FLAGS, RUN_FLAGS, runRequest, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
@@ -50,7 +50,7 @@ function solvingPrice(specs: readonly RunSpec[]): string {
   return sentences.filter(Boolean).join(" ");
 }
 
-const LANGUAGE_NAMES = LANGUAGES.map(({ name }) => name).join(", ").replace(/, (?!.*,)/, " and ");
+const LANGUAGE_NAMES = allOf(LANGUAGES.map(({ name }) => name));
 
 const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 

@@ -62,7 +62,6 @@ const reviewSchema = z.looseObject({
 });
 
 export type Opinion = z.infer<typeof opinionSchema>;
-export type PlantedResult = z.infer<typeof plantedSchema>;
 export type PairResult = z.infer<typeof pairSchema>;
 export type Review = z.infer<typeof reviewSchema>;
 

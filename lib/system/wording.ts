@@ -34,6 +34,11 @@ export function confidence(level: number): string {
   return `${Number((level * 100).toFixed(decimals))}%`;
 }
 
+/** Two or more names, as in "a, b and c". */
+export function allOf(names: readonly string[]): string {
+  return `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
+}
+
 /** The first few names, and how many more there are. */
 export function listed(names: readonly string[], limit = 6): string {
   const more = names.length - limit;

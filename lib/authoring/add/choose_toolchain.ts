@@ -3,6 +3,7 @@ import { withReporter } from "../../languages/runner.ts";
 import type { SetupSpec, TestRun, Toolchain } from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
 import { simpleCommands } from "../../system/shell_syntax.ts";
+import { allOf } from "../../system/wording.ts";
 import { submodulesAt } from "../../workspace/submodules.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import { Refusal } from "../refusal.ts";
@@ -84,7 +85,7 @@ function statedSetup(
 
 function noTestCommand(): Refusal {
   const tools = LANGUAGES.flatMap(({ detects }) => detects);
-  const list = `${tools.slice(0, -1).join(", ")} and ${tools.at(-1)}`;
+  const list = allOf(tools);
   return new Refusal(
     "no_test_command",
     `no test command was found: ${list} are detected. Give --test COMMAND.`,
