@@ -41,8 +41,9 @@ function callActivity({ line, writes }: Call): Activity {
 }
 
 function shellActivities(script: string, testCommand: string | undefined): Activity[] {
-  const activities = callsIn(script).map(callActivity);
-  return runsTests(script, testCommand) ? [...activities, "running tests"] : activities;
+  const calls = callsIn(script);
+  const activities = calls.map(callActivity);
+  return runsTests(calls, testCommand) ? [...activities, "running tests"] : activities;
 }
 
 function toolActivities({ kind, target }: ToolEvent, testCommand: string | undefined): Activity[] {

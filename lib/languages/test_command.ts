@@ -40,10 +40,10 @@ export function callsIn(script: string): Call[] {
 }
 
 /** Whether a shell line runs tests: by the task's own command, or by a well-known runner. */
-export function runsTests(script: string, taskCommand: string | undefined): boolean {
+export function runsTests(calls: readonly Call[], taskCommand: string | undefined): boolean {
   const own = callsIn(taskCommand ?? "").at(-1)?.line;
   const isOwn = (line: string): boolean => !!own && `${line} `.startsWith(`${own} `);
-  return callsIn(script).some(({ line }) =>
+  return calls.some(({ line }) =>
     !/ --(version|help)\b/.test(line) && (isOwn(line) || TEST_CALL.test(line))
   );
 }

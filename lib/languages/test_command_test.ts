@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { runsTests } from "./test_command.ts";
+import { callsIn, runsTests } from "./test_command.ts";
 
 describe("runsTests", () => {
   it("knows the usual runners behind wrappers, pipes and other commands", () => {
@@ -26,7 +26,7 @@ describe("runsTests", () => {
       "/bin/bash -lc 'go test ./...'",
       "cat > a.ts <<'EOF'\nit's text\nEOF\npnpm test",
     ];
-    assert.deepEqual(lines.filter((line) => !runsTests(line, undefined)), []);
+    assert.deepEqual(lines.filter((line) => !runsTests(callsIn(line), undefined)), []);
   });
 
   it("is not taken in by a command that only speaks of tests", () => {
@@ -45,11 +45,11 @@ describe("runsTests", () => {
       "node --import ./setup.test.js server.js",
       "",
     ];
-    assert.deepEqual(lines.filter((line) => runsTests(line, undefined)), []);
+    assert.deepEqual(lines.filter((line) => runsTests(callsIn(line), undefined)), []);
   });
 
   it("knows the task's own command, with more arguments or without", () => {
-    assert.ok(runsTests("./check all -v", "cd app && ./check all"));
-    assert.ok(!runsTests("cd app && ./check allowed", "cd app && ./check all"));
+    assert.ok(runsTests(callsIn("./check all -v"), "cd app && ./check all"));
+    assert.ok(!runsTests(callsIn("cd app && ./check allowed"), "cd app && ./check all"));
   });
 });

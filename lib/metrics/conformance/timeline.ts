@@ -1,7 +1,7 @@
 import { plainSkill } from "../../accounting/attribute.ts";
 import type { StepPattern } from "../../bench/conformance_schema.ts";
 import type { TimedEvent, ToolEvent } from "../../store/agent_event.ts";
-import { runsTests } from "../../languages/test_command.ts";
+import { callsIn, runsTests } from "../../languages/test_command.ts";
 import type { TurnEvidence } from "../../store/evidence.ts";
 import type { StageRules } from "../../store/meta.ts";
 import { inWorkCopy, sourceMatcher } from "../../store/source_files.ts";
@@ -74,7 +74,7 @@ function toolStep({ kind, target, input, resumed }: ToolEvent, rules: TimelineRu
   }
   if (kind !== "shell") return { kinds: [], name: "", text: target };
   return {
-    kinds: runsTests(target, rules.testCommand) ? [kind, "tests"] : [kind],
+    kinds: runsTests(callsIn(target), rules.testCommand) ? [kind, "tests"] : [kind],
     name: "",
     text: target,
   };
