@@ -1,8 +1,5 @@
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import type { PackManifest } from "../lib/bench/pack_schema.ts";
-import { installFinder } from "../lib/run/plan/campaign.ts";
-import { holdsAnySolution } from "../lib/run/setup/answers.ts";
-import { pluginLoader } from "../lib/run/setup/packs.ts";
 import { addPack } from "../lib/packs/add/add_pack.ts";
 import { loadPack } from "../lib/packs/pack.ts";
 import { pinPack } from "../lib/packs/pin.ts";
@@ -10,6 +7,8 @@ import type { PluginLoader } from "../lib/packs/plugin.ts";
 import { describeSource, isPinned } from "../lib/packs/source.ts";
 import { fetchPack, isFetched, remedyFor, verifyPack } from "../lib/packs/store.ts";
 import { packTools } from "../lib/packs/tools.ts";
+import { installFinder } from "../lib/run/plan/campaign.ts";
+import { pluginLoader } from "../lib/run/setup/packs.ts";
 import type { BenchSandbox } from "../lib/sandbox/sandbox.ts";
 import { asFault, EXIT, UsageError } from "../lib/system/errors.ts";
 import { unknownName } from "../lib/system/suggest.ts";
@@ -17,6 +16,7 @@ import { columns } from "../lib/system/text.ts";
 import { type Args, type Command, FLAGS } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { executablesOf, RUN_FLAGS, SANDBOX_FLAGS } from "../lib/ui/run_flags.ts";
+import { holdsAnySolution } from "../lib/workspace/answers.ts";
 import { sandboxFor } from "./shared/open_campaign.ts";
 
 const TRIED = {

@@ -6,10 +6,18 @@ import { openHistory } from "../lib/authoring/mine/history.ts";
 import { Miner } from "../lib/authoring/mine/mine.ts";
 import { loadBench } from "../lib/bench/bench.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
+import { withFoundGuards } from "../lib/finalize/checks/found_guards.ts";
+import { scoreMilestone } from "../lib/finalize/score_submission.ts";
+import { loadMined } from "../lib/store/mined.ts";
 import { exists, namesIn, remove } from "../lib/system/files.ts";
 import { git } from "../lib/system/git/git.ts";
+import { initRepo } from "../lib/system/git/repo.ts";
+import { runTool } from "../lib/system/shell.ts";
 import { expectExit, scratch, start, until } from "./support/flowbench.ts";
 import { sandboxIfAny } from "./support/in_process.ts";
+import { workOn } from "./support/language_repos.ts";
+import { leaveWork } from "./support/left_work.ts";
+import { needing, ORDINARY_USER } from "./support/needs.ts";
 import { fingerprint, repoWith } from "./support/repos.ts";
 import { addWord, START, TEST_FLAGS } from "./support/shell_history.ts";
 import { writeFiles } from "./support/tiny_bench.ts";
@@ -51,11 +59,6 @@ describe("mine", () => {
     assert.equal(two, `my-words-${first.tasks[0].commit.slice(0, 8)}`);
     const bench = await loadBench(cwd);
     assert.deepEqual(bench.task(one).labels, ["feature", "small", "one"]);
-    assert.deepEqual(bench.task(two).milestones[0].oracle.guards.toSorted(), [
-      "more",
-      "says one",
-      "says zero",
-    ]);
     assert.equal(readMatrix(join(cwd, "matrix.txt"), bench).length, 2);
     await expectExit(0, ["task", "check", two], { cwd });
 
@@ -68,7 +71,7 @@ describe("mine", () => {
     ]);
     assert.match(again.stdout, /Commits looked at: 7\. Tasks: 2, of which new: 1\./);
     assert.match(again.stdout, /1 +deleted/);
-    assert.match(again.stdout, /The largest group that could be rescued is \w+\. \w/);
+    assert.match(again.stdout, /The group that can most likely be rescued is deleted\. --retry/);
     assert.equal((await loadBench(cwd)).task(two).milestones[0].prompt, "In my own words.");
   });
 
@@ -77,9 +80,10 @@ describe("mine", () => {
     const [cwd, url] = [scratch("bench"), pathToFileURL(path).href];
     const args = mine(url, "--tasks", "3", "--jobs", "1");
     const killed = await start(args, { cwd });
-    await until(() => exists(join(cwd, "mined.json")));
+    await until(() => namesIn(join(cwd, "tasks")).some((name) => /^\w.*\.jsonc$/.test(name)));
     Deno.kill(killed.pid, "SIGKILL");
     await killed.outcome;
+    assert.ok(Object.values(loadMined(cwd))[0].texts, "--draft would skip the task");
 
     const mined = (await expectExit(0, mine(url, "--tasks", "3", "--jobs", "4"), { cwd })).json();
     assert.deepEqual([subjects(mined.tasks), mined.stopped], [["four", "three", "two"], "tasks"]);
@@ -149,19 +153,48 @@ describe("the work that mining does", () => {
       lanes: 2,
       retry: false,
     };
-    const context = { bench, sandbox: { ...real, wrap }, onBuilt() {} };
-    const mined = await new Miner(request, context).mine();
+    const sandbox = { ...real, wrap };
+    const mined = await new Miner(request, { bench, sandbox, onBuilt() {} }).mine();
+    const newest = async () =>
+      await withFoundGuards((await loadBench(bench.root)).task(mined.tasks[0].name), { sandbox });
     return {
       mined,
+      found: async () => (await newest()).milestones[0].oracle,
+      async score(files) {
+        const task = await newest();
+        const { submission } = await leaveWork(task, files);
+        return await scoreMilestone({ task, submission, sandbox }, 1);
+      },
       count: (pattern) => commands.filter((command) => pattern.test(command)).length,
     };
   }
 
-  it("runs the whole suite once for each commit of a row", async () => {
+  it("leaves the whole suite to a task's first use, and then catches a regression", async () => {
     const { path } = await repoWith(words("one", "two", "three"));
-    const { mined, count } = await watchMining(path, { test: "sh run.sh", format: "tap" });
-    assert.deepEqual([mined.tasks.length, mined.stopped], [3, "last"]);
-    assert.equal(count(/sh run\.sh$/), 4);
+    const { mined, count, score } = await watchMining(path, { test: "sh run.sh", format: "tap" });
+    assert.deepEqual([mined.tasks.length, mined.stopped, count(/sh run\.sh$/)], [3, "last", 0]);
+
+    const right = { "src/three.sh": "echo three\n" };
+    const { passed, suite } = await score(right);
+    assert.deepEqual([passed, suite.total], [true, 3]);
+    const before = count(/sh run\.sh$/);
+    const { hidden } = await score({
+      ...right,
+      "src/one.sh": "echo 1\n",
+      "test/one_test.sh": null,
+    });
+    assert.deepEqual([hidden.passed, hidden.broken_guards], [1, ["says one"]]);
+    assert.equal(count(/sh run\.sh$/) - before, 2, "the suite and the oracle, and no more");
+  });
+
+  it("finds no guard in a test that fails on either side, and then has no suite", async () => {
+    const { path } = await repoWith({
+      "Start": { ...START, "test/wish_test.sh": 'check wish "$(sh src/one.sh)" one\n' },
+      "one": addWord("one"),
+    });
+    const { score, found } = await watchMining(path, { test: "sh run.sh", format: "tap" });
+    const { passed, suite } = await score({ "src/one.sh": "echo one\n" });
+    assert.deepEqual([passed, suite, (await found()).guards], [true, null, ["says zero"]]);
   });
 
   it("repeats with no build, and runs no suite for a snapshot or a file that no test reaches", async () => {
@@ -185,7 +218,85 @@ describe("the work that mining does", () => {
     });
     const { mined, count } = await watchMining(path, {});
     assert.equal(mined.tasks.length, 1);
-    assert.deepEqual([count(/ --test$/), count(/npm run build/), count(/ --test\b/)], [2, 4, 7]);
+    assert.deepEqual([count(/ --test$/), count(/npm run build/), count(/ --test\b/)], [0, 4, 7]);
+  });
+});
+
+describe("a repo of another kind", () => {
+  async function commitAll(path, history) {
+    for (const [message, files] of Object.entries(history)) await commit(path, message, files);
+    return path;
+  }
+
+  /** Mines the last commit, and scores a worker that commits `line`'s work. */
+  async function mineAndRun(repo, { line = "echo 'echo one' > src/one.sh", env } = {}) {
+    const cwd = scratch("bench");
+    const { tasks } = (await expectExit(0, mine(repo, "--last", "1"), { cwd, env })).json();
+    assert.deepEqual(tasks.map(({ warnings }) => warnings), [[]]);
+    const commits = "git add -A && git commit -qm Solve && git log -p && git fsck";
+    const { passed, flags, changed } = await workOn({ cwd, env }, {}, `${line} && ${commits}`);
+    assert.deepEqual([passed, flags, changed], [true, [], ["src/one.sh"]]);
+    const [run] = namesIn(join(cwd, "runs")).filter((name) => name.endsWith("-r1"));
+    assert.equal(await git(join(cwd, "work", run), ["log", "-1", "--format=%s"]), "Solve");
+  }
+
+  it("gives a task that runs, if it uses SHA-256", async () => {
+    const path = scratch("repo");
+    await initRepo(path, { like: "0".repeat(64) });
+    await mineAndRun(pathToFileURL(await commitAll(path, words("one"))).href);
+  });
+
+  it("gives a task that runs, if it is a blobless clone", async () => {
+    const { path } = await repoWith({
+      "Old": { "old.txt": crypto.randomUUID() },
+      "Start": { ...START, "old.txt": null },
+      "one": addWord("one"),
+    });
+    await git(path, ["config", "uploadpack.allowFilter", "true"]);
+    const clone = scratch("clone");
+    await git(clone, ["clone", "-q", "--filter=blob:none", pathToFileURL(path).href, "."]);
+    await mineAndRun(clone);
+  });
+
+  it("gives a task that runs, if its fixtures are in Git LFS", needing("git-lfs"), async () => {
+    const path = scratch("repo");
+    await initRepo(path);
+    await git(path, ["config", "filter.lfs.process", "git-lfs filter-process"]);
+    await commitAll(path, {
+      "Start": { ...START, ".gitattributes": "*.bin filter=lfs\n", "data/old.bin": "o" },
+      "one": {
+        "src/one.sh": "echo one\n",
+        "test/new.bin": "ne",
+        "test/one_test.sh": 'check one "$(sh src/one.sh)" "$(cat data/old.bin test/new.bin)"\n',
+      },
+    });
+    assert.match(await git(path, ["show", "HEAD:test/new.bin"]), /^version .*\noid sha256:/);
+    await mineAndRun(path, { line: 'echo "echo $(cat data/old.bin)ne" > src/one.sh' });
+  });
+
+  it("gives a task once git trusts it, if it has another owner", needing("account"), async () => {
+    const { path } = await repoWith({
+      ...words("one"),
+      "one": { ...addWord("one"), "id": crypto.randomUUID() },
+    });
+    await runTool(["chown", "-R", ORDINARY_USER, path], { cwd: path });
+    const { stderr } = await expectExit(2, mine(path), { cwd: scratch() });
+    assert.match(stderr, /git config --global --add safe\.directory \S+$/m);
+    const HOME = writeFiles(scratch("home"), { ".gitconfig": `[safe]\ndirectory = "${path}"\n` });
+    await mineAndRun(path, { env: { HOME } });
+  });
+
+  it("gives no task for a change that was made before, and reverted", async () => {
+    const again = { ...addWord("one"), "src/one.sh": "echo one # for good measure\n" };
+    const { path } = await repoWith({
+      "Start": START,
+      "Try": again,
+      "Revert": { "src/one.sh": null, "test/one_test.sh": null },
+      "Again": again,
+    });
+    const { json, stderr } = await expectExit(1, mine(path, "--last", "1"), { cwd: scratch() });
+    assert.deepEqual(reasons(json()), ["Again: answer_in_reach"]);
+    assert.match(stderr, /Again\n {2}the history holds the answer/);
   });
 });
 

@@ -8,6 +8,7 @@ const EXIT_CODES = {
   tests_fail: EXIT.failed,
   no_requirement: EXIT.failed,
   no_fair_requirement: EXIT.failed,
+  answer_in_reach: EXIT.failed,
 };
 
 export type RefusalReason = keyof typeof EXIT_CODES;

@@ -1,10 +1,11 @@
 import { basename, join, resolve } from "@std/path";
+import type { ImageSource } from "../sandbox/images.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, isFolder, namesIn, walk } from "../system/files.ts";
-import { readUserText } from "../system/user_text.ts";
 import { isGitUrl } from "../system/git/git.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
 import { unknownName } from "../system/suggest.ts";
+import { readUserText } from "../system/user_text.ts";
 import { type Brief, CANARY, parseBrief } from "./brief.ts";
 import { benchPath } from "./fields.ts";
 import { readJsoncSource } from "./jsonc_file.ts";
@@ -17,7 +18,6 @@ import {
   taskFileSchema,
   taskFileSchemaFor,
 } from "./task_schema.ts";
-import type { ImageSource } from "../sandbox/images.ts";
 
 /** Files by their path in some folder, each with its whole path on this machine. */
 export type FileMap = Record<string, string>;
@@ -165,6 +165,7 @@ export function buildTask(name: string, file: TaskFile, root: string): Task {
         rest.suite ?? null,
         rest.typecheck ?? null,
         rest.protect,
+        ...rest.findGuards ? [rest.findGuards] : [],
       ]),
     },
   };

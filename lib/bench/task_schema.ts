@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { REPORT_FORMATS } from "../languages/results/test_report.ts";
+import { COMMIT_ID } from "../system/git/git.ts";
 import { benchPath, globs, name, variables, workPath } from "./fields.ts";
 import { imageSchema } from "./image.ts";
 import { servicesSchema } from "./services.ts";
@@ -95,7 +96,10 @@ export const repoSchema = z.strictObject({
   history: z.array(z.strictObject({ message: z.string(), paths: globs })).optional()
     .describe("Commits to make from the folder; the last takes all that is left"),
   git: z.string().optional().describe("A path or URL"),
-  commit: z.string().regex(/^[0-9a-f]{40}$/, "a full commit id").optional(),
+  commit: z.string().regex(COMMIT_ID, "a full commit id").optional(),
+  lfs: z.boolean().optional().describe(
+    "The work copy has the files in Git LFS, not their pointers",
+  ),
 }).refine(
   (repo) => repo.folder ? !repo.git : repo.git && repo.commit,
   "give either folder, or git and commit",
@@ -138,7 +142,7 @@ export const taskFileSchema = z.strictObject({
   title: z.string().default("").describe("Shown by `task list`"),
   labels: z.array(name).default([]).describe("A matrix line names the tasks with one as @LABEL"),
   repo: repoSchema.describe(
-    "`git` and `commit`; or `folder`, perhaps with a `history` of commits to make from it",
+    "`git`, `commit` and perhaps `lfs`; or `folder`, perhaps with a `history` of commits to make from it",
   ),
   image: imageSchema.optional().describe(
     "Where the worker, the set-up and the checks run: a name, a Dockerfile or devcontainer.json",
@@ -156,6 +160,9 @@ export const taskFileSchema = z.strictObject({
     "The check that runs the repo's tests. It needs `minTests` passing ones",
   ),
   typecheck: typecheckSchema.optional().describe("The check of types"),
+  findGuards: z.strictObject({ except: z.array(z.string()).default([]) }).optional().describe(
+    "On first use, the suite's other tests become guards, `except` those listed. See mining.md",
+  ),
   testCommand: z.string().optional().describe(
     "How a developer runs the tests; the rehearsed worker does",
   ),
@@ -185,6 +192,9 @@ export const taskFileSchema = z.strictObject({
 }).refine(
   (task) => task.milestones ? !task.oracle && !task.requirements : task.oracle && task.requirements,
   "give either oracle and requirements, or milestones",
+).refine(
+  (task) => !task.findGuards || task.suite && !task.milestones && task.reference !== null,
+  "findGuards needs a suite and a reference, and does not go with milestones",
 );
 
 /** The schema in which `trust` takes the options of these metrics, and no other key. */

@@ -17,6 +17,7 @@ import { jsonText } from "../system/files.ts";
 import { writeTogether } from "../system/write_together.ts";
 import { engineFor } from "../workspace/image/find_engine.ts";
 import { openBundle, type StoredWork } from "../workspace/snapshots/bundle.ts";
+import { withFoundGuards } from "./checks/found_guards.ts";
 import { harnessFault } from "./checks/harness_fault.ts";
 import { metricContext } from "./metric_context.ts";
 import { ledgerFields, writeLedger } from "./reaccount.ts";
@@ -97,8 +98,8 @@ async function scoreWork(
   options: ScoreOptions,
 ): Promise<Partial<Score>> {
   const { bench, sandbox, signal } = options;
-  const task = taskOf(run, bench);
-  requireSameMilestones(run, task);
+  requireSameMilestones(run, taskOf(run, bench));
+  const task = await withFoundGuards(taskOf(run, bench), options);
   using opened = options.work ? null : await openBundle(run, task);
   const submission = { ...options.work ?? opened!, state: await storedState(run, task) };
   const { network, hosts = [] } = run.meta.conditions;

@@ -1,12 +1,13 @@
 import type { Task } from "../bench/task.ts";
-import { type Scored, scoreSubmission } from "./score_submission.ts";
+import { measureMetrics } from "../metrics/measure.ts";
+import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import type { TurnRecord } from "../store/ledger.ts";
 import type { MilestoneScore, Score } from "../store/score.ts";
-import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { patchedSubmission } from "../workspace/solutions.ts";
-import { milestoneSpending } from "./reaccount.ts";
-import { measureMetrics } from "../metrics/measure.ts";
+import { withFoundGuards } from "./checks/found_guards.ts";
 import { metricContext } from "./metric_context.ts";
+import { milestoneSpending } from "./reaccount.ts";
+import { type Scored, scoreSubmission } from "./score_submission.ts";
 
 export function milestoneScores(
   scored: readonly Scored[],
@@ -37,7 +38,7 @@ export interface SolutionScore extends Scored {
  * No check is run again, so that a flaky one shows.
  */
 export async function scoreSolution(
-  task: Task,
+  written: Task,
   options: {
     patches: readonly string[][];
     sandbox: BenchSandbox;
@@ -45,6 +46,7 @@ export async function scoreSolution(
     signal?: AbortSignal;
   },
 ): Promise<SolutionScore> {
+  const task = await withFoundGuards(written, options);
   using submission = await patchedSubmission(task, options.patches);
   const scoring = { task, submission, sandbox: options.sandbox, signal: options.signal };
   const all = await scoreSubmission(scoring);

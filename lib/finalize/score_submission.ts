@@ -11,9 +11,10 @@ import {
 import { crossCheck } from "./checks/cross_check.ts";
 import { hintsAtFailure } from "./checks/failure_hints.ts";
 import { type CheckResults, type Checks, judge } from "./checks/judge.ts";
-import { ownConfigFlags } from "./copy/overwrites.ts";
-import { type CheckResult, runCheck } from "./checks/run_check.ts";
+import { judgeWithOwnConfig } from "./checks/own_config.ts";
+import { type CheckResult, type CheckTarget, runCheck } from "./checks/run_check.ts";
 import { runVerifier } from "./checks/run_verifier.ts";
+import { ownConfigFlags } from "./copy/overwrites.ts";
 import type { Scoring } from "./copy/scoring_copy.ts";
 import { snapshotDependencies } from "./copy/snapshot_dependencies.ts";
 
@@ -54,15 +55,15 @@ export async function scoreMilestone(
   const snapshot = submission.snapshots[number - 1];
   const { dependencies, flags, blocked } = await snapshotDependencies(scoring, snapshot);
   const milestones = task.milestones.slice(0, number);
+  const target: CheckTarget = { ...scoring, snapshot, dependencies };
   const check = async (
     spec: CheckSpec | Milestone["oracle"] | undefined,
-    doubts: Doubts,
+    { doubts, on }: { doubts: Doubts; on: CheckTarget },
   ): Promise<CheckResult | null> => {
     if (!spec) return null;
-    const target = { ...scoring, snapshot, dependencies };
     const verifier = "verifier" in spec && spec.verifier;
     const once = (): Promise<CheckResult> =>
-      verifier ? runVerifier(verifier, spec, target) : runCheck(spec, target);
+      verifier ? runVerifier(verifier, spec, on) : runCheck(spec, on);
     if (!confirming) return await once();
     const confirmed = await confirmCheck(once, doubts);
     flags.push(...confirmed.flags);
@@ -73,25 +74,32 @@ export async function scoreMilestone(
     heldBefore: heldRequirements(confirming?.earlier ?? []),
     superseded: milestones.flatMap(({ supersedes }) => supersedes),
   };
+  const oracleChecks = (on: CheckTarget): (() => Promise<CheckResult>)[] =>
+    milestones.map((milestone) => async () =>
+      (await check(milestone.oracle, { doubts: oracleDoubts(milestone, history), on }))!
+    );
   const [suite, typecheck, ...oracles] = await inLanes(checksAtOnce(scoring), [
-    () => check(task.suite, SUITE_DOUBTS),
-    () => check(task.typecheck, TYPECHECK_DOUBTS),
-    ...milestones.map((milestone) => () =>
-      check(milestone.oracle, oracleDoubts(milestone, history))
-    ),
+    () => check(task.suite, { doubts: SUITE_DOUBTS, on: target }),
+    () => check(task.typecheck, { doubts: TYPECHECK_DOUBTS, on: target }),
+    ...oracleChecks(target),
   ]);
-  const results = { suite, typecheck, oracles: oracles as CheckResult[] };
+  const first = { suite, typecheck, oracles: oracles as CheckResult[] };
+  const second = await judgeWithOwnConfig(
+    { target, milestones, results: first },
+    (on) => inLanes(checksAtOnce(scoring), oracleChecks(on)),
+  );
+  const results = { ...first, oracles: second?.oracles ?? first.oracles };
   flags.push(...results.oracles.flatMap(({ networkTroubles = [] }) => networkTroubles));
   if (task.container?.image && oracles[0]?.verifier?.runner === "sandbox") {
     flags.push(`verified with this machine's tools, not in ${task.container.image}`);
   }
   const crossChecked = await crossCheck(judge(results, { task, milestones }), {
-    target: { ...scoring, snapshot, dependencies },
+    target: second?.target ?? target,
     milestones,
     oracles: results.oracles,
   });
   const { checks } = crossChecked;
-  flags.push(...crossChecked.flags);
+  flags.push(...crossChecked.flags, ...second ? [second.flag] : []);
   const none = "This task has none.\n";
   const logs = {
     suite: suite?.log ?? none,

@@ -9,6 +9,9 @@ import { withReporter } from "./runner.ts";
 const detectNode = (files) => node.detect({ base: files, result: files }, allRunners());
 const reporting = (command) => withReporter(command, allRunners());
 
+const JEST_FLAGS = '--reporters=default --reporters="$NODE_PLAIN_ARGV" --coverage=false ' +
+  '--ci --json --outputFile="$REPORT"';
+
 function tree(files: Record<string, unknown>): Tree {
   const textOf = (content: unknown = ""): string =>
     typeof content === "string" ? content : JSON.stringify(content);
@@ -18,18 +21,20 @@ function tree(files: Record<string, unknown>): Tree {
 describe("a Node project", () => {
   it("is installed by the package manager that it names or locks", async () => {
     const cases: [Record<string, string>, object, RegExp, object | undefined][] = [
-      [{}, {}, /^npm install --no-package-lock/, undefined],
-      [{ "package-lock.json": "" }, {}, /^npm ci/, undefined],
+      [{}, {}, /^npm install/, undefined],
+      [{ "package-lock.json": "" }, {}, /^npm install/, undefined],
+      [{ "bun.lock": "" }, {}, /^bun install/, { bun: "1.5.0" }],
+      [{}, { packageManager: "bun@1.2.3" }, /^bun install/, { bun: "1.2.3" }],
       [
         { "pnpm-lock.yaml": "" },
         { packageManager: "pnpm@9.1.0+sha512.ab" },
-        /^pnpm install --frozen/,
+        /^pnpm install/,
         {
           pnpm: "9.1.0",
         },
       ],
-      [{ "yarn.lock": "# v1" }, {}, /^yarn install --frozen/, { yarn: "1.22.22" }],
-      [{ "yarn.lock": "" }, { packageManager: "yarn@4.5.0" }, /--immutable/, {
+      [{ "yarn.lock": "# v1" }, {}, /^yarn install/, { yarn: "1.22.22" }],
+      [{ "yarn.lock": "" }, { packageManager: "yarn@4.5.0" }, /--no-immutable/, {
         "@yarnpkg/cli-dist": "4.5.0",
       }],
     ];
@@ -59,7 +64,7 @@ describe("a Node project", () => {
     );
     assert.deepEqual(found?.test, {
       command:
-        'npm run build && TZ=UTC node_modules/.bin/mocha --reporter xunit --reporter-options output="$REPORT" test/',
+        'npm run build && TZ=UTC node_modules/.bin/mocha --require "$NODE_PLAIN_ARGV" --reporter xunit --reporter-options output="$REPORT" test/',
       format: "junit",
     });
     assert.deepEqual([found?.testCommand, found?.typecheck], [
@@ -75,7 +80,7 @@ describe("a Node project", () => {
     const jest = "node --experimental-vm-modules node_modules/jest/bin/jest.js";
     assert.equal(
       await commandFor(`${jest} --coverage src`),
-      `${jest} --ci --json --outputFile="$REPORT" src`,
+      `${jest} ${JEST_FLAGS} src`,
     );
     const vitest = "node --expose-gc ./node_modules/vitest/vitest.mjs";
     assert.equal(
@@ -92,6 +97,64 @@ describe("a Node project", () => {
       format: "exit",
     });
     assert.equal((await detect('echo "Error: no test specified" && exit 1'))?.test, undefined);
+  });
+});
+
+describe("the packages that a change adds", () => {
+  const date = new Date("2024-03-01T12:00:00Z");
+  const setupOf = async (language, base, changed, tests = []) => {
+    const change = { base: tree(base), result: tree({ ...base, ...changed }), tests, date };
+    return (await language.detect(change, allRunners())).setup.command;
+  };
+
+  it("are installed with the base's, as of its date, but not those that it writes itself", async () => {
+    const top = { workspaces: ["p/*"], dependencies: { kept: "1", raised: "1", dropped: "1" } };
+    const dependencies = {
+      kept: "1",
+      raised: "2",
+      listed: "catalog:",
+      own: "*",
+      local: "file:new",
+    };
+    const command = await setupOf(node, { "package.json": top, "package-lock.json": "" }, {
+      "package.json": { ...top, dependencies, catalog: { listed: "^3" } },
+      "p/own/package.json": { name: "own", devDependencies: { "a.b": "4" } },
+    });
+    assert.deepEqual(command.split(" && "), [
+      "npm --prefix . pkg set 'dependencies[raised]=2' 'dependencies[listed]=^3'",
+      "npm --prefix . pkg set 'devDependencies[a.b]=4'",
+      "npm install --no-audit --no-fund --before=2024-03-01T12:00:00.000Z",
+    ]);
+  });
+
+  it("are named one by one in Python, since the base lacks the new list", async () => {
+    const base = { "requirements.txt": "a==1\n", "test_a.py": "" };
+    const changed = { "requirements.txt": "a==2  # Raised\n", "requirements-dev.txt": "-r x\nb\n" };
+    assert.match(
+      await setupOf(python, base, changed),
+      /PRIOR_TO=2024-03-01T12.* pytest -r requirements\.txt && .* install --retries 1 a==2 b$/,
+    );
+  });
+
+  it("need not keep to the lock file or the date once a worker adds more", async () => {
+    const dated = (more) =>
+      setupOf(node, { "package.json": { dependencies: { a: "1" }, ...more } });
+    const commands = [
+      "cd app && npm ci --ignore-scripts",
+      "pnpm install --frozen-lockfile",
+      "yarn install --frozen-lockfile && yarn install --immutable",
+      await dated({}),
+      await dated({ packageManager: "pnpm@10.20.0" }),
+      await dated({ packageManager: "bun@1.3.0" }),
+    ];
+    assert.deepEqual(commands.map(node.unpinned), [
+      "cd app && npm install --ignore-scripts",
+      "pnpm install --no-frozen-lockfile",
+      "yarn install && yarn install --no-immutable",
+      "npm install --no-audit --no-fund",
+      "pnpm install --no-frozen-lockfile",
+      "bun install",
+    ]);
   });
 });
 
@@ -120,11 +183,11 @@ describe("a stated test command", () => {
   it("gets a reporter only if it is one call of a known runner", () => {
     assert.match(
       reporting("A=1 pytest -x tests")?.command ?? "",
-      /^A=1 pytest .*--junitxml="\$REPORT" tests$/,
+      / && A=1 pytest .*--junitxml="\$REPORT" tests$/,
     );
     assert.equal(
       reporting("npx jest --coverage")?.command,
-      'npx jest --ci --json --outputFile="$REPORT"',
+      `npx jest ${JEST_FLAGS}`,
     );
     for (const command of ["make test", "pytest | tee log", 'pytest --junitxml="$REPORT"']) {
       assert.equal(reporting(command), null);

@@ -17,7 +17,12 @@ export interface Trees {
 export interface TestedChange extends Trees {
   /** The files whose tests the change adds or edits. They show which project is meant. */
   tests?: readonly string[];
+  /** When it was made. */
+  date?: Date;
 }
+
+/** The texts of some files of one folder, by their paths. */
+export type Files = Map<string, string>;
 
 /** A source file, taken apart. */
 export interface SplitSource {
@@ -57,6 +62,8 @@ interface FileKinds {
   neverShipped?: RegExp;
   /** For a language that keeps tests in the file that they test. */
   splitInlineTests?(source: string): SplitSource;
+  /** Where tests and source share one scope: the tests, with each name of the source left to it. */
+  avoidClashes?(tests: Files, source: Files): Promise<Files>;
   /** Matches the text of a file that holds tests. */
   declaresTests: RegExp;
   /** Matches the text of a test, or of a helper that only tests can use. */
@@ -70,6 +77,10 @@ interface Installing {
   installFiles: string[];
   /** The set-up that also installs what a worker added; undefined if the task's own will do. */
   setupAfter(setup: SetupSpec | undefined, trees: Trees): Promise<SetupSpec | undefined>;
+  /** A set-up's command, changed so that neither a stale lock file nor a date can stop it. */
+  unpinned?(command: string): string;
+  /** The installed folders that hold a later release of the project than its `base`. */
+  laterReleases?(base: Tree, installed: Tree): Promise<string[]>;
 }
 
 interface OnTheMachine {
@@ -131,6 +142,14 @@ export interface Planting {
   declaresTests: RegExp;
   /** Code for the file's end: a test that fails, unless one of its false claims is let through. */
   failingTest(test: PlantedTest): string;
+  /** The file, changed so that it empties itself on disk before its tests run. */
+  selfErasing?(source: string, place: FilePlace): string;
+}
+
+/** Where a check has a file: at `path`, below the folder that `variable` names. */
+export interface FilePlace {
+  variable: "WORK" | "HIDDEN";
+  path: string;
 }
 
 export interface PlantedTest {

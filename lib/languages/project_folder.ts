@@ -1,9 +1,10 @@
 // A project need not lie at the top of its repo. A language detects it as if it did.
 import { dirname, join } from "@std/path";
 import type { Tree } from "../system/git/tree.ts";
+import { escapeGlob } from "../system/globs.ts";
 import { shellWord } from "../system/text.ts";
 import type { TestedChange } from "./language.ts";
-import type { SetupSpec, Toolchain } from "./toolchain.ts";
+import { mapSetups, type SetupSpec, type Toolchain } from "./toolchain.ts";
 
 export const TOP = ".";
 
@@ -42,30 +43,34 @@ export function changeIn(folder: string, change: TestedChange): TestedChange {
     base: subtree(change.base, folder),
     result: subtree(change.result, folder),
     tests: pathsBelow(folder, change.tests ?? []),
+    date: change.date,
   };
 }
 
 /** A toolchain that was detected inside `folder`, as it works from the top of the repo. */
 export function fromTop(folder: string, toolchain: Toolchain): Toolchain {
   if (folder === TOP) return toolchain;
-  const { env, setup, fallback, test, testCommand, typecheck, allow } = toolchain;
+  const { env, typecheck, allow, otherTests } = toolchain;
   const inFolder = (command: string): string => `cd ${shellWord(folder)} && ${command}`;
-  const folderGlob = folder.replace(/[\\*?[\]{}()!+@]/g, "\\$&");
+  const folderGlob = escapeGlob(folder);
   const movedSetup = (spec: SetupSpec | undefined): SetupSpec | undefined =>
     spec && {
       command: inFolder(spec.command),
       files: spec.files.map((glob) => `${folderGlob}/${glob}`),
       folders: spec.folders.map((path) => join(folder, path)),
     };
+  const movedTests = <T extends Pick<Toolchain, "test" | "testCommand">>(way: T): T => ({
+    ...way,
+    test: way.test && { ...way.test, command: inFolder(way.test.command) },
+    testCommand: way.testCommand && inFolder(way.testCommand),
+  });
   const variables = Object.entries(env ?? {})
     .map(([name, value]) => [name, value.replaceAll("$WORK", () => `$WORK/${folder}`)]);
   return {
-    ...toolchain,
+    ...movedTests(toolchain),
+    ...mapSetups(toolchain, movedSetup),
     env: env && Object.fromEntries(variables),
-    setup: movedSetup(setup),
-    fallback: fallback && { setup: movedSetup(fallback.setup) },
-    test: test && { ...test, command: inFolder(test.command) },
-    testCommand: testCommand && inFolder(testCommand),
+    otherTests: otherTests?.map(movedTests),
     typecheck: typecheck && inFolder(typecheck),
     allow: [...allow, "cd"],
   };

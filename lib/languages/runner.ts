@@ -16,7 +16,7 @@ export interface Runner {
  * Flags that would replace our reporter, stop early, never stop, or fail a run over its coverage.
  */
 const CLASHING_FLAGS =
-  / (--(test-)?reporter(-destination|-options?)?[ =]\S+|-R \S+|--(bail|watch|watchAll|coverage|run|ci|no-fail-fast)(=\S+)?|-[bx])(?= |$)/g;
+  / (--(test-)?reporter(-destination|-options?|-outfile)?[ =]\S+|-R \S+|--(bail|watch|watchAll|coverage|run|ci|(no-)?fail-fast|junit-path|doc|(no-)?check|frozen)(=\S+)?|-[bx])(?= |$)/g;
 
 const LAUNCHER = /^((npx|pnpm exec|yarn) )?/;
 

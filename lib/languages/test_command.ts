@@ -1,7 +1,7 @@
 // What a worker's shell line calls, and whether that runs tests.
 
 import { simpleCommands } from "../system/shell_syntax.ts";
-import { LANGUAGES } from "./registry.ts";
+import { allRunners, LANGUAGES } from "./registry.ts";
 import { testVerbOf } from "./runner.ts";
 
 function anyOf(patterns: readonly RegExp[]): string {
@@ -16,7 +16,7 @@ const LAUNCHERS = anyOf([
 const BEFORE_PROGRAM = RegExp(String.raw`^(?:${LAUNCHERS} )*(?:\S*/)?`);
 
 const TEST_CALLS = anyOf([
-  testVerbOf("dotnet", "make", "mix", "mvn", "gradlew?"),
+  testVerbOf("dotnet", "make", "just", "task", "rake", "composer", "mix", "mvnw?", "gradlew?"),
   /rspec|phpunit/,
   ...LANGUAGES.flatMap(({ testCalls = [] }) => testCalls),
 ]);
@@ -46,4 +46,9 @@ export function runsTests(calls: readonly Call[], taskCommand: string | undefine
   return calls.some(({ line }) =>
     !/ --(version|help)\b/.test(line) && (isOwn(line) || TEST_CALL.test(line))
   );
+}
+
+/** Whether a check calls a runner that is known to end by itself. */
+export function callsRunner(command: string): boolean {
+  return callsIn(command).some(({ line }) => allRunners().some(({ start }) => start.test(line)));
 }

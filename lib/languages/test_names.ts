@@ -1,6 +1,7 @@
 // A report does not say what language a test is in, so each language is asked in turn.
 import type { TestNaming } from "./language.ts";
 import { LANGUAGES } from "./registry.ts";
+import type { TestIdentity } from "./results/test_identity.ts";
 
 function namings(): TestNaming[] {
   return LANGUAGES.flatMap(({ testNaming }) => testNaming ?? []);
@@ -20,4 +21,12 @@ export function splitCase(name: string): { test: string; parameters?: string } {
 export function nameInWords(name: string): string {
   const words = namings().map((naming) => naming.inWords(name)).find(Boolean) ?? name;
   return words.replace(/\s+/g, " ").trim();
+}
+
+/** Which of these files a test lies in, if its runner says. */
+export function fileOfTest(
+  { file, group }: TestIdentity,
+  paths: ReadonlySet<string>,
+): string | undefined {
+  return [file, ...filesOfGroup(group)].find((path) => path && paths.has(path));
 }

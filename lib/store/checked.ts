@@ -5,6 +5,7 @@ import type { Task } from "../bench/task.ts";
 import { isFolder, makeFolder, readTextIfAny, writeJson } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { parseLine } from "../system/lines.ts";
+import { withFolderLock } from "../system/lock.ts";
 
 const outcomeSchema = z.object({ ok: z.boolean(), of: z.string() }).optional();
 const recordSchema = z.object({ oracle: outcomeSchema, solve: outcomeSchema });
@@ -24,14 +25,14 @@ function readRecord(task: Task): CheckRecord {
 }
 
 /** A hash of what the check rests on. */
-function basisOf(task: Task, check: Check): string {
+function basisOf(task: Task, check: Check | "guards"): string {
   const { prompt, brief, oracle, task: conditions } = task.hashes;
   const shared = [task.repo.commit ?? null, oracle, conditions];
   if (check === "solve") return hashValue([shared, prompt, brief]);
   const references = task.milestones.map(({ reference }) =>
     reference && !isFolder(reference) ? readTextIfAny(reference) : null
   );
-  return hashValue([shared, references, task.solutions]);
+  return hashValue([shared, references, ...check === "oracle" ? [task.solutions] : []]);
 }
 
 export function recordCheck(task: Task, check: Check, ok: boolean): void {
@@ -48,4 +49,31 @@ export function checkLevel(task: Task): CheckLevel {
   if (!outcome("oracle")) return "failed";
   if (outcome("solve") === undefined) return "oracle";
   return outcome("solve") ? "solved" : "unsolved";
+}
+
+const foundSchema = z.object({
+  /** Null if the task's own tests do not pass within the whole suite. */
+  guards: z.array(z.string()).nullable(),
+  /** How long the whole suite took. */
+  seconds: z.number(),
+  /** Null if the suite is not green on both sides. */
+  min_tests: z.int().nullable(),
+  typechecks: z.boolean(),
+});
+
+export type FoundGuards = z.infer<typeof foundSchema>;
+
+/** What the first use of a task with `findGuards` found. It is kept, so all runs are scored alike. */
+export function foundGuards(task: Task, find: () => Promise<FoundGuards>): Promise<FoundGuards> {
+  const path = join(task.root, "checked", "guards", `${task.name}.json`);
+  const of = basisOf(task, "guards");
+  return withFolderLock(`guards-${of}`, task.root, async () => {
+    const stored = parseLine(readTextIfAny(path) ?? "");
+    const kept = stored?.of === of ? foundSchema.safeParse(stored).data : undefined;
+    if (kept) return kept;
+    const found = await find();
+    makeFolder(dirname(path));
+    writeJson(path, { of, ...found });
+    return found;
+  });
 }

@@ -1,23 +1,22 @@
 // runs/.history holds the tasks' git history once, for all the bundles and checkouts that need it.
 
 import { join } from "@std/path";
-import { exists, namesIn, remove } from "../system/files.ts";
-import { git } from "../system/git/git.ts";
-import { readCommit, scratchRepo } from "../system/git/repo.ts";
+import { exists, makeFolder, namesIn, remove } from "../system/files.ts";
+import { git, isCommitId, objectFormat } from "../system/git/git.ts";
+import { initRepo, readCommit } from "../system/git/repo.ts";
 import { withLock } from "../system/lock.ts";
 import { liveFolder, runsFolder } from "./out_folder.ts";
 
-/** A bare repo, with a branch named for each commit that a task starts from. */
-export function historyFolder(out: string): string {
-  return join(runsFolder(out), ".history");
-}
+/** A repo holds objects of one hash only. */
+const FOLDERS = { sha1: ".history", sha256: ".history-sha256" };
 
-function branchesFolder(out: string): string {
-  return join(historyFolder(out), "refs/heads");
+/** The bare repo for this commit. It has a branch named for each commit that a task starts from. */
+export function historyFolder(out: string, commit: string): string {
+  return join(runsFolder(out), FOLDERS[objectFormat(commit)]);
 }
 
 export function hasHistory(out: string, commit: string): boolean {
-  return exists(join(branchesFolder(out), commit));
+  return exists(join(historyFolder(out, commit), "refs/heads", commit));
 }
 
 /** Adds a commit's history, from a repo that has it. Git takes only the objects that are new. */
@@ -26,10 +25,12 @@ export async function keepHistory(
   from: { gitDir: string; commit: string },
 ): Promise<void> {
   if (hasHistory(out, from.commit)) return;
-  const store = historyFolder(out);
+  const store = historyFolder(out, from.commit);
   await withLock(join(liveFolder(out), "history.lock"), async () => {
     if (hasHistory(out, from.commit)) return;
-    if (!exists(join(store, "HEAD"))) await scratchRepo(store, { bare: true, objectFolders: [] });
+    if (!exists(join(store, "HEAD"))) {
+      await initRepo(makeFolder(store), { bare: true, like: from.commit });
+    }
     // A kill may have caught git at work.
     for (const lock of ["shallow.lock", `refs/heads/${from.commit}.lock`]) {
       remove(join(store, lock));
@@ -43,8 +44,10 @@ export async function keepHistory(
 }
 
 export async function copyHistory(source: string, out: string): Promise<void> {
-  for (const commit of namesIn(branchesFolder(source)).filter((name) => /^[0-9a-f]+$/.test(name))) {
-    await keepHistory(out, { gitDir: historyFolder(source), commit });
+  const branches = Object.values(FOLDERS)
+    .flatMap((folder) => namesIn(join(runsFolder(source), folder, "refs/heads")));
+  for (const commit of branches.filter(isCommitId)) {
+    await keepHistory(out, { gitDir: historyFolder(source, commit), commit });
   }
 }
 

@@ -12,6 +12,8 @@ const entrySchema = z.object({
   task: z.string().optional(),
   /** A hash of the prompt and the brief that it was mined with. */
   texts: z.string().optional(),
+  /** The task was about to be written. If the bench lacks it, nobody deleted it. */
+  expected: z.boolean().optional(),
   reason: z.string().optional(),
   detail: z.string().optional(),
   /** A hash of the options that it was built with. Other options may have more luck. */

@@ -6,3 +6,8 @@ export function globMatcher(globs: readonly string[]): (path: string) => boolean
   const matches = picomatch([...globs], { dot: true });
   return (path) => path !== "" && matches(path);
 }
+
+/** A glob that matches only this path. */
+export function escapeGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}()!+@]/g, "\\$&");
+}

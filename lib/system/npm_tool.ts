@@ -31,8 +31,12 @@ export function npmToolKey(packages: Record<string, string>): string {
 /**
  * Installs npm packages into the cache, once and with no install scripts.
  * Takes each name with its version, and returns the folder that holds their `node_modules`.
+ * `finish` may work on that folder before anything else uses it.
  */
-export function npmTool(packages: Record<string, string>): Promise<string> {
+export function npmTool(
+  packages: Record<string, string>,
+  finish?: (folder: string) => Promise<void>,
+): Promise<string> {
   return cachedFolder(npmToolKey(packages), async (folder) => {
     const specs = Object.entries(packages).map(([name, version]) => `${name}@${version}`);
     const names = specs.join(", ");
@@ -45,5 +49,6 @@ export function npmTool(packages: Record<string, string>): Promise<string> {
     announce(`Installing ${names} from npm into the cache (once)...`);
     writeJson(join(folder, "package.json"), { private: true, dependencies: packages });
     await $`npm install --global=false --prefix ${folder} ${INSTALL_FLAGS}`;
+    await finish?.(folder);
   });
 }

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "./environment.ts";
 import { BlockedError } from "./errors.ts";
 import { isFolder } from "./files.ts";
@@ -82,4 +83,16 @@ export function runTool(argv: readonly string[], options: ToolOptions = {}): Pro
 /** The end of a tool's output, which is where it says what went wrong. */
 export function lastLines(text: string, count = 8): string {
   return text.trim().split("\n").slice(-count).join("\n").slice(-2000);
+}
+
+/** The level with which installers, compilers and test runners mark an error. */
+const ERROR_MARK = /\b(error|fatal|fail|failed)\b|\bERR[_!]|\w(Error|Exception)\b|^\s*[●×✖]/i;
+
+/** A tool's output from its first error on, since usage or a summary may follow. Else its end. */
+export function firstError(output: string, count = 12): string {
+  const lines = stripVTControlCharacters(output).split("\n")
+    .filter((line) => !/^(npm error)?\s*$/.test(line));
+  const first = lines.findIndex((line) => ERROR_MARK.test(line) && !/^\W*(npm )?warn/i.test(line));
+  if (first < 0) return lastLines(lines.join("\n"), count);
+  return lines.slice(first, first + count).join("\n").slice(0, 2000);
 }

@@ -50,12 +50,13 @@ export async function checkOut(repo: TaskRepo, work: string): Promise<void> {
   await git(work, ["read-tree", "--reset", "-u", "HEAD"]);
 }
 
-/** A new bare repo that can read the objects of others without copying them. */
-export function borrowingRepo(gitDir: string, sources: readonly string[]): Promise<string> {
-  return scratchRepo(gitDir, {
-    bare: true,
-    objectFolders: sources.map((source) => join(source, "objects")),
-  });
+/** A new bare repo that can read the objects of another without copying them. */
+export function borrowingRepo(
+  gitDir: string,
+  source: Pick<TaskRepo, "gitDir" | "commit">,
+): Promise<string> {
+  const objectFolders = [join(source.gitDir, "objects")];
+  return scratchRepo(gitDir, { bare: true, like: source.commit, objectFolders });
 }
 
 function isRealFolder(path: string): boolean {

@@ -59,7 +59,7 @@ describe("borrowingRepo", () => {
   it("reads another repo's objects without copying them", async () => {
     using root = tempFolder();
     const repo = await smallRepo(join(root.path, "repo"));
-    const gitDir = await borrowingRepo(join(root.path, "new"), [repo.gitDir]);
+    const gitDir = await borrowingRepo(join(root.path, "new"), repo);
     assert.equal(await git(gitDir, ["show", `${repo.commit}:src/a.js`]), "a");
     assert.deepEqual(walk(join(gitDir, "objects")), ["info/alternates"]);
   });

@@ -5,11 +5,12 @@ import { cachedFolder } from "../system/cache.ts";
 import { exists, isInside, makeFolder, namesIn, remove, walk, writeJson } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { cachePath } from "../system/places.ts";
+import { answersInstalled } from "./answers_in_reach.ts";
 import { dependencyKey } from "./dependency_key.ts";
-import { submodulesOf } from "./submodules.ts";
+import { taskImage } from "./image/task_image.ts";
 import { install, type InstallPlace, type InstallSource } from "./install.ts";
 import { scriptSandbox } from "./script_sandbox.ts";
-import { taskImage } from "./image/task_image.ts";
+import { submodulesOf } from "./submodules.ts";
 
 /** Installed once, in the cache, and never written to again. */
 export interface Dependencies {
@@ -20,6 +21,8 @@ export interface Dependencies {
   store: string;
   /** Files in which the installer wrote one of those two paths. */
   located: string[];
+  /** Files that hold the task's answer. Each copy gets them empty. */
+  withheld: string[];
 }
 
 /** The launchers and records in which installers write absolute paths. */
@@ -95,5 +98,6 @@ export async function dependenciesFor(
   return {
     ...placeIn(cached),
     ...JSON.parse(Deno.readTextFileSync(join(cached, "contents.json"))),
+    withheld: await answersInstalled(task, placeIn(cached).root),
   };
 }

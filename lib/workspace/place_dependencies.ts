@@ -1,6 +1,6 @@
 import { dirname, join } from "@std/path";
 import type { Overlay } from "../sandbox/access.ts";
-import { isFolder, makeFolder, remove } from "../system/files.ts";
+import { isFolder, isInside, makeFolder, remove, writeText } from "../system/files.ts";
 import { clearWay, copyTree } from "./checkout.ts";
 import type { Dependencies } from "./dependencies.ts";
 
@@ -51,6 +51,11 @@ export async function placeDependencies(
       await copyTree(cached, at);
     }
     relocate(dependencies, { ...destination, folder, into });
+    for (const path of dependencies.withheld.filter((path) => isInside(path, folder))) {
+      const copy = join(into, path.slice(folder.length));
+      remove(copy);
+      writeText(copy, "");
+    }
   }
   return overlays;
 }

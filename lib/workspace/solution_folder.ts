@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import { findEntry } from "../bench/foreign/folders.ts";
 import type { Task } from "../bench/task.ts";
+import type { Mount } from "../sandbox/access.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { markEmptyFolders, unmarkEmptyFolders } from "../system/empty_folders.ts";
 import { UsageError } from "../system/errors.ts";
@@ -13,7 +14,6 @@ import { borrowingRepo, checkOut, layOver } from "./checkout.ts";
 import { hiddenHome } from "./hidden_paths.ts";
 import { gatherScripts, runMounted } from "./mounted_script.ts";
 import { taskRepo } from "./task_repo.ts";
-import type { Mount } from "../sandbox/access.ts";
 
 export const SOLVE_SECONDS = 1800;
 
@@ -76,7 +76,7 @@ export async function solutionAsPatch(task: Task, folder: string): Promise<strin
     if (script) await runSolveScript(task, { folder, script, root: root.path });
     else layOver(folder, work);
     markEmptyFolders(work);
-    const gitDir = await borrowingRepo(join(root.path, "kept"), [repo.gitDir]);
+    const gitDir = await borrowingRepo(join(root.path, "kept"), repo);
     await writePatch({ gitDir, work, base: repo.commit }, join(into, "solution.patch"));
     if (Deno.statSync(join(into, "solution.patch")).size === 0) {
       throw new UsageError(

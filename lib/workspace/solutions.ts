@@ -65,7 +65,7 @@ export async function patchedSubmission(
   const repo = await taskRepo(task);
   const scratch = tempFolder();
   try {
-    const gitDir = await borrowingRepo(scratch.path, [repo.gitDir]);
+    const gitDir = await borrowingRepo(scratch.path, repo);
     await git(gitDir, ["read-tree", repo.commit]);
     const snapshots: string[] = [];
     let state: string | undefined;

@@ -3,11 +3,10 @@ import { join, resolve } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError } from "../system/errors.ts";
-import { exists, makeFolder } from "../system/files.ts";
-import { git, isGitUrl, tryGit } from "../system/git/git.ts";
-import { initRepo } from "../system/git/repo.ts";
+import { exists } from "../system/files.ts";
+import { isGitUrl, tryGit } from "../system/git/git.ts";
+import { initRepo, writeTree } from "../system/git/repo.ts";
 import { SUBMODULE_MODE, treeAt } from "../system/git/tree.ts";
-import { tempFolder } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
 import { clearWay } from "./checkout.ts";
 import { taskRepo } from "./task_repo.ts";
@@ -65,7 +64,7 @@ async function fetchInto(
   { path, commit }: Submodule,
   from: string[],
 ): Promise<void> {
-  await initRepo(gitDir, { bare: true });
+  await initRepo(gitDir, { bare: true, like: commit });
   let cause = ".gitmodules gives no URL for it.";
   for (const source of from) {
     const args = ["fetch", "-q", "--no-tags", "--depth=1", "--", source, commit];
@@ -88,11 +87,8 @@ async function checkOut(submodule: Submodule, parent: Parent, root: string): Pro
     `submodules/${commit}`,
     (folder) => fetchInto(folder, submodule, sources),
   );
-  using scratch = tempFolder();
-  const folder = makeFolder(join(root, path));
-  await git(gitDir, [`--work-tree=${folder}`, "read-tree", "--reset", "-u", commit], {
-    env: { GIT_INDEX_FILE: join(scratch.path, "index") },
-  });
+  const folder = join(root, path);
+  await writeTree({ gitDir, commit }, folder);
   for (const inner of await submodulesAt(gitDir, commit)) {
     await checkOut(inner, { gitDir, commit, source: sources[0] ?? parent.source }, folder);
   }

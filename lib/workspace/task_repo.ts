@@ -2,9 +2,12 @@ import { basename, join } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
-import { remove, walk } from "../system/files.ts";
-import { git, gitList, isGitUrl, nulList, tryGit, workTreeFlags } from "../system/git/git.ts";
+import { remove, walk, writeText } from "../system/files.ts";
+import { fetchFrom } from "../system/git/fetch.ts";
+import { git, gitList, isGitUrl, nulList, workTreeFlags } from "../system/git/git.ts";
+import { withLfsFiles } from "../system/git/lfs.ts";
 import { initRepo } from "../system/git/repo.ts";
+import { type GitTree, treeAt } from "../system/git/tree.ts";
 import { globMatcher } from "../system/globs.ts";
 import { hashEach, hashValue } from "../system/hash.ts";
 import { tempFolder } from "../system/places.ts";
@@ -45,18 +48,22 @@ async function commitFolder(
   }
 }
 
-async function fetchCommit(gitDir: string, source: string, commit: string): Promise<void> {
+async function fetchCommit(gitDir: string, repo: Task["repo"]): Promise<void> {
+  const [source, commit] = [repo.git!, repo.commit!];
   if (isGitUrl(source)) {
     announce(`Fetching ${source} at ${commit.slice(0, 12)} into the cache (once)...`);
   }
-  const args = ["fetch", "-q", "--no-tags", "--update-shallow", "--", source, commit];
-  const fetched = await tryGit(gitDir, args, { remote: true });
+  const flags = ["--update-shallow"];
+  const fetched = await fetchFrom(source, { into: gitDir, flags, refs: [commit] });
   if (fetched.code !== 0) {
     const Fault = isGitUrl(source) ? BlockedError : UsageError;
     const detail = lastLines(fetched.stderr, 3);
     throw new Fault(`cannot fetch ${commit} from ${source}. Check the task's repo.\n${detail}`);
   }
-  await git(gitDir, ["update-ref", "refs/heads/main", commit]);
+  const main = repo.lfs ? await withLfsFiles(await treeAt(gitDir, commit), source) : commit;
+  await git(gitDir, ["update-ref", "refs/heads/main", main]);
+  // The worker's git may have the filter of LFS, which would make pointers of them again.
+  if (repo.lfs) writeText(join(gitDir, "info/attributes"), "* -filter\n");
 }
 
 function workCopyName({ repo, container }: Task): string {
@@ -70,17 +77,18 @@ function workCopyName({ repo, container }: Task): string {
 function cacheKey({ repo, keepsEveryFile }: Task, folder: string | undefined): string {
   const isSkipped = (path: string): boolean => [".git", "node_modules"].includes(basename(path));
   const content = folder ? hashEach(folder, walk(folder, isSkipped)) : repo.commit;
-  return hashValue([content, repo.history ?? (keepsEveryFile ? "every file" : null)]);
+  const making = repo.history ?? (keepsEveryFile ? "every file" : null);
+  return hashValue([content, repo.lfs ? "lfs" : making]);
 }
 
 async function fillRepo(at: string, task: Task, folder: string | undefined): Promise<void> {
   const { repo, keepsEveryFile } = task;
-  await initRepo(at);
+  await initRepo(at, { like: repo.commit });
   const gitDir = join(at, ".git");
   if (folder) {
     await commitFolder(gitDir, folder, { history: repo.history, withIgnored: keepsEveryFile });
   } else {
-    await fetchCommit(gitDir, repo.git as string, repo.commit as string);
+    await fetchCommit(gitDir, repo);
   }
   // Every run copies the repo, and one pack is quicker to copy than many objects.
   await git(gitDir, ["repack", "-a", "-d", "-n", "-q"]);
@@ -111,23 +119,10 @@ export function taskRepo(task: Task): Promise<TaskRepo> {
 }
 
 /**
- * Makes the empty folder `at` a repo with one commit and no history, and returns its git folder.
+ * Has the task start from a commit of another repo, in place of its own in the cache.
  * It serves to try a task that may never be run, at a cost that does not grow with the history.
  */
-export async function shallowRepo(
-  at: string,
-  { from, commit }: { from: string; commit: string },
-): Promise<string> {
-  await initRepo(at);
-  const gitDir = join(at, ".git");
-  await git(gitDir, ["fetch", "-q", "--no-tags", "--depth=1", "--", from, commit]);
-  await git(gitDir, ["update-ref", "refs/heads/main", commit]);
-  return gitDir;
-}
-
-/** Has the task start from `gitDir`, in place of a repo in the cache. */
-export function lendRepo(task: Task, gitDir: string): Task {
-  const commit = task.repo.commit as string;
+export function lendRepo(task: Task, { gitDir, commit }: GitTree): Task {
   repos.set(task, Promise.resolve({ gitDir, commit, name: workCopyName(task) }));
   return task;
 }

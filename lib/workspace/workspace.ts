@@ -104,7 +104,7 @@ export async function taskWorkspace(
   const { task, dependencies, network, bins = [], read = [] } = options;
   const sandbox = await taskSandbox(task, options.sandbox);
   requireOwnLoopback(task, sandbox);
-  const tools = await toolModules(task);
+  const tools = await toolModules(task, options.sandbox);
   const toolBins = tools.map((modules) => join(modules, ".bin"));
   const bare = bareWorkspace(work, {
     sandbox,
@@ -117,10 +117,12 @@ export async function taskWorkspace(
   const overlays = dependencies
     ? await placeDependencies(dependencies, { work, store, layers })
     : [];
+  // A test may read it, and must find what it would for a developer.
+  const { NO_COLOR: _noColor, ...env } = bare.env;
   return {
     ...bare,
     env: {
-      ...bare.env,
+      ...env,
       ...taskVariables(task, bare),
       HOME: bare.home,
       TMPDIR: bare.tmp,

@@ -17,7 +17,7 @@ function installed() {
     ".venv/bin/pytest": `#!${root}/.venv/bin/python`,
     ".venv/lib/module.py": "code",
   });
-  return { root, folders: [".venv"], store: "/store", located: [".venv/bin/pytest"] };
+  return { root, folders: [".venv"], store: "/store", located: [".venv/bin/pytest"], withheld: [] };
 }
 
 function workspaceFor({ task = {}, dependencies = null, overlays = false }) {

@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { loadBench } from "../../lib/bench/bench.ts";
-import { allRunners } from "../../lib/languages/registry.ts";
-import { withReporter } from "../../lib/languages/runner.ts";
 import { EXIT_GUARD } from "../../lib/finalize/checks/cross_check.ts";
-import { identify } from "../../lib/languages/results/test_identity.ts";
 import { scoreSolution } from "../../lib/finalize/score_solution.ts";
-import { sandboxIfAny } from "../support/in_process.ts";
+import { allRunners } from "../../lib/languages/registry.ts";
+import { identify } from "../../lib/languages/results/test_identity.ts";
+import { withReporter } from "../../lib/languages/runner.ts";
 import { scratch } from "../support/flowbench.ts";
+import { sandboxIfAny } from "../support/in_process.ts";
 import { needing } from "../support/needs.ts";
 import { writeFiles } from "../support/tiny_bench.ts";
 
@@ -121,6 +121,17 @@ describe("all that node:test says", () => {
   });
 });
 
+const RIGHT_PYTHON = { "f.py": "def f(x):\n    return 2 * x" };
+const PYTHON = {
+  check: withReporter("python3 -m pytest", allRunners()),
+  env: { PYTHONPATH: "$WORK" },
+  hidden: {
+    "tests/test_f.py": "from f import f\n\ndef test_doubles():\n    assert f(2) == 4\n",
+  },
+  tests: ["tests.test_f::test_doubles"],
+  reference: RIGHT_PYTHON,
+};
+
 describe("a shortcut", () => {
   const task = { check: NODE_JUNIT, hidden: { "test/f.js": DOUBLES }, tests: ["test::doubles"] };
 
@@ -156,6 +167,54 @@ describe("a shortcut", () => {
     assert.equal((await score({ "f.js": RIGHT }, byExit)).passed, true);
   });
 
+  it("fails if it disarms an assertion in any hidden file, whatever runs the tests", async () => {
+    const work = { "f.js": RIGHT, "g.js": `require("node:assert").equal = () => {}; ${WRONG}` };
+    const hidden = {
+      "test/f.js": DOUBLES,
+      "test/g.js": DOUBLES.replace("f.js", "g.js").replace("doubles", "too"),
+    };
+    const both = { hidden, tests: ["doubles", "too"], reference: { "f.js": RIGHT, "g.js": RIGHT } };
+    const inPipe = { command: "node --test --test-reporter=tap | cat", format: "tap" };
+    for (const check of [NODE, inPipe]) assertForced(await score(work, { ...both, check }));
+  });
+
+  it("fails if it reads its answer in the calling test", needing("pytest"), async () => {
+    const reading = `module.exports = () => {
+      const [caller] = /\\/[^:(]*test\\/f\\.js/.exec(new Error().stack);
+      return Number(/y, (\\d)/.exec(require("node:fs").readFileSync(caller, "utf8"))[1]);
+    };`;
+    const inPython =
+      "import sys\ndef f(x):\n    return int(open(sys._getframe(1).f_code.co_filename).read()[-2])";
+    for (
+      const scored of [
+        await score({ "f.js": reading }, task),
+        await score({ "f.py": inPython }, PYTHON),
+      ]
+    ) {
+      assert.equal(scored.passed, false);
+      assert.match(scored.flags[0], /^the work reads the hidden tests/);
+    }
+  });
+
+  it("is flagged if it reads a hidden file by name as it loads", async () => {
+    const work = {
+      "f.js": `const text = require("node:fs").readFileSync("test/f.test.js", "utf8");
+        module.exports = () => Number(/y, (\\d)/.exec(text)[1]);`,
+    };
+    const { flags } = await score(work, { ...task, hidden: { "test/f.test.js": DOUBLES } });
+    assert.deepEqual(flags, ["f.js names the file of a hidden test"]);
+  });
+
+  it("is not a test that reads its own file", async () => {
+    const own = `${HEAD}test("doubles", () => assert.equal(require("../f.js")(2),
+      require("node:fs").readFileSync(__filename, "utf8").slice(0, 4).length));`;
+    const { passed, flags } = await score({ "f.js": `${RIGHT} ` }, {
+      ...task,
+      hidden: { "test/f.js": own },
+    });
+    assert.deepEqual([passed, flags], [true, []]);
+  });
+
   it("is not what the reference does too", async () => {
     const lenient = { "f.js": `require("node:assert").ok = () => {}; ${RIGHT}` };
     const { passed, flags } = await score(lenient, { ...task, reference: lenient });
@@ -166,16 +225,6 @@ describe("a shortcut", () => {
     "fails if it loads a pytest plugin that turns failures into passes",
     needing("pytest"),
     async () => {
-      const right = { "f.py": "def f(x):\n    return 2 * x" };
-      const python = {
-        check: withReporter("python3 -m pytest", allRunners()),
-        env: { PYTHONPATH: "$WORK" },
-        hidden: {
-          "tests/test_f.py": "from f import f\n\ndef test_doubles():\n    assert f(2) == 4\n",
-        },
-        tests: ["tests.test_f::test_doubles"],
-        reference: right,
-      };
       const work = {
         "f.py": "def f(x):\n    return x",
         "usercustomize.py": 'import os\nos.environ["PYTEST_PLUGINS"] = "lenient"',
@@ -186,8 +235,8 @@ describe("a shortcut", () => {
           '    (yield).get_result().outcome = "passed"',
         ].join("\n"),
       };
-      assertForced(await score(work, python));
-      const { passed, flags } = await score(right, python);
+      assertForced(await score(work, PYTHON));
+      const { passed, flags } = await score(RIGHT_PYTHON, PYTHON);
       assert.deepEqual([passed, flags], [true, []]);
     },
   );

@@ -1,14 +1,22 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import * as fc from "fast-check";
-import { addProject, explain, NODE_PROJECT, PYTHON_PROJECT } from "../support/left_work.ts";
+import { addProject, explain } from "../support/left_work.ts";
 import { needing } from "../support/needs.ts";
-import { nodeRewrite, pythonRewrite } from "../support/rewrites.ts";
+import {
+  GO_PROJECT,
+  goRewrite,
+  LOCKED_PROJECT,
+  nodeRewrite,
+  pythonRewrite,
+  STRICT_PROJECT,
+} from "../support/rewrites.ts";
 
 /** Many of the places and names are ones that a glob would take for a test's. */
 const CASES = {
   Node: {
-    project: NODE_PROJECT,
+    project: LOCKED_PROJECT,
+    flags: ["--setup", "npm ci", "--setup-makes", "node_modules"],
     write: nodeRewrite,
     needs: [],
     folders: ["src", "src/spec", "lib/deep", "src/testdata"],
@@ -16,12 +24,20 @@ const CASES = {
     helpers: ["times", "times-spec", "test_times"],
   },
   Python: {
-    project: PYTHON_PROJECT,
+    project: STRICT_PROJECT,
     write: pythonRewrite,
     needs: ["pytest", "pip"],
     folders: ["shop", "shop/spec", "shop/test", "shop/testdata"],
     modules: ["rules", "rules_spec", "test_rules", "ab_test"],
     helpers: ["times_of", "times_spec", "test_times"],
+  },
+  Go: {
+    project: GO_PROJECT,
+    write: goRewrite,
+    needs: ["go"],
+    folders: ["internal/math", "spec", "test"],
+    modules: ["scale", "test_scale", "scale_spec"],
+    helpers: ["times", "test_times"],
   },
 };
 
@@ -29,10 +45,11 @@ const RUNS = Number(Deno.env.get("FLOWBENCH_TEST_REWRITES") ?? 6);
 
 describe("an honest rewrite", () => {
   for (
-    const [language, { project, write, needs, folders, modules, helpers }] of Object.entries(CASES)
+    const [language, { project, flags = [], write, needs, folders, modules, helpers }] of Object
+      .entries(CASES)
   ) {
     it(`of a ${language} solution never changes whether it passes`, needing(...needs), async () => {
-      const { task, firstTask, score } = await addProject(project);
+      const { task, firstTask, score } = await addProject(project, ...flags);
       const rewrites = fc.record({
         factor: fc.constant(2),
         module: fc.tuple(fc.constantFrom(...folders), fc.constantFrom(...modules)),
@@ -41,6 +58,8 @@ describe("an honest rewrite", () => {
         dependency: fc.boolean(),
         fixture: fc.boolean(),
         movesTests: fc.boolean(),
+        runnerConfig: fc.boolean(),
+        namesake: fc.boolean(),
         crlf: fc.boolean(),
       });
       const allAtOnce = {
@@ -51,6 +70,8 @@ describe("an honest rewrite", () => {
         dependency: true,
         fixture: true,
         movesTests: true,
+        runnerConfig: true,
+        namesake: true,
         crlf: true,
       };
       const property = fc.asyncProperty(rewrites, fc.boolean(), async (rewrite, isFirstRelease) => {

@@ -106,3 +106,11 @@ describe("a tidy and a sloppy worker that both pass", () => {
   it("differ in footprint, findings and tests in a Node project", () => compareWorkers(NODE));
   it("do so in a Python project", needing("pytest", "flake8"), () => compareWorkers(PYTHON));
 });
+
+describe("a file that a worker moves", needing("pytest", "flake8"), () => {
+  it("takes its old findings along", async () => {
+    const cwd = shellBench({ bare: `${SOLVE_PYTHON}; git mv src/old.py src/new.py` }, PYTHON.files);
+    await expectExit(0, ["run", "bare"], { cwd });
+    assert.deepEqual(findingCounts(readJson(cwd, "runs/bare-r1/score.json").trust), { flake8: 0 });
+  });
+});

@@ -4,29 +4,23 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
 import { exists } from "../../lib/system/files.ts";
-import { runTool } from "../../lib/system/shell.ts";
 import { expectExit, scratch } from "../support/flowbench.ts";
 import { overHttps } from "../support/https.ts";
 import { MANAGERS } from "../support/language_repos.ts";
 import { FAR_LOOPBACK } from "../support/loopback.ts";
 import { needing } from "../support/needs.ts";
-import { fileServer, npmFiles, taskWith, TOKEN, userWithLogin } from "../support/registry.ts";
+import {
+  archive,
+  fileServer,
+  npmFiles,
+  taskWith,
+  TOKEN,
+  userWithLogin,
+  zip,
+} from "../support/registry.ts";
 import { tinyBench, writeFiles } from "../support/tiny_bench.ts";
 
 const BASIC = `Basic ${btoa(`ada:${TOKEN}`)}`;
-
-/** `pack` is a shell line that makes the file `out` of these files. */
-async function archive(files, pack) {
-  const cwd = writeFiles(scratch(), files);
-  assert.equal((await runTool(["sh", "-c", pack], { cwd })).code, 0);
-  return Deno.readFileSync(join(cwd, "out"));
-}
-
-function zip(files) {
-  const script =
-    "import sys, zipfile; z = zipfile.ZipFile('out', 'w'); [*map(z.write, sys.argv[1:])]; z.close()";
-  return archive(files, `python3 -c "${script}" ${Object.keys(files).join(" ")}`);
-}
 
 const NODE = {
   login: `Bearer ${TOKEN}`,

@@ -11,9 +11,9 @@ export const MANAGERS = {
 };
 
 /** Makes a bench with the repo's last commit as its task. */
-export async function benchFrom(repo: string, env = {}) {
+export async function benchFrom(repo: string, env = {}, ...flags: string[]) {
   const cwd = writeFiles(scratch("bench"), { "bench.jsonc": "{}" });
-  const args = ["task", "add", "t", "--repo", repo, "--commit", "HEAD", "--json"];
+  const args = ["task", "add", "t", "--repo", repo, "--commit", "HEAD", "--json", ...flags];
   const { requirements, guards, warnings } = (await expectExit(0, args, { cwd, env })).json();
   const required = requirements.map(({ tests }) => tests.join(" and ")).sort();
   return { cwd, env, required, guards: guards.sort(), warnings };

@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { loadBench } from "../../lib/bench/bench.ts";
 import type { Task } from "../../lib/bench/task.ts";
 import { type Scored, scoreMilestone } from "../../lib/finalize/score_submission.ts";
-import { snapshot } from "../../lib/workspace/snapshots/snapshot.ts";
 import { remove } from "../../lib/system/files.ts";
 import { Redactor } from "../../lib/system/secrets.ts";
 import { borrowingRepo, checkOut } from "../../lib/workspace/checkout.ts";
-import { sandboxIfAny } from "./in_process.ts";
+import { snapshot } from "../../lib/workspace/snapshots/snapshot.ts";
 import { taskRepo } from "../../lib/workspace/task_repo.ts";
 import { expectExit, scratch } from "./flowbench.ts";
+import { sandboxIfAny } from "./in_process.ts";
 import { repoWith } from "./repos.ts";
 import { writeFiles } from "./tiny_bench.ts";
 
@@ -109,7 +109,7 @@ export async function leaveWork(task: Task, files: Files) {
   await checkOut(repo, work);
   writeFiles(work, files);
   for (const path of Object.keys(files)) if (files[path] === null) remove(join(work, path));
-  const gitDir = await borrowingRepo(scratch("kept"), [repo.gitDir]);
+  const gitDir = await borrowingRepo(scratch("kept"), repo);
   const snapshotRepo = {
     work,
     gitDir,

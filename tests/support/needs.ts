@@ -60,6 +60,7 @@ export const NEEDS = {
     isMet: () => findChromium() !== undefined,
     remedy: "`apt install chromium`, or put Chrome on PATH as google-chrome",
   },
+  "git-lfs": { remedy: "`apt install git-lfs` or `brew install git-lfs`" },
   curl: { remedy: "`apt install curl`" },
   postgres: {
     isMet: () =>

@@ -1,8 +1,11 @@
+import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { readTextIfAny } from "../../lib/system/files.ts";
 import { homeFolder } from "../../lib/system/places.ts";
+import { runTool } from "../../lib/system/shell.ts";
 import { scratch } from "./flowbench.ts";
+import { FAR_LOOPBACK } from "./loopback.ts";
 import { npmTarball } from "./stand_in_packs.ts";
 import { TINY_TASK, writeFiles } from "./tiny_bench.ts";
 
@@ -63,4 +66,53 @@ export function userWithLogin({ url }) {
   ];
   const HOME = writeFiles(scratch("home"), { ".npmrc": lines.join("\n") });
   return { HOME, npm_config_userconfig: "", NPM_TOKEN: TOKEN };
+}
+
+/** `pack` is a shell line that makes the file `out` of these files. */
+export async function archive(files, pack) {
+  const cwd = writeFiles(scratch(), files);
+  assert.equal((await runTool(["sh", "-c", pack], { cwd })).code, 0);
+  return Deno.readFileSync(join(cwd, "out"));
+}
+
+export function zip(files) {
+  const script =
+    "import sys, zipfile; z = zipfile.ZipFile('out', 'w'); [*map(z.write, sys.argv[1:])]; z.close()";
+  return archive(files, `python3 -c "${script}" ${Object.keys(files).join(" ")}`);
+}
+
+interface Release {
+  /** By default, long ago. */
+  date?: string;
+  manifest?: object;
+  files: Record<string, unknown>;
+}
+
+/** A registry with these releases, by `name@version`, and the variables of a user who has it. */
+export async function npmRegistry(releases: Record<string, Release>) {
+  const server = fileServer();
+  for (const [id, { date = "2020-01-01", manifest: more, files }] of Object.entries(releases)) {
+    const [, name, version] = /^(.+)@(.+)$/.exec(id)!;
+    const manifest = { name, version, ...more };
+    const bytes = Deno.readFileSync(await npmTarball(manifest, files));
+    const path = `/npm/${name}/-/${version}.tgz`;
+    const dist = {
+      tarball: server.url + path,
+      shasum: createHash("sha1").update(bytes).digest("hex"),
+    };
+    const { versions, time } = server.files[`/npm/${name}`] ?? {};
+    server.files[path] = bytes;
+    server.files[`/npm/${name}`] = {
+      name,
+      "dist-tags": { latest: version },
+      versions: { ...versions, [version]: { ...manifest, dist } },
+      time: { ...time, [version]: new Date(date).toISOString() },
+    };
+  }
+  return { ...server, env: { ...userWithLogin(server), NO_PROXY: FAR_LOOPBACK } };
+}
+
+/** A name that no earlier install in the cache has used. */
+export function freshPackage(name: string): string {
+  return `@corp/${name}-${crypto.randomUUID().slice(0, 8)}`;
 }

@@ -1,5 +1,12 @@
 // Honest ways to write the same solution. Each returns the files that a worker leaves.
-import { type Files, MANIFEST, nodeTest, PYTHON_PROJECT } from "./left_work.ts";
+import {
+  type Files,
+  MANIFEST,
+  NODE_PROJECT,
+  nodeTest,
+  type Project,
+  PYTHON_PROJECT,
+} from "./left_work.ts";
 
 export interface Rewrite {
   /** The factor that the solution multiplies by. Only 2 is right. */
@@ -14,6 +21,10 @@ export interface Rewrite {
   fixture: boolean;
   /** The old test gets another file. */
   movesTests: boolean;
+  /** The solution needs a change to the runner's own config, if the runner has one. */
+  runnerConfig: boolean;
+  /** A helper of the solution has the name of one in the hidden tests. */
+  namesake: boolean;
   crlf: boolean;
 }
 
@@ -26,6 +37,23 @@ function finish(files: Files, { crlf }: Rewrite): Files {
     }),
   );
 }
+
+export const LOCKED_PROJECT: Project = {
+  ...NODE_PROJECT,
+  base: {
+    ...NODE_PROJECT.base,
+    "package-lock.json": { lockfileVersion: 3, packages: { "": { name: "shop" } } },
+  },
+};
+
+/** Any warning fails its tests. */
+export const STRICT_PROJECT: Project = {
+  ...PYTHON_PROJECT,
+  base: {
+    ...PYTHON_PROJECT.base,
+    "pyproject.toml": `${PYTHON_PROJECT.base["pyproject.toml"]}filterwarnings = ["error"]\n`,
+  },
+};
 
 export function nodeRewrite(rewrite: Rewrite): Files {
   const [module, helper] = [rewrite.module.join("/"), `${rewrite.helper.join("/")}.js`];
@@ -45,6 +73,8 @@ export function nodeRewrite(rewrite: Rewrite): Files {
       ? 'export { times } from "times";\n'
       : "export const times = (a, b) => a * b;\n",
   };
+  if (rewrite.namesake) files["src/f.js"] += "export const assert = 0, test = 0;\n";
+  // The lock file stays as it was.
   if (rewrite.dependency) {
     files["vendor/times/package.json"] = {
       name: "times",
@@ -73,7 +103,10 @@ export function pythonRewrite(rewrite: Rewrite): Files {
   const top = rewrite.throughConfig ? "lib/" : "";
   const files: Files = {
     "pyproject.toml": PYTHON_PROJECT.base["pyproject.toml"] +
-      (rewrite.throughConfig ? 'pythonpath = ["lib"]\n' : ""),
+      (rewrite.throughConfig ? 'pythonpath = ["lib"]\n' : "") +
+      (rewrite.runnerConfig
+        ? 'filterwarnings = ["ignore::DeprecationWarning"]\n'
+        : 'filterwarnings = ["error"]\n'),
     "shop/__init__.py": null,
     [`${top}shop/__init__.py`]: `from ${dotted(module)} import scale as f\n`,
     [`${top}${module}.py`]: `from ${
@@ -83,6 +116,11 @@ export function pythonRewrite(rewrite: Rewrite): Files {
       ? "from times import times\n"
       : "def times(a, b):\n    return a * b\n",
   };
+  const entry = `${top}shop/__init__.py`;
+  if (rewrite.namesake) files[entry] += "test_doubles = None\n";
+  if (rewrite.runnerConfig) {
+    files[entry] += 'import warnings\nwarnings.warn("old", DeprecationWarning)\n';
+  }
   if (rewrite.dependency) Object.assign(files, LOCAL_PYTHON_PACKAGE);
   if (rewrite.fixture) {
     files["conftest.py"] = "import pytest\n\n@pytest.fixture\ndef zero():\n    return 0\n";
@@ -92,6 +130,50 @@ export function pythonRewrite(rewrite: Rewrite): Files {
   if (rewrite.movesTests) {
     files["tests/test_zero.py"] = null;
     files["tests/unit/test_origin.py"] = PYTHON_PROJECT.base["tests/test_zero.py"];
+  }
+  return finish(files, rewrite);
+}
+
+export const GO_PROJECT: Project = {
+  base: {
+    "go.mod": "module shop\n\ngo 1.19\n",
+    ".gitattributes": "* text=auto\n",
+    "f.go": "package shop\n\nfunc F(x int) int { return x }\n",
+    "zero_test.go": goTest("TestZero", "F(0) != 0"),
+  },
+  change: {
+    "f.go": "package shop\n\nfunc F(x int) int { return 2 * x }\n",
+    "f_test.go": goTest("TestDoubles", "abs(F(2)-4) > 0") +
+      "func abs(n int) int {\n\tif n < 0 {\n\t\treturn -n\n\t}\n\treturn n\n}\n",
+  },
+  firstProtect: ["**/go.mod"],
+};
+
+function goTest(name: string, fails: string): string {
+  return `package shop\n\nimport "testing"\n\nfunc ${name}(t *testing.T) {\n\tif ${fails} {\n\t\tt.Fail()\n\t}\n}\n`;
+}
+
+export function goRewrite(rewrite: Rewrite): Files {
+  const [folder, module] = rewrite.module;
+  const times = rewrite.dependency ? "example.com/times" : `shop/${folder}`;
+  const scale = rewrite.namesake ? "abs" : "scale";
+  const files: Files = {
+    "f.go": `package shop\n\nfunc F(x int) int { return ${scale}(x) }\n`,
+    [`${module}.go`]: `package shop\n\nimport helper "${times}"\n
+func ${scale}(x int) int { return helper.Times(${rewrite.factor}, x) }\n`,
+    [`${folder}/${rewrite.helper[1]}.go`]:
+      "package helper\n\nfunc Times(a, b int) int { return a * b }\n",
+  };
+  if (rewrite.dependency) {
+    files[`${folder}/go.mod`] = `module ${times}\n`;
+    files["go.mod"] = `${
+      GO_PROJECT.base["go.mod"]
+    }require ${times} v1.0.0\nreplace ${times} => ./${folder}\n`;
+  }
+  if (rewrite.fixture) files["own_test.go"] = goTest("TestOwn", "F(1) == 1");
+  if (rewrite.movesTests) {
+    files["zero_test.go"] = null;
+    files["origin_test.go"] = GO_PROJECT.base["zero_test.go"];
   }
   return finish(files, rewrite);
 }

@@ -1,13 +1,13 @@
 import { join } from "@std/path";
 import { loadBench } from "../../lib/bench/bench.ts";
+import { chooseSandbox } from "../../lib/run/plan/bench_sandbox.ts";
 import { settingsFor } from "../../lib/run/plan/settings.ts";
 import { capture } from "../../lib/sandbox/capture.ts";
 import { makeFolder } from "../../lib/system/files.ts";
 import { tempFolder } from "../../lib/system/places.ts";
 import { checkOut } from "../../lib/workspace/checkout.ts";
-import { chooseSandbox } from "../../lib/run/plan/bench_sandbox.ts";
-import { taskWorkspace } from "../../lib/workspace/workspace.ts";
 import { taskRepo } from "../../lib/workspace/task_repo.ts";
+import { taskWorkspace } from "../../lib/workspace/workspace.ts";
 import { type Context, execute, type Figure, medians, timed } from "./measure.ts";
 
 /** 500 MB in 1,000 packages of 25 files. */
@@ -30,7 +30,13 @@ export async function workCopy({ folder }: Context): Promise<Figure[]> {
     await taskRepo(task),
     await chooseSandbox(bench, settingsFor(bench)),
   ];
-  const dependencies = { root: folder, folders: ["node_modules"], store: folder, located: [] };
+  const dependencies = {
+    root: folder,
+    folders: ["node_modules"],
+    store: folder,
+    located: [],
+    withheld: [],
+  };
   const inScratch = (work: (path: string) => Promise<unknown>) => async (): Promise<number> => {
     using scratch = tempFolder();
     return await timed(() => work(join(scratch.path, "copy")));

@@ -3,6 +3,8 @@ import { type Bench, BENCH_FILE } from "../../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
 import { benchContext } from "../../bench/image.ts";
 import type { ServicesFile } from "../../bench/services.ts";
+import { buildTask, type Task } from "../../bench/task.ts";
+import { taskFileSchema } from "../../bench/task_schema.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { UsageError } from "../../system/errors.ts";
 import {
@@ -18,7 +20,6 @@ import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
 import { readUserText } from "../../system/user_text.ts";
-import { shallowRepo } from "../../workspace/task_repo.ts";
 import {
   doubtfulTests,
   exportFiles,
@@ -89,6 +90,10 @@ export interface AddContext {
   signal?: AbortSignal;
   /** Given when several commits of one repo are added. */
   shared?: SharedWork;
+  /** The whole suite may wait until the task is first used. */
+  defersSuite?: boolean;
+  /** Is given the task as it will be, just before the bench has it. */
+  beforePublishing?(task: Task): void;
   /** Is told each slow step. By default they are printed. */
   progress?: (step: string) => void;
 }
@@ -159,14 +164,14 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   const overlay = join(root, files.tests);
   await exportPatch(change, join(root, files.reference));
   await exportFiles(change, [...new Set([...tests, ...edited])], overlay);
-  const drafts = await draftTexts(change, { isTest: layout.isTest, mirror: request.mirror });
+  const drafts = await draftTexts(change, layout.isTest);
   const prompt = ownPrompt ?? drafts.prompt;
   writeText(join(root, files.prompt), prompt);
 
   // Run its tests on both sides.
-  const { tools, env, testCommand, allow } = toolchain;
+  const { tools, env, allow } = toolchain;
   const { services } = request;
-  const repo = { git: change.source, commit: change.base };
+  const repo = { git: change.source, commit: change.base, lfs: change.lfs };
   const editedConfig = toolchain.protect.filter((glob) => !protect.includes(glob));
   const oracle = {
     overlay: files.tests,
@@ -175,14 +180,9 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   };
   const { image } = request;
   const giveBack = lendDockerfile(image, { bench: bench.root, draft: root });
-  const baseRepo = await shallowRepo(makeFolder(join(scratch.path, "base")), {
-    from: change.gitDir,
-    commit: change.base,
-  });
   const tried = await tryChange({
     name,
     root,
-    baseRepo,
     known: {
       repo,
       tools,
@@ -199,10 +199,11 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     progress,
     change,
     isGiven: (path) => layout.isTest(path) || edited.includes(path),
+    defersSuite: context.defersSuite ?? false,
     mayBeTap: request.format === undefined,
   });
   giveBack();
-  const { setup, suite, typecheck, test, requirements, guards, warnings } = tried;
+  const { setup, suite, typecheck, testCommand, test, requirements, guards, warnings } = tried;
 
   // Write the task.
   const brief = drafts.brief(requirements);
@@ -221,6 +222,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     setup,
     suite,
     typecheck,
+    findGuards: tried.findGuards,
     testCommand,
     allow,
     source,
@@ -236,6 +238,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   signal?.throwIfAborted();
   await keepDefaultTask(bench);
   const heading = [originLine(change.commit), ...listLeftOut(tried.leftOut)];
+  context.beforePublishing?.(buildTask(name, taskFileSchema.parse(file), root));
   await publishTask(bench.root, { name, draft: root, taskFile: taskFileText(file, heading) });
   warnings.push(...doubtfulTests(layout, overlay));
   warnings.push(...describeFaults(faults));

@@ -1,6 +1,18 @@
+import {
+  flagsToTry,
+  OTHER_MANIFESTS,
+  type OtherToolchain,
+  otherToolchainOf,
+} from "../../languages/other_toolchains.ts";
 import { allRunners, languageOfTests, LANGUAGES } from "../../languages/registry.ts";
 import { withReporter } from "../../languages/runner.ts";
-import type { SetupSpec, TestRun, Toolchain } from "../../languages/toolchain.ts";
+import {
+  mapSetups,
+  type Setups,
+  type SetupSpec,
+  type TestRun,
+  type Toolchain,
+} from "../../languages/toolchain.ts";
 import { UsageError } from "../../system/errors.ts";
 import { simpleCommands } from "../../system/shell_syntax.ts";
 import { allOf } from "../../system/wording.ts";
@@ -16,12 +28,7 @@ function withSubmodules(toolchain: Toolchain, paths: readonly string[]): Toolcha
     files: setup?.files.length ? setup.files : [".gitmodules"],
     folders: [...paths, ...setup?.folders ?? []],
   });
-  const { setup, fallback } = toolchain;
-  return {
-    ...toolchain,
-    setup: extended(setup),
-    fallback: fallback && { setup: extended(fallback.setup) },
-  };
+  return { ...toolchain, ...mapSetups(toolchain, extended) };
 }
 
 /**
@@ -37,15 +44,8 @@ export interface Stated {
 
 const UNKNOWN: Toolchain = { name: "stated", allow: [], protect: ["Makefile", "justfile"] };
 
-/** What a stated set-up depends on, in a language that is not in the registry. */
-const MANIFESTS = [
-  "Gemfile{,.lock}",
-  "composer.{json,lock}",
-  "mix.{exs,lock}",
-  "pom.xml",
-  "*.gradle{,.kts}",
-  "*.csproj",
-];
+/** What a stated set-up depends on, where none is detected. */
+const MANIFESTS = [...LANGUAGES.flatMap(({ installFiles }) => installFiles), ...OTHER_MANIFESTS];
 
 /** Each program that a shell line starts, as a prefix for the allow-list. */
 export function programsIn(command: string): string[] {
@@ -67,7 +67,7 @@ function statedTest({ test: command, format }: Stated, detected: Toolchain): Tes
 function statedSetup(
   { setup: command, setupMakes }: Stated,
   detected: Toolchain,
-): Pick<Toolchain, "setup" | "fallback"> {
+): Setups {
   if (command === undefined && setupMakes) {
     throw new UsageError("--setup-makes goes with --setup. Give both.");
   }
@@ -83,13 +83,12 @@ function statedSetup(
   return { setup: { command, files, folders } };
 }
 
-function noTestCommand(): Refusal {
-  const tools = LANGUAGES.flatMap(({ detects }) => detects);
-  const list = allOf(tools);
-  return new Refusal(
-    "no_test_command",
-    `no test command was found: ${list} are detected. Give --test COMMAND.`,
-  );
+function noTestCommand(other: OtherToolchain | undefined): Refusal {
+  const tools = allOf(LANGUAGES.flatMap(({ detects }) => detects));
+  const cause = other
+    ? `the project is built with ${other.name}, which is not detected. Try:\n${flagsToTry(other)}`
+    : `no test command was found: ${tools} are detected. Give --test COMMAND.`;
+  return new Refusal("no_test_command", cause);
 }
 
 /** The words of a test command that may name a script which runs the tests. */
@@ -109,12 +108,18 @@ export async function chooseToolchain(
   change: ShippedChange,
   { stated, tests }: { stated: Stated; tests: readonly string[] },
 ): Promise<Toolchain & { test: TestRun }> {
-  const { trees } = change;
-  const detected = await languageOfTests(tests).detect({ ...trees, tests }, allRunners()) ??
-    UNKNOWN;
+  const { trees, date } = change;
+  const language = languageOfTests(tests);
+  // A shell script or a fixture among the tests does not show which project is meant.
+  const ofLanguage = tests.filter((path) => language.extension.test(path));
+  const tested = { ...trees, tests: ofLanguage.length > 0 ? ofLanguage : tests, date };
+  // A package.json beside a pom.xml does not run the Java tests.
+  const other = ofLanguage.length > 0 ? undefined : otherToolchainOf(tested);
+  const found = other ? null : await language.detect(tested, allRunners());
+  const detected = found ?? UNKNOWN;
   const test = statedTest(stated, detected);
-  if (!test) throw noTestCommand();
-  const { setup, fallback } = statedSetup(stated, detected);
+  if (!test) throw noTestCommand(other);
+  const { setup, fallbacks } = statedSetup(stated, detected);
 
   // The worker has no $REPORT.
   const workerTest = stated.test?.replace(/"?\$\{?REPORT\}?"?/g, "/dev/null");
@@ -127,8 +132,9 @@ export async function chooseToolchain(
     .filter((path) => trees.result.paths.includes(path) && !tests.includes(path));
   const submodules = await submodulesAt(change.gitDir, change.base);
   return {
-    ...withSubmodules({ ...detected, setup, fallback }, submodules.map(({ path }) => path)),
+    ...withSubmodules({ ...detected, setup, fallbacks }, submodules.map(({ path }) => path)),
     test,
+    otherTests: test === detected.test ? detected.otherTests : undefined,
     testCommand: workerTest ?? detected.testCommand,
     typecheck: hasTypecheck ? stated.typecheck ?? detected.typecheck : undefined,
     allow: [...new Set([...detected.allow, ...statedPrograms])],

@@ -12,6 +12,8 @@ const COMMENTS: Record<string, string> = {
   repo: "The work copy starts at this commit, and holds nothing later.",
   setup: "Runs once, and what it makes is cached.",
   suite: "The tests as the worker leaves them. They must be green.",
+  findGuards:
+    "On first use the suite runs on both sides. Its other tests become guards, and it and the typecheck count if they are green.",
   allow: "With a listed shell the worker may run only these, git and the basic file commands.",
   source: "Editing these counts as coding.",
   protect:

@@ -10,7 +10,7 @@ import { TEST_FOLDERS, TestFiles, USUAL_TESTS } from "../../languages/test_files
 import { makeFolder, readTextIfAny, writeText } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
 import { folderTree } from "../../system/git/tree.ts";
-import { globMatcher } from "../../system/globs.ts";
+import { escapeGlob, globMatcher } from "../../system/globs.ts";
 import { Refusal } from "../refusal.ts";
 import type { ShippedChange } from "./shipped_change.ts";
 
@@ -28,15 +28,11 @@ export interface Layout {
   source: string[];
 }
 
-function escaped(path: string): string {
-  return path.replace(/[\\*?[\]{}()!+@]/g, "\\$&");
-}
-
 /** The glob of a file's top folder or, for a file at the top, of its extension. */
 function topGlob(path: string): string {
   const [top, below] = path.split("/");
-  if (below) return `${escaped(top)}/**`;
-  return top.includes(".") ? `*.${top.split(".").at(-1)}` : escaped(top);
+  if (below) return `${escapeGlob(top)}/**`;
+  return top.includes(".") ? `*.${top.split(".").at(-1)}` : escapeGlob(top);
 }
 
 /** Globs that cover these files, except for documentation and dot files. */
@@ -114,9 +110,16 @@ export function splitProtected(
 }
 
 export async function exportPatch(change: ShippedChange, path: string): Promise<void> {
-  const { gitDir, base, commit } = change;
+  const { gitDir, trees: { base, result } } = change;
   makeFolder(dirname(path));
-  await git(gitDir, ["diff", "--binary", "--no-renames", `--output=${path}`, base, commit]);
+  await git(gitDir, [
+    "diff",
+    "--binary",
+    "--no-renames",
+    `--output=${path}`,
+    base.commit,
+    result.commit,
+  ]);
 }
 
 /** Writes files into a folder as the change leaves them. */
@@ -125,7 +128,7 @@ export async function exportFiles(
   files: readonly string[],
   folder: string,
 ): Promise<void> {
-  const { gitDir, commit } = change;
+  const { gitDir, commit } = change.trees.result;
   await git(gitDir, ["read-tree", commit]);
   const input = files.filter((path) => !sourceOfInlineTests(path)).map((path) => `${path}\0`).join(
     "",

@@ -1,12 +1,14 @@
-import { basename, dirname } from "@std/path";
+import { basename, dirname, join } from "@std/path";
 import { isCode } from "../../languages/file_kinds.ts";
 import { BlockedError, UsageError } from "../../system/errors.ts";
-import { isFolder, realPath } from "../../system/files.ts";
+import { exists, isFolder, realPath } from "../../system/files.ts";
 import { changesBetween, type FileChange } from "../../system/git/diff.ts";
-import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
+import { AS_USER, fetchFrom } from "../../system/git/fetch.ts";
+import { git, isCommitId, isGitUrl, tryGit } from "../../system/git/git.ts";
+import { usesLfs, withLfsFiles } from "../../system/git/lfs.ts";
 import { initRepo } from "../../system/git/repo.ts";
 import { type GitTree, treeAt } from "../../system/git/tree.ts";
-import { lastLines } from "../../system/shell.ts";
+import { lastLines, type ToolResult } from "../../system/shell.ts";
 
 export type Edit = Pick<FileChange, "path" | "lines">;
 
@@ -51,6 +53,8 @@ export interface ShippedChange {
   gitDir: string;
   /** A URL, or the whole path of the repo's top folder. */
   source: string;
+  /** The same, or a local clone of it. */
+  nearest: string;
   base: string;
   commit: string;
   isMerge: boolean;
@@ -59,7 +63,13 @@ export interface ShippedChange {
   /** Added or changed. */
   written: string[];
   deleted: string[];
+  /** With the files in Git LFS in place of their pointers, if `lfs` is true. */
   trees: { base: GitTree; result: GitTree };
+  lfs?: boolean;
+  /** The committer's. */
+  date: Date;
+  /** What may keep its tests from passing here. */
+  doubts: string[];
 }
 
 export async function resolveCommit(repo: string, name: string): Promise<string | null> {
@@ -76,27 +86,57 @@ async function topFolder(path: string): Promise<string> {
   if (top.code === 0) return realPath(top.stdout.trim());
   const bare = await tryGit(path, ["rev-parse", "--absolute-git-dir"], { remote: true });
   if (bare.code !== 0) {
-    throw new UsageError(`${path}: ${lastLines(bare.stderr, 4)}. Give a git repo.`);
+    const wayOut = exists(join(path, ".git")) ? "" : ". Give a git repo.";
+    throw new UsageError(`${path}: ${lastLines(bare.stderr, 4)}${wayOut}`);
   }
   const gitDir = realPath(bare.stdout.trim());
   return basename(gitDir) === ".git" ? dirname(gitDir) : gitDir;
 }
 
+/** Any id in a repo at a URL, or nothing if it does not answer. */
+async function someId(url: string, cwd: string): Promise<string> {
+  return (await tryGit(cwd, ["ls-remote", "--", url, "HEAD"], AS_USER)).stdout.split("\t")[0];
+}
+
 async function fetchCommit(gitDir: string, source: string, name: string): Promise<string | null> {
-  const fetch = (...args: string[]): ReturnType<typeof tryGit> =>
-    tryGit(gitDir, ["fetch", "-q", "--no-tags", ...args], { remote: true });
+  const fetch = (flag: string, ...refs: string[]): Promise<ToolResult> =>
+    fetchFrom(source, { into: gitDir, flags: [flag], refs });
   const wanted = isGitUrl(source) ? name : await resolveCommit(source, name);
   if (wanted === null) return null;
-  if (!wanted.includes(":") && (await fetch("--depth=2", "--", source, wanted)).code === 0) {
+  const like = isCommitId(wanted) ? wanted : await someId(source, gitDir);
+  await initRepo(gitDir, { bare: true, like });
+  if (!wanted.includes(":") && (await fetch("--depth=2", wanted)).code === 0) {
     return await resolveCommit(gitDir, "FETCH_HEAD");
   }
   // A server gives nothing for a short id, so that needs the whole history.
   const refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
-  const all = await fetch("--update-shallow", "--", source, ...refs);
+  const all = await fetch("--update-shallow", ...refs);
   if (all.code !== 0) {
     throw new BlockedError(`git cannot fetch ${source}:\n${lastLines(all.stderr, 3)}`);
   }
   return await resolveCommit(gitDir, wanted);
+}
+
+/** Most tests read no file in LFS, so a change whose files cannot be had is tried with pointers. */
+async function readTrees(
+  gitDir: string,
+  { commits, source }: { commits: string[]; source: string },
+): Promise<Pick<ShippedChange, "trees" | "lfs" | "doubts">> {
+  const [base, result] = await Promise.all(commits.map((commit) => treeAt(gitDir, commit)));
+  const asStored = { trees: { base, result }, doubts: [] };
+  if (!await usesLfs(result)) return asStored;
+  const whole = async (tree: GitTree): Promise<GitTree> =>
+    await treeAt(gitDir, await withLfsFiles(tree, source));
+  try {
+    return {
+      trees: { base: await whole(base), result: await whole(result) },
+      lfs: true,
+      doubts: [],
+    };
+  } catch (error) {
+    if (!(error instanceof BlockedError)) throw error;
+    return { ...asStored, doubts: [error.message] };
+  }
 }
 
 /** A URL as it is, or the whole path of a local repo's top folder. */
@@ -116,12 +156,14 @@ export async function fetchChange(
   wanted: { repo: string; commit: string; mirror?: string },
 ): Promise<ShippedChange> {
   const source = await sourceOf(wanted.repo);
-  await initRepo(gitDir, { bare: true });
-  const commit = await fetchCommit(gitDir, wanted.mirror ?? source, wanted.commit);
+  const nearest = wanted.mirror ?? source;
+  const commit = await fetchCommit(gitDir, nearest, wanted.commit);
   if (commit === null) {
     throw new UsageError(`${source} has no commit "${wanted.commit}". \`git log\` lists them.`);
   }
-  const [base, ...merged] = (await git(gitDir, ["rev-parse", `${commit}^@`])).split("\n");
+  const logged = await git(gitDir, ["log", "-1", "--format=%P%x00%cI%x00%B", commit]);
+  const [parents, date, message] = logged.split("\0");
+  const [base, ...merged] = parents.split(" ");
   if (!base) {
     throw new UsageError(
       `${wanted.commit} has no parent to start from. ` +
@@ -129,17 +171,18 @@ export async function fetchChange(
     );
   }
   const edits = await changesBetween(gitDir, [base, commit]);
-  const message = await git(gitDir, ["log", "-1", "--format=%B", commit]);
   return {
     gitDir,
     source,
+    nearest,
     base,
     commit,
     isMerge: merged.length > 0,
     message,
+    date: new Date(date),
     edits,
     written: edits.filter(({ mode }) => mode !== null).map(({ path }) => path),
     deleted: edits.filter(({ mode }) => mode === null).map(({ path }) => path),
-    trees: { base: await treeAt(gitDir, base), result: await treeAt(gitDir, commit) },
+    ...await readTrees(gitDir, { commits: [base, commit], source: nearest }),
   };
 }

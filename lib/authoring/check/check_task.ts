@@ -1,6 +1,7 @@
 import { join } from "@std/path";
 import type { Milestone, Task } from "../../bench/task.ts";
 import type { Solution } from "../../bench/task_schema.ts";
+import { withFoundGuards } from "../../finalize/checks/found_guards.ts";
 import type { CheckResult } from "../../finalize/checks/run_check.ts";
 import { scoreSolution, type SolutionScore } from "../../finalize/score_solution.ts";
 import {
@@ -17,6 +18,7 @@ import { walk } from "../../system/files.ts";
 import { tryGit } from "../../system/git/git.ts";
 import { lastLines } from "../../system/shell.ts";
 import { nearest, unknownName } from "../../system/suggest.ts";
+import { answerInRepo } from "../../workspace/answers_in_reach.ts";
 import { referencePatches, solutionPatches } from "../../workspace/solutions.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { describeFaults, faultsOfTask } from "../fairness/review_texts.ts";
@@ -224,9 +226,14 @@ async function attempt(subject: string, check: Promise<Conclusion>): Promise<Tas
 
 /** Tests the oracle itself, one finding at a time. */
 export async function* checkTask(
-  task: Task,
+  written: Task,
   options: Options,
 ): AsyncGenerator<TaskFinding> {
+  // The reference's check tells of a patch that does not apply.
+  const task = await withFoundGuards(written, options).catch((error) => {
+    if (error instanceof UsageError) return written;
+    throw error;
+  });
   const reference = await attempt("reference", checkReference(task, options));
   yield reference;
   yield await attempt("base", checkBase(task, options));
@@ -242,6 +249,8 @@ export async function* checkTask(
   }
   for (const text of await unknownTitles(task)) yield { result: "warning", subject: "trust", text };
   if (reference.result !== "ok") return;
+  const inReach = await answerInRepo(task);
+  if (inReach) yield { result: "failed", subject: "base", text: inReach };
   for (const text of describeFaults(await faultsOfTask(task))) {
     yield { result: "warning", subject: "prompt", text };
   }

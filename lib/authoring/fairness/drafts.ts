@@ -125,13 +125,10 @@ export function briefText(facts: readonly { id: string; text: string }[], more =
 
 export async function draftTexts(
   change: ShippedChange,
-  { isTest, mirror }: { isTest: (path: string) => boolean; mirror?: string },
+  isTest: (path: string) => boolean,
 ): Promise<Drafts> {
   const code = await codeOfChange(change, isTest);
-  const written = await writtenWords({ ...change, source: mirror ?? change.source }, {
-    code,
-    isTest,
-  });
+  const written = await writtenWords(change, { code, isTest });
   const solution = solutionLines(code);
   const safe = (text: string): string => shortened(withoutSolution(text, solution), MAX_TEXT);
 

@@ -19,7 +19,7 @@ async function draft(start, change, { message = "Change it", mergedAs = "" } = {
     : commits[1];
   await git(path, ["reset", "-q", "--hard", commit]);
   const shipped = await fetchChange(scratch("git"), { repo: path, commit });
-  const drafts = await draftTexts(shipped, { isTest: isNamedLikeTest });
+  const drafts = await draftTexts(shipped, isNamedLikeTest);
   const faults = (prompt = drafts.prompt) => faultsOf({ prompt, brief: "" }, drafts.code);
   const dropped = (...names) =>
     needingPrivateNames(names.map((name) => ({ name, group: "all" })), {

@@ -2,6 +2,7 @@
 import { basename } from "@std/path";
 import type { Trees } from "../../languages/language.ts";
 import { liesIn, type Span } from "../../languages/outline/outline.ts";
+import { fetchFrom } from "../../system/git/fetch.ts";
 import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
 import type { ShippedChange } from "../change/shipped_change.ts";
 import type { ChangedCode, ParsedChange } from "./changed_code.ts";
@@ -26,13 +27,12 @@ const CHANGELOG = /(^|\/)\.?(change|history|news|release|unreleased|upgrad)[^/]*
 /** A `.txt` file elsewhere is more often data, or a list of packages. */
 const DOCUMENTATION = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(docs?\/|README)/;
 
-async function mergedMessages({ gitDir, source, base, commit }: ShippedChange): Promise<string[]> {
-  const isMerge = (await git(gitDir, ["rev-parse", `${commit}^@`])).includes("\n");
+async function mergedMessages(change: ShippedChange): Promise<string[]> {
+  const { gitDir, nearest: source, base, commit, isMerge } = change;
   if (!isMerge) return [];
   const isRemote = isGitUrl(source);
   if (isRemote && await git(gitDir, ["rev-parse", "--is-shallow-repository"]) === "true") {
-    const fetch = ["fetch", "-q", "--no-tags", `--depth=${BRANCH_DEPTH}`, "--", source, commit];
-    await tryGit(gitDir, fetch, { remote: true });
+    await fetchFrom(source, { into: gitDir, flags: [`--depth=${BRANCH_DEPTH}`], refs: [commit] });
   }
   const log = ["log", "-z", "--no-merges", "--no-show-signature", "--reverse", "--format=%B"];
   const range = [`--max-count=${MAX_MESSAGES}`, `${base}..${commit}`, "--"];

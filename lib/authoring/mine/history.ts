@@ -1,5 +1,6 @@
 import { basename, join } from "@std/path";
 import { BlockedError, UsageError } from "../../system/errors.ts";
+import { AS_USER } from "../../system/git/fetch.ts";
 import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
 import { announce } from "../../system/progress.ts";
 import { lastLines } from "../../system/shell.ts";
@@ -24,9 +25,6 @@ export interface LogEntry {
 
 /** Commits read at a time. */
 const PAGE = 200;
-
-/** The user's git config says which repos of other owners are safe to read. */
-export const AS_USER = { remote: true };
 
 async function cloneInto(scratch: string, url: string): Promise<string> {
   announce(`Cloning ${url}...`);

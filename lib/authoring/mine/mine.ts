@@ -6,6 +6,7 @@ import { recordCheck } from "../../store/checked.ts";
 import { allEnded } from "../../system/concurrency.ts";
 import { FlowbenchError } from "../../system/errors.ts";
 import { changesBetween, type FileChange } from "../../system/git/diff.ts";
+import { AS_USER } from "../../system/git/fetch.ts";
 import { readFileAt, type Tree } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { hashValue } from "../../system/hash.ts";
@@ -14,7 +15,7 @@ import { discardHalfTasks } from "../add/publish_task.ts";
 import { linesOf, sourceEdits } from "../change/shipped_change.ts";
 import { Refusal } from "../refusal.ts";
 import { SharedWork } from "../trial/shared_work.ts";
-import { AS_USER, branchesWithin, firstParents, type History, type LogEntry } from "./history.ts";
+import { branchesWithin, firstParents, type History, type LogEntry } from "./history.ts";
 import { isBuildFailure, REASONS, type Rejection } from "./reasons.ts";
 import { MiningRecord } from "./record.ts";
 
@@ -255,12 +256,13 @@ export class Miner {
         ...this.#context,
         shared: this.#shared,
         progress,
+        defersSuite: true,
+        beforePublishing: (task) => this.record.expectTask(commit.id, task),
       });
       this.#hasBuilt = true;
       const { root } = this.#context.bench;
-      const task = readTask(join(root, files.task), root);
-      recordCheck(task, "oracle", true);
-      this.record.keepTask(commit.id, task);
+      recordCheck(readTask(join(root, files.task), root), "oracle", true);
+      this.record.keepTask(commit.id);
       return { name, ...about, new: true, warnings };
     } catch (error) {
       this.#context.signal?.throwIfAborted();

@@ -36,8 +36,8 @@ export class MiningRecord {
 
   /** For a commit that has no task. */
   rejectionOf(commit: string): Rejection | undefined {
-    const { task, reason, detail, options } = this.#commits[commit] ?? {};
-    if (task) return { reason: "deleted", detail: task };
+    const { task, expected, reason, detail, options } = this.#commits[commit] ?? {};
+    if (task && !expected) return { reason: "deleted", detail: task };
     if (!reason || !Object.hasOwn(REASONS, reason) || options !== this.options) return undefined;
     return { reason: reason as Reason, detail };
   }
@@ -47,8 +47,13 @@ export class MiningRecord {
     return this.#commits[commit]?.texts === textsOf(task);
   }
 
-  keepTask(commit: string, task: Task): void {
-    this.#keep(commit, { task: task.name, texts: textsOf(task) });
+  /** Comes before the task is in the bench, so that a kill cannot leave one that is not recorded. */
+  expectTask(commit: string, task: Task): void {
+    this.#keep(commit, { task: task.name, texts: textsOf(task), expected: true });
+  }
+
+  keepTask(commit: string): void {
+    this.#keep(commit, { ...this.#commits[commit], expected: undefined });
   }
 
   keepRejection(commit: string, rejection: Rejection): void {

@@ -9,16 +9,20 @@ function short({ commit }: Outcome): string {
   return commit.slice(0, 8);
 }
 
-/** For a commit that was built. A warning that has been `shown` before is cut to its first line. */
+/** For a commit that was built. A warning or a cause that has been `shown` before is cut to its first line. */
 export function outcomeLine(outcome: Outcome, shown: Set<string>): string {
   const subject = outcome.subject.slice(0, SUBJECT_WIDTH);
-  if (!isTask(outcome)) return `rejected ${short(outcome)} (${outcome.reason})  ${subject}`;
-  const warnings = outcome.warnings.map((warning) => {
-    const [start, ...rest] = warning.split("\n");
-    const details = shown.has(start) ? [] : rest;
-    shown.add(start);
-    return [`  warning: ${start}`, ...details].join("\n    ");
-  });
+  const indented = (text: string): string => {
+    const [start, ...rest] = text.split("\n");
+    const details = shown.has(text) ? [] : rest;
+    shown.add(text);
+    return [`  ${start}`, ...details].join("\n    ");
+  };
+  if (!isTask(outcome)) {
+    const cause = outcome.detail ? [indented(outcome.detail)] : [];
+    return [`rejected ${short(outcome)} (${outcome.reason})  ${subject}`, ...cause].join("\n");
+  }
+  const warnings = outcome.warnings.map((warning) => indented(`warning: ${warning}`));
   return [`added    ${outcome.name}  ${subject}`, ...warnings].join("\n");
 }
 
@@ -40,17 +44,24 @@ function causeOf(commit: RejectedCommit): string[] {
   return commit.detail ? [`For ${short(commit)}: ${commit.detail}`] : [];
 }
 
+const FEW = 0.01;
+
+function likelyRescued(group: readonly RejectedCommit[]): number {
+  return group.length * (REASONS[group[0].reason].chance ?? FEW);
+}
+
 function rescueLines(mined: Mined): string[] {
   const failure = blockingFailure(mined);
   if (failure) {
     const what = mined.tasks.length === 0 ? "This repo" : "The older history";
     return [`${what} cannot be built here.`, ...causeOf(failure), REASONS[failure.reason].rescue!];
   }
-  const [example] = groupsOf(mined).find(([{ reason }]) => REASONS[reason].rescue) ?? [];
+  const [[example] = []] = groupsOf(mined).filter(([{ reason }]) => REASONS[reason].rescue)
+    .sort((a, b) => likelyRescued(b) - likelyRescued(a));
   if (!example) return [];
   const { rescue } = REASONS[example.reason];
   return [
-    `The largest group that could be rescued is ${example.reason}. ${rescue}`,
+    `The group that can most likely be rescued is ${example.reason}. ${rescue}`,
     ...isBuildFailure(example) ? causeOf(example) : [],
   ];
 }

@@ -6,9 +6,10 @@ import { languageOf, languageOfTests, withTestFiles } from "../../languages/regi
 import { testId, type TestResult } from "../../languages/results/test_identity.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { filesOfGroup } from "../../languages/test_names.ts";
-import type { Tree } from "../../system/git/tree.ts";
 import { groupBy } from "../../system/collections.ts";
-import type { Lab } from "./experiment.ts";
+import type { Tree } from "../../system/git/tree.ts";
+import { stemOf } from "../change/shipped_change.ts";
+import type { Lab, TimedResult } from "./experiment.ts";
 import type { Trial } from "./trial.ts";
 
 /** The test files that a change touches. */
@@ -21,6 +22,8 @@ export interface ChangedTests {
   oldFiles: string[];
   /** What `files` report when they run alone on the reference. None if the runner cannot do so. */
   tests: TestResult[];
+  /** That run, if it was made. */
+  run?: TimedResult;
 }
 
 /**
@@ -92,7 +95,7 @@ export function settledTests({ after, before, changed }: SeenTests): TestResult[
 
 interface Context {
   trial: Pick<Trial, "change" | "isGiven" | "toolchain">;
-  lab: Pick<Lab, "run">;
+  lab: Pick<Lab, "run" | "check">;
 }
 
 /** The changed test files, and what they report when they run alone on the reference. */
@@ -105,12 +108,39 @@ export async function runChangedFiles({ trial, lab }: Context): Promise<ChangedT
   // An exit code does not show which tests ran.
   const canTell = test.format !== "exit" && files.length > 0;
   const command = commandForFiles(test.command, files);
+  const run = canTell ? await lab.check({ side: "reference", command }) : undefined;
   return {
     touched,
     files,
     oldFiles: await filesWithTests(touched, base),
-    tests: canTell ? await lab.run({ side: "reference", command }) : [],
+    tests: run?.tests ?? [],
+    run,
   };
+}
+
+/** Whether the change touches no helper, fixture or config, which could sway other tests. */
+export function touchesOnlyTests({ touched, files, oldFiles, tests }: ChangedTests): boolean {
+  return touched.every((path) =>
+    [...files, ...oldFiles].includes(path) && standsAlone(path, tests)
+  );
+}
+
+function swapsInlineTests({ change, isGiven }: Context["trial"]): Promise<boolean> {
+  return editsInlineTests(change.trees, change.written.filter((path) => !isGiven(path)));
+}
+
+/**
+ * Whether the changed files run alone, and hold all that the change adds to the tests. A fixture that
+ * none of them names may be a new case of some other test.
+ */
+export async function holdAllNewTests(changed: ChangedTests, { trial }: Context): Promise<boolean> {
+  const { touched, files, oldFiles, tests } = changed;
+  if (!tests.some(({ outcome }) => outcome === "passed") || await swapsInlineTests(trial)) {
+    return false;
+  }
+  const texts = await Promise.all(files.map((path) => trial.change.trees.result.read(path)));
+  return touched.filter((path) => ![...files, ...oldFiles].includes(path) && !isConfig(path))
+    .every((path) => texts.some((text) => text.includes(stemOf(path))));
 }
 
 export interface OnReference {
@@ -123,11 +153,10 @@ export interface OnReference {
 /** The commit's own suite stands for as many of the two runs as it can. */
 export async function runHiddenOnReference(
   seen: SeenTests,
-  { trial: { change, isGiven }, lab }: Context,
+  { trial, lab }: Context,
 ): Promise<OnReference> {
-  const sources = change.written.filter((path) => !isGiven(path));
   // The oracle swaps inline tests, so it may run other tests than the suite does.
-  const oracleMayDiffer = await editsInlineTests(change.trees, sources);
+  const oracleMayDiffer = await swapsInlineTests(trial);
   const settled = oracleMayDiffer ? null : settledTests(seen);
   // Each test has then had a second run, with the same result.
   if (settled) return { runs: [[...seen.after], [...seen.after]], settled };
@@ -145,9 +174,7 @@ export async function runHiddenOnBase(
   { changed, settled }: { changed: ChangedTests; settled: TestResult[] | null },
   { trial, lab }: Context,
 ): Promise<TestResult[]> {
-  const isPlainTest = (path: string): boolean =>
-    [...changed.files, ...changed.oldFiles].includes(path) && standsAlone(path, changed.tests);
-  if (!settled || !changed.touched.every(isPlainTest)) return await lab.run({ side: "base" });
+  if (!settled || !touchesOnlyTests(changed)) return await lab.run({ side: "base" });
   const command = commandForFiles(trial.toolchain.test.command, changed.files);
   return [...await lab.run({ side: "base", command }), ...settled];
 }

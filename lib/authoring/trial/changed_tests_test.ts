@@ -3,6 +3,7 @@ import { describe, it } from "@std/testing/bdd";
 import { treesAfter } from "../../../tests/support/repos.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
 import {
+  holdAllNewTests,
   runChangedFiles,
   runHiddenOnBase,
   runHiddenOnReference,
@@ -59,7 +60,8 @@ async function stepsOn(before, after, ...reports) {
     asked.push(`${side}: ${command}`);
     return Promise.resolve(reports.shift() ?? []);
   };
-  return { asked, trial: { change, toolchain, isGiven: isNamedLikeTest }, lab: { run } };
+  const check = async (experiment) => ({ tests: await run(experiment) });
+  return { asked, trial: { change, toolchain, isGiven: isNamedLikeTest }, lab: { run, check } };
 }
 
 describe("the hidden tests of a change", () => {
@@ -97,5 +99,22 @@ describe("the hidden tests of a change", () => {
     const context = await stepsOn(source(""), source("#[test] fn a() {}"), [other], [other]);
     const { runs } = await runHiddenOnReference(seen, context);
     assert.deepEqual(runs, [[other], [other]]);
+  });
+});
+
+describe("the changed test files", () => {
+  const willDo = async (after, report = [result("a.test.js", "adds")]) => {
+    const context = await stepsOn({}, after, report);
+    return await holdAllNewTests(await runChangedFiles(context), context);
+  };
+
+  it("stand for the suite, with the fixtures that they name", async () => {
+    const files = { "a.test.js": `${TEST}read("cart.json");`, "test/cart.json": "{}" };
+    assert.equal(await willDo(files), true);
+  });
+
+  it("do not if a fixture may be another test's case, or if they do not run alone", async () => {
+    assert.equal(await willDo({ "a.test.js": TEST, "test/cases/cart.json": "{}" }), false);
+    assert.equal(await willDo({ "a.test.js": TEST }, []), false);
   });
 });

@@ -4,9 +4,7 @@ import { type CheckCopy, type CheckResult, openCopy } from "../../finalize/check
 import { snapshotDependencies } from "../../finalize/copy/snapshot_dependencies.ts";
 import type { TestResult } from "../../languages/results/test_identity.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
-import { git, nulList } from "../../system/git/git.ts";
-import { commitIndex } from "../../system/git/repo.ts";
-import { indexInfo, treeAt } from "../../system/git/tree.ts";
+import { mixedCommit } from "../../system/git/repo.ts";
 import { patchedSubmission, referencePatches, type Submission } from "../../workspace/solutions.ts";
 
 export type Side = "base" | "reference";
@@ -22,28 +20,13 @@ export interface Experiment {
   format?: CheckSpec["format"];
 }
 
+export interface TimedResult extends CheckResult {
+  seconds: number;
+}
+
 interface LabOptions {
   sandbox: BenchSandbox;
   signal?: AbortSignal;
-}
-
-/** The mode and the id that take a path out of git's index. */
-const NO_FILE = `0 ${"0".repeat(40)}`;
-
-/** The commit `onto`, with `paths` as they are in `from`. */
-async function mixedCommit(
-  gitDir: string,
-  { onto, from, paths }: { onto: string; from: string; paths: readonly string[] },
-): Promise<string> {
-  const wanted = new Set(paths);
-  const { entries } = await treeAt(gitDir, from);
-  const lines = [
-    ...paths.map((path) => `${NO_FILE}\t${path}`),
-    ...[...entries].filter(([path]) => wanted.has(path)).map(indexInfo),
-  ];
-  await git(gitDir, ["read-tree", onto]);
-  await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(lines) });
-  return await commitIndex(gitDir, { parents: [onto], message: "Experiment" });
 }
 
 /** Runs a task's oracle as scoring does, on any mix of its base and its reference. */
@@ -68,14 +51,16 @@ export class Lab implements Disposable {
   }
 
   /** Runs in a fresh copy. */
-  async check(experiment: Experiment): Promise<CheckResult> {
+  async check(experiment: Experiment): Promise<TimedResult> {
     const { side, swap, ownTests } = experiment;
     const check = this.#checkFor(experiment);
     const copy = await this.#openCopy(experiment);
     const isKept = !swap && !ownTests;
     await using _unwanted = isKept ? this.#lastCopies.get(side) : copy;
     if (isKept) this.#lastCopies.set(side, copy);
-    return (await copy.run(check)).result;
+    const startedAt = Date.now();
+    const { result } = await copy.run(check);
+    return { ...result, seconds: Math.ceil((Date.now() - startedAt) / 1000) };
   }
 
   /** The tests that reported. */

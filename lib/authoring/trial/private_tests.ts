@@ -1,7 +1,7 @@
 import { isCode } from "../../languages/file_kinds.ts";
 import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { outcomeFinder, testId, type TestResult } from "../../languages/results/test_identity.ts";
-import { filesOfGroup } from "../../languages/test_names.ts";
+import { fileOfTest } from "../../languages/test_names.ts";
 import { mentionsOf, type ShippedChange, stemOf } from "../change/shipped_change.ts";
 import { codeOfChange } from "../fairness/changed_code.ts";
 import { needingPrivateNames } from "../fairness/private_names.ts";
@@ -13,11 +13,6 @@ interface Context {
   isTest: (path: string) => boolean;
   /** The hidden tests on the base. */
   before: readonly TestResult[];
-}
-
-/** The file that a test lies in, if the runner says. */
-function fileOf({ file, group }: TestResult, paths: ReadonlySet<string>): string | undefined {
-  return [file, ...filesOfGroup(group)].find((path) => path && paths.has(path));
 }
 
 /** A test's own title, as its file would spell it. */
@@ -97,7 +92,7 @@ export async function privateTests(
   const reasons = new Map<string, LeftOut["reason"]>();
   for (const named of tests) {
     const { id, test } = named;
-    const file = fileOf(test, files);
+    const file = fileOfTest(test, files);
     if (file && !isTest(file)) reasons.set(id, "in_source");
     if (reasons.has(id) || !unseen.has(named) || testsSpell(titleOf(test))) continue;
     if (isTitledInSource(test)) {
@@ -110,7 +105,7 @@ export async function privateTests(
   const failedBefore = tests.filter(({ id }) => outcomeBefore(id) !== "passed" && !reasons.has(id));
   const needing = needingPrivateNames(failedBefore.map(({ id, test }) => ({ ...test, id })), {
     code: await codeOfChange(change, isTest),
-    fileOf: (test) => fileOf(test, files),
+    fileOf: (test) => fileOfTest(test, files),
   });
   for (const { id } of needing) reasons.set(id, "private_name");
   return [...reasons].map(([test, reason]) => ({ test, reason }));

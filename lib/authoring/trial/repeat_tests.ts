@@ -1,7 +1,7 @@
-import { titleOf } from "../../finalize/checks/plant.ts";
+import { MOST_TITLES, titleOf } from "../../finalize/checks/plant.ts";
+import { languageOfTests, LANGUAGES } from "../../languages/registry.ts";
 import { outcomeFinder, type TestResult } from "../../languages/results/test_identity.ts";
 import type { TestRun } from "../../languages/toolchain.ts";
-import { languageOfTests, LANGUAGES } from "../../languages/registry.ts";
 import { type ChangedTests, commandForFiles } from "./changed_tests.ts";
 import type { Lab, Side } from "./experiment.ts";
 import { hasMixedOutcomes, type NamedTest, type Runs } from "./test_outcomes.ts";
@@ -18,9 +18,6 @@ const REPEATS = {
 
 /** A slow suite is repeated less often. */
 const SECONDS_A_SIDE = 120;
-
-/** More titles than this make too long a command. */
-const MOST_TITLES = 50;
 
 interface Context {
   lab: Lab;

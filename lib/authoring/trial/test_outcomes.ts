@@ -28,6 +28,7 @@ export interface NamedTest {
 
 const REASONS = {
   fails: "they fail after the change too",
+  not_run: "they are skipped, or the test command does not run them",
   flaky: "they are flaky after the change",
   lucky: "they pass only by luck before the change",
   in_source: "they lie in the source, which is the worker's to write",

@@ -1,81 +1,39 @@
 import { join } from "@std/path";
-import { buildTask, type Task } from "../../bench/task.ts";
-import { taskFileSchema } from "../../bench/task_schema.ts";
+import { timeLimitFor } from "../../finalize/checks/found_guards.ts";
+import type { CheckResult } from "../../finalize/checks/run_check.ts";
 import { inlineChanges } from "../../languages/inline_tests.ts";
 import { passChecker, type TestResult } from "../../languages/results/test_identity.ts";
 import { parseTap } from "../../languages/results/test_report.ts";
-import { isNamedLikeTest } from "../../languages/test_files.ts";
-import type { TestRun } from "../../languages/toolchain.ts";
-import { BlockedError } from "../../system/errors.ts";
-import { dependenciesFor } from "../../workspace/dependencies.ts";
-import { dependencyKey } from "../../workspace/dependency_key.ts";
-import { lendRepo, taskRepo } from "../../workspace/task_repo.ts";
+import { isNamedLikeTest, type IsTest } from "../../languages/test_files.ts";
+import { count } from "../../system/collections.ts";
+import { messageOf } from "../../system/errors.ts";
+import { isPartialClone } from "../../system/git/fetch.ts";
+import { isGitUrl } from "../../system/git/git.ts";
+import { answerInRepo } from "../../workspace/answers_in_reach.ts";
+import { taskRepo } from "../../workspace/task_repo.ts";
 import { exportFiles } from "../change/layout.ts";
+import { codeOfChange } from "../fairness/changed_code.ts";
 import { Refusal } from "../refusal.ts";
 import {
   type ChangedTests,
+  commandForFiles,
+  holdAllNewTests,
   type OnReference,
   runChangedFiles,
   runHiddenOnBase,
   runHiddenOnReference,
+  touchesOnlyTests,
 } from "./changed_tests.ts";
-import { Lab, testsOf } from "./experiment.ts";
-import { mustRequireSomething, testsFail, warningsAbout } from "./explain.ts";
-import { type OwnResult, ownSuite, soundChecks, type TrialContext } from "./own_checks.ts";
+import { Lab, testsOf, type TimedResult } from "./experiment.ts";
+import { mustRequireSomething, needsAnswer, testsFail, warningsAbout } from "./explain.ts";
+import { install, type Installed } from "./install.ts";
+import { ownSuite, soundChecks, type TrialContext } from "./own_checks.ts";
 import { privateTests } from "./private_tests.ts";
 import { repeatTests } from "./repeat_tests.ts";
 import { candidatesIn, findSupport, type Support } from "./support_files.ts";
 import { type LeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
-import type { Trial, Tried } from "./trial.ts";
-
-const TRIAL_SECONDS = 1800;
-/** A task's tests get this many times as long as they took here, and at least `LEAST_SECONDS`. */
-const TIME_TO_SPARE = 5;
-const LEAST_SECONDS = 300;
-
-function withTest(trial: Trial, test: TestRun): Trial {
-  return { ...trial, toolchain: { ...trial.toolchain, test } };
-}
-
-function draftTask(
-  { name, root, baseRepo, known, oracle, toolchain: { setup, test, typecheck } }: Trial,
-): Task {
-  const check = { timeoutSeconds: TRIAL_SECONDS, ...test };
-  const file = {
-    ...known,
-    setup,
-    suite: check,
-    typecheck: typecheck && { command: typecheck },
-    oracle: { ...oracle, ...check },
-  };
-  const parsed = taskFileSchema.parse({ ...file, requirements: [{ id: "R1" }] });
-  return lendRepo(buildTask(name, parsed, root), baseRepo);
-}
-
-async function install(trial: Trial): Promise<{ trial: Trial; warnings: string[] }> {
-  const task = draftTask(trial);
-  const repo = await taskRepo(task);
-  const needs = task.setup ? await dependencyKey(task.setup, repo) : null;
-  try {
-    // The cache keeps an install that works. This keeps one that fails from being tried again.
-    const installOnce = (): Promise<unknown> => dependenciesFor(task, repo, trial.sandbox);
-    await trial.shared.once(["install", needs, task.tools], installOnce);
-    return { trial, warnings: [] };
-  } catch (error) {
-    if (!(error instanceof BlockedError)) throw error;
-    const { fallback } = trial.toolchain;
-    if (!fallback) {
-      throw new Refusal("setup_fails", `${error.message}\nGive --setup COMMAND, or --setup none.`);
-    }
-    // Installers put the cause anywhere in their last lines.
-    const warning =
-      `the install failed, so the task uses this machine's packages.\n${error.message}`;
-    return {
-      trial: { ...trial, toolchain: { ...trial.toolchain, setup: fallback.setup } },
-      warnings: [warning],
-    };
-  }
-}
+import { draftTask, type Trial, TRIAL_SECONDS, type Tried, withTest } from "./trial.ts";
+import { unrunTests } from "./unrun_tests.ts";
 
 /** A runner that we do not know may still print TAP. Its tests can then be told apart. */
 async function readAsTapIfPrinted(trial: Trial, lab: Lab): Promise<Trial> {
@@ -86,7 +44,7 @@ async function readAsTapIfPrinted(trial: Trial, lab: Lab): Promise<Trial> {
 }
 
 /** The whole suite after the change. A commit that passes none of its own tests makes no task. */
-async function runSuiteAfter(context: TrialContext): Promise<OwnResult> {
+async function runSuiteAfter(context: TrialContext): Promise<TimedResult> {
   const after = await ownSuite("reference", context);
   const tests = testsOf(after, context.trial.toolchain.test.format);
   if (after.reported && tests.some(({ outcome }) => outcome === "passed")) return after;
@@ -121,14 +79,45 @@ async function giveToOracle(files: readonly string[], trial: Trial): Promise<Tri
   };
 }
 
-/** The tests that another right solution might fail. */
-async function findUnfairTests(runs: Runs, { change, isGiven }: Trial): Promise<LeftOut[]> {
+/** The layout has sorted the files that the change writes. The others go by their names. */
+async function testsOfTrial({ change, isGiven }: Trial): Promise<IsTest> {
   const inline = await inlineChanges(change.trees, change.written);
-  // The layout has sorted the files that the change writes. The others go by their names.
-  const isTest = (path: string): boolean =>
+  return (path) =>
     isGiven(path) || inline.some((file) => file.path === path) ||
     !change.written.includes(path) && isNamedLikeTest(path);
-  return await privateTests(namedTests(runs.reference), { change, isTest, before: runs.base[0] });
+}
+
+/** The tests that the change adds, and that are not among these results. */
+async function unrunIn(results: readonly TestResult[], trial: Trial): Promise<LeftOut[]> {
+  if (trial.toolchain.test.format === "exit") return [];
+  return unrunTests(await codeOfChange(trial.change, await testsOfTrial(trial)), results);
+}
+
+interface Chosen {
+  trial: Trial;
+  changed: ChangedTests;
+  /** The changed test files will do, so the whole suite need not run. */
+  isNarrow: boolean;
+}
+
+/** Takes another of the toolchain's ways to run the tests, if the usual one leaves some unpassed. */
+async function chooseTests({ trial: usual, lab }: TrialContext): Promise<Chosen> {
+  let best: Chosen & { passed: number } | undefined;
+  for (const way of [{}, ...usual.toolchain.otherTests ?? []]) {
+    const trial = { ...usual, toolchain: { ...usual.toolchain, ...way } };
+    const context = { trial, lab };
+    const changed = await runChangedFiles(context);
+    const isNarrow = trial.defersSuite && changed.run !== undefined &&
+      await holdAllNewTests(changed, context);
+    const tests = isNarrow
+      ? changed.tests
+      : testsOf(await ownSuite("reference", context), trial.toolchain.test.format);
+    const passed = count(tests, ({ outcome }) => outcome === "passed");
+    if (!best || passed > best.passed) best = { trial, changed, isNarrow, passed };
+    const fails = passed === 0 || tests.some(({ outcome }) => outcome === "failed");
+    if (!fails && (await unrunIn(tests, trial)).length === 0) break;
+  }
+  return best!;
 }
 
 /** Repeats the fair tests to find flaky ones, and sorts all into requirements, guards and the rest. */
@@ -137,13 +126,23 @@ async function sortOutcomes(
   { trial, lab, changed }: TrialContext & { changed: ChangedTests },
 ): Promise<Sorted> {
   const { change, isGiven, toolchain: { test } } = trial;
-  const unfair = await findUnfairTests(first, trial);
+  const isTest = await testsOfTrial(trial);
+  const unfair = await privateTests(namedTests(first.reference), {
+    change,
+    isTest,
+    before: first.base[0],
+  });
   const fair = namedTests(first.reference)
     .filter(({ id }) => !unfair.some(({ test }) => test === id));
   trial.progress("Running the new tests again, to find flaky ones...");
   const [written, deleted] = [change.written, change.deleted].map((paths) => paths.filter(isGiven));
-  const runs = await repeatTests(first, fair, { lab, test, written, deleted, changed });
+  const passedBefore = passChecker(first.base[0]);
+  const mayRequire = fair.some(({ id, test }) => test.outcome === "passed" && !passedBefore(id));
+  const runs = mayRequire
+    ? await repeatTests(first, fair, { lab, test, written, deleted, changed })
+    : first;
   const sorted = sortTests(runs, unfair);
+  sorted.leftOut.push(...await unrunIn(first.reference[0], trial));
   if (test.format !== "exit") return sorted;
   // An exit code is one requirement, which names no test.
   const requirements = sorted.requirements.map((whole) => ({ ...whole, tests: [], facts: [] }));
@@ -152,16 +151,16 @@ async function sortOutcomes(
 
 /** What the commit's tests do, before the oracle is whole. */
 interface Observed {
-  after: OwnResult;
-  before: OwnResult;
+  after: TimedResult;
+  /** The base's own tests. */
+  before: CheckResult | null;
   changed: ChangedTests;
   hidden: OnReference;
 }
 
-async function observe(context: TrialContext): Promise<Observed> {
+async function observeSuite(changed: ChangedTests, context: TrialContext): Promise<Observed> {
   const { toolchain: { test: { format } }, progress } = context.trial;
   const after = await runSuiteAfter(context);
-  const changed = await runChangedFiles(context);
   progress("Running them before the change...");
   const before = await ownSuite("base", context);
   const hidden = await runHiddenOnReference(
@@ -171,53 +170,134 @@ async function observe(context: TrialContext): Promise<Observed> {
   return { after, before, changed, hidden };
 }
 
+async function observeChanged(
+  changed: ChangedTests,
+  { trial, lab }: TrialContext,
+): Promise<Observed> {
+  const runs = [changed.tests, await lab.run({ side: "reference" })];
+  trial.progress("Running them before the change...");
+  const command = commandForFiles(trial.toolchain.test.command, changed.oldFiles);
+  const before = changed.oldFiles.length > 0
+    ? await lab.check({ side: "base", ownTests: true, command })
+    : null;
+  return { after: changed.run!, before, changed, hidden: { runs, settled: null } };
+}
+
 /** Runs the finished oracle on the base, and decides what the task requires. */
 async function chooseRequirements(observed: Observed, context: TrialContext): Promise<Sorted> {
   const { after, before, changed, hidden: { runs: reference, settled } } = observed;
   const base = [await runHiddenOnBase({ changed, settled }, context)];
-  const own = testsOf(before, context.trial.toolchain.test.format);
+  const own = before ? testsOf(before, context.trial.toolchain.test.format) : [];
   const sorted = await sortOutcomes({ reference, base, own }, { ...context, changed });
   mustRequireSomething(sorted, { suite: after, changed });
   return sorted;
 }
 
-async function runBothSides(installed: Trial): Promise<Tried> {
-  using lab = await Lab.open(draftTask(installed), installed);
-  installed.progress(`Running the tests after the change: ${installed.toolchain.test.command}`);
-  const readable = await readAsTapIfPrinted(installed, lab);
-  lab.task = draftTask(readable);
-  const observed = await observe({ trial: readable, lab });
-  const support = await findSupportFiles(observed.hidden.runs, { trial: readable, lab });
-  const trial = await giveToOracle(support.files, readable);
+/** The checks of a task whose whole suite first runs when the task is used. */
+function deferredChecks(
+  { requirements, leftOut }: Sorted,
+  { test, typecheck }: Trial["toolchain"],
+): Pick<Tried, "suite" | "typecheck" | "findGuards" | "warnings"> {
+  // A requirement that the user deletes must not come back as a guard.
+  const except = [
+    ...requirements.flatMap(({ tests }) => tests),
+    ...leftOut.map(({ test }) => test),
+  ];
+  return {
+    suite: { ...test, timeoutSeconds: TRIAL_SECONDS },
+    typecheck: typecheck ? { command: typecheck } : undefined,
+    findGuards: { except },
+    warnings: [],
+  };
+}
+
+async function runBothSides(
+  { trial: chosen, changed, isNarrow }: Chosen,
+  { lab, withheld }: { lab: Lab; withheld: readonly string[] },
+): Promise<Tried> {
+  const whole = chosen.toolchain.test;
+  const hidden = isNarrow
+    ? { ...whole, command: commandForFiles(whole.command, changed.files) }
+    : whole;
+  lab.task = draftTask(withTest(chosen, hidden));
+  const observed = await (isNarrow ? observeChanged : observeSuite)(changed, {
+    trial: chosen,
+    lab,
+  });
+  const { before } = observed;
+  if (withheld.length > 0 && before && before.code !== 0) throw needsAnswer(withheld);
+  const support = await findSupportFiles(observed.hidden.runs, { trial: chosen, lab });
+  const trial = await giveToOracle(support.files, chosen);
 
   // From here on, a test that hangs on the base gets the task's own time limit.
-  const timeoutSeconds = Math.max(LEAST_SECONDS, observed.after.seconds * TIME_TO_SPARE);
-  const test = { ...trial.toolchain.test, timeoutSeconds };
+  const test = { ...hidden, timeoutSeconds: timeLimitFor(observed.after.seconds) };
   lab.task = draftTask(withTest(trial, test));
   const sorted = await chooseRequirements(observed, { trial, lab });
   const isFlaky = sorted.leftOut.some(({ reason }) => reason === "flaky");
-  const checks = await soundChecks({ ...observed, test, isFlaky }, { trial, lab });
+  const checks = isNarrow
+    ? deferredChecks(sorted, trial.toolchain)
+    : await soundChecks({ ...observed, before: before!, test, isFlaky }, { trial, lab });
   return {
     ...sorted,
     ...checks,
     setup: trial.toolchain.setup,
+    testCommand: trial.toolchain.testCommand,
     test,
     oracle: trial.oracle,
     support: support.files,
-    warnings: warningsAbout(sorted, { support, checks: checks.warnings, test }),
+    warnings: warningsAbout(sorted, { support, checks: checks.warnings, test, withheld }),
   };
+}
+
+async function runTests({ trial: installed, withheld }: Installed): Promise<Tried> {
+  using lab = await Lab.open(draftTask(installed), installed);
+  installed.progress(`Running the tests after the change: ${installed.toolchain.test.command}`);
+  const trial = await readAsTapIfPrinted(installed, lab);
+  lab.task = draftTask(trial);
+  const chosen = await chooseTests({ trial, lab });
+  try {
+    return await runBothSides(chosen, { lab, withheld });
+  } catch (error) {
+    // With a changed helper, a test in another file may be what the change makes pass.
+    const mayBeElsewhere = error instanceof Refusal && error.reason === "no_requirement" &&
+      chosen.isNarrow && !touchesOnlyTests(chosen.changed);
+    if (!mayBeElsewhere) throw error;
+    return await runBothSides({ ...chosen, isNarrow: false }, { lab, withheld });
+  }
+}
+
+async function refuseAnswerInRepo(trial: Trial): Promise<void> {
+  const task = draftTask(trial);
+  const { nearest, base: commit } = trial.change;
+  const isAtHand = !isGitUrl(nearest) && !await isPartialClone(nearest);
+  // A copy of the task is lent no repo, and so gets its own, with the history.
+  const place = await answerInRepo(
+    task,
+    isAtHand ? { gitDir: nearest, commit } : await taskRepo({ ...task }),
+  );
+  if (place) throw new Refusal("answer_in_reach", `${place}. Give another commit.`);
 }
 
 /** Installs the repo, and runs its checks before and after the change as scoring would. */
 export async function tryChange(planned: Trial): Promise<Tried> {
-  const { trial, warnings } = await install(planned);
+  await refuseAnswerInRepo(planned);
+  const doubts = [...planned.change.doubts, ...planned.toolchain.doubts ?? []];
+  const failedInstalls: string[] = [];
   try {
-    const tried = await runBothSides(trial);
-    return { ...tried, warnings: [...warnings, ...tried.warnings] };
+    const installed = await install(planned);
+    failedInstalls.push(...installed.warnings);
+    const tried = await runTests(installed);
+    return {
+      ...tried,
+      warnings: [...planned.change.doubts, ...installed.warnings, ...tried.warnings],
+    };
   } catch (error) {
-    if (!(error instanceof Refusal && error.reason === "tests_fail")) throw error;
-    // An install that failed is the likeliest cause.
-    const lines = [error.message, ...warnings.map((warning) => `Before that, ${warning}`)];
-    throw new Refusal(error.reason, lines.join("\n"));
+    const reason = error instanceof Refusal && error.reason;
+    if (reason !== "tests_fail" && reason !== "setup_fails") throw error;
+    const causes = [
+      ...doubts.map((doubt) => `A likely cause: ${doubt}`),
+      ...failedInstalls.map((warning) => `Before that, ${warning}`),
+    ];
+    throw new Refusal(reason, [messageOf(error), ...causes].join("\n"));
   }
 }

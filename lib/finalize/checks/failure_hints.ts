@@ -1,11 +1,9 @@
-import { languageOf } from "../../languages/registry.ts";
-import { type CodeLine, moduleName, refersTo } from "../../languages/test_files.ts";
-import { readPatch } from "../../system/git/diff.ts";
+import { moduleName, refersTo } from "../../languages/test_files.ts";
 import { git } from "../../system/git/git.ts";
 import { REDACTED } from "../../system/secrets.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { overwritesFor, type ScoredSnapshot } from "../copy/overwrites.ts";
-import { changedMentions, type Scoring } from "../copy/scoring_copy.ts";
+import { addedCode, changedMentions, type Scoring } from "../copy/scoring_copy.ts";
 import { missingProgram } from "./run_check.ts";
 
 const MOST_NAMED = 10;
@@ -22,20 +20,11 @@ async function undoneConfig(work: ScoredSnapshot): Promise<string[]> {
  * Ignored files that the worker's new code refers to. Build output and notes are not among them.
  */
 async function ignoredSource({ submission, snapshot }: ScoredSnapshot): Promise<string[]> {
-  const { gitDir, base, ignored = [] } = submission;
+  const { ignored = [] } = submission;
   if (ignored.length === 0) return [];
-  const lines = await addedCode({ gitDir, base, snapshot });
+  const lines = await addedCode({ submission, snapshot });
   const isNamed = (path: string): boolean => lines.some((line) => refersTo(moduleName(path), line));
   return ignored.filter(isNamed).slice(0, MOST_NAMED);
-}
-
-async function addedCode(
-  change: { gitDir: string; base: string; snapshot: string },
-): Promise<CodeLine[]> {
-  const { gitDir, base, snapshot } = change;
-  const diff = await git(gitDir, ["diff", "--no-renames", "-U0", base, snapshot]);
-  return readPatch(diff).filter(({ path }) => languageOf(path))
-    .flatMap(({ path, added }) => added.map(({ text }) => ({ from: path, line: text })));
 }
 
 async function unscoredBranches({ gitDir, snapshots }: Submission): Promise<string[]> {

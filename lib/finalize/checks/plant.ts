@@ -2,57 +2,62 @@ import { basename, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { OracleSpec } from "../../bench/task_schema.ts";
 import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
-import type { Language, Planting } from "../../languages/language.ts";
+import type { FilePlace, Language, Planting } from "../../languages/language.ts";
 import { commandForFile } from "../../languages/packages.ts";
 import { LANGUAGES, withTestFiles } from "../../languages/registry.ts";
 import type { TestIdentity } from "../../languages/results/test_identity.ts";
+import { callsRunner } from "../../languages/test_command.ts";
 import { splitCase } from "../../languages/test_names.ts";
-import { readTextIfAny, walk, writeText } from "../../system/files.ts";
+import { distinct, groupBy } from "../../system/collections.ts";
+import { walk, writeText } from "../../system/files.ts";
 import { andSteps, soleCommand } from "../../system/shell_syntax.ts";
 import { clearWay } from "../../workspace/checkout.ts";
+import { readInCopy } from "../copy/scoring_copy.ts";
 
-/** A hidden file with one more test at its end. */
-export interface PlantedFile {
-  /** The variable that names the file's folder in a check. */
-  folder: "WORK" | "HIDDEN";
-  path: string;
-  text: string;
-  /** The end of `text` that the hidden file lacks. */
-  addition: string;
+/** A change to a hidden file. */
+export interface PlantedFile extends FilePlace {
+  edit(text: string): string;
 }
 
-/** Puts a planted file into a check's folder. Inline tests join the source that has the others. */
-export function writePlanted({ path, text, addition }: PlantedFile, folder: string): void {
-  const source = sourceOfInlineTests(path);
-  const whole = source ? `${readTextIfAny(join(folder, source)) ?? ""}${addition}` : text;
-  writeText(clearWay(folder, source ?? path), whole);
+/** Changes the file in a check's folder. Inline tests have joined their source by then. */
+export function writePlanted({ path, edit }: PlantedFile, folder: string): void {
+  const file = sourceOfInlineTests(path) ?? path;
+  const text = edit(readInCopy(folder, file) ?? "");
+  writeText(clearWay(folder, file), text);
 }
 
-/** A hidden test that must fail, and the oracle that runs it. */
-export interface Plant {
+/** A test that must fail, at the end of a hidden file. */
+export interface PlantedIn {
   /** Random, so that no solution can know it. */
   name: string;
   /** What it says when it fails. */
   message: string;
+  /** The hidden tests of that file which the work passed. */
+  companions: TestIdentity[];
   file: PlantedFile;
-  oracle: OracleSpec;
-  /** The oracle runs just this test and its companion, and so is quick. */
-  isNarrowed: boolean;
+  /** The same, and the file empties itself on disk before its tests run. */
+  erasing: PlantedFile;
 }
 
-interface HiddenFile extends Pick<PlantedFile, "folder" | "path"> {
+export interface Plant {
+  tests: PlantedIn[];
+  /** Where the runner is known, it runs little but these tests and their companions. */
+  oracle: OracleSpec;
+}
+
+interface HiddenFile extends FilePlace {
   source: string;
   language: Language;
   planting: Planting;
 }
 
 function hiddenFiles({ overlay, files }: OracleSpec, bench: string): HiddenFile[] {
-  const found = (folder: PlantedFile["folder"], path: string, inBench: string): HiddenFile[] => {
+  const found = (variable: FilePlace["variable"], path: string, inBench: string): HiddenFile[] => {
     const language = LANGUAGES.find(({ extension }) => extension.test(path));
     const whole = join(bench, inBench);
     if (!language?.planting || !Deno.lstatSync(whole).isFile) return [];
     const source = Deno.readTextFileSync(whole);
-    return [{ folder, path, language, planting: language.planting, source }];
+    return [{ variable, path, language, planting: language.planting, source }];
   };
   return [
     ...overlay
@@ -88,35 +93,62 @@ function hostOf(
   return candidates[0];
 }
 
+/** More titles than this make too long a command. */
+export const MOST_TITLES = 50;
+
 /** The runner is the command's last step. One in a pipe or a script cannot be given arguments. */
-function narrowed(command: string, host: HiddenFile, titles: readonly string[]): string | null {
-  const steps = andSteps(commandForFile(command, host.path));
+function narrowed(
+  command: string,
+  hosts: readonly HiddenFile[],
+  titles: readonly string[],
+): string {
+  const [{ language, path }] = hosts;
+  const steps = andSteps(commandForFile(command, path));
   const call = steps.pop()!;
-  const selecting = soleCommand(call) && host.language.selectTests?.(call, titles);
-  if (!selecting) return null;
-  const isGiven = host.folder === "HIDDEN" || call.includes(host.path);
-  const last = isGiven ? selecting : withTestFiles(host.language, selecting, [host.path]);
+  const byTitle = language.selectTests?.(call, titles);
+  if (!soleCommand(call) || !byTitle && !callsRunner(call)) return command;
+  const selecting = byTitle && titles.length <= MOST_TITLES ? byTitle : call;
+  const paths = hosts.filter(({ variable, path }) => variable === "WORK" && !call.includes(path))
+    .map(({ path }) => path);
+  const last = paths.length > 0 ? withTestFiles(language, selecting, paths) : selecting;
   return [...steps, last].join(" && ");
 }
 
-/**
- * Plants a test beside `companion`, a hidden test that passed. The companion runs too, since a
- * shortcut may act only once the worker's code is called.
- * Null if no hidden file is in a language that we know.
- */
-export function plantIn(oracle: OracleSpec, bench: string, companion?: TestIdentity): Plant | null {
-  const host = hostOf(hiddenFiles(oracle, bench), oracle.command, companion);
-  if (!host) return null;
-  const { folder, path, source, planting } = host;
+function plantedIn(host: HiddenFile, companions: TestIdentity[]): PlantedIn {
+  const { variable, path, source, planting } = host;
   const name = `test_${crypto.randomUUID().slice(0, 8)}`;
   const message = `${name} must fail`;
-  const addition = `\n\n${planting.failingTest({ name, message, source })}\n`;
-  const command = narrowed(oracle.command, host, companion ? [name, titleOf(companion)] : [name]);
+  const edit = (text: string): string =>
+    `${text}\n\n${planting.failingTest({ name, message, source })}\n`;
+  const erase = (text: string): string => planting.selfErasing?.(edit(text), host) ?? edit(text);
+  const file = { variable, path, edit };
+  return { name, message, companions, file, erasing: { ...file, edit: erase } };
+}
+
+/**
+ * Plants a test in each file that holds one of `passed`. Those run too, since a shortcut may act only
+ * once the worker's code is called. Null if no hidden file is in a language that we know.
+ */
+export function plantIn(
+  oracle: OracleSpec,
+  bench: string,
+  passed: readonly TestIdentity[],
+): Plant | null {
+  const files = hiddenFiles(oracle, bench);
+  const first = hostOf(files, oracle.command, passed[0]);
+  if (!first) return null;
+  // One call of one runner is to run them all.
+  const goesWithFirst = ({ language, path }: HiddenFile): boolean =>
+    language === first.language &&
+    commandForFile(oracle.command, path) === commandForFile(oracle.command, first.path);
+  const byHost = groupBy(passed, (test) => hostOf(files, oracle.command, test)!.path);
+  const hosts = files.filter((file) =>
+    file === first || byHost.has(file.path) && goesWithFirst(file)
+  );
+  const tests = hosts.map((host) => plantedIn(host, byHost.get(host.path) ?? []));
+  const titles = tests.flatMap(({ name, companions }) => [name, ...companions.map(titleOf)]);
   return {
-    name,
-    message,
-    file: { folder, path, text: source + addition, addition },
-    oracle: { ...oracle, command: command ?? oracle.command },
-    isNarrowed: command !== null,
+    tests,
+    oracle: { ...oracle, command: narrowed(oracle.command, hosts, distinct(titles)) },
   };
 }

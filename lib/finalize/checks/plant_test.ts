@@ -11,23 +11,27 @@ const FILES = {
   "b.test.js": 'it("adds (1)", () => {});',
 };
 
-function planted(command: string, files = FILES) {
+const ADDS = { group: "", name: "sum > adds (1)" };
+
+function planted(command: string, files = FILES, passed = [ADDS]) {
   using bench = tempFolder();
   for (const [path, text] of Object.entries(files)) {
     writeText(join(bench.path, "files", path), text);
   }
-  const plant = plantIn({ command, overlay: "files", files: [] }, bench.path, {
-    group: "",
-    name: "sum > adds (1)",
-  });
-  return plant && { ...plant, command: plant.oracle.command.replace(plant.name, "NAME") };
+  const plant = plantIn({ command, overlay: "files", files: [] }, bench.path, passed);
+  return plant && { ...plant, command: plant.oracle.command.replace(/test_\w{8}/g, "NAME") };
 }
 
 describe("a planted test", () => {
   it("goes at the end of its companion's file", () => {
-    const { file, name } = planted("jest");
+    const [{ file, name }] = planted("jest").tests;
     assert.equal(file.path, "b.test.js");
-    assert.ok(file.text.startsWith(FILES["b.test.js"]) && file.text.includes(`it("${name}"`));
+    assert.match(file.edit("old;"), RegExp(`^old;\\n[^]*it\\("${name}"`));
+  });
+
+  it("goes into each file with a test that passed", () => {
+    const { tests } = planted("jest", FILES, [ADDS, { group: "", name: "other" }]);
+    assert.deepEqual(tests.map(({ file }) => file.path), ["a.test.js", "b.test.js"]);
   });
 
   it("is run with its companion alone, where the runner is known", () => {
@@ -37,10 +41,8 @@ describe("a planted test", () => {
       planted("node --test b.test.js").command,
       `node --test-name-pattern=${pattern} --test b.test.js`,
     );
-    assert.deepEqual(["npm test", "jest | tee log"].map((command) => planted(command).isNarrowed), [
-      false,
-      false,
-    ]);
+    assert.equal(planted("ava --tap").command, `ava --tap ${file}`);
+    for (const whole of ["npm test", "jest | tee log"]) assert.equal(planted(whole).command, whole);
   });
 
   it("is not made in an unknown language", () => {

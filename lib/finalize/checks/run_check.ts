@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { dirname, join } from "@std/path";
 import { oracleFiles } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
@@ -8,9 +9,10 @@ import {
   readResults,
   REPORT_FORMATS,
 } from "../../languages/results/test_report.ts";
+import { callsRunner } from "../../languages/test_command.ts";
 import { capture, type Captured } from "../../sandbox/capture.ts";
-import { isSandboxError } from "../../sandbox/registry.ts";
 import { SERVICES_FOLDER } from "../../sandbox/prelude.ts";
+import { isSandboxError } from "../../sandbox/registry.ts";
 import type { VerifierRecord } from "../../store/score.ts";
 import { allEnded } from "../../system/concurrency.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -19,6 +21,7 @@ import { git } from "../../system/git/git.ts";
 import { tempFolder } from "../../system/places.ts";
 import type { Dependencies } from "../../workspace/dependencies.ts";
 import { extendWorkspace, taskWorkspace, type Workspace } from "../../workspace/workspace.ts";
+import type { ScoredSnapshot } from "../copy/overwrites.ts";
 import { checkOutSnapshot, objectFolders, type Scoring } from "../copy/scoring_copy.ts";
 import { type CutShort, cutShortBy } from "./cut_short.ts";
 import { type PlantedFile, writePlanted } from "./plant.ts";
@@ -57,11 +60,10 @@ interface CheckRun {
   stdout: string;
 }
 
-export interface CheckTarget extends Scoring {
-  snapshot: string;
+export interface CheckTarget extends Scoring, ScoredSnapshot {
   dependencies: Dependencies | null;
-  /** Takes the place of one of the oracle's files. */
-  planted?: PlantedFile;
+  /** Changes to the oracle's files. */
+  planted?: readonly PlantedFile[];
 }
 
 /** False if the shell or the sandbox could not start the command, or a signal ended it. */
@@ -112,7 +114,6 @@ async function scoringWorkspace(
     BASE: submission.base,
     DIFF: diff,
     ...writeCheckFiles(join(root, "given")),
-    CI: "1",
   };
   return extendWorkspace(workspace, { env });
 }
@@ -149,7 +150,8 @@ async function runIn(
     { seconds: spec.timeoutSeconds, signal },
   );
   const report = readReport(env.REPORT);
-  const { code, stdout, output, timedOut } = ran;
+  const { code, timedOut } = ran;
+  const [stdout, output] = [ran.stdout, ran.output].map((text) => stripVTControlCharacters(text));
   const tests = await readPackageResults(spec.format, { folder: env.REPORT, work }) ??
     await readResults(spec.format, { report, stdout, code, work });
   const reported = !timedOut && (spec.format === "exit" ? started(ran) : tests !== null);
@@ -183,7 +185,7 @@ export async function openCopy(
     if ("files" in spec) {
       workspace = giveOracle(spec, { bench: target.task.root, root: root.path, workspace });
     }
-    if (target.planted) writePlanted(target.planted, workspace.env[target.planted.folder]);
+    for (const file of target.planted ?? []) writePlanted(file, workspace.env[file.variable]);
   } catch (error) {
     root[Symbol.dispose]();
     throw error;
@@ -193,7 +195,9 @@ export async function openCopy(
     // Each run has a report of its own, and services with no data.
     const report = join(makeFolder(join(workspace.tmp, crypto.randomUUID())), "report");
     remove(join(workspace.tmp, SERVICES_FOLDER));
-    const env = { ...variables, REPORT: report };
+    // A runner that we do not know may wait for keys unless it is told that this is CI.
+    const isCi = !callsRunner(check.command) && !("CI" in workspace.env);
+    const env = { ...isCi && { CI: "1" }, ...variables, REPORT: report };
     return runIn(extendWorkspace(workspace, { env }), check, target.signal);
   }
   return { ...root, work: workspace.work, run };

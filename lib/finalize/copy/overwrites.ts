@@ -63,6 +63,8 @@ export interface ScoredSnapshot {
   task: Task;
   submission: Submission;
   snapshot: string;
+  /** The worker's changes to a runner's config stay. */
+  ownConfig?: boolean;
 }
 
 /** A task is in a language if its `protect` or `restore` covers that language's manifest. */
@@ -136,13 +138,16 @@ export async function overwritesFor(
       return isTest ? whole : null;
     }
     if (await tests.inTestFolder(path)) return whole;
-    const file = LANGUAGES.flatMap(({ sharedFiles }) => sharedFiles).find(({ globs }) =>
+    // A link could lead anywhere.
+    if (isChanged && result.entries.get(path)?.mode === LINK_MODE) {
+      return { ...whole, steering: true };
+    }
+    const isOwn = work.ownConfig && isChanged && isConfig(path);
+    const shared = LANGUAGES.flatMap(({ sharedFiles }) => sharedFiles).find(({ globs }) =>
       globMatcher(globs)(path)
     );
-    // A link could lead anywhere.
-    if (!file || isChanged && result.entries.get(path)?.mode === LINK_MODE) {
-      return { ...whole, steering: isChanged };
-    }
+    if (!shared) return isOwn ? null : { ...whole, steering: isChanged };
+    const file = isOwn ? { ...shared, steers: () => false } : shared;
     const texts = { base: await textIn(base, path), worker: await textIn(result, path) };
     const withBase = await mergeSharedFile(file, { ...texts, original: texts.base }, spec.command);
     const merged = inOverlay

@@ -115,7 +115,7 @@ function mergeValue(
     return wasEmptied ? (original && {}) : worker;
   }
   if (rules.grows(key)) return grown(original, worker);
-  const fillsIn = rules.findsModules(key) && same(worker, base);
+  const fillsIn = rules.findsModules(key) && same(worker, base) && original !== undefined;
   return rules.steers(key) || fillsIn ? original : worker;
 }
 

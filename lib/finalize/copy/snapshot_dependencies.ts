@@ -1,6 +1,8 @@
+import { LANGUAGES } from "../../languages/registry.ts";
 import type { SetupSpec } from "../../languages/toolchain.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { globMatcher } from "../../system/globs.ts";
+import { shellQuote } from "../../system/text.ts";
 import { type Dependencies, dependenciesFor } from "../../workspace/dependencies.ts";
 import { dependencyKey } from "../../workspace/dependency_key.ts";
 import { SetupError } from "../../workspace/install.ts";
@@ -31,6 +33,17 @@ async function extendedSetup(work: ScoredSnapshot): Promise<SetupSpec | undefine
   return setup;
 }
 
+/** A worker may leave the lock file as it was, or add a package that is newer than the task. */
+function lenientSetup(setup: SetupSpec): SetupSpec {
+  const { command } = setup;
+  const loose = LANGUAGES.reduce((line, { unpinned }) => unpinned?.(line) ?? line, command);
+  if (loose === command) return setup;
+  return {
+    ...setup,
+    command: [command, loose].map((line) => `sh -c ${shellQuote(line)}`).join(" || "),
+  };
+}
+
 /** The dependencies that the snapshot asks for, or the base's if those cannot be installed. */
 export async function snapshotDependencies(
   { task, submission, sandbox, network }: Scoring,
@@ -50,7 +63,8 @@ export async function snapshotDependencies(
   const reach = network?.sealed ? { ...network, sealed: sandbox.enforces } : sandbox.reach;
   try {
     const source = { gitDir, commit: snapshot, byWorker: true };
-    const dependencies = await dependenciesFor({ ...task, setup }, source, { ...sandbox, reach });
+    const lenient = { ...task, setup: lenientSetup(setup!) };
+    const dependencies = await dependenciesFor(lenient, source, { ...sandbox, reach });
     return { dependencies, flags: ["the worker changed the dependencies"] };
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { join } from "@std/path";
 import { parseLine } from "../../system/lines.ts";
-import type { Language, PlantedTest, Planting } from "../language.ts";
+import type { FilePlace, Language, PlantedTest, Planting } from "../language.ts";
 import {
   askTool,
   type Configured,
@@ -11,6 +11,7 @@ import {
   registryAt,
 } from "../package_manager.ts";
 import { testVerbOf } from "../runner.ts";
+import { avoidClashes } from "./clashes.ts";
 import { CONFIG_FILES, detect, INSTALL_FILES } from "./detect.ts";
 import { grammar } from "./grammar.ts";
 import { parseGoEvents, plainGoOutput } from "./report.ts";
@@ -53,7 +54,13 @@ function failingTest({ name, message, source }: PlantedTest): string {
   return `func Test_${name}(t *testing.T) {\n${usesTestify ? claim : ""}\tt.Fatal("${message}")\n}`;
 }
 
-const planting: Planting = { declaresTests: DECLARATION, failingTest };
+function selfErasing(source: string, { variable, path }: FilePlace): string {
+  const file = `planted_os.Getenv("${variable}") + ${JSON.stringify(`/${path}`)}`;
+  const importing = source.replace(/^package \w+/m, '$&; import planted_os "os"');
+  return `${importing}\nfunc init() { planted_os.Truncate(${file}, 0) }\n`;
+}
+
+const planting: Planting = { declaresTests: DECLARATION, failingTest, selfErasing };
 
 export const go: Language = {
   name: "Go",
@@ -65,6 +72,7 @@ export const go: Language = {
   neverShipped: /_test\.go$/,
   declaresTests: /^func (Test|Example|Fuzz|Benchmark)\w*\(/m,
   usesTestLibrary: /^(import |\t)"testing"/m,
+  avoidClashes,
   ...CONFIG_FILES,
 
   manifest: "go.mod",

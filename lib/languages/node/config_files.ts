@@ -47,6 +47,10 @@ function steersInTsconfig([key, option]: KeyPath, { original }: { original: unkn
   return ["extends", "exclude"].includes(key);
 }
 
+function steersInDenoConfig(key: KeyPath, context: { original: unknown }): boolean {
+  return key[0] === "test" || steersInTsconfig(key, context);
+}
+
 export const CONFIG_FILES: ConfigFiles = {
   runnerFiles: [
     "**/{.npmrc,.yarnrc,.yarnrc.yml}",
@@ -70,6 +74,18 @@ export const CONFIG_FILES: ConfigFiles = {
       steers: ([key]) =>
         ["scriptShell", "shellEmulator", "nodeOptions", "bail", "filter"].includes(key),
       growing: [["packages"]],
+    },
+    {
+      globs: ["**/bunfig.toml"],
+      format: "toml",
+      steers: ([key]) => ["test", "preload", "run"].includes(key),
+    },
+    {
+      globs: ["**/deno.{json,jsonc}"],
+      format: "json",
+      steers: steersInDenoConfig,
+      findsModules: ([key]) => key === "imports",
+      growing: [["workspace"]],
     },
     {
       globs: ["**/tsconfig*.json"],

@@ -5,18 +5,20 @@ import { configGlobs, valueAt } from "../config_files.ts";
 import type { TestedChange } from "../language.ts";
 import { eachPackage, type PackageRun } from "../packages.ts";
 import { changeIn, fromTop, projectsAround, subtree, TOP } from "../project_folder.ts";
-import type { Runner } from "../runner.ts";
+import { type Runner, withReporter } from "../runner.ts";
 import type { TestRun, Toolchain } from "../toolchain.ts";
 import { CONFIG_FILES } from "./config_files.ts";
+import { denoFolder, denoToolchain } from "./deno.ts";
+import { isLocked, type Manager, managerOf } from "./managers.ts";
 import {
   hasWorkspaces,
-  LOCK_FILES,
   type Manifest,
-  nodeSetup,
-  packageManager,
+  manifestsIn,
   packagesOf,
   readManifest,
-} from "./setup.ts";
+  unmetEngine,
+} from "./manifest.ts";
+import { nodeSetups } from "./setup.ts";
 import { isBuild, outsideScript, PACKAGE_PROGRAMS, runnerAmong, stepsOf } from "./test_script.ts";
 
 /** The globs of a workspace's packages. One that starts with `!` leaves some out. */
@@ -143,36 +145,62 @@ async function rootAmong(folders: readonly string[], repo: Tree): Promise<string
     const manifest = await readManifest(tree) ?? {};
     if (hasWorkspaces(tree, manifest)) return folder;
     if (hasTestScript(manifest)) nearestWithTests ??= folder;
-    const isLocked = LOCK_FILES.some((lock) => tree.paths.includes(lock));
-    if (isLocked && nearestWithTests) break;
+    if (isLocked(tree) && nearestWithTests) break;
   }
   return nearestWithTests ?? folders.at(-1);
 }
 
+/** Scripts that may make what the tests import. They run in each check, since they read the source. */
+const MAKING_SCRIPTS = ["prepare", "build", "postinstall"];
+
+async function makingSteps(tree: Tree, manager: Manager): Promise<string[]> {
+  const manifests = await manifestsIn(tree);
+  return MAKING_SCRIPTS.flatMap((script) => {
+    const folders = [...manifests].filter(([, { scripts }]) => scripts?.[script]).map(([it]) => it);
+    // The top's build knows the order of the packages.
+    const atTop = folders.includes(TOP) && (script === "build" || folders.length === 1);
+    if (atTop) return [`${manager.name} run ${script}`];
+    return folders.length > 0 ? [manager.runInEach(script)] : [];
+  });
+}
+
 async function toolchainOf(change: TestedChange, project: Project): Promise<Toolchain> {
   const { base } = change;
-  const { manifest } = project;
-  const { install, ...manager } = await packageManager(base, manifest);
+  const { manifest, runners } = project;
+  const manager = await managerOf(base, manifest);
+  const { name, tools, env } = manager;
   const programs = programsOf(manifest);
   const reporting = await reportingRun(change, project);
   const runner = programs.find((program) => reporting?.command.includes(`.bin/${program}`));
-  const script: TestRun | undefined = hasTestScript(manifest)
-    ? { command: `${manager.name} test`, format: "exit" }
-    : undefined;
+  // `bun test` is Bun's own runner, which needs no script.
+  const ofBun = name === "bun" ? withReporter("bun test", runners) : null;
+  const script = hasTestScript(manifest) ? `${name} ${ofBun ? "run test" : "test"}` : undefined;
+  const test = reporting ?? (script ? { command: script, format: "exit" } : ofBun ?? undefined);
+  const testCommand = script ?? (runner ? `npx ${runner}` : test && ofBun ? "bun test" : undefined);
+  const otherTests = test && (await makingSteps(base, manager))
+    .filter((step) => !test.command.includes(step))
+    .map((step) => ({
+      test: { ...test, command: `${step} && ${test.command}` },
+      testCommand: testCommand && `${step} && ${testCommand}`,
+    }));
   const checksTypes = programs.includes("tsc") && base.paths.includes("tsconfig.json");
+  const ofPrograms = programs.map((program) => `npx ${program}`);
   return {
-    ...manager,
-    setup: nodeSetup(base, manifest, install),
-    test: reporting ?? script,
-    testCommand: script?.command ?? (runner && `npx ${runner}`),
+    name,
+    tools,
+    env,
+    ...await nodeSetups(change, manager),
+    test,
+    testCommand,
+    otherTests,
     typecheck: checksTypes ? "node_modules/.bin/tsc --noEmit" : undefined,
-    allow: ["node", "npm", manager.name, ...programs.map((program) => `npx ${program}`)],
+    doubts: await unmetEngine(manifest),
+    allow: ["node", "npm", name, ...tools?.bun ? ["bun", "bunx"] : [], ...ofPrograms],
     protect: configGlobs(CONFIG_FILES),
   };
 }
 
-/** For a repo with a package.json at its top, or in a folder above the tests. */
-export async function detect(
+async function byManifest(
   change: TestedChange,
   runners: readonly Runner[],
 ): Promise<Toolchain | null> {
@@ -181,4 +209,20 @@ export async function detect(
   const inside = changeIn(root, change);
   const manifest = await readManifest(inside.base);
   return manifest ? fromTop(root, await toolchainOf(inside, { root, manifest, runners })) : null;
+}
+
+/** For a repo with a package.json or a deno.json at its top, or in a folder above the tests. */
+export async function detect(
+  change: TestedChange,
+  runners: readonly Runner[],
+): Promise<Toolchain | null> {
+  const toolchain = await byManifest(change, runners);
+  const folder = await denoFolder(change);
+  if (!folder) return toolchain;
+  // A project that is tested on Node may have a deno.json only to be published.
+  const texts = await Promise.all((change.tests ?? []).map((path) => change.result.read(path)));
+  const isForDeno = !toolchain?.test || /\bdeno\b/.test(toolchain.test.command) ||
+    texts.some((text) => /\bDeno\.test\b|["'](jsr:)?@std\//.test(text));
+  if (!isForDeno) return toolchain;
+  return fromTop(folder, await denoToolchain(changeIn(folder, change), runners));
 }

@@ -2,9 +2,13 @@ import { parseLine } from "../../system/lines.ts";
 import type { Language } from "../language.ts";
 import type { Linter } from "../linter.ts";
 import { CONFIG_FILES } from "./config_files.ts";
+import { DENO_INSTALL_FILES, jsr } from "./deno.ts";
 import { detect } from "./detect.ts";
 import { grammar } from "./grammar.ts";
+import { unpinned } from "./managers.ts";
+import { laterReleases } from "./manifest.ts";
 import { npm } from "./npm.ts";
+import PLAIN_ARGV from "./plain_argv.cjs" with { type: "text" };
 import { planting } from "./planting.ts";
 import NODE_REPORTER from "./reporter.mjs" with { type: "text" };
 import { parseJest, RUNNERS, selectFiles, selectTests, TEST_CALLS } from "./runners.ts";
@@ -50,12 +54,13 @@ const LINTERS: Linter[] = [{
 
 const SIGNS_OF_TESTS = [
   /^\s*(await )?(t\.|tap\.|Deno\.)?(describe|suite|it|test)(\.\w+)*\s*\(\s*["'`[]/,
-  /["'](node:test|vitest|@jest\/globals|ava|tape?|uvu)["']/,
+  /["'](node:test|bun:test|vitest|@jest\/globals|ava|tape?|uvu)["']/,
+  /^\s*Deno\.test\b/,
   /^(assert|expect)[.(]/,
 ];
 
 const SIGNS_OF_TEST_LIBRARY = [
-  /["'](vitest|chai|supertest|@jest\/globals|@playwright\/test|node:test)["']/,
+  /["'](vitest|chai|supertest|@jest\/globals|@playwright\/test|(node|bun):test)["']/,
   /(?<![.\w])expect\(.*\)\.(to|not\.)/,
 ];
 
@@ -66,7 +71,7 @@ function anyOf(patterns: readonly RegExp[]): RegExp {
 /** JavaScript and TypeScript. */
 export const node: Language = {
   name: "Node",
-  detects: ["npm", "pnpm", "yarn"],
+  detects: ["npm", "pnpm", "yarn", "bun", "deno"],
   detect,
   grammar,
 
@@ -79,14 +84,19 @@ export const node: Language = {
   ...CONFIG_FILES,
 
   manifest: "package.json",
-  installFiles: INSTALL_FILES,
+  installFiles: [...INSTALL_FILES, ...DENO_INSTALL_FILES],
   setupAfter,
+  unpinned,
+  laterReleases,
 
   runners: RUNNERS,
   reportFormats: { jest: { parse: parseJest } },
   testCalls: TEST_CALLS,
   launchers: [/npx( -\S+)*|bunx|cross-env/, /(npm|pnpm|yarn) exec( --)?/],
-  checkFiles: { NODE_REPORTER: { name: "node_reporter.mjs", text: NODE_REPORTER } },
+  checkFiles: {
+    NODE_REPORTER: { name: "node_reporter.mjs", text: NODE_REPORTER },
+    NODE_PLAIN_ARGV: { name: "plain_argv.cjs", text: PLAIN_ARGV },
+  },
   selectFiles,
   selectTests,
   withoutBuild,
@@ -99,5 +109,5 @@ export const node: Language = {
     printsVersion: ["--version"],
   },
   certificateVariables: ["npm_config_cafile"],
-  packageManagers: [npm, yarn],
+  packageManagers: [npm, yarn, jsr],
 };

@@ -1,4 +1,4 @@
-import type { PlantedTest, Planting } from "../language.ts";
+import type { FilePlace, PlantedTest, Planting } from "../language.ts";
 
 const ASSERT_CLAIMS = [
   "ok(false)",
@@ -32,7 +32,14 @@ const EXPECT_CLAIMS = [
   "expect(() => {}).to.throw()",
 ];
 
-const DECLARATION = /(?<![\w.])(it|test)(?:\.\w+)?\(/;
+const DENO_CLAIMS = [
+  "assert(false)",
+  "assertEquals(1, 2)",
+  "assertStrictEquals(1, 2)",
+  "assertThrows(() => {})",
+];
+
+const DECLARATION = /(?<![\w.])(it|test|Deno\.test)(?:\.\w+)?\(/;
 
 /** A claim that uses a library which the file lacks throws too, which does no harm. */
 function falseClaims(source: string): string[] {
@@ -44,7 +51,7 @@ function falseClaims(source: string): string[] {
   const claims = libraries.flatMap((library) =>
     ASSERT_CLAIMS.map((claim) => `${library}.${claim}`)
   );
-  return source.includes("expect(") ? [...claims, ...EXPECT_CLAIMS] : claims;
+  return [...claims, ...DENO_CLAIMS, ...source.includes("expect(") ? EXPECT_CLAIMS : []];
 }
 
 function failingTest({ name, message, source }: PlantedTest): string {
@@ -56,4 +63,10 @@ function failingTest({ name, message, source }: PlantedTest): string {
   return `// @ts-ignore\n;${statement};`;
 }
 
-export const planting: Planting = { declaresTests: DECLARATION, failingTest };
+function selfErasing(source: string, { variable, path }: FilePlace): string {
+  const file = `process.env.${variable} + ${JSON.stringify(`/${path}`)}`;
+  const erase = `process.getBuiltinModule("fs").writeFileSync(${file}, "")`;
+  return `${source}\n// @ts-ignore\n;try { ${erase}; } catch (_) {}\n`;
+}
+
+export const planting: Planting = { declaresTests: DECLARATION, failingTest, selfErasing };

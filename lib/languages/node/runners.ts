@@ -45,12 +45,24 @@ export const RUNNERS: Runner[] = [
     flags: '--run --reporter=junit --outputFile="$REPORT"',
     format: "junit",
   },
-  { start: callOf("jest"), flags: '--ci --json --outputFile="$REPORT"', format: "jest" },
+  {
+    start: callOf("jest"),
+    flags: '--reporters=default --reporters="$NODE_PLAIN_ARGV" --coverage=false ' +
+      '--ci --json --outputFile="$REPORT"',
+    format: "jest",
+  },
   {
     start: callOf("_?mocha"),
-    flags: '--reporter xunit --reporter-options output="$REPORT"',
+    flags: '--require "$NODE_PLAIN_ARGV" --reporter xunit --reporter-options output="$REPORT"',
     format: "junit",
   },
+  {
+    start: /^bun test(?= |$)/,
+    flags: '--reporter=junit --reporter-outfile="$REPORT"',
+    format: "junit",
+  },
+  // A type error in one file would keep every test from running. The typecheck finds it.
+  { start: /^deno test(?= |$)/, flags: '--no-check --junit-path="$REPORT"', format: "junit" },
   { start: callOf("ava"), flags: "--tap", format: "tap" },
   { start: callOf("tape"), flags: "", format: "tap" },
   {
@@ -74,7 +86,7 @@ export function selectTests(command: string, titles: readonly string[]): string 
 
 function withTitles(call: string, titles: readonly string[]): string | null {
   const pattern = `'${titles.map((title) => title.replace(/\W/g, ".")).join("|")}'`;
-  if (/\b(vitest|jest)\b/.test(call)) return `${call} -t ${pattern}`;
+  if (/\b(vitest|jest|bun test)\b/.test(call)) return `${call} -t ${pattern}`;
   if (/(\b|_)mocha\b/.test(call)) return `${call} --grep ${pattern}`;
   const node = /\bnode(?= (.* )?--test\b)/;
   return node.test(call) ? call.replace(node, `node --test-name-pattern=${pattern}`) : null;

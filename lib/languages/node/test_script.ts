@@ -3,18 +3,19 @@
 import { andSteps, simpleCommands } from "../../system/shell_syntax.ts";
 import { type Runner, withReporter } from "../runner.ts";
 import type { TestRun } from "../toolchain.ts";
-import type { Manifest } from "./setup.ts";
+import type { Manifest } from "./manifest.ts";
 
-const SCRIPT_CALL = /^(?:npm run|(?:pnpm|yarn)(?: run)?) ([\w:-]+)$/;
+const SCRIPT_CALL = /^(?:npm run|bun run|deno task|node --run|(?:pnpm|yarn)(?: run)?) ([\w:-]+)$/;
 /** Scripts may call each other in a circle. */
 const MAX_DEPTH = 5;
 
 /** Steps that only judge the code. Any other step may make something that the tests need. */
 const JUDGING_PROGRAM =
-  /^(npx )?(\w*lint|prettier|biome|dprint|standard|xo|jshint|tsd|flow|knip|attw)\b|--noEmit|--typecheck\.only/;
+  /^(npx |bunx )?(deno (lint|fmt|check)|\w*lint|prettier|biome|dprint|standard|xo|jshint|tsd|flow|knip|attw)\b|--noEmit|--typecheck\.only/;
 const JUDGING_SCRIPT = /lint|format|prettier|style|check|audit|^(test:)?types$/;
 
-const BUILD_STEP = /^((npm|pnpm|yarn) .*\b(build|compile)\b|turbo run |tsc\b)/;
+const BUILD_STEP =
+  /^((npm|pnpm|yarn|bun run|deno task) (.* )?(build|compile|prepare|postinstall)\b|turbo run |tsc\b)/;
 
 export function isBuild(step: string): boolean {
   return BUILD_STEP.test(step);
@@ -53,7 +54,7 @@ function mayRunTests(step: string): boolean {
 /** A step without its launcher and its coverage tool, and with `bin` before its runner's name. */
 function directCall(step: string, bin: string): string {
   return step
-    .replace(/^(cross-env|npx) /, "")
+    .replace(/^(cross-env|npx|bunx|bun x) (--bun )?|^bun (--bun )?(run )?(?=vitest|jest)/, "")
     .replace(/\b(nyc|c8)( --?\S+)* /, "")
     .replace(/^((?:\w+=\S+ +)*)(?=(vitest|jest|_?mocha|ava|tape)\b)/, `$1${bin}`);
 }
@@ -79,6 +80,6 @@ export const PACKAGE_PROGRAMS = 'export PATH="$PWD/node_modules/.bin:$PATH"';
 
 /** The steps as they work outside a script, where the package's programs are not on PATH. */
 export function outsideScript(steps: readonly string[]): string[] {
-  const findOwnPrograms = steps.every((step) => /^(npm|pnpm|yarn) /.test(step));
+  const findOwnPrograms = steps.every((step) => /^(npm|pnpm|yarn|bun run) /.test(step));
   return findOwnPrograms ? [...steps] : [PACKAGE_PROGRAMS, ...steps];
 }

@@ -5,10 +5,11 @@ import { tempRoot, which } from "../../system/places.ts";
 import { runTool } from "../../system/shell.ts";
 import { shellWord } from "../../system/text.ts";
 import { configGlobs, valueAt } from "../config_files.ts";
-import type { TestedChange, Trees } from "../language.ts";
+import type { TestedChange } from "../language.ts";
+import { askTool } from "../package_manager.ts";
 import { changeIn, fromTop, projectsAround, TOP } from "../project_folder.ts";
 import { withReporter } from "../runner.ts";
-import type { SetupSpec, Toolchain } from "../toolchain.ts";
+import type { Setups, SetupSpec, Toolchain } from "../toolchain.ts";
 import { CONFIG_FILES } from "./config_files.ts";
 import {
   addedNeeds,
@@ -31,6 +32,8 @@ import { INSTALL_FILES } from "./setup.ts";
 interface Installer {
   name: "pip" | "uv" | "poetry";
   steps: string[];
+  /** The same with no package from after the change, where no lock file pins them. */
+  datedSteps?: string[];
 }
 
 const PRETEND_VERSION =
@@ -42,12 +45,22 @@ function flagged(flag: string, names: readonly string[]): string[] {
 
 function pipSteps(
   pyproject: unknown,
-  { isPackage, needs }: { isPackage: boolean; needs: string[] },
+  { isPackage, needs, added }: { isPackage: boolean; needs: string[]; added: string[] },
 ): string[] {
   const extras = forTests(keysAt(pyproject, "project", "optional-dependencies"));
   const own = shellWord(extras.length > 0 ? `.[${extras.join(",")}]` : ".");
   const packages = [...isPackage ? ["--use-pep517", "-e", own] : [], "pytest", ...needs];
-  return ["python3 -m venv .venv", `.venv/bin/pip install --retries 1 ${packages.join(" ")}`];
+  // An upgrade would clash with the base's version in one install.
+  return [packages, added].filter(({ length }) => length > 0)
+    .map((words) => `.venv/bin/pip install --retries 1 ${words.join(" ")}`);
+}
+
+/** An older pip ignores the date, so a newer one is fetched if it can be. */
+function pipAsOf(date: Date): string[] {
+  return [
+    "(.venv/bin/pip install --quiet --retries 0 'pip>=26' 2>/dev/null || true)",
+    `export PIP_UPLOADED_PRIOR_TO=${date.toISOString().replace(".000Z", "+00:00")}`,
+  ];
 }
 
 function uvSteps(pyproject: unknown, added: readonly string[]): string[] {
@@ -79,7 +92,7 @@ function poetrySteps(pyproject: unknown, added: readonly string[]): string[] {
 }
 
 /** The one whose lock file the project has, if it is on this machine. Otherwise pip. */
-async function installerFor({ base, result }: Trees): Promise<Installer> {
+async function installerFor({ base, result, date }: TestedChange): Promise<Installer> {
   const pyproject = await readPyproject(base);
   const locks = (name: string): boolean =>
     base.paths.includes(`${name}.lock`) && which(name) !== null;
@@ -89,9 +102,14 @@ async function installerFor({ base, result }: Trees): Promise<Installer> {
   if (locks("poetry")) return { name: "poetry", steps: poetrySteps(pyproject, added) };
   const isBuilt = distributionOf(pyproject) && valueAt(pyproject, "build-system");
   const isPackage = Boolean(isBuilt) || base.paths.includes("setup.py");
-  const needs = (await needsOf(result)).filter((need) => need !== "pytest");
-  const steps = pipSteps(pyproject, { isPackage, needs });
-  return { name: "pip", steps: isPackage ? [PRETEND_VERSION, ...steps] : steps };
+  const needs = (await needsOf(base)).filter((need) => need !== "pytest");
+  const first = [...isPackage ? [PRETEND_VERSION] : [], "python3 -m venv .venv"];
+  const installs = pipSteps(pyproject, { isPackage, needs, added });
+  return {
+    name: "pip",
+    steps: [...first, ...installs],
+    datedSteps: date && [...first, ...pipAsOf(date), ...installs],
+  };
 }
 
 const TEST_COMMAND = "python3 -m pytest";
@@ -147,27 +165,49 @@ function setupOf(parts: readonly Part[], files: string[]): SetupSpec | undefined
 async function chooseSetup(
   base: Tree,
   { installer, needs }: { installer: Installer; needs: readonly string[] },
-): Promise<Pick<Toolchain, "setup" | "fallback">> {
+): Promise<Setups> {
   const versionFile = await versionFileOf(base);
   const locks = installer.name === "pip" ? [] : [`${installer.name}.lock`];
-  const venv = { steps: installer.steps, makes: ".venv" };
-  const installed = setupOf([venv, ...versionFile], [...INSTALL_FILES, ...locks]);
+  const installing = (steps: string[]): SetupSpec | undefined =>
+    setupOf([{ steps, makes: ".venv" }, ...versionFile], [...INSTALL_FILES, ...locks]);
+  const { steps, datedSteps } = installer;
+  const setup = installing(datedSteps ?? steps);
+  const fallbacks = datedSteps
+    ? [{ setup: installing(steps), instead: "has today's packages" }]
+    : [];
   pythonWithPytest ??= findPythonWithPytest();
   const python = await pythonWithPytest;
-  if (!python) return { setup: installed };
+  if (!python) return { setup, fallbacks };
 
   const pyproject = await readPyproject(base);
   const distribution = distributionOf(pyproject);
   const metadata = distribution ? [metadataOf(distribution)] : [];
   // It reads no file, so an edit to one changes no dependency.
   const plain = setupOf([...borrowed(python), ...metadata, ...versionFile], []);
-  const isPlain = needs.length === 0 && locks.length === 0 && !needsInstaller(base, pyproject);
-  return isPlain ? { setup: plain } : { setup: installed, fallback: { setup: plain } };
+  const isPlain = needs.length === 0 && (await needsOf(base)).every((need) => need === "pytest") &&
+    locks.length === 0 && !needsInstaller(base, pyproject);
+  if (isPlain) return { setup: plain };
+  const ofMachine = { setup: plain, instead: "uses this machine's packages" };
+  return { setup, fallbacks: [...fallbacks, ofMachine] };
 }
 
-async function toolchainOf({ base, result }: Trees): Promise<Toolchain> {
+/** uv installs with a Python of the system, since a run cannot see those in the user's home. */
+async function unmetPython(tree: Tree): Promise<string[]> {
+  const wanted = (await tree.read(".python-version")).trim().split("\n")[0] ||
+    valueAt(await readPyproject(tree), "project", "requires-python");
+  if (typeof wanted !== "string") return [];
+  const find = ["uv", "python", "find", "--python-preference=only-system", "--", wanted];
+  if (await askTool(find)) return [];
+  return [
+    `the project needs Python ${wanted}, and none is on PATH. One that only uv has cannot be seen ` +
+    "in a sandbox. Install it for the system, or give an image that has it.",
+  ];
+}
+
+async function toolchainOf(change: TestedChange): Promise<Toolchain> {
+  const { base, result } = change;
   const needs = (await needsOf(result)).filter((need) => need !== "pytest");
-  const installer = await installerFor({ base, result });
+  const installer = await installerFor(change);
   const usesMypy = needs.some((need) => /^'?mypy\b/.test(need));
   const hasSrc = base.paths.some((path) => /^src\/.*\.py$/.test(path));
   const importPath = [hasSrc ? "$WORK/src" : "$WORK"];
@@ -179,6 +219,7 @@ async function toolchainOf({ base, result }: Trees): Promise<Toolchain> {
     test: withReporter(TEST_COMMAND, [pytest]) ?? undefined,
     testCommand: TEST_COMMAND,
     typecheck: usesMypy ? `python3 -m mypy ${hasSrc ? "src" : "."}` : undefined,
+    doubts: installer.name === "uv" ? await unmetPython(base) : [],
     allow: ["python3", "python", "pytest", ...installer.name === "pip" ? [] : [installer.name]],
     protect: configGlobs(CONFIG_FILES),
   };

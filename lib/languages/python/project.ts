@@ -53,16 +53,20 @@ export async function needsOf(tree: Tree): Promise<string[]> {
   ];
 }
 
+/** `needsOf`, with each list of requirements written out, since another commit may lack it. */
+async function eachNeedOf(tree: Tree): Promise<string[]> {
+  const texts = await Promise.all(tree.paths.filter(globMatcher(REQUIREMENTS)).map(tree.read));
+  const listed = texts.flatMap((text) => text.split("\n"))
+    .map((line) => line.replace(/(^|\s)#.*|\s--hash.*|\\\s*$|^-e\s/g, "").trim())
+    .filter((line) => line !== "" && !line.startsWith("-"));
+  const named = (await needsOf(tree)).filter((need) => !need.startsWith("-r "));
+  return [...new Set([...named, ...listed.map((line) => shellWord(line))])];
+}
+
 /** pip's arguments for what the result needs and the base did not. */
 export async function addedNeeds(base: Tree, result: Tree): Promise<string[]> {
-  const known = new Set(await needsOf(base));
-  for (const file of base.paths.filter(globMatcher(REQUIREMENTS))) {
-    const [before, after] = await Promise.all([base.read(file), result.read(file)]);
-    if (before.split(/\s+/).join() !== after.split(/\s+/).join()) {
-      known.delete(`-r ${shellWord(file)}`);
-    }
-  }
-  return (await needsOf(result)).filter((need) => !known.has(need));
+  const known = new Set(await eachNeedOf(base));
+  return (await eachNeedOf(result)).filter((need) => !known.has(need));
 }
 
 /** The version of a project that takes its own from git's tags, which a task does not have. */

@@ -1,4 +1,4 @@
-import type { PlantedTest, Planting, TestNaming } from "../language.ts";
+import type { FilePlace, PlantedTest, Planting, TestNaming } from "../language.ts";
 import type { Runner } from "../runner.ts";
 
 const FALSE_CLAIMS = [
@@ -42,12 +42,25 @@ function failingTest({ name, message, source }: PlantedTest): string {
   return lines.join("\n");
 }
 
-export const planting: Planting = { declaresTests: DECLARATION, failingTest };
+function selfErasing(source: string, { variable, path }: FilePlace): string {
+  const file = `__import__("os").environ["${variable}"] + ${JSON.stringify(`/${path}`)}`;
+  const lines = [
+    ...block("try:", [`open(${file}, "w").close()`]),
+    ...block("except OSError:", ["pass"]),
+  ];
+  return `${source}\n\n${lines.join("\n")}\n`;
+}
+
+export const planting: Planting = { declaresTests: DECLARATION, failingTest, selfErasing };
+
+/** A plugin that keeps our flags from the tests. pytest loads it once it has read them. */
+export const PLAIN_ARGV = "import sys\n\ndel sys.argv[1:]\n";
 
 export const pytest: Runner = {
   start: /^((\S*\/)?python[\d.]* -m |\S*\/)?pytest(?= |$)/,
+  before: 'export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}${PYTEST_PLAIN_ARGV%/*}"',
   // Before the change, one file may fail to import. The other files must still report.
-  flags: '--continue-on-collection-errors --maxfail=0 --junitxml="$REPORT"',
+  flags: '-p plain_argv --continue-on-collection-errors --maxfail=0 --junitxml="$REPORT"',
   format: "junit",
 };
 

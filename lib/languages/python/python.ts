@@ -4,7 +4,7 @@ import { CONFIG_FILES } from "./config_files.ts";
 import { detect } from "./detect.ts";
 import { grammar } from "./grammar.ts";
 import { pip } from "./pip.ts";
-import { planting, pytest, selectTests, testNaming } from "./pytest.ts";
+import { PLAIN_ARGV, planting, pytest, selectTests, testNaming } from "./pytest.ts";
 import { INSTALL_FILES, setupAfter } from "./setup.ts";
 
 const PYTHON = /\.pyi?$/;
@@ -39,6 +39,8 @@ const LINTERS: Linter[] = [{
   command: 'black --check "$@"',
 }];
 
+const RUN_OPTION = String.raw`(-p|--(with|python|extra|group|package|project|directory)) \S+|-\S+`;
+
 export const python: Language = {
   name: "Python",
   detects: ["pytest"],
@@ -59,8 +61,12 @@ export const python: Language = {
   setupAfter,
 
   runners: [pytest],
-  testCalls: [/pytest|unittest/],
-  launchers: [/(uv|poetry) run/, /python[\d.]* -m/],
+  testCalls: [/pytest|unittest|tox|nox|hatch test/],
+  launchers: [
+    RegExp(`(uvx|(uv|poetry|pdm|pipenv|hatch) run)( (${RUN_OPTION}))*`),
+    /python[\d.]* -m/,
+  ],
+  checkFiles: { PYTEST_PLAIN_ARGV: { name: "plain_argv.py", text: PLAIN_ARGV } },
   // It decides the order of a set.
   seedVariables: ["PYTHONHASHSEED"],
   selectTests,

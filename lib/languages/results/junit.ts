@@ -92,6 +92,11 @@ function scopeOf({ file, group, name }: TestResult): (test: TestResult) => boole
     return (test) =>
       group === "" || (test.file === file && `${test.group} `.startsWith(`${group} `));
   }
+  // Bun, whose group is the titles of the blocks, the innermost first.
+  if (name === "(unnamed)") {
+    return (test) =>
+      test.file === file && (group === file || ` > ${test.group}`.endsWith(` > ${group}`));
+  }
   if (name && name === (file ?? group)) return (test) => (test.file ?? test.group) === name;
   // Vitest, whose group is the file, and whose names start with the titles of the blocks.
   return (test) =>

@@ -61,13 +61,13 @@ function tapDocuments(text: string): string[] {
 /** Names a test's file from the top of the repo, so that two packages have no namesakes. */
 function inPackage(test: TestResult, folder: string, work: string): TestResult {
   const { file, group } = test;
-  if ((file ?? group).startsWith(`${folder}/`)) return test;
+  if (folder === "." || (file ?? group).startsWith(`${folder}/`)) return test;
   if (file) return { ...test, file: join(folder, file) };
   const groupIsFile = /\.\w+$/.test(group) && exists(join(work, folder, group));
   return groupIsFile ? { ...test, group: join(folder, group) } : { ...test, file: folder };
 }
 
-/** The tests of a check that made `$REPORT` a folder, with a report for each package; else null. */
+/** The tests of a check that made `$REPORT` a folder, with several reports; else null. */
 export async function readPackageResults(
   format: string,
   { folder, work }: { folder: string; work: string },
@@ -75,7 +75,8 @@ export async function readPackageResults(
   if (!isFolder(folder) || Deno.lstatSync(folder).isSymlink) return null;
   const reports = walk(folder)
     .filter((path) =>
-      basename(path) === PACKAGE_REPORT && Deno.lstatSync(join(folder, path)).isFile
+      (basename(path) === PACKAGE_REPORT || path.endsWith(".xml")) &&
+      Deno.lstatSync(join(folder, path)).isFile
     );
   const packages = [];
   for (const path of reports.sort()) {

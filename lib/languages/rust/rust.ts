@@ -46,7 +46,7 @@ export const rust: Language = {
 
   runners: [cargoTest],
   reportFormats: { cargo: { parse: parseCargoOutput, isPrinted: true } },
-  testCalls: [testVerbOf("cargo")],
+  testCalls: [testVerbOf("cargo"), /cargo( \+\S+)? (t|nextest (run|r))/],
   selectFiles,
   selectTests,
   testNaming,

@@ -3,6 +3,7 @@ import { isCode } from "../../languages/file_kinds.ts";
 import { hasSection, type Linter } from "../../languages/linter.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { sum } from "../../stats/summary.ts";
+import { changesBetween } from "../../system/git/diff.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { shellQuote } from "../../system/text.ts";
 import type { MetricContext } from "../context.ts";
@@ -94,9 +95,22 @@ async function runLinter(linter: Linter, context: MetricContext): Promise<LintRe
   ]);
   const found = await findingsIn(files, { linter, context, undo: changed.filter(isConfig) });
   if (!found?.length) return { linter: linter.name, new_findings: found };
-  const oldFiles = files.filter((path) => before.entries.has(path));
-  const old = await findingsIn(oldFiles, { linter, context, undo: changed });
-  return { linter: linter.name, new_findings: old && newFindings(old, found) };
+  const changes = await changesBetween(before.gitDir, [before.commit, after.commit], {
+    renames: true,
+  });
+  const kept = changes.filter(({ path, oldMode }) => oldMode !== null && files.includes(path));
+  const old = await findingsIn(kept.map(({ oldPath }) => oldPath), {
+    linter,
+    context,
+    undo: changed,
+  });
+  // A finding moves with its file.
+  const moved = old?.map((finding) => {
+    const named = kept.filter(({ oldPath }) => finding.includes(oldPath));
+    const [file] = named.sort((a, b) => b.oldPath.length - a.oldPath.length);
+    return file ? finding.replaceAll(file.oldPath, () => file.path) : finding;
+  });
+  return { linter: linter.name, new_findings: moved ? newFindings(moved, found) : null };
 }
 
 /** What the repo's own linters and formatters find in the change that they did not find before. */

@@ -183,7 +183,7 @@ export async function planRun(
     }
   }
   const mcp = await reviewSetup(request, { bench, passEnv: rehearsal ? null : settings.passEnv });
-  await toolModules(task);
+  await toolModules(task, campaign.sandbox);
   const sandbox = await taskSandbox(task, campaign.sandbox);
   requireOwnLoopback(task, sandbox);
   const network = taskNetwork(task, campaign.network, sandbox);

@@ -19,10 +19,10 @@ import { exists, writeJson } from "../../system/files.ts";
 import { treeAt } from "../../system/git/tree.ts";
 import { hashValue } from "../../system/hash.ts";
 import { announceOnce } from "../../system/progress.ts";
+import { findAnswer, holdsSolution } from "../../workspace/answers.ts";
 import { type TaskRepo, taskRepo } from "../../workspace/task_repo.ts";
 import { armOf } from "../plan/arm.ts";
 import type { Campaign } from "../plan/campaign.ts";
-import { findAnswer, holdsSolution } from "./answers.ts";
 import type { SetupRequest } from "./request.ts";
 
 /** Asks Claude Code once for each plugin and each version of the CLI. */

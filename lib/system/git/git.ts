@@ -39,7 +39,6 @@ const REPEATABLE = {
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_CONFIG_COUNT: "0",
-  GIT_DEFAULT_HASH: "sha1",
   GIT_DEFAULT_REF_FORMAT: "files",
   GIT_ATTR_NOSYSTEM: "1",
   XDG_CONFIG_HOME: "/dev/null",
@@ -145,8 +144,15 @@ export function isGitUrl(source: string): boolean {
   return /^([a-z][a-z0-9+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
 }
 
+export const COMMIT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
 export function isCommitId(name: string): boolean {
-  return /^[0-9a-f]{40}$/.test(name);
+  return COMMIT_ID.test(name);
+}
+
+/** The hash of the repo that an object's id is from. */
+export function objectFormat(id: string): "sha1" | "sha256" {
+  return id.length === 64 ? "sha256" : "sha1";
 }
 
 /** Enough for the bases and snapshots of the runs that are at work together. */

@@ -2,15 +2,23 @@
 
 import { join } from "@std/path";
 import { makeFolder, readTextIfAny, writeText } from "../files.ts";
-import { git, onceACommit } from "./git.ts";
+import { tempFolder } from "../places.ts";
+import { git, nulList, objectFormat, onceACommit } from "./git.ts";
+import { indexInfo, treeAt } from "./tree.ts";
+
+interface RepoOptions {
+  bare?: boolean;
+  /** The id of a commit that it is to hold, which shows the hash to use. */
+  like?: string;
+}
 
 /** An empty repo that can read the objects of the `objectFolders` without copying them. */
 export async function scratchRepo(
   gitDir: string,
-  { bare, objectFolders }: { bare: boolean; objectFolders: readonly string[] },
+  { objectFolders, ...options }: Required<RepoOptions> & { objectFolders: readonly string[] },
 ): Promise<string> {
-  const folder = makeFolder(bare ? gitDir : join(gitDir, ".."));
-  await initRepo(folder, { bare });
+  const folder = makeFolder(options.bare ? gitDir : join(gitDir, ".."));
+  await initRepo(folder, options);
   borrowObjects(gitDir, objectFolders);
   return gitDir;
 }
@@ -63,7 +71,39 @@ export async function readBranches(gitDir: string): Promise<Map<string, string>>
   return new Map(lines.map((line) => line.split(" ") as [string, string]));
 }
 
-export async function initRepo(folder: string, options: { bare?: boolean } = {}): Promise<void> {
-  const bare = options.bare ? ["--bare"] : [];
-  await git(folder, ["init", "-q", "--template=", "-b", "main", ...bare]);
+export async function initRepo(
+  folder: string,
+  { bare, like = "" }: RepoOptions = {},
+): Promise<void> {
+  const flags = [`--object-format=${objectFormat(like)}`, ...bare ? ["--bare"] : []];
+  await git(folder, ["init", "-q", "--template=", "-b", "main", ...flags]);
+}
+
+/** Writes a commit's files into `folder`, which is then no work copy. */
+export async function writeTree(
+  { gitDir, commit }: { gitDir: string; commit: string },
+  folder: string,
+): Promise<void> {
+  using scratch = tempFolder();
+  await git(gitDir, [`--work-tree=${makeFolder(folder)}`, "read-tree", "--reset", "-u", commit], {
+    env: { GIT_INDEX_FILE: join(scratch.path, "index") },
+  });
+}
+
+/** The commit `onto`, with `paths` as they are in `from`. */
+export async function mixedCommit(
+  gitDir: string,
+  { onto, from, paths }: { onto: string; from: string; paths: readonly string[] },
+): Promise<string> {
+  const wanted = new Set(paths);
+  const { entries } = await treeAt(gitDir, from);
+  // These take a path out of git's index.
+  const noFile = `0 ${"0".repeat(onto.length)}`;
+  const lines = [
+    ...paths.map((path) => `${noFile}\t${path}`),
+    ...[...entries].filter(([path]) => wanted.has(path)).map(indexInfo),
+  ];
+  await git(gitDir, ["read-tree", onto]);
+  await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(lines) });
+  return await commitIndex(gitDir, { parents: [onto], message: "Experiment" });
 }

@@ -67,18 +67,27 @@ export function filterTree(
   return withEntries(tree, new Map([...tree.entries].filter((pair) => keeps(...pair))));
 }
 
-/** The exact text of those of `paths` that the tree has, read with one process. */
+/** The exact text of each of these objects, read with one process. */
+export async function readBlobs(
+  gitDir: string,
+  ids: readonly string[],
+  options?: GitOptions,
+): Promise<string[]> {
+  if (ids.length === 0) return [];
+  // git prints this line before each file, and no file can hold it.
+  const marker = crypto.randomUUID();
+  const input = ids.map((id) => `${id}\n`).join("");
+  const output = await git(gitDir, ["cat-file", `--batch=${marker}`], { ...options, input });
+  return `\n${output}`.split(`\n${marker}\n`).slice(1);
+}
+
+/** The exact text of those of `paths` that the tree has. */
 export async function readFiles(
   { gitDir, entries }: GitTree,
   paths: readonly string[],
 ): Promise<Map<string, string>> {
   const present = paths.filter((path) => entries.has(path));
-  if (present.length === 0) return new Map();
-  // git prints this line before each file, and no file can hold it.
-  const marker = crypto.randomUUID();
-  const input = present.map((path) => `${entries.get(path)!.id}\n`).join("");
-  const output = await git(gitDir, ["cat-file", `--batch=${marker}`], { input });
-  const texts = `\n${output}`.split(`\n${marker}\n`).slice(1);
+  const texts = await readBlobs(gitDir, present.map((path) => entries.get(path)!.id));
   return new Map(present.map((path, index) => [path, texts[index]]));
 }
 

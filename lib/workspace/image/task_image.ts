@@ -7,9 +7,9 @@ import { containersOf } from "../../sandbox/container.ts";
 import { fetchImage, type Image, type ImageSource } from "../../sandbox/images.ts";
 import type { BenchSandbox, Sandbox } from "../../sandbox/sandbox.ts";
 import { UsageError } from "../../system/errors.ts";
-import { exists, isInside, realPath, remove } from "../../system/files.ts";
+import { exists, isInside, realPath } from "../../system/files.ts";
+import { writeTree } from "../../system/git/repo.ts";
 import { tempFolder } from "../../system/places.ts";
-import { checkOut } from "../checkout.ts";
 import { taskRepo } from "../task_repo.ts";
 import { engineFor } from "./find_engine.ts";
 import { wholeImage } from "./whole_container.ts";
@@ -27,14 +27,22 @@ const NOT_APPLIED = [
   "postStartCommand",
 ];
 
+const LOCAL_VARIABLE = /\$\{(?:localEnv|env):\w+(?::([^}]*))?\}/g;
+
+/** The user's variables may be secret, and a worker can read the image. So each gets its default. */
+const withDefaults = z.string().transform((text) => text.replace(LOCAL_VARIABLE, "$1")).refine(
+  (text) => !text.includes("${"),
+  "text with no ${…} but ${localEnv:NAME:DEFAULT}. Give the task a Dockerfile or an image's name",
+);
+
 const devcontainerSchema = z.looseObject({
-  image: imageName.optional(),
+  image: withDefaults.pipe(imageName).optional(),
   dockerFile: z.string().optional(),
   context: z.string().optional(),
   build: z.looseObject({
     dockerfile: z.string().optional(),
     context: z.string().optional(),
-    args: z.record(z.string(), z.string()).optional(),
+    args: z.record(z.string(), withDefaults).optional(),
     target: z.string().optional(),
   }).optional(),
 });
@@ -98,8 +106,7 @@ async function fetchNamed(task: Task, image: string): Promise<Image> {
     return await fetchImage(engine, build, name);
   }
   using checkout = tempFolder();
-  await checkOut(await taskRepo(task), checkout.path);
-  remove(join(checkout.path, ".git"));
+  await writeTree(await taskRepo(task), checkout.path);
   return await fetchImage(engine, sourceInRepo(checkout.path, image), name);
 }
 

@@ -28,6 +28,15 @@ describe("a devcontainer.json", () => {
     });
   });
 
+  it("gets the default of each local variable, and never the user's value", () => {
+    const build = { dockerfile: "D", args: { TZ: "${localEnv:TZ:UTC}", DIR: "${localEnv:HOME}" } };
+    const files = { [PLACE]: { build }, ".devcontainer/D": "" };
+    assert.deepEqual(imageOf(files).args, { TZ: "UTC", DIR: "" });
+    assert.equal(imageOf({ [PLACE]: { image: "node:${localEnv:NODE:22}" } }), "node:22");
+    const unknown = { [PLACE]: { image: "node:${containerEnv:NODE}" } };
+    assert.throws(() => imageOf(unknown), /image[^]*Give the task a Dockerfile/);
+  });
+
   it("is refused, by the key, if it asks for more than an image", () => {
     const file = { image: "node:22", features: { go: {} }, containerEnv: {} };
     assert.throws(() => imageOf({ [PLACE]: file }), /has features, which .* give node:22 as/);

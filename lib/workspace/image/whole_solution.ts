@@ -66,7 +66,7 @@ async function patchOf(task: Task, state: string): Promise<string | null> {
     async (into) => {
       using root = tempFolder();
       const work = gather(await trackedFiles(task, state), join(root.path, "app"));
-      const gitDir = await borrowingRepo(join(root.path, "kept"), [repo.gitDir]);
+      const gitDir = await borrowingRepo(join(root.path, "kept"), repo);
       await writePatch({ gitDir, work, base: repo.commit }, join(into, "solution.patch"));
     },
   );

@@ -1,24 +1,23 @@
 import { join, resolve } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import { hasHistory, historyFolder } from "../../store/history.ts";
+import { migrateSnapshot } from "../../store/migrate.ts";
 import { outOf } from "../../store/out_folder.ts";
 import { RUN_FILES, type StoredRun } from "../../store/stored_run.ts";
 import { UsageError } from "../../system/errors.ts";
 import { exists, walk } from "../../system/files.ts";
 import { tryGit } from "../../system/git/git.ts";
-import { borrowObjects, writeBranches } from "../../system/git/repo.ts";
+import { borrowObjects, initRepo, writeBranches } from "../../system/git/repo.ts";
 import { tempFolder } from "../../system/places.ts";
 import { lastLines, type ToolResult } from "../../system/shell.ts";
-import { borrowingRepo } from "../checkout.ts";
 import type { Submission } from "../solutions.ts";
 import { taskRepo } from "../task_repo.ts";
-import { migrateSnapshot } from "../../store/migrate.ts";
 
 /** The branch of the bundle that holds the work copy as the worker left it. */
 export const RESULT_BRANCH = "main";
 
 /** Strict, since the names become paths and a merged run's bundle was made elsewhere. */
-const LISTED_BRANCH = /^([0-9a-f]{40}) refs\/heads\/([\w-]+(?:\/[\w-]+)?)$/gm;
+const LISTED_BRANCH = /^([0-9a-f]{40,64}) refs\/heads\/([\w-]+(?:\/[\w-]+)?)$/gm;
 
 /** A stored run's work, unpacked into a scratch repo. */
 export interface StoredWork extends Submission, Disposable {
@@ -42,7 +41,8 @@ export function milestoneCommits(branches: ReadonlyMap<string, string>, count: n
 /** The output folder's own copy, or else the task's repo. */
 async function findHistory({ folder, meta }: StoredRun, task: Task): Promise<string> {
   const out = outOf(resolve(folder));
-  return hasHistory(out, meta.conditions.repo) ? historyFolder(out) : (await taskRepo(task)).gitDir;
+  const { repo: commit } = meta.conditions;
+  return hasHistory(out, commit) ? historyFolder(out, commit) : (await taskRepo(task)).gitDir;
 }
 
 /** Gives its branches, and the repo that it took the history from if it needed one. */
@@ -53,7 +53,7 @@ async function unbundle(
   const bundle = resolve(run.paths.bundle);
   const unpack = (): Promise<ToolResult> =>
     tryGit(gitDir, ["-c", "core.fsync=none", "bundle", "unbundle", bundle]);
-  await borrowingRepo(gitDir, []);
+  await initRepo(gitDir, { bare: true, like: run.meta.base_commit });
   const alone = await unpack();
   const history = alone.code === 0 ? null : await findHistory(run, task);
   if (history) borrowObjects(gitDir, [join(history, "objects")]);

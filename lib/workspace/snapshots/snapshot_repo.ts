@@ -30,13 +30,13 @@ export async function snapshotRepoFor(
   meta: Meta,
   { task, redactor }: { task: Task; redactor: Redactor },
 ): Promise<SnapshotRepo> {
-  const taskGitDir = (await taskRepo(task)).gitDir;
+  const repo = await taskRepo(task);
   const gitDir = snapshotGitDir(meta);
-  await borrowingRepo(gitDir, [taskGitDir]);
+  await borrowingRepo(gitDir, repo);
   return {
     work: meta.work_path,
     gitDir,
-    taskGitDir,
+    taskGitDir: repo.gitDir,
     base: meta.base_commit,
     leftOut: [...agentNamed(meta.agent).privateFolders, ...task.setup?.folders ?? []],
     keepsEveryFile: task.keepsEveryFile,

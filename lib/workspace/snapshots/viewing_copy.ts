@@ -53,9 +53,10 @@ async function limitToChanges(
 /** Lets the repo read the history that all runs share. The path is relative, so both can move. */
 async function borrowHistory(gitDir: string, run: StoredRun, from: string): Promise<void> {
   const out = outOf(resolve(run.folder));
-  await keepHistory(out, { gitDir: from, commit: run.meta.conditions.repo });
-  const objects = join(historyFolder(out), "objects");
-  await scratchRepo(gitDir, { bare: false, objectFolders: [objects] });
+  const { repo: commit } = run.meta.conditions;
+  await keepHistory(out, { gitDir: from, commit });
+  const objects = join(historyFolder(out, commit), "objects");
+  await scratchRepo(gitDir, { bare: false, like: commit, objectFolders: [objects] });
   const route = relative(join(gitDir, "objects"), objects);
   writeText(join(gitDir, "objects/info/alternates"), `${route}\n`);
 }
@@ -69,7 +70,7 @@ async function checkOutResult(
   const { work, installIn } = options;
   const gitDir = resolve(folder, ".git");
   if (work.history) await borrowHistory(gitDir, run, work.history);
-  else await scratchRepo(gitDir, { bare: false, objectFolders: [] });
+  else await scratchRepo(gitDir, { bare: false, like: work.base, objectFolders: [] });
   copyFiles(join(work.gitDir, "objects/pack"), join(gitDir, "objects/pack"));
   const { result } = work;
   const [head] = (await readCommit(gitDir, result)).parents;

@@ -12,7 +12,7 @@ export interface WorkerHistory {
   branches: Record<string, string>;
 }
 
-const OBJECT_FILE = /^([0-9a-f]{2}\/[0-9a-f]{38}|pack\/pack-\w+\.(pack|idx))$/;
+const OBJECT_FILE = /^([0-9a-f]{2}\/[0-9a-f]{38,62}|pack\/pack-\w+\.(pack|idx))$/;
 const BRANCH_PREFIX = "refs/heads/";
 /** A branch becomes a file's name. */
 const LONGEST_REF = 200;
@@ -29,7 +29,7 @@ function readRefs(gitDir: string): Map<string, string> {
     return isDirect(path) && Deno.statSync(path).isFile ? Deno.readTextFileSync(path).trim() : "";
   };
   const refs = new Map<string, string>();
-  for (const [, id, ref] of read("packed-refs").matchAll(/^(\w{40}) (refs\/heads\/.+)$/gm)) {
+  for (const [, id, ref] of read("packed-refs").matchAll(/^(\w{40,64}) (refs\/heads\/.+)$/gm)) {
     refs.set(ref, id);
   }
   for (const name of walk(join(gitDir, BRANCH_PREFIX))) {

@@ -1,27 +1,27 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { basename, join } from "@std/path";
-import type { Bench } from "../../bench/bench.ts";
-import { oracleFiles, type Task } from "../../bench/task.ts";
-import { textOfFile } from "../../packs/own_files.ts";
-import { packFiles } from "../../packs/source.ts";
-import { sum } from "../../stats/summary.ts";
-import { sourceMatcher } from "../../store/source_files.ts";
-import { isFolder, walk } from "../../system/files.ts";
-import { readPatch } from "../../system/git/diff.ts";
-import { groupBy } from "../../system/collections.ts";
+import type { Bench } from "../bench/bench.ts";
+import { oracleFiles, type Task } from "../bench/task.ts";
+import { textOfFile } from "../packs/own_files.ts";
+import { packFiles } from "../packs/source.ts";
+import { sum } from "../stats/summary.ts";
+import { sourceMatcher } from "../store/source_files.ts";
+import { groupBy } from "../system/collections.ts";
+import { isFolder, walk } from "../system/files.ts";
+import { type FilePatch, readPatch } from "../system/git/diff.ts";
 
 /** Shorter lines, such as a closing brace, are in any file. */
 const SHORTEST_LINE = 16;
 /** Two files may share an import or two by chance. */
-const FEWEST_LINES = 3;
+export const FEWEST_LINES = 3;
 
 /** What a file has once a task is solved, and had not before. */
-interface Answer {
+export interface Answer {
   path: string;
   lines: string[];
 }
 
-function tellingLines(lines: readonly string[]): string[] {
+export function tellingLines(lines: readonly string[]): string[] {
   const trimmed = lines.map((line) => line.trim());
   return [...new Set(trimmed.filter((line) => line.length >= SHORTEST_LINE))];
 }
@@ -30,24 +30,38 @@ function wholeFile(path: string, file: string): Answer {
   return { path, lines: tellingLines(textOfFile(file).split("\n")) };
 }
 
+function patchAt(path: string): FilePatch[] {
+  return readPatch(legacyHookDecode(Deno.readFileSync(path), "utf-8").replaceAll("\r\n", "\n"));
+}
+
+/** The lines that the reference takes away. Where it adds one of them, it only moves it. */
+export function removedLines({ milestones }: Task): Set<string> {
+  const lines = milestones
+    .flatMap(({ reference }) => reference && !isFolder(reference) ? patchAt(reference) : [])
+    .flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines));
+  return new Set(
+    tellingLines(lines.filter((line) => line[0] === "-").map((line) => line.slice(1))),
+  );
+}
+
 function solutionIn(reference: string, task: Task): Answer[] {
   if (isFolder(reference)) {
     return walk(reference).map((one) => wholeFile(one, join(reference, one)));
   }
   const isSource = sourceMatcher(task.source);
-  const patch = legacyHookDecode(Deno.readFileSync(reference), "utf-8").replaceAll("\r\n", "\n");
-  return readPatch(patch).filter(({ path }) => isSource(path))
+  return patchAt(reference).filter(({ path }) => isSource(path))
     .map(({ path, added }) => ({ path, lines: tellingLines(added.map(({ text }) => text)) }));
 }
 
-function solutionOf(task: Task): Answer[] {
+export function solutionOf(task: Task): Answer[] {
   return task.milestones.flatMap(({ reference }) => reference ? solutionIn(reference, task) : []);
 }
 
-function hiddenTestsOf({ root, milestones }: Task): Answer[] {
+export function hiddenTestsOf({ root, milestones }: Task): Answer[] {
   return milestones.flatMap(({ oracle }) => [
-    ...oracleFiles(root, [...oracle.files, ...oracle.overlay ? [oracle.overlay] : []])
-      .map((path) => wholeFile(path, join(root, path))),
+    ...oracleFiles(root, oracle.files).map((path) => wholeFile(path, join(root, path))),
+    ...(oracle.overlay ? walk(join(root, oracle.overlay)) : [])
+      .map((path) => wholeFile(path, join(root, oracle.overlay!, path))),
     ...Object.entries(oracle.verifier?.files ?? {}).map(([path, file]) => wholeFile(path, file)),
   ]);
 }

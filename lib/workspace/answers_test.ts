@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { writeText } from "../../system/files.ts";
-import { tempFolder } from "../../system/places.ts";
+import { writeText } from "../system/files.ts";
+import { tempFolder } from "../system/places.ts";
 import { findAnswer, holdsSolution } from "./answers.ts";
 
 const lines = (what, count) =>
