@@ -2,10 +2,18 @@
 import { dirname, join } from "@std/path";
 import { z } from "zod";
 import type { Task } from "../bench/task.ts";
-import { isFolder, makeFolder, readTextIfAny, writeJson } from "../system/files.ts";
+import {
+  isFolder,
+  jsonText,
+  makeFolder,
+  readTextIfAny,
+  writeJson,
+  writeText,
+} from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { parseLine } from "../system/lines.ts";
 import { withFolderLock } from "../system/lock.ts";
+import { cachePath } from "../system/places.ts";
 
 const outcomeSchema = z.object({ ok: z.boolean(), of: z.string() }).optional();
 const recordSchema = z.object({ oracle: outcomeSchema, solve: outcomeSchema });
@@ -65,15 +73,21 @@ export type FoundGuards = z.infer<typeof foundSchema>;
 
 /** What the first use of a task with `findGuards` found. It is kept, so all runs are scored alike. */
 export function foundGuards(task: Task, find: () => Promise<FoundGuards>): Promise<FoundGuards> {
-  const path = join(task.root, "checked", "guards", `${task.name}.json`);
   const of = basisOf(task, "guards");
+  const inBench = join(task.root, "checked", "guards", `${task.name}.json`);
+  const inCache = cachePath("guards", `${of}.json`);
   return withFolderLock(`guards-${of}`, task.root, async () => {
-    const stored = parseLine(readTextIfAny(path) ?? "");
-    const kept = stored?.of === of ? foundSchema.safeParse(stored).data : undefined;
+    const stored = [inBench, inCache].map((path) => parseLine(readTextIfAny(path) ?? ""))
+      .find((record) => record?.of === of);
+    const kept = foundSchema.safeParse(stored).data;
     if (kept) return kept;
     const found = await find();
-    makeFolder(dirname(path));
-    writeJson(path, { of, ...found });
+    try {
+      writeText(inBench, jsonText({ of, ...found }));
+    } catch {
+      // A team's bench may be read-only, and a run that is paid for must still be scored.
+      writeText(inCache, jsonText({ of, ...found }));
+    }
     return found;
   });
 }

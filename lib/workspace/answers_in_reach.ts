@@ -203,3 +203,17 @@ export async function answersInstalled(task: Task, root: string): Promise<string
   if (!exists(path)) writeJson(path, await searchInstalled(task, root));
   return JSON.parse(Deno.readTextFileSync(path));
 }
+
+/** Those of the installed files that are no copy of one in `own`, such as a worker's local package. */
+export async function exceptOwn(
+  paths: readonly string[],
+  { root, own }: { root: string; own: GitTree },
+): Promise<string[]> {
+  const names = paths.map((path) => basename(path));
+  const namesakes = await readFiles(
+    own,
+    own.paths.filter((path) => names.includes(basename(path))),
+  );
+  const texts = new Set(namesakes.values());
+  return paths.filter((path) => !texts.has(textOfFile(join(root, path))));
+}

@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "@std/path";
 import { describe, it } from "@std/testing/bdd";
 import { scratch } from "../../tests/support/flowbench.ts";
-import { repoWith } from "../../tests/support/repos.ts";
+import { repoWith, treesAfter } from "../../tests/support/repos.ts";
 import { writeFiles } from "../../tests/support/tiny_bench.ts";
 import { loadBench } from "../bench/bench.ts";
+import { walk } from "../system/files.ts";
 import { git } from "../system/git/git.ts";
-import { answerInRepo, answersInstalled } from "./answers_in_reach.ts";
+import { answerInRepo, answersInstalled, exceptOwn } from "./answers_in_reach.ts";
 
 const lines = (word, count) =>
   Array.from({ length: count }, (_, index) => `export const ${word}${index} = compute(${index});\n`)
@@ -84,6 +85,12 @@ describe("the answer among installed files", () => {
       "node_modules/tool/node_modules/shop/min.js",
       "node_modules/.cache/a1b2.js",
     ]);
+  });
+
+  it("is not a worker's own package, which the installer copied", async () => {
+    const root = writeFiles(scratch(), { "own/cart.js": FIX, "other/cart.js": OLD + FIX });
+    const [own] = await treesAfter({ "vendor/own/cart.js": FIX });
+    assert.deepEqual(await exceptOwn(walk(root), { root, own }), ["other/cart.js"]);
   });
 
   it("is not a few lines that many packages have", async () => {

@@ -3,9 +3,10 @@ import type { Task } from "../bench/task.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { exists, isInside, makeFolder, namesIn, remove, walk, writeJson } from "../system/files.ts";
+import { treeAt } from "../system/git/tree.ts";
 import { hashValue } from "../system/hash.ts";
 import { cachePath } from "../system/places.ts";
-import { answersInstalled } from "./answers_in_reach.ts";
+import { answersInstalled, exceptOwn } from "./answers_in_reach.ts";
 import { dependencyKey } from "./dependency_key.ts";
 import { taskImage } from "./image/task_image.ts";
 import { install, type InstallPlace, type InstallSource } from "./install.ts";
@@ -95,9 +96,12 @@ export async function dependenciesFor(
       located: filesThatName({ root, store }, folders),
     });
   });
+  const { root } = placeIn(cached);
+  const answers = await answersInstalled(task, root);
+  const own = source.byWorker && await treeAt(source.gitDir, source.commit);
   return {
     ...placeIn(cached),
     ...JSON.parse(Deno.readTextFileSync(join(cached, "contents.json"))),
-    withheld: await answersInstalled(task, placeIn(cached).root),
+    withheld: own ? await exceptOwn(answers, { root, own }) : answers,
   };
 }

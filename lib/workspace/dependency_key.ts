@@ -1,10 +1,12 @@
 import { basename, dirname, join } from "@std/path";
+import type { Manifest } from "../languages/node/manifest.ts";
 import type { SetupSpec } from "../languages/toolchain.ts";
 import { isInside } from "../system/files.ts";
 import { treeAt } from "../system/git/tree.ts";
 import { globMatcher } from "../system/globs.ts";
 import { hashValue } from "../system/hash.ts";
 import { parseLine } from "../system/lines.ts";
+import { simpleCommands } from "../system/shell_syntax.ts";
 
 /** The keys of a package.json that bear on the install. */
 const MANIFEST_KEYS = /dependencies|overrides|resolutions|workspaces|^pnpm$/i;
@@ -16,6 +18,15 @@ function localPackages(path: string, text: string): string[] {
     ? /"file:([^"]+)"/g
     : /(?:^|\bfile:)(\.\.?\/[^\s"']+)/gm;
   return [...text.matchAll(named)].map(([, target]) => join(dirname(path), target));
+}
+
+/** A project's own scripts run in the install, and may alter its packages. */
+function installScripts(manifest: Manifest): { lines: string[]; words: string[] } {
+  const [prepare, ...hooks] = ["prepare", "preinstall", "install", "postinstall"]
+    .map((name) => String(manifest.scripts?.[name] ?? ""));
+  // `prepare` mostly builds the source, which is not kept.
+  const words = hooks.flatMap(simpleCommands).flatMap(({ words }) => words);
+  return { lines: [prepare, ...hooks].filter(Boolean), words };
 }
 
 interface Source {
@@ -36,6 +47,9 @@ async function readKey(setup: SetupSpec, source: Source): Promise<string> {
       path,
       manifest ? Object.entries(manifest).filter(([key]) => MANIFEST_KEYS.test(key)).sort() : head,
     ]);
+    const { lines, words } = installScripts(manifest || {});
+    const named = words.map((word) => join(dirname(path), word));
+    parts.push(...lines, ...entries.filter(([, file]) => named.includes(file)));
     // A package that names its own top folder would be installed anew for every edit.
     for (const local of localPackages(path, text).filter((local) => !isInside(path, local))) {
       parts.push(...entries.filter(([, file]) => isInside(file, local)));
@@ -47,7 +61,7 @@ async function readKey(setup: SetupSpec, source: Source): Promise<string> {
 /** Every check asks for a key, and reading one starts git once for each manifest. */
 const knownKeys = new Map<string, string>();
 
-/** A hash of what decides the install. An edit to the scripts of a package.json keeps it. */
+/** A hash of what decides the install. An edit to the other scripts of a package.json keeps it. */
 export async function dependencyKey(setup: SetupSpec, source: Source): Promise<string> {
   const question = hashValue([setup, source.commit]);
   const key = knownKeys.get(question) ?? await readKey(setup, source);

@@ -22,6 +22,7 @@ export const INSTALL_FILES = [
   "pnpm-workspace.yaml",
   ".yarnrc.yml",
   "bunfig.toml",
+  "patches/**",
 ];
 
 /** The version that `catalog:` or `catalog:NAME` stands for. Any other stands for itself. */
