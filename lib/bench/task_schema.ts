@@ -160,8 +160,11 @@ export const taskFileSchema = z.strictObject({
     "The check that runs the repo's tests. It needs `minTests` passing ones",
   ),
   typecheck: typecheckSchema.optional().describe("The check of types"),
-  findGuards: z.strictObject({ except: z.array(z.string()).default([]) }).optional().describe(
-    "On first use, the suite's other tests become guards, `except` those listed. See mining.md",
+  findGuards: z.strictObject({
+    except: z.array(z.string()).default([]),
+    flaky: z.boolean().optional(),
+  }).optional().describe(
+    "On first use, the suite's other tests become guards, `except` some. A `flaky` suite is no check",
   ),
   testCommand: z.string().optional().describe(
     "How a developer runs the tests; the rehearsed worker does",

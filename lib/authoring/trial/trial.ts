@@ -1,5 +1,7 @@
 import { buildTask, type Task } from "../../bench/task.ts";
 import { type TaskFile, taskFileSchema } from "../../bench/task_schema.ts";
+import { inlineChanges } from "../../languages/inline_tests.ts";
+import { isNamedLikeTest, type IsTest } from "../../languages/test_files.ts";
 import type { TestRun, Toolchain } from "../../languages/toolchain.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { lendRepo } from "../../workspace/task_repo.ts";
@@ -63,4 +65,12 @@ export function draftTask(trial: Trial): Task {
   };
   const parsed = taskFileSchema.parse({ ...file, requirements: [{ id: "R1" }] });
   return lendRepo(buildTask(name, parsed, root), change.trees.base);
+}
+
+/** The layout has sorted the files that the change writes. The others go by their names. */
+export async function testsOfTrial({ change, isGiven }: Trial): Promise<IsTest> {
+  const inline = await inlineChanges(change.trees, change.written);
+  return (path) =>
+    isGiven(path) || inline.some((file) => file.path === path) ||
+    !change.written.includes(path) && isNamedLikeTest(path);
 }

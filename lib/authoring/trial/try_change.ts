@@ -1,29 +1,23 @@
 import { join } from "@std/path";
 import { timeLimitFor } from "../../finalize/checks/found_guards.ts";
 import type { CheckResult } from "../../finalize/checks/run_check.ts";
-import { inlineChanges } from "../../languages/inline_tests.ts";
 import { passChecker, type TestResult } from "../../languages/results/test_identity.ts";
-import { parseTap } from "../../languages/results/test_report.ts";
-import { isNamedLikeTest, type IsTest } from "../../languages/test_files.ts";
-import { count } from "../../system/collections.ts";
 import { messageOf } from "../../system/errors.ts";
 import { isPartialClone } from "../../system/git/fetch.ts";
 import { isGitUrl } from "../../system/git/git.ts";
 import { answerInRepo } from "../../workspace/answers_in_reach.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";
 import { exportFiles } from "../change/layout.ts";
-import { codeOfChange } from "../fairness/changed_code.ts";
 import { Refusal } from "../refusal.ts";
 import {
   type ChangedTests,
   commandForFiles,
-  holdAllNewTests,
   type OnReference,
-  runChangedFiles,
   runHiddenOnBase,
   runHiddenOnReference,
   touchesOnlyTests,
 } from "./changed_tests.ts";
+import { chooseTests, type Chosen, readAsTapIfPrinted } from "./choose_tests.ts";
 import { Lab, testsOf, type TimedResult } from "./experiment.ts";
 import { mustRequireSomething, needsAnswer, testsFail, warningsAbout } from "./explain.ts";
 import { install, type Installed } from "./install.ts";
@@ -32,16 +26,15 @@ import { privateTests } from "./private_tests.ts";
 import { repeatTests } from "./repeat_tests.ts";
 import { candidatesIn, findSupport, type Support } from "./support_files.ts";
 import { type LeftOut, namedTests, type Runs, type Sorted, sortTests } from "./test_outcomes.ts";
-import { draftTask, type Trial, TRIAL_SECONDS, type Tried, withTest } from "./trial.ts";
-import { unrunTests } from "./unrun_tests.ts";
-
-/** A runner that we do not know may still print TAP. Its tests can then be told apart. */
-async function readAsTapIfPrinted(trial: Trial, lab: Lab): Promise<Trial> {
-  if (!trial.mayBeTap || trial.toolchain.test.format !== "exit") return trial;
-  const { log } = await ownSuite("reference", { trial, lab });
-  const printsTap = /^1\.\.[1-9]/m.test(log) && Boolean(await parseTap(log));
-  return printsTap ? withTest(trial, { ...trial.toolchain.test, format: "tap" }) : trial;
-}
+import {
+  draftTask,
+  testsOfTrial,
+  type Trial,
+  TRIAL_SECONDS,
+  type Tried,
+  withTest,
+} from "./trial.ts";
+import { unrunIn } from "./unrun_tests.ts";
 
 /** The whole suite after the change. A commit that passes none of its own tests makes no task. */
 async function runSuiteAfter(context: TrialContext): Promise<TimedResult> {
@@ -77,47 +70,6 @@ async function giveToOracle(files: readonly string[], trial: Trial): Promise<Tri
     isGiven: (path) => trial.isGiven(path) || files.includes(path),
     oracle: { ...oracle, remove: remove.length > 0 ? remove : undefined },
   };
-}
-
-/** The layout has sorted the files that the change writes. The others go by their names. */
-async function testsOfTrial({ change, isGiven }: Trial): Promise<IsTest> {
-  const inline = await inlineChanges(change.trees, change.written);
-  return (path) =>
-    isGiven(path) || inline.some((file) => file.path === path) ||
-    !change.written.includes(path) && isNamedLikeTest(path);
-}
-
-/** The tests that the change adds, and that are not among these results. */
-async function unrunIn(results: readonly TestResult[], trial: Trial): Promise<LeftOut[]> {
-  if (trial.toolchain.test.format === "exit") return [];
-  return unrunTests(await codeOfChange(trial.change, await testsOfTrial(trial)), results);
-}
-
-interface Chosen {
-  trial: Trial;
-  changed: ChangedTests;
-  /** The changed test files will do, so the whole suite need not run. */
-  isNarrow: boolean;
-}
-
-/** Takes another of the toolchain's ways to run the tests, if the usual one leaves some unpassed. */
-async function chooseTests({ trial: usual, lab }: TrialContext): Promise<Chosen> {
-  let best: Chosen & { passed: number } | undefined;
-  for (const way of [{}, ...usual.toolchain.otherTests ?? []]) {
-    const trial = { ...usual, toolchain: { ...usual.toolchain, ...way } };
-    const context = { trial, lab };
-    const changed = await runChangedFiles(context);
-    const isNarrow = trial.defersSuite && changed.run !== undefined &&
-      await holdAllNewTests(changed, context);
-    const tests = isNarrow
-      ? changed.tests
-      : testsOf(await ownSuite("reference", context), trial.toolchain.test.format);
-    const passed = count(tests, ({ outcome }) => outcome === "passed");
-    if (!best || passed > best.passed) best = { trial, changed, isNarrow, passed };
-    const fails = passed === 0 || tests.some(({ outcome }) => outcome === "failed");
-    if (!fails && (await unrunIn(tests, trial)).length === 0) break;
-  }
-  return best!;
 }
 
 /** Repeats the fair tests to find flaky ones, and sorts all into requirements, guards and the rest. */
@@ -193,6 +145,10 @@ async function chooseRequirements(observed: Observed, context: TrialContext): Pr
   return sorted;
 }
 
+function hasFlaky(leftOut: readonly LeftOut[]): boolean {
+  return leftOut.some(({ reason }) => reason === "flaky");
+}
+
 /** The checks of a task whose whole suite first runs when the task is used. */
 function deferredChecks(
   { requirements, leftOut }: Sorted,
@@ -206,7 +162,7 @@ function deferredChecks(
   return {
     suite: { ...test, timeoutSeconds: TRIAL_SECONDS },
     typecheck: typecheck ? { command: typecheck } : undefined,
-    findGuards: { except },
+    findGuards: { except, ...hasFlaky(leftOut) && { flaky: true } },
     warnings: [],
   };
 }
@@ -233,7 +189,7 @@ async function runBothSides(
   const test = { ...hidden, timeoutSeconds: timeLimitFor(observed.after.seconds) };
   lab.task = draftTask(withTest(trial, test));
   const sorted = await chooseRequirements(observed, { trial, lab });
-  const isFlaky = sorted.leftOut.some(({ reason }) => reason === "flaky");
+  const isFlaky = hasFlaky(sorted.leftOut);
   const checks = isNarrow
     ? deferredChecks(sorted, trial.toolchain)
     : await soundChecks({ ...observed, before: before!, test, isFlaky }, { trial, lab });

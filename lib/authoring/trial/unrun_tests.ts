@@ -5,8 +5,9 @@ import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { languageOf } from "../../languages/registry.ts";
 import { testId, type TestResult } from "../../languages/results/test_identity.ts";
 import { distinct } from "../../system/collections.ts";
-import type { ChangedCode } from "../fairness/changed_code.ts";
+import { type ChangedCode, codeOfChange } from "../fairness/changed_code.ts";
 import type { LeftOut } from "./test_outcomes.ts";
+import { testsOfTrial, type Trial } from "./trial.ts";
 
 /** The parts of a title that a table's case fills in, and escapes. */
 const FILLED_IN = /%[a-z#]|\$\{[^}]*\}|\$[\w.]+|\\./gi;
@@ -38,4 +39,10 @@ export function unrunTests({ tests }: ChangedCode, results: readonly TestResult[
       })
       .map((title): LeftOut => ({ test: `${path}::${title}`, reason: "not_run" }));
   });
+}
+
+/** The tests that the change adds, and that are not among these results. */
+export async function unrunIn(results: readonly TestResult[], trial: Trial): Promise<LeftOut[]> {
+  if (trial.toolchain.test.format === "exit") return [];
+  return unrunTests(await codeOfChange(trial.change, await testsOfTrial(trial)), results);
 }

@@ -94,7 +94,7 @@ async function survey(task: Task, { run, base }: { run: Run; base: Tree }): Prom
       !known.has(test) && !isInSource;
   });
   const runs = [before, after].map((result) => ({ result, tests: result.tests ?? [] }));
-  return { guards, seconds, min_tests: minTestsOf(runs), typechecks };
+  return { guards, seconds, min_tests: findGuards!.flaky ? null : minTestsOf(runs), typechecks };
 }
 
 type Options = Pick<Scoring, "sandbox" | "signal">;
