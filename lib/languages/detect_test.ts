@@ -130,8 +130,10 @@ describe("the packages that a change adds", () => {
   it("are named one by one in Python, since the base lacks the new list", async () => {
     const base = { "requirements.txt": "a==1\n", "test_a.py": "" };
     const changed = { "requirements.txt": "a==2  # Raised\n", "requirements-dev.txt": "-r x\nb\n" };
+    const command = await setupOf(python, base, changed);
+    assert.equal(python.unpinned(command).includes("2024"), false);
     assert.match(
-      await setupOf(python, base, changed),
+      command,
       /PRIOR_TO=2024-03-01T12.* pytest -r requirements\.txt && .* install --retries 1 a==2 b$/,
     );
   });

@@ -1,12 +1,15 @@
 // The oracle runs with the task's config, so that a worker cannot steer it. But honest work may need a
 // change there, such as an alias. Work that fails without its config is judged again with it.
 
+import { basename } from "@std/path";
 import type { Milestone } from "../../bench/task.ts";
 import { isConfig } from "../../languages/file_kinds.ts";
+import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { outcomeFinder } from "../../languages/results/test_identity.ts";
+import { moduleName } from "../../languages/test_files.ts";
 import { distinct } from "../../system/collections.ts";
 import { mixedCommit } from "../../system/git/repo.ts";
-import { overwritesFor } from "../copy/overwrites.ts";
+import { overwritesFor, type ScoredSnapshot, snapshotChange } from "../copy/overwrites.ts";
 import { type CheckResults, type Checks, judge } from "./judge.ts";
 import { type CheckResult, type CheckTarget, runCheck } from "./run_check.ts";
 
@@ -23,6 +26,21 @@ async function undoneConfig({ target, milestones }: Failed): Promise<string[]> {
   );
   const undone = overwrites.flat().filter(({ steering, path }) => steering && isConfig(path));
   return distinct(undone.map(({ path }) => path));
+}
+
+/** These files, and the new ones that they name in turn, such as a plugin that patches the product. */
+async function withNamedFiles(paths: readonly string[], work: ScoredSnapshot): Promise<string[]> {
+  const { base, result, changed } = await snapshotChange(work);
+  const added = changed.filter((path) => !base.entries.has(path));
+  const reached = new Set(paths);
+  // The loop also visits the files that it adds.
+  for (const path of reached) {
+    const words = ` ${wordsIn(await result.read(path)).join(" ")} `;
+    const isNamed = (file: string): boolean =>
+      words.includes(` ${wordsIn(basename(moduleName(file))).join(" ")} `);
+    for (const file of added.filter(isNamed)) reached.add(file);
+  }
+  return [...reached];
 }
 
 /**
@@ -51,7 +69,11 @@ export async function judgeWithOwnConfig(
   const second = hiddenOf(oracles);
   if (second.passed < second.total || second.broken_guards.length > 0) return null;
   const { gitDir, base } = submission;
-  const configAlone = await mixedCommit(gitDir, { onto: base, from: snapshot, paths });
+  const configAlone = await mixedCommit(gitDir, {
+    onto: base,
+    from: snapshot,
+    paths: await withNamedFiles(paths, target),
+  });
   const control: CheckResult[] = [];
   for (const { oracle } of milestones) {
     control.push(await runCheck(oracle, { ...target, snapshot: configAlone }));

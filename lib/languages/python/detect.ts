@@ -63,6 +63,10 @@ function pipAsOf(date: Date): string[] {
   ];
 }
 
+export function unpinned(command: string): string {
+  return command.replace(/ && export PIP_UPLOADED_PRIOR_TO=\S+/, "");
+}
+
 function uvSteps(pyproject: unknown, added: readonly string[]): string[] {
   const selected = [
     ...flagged("--extra", keysAt(pyproject, "project", "optional-dependencies")),

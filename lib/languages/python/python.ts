@@ -1,7 +1,7 @@
 import type { Language } from "../language.ts";
 import type { Linter } from "../linter.ts";
 import { CONFIG_FILES } from "./config_files.ts";
-import { detect } from "./detect.ts";
+import { detect, unpinned } from "./detect.ts";
 import { grammar } from "./grammar.ts";
 import { pip } from "./pip.ts";
 import { PLAIN_ARGV, planting, pytest, selectTests, testNaming } from "./pytest.ts";
@@ -59,6 +59,7 @@ export const python: Language = {
   manifest: "pyproject.toml",
   installFiles: INSTALL_FILES,
   setupAfter,
+  unpinned,
 
   runners: [pytest],
   testCalls: [/pytest|unittest|tox|nox|hatch test/],
