@@ -182,8 +182,15 @@ async function checkSolution(
 ): Promise<Conclusion> {
   const metrics = Object.entries(solution.trust).map(([metric, value]) => `${metric} ${value}`);
   const mustPass = solution.fails.length === 0 && metrics.length === 0;
-  // Neither a requirement nor a metric depends on the typecheck, which is often the slowest check.
-  const scored = await scoreSolution(mustPass ? task : { ...task, typecheck: undefined }, {
+  // Neither a requirement nor a metric depends on the typecheck, and few requirements on the suite.
+  const usesSuite = metrics.length > 0 ||
+    task.milestones.some(({ requirements }) =>
+      requirements.some(({ suiteTests, suiteCounts }) =>
+        suiteTests.length + Object.keys(suiteCounts).length > 0
+      )
+    );
+  const lean = { ...task, typecheck: undefined, suite: usesSuite ? task.suite : undefined };
+  const scored = await scoreSolution(mustPass ? task : lean, {
     ...options,
     patches: solutionPatches(task, solution),
     trust: metrics.length > 0,
