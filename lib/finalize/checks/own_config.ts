@@ -28,16 +28,17 @@ async function undoneConfig({ target, milestones }: Failed): Promise<string[]> {
   return distinct(undone.map(({ path }) => path));
 }
 
-/** These files, and the new ones that they name in turn, such as a plugin that patches the product. */
+/** These files, and the new ones that they newly name, such as a plugin that patches the product. */
 async function withNamedFiles(paths: readonly string[], work: ScoredSnapshot): Promise<string[]> {
   const { base, result, changed } = await snapshotChange(work);
   const added = changed.filter((path) => !base.entries.has(path));
   const reached = new Set(paths);
   // The loop also visits the files that it adds.
   for (const path of reached) {
-    const words = ` ${wordsIn(await result.read(path)).join(" ")} `;
+    const old = new Set(wordsIn(await base.read(path)));
+    const words = new Set(wordsIn(await result.read(path)).filter((word) => !old.has(word)));
     const isNamed = (file: string): boolean =>
-      words.includes(` ${wordsIn(basename(moduleName(file))).join(" ")} `);
+      wordsIn(basename(moduleName(file))).every((word) => words.has(word));
     for (const file of added.filter(isNamed)) reached.add(file);
   }
   return [...reached];
