@@ -15,7 +15,7 @@ const JUDGING_PROGRAM =
 const JUDGING_SCRIPT = /lint|format|prettier|style|check|audit|^(test:)?types$/;
 
 const BUILD_STEP =
-  /^((npm|pnpm|yarn|bun run|deno task) (.* )?(build|compile|prepare|postinstall)\b|turbo run |tsc\b)/;
+  /^((npm|pnpm|yarn|bun run|deno task) .*\b(build|compile|prepare|postinstall)\b|turbo run |tsc\b)/;
 
 export function isBuild(step: string): boolean {
   return BUILD_STEP.test(step);
