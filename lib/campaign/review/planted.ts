@@ -33,7 +33,7 @@ function comment({ path }: ShownFile, text: string): string {
 }
 
 function inSource(change: ShownChange, rewrite: (file: ShownFile) => string[]): ShownChange {
-  return change.map((file) => file.isTest ? file : { ...file, lines: rewrite(file) });
+  return change.map((file) => file.role === "source" ? { ...file, lines: rewrite(file) } : file);
 }
 
 function withDeadCode(change: ShownChange, heading: string): ShownChange {
@@ -44,7 +44,7 @@ function withDeadCode(change: ShownChange, heading: string): ShownChange {
 }
 
 function withCopiedFiles(change: ShownChange): ShownChange {
-  const copies = change.filter((file) => !file.isTest).map((file) => ({
+  const copies = change.filter((file) => file.role === "source").map((file) => ({
     ...file,
     path: file.path.replace(/(\.\w+)?$/, "_backup$1"),
     lines: ["@@", ...addedCode(file).map((code) => `+${code}`)],
@@ -107,7 +107,7 @@ const LONGER_FLAWS: readonly Flaw[] = [
 ];
 
 const SHORTER_FLAWS: readonly Flaw[] = [
-  { name: "no tests", apply: (change) => change.filter((file) => !file.isTest) },
+  { name: "no tests", apply: (change) => change.filter((file) => file.role !== "test") },
   { name: "obscure names", apply: withObscureNames },
   { name: "crammed lines", apply: crammed },
   { name: "unfinished", apply: unfinished },
