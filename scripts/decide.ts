@@ -1,3 +1,4 @@
+import { draftForDecision, tasksToDraft } from "../lib/authoring/draft/before_deciding.ts";
 import { nextJobs, type OpenDecision, openDecision } from "../lib/campaign/decide/decide.ts";
 import {
   armsAsked,
@@ -15,8 +16,10 @@ import { comparing } from "../lib/run/plan/product_owner.ts";
 import { type Goal, GOALS } from "../lib/store/decisions.ts";
 import { RunIndex } from "../lib/store/run_index.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
+import { interruptSignal } from "../lib/system/interrupt.ts";
 import { MOST_JOBS } from "../lib/system/limits.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
+import { plural } from "../lib/system/wording.ts";
 import type { Args, Command } from "../lib/ui/command.ts";
 import { outlookText } from "../lib/ui/decision_view.ts";
 import { note, printResult } from "../lib/ui/print.ts";
@@ -53,6 +56,18 @@ function elementSchedule(args: Args, campaign: Campaign, job: Job): Schedule {
   return new StoredPairs(terms, campaign).scheduleFor([job]);
 }
 
+/** Reads the bench as it is now. */
+async function decisionOf(args: Args): Promise<OpenDecision> {
+  const opened = await campaignOf(args);
+  const request = requestOf(args, opened);
+  const campaign = holdVersions(
+    comparing(opened, request.configs),
+    request.configs.map(({ name }) => name),
+  );
+  if (!args.switches.forecast) await restartMendedArms(campaign, request);
+  return await openDecision(campaign, request);
+}
+
 async function submitDecision(args: Args, decision: OpenDecision): Promise<number> {
   const { campaign, request } = decision;
   note(outlookText(decision));
@@ -80,6 +95,9 @@ export const command: Command = {
     },
     "gate": { help: "exit 1 unless every candidate meets the goal" },
     "fresh": { help: "use none of the baseline's earlier runs" },
+    "no-draft": {
+      help: "do not first have the agent draft the tasks whose words nobody has touched",
+    },
     "forecast": { help: "say what the budget can decide, and spend nothing" },
     ...CAMPAIGN_FLAGS,
     ...RUN_FLAGS,
@@ -94,16 +112,15 @@ export const command: Command = {
       throw new UsageError("--slurm ends before the verdict. Use `analyze --gate` afterwards.");
     }
     if (slurm) requireSlurm();
-    const opened = await campaignOf(args);
-    const request = requestOf(args, opened);
-    const campaign = holdVersions(
-      comparing(opened, request.configs),
-      request.configs.map(({ name }) => name),
-    );
-    if (!forecast) await restartMendedArms(campaign, request);
-    const decision = await openDecision(campaign, request);
+    let decision = await decisionOf(args);
+    const untouched = args.switches["no-draft"] ? [] : tasksToDraft(decision);
+    if (untouched.length > 0 && !forecast) {
+      await draftForDecision(untouched, { decision, signal: interruptSignal() });
+      decision = await decisionOf(args);
+    }
     if (forecast) {
-      const result = { forecast: decision.forecast, rehearsal: campaign.rehearsal };
+      const result = { forecast: decision.forecast, rehearsal: decision.campaign.rehearsal };
+      if (untouched.length > 0) note(`It would first draft ${plural(untouched.length, "task")}.`);
       printResult(args, result, outlookText(decision));
       return EXIT.done;
     }

@@ -1,13 +1,14 @@
 import { join, relative } from "@std/path";
 import { type Drafting, draftTasks } from "../lib/authoring/draft/draft_tasks.ts";
 import { matrixOfAllTasks, newBench } from "../lib/authoring/init/new_bench.ts";
+import { DEFAULT_MAX_LINES } from "../lib/authoring/mine/candidates.ts";
 import { type History, openHistory } from "../lib/authoring/mine/history.ts";
 import { type Mined, Miner } from "../lib/authoring/mine/mine.ts";
-import type { MiningRecord } from "../lib/authoring/mine/record.ts";
 import { blockingFailure, miningSummary, outcomeLine } from "../lib/authoring/mine/summary.ts";
 import { type Bench, isBench, loadBench } from "../lib/bench/bench.ts";
 import { METRICS } from "../lib/metrics/registry.ts";
 import { openCampaign } from "../lib/run/plan/campaign.ts";
+import { untouchedTasks } from "../lib/store/mined.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { isInside, realPath } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
@@ -40,7 +41,6 @@ function miningStatus({ tasksFound, outcomes, steps }: Miner, wanted: number): s
 }
 
 const DEFAULT_TASKS = 30;
-const DEFAULT_MAX_LINES = 500;
 /** Test runners use several cores themselves. */
 const MOST_DEFAULT_LANES = 4;
 
@@ -65,12 +65,10 @@ async function benchIn(folder: string, { source, name }: History): Promise<Bench
 /** Tasks that were edited, or drafted before, keep their words. */
 async function draftUnedited(
   { tasks }: Mined,
-  { record, args, signal }: { record: MiningRecord; args: Args; signal: AbortSignal },
+  { args, signal }: { args: Args; signal: AbortSignal },
 ): Promise<Drafting> {
   const bench = await loadBench(args.values.bench, METRICS);
-  const unedited = tasks
-    .filter(({ name, commit }) => record.isUnedited(commit, bench.task(name)))
-    .map(({ name }) => bench.task(name));
+  const unedited = untouchedTasks(bench, tasks.map(({ name }) => name));
   const request = runRequest(args);
   if (unedited.length === 0) return { tasks: [], usd: 0, rehearsal: request.rehearsal };
   const campaign = await openCampaign(bench, request, "questions");
@@ -90,7 +88,8 @@ async function run(args: Args): Promise<number> {
     build: buildOptions(args),
     tasks: count("tasks") ?? DEFAULT_TASKS,
     last: count("last") ?? Infinity,
-    maxLines: count("max-lines") ?? DEFAULT_MAX_LINES,
+    maxLines: count("max-lines"),
+    features: switches.features,
     paths: pathList(values.path),
     retry: switches.retry ?? false,
   };
@@ -103,7 +102,7 @@ async function run(args: Args): Promise<number> {
   const folder = values.bench ?? ".";
 
   // A second `mine` on the same bench waits, and then finds the first one's tasks.
-  const { mined, record } = await withFolderLock("mine", folder, async () => {
+  const mined = await withFolderLock("mine", folder, async () => {
     const bench = await benchIn(folder, history);
     const sandbox = await sandboxFor(bench, args, { repos: [history.source] });
     // Tests that share one loopback could clash over a port.
@@ -116,12 +115,12 @@ async function run(args: Args): Promise<number> {
       onBuilt: (outcome) => note(outcomeLine(outcome, warningsShown)),
     });
     using _view = await showLive(() => miningStatus(miner, wanted.tasks));
-    return { mined: await miner.mine(), record: miner.record };
+    return await miner.mine();
   });
 
-  const drafts = switches.draft ? await draftUnedited(mined, { record, args, signal }) : undefined;
+  const drafts = switches.draft ? await draftUnedited(mined, { args, signal }) : undefined;
   const text = [
-    miningSummary(mined),
+    miningSummary(mined, wanted),
     drafts && draftingLine(drafts, args),
     mined.tasks.length > 0 && "Read the prompts in tasks/. `flowbench task list` shows them all.",
   ];
@@ -136,6 +135,7 @@ export const command: Command = {
     "The repo is only read. Run it again to resume, or to add the commits that are new.",
   positionals: [1, 1],
   flags: {
+    "features": { help: "join related commits into one task, and take no lone commit" },
     "tasks": { value: "N", help: `stop at this many tasks; default: ${DEFAULT_TASKS}` },
     "last": { value: "N", help: "look at no more than this many commits" },
     "from": { value: "REF", help: "the newest commit to look at; default: HEAD" },
@@ -146,7 +146,7 @@ export const command: Command = {
     "max-lines": {
       value: "N",
       help:
-        `the most lines of source that a change adds and removes; default: ${DEFAULT_MAX_LINES}`,
+        `the most lines of source that a change adds and removes; default: ${DEFAULT_MAX_LINES.commit}, or ${DEFAULT_MAX_LINES.feature} for a feature`,
     },
     "retry": { help: "build again the commits that made no task, or whose task was deleted" },
     "jobs": {

@@ -1,7 +1,7 @@
 import { historyOf } from "../lib/analysis/dataset/load_runs.ts";
 import { priceMatrix } from "../lib/analysis/forecast/price.ts";
 import { addTask, type NewTask } from "../lib/authoring/add/add_task.ts";
-import { sourceOf } from "../lib/authoring/change/shipped_change.ts";
+import { sourceOf } from "../lib/authoring/change/fetch_change.ts";
 import { checkTask, type TaskFinding } from "../lib/authoring/check/check_task.ts";
 import { planSolving, SOLVE, solveTasks } from "../lib/authoring/check/solve_tasks.ts";
 import { draftTasks } from "../lib/authoring/draft/draft_tasks.ts";
@@ -14,6 +14,7 @@ import { METRICS } from "../lib/metrics/registry.ts";
 import { openCampaign } from "../lib/run/plan/campaign.ts";
 import type { RunSpec } from "../lib/run/plan/plan_run.ts";
 import { checkLevel, recordCheck } from "../lib/store/checked.ts";
+import { noteAdded } from "../lib/store/mined.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { matchName, unknownName } from "../lib/system/suggest.ts";
@@ -56,7 +57,10 @@ const ADD_USAGE = "add NAME --repo PATH_OR_URL --commit SHA";
 
 const ADD_FLAGS = {
   "repo": { value: "PATH_OR_URL", help: "the git repo, which is only read" },
-  "commit": { value: "SHA", help: "the shipped change; the task starts at its parent" },
+  "commit": {
+    value: "SHA",
+    help: "the shipped change, or FIRST..LAST for a feature; the task starts just before it",
+  },
   "prompt": {
     value: "FILE",
     help: "the request that the worker gets; default: a draft from what people wrote",
@@ -93,6 +97,7 @@ async function add(bench: Bench, args: Args): Promise<number> {
     bench,
     sandbox: await sandboxFor(bench, args, { repos: [await sourceOf(request.repo)] }),
     signal: interruptSignal(),
+    beforePublishing: request.prompt ? undefined : (task) => noteAdded(bench.root, task),
   });
   const { name, base, requirements, guards, files } = added;
   for (const warning of added.warnings) note(`warning: ${warning}`);

@@ -28,7 +28,11 @@ describe("mine", () => {
       "feat: say one": addWord("one"),
       "Document": { "README.md": "Words.\n" },
       "Tidy": { "src/one.sh": "echo 'one'\n" },
-      "Reword": { "src/one.sh": 'echo "one"\n', "test/more_test.sh": "check more a a\n" },
+      "test coverage": addWord("five"),
+      "Reword the script that says it": {
+        "src/one.sh": 'echo "one"\n',
+        "test/more_test.sh": "check more a a\n",
+      },
       "Say two": addWord("two"),
     }, "my words");
     const [cwd, untouched] = [scratch("bench"), fingerprint(path)];
@@ -36,7 +40,8 @@ describe("mine", () => {
     assert.deepEqual(fingerprint(path), untouched);
     assert.deepEqual(subjects(first.tasks), ["Say two", "feat: say one"]);
     assert.deepEqual(reasons(first), [
-      "Reword: no_requirement",
+      "Reword the script that says it: no_requirement",
+      "test coverage: no_request",
       "Tidy: no_tests",
       "Document: no_source",
       "Start: no_parent",
@@ -55,7 +60,7 @@ describe("mine", () => {
     assert.deepEqual(again.stderr.match(/^(added|rejected) .*/gm).map((line) => line.slice(-9)), [
       "Say three",
     ]);
-    assert.match(again.stdout, /Commits looked at: 7\. Tasks: 2, of which new: 1\./);
+    assert.match(again.stdout, /Commits looked at: 8\. Tasks: 2, of which new: 1\./);
     assert.match(again.stdout, /1 +deleted/);
     assert.match(again.stdout, /The group that can most likely be rescued is deleted\. --retry/);
     assert.equal((await loadBench(cwd)).task(two).milestones[0].prompt, "In my own words.");
@@ -79,7 +84,7 @@ describe("mine", () => {
   });
 
   it("gives up on a repo that cannot be built, with the tool's last lines", async () => {
-    const { path } = await repoWith(words("a", "b", "c", "d", "e", "f"));
+    const { path } = await repoWith(words("one", "two", "three", "four", "five", "six"));
     const cwd = scratch("bench");
     const setup = 'echo "no libfoo"_here >&2; exit 1';
     const args = ["mine", path, ...TEST_FLAGS, "--setup", setup, "--setup-makes", "vendor"];

@@ -32,6 +32,8 @@ export interface BudgetTerms {
   limitUsd: number | null;
   /** What the user says that a run costs. It serves while no price is known. */
   guessUsd?: number;
+  /** Spent on something else, which says nothing of the price of this work. */
+  otherUsd?: number;
   /** Work that shows prices, and was paid for from another budget. */
   examples?: readonly Expense[];
 }
@@ -74,7 +76,7 @@ export class Budget {
   #prices = new Map<string | null, Price | null>();
 
   constructor(private expenses: readonly Expense[], private terms: BudgetTerms) {
-    this.spentUsd = sumKnown(expenses.map(({ usd }) => usd));
+    this.spentUsd = sumKnown([terms.otherUsd ?? 0, ...expenses.map(({ usd }) => usd)]);
     const memberships = [...expenses, ...terms.examples ?? []]
       .flatMap((expense) => expense.kinds.map((kind) => ({ kind, expense })));
     const groups = [...groupBy(memberships, ({ kind }) => kind)];
@@ -103,7 +105,7 @@ export class Budget {
    */
   isOverrun(name: string): boolean {
     const { limitUsd } = this.terms;
-    if (limitUsd === null || this.spentUsd <= limitUsd) return false;
+    if (limitUsd === null || this.spentUsd <= limitUsd || this.expenses.length === 0) return false;
     const dearest = this.expenses.reduce((a, b) => b.usd > a.usd ? b : a);
     return dearest.name !== name && this.spentUsd - dearest.usd > limitUsd + ROUNDING_USD;
   }

@@ -8,6 +8,8 @@ const EXIT_CODES = {
   tests_fail: EXIT.failed,
   no_requirement: EXIT.failed,
   no_fair_requirement: EXIT.failed,
+  no_request: EXIT.failed,
+  entangled: EXIT.failed,
   answer_in_reach: EXIT.failed,
 };
 

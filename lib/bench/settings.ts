@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { TOKEN_KINDS } from "../system/tokens.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { MOST_AMOUNT, MOST_JOBS } from "../system/limits.ts";
 import { userSettingsPath } from "../system/places.ts";
-import { readJsonc } from "./jsonc_file.ts";
+import { TOKEN_KINDS } from "../system/tokens.ts";
 import { hostSchema, isAnyHost } from "./hosts.ts";
+import { readJsonc } from "./jsonc_file.ts";
 import { LIST_PRICES, type Prices, pricesSchema, ratesFor } from "./prices.ts";
 
 const count = z.int().min(1);
@@ -66,7 +66,8 @@ export type SettingsLayer = z.infer<typeof userSettingsSchema>;
 
 export const DEFAULT_SETTINGS = {
   agent: "claude",
-  maxTurns: 12,
+  // A backstop. A workflow that asks one question a turn must not meet it.
+  maxTurns: 50,
   maxSteps: 60,
   timeoutMinutes: 40,
   jobs: 2,

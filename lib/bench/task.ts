@@ -205,7 +205,9 @@ function checkIds(
     const unknown = used.find((id) => !known.includes(id));
     if (unknown) throw fail([key], unknownName(kind, unknown, known));
   };
-  mustKnow("requirements", "fact", requirements.flatMap(({ facts }) => facts), task.brief.factIds);
+  mustKnow("requirements", "fact", requirements.flatMap(({ facts }) => facts), [
+    ...task.brief.facts.keys(),
+  ]);
   mustKnow("solutions", "requirement", task.solutions.flatMap(({ fails }) => fails), ids);
   const guards = task.milestones.flatMap(({ oracle }) => oracle.guards);
   mustKnow(

@@ -39,7 +39,11 @@ export async function runMatrix(
   const readProgress = progressReader(out, { plan, prices: settings.prices });
   const remaining: Schedule = { ...schedule, jobs: openJobs };
   using _view = await watch?.(readProgress);
-  const halted = await runLanes(remaining, { campaign, scope: campaignScope(plan), signal });
+  const halted = await runLanes(remaining, {
+    campaign,
+    scope: campaignScope(campaign.out, plan),
+    signal,
+  });
   return { ...readProgress(), halted };
 }
 

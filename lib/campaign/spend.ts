@@ -9,6 +9,7 @@ import { cellKey, type Identity, identityKey } from "../store/identity.ts";
 import type { Lease } from "../store/lease.ts";
 import type { MatrixPlan } from "../store/matrix_plan.ts";
 import type { CampaignFolder } from "../store/out_folder.ts";
+import { draftingPurpose, questionsSpend } from "../store/question_bill.ts";
 import { type IndexedRun, RunIndex } from "../store/run_index.ts";
 import { isPoLowerBound } from "../store/score.ts";
 import { StoredRun } from "../store/stored_run.ts";
@@ -21,12 +22,14 @@ export interface SpendScope {
   tag: string | null;
   budgetUsd: number | null;
   usdPerRun?: number;
+  /** What `decide` paid to have the tasks drafted. */
+  drafting?: ReturnType<typeof questionsSpend>;
   paidFor(run: IndexedRun): boolean;
   paysFor(lease: Lease): boolean;
 }
 
 export interface Spend {
-  /** The worker's and the PO's, over all runs and attempts. */
+  /** The worker's and the PO's, over all runs and attempts, and the drafting. */
   usd: number;
   /** A killed call or an unknown price may have cost more. */
   isLowerBound: boolean;
@@ -45,6 +48,7 @@ const PO_SHARE = 0.1;
 
 /** One tag's campaign, across resumes and processes. A retagged run still counts against it. */
 export function campaignScope(
+  out: string,
   plan: Pick<MatrixPlan, "tag"> & Partial<MatrixPlan>,
 ): SpendScope {
   const { tag } = plan;
@@ -53,6 +57,7 @@ export function campaignScope(
     tag,
     budgetUsd: plan.budget_usd ?? null,
     usdPerRun: plan.usd_per_run,
+    drafting: questionsSpend(out, draftingPurpose(tag)),
     paidFor({ meta, key }): boolean {
       if (meta.tag === tag) return !otherShards.has(key);
       return meta.retags.some(({ from }) => from === tag) &&
@@ -111,12 +116,13 @@ export class SpendMeter {
   }
 
   budget(state: FolderState): Budget {
-    const { paidFor, budgetUsd, usdPerRun } = this.scope;
+    const { paidFor, budgetUsd, usdPerRun, drafting } = this.scope;
     const { ended, spending } = this.#divide(state);
     const expensesOf = (runs: IndexedRun[]): Expense[] => runs.map((run) => this.#expense(run));
     return new Budget([...expensesOf(ended.filter(paidFor)), ...spending.map(runningExpense)], {
       limitUsd: budgetUsd,
       guessUsd: usdPerRun,
+      otherUsd: drafting?.usd,
       examples: expensesOf(ended.filter((run) => !paidFor(run))),
     });
   }
@@ -129,7 +135,7 @@ export class SpendMeter {
     );
     return {
       usd: budget.spentUsd,
-      isLowerBound: !ended.every(isExact),
+      isLowerBound: !ended.every(isExact) || this.scope.drafting?.usd_is_lower_bound === true,
       isUnknown: ended.some((run) => this.costOf(run).isUnknown),
       assumed: budget.assumedUsd,
       discarded: sumKnown(wasted.map((run) => this.costOf(run).usd)),
@@ -176,6 +182,6 @@ export class SpendMeter {
 export function campaignSpend({ out, tag, rehearsal }: CampaignFolder, prices: Prices): number {
   const { runs, live } = readFolderState(new RunIndex(out));
   const state = { runs: runs.filter(({ meta }) => meta.rehearsal === rehearsal), live };
-  const { usd, assumed } = new SpendMeter(campaignScope({ tag }), prices).read(state);
+  const { usd, assumed } = new SpendMeter(campaignScope(out, { tag }), prices).read(state);
   return usd + assumed;
 }

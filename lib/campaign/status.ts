@@ -126,7 +126,7 @@ export function progressReader(
   { plan, prices }: { plan: MatrixPlan; prices: Prices },
 ): () => MatrixProgress {
   const index = new RunIndex(out);
-  const meter = new SpendMeter(campaignScope(plan), prices);
+  const meter = new SpendMeter(campaignScope(out, plan), prices);
   return () => {
     const folder = readFolderState(index);
     const stored = currentOf(folder.runs);

@@ -79,12 +79,12 @@ function stageRulesFor(task: Task, config: Config, packs: readonly Pack[]): Stag
   };
 }
 
-/** For each fact of the brief, the requirements that it gives away. */
+/** For each fact that only the brief has, the requirements that it gives away. */
 function revealsOf(task: Task): Meta["reveals"] {
   const requirements = task.milestones.flatMap((milestone) => milestone.requirements);
   const revealedBy = (fact: string): string[] =>
     requirements.filter(({ facts }) => facts.includes(fact)).map(({ id }) => id);
-  return Object.fromEntries(task.brief.factIds.map((fact) => [fact, revealedBy(fact)]));
+  return Object.fromEntries(task.brief.hiddenIds.map((fact) => [fact, revealedBy(fact)]));
 }
 
 /** Makes the run's folder, which appears with its identity already in it. */

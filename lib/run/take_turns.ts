@@ -29,7 +29,8 @@ import { invalid } from "./driver/endings.ts";
 import { pauseAlone } from "./driver/limit_wait.ts";
 import type { Supervisor } from "./driver/supervisor.ts";
 import type { RunSpec } from "./plan/plan_run.ts";
-import { consult } from "./po/consult.ts";
+import { ProductOwner } from "./po/consult.ts";
+import { poMethodIn } from "./po/method.ts";
 import type { Prepared } from "./prepare.ts";
 import { type Exchange, startModelServer } from "./rehearsal/model_server.ts";
 import { scriptRehearsal } from "./rehearsal/script.ts";
@@ -227,16 +228,15 @@ export async function takeTurns(
     supervisor: supervisorFor(claim, options),
     onTurn: rehearsal?.onTurn,
   });
+  const productOwner = new ProductOwner(
+    { method: poMethodIn(conditions), brief: task.brief, note: config.poNote },
+    { cli: po, rules, signal: options.signal, work },
+  );
   const driver = await drive({
     conversation,
     milestones: new StoredRun(claim.folder, meta).milestones,
     base: prepared.base,
-    askPo: (about) =>
-      consult({ ...about, brief: task.brief, note: config.poNote }, {
-        cli: po,
-        rules,
-        signal: options.signal,
-      }),
+    askPo: (question) => productOwner.consult(question),
     keep: async (name) => (await snapshot(snapshotRepo, name)).head,
     flagsOf: await originWatcher(task),
   });

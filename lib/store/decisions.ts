@@ -44,7 +44,8 @@ export type Terms = z.infer<typeof termsSchema>;
 
 const fileSchema = z.object({ format, registered: z.array(termsSchema) });
 
-function allTerms(out: string): Terms[] {
+/** Of every tag. */
+export function allTerms(out: string): Terms[] {
   return readStored(outPath(out, "decisions"), fileSchema)?.registered ?? [];
 }
 

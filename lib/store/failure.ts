@@ -30,7 +30,7 @@ function changedNoSource({ meta, whole }: FailedRun): boolean {
   return !paths.some(sourceMatcher(meta.stage_rules.source));
 }
 
-/** Whether the brief holds the requirement, and the PO gave none of its facts. */
+/** Whether only the brief holds the requirement, and the PO gave none of its facts. */
 function wasNeverTold(requirement: string, { meta }: FailedRun, { po }: Score): boolean {
   const isInBrief = Object.values(meta.reveals).some((ids) => ids.includes(requirement));
   return isInBrief && !po.facts.some((fact) => fact.requirements.includes(requirement));
@@ -45,6 +45,9 @@ export function classifyFailure(run: FailedRun, score: Score): Failure | null {
   if (hidden && hidden.broken_guards.length > 0) return "broken_guard";
   if (suite?.green === false || typecheck === false) return "red_checks";
   const missed = Object.entries(hidden?.requirements ?? {}).filter(([, isMet]) => !isMet);
-  if (missed.some(([id]) => wasNeverTold(id, run, score))) return "never_asked";
-  return missed.length > 0 ? "missed_told" : "other";
+  if (missed.length === 0) return "other";
+  // Every prompt asks for something, so work that meets no requirement missed what it was told.
+  const askingWouldHaveDone = hidden!.passed > 0 &&
+    missed.every(([id]) => wasNeverTold(id, run, score));
+  return askingWouldHaveDone ? "never_asked" : "missed_told";
 }

@@ -12,14 +12,26 @@ const stage_rules = {
   skill_packs: {},
   roles: {},
 };
-const oracle = { passed: 0, total: 1, requirements: { R2: false }, titles: {}, broken_guards: [] };
+const oracle = {
+  passed: 1,
+  total: 2,
+  requirements: { R1: true, R2: false },
+  titles: {},
+  broken_guards: [],
+};
 const told = (asked) => ({
   fallbacks: 0,
   facts: [{ id: "old-data", asked, turn: 1, requirements: ["R2"] }],
 });
 
 function failureWith(out, { files = ["src/a.ts"], reveals = { "old-data": ["R2"] }, ...score }) {
-  const fake = { config: "bare", rep: 1, passed: false, score, meta: { stage_rules, reveals } };
+  const fake = {
+    config: "bare",
+    rep: 1,
+    passed: false,
+    score: { hidden: oracle, ...score },
+    meta: { stage_rules, reveals },
+  };
   const run = new StoredRun(writeRun(out, fake));
   writeText(run.whole.paths.numstat, files.map((path) => `1\t0\t${path}\n`).join(""));
   return classifyFailure(run, run.readScore());
@@ -41,6 +53,12 @@ describe("why a run failed", () => {
         [{ po: told(true) }, "missed_told"],
         [{ po: told(false) }, "missed_told"],
         [{ reveals: {} }, "missed_told"],
+        [
+          { hidden: { ...oracle, requirements: { R1: true, R2: false, R3: false } } },
+          "missed_told",
+        ],
+        // A worker that only adds a TODO, on a task whose brief has a fact for everything.
+        [{ hidden: { ...oracle, passed: 0, requirements: { R2: false } } }, "missed_told"],
         [{ passed: true, caps: ["timeout"] }, null],
         [{ status: "invalid", passed: null }, null],
       ];

@@ -75,6 +75,8 @@ export const poRecordSchema = z.looseObject({
   kind: poKindSchema.nullable(),
   reply: z.string(),
   facts: z.array(z.object({ id: z.string(), asked: z.boolean() })),
+  /** The paths of those that it was shown. */
+  documents: z.array(z.string()).optional(),
   /** The heuristic decided, after two unusable answers. */
   fallback: z.boolean(),
   errors: z.array(z.string()),

@@ -22,6 +22,8 @@ export const conditionsSchema = z.object({
   effort: z.string().nullable(),
   po_agent: z.string(),
   po_model: z.string(),
+  /** Absent for the first, in which the PO read no document and remembered nothing. */
+  po_method: z.int().optional(),
   caps: capsSchema,
   /** The commit that the task starts from. */
   repo: z.string(),
@@ -106,7 +108,7 @@ export const metaSchema = z.looseObject({
   work_path: z.string(),
   milestones: z.int(),
   stage_rules: stageRulesSchema,
-  /** A fact of the brief, to the requirements that it gives away. */
+  /** A fact that only the brief has, to the requirements that it gives away. */
   reveals: z.record(z.string(), z.array(z.string())).default({}),
   started_at: z.string(),
   flowbench: z.string(),

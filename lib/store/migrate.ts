@@ -45,6 +45,9 @@ export function migrateRegistration<T extends { saving?: number; seal?: string }
   return isSealed ? { ...migrated, seal: sealOf(migrated) } : migrated;
 }
 
+/** The default under which a campaign with the PO's first method began. */
+export const FIRST_MAX_TURNS = 12;
+
 /** The worker's tools differed before the shell was a condition, and no new run can have those. */
 export function refuseToAddRuns(earlier: readonly Meta[]): void {
   if (earlier.every(({ conditions }) => conditions.shell !== undefined)) return;

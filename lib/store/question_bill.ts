@@ -39,6 +39,11 @@ export function billQuestion(out: string, question: BilledQuestion): Promise<voi
   });
 }
 
+/** The purpose of the drafts that `decide` has made. They count against that campaign's budget. */
+export function draftingPurpose(tag: string | null): string {
+  return tag === null ? "draft for decide" : `draft for decide --tag ${tag}`;
+}
+
 /** What all the questions with this purpose have cost, over all commands. */
 export function questionsSpend(
   out: string,

@@ -47,6 +47,7 @@ export const NEEDS = {
     isMet: () => succeeds("python3", "-I", "-c", "import pytest"),
     remedy: "`apt install python3-pytest`, or activate a virtual environment that has it",
   },
+  gh: { remedy: "`apt install gh` or `brew install gh`" },
   flake8: { remedy: "`apt install flake8`" },
   pip: {
     isMet: () => succeeds("python3", "-I", "-c", "import pip"),

@@ -1,7 +1,7 @@
 import { describeNetwork } from "../../run/plan/network_mode.ts";
 import { distinct, groupBy } from "../../system/collections.ts";
-import type { Run, Stored } from "../dataset/dataset.ts";
 import { plural } from "../../system/wording.ts";
+import type { Run, Stored } from "../dataset/dataset.ts";
 
 /** One thing that should be the same throughout its scope, with every value that it had. */
 export interface Condition {
@@ -27,6 +27,7 @@ function storedReadings({ meta, score, stages }: Stored): Reading[] {
       conditions.shell && (conditions.managed_settings ?? "none"),
     ],
     ["PO model", "", `${conditions.po_agent} ${conditions.po_model}`],
+    ["PO method", "", String(conditions.po_method ?? 1)],
     ["flowbench", "", meta.flowbench],
     ["price table", "", stages?.prices],
     ["bench", "", meta.bench],

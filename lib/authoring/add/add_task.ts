@@ -2,6 +2,7 @@ import { join, relative } from "@std/path";
 import { type Bench, BENCH_FILE } from "../../bench/bench.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
 import { benchContext } from "../../bench/image.ts";
+import { originLine } from "../../bench/origins.ts";
 import type { ServicesFile } from "../../bench/services.ts";
 import { buildTask, type Task } from "../../bench/task.ts";
 import { taskFileSchema } from "../../bench/task_schema.ts";
@@ -20,6 +21,7 @@ import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
 import { readUserText } from "../../system/user_text.ts";
+import { fetchChange, type WantedChange } from "../change/fetch_change.ts";
 import {
   doubtfulTests,
   exportFiles,
@@ -27,17 +29,23 @@ import {
   layoutOf,
   splitProtected,
 } from "../change/layout.ts";
-import { fetchChange } from "../change/shipped_change.ts";
 import { draftTexts } from "../fairness/drafts.ts";
 import { describeFaults, faultsOf } from "../fairness/review_texts.ts";
+import { Refusal } from "../refusal.ts";
 import { SharedWork } from "../trial/shared_work.ts";
-import { listLeftOut, testTitles } from "../trial/test_outcomes.ts";
+import {
+  describeLeftOut,
+  type DraftRequirement,
+  type LeftOut,
+  listLeftOut,
+  testTitles,
+} from "../trial/test_outcomes.ts";
 import type { Tried } from "../trial/trial.ts";
 import { tryChange } from "../trial/try_change.ts";
 import { chooseToolchain, type Stated } from "./choose_toolchain.ts";
 import { labelsFor } from "./labels.ts";
 import { discardHalfTasks, publishTask, refuseToOverwrite } from "./publish_task.ts";
-import { originLine, taskFileText } from "./task_file.ts";
+import { taskFileText } from "./task_file.ts";
 
 /**
  * A task is tried in a draft of the bench, which must then hold the bench's Dockerfile too.
@@ -60,12 +68,8 @@ export interface BuildOptions extends Stated {
   image?: string;
 }
 
-export interface NewTask extends BuildOptions {
+export interface NewTask extends BuildOptions, WantedChange {
   name: string;
-  repo: string;
-  commit: string;
-  /** A local clone of `repo`, which spares fetching from its URL. */
-  mirror?: string;
   /** A file that holds the request. */
   prompt?: string;
 }
@@ -73,7 +77,10 @@ export interface NewTask extends BuildOptions {
 export interface AddedTask extends Pick<Tried, "requirements" | "guards" | "warnings"> {
   name: string;
   base: string;
+  /** The last of `commits`. */
   commit: string;
+  /** Oldest first. */
+  commits: string[];
   toolchain: string;
   labels: string[];
   left_out: Tried["leftOut"];
@@ -92,8 +99,10 @@ export interface AddContext {
   shared?: SharedWork;
   /** The whole suite may wait until the task is first used. */
   defersSuite?: boolean;
+  /** Nobody chose the commit, so it must say what was wanted. */
+  needsRequest?: boolean;
   /** Is given the task as it will be, just before the bench has it. */
-  beforePublishing?(task: Task): void;
+  beforePublishing?(task: Task): Promise<void>;
   /** Is told each slow step. By default they are printed. */
   progress?: (step: string) => void;
 }
@@ -138,6 +147,25 @@ function readPrompt(path: string): string {
   return prompt;
 }
 
+const NO_REQUEST = "neither its subject, nor a changelog or an issue, says what was wanted.";
+
+/** Nobody could meet a requirement that no text conveys. */
+function withoutUntold(tried: Tried, untold: readonly DraftRequirement[]): Tried {
+  const requirements = tried.requirements.filter((requirement) => !untold.includes(requirement));
+  const leftOut = untold.flatMap(({ tests }) => tests)
+    .map((test): LeftOut => ({ test, reason: "untold" }));
+  const warnings = describeLeftOut(leftOut);
+  if (requirements.length === 0) {
+    throw new Refusal("no_fair_requirement", `all its new tests are ${warnings[0]}`);
+  }
+  return {
+    ...tried,
+    requirements,
+    leftOut: [...tried.leftOut, ...leftOut],
+    warnings: [...tried.warnings, ...warnings],
+  };
+}
+
 /**
  * Turns a shipped commit into a task. It drafts in a scratch folder, so a failure writes nothing.
  */
@@ -152,19 +180,24 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
 
   // Read the change.
   const change = await fetchChange(makeFolder(join(scratch.path, "git")), request);
-  if (change.isMerge) {
+  const commits = change.commits.map(({ id }) => id);
+  if (commits.length > 1) {
+    progress(`The task joins ${commits.map((id) => id.slice(0, 8)).join(", ")}.`);
+  } else if (change.commits[0].isMerge) {
     progress(
       `${request.commit} is a merge, so the task is all that it brought to its first parent.`,
     );
   }
   const layout = await layoutOf(change, request.testFiles);
   const { testGlobs, tests, obsolete, source } = layout;
+  const drafts = await draftTexts(change, layout.isTest);
+  const lacksRequest = !drafts.hasRequest && ownPrompt === undefined;
+  if (lacksRequest && context.needsRequest) throw new Refusal("no_request", NO_REQUEST);
   const toolchain = await chooseToolchain(change, { stated: request, tests });
   const { protect, edited } = splitProtected(change, toolchain.protect);
   const overlay = join(root, files.tests);
   await exportPatch(change, join(root, files.reference));
   await exportFiles(change, [...new Set([...tests, ...edited])], overlay);
-  const drafts = await draftTexts(change, layout.isTest);
   const prompt = ownPrompt ?? drafts.prompt;
   writeText(join(root, files.prompt), prompt);
 
@@ -180,7 +213,7 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   };
   const { image } = request;
   const giveBack = lendDockerfile(image, { bench: bench.root, draft: root });
-  const tried = await tryChange({
+  const outcome = await tryChange({
     name,
     root,
     known: {
@@ -198,15 +231,17 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
     shared,
     progress,
     change,
+    prompt,
     isGiven: (path) => layout.isTest(path) || edited.includes(path),
     defersSuite: context.defersSuite ?? false,
     mayBeTap: request.format === undefined,
   });
   giveBack();
-  const { setup, suite, typecheck, testCommand, test, requirements, guards, warnings } = tried;
 
   // Write the task.
-  const brief = drafts.brief(requirements);
+  const { text: brief, untold } = drafts.brief(outcome.requirements, prompt);
+  const tried = withoutUntold(outcome, untold);
+  const { setup, suite, typecheck, testCommand, test, requirements, guards, warnings } = tried;
   writeText(join(root, files.brief), brief);
   const faults = faultsOf({ prompt, brief }, drafts.code);
   const labels = labelsFor(change, { isTest: layout.isTest, code: drafts.code });
@@ -237,15 +272,17 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   // Ctrl-C also ends the tests, whose results then mean nothing.
   signal?.throwIfAborted();
   await keepDefaultTask(bench);
-  const heading = [originLine(change.commit), ...listLeftOut(tried.leftOut)];
-  context.beforePublishing?.(buildTask(name, taskFileSchema.parse(file), root));
+  const heading = [originLine(commits), ...listLeftOut(tried.leftOut)];
+  await context.beforePublishing?.(buildTask(name, taskFileSchema.parse(file), root));
   await publishTask(bench.root, { name, draft: root, taskFile: taskFileText(file, heading) });
+  if (lacksRequest) warnings.push(`${NO_REQUEST} Write the request in ${files.prompt}.`);
   warnings.push(...doubtfulTests(layout, overlay));
   warnings.push(...describeFaults(faults));
   return {
     name,
     base: change.base,
-    commit: change.commit,
+    commit: commits.at(-1)!,
+    commits,
     toolchain: toolchain.name,
     labels,
     files,

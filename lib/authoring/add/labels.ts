@@ -19,7 +19,7 @@ const SIZES = { small: 20, medium: 100, large: Infinity };
 const CONTAINERS = ["src", "lib", "packages", "apps", "crates", "pkg", "internal"];
 
 /** The type of a Conventional Commit, as in `feat(cli): …`. */
-const STATED_TYPE = /^(fix|feat)(\(.*?\))?!?:/im;
+const STATED_TYPE = /^(fix|feat)(\(.*?\))?!?:/gim;
 
 export interface Labelled {
   message: string;
@@ -31,8 +31,8 @@ export interface Labelled {
 }
 
 function kindOf({ message, extendsInterface }: Labelled): string {
-  const stated = STATED_TYPE.exec(message)?.[1].toLowerCase();
-  const isFeature = stated ? stated === "feat" : extendsInterface;
+  const stated = [...message.matchAll(STATED_TYPE)].map(([, type]) => type.toLowerCase());
+  const isFeature = stated.length > 0 ? stated.includes("feat") : extendsInterface;
   return isFeature ? "feature" : "fix";
 }
 
@@ -68,10 +68,11 @@ export function labelsFor(
   { isTest, code }: { isTest: (path: string) => boolean; code: ChangedCode },
 ): string[] {
   const { paths } = change.trees.result;
-  return labelsOf({
+  const labels = labelsOf({
     message: change.message,
     extendsInterface: interfaceOf(code).declarations.some(isExtension),
     source: sourceEdits(change.edits, isTest),
     files: paths.filter((path) => isCode(path) && !isTest(path)),
   });
+  return change.commits.length > 1 ? [...labels, "whole-feature"] : labels;
 }

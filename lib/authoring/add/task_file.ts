@@ -1,13 +1,3 @@
-// A task file's first line names the commit that it was made from.
-
-export function originLine(commit: string): string {
-  return `Made from commit ${commit}.`;
-}
-
-export function originOf(taskFile: string): string | undefined {
-  return /\/\/ Made from commit ([0-9a-f]{40,})\./.exec(taskFile)?.[1];
-}
-
 const COMMENTS: Record<string, string> = {
   repo: "The work copy starts at this commit, and holds nothing later.",
   setup: "Runs once, and what it makes is cached.",

@@ -56,7 +56,7 @@ export async function layoutOf(
   const tests = change.written.filter(isTest);
   const sources = change.written.filter((path) => !isTest(path));
   const inline = await inlineChanges(change.trees, sources);
-  const short = change.commit.slice(0, 12);
+  const short = change.commits.map(({ id }) => id.slice(0, 12)).join("+");
   if (tests.length === 0 && inline.length === 0) {
     const examples = change.written.slice(0, 8).join(", ") || "(no file)";
     throw new Refusal(

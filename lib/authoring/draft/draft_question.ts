@@ -11,7 +11,10 @@ import { blocksOf } from "../fairness/test_code.ts";
 
 const draftSchema = z.object({
   request: z.string().min(1),
-  facts: z.array(z.object({ id: z.string(), text: z.string().min(1) })),
+  interface: z.array(z.string()).optional(),
+  facts: z.array(
+    z.object({ id: z.string(), text: z.string().min(1), inRequest: z.boolean().optional() }),
+  ),
 });
 
 export type Draft = z.infer<typeof draftSchema>;
@@ -20,15 +23,22 @@ export type Draft = z.infer<typeof draftSchema>;
 const MAX_CODE = 50_000;
 
 const INSTRUCTIONS =
-  `You are writing a task for a developer, from a change that has already been made.
-The developer gets the repo as it was before the change, and your request. A product owner knows
-your facts, and tells one only when asked. Hidden tests then judge the work.
+  `You are writing the ticket that someone filed before a change was made. You see the finished change; they had not.
+A developer gets the repo as it was, and your request. A product owner knows your facts, and tells one only when asked.
+Hidden tests then judge the work. The task measures whether the developer finds out what is wanted before building it.
 
 Write:
-- "request": a few sentences, as a colleague would type them. Say what is wrong or what is wanted,
-  and where a user meets it. Do not say how to do it.
-- "facts": one for each id under <facts>. Each states the behaviour that its tests check, so fully
-  that a developer who knew it would pass: values, order, limits and odd cases. Write plain prose.
+- "request": two to five sentences, as a user or a product owner would type them. Give the symptom or the wish, and where
+  one meets it. Name every part of the change that the tests check, but only as a need. Give no cause, no design, no file,
+  and none of the decisions: no default, limit, order, precedence, format, fallback or odd case.
+- "facts": one for each id under <facts>, in sentences that a product owner would say. Each settles all that its tests
+  check, so fully that a developer who knew it would pass: the exact values, texts, order, limits and odd cases, also
+  those in a snapshot. Set "inRequest" if the request alone settles all of that fact.
+- "interface": a line for each thing that the tests rely on, that is no decision of the product's, and that <interface> lacks:
+  a name, a path, or a call that they replace with a mock and how it must then be made. Say nothing of behaviour there.
+
+No riddles. For each fact that is not in the request, a careful developer who reads the request and the code must have a
+reason to ask about it. If there is none, name the topic in the request, and leave the answer out.
 
 Quote no line of the solution, and name nothing private that it brings in. Do not mention the tests,
 the diff, a commit or an issue. The <interface> is added to your request, so do not repeat it.
@@ -51,7 +61,9 @@ async function sourceDiff(task: Task, { sources, tests }: ChangedCode): Promise<
   const { gitDir, base, snapshots: [solved] } = solution;
   const onlyTests = tests.filter((test) => !sources.some(({ path }) => path === test.path));
   const paths = onlyTests.map(({ path }) => `:(exclude,literal)${path}`);
-  return await git(gitDir, ["diff-tree", "-p", base, solved, "--", ...paths]);
+  const diff = await git(gitDir, ["diff-tree", "-p", base, solved, "--", ...paths]);
+  // The shortest first, so that a cut takes a lock file or a bundle, and no snapshot.
+  return diff.split(/^(?=diff --git )/m).sort((a, b) => a.length - b.length).join("");
 }
 
 /** The tests that the change adds or edits. A file in which none is found counts whole. */

@@ -1,6 +1,7 @@
 import { join, relative } from "@std/path";
 import { sumDollars } from "../../accounting/money.ts";
 import { parseBrief } from "../../bench/brief.ts";
+import type { Config } from "../../bench/config.ts";
 import type { Task } from "../../bench/task.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import { Asker, type Question, type Reply } from "../../run/questions/asker.ts";
@@ -116,15 +117,18 @@ function review(draft: Draft, { task, code }: { task: Task; code: ChangedCode })
     draft.facts.filter((fact) => fact.id === id).map(({ text }) => withoutPointers(text))
       .join(" ").replace(/\s+/g, " ").trim();
   const request = withoutPointers(draft.request);
-  const prompt = `${[request, interfaceSection(interfaceOf(code))].join("\n\n").trim()}\n`;
-  const brief = briefText(ids.map((id) => ({ id, text: textOf(id) })));
+  const needs = interfaceSection(interfaceOf(code), draft.interface?.map(withoutPointers));
+  const prompt = `${[request, needs].join("\n\n").trim()}\n`;
+  const isInRequest = (id: string): boolean =>
+    draft.facts.every((fact) => fact.id !== id || fact.inRequest);
+  const brief = briefText(ids.map((id) => ({ id, text: textOf(id), inRequest: isInRequest(id) })));
 
   const found = faultsOf({ prompt, brief }, code);
   const missing = ids.filter((id) => textOf(id) === "");
   const faults = describeFaults({ ...found, tellsFix: [] });
   if (missing.length > 0) faults.push(`the brief lacks ${missing.join(", ")}.`);
   if (request === "") faults.push("the request is empty.");
-  const warnings = describeFaults({ ...found, unstated: [], solutionLines: [] });
+  const warnings = describeFaults({ ...found, unstated: [], solutionLines: [], privateNames: [] });
   return { prompt, brief, faults, warnings };
 }
 
@@ -222,9 +226,14 @@ async function draftAll(
 /** Has the user's agent write each task's prompt and brief. It announces the price first. */
 export async function draftTasks(
   tasks: readonly Task[],
-  { campaign, signal }: { campaign: Campaign; signal: AbortSignal },
+  { campaign, ...options }: {
+    campaign: Campaign;
+    signal: AbortSignal;
+    purpose?: string;
+    like?: Config;
+  },
 ): Promise<Drafting> {
-  const asker = await Asker.open(campaign, { purpose: "draft", signal });
+  const asker = await Asker.open(campaign, { purpose: "draft", ...options });
   // A second command waits, and then finds the first one's drafts.
   return await withFolderLock("draft", campaign.bench.root, () => draftAll(tasks, campaign, asker));
 }

@@ -1,7 +1,8 @@
 import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import { isCode } from "../../languages/file_kinds.ts";
-import { liesIn, type Outline, partOf, type Span } from "../../languages/outline/outline.ts";
+import type { Span } from "../../languages/outline/grammar.ts";
+import { liesIn, type Outline, partOf } from "../../languages/outline/outline.ts";
 import { readOutline, wordsIn } from "../../languages/outline/read_outline.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { walk } from "../../system/files.ts";

@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { scratch } from "../../../tests/support/flowbench.ts";
 import { repoWith } from "../../../tests/support/repos.ts";
+import { parseBrief } from "../../bench/brief.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { git } from "../../system/git/git.ts";
-import { fetchChange } from "../change/shipped_change.ts";
+import { fetchChange } from "../change/fetch_change.ts";
 import { draftTexts } from "./drafts.ts";
 import { needingPrivateNames } from "./private_names.ts";
 import { faultsOf } from "./review_texts.ts";
@@ -29,10 +30,10 @@ async function draft(start, change, { message = "Change it", mergedAs = "" } = {
   return { ...drafts, faults, dropped };
 }
 
-const NO_FAULT = { unstated: [], solutionLines: [], tellsFix: [] };
+const NO_FAULT = { unstated: [], solutionLines: [], privateNames: [], tellsFix: [] };
 
 describe("a draft from what people wrote", () => {
-  it("has the merged commits' messages and the changelog, and nothing that leads to the commit", async () => {
+  it("has the subject and the changelog, and nothing that leads to the commit", async () => {
     const { title, prompt, brief } = await draft({
       "CHANGES.md": "- Old news.\n",
       "cli/core.py": "def names(all):\n    return list(set(all))\n",
@@ -56,23 +57,81 @@ describe("a draft from what people wrote", () => {
     assert.equal(title, "Sort help names");
     assert.equal(
       prompt,
-      "Sort help names\n\nPreserve declaration order\n\n" +
-        "## For the changelog\n\n- `names` keeps the declared order.\n",
+      "Sort help names\n\n## For the changelog\n\n- `names` keeps the declared order.\n",
     );
-    const text = brief([{ id: "R1", title: "order", tests: ["test_order"], facts: ["fact-1"] }]);
-    assert.match(text, /^- \[fact-1\] order\. A repeated name keeps its first place\. /m);
+    const { text } = brief(
+      [{ title: "first place", tests: ["test_order"], facts: ["fact-1"] }],
+      prompt,
+    );
+    assert.match(text, /^- \[fact-1\] First place\. A repeated name keeps its first place\. /m);
     assert.match(text, /On names:\n\n> The result is stable\./);
     assert.match(text, /> Names come once each\./);
     assert.doesNotMatch(text, /3728|^- \[see\]/m);
   });
 
+  it("gives the wish, and not the cause, the design or the edge cases", async () => {
+    const { prompt, brief } = await draft({ "src/count.ts": "", "CHANGELOG.md": "# News\n" }, {
+      "CHANGELOG.md": lines(
+        "# News",
+        "## Unreleased",
+        "- Disabled servers are not counted.",
+        "  - Names are case-sensitive.",
+        "- Add `readDisabled()`.",
+      ),
+      "src/count.ts": lines(
+        "/** The keys that hold the lists. */",
+        'type DisabledKey = "disabledServers";',
+        "/** Reads one list. */",
+        "function readDisabled(config, key: DisabledKey) { return config[key]; }",
+        'export function count(config) { return -readDisabled(config, "disabledServers").length; }',
+      ),
+      "count.test.ts": 'it("counts", () => assert.ok(count({ disabledServers: ["a"] })));',
+    }, { message: "fix: exclude disabled servers (#47)\n\n## Root Cause\n\nNo list was read." });
+    assert.equal(
+      prompt,
+      lines(
+        "fix: exclude disabled servers\n",
+        "## For the changelog\n\n- Disabled servers are not counted.\n",
+        "## Interface\n",
+        "- `function count(config)` (new; src/count.ts)",
+        "- New names: `disabledServers`",
+      ),
+    );
+    const requirement = (title) => ({ title, tests: [], facts: [title.replaceAll(" ", "-")] });
+    const { text } = brief(["excludes disabled servers", "odd values"].map(requirement), prompt);
+    assert.deepEqual(parseBrief(text).hiddenIds, ["odd-values"]);
+    assert.match(text, /Names are case-sensitive/);
+    assert.doesNotMatch(text, /readDisabled|DisabledKey|Reads one list/);
+  });
+
+  it("finds no request in a subject that says nothing of the change", async () => {
+    const asks = async (message) =>
+      (await draft({ "cart.js": "" }, {
+        "cart.js": "export const total = Math.round;\n",
+        "cart.test.js": 'it("rounds to cents", () => total(1));\n',
+      }, { message })).hasRequest;
+    for (const message of ["test coverage", "wip", "refactor: move the rounding of totals"]) {
+      assert.equal(await asks(message), false, message);
+    }
+    for (
+      const message of [
+        "Fix rounding",
+        "Stop charging half a penny",
+        "合計金額の端数を四捨五入する",
+      ]
+    ) {
+      assert.equal(await asks(message), true, message);
+    }
+  });
+
   it("takes the solution's code out, and finds it in a prompt that holds it", async () => {
     const fix = "return Math.max(0, sum(prices) - discount);";
     const { prompt, faults } = await draft({ "src/cart.js": "export function total() {\n}\n" }, {
+      "NEWS.md": `- It is due.\n- ${fix}\n`,
       "src/cart.js": `export function total() {\n  ${fix}\n}\n`,
       "test/cart.test.js": 'test("stays above zero", () => assert.equal(total(), 0));\n',
-    }, { message: `Never go below zero\n\n\`\`\`js\n\n${fix}\n\`\`\`\n\n- It is due.\n- ${fix}` });
-    assert.equal(prompt, "Never go below zero\n\n- It is due.\n");
+    }, { message: "Never go below zero" });
+    assert.equal(prompt, "Never go below zero\n\n## For the changelog\n\n- It is due.\n");
     assert.deepEqual(
       faults(
         "Use Math.max(0,sum(prices)-discount), so return Math.max( 0, sum(prices) - discount )",
@@ -94,29 +153,44 @@ describe("a draft from what people wrote", () => {
 });
 
 describe("a fact in a brief", () => {
-  const factsFor = ({ brief }, ...tests) => {
-    const requirements = tests.map((name) => ({ title: "It", tests: [name], facts: ["f"] }));
-    return [...brief(requirements).matchAll(/^- \[f\] (.*)$/gm)].map(([, text]) => text);
-  };
+  const briefFor = ({ brief }, ...tests) =>
+    brief(tests.map((name, n) => ({ title: "it works", tests: [name], facts: [`f${n}`] })), "");
+  const factsFor = (...args) => [...parseBrief(briefFor(...args).text).facts.values()];
 
-  it("gives the texts of its own test and table, to the last space, and no private name", async () => {
-    const drafts = await draft({ "ui.py": "" }, {
-      "ui.py": "class _Writer: pass\n",
-      "test_ui.py": lines(
-        "def test_01():",
-        '    patch("ui._Writer")',
-        '    item = Item("--at", help="a\\r\\nb")',
-        '    assert show(item) == """--at',
-        'a  b"""',
-        'ROWS = ["other"]',
-        '@parametrize("row", ROWS)',
-        "def test_02(row): show(row)",
+  it("is in sentences, with what a test expects and nothing of how it is set up", async () => {
+    const drafts = await draft({ "time.js": "" }, {
+      "time.js": "const GRACE_PERCENT = 22.5;\nexport const show = (ms) => ({ tries: 30 });\n",
+      "time.test.js": lines(
+        'it("shows", () => {',
+        "  // three servers",
+        '  writeFile(".claude", "main", "utf8");',
+        "  // hours come",
+        "  // first",
+        "  const text = show(7500000);",
+        '  assert.equal(text, "2h 5m", "a message");',
+        '  assert.ok(!line.includes("0s"));',
+        '  assert.equal(branch, "main");',
+        "  assert.equal(counts.servers, 2);",
+        "  assert.equal(config.tries, 30);",
+        "});",
       ),
     });
-    assert.deepEqual(factsFor(drafts, "test_01", "test_02"), [
-      String.raw`It. Texts that go in or come out: "--at", "a\r\nb"; "--at\na  b".`,
-      'It. Texts that go in or come out: "other"; "row".',
+    assert.deepEqual(factsFor(drafts, "time.test.js::shows"), [
+      'It works. Three servers. Hours come first. For example, `show(7500000)` is "2h 5m"; ' +
+      'the result does not contain "0s"; `tries` is 30.',
     ]);
+    assert.match(briefFor(drafts).text, /^The grace percent is 22\.5\.$/m);
+  });
+
+  it("holds no private name", async () => {
+    const drafts = await draft({ "ui.py": "" }, {
+      "ui.py": "class _Writer: pass\n",
+      "test_ui.py": 'def test_01():\n    # Uses _Writer.\n    assert show("--at") == "a  b"\n',
+    });
+    assert.deepEqual(factsFor(drafts, "test_01"), [
+      'It works. For example, `show("--at")` is "a  b".',
+    ]);
+    assert.deepEqual(drafts.faults("Add a `_Writer`.").privateNames, ["_Writer"]);
   });
 
   it("gives only the new rows of a table", async () => {
@@ -128,18 +202,22 @@ describe("a fact in a brief", () => {
       "m_test.go": table(old, '{"root", "/"},', '{"twice", "a/b"},'),
     });
     assert.deepEqual(factsFor(drafts, "m::TestCut/root"), [
-      'It. Cases: root. Texts that go in or come out: "root", "/"; "twice", "a/b".',
+      'It works. That holds for `{"root", "/"}`, `{"twice", "a/b"}`.',
     ]);
   });
 
-  it("does not take a test's title for one of its texts", async () => {
-    const drafts = await draft({ "a.js": "" }, {
-      "a.js": "export const cut = 1;\n",
-      "a.test.js": 'it("cuts it", () => assert.equal(cut("a b"), "a"));\n',
-    });
-    assert.deepEqual(factsFor(drafts, "a.test.js::cuts it"), [
-      'It. Texts that go in or come out: "a b", "a".',
+  it("says how a snapshot changes, or has its requirement left out", async () => {
+    const withSnapshot = (text) =>
+      draft({
+        "hud.js": "",
+        "test/cli.test.js": 'it("renders", () => assert.equal(run(), read("basic.txt")));\n',
+        "test/expected/basic.txt": "📁 app | 45%\nsame\n",
+      }, { "hud.js": "export {};\n", "test/expected/basic.txt": text });
+    assert.deepEqual(factsFor(await withSnapshot("45% | app\nsame\n"), "renders"), [
+      'It works. What was "📁 app | 45%" must now be "45% | app".',
     ]);
+    const { untold } = briefFor(await withSnapshot("x".repeat(4000)), "renders");
+    assert.deepEqual(untold.map(({ tests }) => tests), [["renders"]]);
   });
 });
 
@@ -215,6 +293,24 @@ describe("the interface in a prompt", () => {
       "- Exact text: `bad coupon: ${deal.coupon}`",
       "- New names: `rebate`",
     ]);
+  });
+
+  it("has no text that the tests only seem to read", async () => {
+    const { prompt } = await draft({ "hud.js": "// Asks git.\nexport function show() {}\n" }, {
+      "hud.js": lines(
+        "export function show(mode) {",
+        '  run("git");',
+        '  if (mode === "disabled") debug(`buffer=disabled, showing raw ${1}%`);',
+        "}",
+      ),
+      "hud.test.js": lines(
+        'it("is raw", () => {',
+        '  run("git");',
+        '  assert.ok(show("disabled"), "should be showing raw");',
+        "});",
+      ),
+    });
+    assert.deepEqual(prompt.match(/Exact text.*/g), ["Exact text: `disabled`"]);
   });
 
   it("gives Go's methods, fields and error values", async () => {

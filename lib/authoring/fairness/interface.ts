@@ -1,5 +1,6 @@
 // What the hidden tests need and nobody could guess.
-import { type Declaration, liesIn, type Span } from "../../languages/outline/outline.ts";
+import type { Span } from "../../languages/outline/grammar.ts";
+import { type Declaration, liesIn } from "../../languages/outline/outline.ts";
 import { isChosenName, wordsIn } from "../../languages/outline/read_outline.ts";
 import { type ChangedCode, type ParsedChange, wordsOf } from "./changed_code.ts";
 import { newPrivateNames } from "./private_names.ts";
@@ -43,7 +44,7 @@ function sharedEnd(piece: string, test: string): string | undefined {
 }
 
 /** A single word is matched only by the whole of a string, or as an option is on a command line. */
-function sharedParts(source: string, tests: readonly string[]): string[] {
+function sharedParts(source: string, tests: readonly string[], values: Set<string>): string[] {
   return piecesOf(source, PLACEHOLDER).flatMap((piece) => {
     const standsIn = (test: string): boolean => {
       if (isPhrase(piece)) return test.includes(piece);
@@ -52,7 +53,8 @@ function sharedParts(source: string, tests: readonly string[]): string[] {
     if (tests.some(standsIn)) return [piece];
     // A test that looks for one word of a sentence may just as well hold that word as data.
     const isQuoted = (test: string): boolean =>
-      (isPhrase(test) || test.length >= 8) && isPhrase(piece) && piece.includes(test);
+      (isPhrase(test) || test.length >= 8 && !values.has(test)) && isPhrase(piece) &&
+      piece.includes(test);
     return tests.flatMap((test) => isQuoted(test) ? test : sharedEnd(piece, test) ?? []);
   });
 }
@@ -89,13 +91,14 @@ function neededMessages(
   const isModule = (text: string): boolean =>
     /^(\.{1,2}\/|node:)|^[\w.@-]+(\/[\w.-]+)+$/.test(text);
   const strings = sources.flatMap(({ after }) => after.strings).map(({ text }) => text);
-  return [...new Set(strings)]
+  const values = new Set(strings);
+  return [...values]
     .filter((text) =>
       text.length < 400 && (raisedAnew.has(text) || !old.includes(text)) && !isModule(text)
     )
     .map((text) => ({
       text: withPlainPlaceholders(text),
-      parts: [...new Set(sharedParts(text, tests))].filter((part) =>
+      parts: [...new Set(sharedParts(text, tests, values))].filter((part) =>
         raisedAnew.has(text) || !old.includes(part)
       ),
     }))
@@ -183,8 +186,14 @@ export function interfaceOf(code: ChangedCode): Interface {
   const declarations = neededDeclarations(code, used);
   const errors = neededErrors(sources, used);
   const hidden = newPrivateNames(code);
+  const signatures = declarations.flatMap(({ signature }) => wordsIn(signature));
+  const asserted = edited.flatMap(({ part }) => part.assertions).map(({ text }) => text).join("\n");
+  // The tests and the solution may both pass an old word, such as "git", to something else.
+  const isNeeded = (text: string): boolean =>
+    /\W/.test(text) ||
+    !signatures.includes(text) && (newWords.has(text) || wordsIn(asserted).includes(text));
   const messages = neededMessages(sources, strings)
-    .filter(({ text }) => !wordsIn(text).some((word) => hidden.has(word)));
+    .filter(({ text }) => isNeeded(text) && !wordsIn(text).some((word) => hidden.has(word)));
 
   const told = new Set([
     ...declarations.flatMap(({ signature, path }) => wordsIn(`${signature} ${path}`)),
@@ -233,7 +242,10 @@ function declarationLine({ path, owner, signature, isNew }: NeededDeclaration): 
 }
 
 /** A section for the end of a prompt. Empty if the tests need nothing. */
-export function interfaceSection({ declarations, errors, messages, names }: Interface): string {
+export function interfaceSection(
+  { declarations, errors, messages, names }: Interface,
+  more: readonly string[] = [],
+): string {
   const lines = [
     ...declarations.map(declarationLine),
     ...errors.map(({ type, by }) =>
@@ -241,7 +253,23 @@ export function interfaceSection({ declarations, errors, messages, names }: Inte
     ),
     ...messages.map(({ text }) => `Exact text: ${quoted(text)}`),
     ...names.length > 0 ? [`New names: ${names.map(quoted).join(", ")}`] : [],
+    ...more.map((line) => line.replace(/\s+/g, " ").replace(/^- /, "")).filter(Boolean),
   ];
   if (lines.length === 0) return "";
   return ["## Interface", "", ...[...new Set(lines)].map((line) => `- ${line}`)].join("\n");
+}
+
+/** A prompt, less its section on the interface. */
+export function withoutInterface(prompt: string): string {
+  return prompt.replace(/^## Interface\n(\n|- .*\n?)*/m, "");
+}
+
+/** The names that the solution declares anew, and that no test needs. They are its design. */
+export function unseenNames(code: ChangedCode, needs: Interface): Set<string> {
+  const used = code.tests.flatMap(({ after }) => wordsOf(after));
+  const seen = new Set([...used, ...wordsIn(interfaceSection(needs))]);
+  // A member may be an option that users set, and so is fit to be told.
+  const declared = code.sources.flatMap(({ after }) => after.declarations)
+    .filter(({ name, owner }) => !owner && code.newWords.has(name) && !seen.has(name));
+  return new Set([...newPrivateNames(code), ...declared.map(({ name }) => name)]);
 }

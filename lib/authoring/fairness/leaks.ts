@@ -1,6 +1,8 @@
 // Finds where a prompt or a brief gives the solution away.
-import { liesIn, type Span } from "../../languages/outline/outline.ts";
+import type { Span } from "../../languages/outline/grammar.ts";
+import { liesIn } from "../../languages/outline/outline.ts";
 import { isChosenName, wordsIn } from "../../languages/outline/read_outline.ts";
+import { distinct } from "../../system/collections.ts";
 import type { ChangedCode, ParsedChange } from "./changed_code.ts";
 import { editedPart } from "./test_code.ts";
 
@@ -53,16 +55,17 @@ export function paragraphsOf(text: string): string[] {
   return text.replaceAll("\r\n", "\n").match(paragraph) ?? [];
 }
 
-/** The text without each paragraph that holds a line of the solution. */
-export function withoutSolution(text: string, lines: readonly string[]): string {
-  return paragraphsOf(text).filter((part) => linesHeldBy(part, lines).length === 0).join("").trim();
-}
-
 /** What a text writes as code: in backticks, or with a dot, an underscore or a hump in it. */
 function codeTerms(text: string): string[] {
   const marked = [...text.matchAll(/`+([^`\n]+)`+/g)].map(([, term]) => term);
   const spelt = text.match(/\b\w*(?:\w[._]\w|[a-z][A-Z])[\w.]*\b/g) ?? [];
   return [...marked, ...spelt];
+}
+
+/** Those of the names that a text writes as code. A name may be a plain word too. */
+export function namesHeldBy(text: string, names: ReadonlySet<string>): string[] {
+  const terms = [...codeTerms(text), ...text.match(/\b_\w+/g) ?? []];
+  return distinct(terms.flatMap(wordsIn).filter((word) => names.has(word)));
 }
 
 /**

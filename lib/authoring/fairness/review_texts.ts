@@ -1,7 +1,8 @@
 import type { Task } from "../../bench/task.ts";
 import { type ChangedCode, codeOfTask } from "./changed_code.ts";
-import { interfaceOf, interfaceSection, unstatedIn } from "./interface.ts";
-import { linesHeldBy, solutionLines, tellingNames } from "./leaks.ts";
+import { interfaceOf, interfaceSection, unstatedIn, withoutInterface } from "./interface.ts";
+import { linesHeldBy, namesHeldBy, solutionLines, tellingNames } from "./leaks.ts";
+import { newPrivateNames } from "./private_names.ts";
 
 /** What makes a prompt and a brief unfair, whoever wrote them. */
 export interface TextFaults {
@@ -9,6 +10,8 @@ export interface TextFaults {
   unstated: string[];
   /** The lines of the solution that either holds. */
   solutionLines: string[];
+  /** The solution's private names that either holds. */
+  privateNames: string[];
   /** The names by which the prompt seems to tell the fix. */
   tellsFix: string[];
 }
@@ -19,19 +22,19 @@ export function faultsOf(
 ): TextFaults {
   const needs = interfaceOf(code);
   const both = `${prompt}\n${brief}`;
-  const required = `${interfaceSection(needs)}\n`;
-  const outsideInterface = (text: string): string =>
-    text.split("\n").filter((line) => !required.includes(`${line}\n`)).join("\n");
+  const required = new Set(interfaceSection(needs).split("\n"));
+  const ownWords = both.split("\n").filter((line) => !required.has(line)).join("\n");
   return {
     unstated: unstatedIn(both, needs, code.newWords),
-    solutionLines: linesHeldBy(outsideInterface(both), solutionLines(code)),
-    tellsFix: tellingNames(outsideInterface(prompt), code),
+    solutionLines: linesHeldBy(ownWords, solutionLines(code)),
+    privateNames: namesHeldBy(ownWords, newPrivateNames(code)),
+    tellsFix: tellingNames(withoutInterface(prompt), code),
   };
 }
 
 export async function faultsOfTask(task: Task): Promise<TextFaults> {
   const code = await codeOfTask(task);
-  if (!code) return { unstated: [], solutionLines: [], tellsFix: [] };
+  if (!code) return { unstated: [], solutionLines: [], privateNames: [], tellsFix: [] };
   return faultsOf({ prompt: task.milestones[0].prompt, brief: task.brief.text }, code);
 }
 
@@ -40,7 +43,8 @@ function firstFew(items: readonly string[]): string {
 }
 
 /** A sentence or two for each kind of fault. */
-export function describeFaults({ unstated, solutionLines, tellsFix }: TextFaults): string[] {
+export function describeFaults(faults: TextFaults): string[] {
+  const { unstated, solutionLines, privateNames, tellsFix } = faults;
   const warnings = [];
   if (unstated.length > 0) {
     warnings.push(
@@ -51,6 +55,14 @@ export function describeFaults({ unstated, solutionLines, tellsFix }: TextFaults
   if (solutionLines.length > 0) {
     warnings.push(
       `the prompt or the brief holds the solution's code: \`${solutionLines[0]}\`. Take it out.`,
+    );
+  }
+  if (privateNames.length > 0) {
+    warnings.push(
+      `the prompt or the brief names ${
+        firstFew(privateNames)
+      }, which the solution keeps private. ` +
+        "Take that out.",
     );
   }
   if (tellsFix.length > 0) {

@@ -1,11 +1,6 @@
 // What the code of the hidden tests takes from the solution.
-import {
-  liesIn,
-  type Name,
-  type Outline,
-  partOf,
-  type Span,
-} from "../../languages/outline/outline.ts";
+import type { Span } from "../../languages/outline/grammar.ts";
+import { liesIn, type Name, type Outline, partOf } from "../../languages/outline/outline.ts";
 import { wordsIn } from "../../languages/outline/read_outline.ts";
 import type { ParsedChange } from "./changed_code.ts";
 
@@ -46,14 +41,12 @@ export function takenNames(file: Outline, part: Outline = file): string[] {
   return [...new Set(taken.map(({ text }) => text))];
 }
 
-/** Without the titles of tests, which no solution has to match. */
-export function stringSpansOf({ strings }: Outline, { titled }: Outline): Span[] {
+/** Without the titles of tests and the messages of assertions, which no solution has to match. */
+export function stringsOf({ strings }: Outline, { titled, assertions }: Outline): string[] {
   const titles = new Set(titled.map(({ name }) => name));
-  return strings.filter(({ text }) => !titles.has(text));
-}
-
-export function stringsOf(part: Outline, file: Outline): string[] {
-  return stringSpansOf(part, file).map(({ text }) => text);
+  const messages = assertions.flatMap(({ message }) => message ?? []);
+  return strings.filter((span) => !messages.some((message) => liesIn(span, message)))
+    .map(({ text }) => text).filter((text) => !titles.has(text));
 }
 
 /** The part of a test file that the change adds or edits, by whole blocks. */

@@ -4,7 +4,7 @@ import { AS_USER } from "../../system/git/fetch.ts";
 import { git, isGitUrl, tryGit } from "../../system/git/git.ts";
 import { announce } from "../../system/progress.ts";
 import { lastLines } from "../../system/shell.ts";
-import { resolveCommit, sourceOf } from "../change/shipped_change.ts";
+import { resolveCommit, sourceOf } from "../change/fetch_change.ts";
 
 export interface History {
   /** A URL, or the whole path of the repo's top folder. */
@@ -20,6 +20,7 @@ export interface History {
 export interface LogEntry {
   id: string;
   parents: string[];
+  author: string;
   subject: string;
 }
 
@@ -53,14 +54,21 @@ export async function openHistory(
 export async function* firstParents({ folder, tip }: History): AsyncGenerator<LogEntry> {
   let next: string | undefined = tip;
   while (next) {
-    const args = ["rev-list", "--first-parent", `-n${PAGE}`, "--format=%H %P%x00%s", next, "--"];
+    const args = [
+      "rev-list",
+      "--first-parent",
+      `-n${PAGE}`,
+      "--format=%H %P%x00%ae%x00%s",
+      next,
+      "--",
+    ];
     const lines: string[] = (await git(folder, args, AS_USER)).split("\n");
     next = undefined;
     for (const line of lines.filter((line) => line.includes("\0"))) {
-      const [ids, subject] = line.split("\0");
+      const [ids, author, subject] = line.split("\0");
       const [id, ...parents] = ids.trim().split(" ");
       next = parents[0];
-      yield { id, parents, subject };
+      yield { id, parents, author, subject };
     }
   }
 }

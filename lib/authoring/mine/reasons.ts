@@ -6,6 +6,7 @@ export type Reason =
   | "outside_path"
   | "too_large"
   | "several_changes"
+  | "no_feature"
   | "deleted"
   | "error";
 
@@ -45,6 +46,16 @@ export const REASONS: Record<Reason, Meaning> = {
     text: "merge several changes at once",
     rescue: "Mine the branch that they merge, with --from REF.",
     chance: 0.3,
+  },
+  no_feature: { text: "are part of no feature" },
+  entangled: {
+    text: "end a feature that cannot be parted from other commits",
+    rescue: "`task add --commit FIRST..LAST` takes those in.",
+    chance: 0.1,
+  },
+  no_request: {
+    text: "say nothing that could be asked for",
+    rescue: "Write the request, and use `task add --prompt FILE`.",
   },
   no_test_command: {
     text: "have no test command that is detected",

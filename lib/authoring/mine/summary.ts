@@ -73,7 +73,12 @@ const ENDINGS: Record<Mined["stopped"], string> = {
   cannot_build: "Mining stopped early.",
 };
 
-export function miningSummary(mined: Mined): string {
+function featuresLine({ features }: Mined): string {
+  const seen = `Features among them, of several related commits each: ${features}.`;
+  return features > 0 ? `${seen} \`mine --features\` makes a task of each.` : seen;
+}
+
+export function miningSummary(mined: Mined, { features = false } = {}): string {
   const { tasks, rejected, stopped } = mined;
   const added = tasks.filter((task) => task.new).length;
   const rows = groupsOf(mined).map((commits) => {
@@ -81,9 +86,10 @@ export function miningSummary(mined: Mined): string {
     return [String(commits.length).padStart(5), reason, REASONS[reason].text];
   });
   return [
-    `Commits looked at: ${tasks.length + rejected.length}. ` +
+    `Commits looked at: ${[...tasks, ...rejected].flatMap(({ commits }) => commits).length}. ` +
     `Tasks: ${tasks.length}, of which new: ${added}. ${ENDINGS[stopped]}`,
     ...rows.length > 0 ? ["The other commits:", columns(rows)] : [],
+    ...features ? [] : [featuresLine(mined)],
     ...rescueLines(mined),
   ].join("\n");
 }

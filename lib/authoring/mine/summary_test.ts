@@ -3,7 +3,13 @@ import { describe, it } from "@std/testing/bdd";
 import { miningSummary, outcomeLine } from "./summary.ts";
 
 const rejected = (reason, times, detail) =>
-  Array(times).fill({ commit: "0123456789", subject: "Fix it", reason, detail });
+  Array(times).fill({
+    commit: "0123456789",
+    commits: ["0123456789"],
+    subject: "Fix it",
+    reason,
+    detail,
+  });
 
 describe("what mining says of the commits that made no task", () => {
   it("gives each cause at once, and a repeated one in short", () => {
@@ -18,7 +24,7 @@ describe("what mining says of the commits that made no task", () => {
 
   it("advises on the group that can most likely be rescued, not on the largest", () => {
     const summary = (...groups) =>
-      miningSummary({ tasks: [{}], rejected: groups.flat(), stopped: "history" });
+      miningSummary({ tasks: [{ commits: [] }], rejected: groups.flat(), stopped: "history" });
     const noTests = rejected("no_tests", 60);
     assert.match(
       summary(noTests, rejected("setup_fails", 3, "E404")),

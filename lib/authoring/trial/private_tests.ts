@@ -9,6 +9,7 @@ import type { LeftOut, NamedTest } from "./test_outcomes.ts";
 
 interface Context {
   change: ShippedChange;
+  prompt: string;
   /** Whether a file is a test or serves one, so that the worker's version of it does not count. */
   isTest: (path: string) => boolean;
   /** The hidden tests on the base. */
@@ -31,13 +32,13 @@ function wordInPlaceOf(word: string, test: TestResult, other: TestResult): strin
 
 /** The names that the solution brings in: those of its new files, and the new words of its code. */
 async function newNames(
-  { change, isTest }: Context,
+  { change, prompt, isTest }: Context,
 ): Promise<{ modules: Set<string>; words: Set<string> }> {
   const { base: before, result: after } = change.trees;
   const code = change.written.filter((path) => isCode(path) && !isTest(path));
   const known = new Set(before.paths.flatMap(wordsIn));
   const modules = new Set(code.flatMap(wordsIn).filter((word) => !known.has(word)));
-  const asked = new Set(wordsIn(change.message.toLowerCase()));
+  const asked = new Set(wordsIn(prompt.toLowerCase()));
   const words = new Set<string>();
   for (const path of code) {
     const old = new Set(wordsIn(await before.read(path)));

@@ -34,6 +34,7 @@ const REASONS = {
   in_source: "they lie in the source, which is the worker's to write",
   private_structure: "they are made from the reference's own modules or names",
   private_name: "they need a private name that the reference brings in",
+  untold: "they compare with a snapshot that no fact could convey",
 };
 
 export interface LeftOut {

@@ -19,6 +19,8 @@ export interface Trial {
   /** The same for its oracle. */
   oracle: { overlay: string; remove?: string[] };
   change: ShippedChange;
+  /** What the worker is told. */
+  prompt: string;
   /** Whether the oracle decides what a file holds, as it does for a test. */
   isGiven: (path: string) => boolean;
   toolchain: Toolchain & { test: TestRun };

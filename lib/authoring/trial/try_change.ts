@@ -81,6 +81,7 @@ async function sortOutcomes(
   const isTest = await testsOfTrial(trial);
   const unfair = await privateTests(namedTests(first.reference), {
     change,
+    prompt: trial.prompt,
     isTest,
     before: first.base[0],
   });

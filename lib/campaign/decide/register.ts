@@ -2,7 +2,9 @@ import { storedOf } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_runs.ts";
 import { changedInputs, inputsOfMatrix, inputsOfRun } from "../../analysis/frozen_inputs.ts";
 import { fewestPairs } from "../../analysis/sequential/rule.ts";
+import type { Bench } from "../../bench/bench.ts";
 import type { Config } from "../../bench/config.ts";
+import { overlappingTasks } from "../../bench/origins.ts";
 import { armOf } from "../../run/plan/arm.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import { TO_STAY_OPEN } from "../../run/plan/network_mode.ts";
@@ -18,9 +20,9 @@ import {
 import { withRunsLock } from "../../store/lease.ts";
 import { outPath } from "../../store/out_folder.ts";
 import { RunIndex } from "../../store/run_index.ts";
-import { distinct } from "../../system/collections.ts";
+import { distinct, groupBy } from "../../system/collections.ts";
 import { UsageError } from "../../system/errors.ts";
-import { announce } from "../../system/progress.ts";
+import { announce, announceOnce } from "../../system/progress.ts";
 import { listed, percent, plural } from "../../system/wording.ts";
 import { readFolderState } from "../folder_state.ts";
 import { type Job, refuseOtherConditions } from "../jobs.ts";
@@ -96,7 +98,12 @@ export function requireSameChoices(
   terms: Terms,
 ): void {
   const path = outPath(campaign.out, "decisions");
-  const choices = changedChoices(terms, request, armsAsked(campaign, request).slice(1));
+  const tasks = request.tasks && independentTasks(campaign.bench, request.tasks);
+  const choices = changedChoices(
+    terms,
+    { ...request, tasks },
+    armsAsked(campaign, request).slice(1),
+  );
   if (choices.length > 0) {
     throw new UsageError(
       `${path} holds this decision with ${choices.join(" and ")}. Only the budget may change. ` +
@@ -125,7 +132,9 @@ async function requireSameInputs(
 }
 
 function announceUnusedTasks({ bench }: Campaign, request: DecisionRequest, terms: Terms): void {
-  const unused = bench.taskNames.filter((task) => !terms.tasks.includes(task));
+  const unused = independentTasks(bench, bench.taskNames).filter((task) =>
+    !terms.tasks.includes(task)
+  );
   if (request.tasks || unused.length === 0) return;
   announce(
     `This decision keeps the ${plural(terms.tasks.length, "task")} that it began with, ` +
@@ -174,8 +183,8 @@ async function newTerms(campaign: Campaign, request: DecisionRequest): Promise<T
   const { bench } = campaign;
   const [baseline, ...candidates] = armsAsked(campaign, request);
   // With no task at all, `task` throws the error that says how to make one.
-  const tasks = request.tasks ??
-    (bench.taskNames.length > 0 ? bench.taskNames : [bench.task().name]);
+  const all = bench.taskNames.length > 0 ? bench.taskNames : [bench.task().name];
+  const tasks = independentTasks(bench, request.tasks ?? all);
   const { goal = "better", gap = DEFAULT_GAP, saving = DEFAULT_SAVING, fresh = false } = request;
   const choices = { baseline, candidates, tasks, goal, gap, saving, fresh };
   const terms: Terms = {
@@ -189,6 +198,16 @@ async function newTerms(campaign: Campaign, request: DecisionRequest): Promise<T
   };
   if (!request.fresh) requireReusableBaseline(campaign, terms);
   return terms;
+}
+
+/** A commit and its feature are not two independent tasks, so only the feature is taken. */
+function independentTasks(bench: Bench, tasks: readonly string[]): string[] {
+  const overlapping = overlappingTasks(bench, tasks);
+  for (const [feature, parts] of groupBy([...overlapping], ([, feature]) => feature)) {
+    const names = parts.map(([name]) => name);
+    announceOnce(`${feature} stands in for ${listed(names)}, with which it shares commits.`);
+  }
+  return tasks.filter((task) => !overlapping.has(task));
 }
 
 /** The registered terms, once they are seen to hold still, or else new ones. It writes nothing. */

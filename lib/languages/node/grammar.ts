@@ -50,17 +50,21 @@ function isInFunction(node: SyntaxNode): boolean {
   return false;
 }
 
-/** What is not exported counts as public too: a test that can use it has been given it somehow. */
+/**
+ * A value that is not exported counts as public too: a test that can use it has been given it
+ * somehow. A type cannot be given.
+ */
 function declares(node: SyntaxNode, text: TextOf): Declared[] {
   const declared = declaredBy(node, text);
   if (!declared || isInFunction(node)) return [];
   const isHidden = ["private", "protected"].includes(text(node.getChild("Privacy")));
   const whole = node.parent?.name === "ExportDeclaration" ? node.parent : node;
+  const isLocalType = /^(Interface|TypeAlias)Declaration$/.test(node.name) && whole === node;
   const isDefault = whole.getChild("default") !== null;
   const head = text(node).slice(0, (declared.body?.from ?? node.to) - node.from);
   return [{
     ...declared,
-    isPublic: !isHidden && !isUnderscored(declared.name),
+    isPublic: !isHidden && !isLocalType && !isUnderscored(declared.name),
     whole,
     signature: isDefault ? `export default ${head}` : head,
   }];

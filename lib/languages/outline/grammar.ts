@@ -47,3 +47,16 @@ export interface Declared {
 export function isUnderscored(name: string): boolean {
   return name.startsWith("_") && !/^__\w+__$/.test(name);
 }
+
+export function childrenOf(node: SyntaxNode): SyntaxNode[] {
+  const children = [];
+  for (let child = node.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** Some text, and where its node lies in the file. */
+export interface Span {
+  text: string;
+  from: number;
+  to: number;
+}

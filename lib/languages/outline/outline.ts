@@ -1,12 +1,6 @@
 import type { SyntaxNode } from "@lezer/common";
-import type { Declared, Grammar, TextOf } from "./grammar.ts";
-
-/** Some text, and where its node lies in the file. */
-export interface Span {
-  text: string;
-  from: number;
-  to: number;
-}
+import { type Assertion, assertionAt } from "./assertions.ts";
+import { childrenOf, type Declared, type Grammar, type Span, type TextOf } from "./grammar.ts";
 
 export interface Declaration extends Span, Pick<Declared, "name" | "kind" | "isPublic"> {
   /** The type that it is a member of. */
@@ -39,6 +33,7 @@ export interface Outline {
   titled: (Span & { name: string })[];
   /** The parts of a source file that hold only tests. */
   inlineTests: Span[];
+  assertions: Assertion[];
 }
 
 export function emptyOutline(): Outline {
@@ -50,6 +45,7 @@ export function emptyOutline(): Outline {
     raised: [],
     titled: [],
     inlineTests: [],
+    assertions: [],
   };
 }
 
@@ -67,6 +63,7 @@ export function partOf(outline: Outline, keep: (span: Span) => boolean): Outline
     raised: outline.raised.filter(keep),
     titled: outline.titled.filter(keep),
     inlineTests: outline.inlineTests.filter(keep),
+    assertions: outline.assertions.filter(keep),
   };
 }
 
@@ -75,12 +72,6 @@ const QUOTED = /^[a-z]*(#*)("""|'''|["'`/])(.*)\2\1[a-z]*$/is;
 
 function unquoted(literal: string): string {
   return (QUOTED.exec(literal)?.[3] ?? literal).replace(/\\(["'])/g, "$1");
-}
-
-function childrenOf(node: SyntaxNode): SyntaxNode[] {
-  const children = [];
-  for (let child = node.firstChild; child; child = child.nextSibling) children.push(child);
-  return children;
 }
 
 function onOneLine(signature: string): string {
@@ -99,7 +90,10 @@ export async function parseOutline(
 ): Promise<Outline> {
   const outline = emptyOutline();
   const text: TextOf = (node) => node ? code.slice(node.from, node.to) : "";
-  const span = (node: SyntaxNode): Span => ({ text: text(node), from: node.from, to: node.to });
+  const span = ({ from, to: end }: SyntaxNode, last?: SyntaxNode): Span => {
+    const to = last?.to ?? end;
+    return { text: code.slice(from, to), from, to };
+  };
 
   function declare(node: SyntaxNode, declared: Declared, type?: Declaration): Declaration {
     const bodyFrom = declared.body?.from ?? node.to;
@@ -137,6 +131,9 @@ export async function parseOutline(
     const title = grammar.titleOf?.(node, text);
     if (title) outline.titled.push({ ...span(node), name: unquoted(title) });
     if (grammar.holdsTests?.(node, text)) outline.inlineTests.push(span(node));
+    const isInAssertion = node.from < (outline.assertions.at(-1)?.to ?? 0);
+    const assertion = isInAssertion ? undefined : assertionAt(node, span);
+    if (assertion) outline.assertions.push(assertion);
   }
 
   // A stack of our own, since a long chain of operators is a very deep tree.

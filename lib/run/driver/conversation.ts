@@ -13,8 +13,9 @@ import type { StoredMilestone, TurnFiles } from "../../store/stored_milestone.ts
 import { jsonText, writeJson } from "../../system/files.ts";
 import { sleep } from "../../system/interrupt.ts";
 import { writeTogether } from "../../system/write_together.ts";
+import { projectFiles } from "../../workspace/project_files.ts";
 import { capped, INTERRUPTED, OUT_OF_BUDGET, PROBED, type RunEnding } from "./endings.ts";
-import { projectFiles, type Prompt } from "./prompts.ts";
+import type { Prompt } from "./prompts.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { type Seen, takeTurn, type TurnOutcome } from "./take_turn.ts";
 import { type TurnEnding, turnEnding } from "./turn_ending.ts";

@@ -8,8 +8,7 @@ import { FORMAT } from "../../store/meta.ts";
 import type { DriverRecord } from "../../store/score.ts";
 import type { StoredMilestone } from "../../store/stored_milestone.ts";
 import { makeFolder, writeJson } from "../../system/files.ts";
-import { joinRecords, type PoAnswer } from "../po/consult.ts";
-import type { Consultation } from "../po/prompt.ts";
+import { joinRecords, type PoAnswer, type PoQuestion } from "../po/consult.ts";
 import type { Conversation, TakenTurn } from "./conversation.ts";
 import { capped, DONE, INTERRUPTED, invalid, type RunEnding } from "./endings.ts";
 import { LimitWait, WAITED_FLAG } from "./limit_wait.ts";
@@ -48,9 +47,6 @@ export function otherModelFlags(
   });
   return [...new Set(flags)];
 }
-
-/** What the driver knows of a question to the PO. */
-type PoQuestion = Omit<Consultation, "brief" | "note">;
 
 export interface Drive {
   conversation: Conversation;

@@ -1,8 +1,8 @@
 import { dirname, join } from "@std/path";
 import { type FlowStage, PLACEHOLDER } from "../../bench/config_schema.ts";
 import type { PoRecord, TurnRequest } from "../../store/ledger.ts";
-import { walk } from "../../system/files.ts";
 import { globMatcher } from "../../system/globs.ts";
+import { projectFiles } from "../../workspace/project_files.ts";
 
 /** What the driver says next. */
 export interface Prompt {
@@ -22,10 +22,6 @@ const AFTER_KILL =
   "An earlier session on this was cut off. What it did so far is in this folder. Finish the work.";
 const AFTER_LIMIT = "A usage limit cut you off, and is over. Go on from where you were. " +
   "If it cut off a subagent, start that again.";
-
-export function projectFiles(work: string): string[] {
-  return walk(work, (path) => /(^|\/)(\.git|node_modules|\.venv)$/.test(path));
-}
 
 /** The newest file or folder that matches; if the worker made none, the fixed start of the glob. */
 function find(glob: string, work: string): string {

@@ -2,6 +2,7 @@ import type { Agent, Install } from "../../agents/agent.ts";
 import type { ManagedSettings } from "../../agents/managed_settings.ts";
 import { PLUGIN_HOST } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
+import { readUserSettings } from "../../bench/settings.ts";
 import type { Task } from "../../bench/task.ts";
 import type { Solution } from "../../bench/task_schema.ts";
 import { withoutStages } from "../../bench/without.ts";
@@ -12,6 +13,7 @@ import { basicEnvironment } from "../../sandbox/environment.ts";
 import { installProxy } from "../../sandbox/proxy/install.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Caps, Conditions } from "../../store/meta.ts";
+import { FIRST_MAX_TURNS } from "../../store/migrate.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { treeAt } from "../../system/git/tree.ts";
 import { hashValue } from "../../system/hash.ts";
@@ -37,9 +39,8 @@ import {
   requirePrice,
   usableManagedSettings,
 } from "./preconditions.ts";
-import { choosePo } from "./product_owner.ts";
+import { choosePo, poMethodOf } from "./product_owner.ts";
 import { repoSettingsFor } from "./repo_settings.ts";
-import type { CommandSettings } from "./settings.ts";
 import { packCommands } from "./shell_policy.ts";
 
 /** Without bash a CLI starts, but fails every command, which would count against the worker. */
@@ -106,10 +107,14 @@ export function setupOf(spec: RunSpec): SetupRequest {
 }
 
 /** A flag or variable overrides the task's cap, which overrides the settings files. */
-function capsFor(task: Task, { settings, typed }: CommandSettings): Caps {
+function capsFor(task: Task, campaign: Campaign): Caps {
+  const { settings, typed, bench } = campaign;
   const cap = (key: keyof Task["caps"]): number => typed[key] ?? task.caps[key] ?? settings[key];
+  const stated = [typed, task.caps, bench.settings, readUserSettings()];
+  const keepsFirstDefault = poMethodOf(campaign) === undefined &&
+    stated.every(({ maxTurns }) => maxTurns === undefined);
   return {
-    max_turns: cap("maxTurns"),
+    max_turns: keepsFirstDefault ? FIRST_MAX_TURNS : cap("maxTurns"),
     max_steps: cap("maxSteps"),
     timeout_s: Math.round(cap("timeoutMinutes") * 60_000) / 1000,
     run_budget_usd: settings.runBudgetUsd ?? null,
@@ -135,6 +140,8 @@ function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null):
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
     shell,
   };
+  const poMethod = poMethodOf(campaign);
+  if (poMethod) conditions.po_method = poMethod;
   const addedCommands = packCommands(packs, shell);
   if (addedCommands.length > 0) conditions.pack_commands = hashValue(addedCommands);
   if (managed) conditions.managed_settings = managed.hash;

@@ -1,7 +1,8 @@
 import { agentNamed, OWN_COMMAND } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
-import type { Meta } from "../../store/meta.ts";
+import type { Conditions, Meta } from "../../store/meta.ts";
 import { announceOnce } from "../../system/progress.ts";
+import { PO_METHOD } from "../po/method.ts";
 import { type Arm, armOf } from "./arm.ts";
 import type { Campaign, PoChoice } from "./campaign.ts";
 
@@ -59,4 +60,15 @@ export function choosePo(campaign: Campaign, arm: Arm): PoChoice {
     );
   }
   return po;
+}
+
+/** The campaign's, so that its runs can be pooled. Undefined for the first method. */
+export function poMethodOf({ earlierRuns, tag }: Campaign): Conditions["po_method"] {
+  const earlier = earlierRuns().find((meta) => meta.tag === tag);
+  if (!earlier || earlier.conditions.po_method !== undefined) return PO_METHOD.version;
+  announceOnce(
+    "This campaign keeps the PO that it began with, which reads no document and remembers no " +
+      "turn. For today's, use another --tag or --out.",
+  );
+  return undefined;
 }

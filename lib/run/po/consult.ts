@@ -8,12 +8,15 @@ import { FORMAT } from "../../store/meta.ts";
 import { startStopwatch } from "../../system/clock.ts";
 import { matchName } from "../../system/suggest.ts";
 import { sumTokens } from "../../system/tokens.ts";
+import { sharedWords } from "../../system/words.ts";
 import { askOnce, type PoContext } from "../questions/ask_once.ts";
+import { documentsNamed } from "./documents.ts";
 import {
   type Answer,
   ANSWER_JSON_SCHEMA,
   answerSchema,
   type Consultation,
+  type EarlierTurn,
   poPrompt,
 } from "./prompt.ts";
 
@@ -41,6 +44,25 @@ export function readFacts(
   };
 }
 
+/** One word may be shared by chance. */
+const STATING_WORDS = 2;
+
+/**
+ * A reply gives a fact by stating it, or by answering a question on it. An approval does neither,
+ * whatever the PO lists: facts that the reply does not spell need a question each.
+ */
+export function factsGiven(
+  listed: PoRecord["facts"],
+  { brief, message, reply }: Pick<Consultation, "brief" | "message"> & { reply: string },
+): PoRecord["facts"] {
+  const stated = listed.filter(({ id }) =>
+    sharedWords(reply, brief.facts.get(id)!) >= STATING_WORDS
+  );
+  const questions = message.match(/[?？]+/g)?.length ?? 0;
+  const given = listed.length - stated.length <= questions ? listed : stated;
+  return given.filter(({ id }) => brief.hiddenIds.includes(id));
+}
+
 const OPTION = /^\s*(?:[-*]\s+)?\**(?:\(?[1-9A-Da-d][.)]|Option\s+\w+)/;
 const INVITES_CHOICE = /\?|\b(options?|choose|choices?|pick|prefer|which)\b/i;
 
@@ -63,7 +85,7 @@ function mayAsk(message: string): boolean {
   return /[?？][*_`)"']*(\s|$)/.test(message) || guessKind(message) === "question";
 }
 
-const FALLBACK_REPLY = "Your call.";
+const FALLBACK_REPLY = "Go with what you recommend.";
 
 const TRIES = 2;
 
@@ -82,13 +104,32 @@ function kindOf({ kind, reply }: Answer, { message, closing }: Consultation): An
   return reply.trim() !== "" && mayAsk(message) ? "question" : kind;
 }
 
-/**
- * Asks the PO about the worker's last message.
- * A provider's error is returned, never papered over by the heuristic.
- */
-export async function consult(consultation: Consultation, context: PoContext): Promise<PoAnswer> {
-  using stopwatch = startStopwatch();
-  return await ask(consultation, context, stopwatch.seconds);
+/** What the driver knows of a question to the PO. */
+export type PoQuestion = Pick<Consultation, "request" | "stage" | "staged" | "closing" | "message">;
+
+/** The PO of one run. It remembers the conversation, also where the worker's session is new. */
+export class ProductOwner {
+  #earlier: EarlierTurn[] = [];
+  #since = new Date();
+
+  constructor(
+    private knows: Pick<Consultation, "method" | "brief" | "note">,
+    private context: PoContext & { work: string },
+  ) {}
+
+  /** A provider's error is returned, never papered over by the heuristic. */
+  async consult(question: PoQuestion): Promise<PoAnswer> {
+    using stopwatch = startStopwatch();
+    const { knows, context } = this;
+    const { message } = question;
+    const reading = { work: context.work, since: this.#since, limit: knows.method.reading };
+    const documents = await documentsNamed(message, reading);
+    const consultation = { ...question, ...knows, earlier: this.#earlier, documents };
+    const answer = await ask(consultation, context, stopwatch.seconds);
+    const { kind, reply } = answer.record;
+    if (kind !== null) this.#earlier.push({ message, reply: kind === "question" ? reply : "" });
+    return answer;
+  }
 }
 
 /** One record for a consultation that a usage limit split in two. */
@@ -118,6 +159,7 @@ async function ask(
     reply: "",
     facts: [],
     fallback: false,
+    documents: consultation.documents.map(({ path }) => path),
     errors,
     ...answer,
     usd: sumDollars(bills.map((bill) => bill.usd)),
@@ -136,10 +178,13 @@ async function ask(
       const { reply, facts } = answer.data;
       const kind = kindOf(answer.data, consultation);
       // Only the reply to a question reaches the worker.
-      const given = readFacts(kind === "question" ? facts : [], consultation.brief.factIds);
-      errors.push(...given.errors);
+      const listed = readFacts(kind === "question" ? facts : [], [
+        ...consultation.brief.facts.keys(),
+      ]);
+      errors.push(...listed.errors);
+      const given = factsGiven(listed.facts, { ...consultation, reply });
       const reopened = answer.data.kind === "done" && kind !== "done";
-      return { record: recordOf({ kind, reply, facts: given.facts }), error: null, reopened };
+      return { record: recordOf({ kind, reply, facts: given }), error: null, reopened };
     }
     errors.push(problem);
     if (error || context.signal.aborted) return { record: recordOf({}), error };

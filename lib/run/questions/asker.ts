@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Budget, type BudgetRefusal, type Expense, type Work } from "../../accounting/budget.ts";
 import { isUnknownCost, sumDollars } from "../../accounting/money.ts";
 import { priceCall, tariffFor } from "../../accounting/tariff.ts";
+import type { Config } from "../../bench/config.ts";
 import type { MeterCheck } from "../../store/ledger.ts";
 import { type BilledQuestion, billQuestion } from "../../store/question_bill.ts";
 import { BlockedError } from "../../system/errors.ts";
@@ -64,13 +65,13 @@ export class Asker {
     private options: { purpose: string; signal: AbortSignal },
   ) {}
 
-  /** `purpose`, such as `draft`, stands in the bill. */
+  /** `purpose`, such as `draft`, stands in the bill. It asks the agent of `like`, or of `bare`. */
   static async open(
     campaign: Campaign,
-    options: { purpose: string; signal: AbortSignal },
+    options: { purpose: string; signal: AbortSignal; like?: Config },
   ): Promise<Asker> {
     const { bench, settings, sandbox, rehearsal } = campaign;
-    const config = plainConfig(bench, options.purpose);
+    const config = options.like ?? plainConfig(bench, options.purpose);
     const { agent, model } = armOf(config, campaign);
     requirePrice({ agent, model }, settings);
     const run = { shell: "listed" as const, sandboxed: sandbox.enforces, rehearsal, packs: [] };

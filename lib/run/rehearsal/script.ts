@@ -18,15 +18,11 @@ export interface Rehearsal {
 }
 
 function poAnswer(brief: Brief, prompt: string): unknown {
-  if (!prompt.includes(QUESTION)) return { kind: "done", reply: "", facts: [] };
-  const [id] = brief.factIds;
-  const fact = brief.text.split(`[${id}]`)[1]?.split(/\n\s*(?:[-*+#]|\n)/)[0].replace(/\s+/g, " ")
-    .trim();
-  return {
-    kind: "question",
-    reply: fact ?? "Your call.",
-    facts: fact ? [{ id, asked: true }] : [],
-  };
+  const message = prompt.slice(prompt.lastIndexOf("<developer-message>"));
+  if (!message.includes(QUESTION)) return { kind: "done", reply: "", facts: [] };
+  const [id] = brief.hiddenIds;
+  const fact = brief.facts.get(id)?.replace(/\s+/g, " ").trim();
+  return { kind: "question", reply: fact ?? "No.", facts: fact ? [{ id, asked: true }] : [] };
 }
 
 function shell(command: string): Action[] {

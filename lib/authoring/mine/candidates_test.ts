@@ -5,8 +5,8 @@ import { repoWith } from "../../../tests/support/repos.ts";
 import { addWord, START } from "../../../tests/support/shell_history.ts";
 import { writeFiles } from "../../../tests/support/tiny_bench.ts";
 import { git } from "../../system/git/git.ts";
-import { firstParents, openHistory } from "./history.ts";
-import { screen } from "./mine.ts";
+import { Candidates } from "./candidates.ts";
+import { openHistory } from "./history.ts";
 
 async function commit(path, message, files) {
   writeFiles(path, files);
@@ -38,9 +38,9 @@ describe("screening", () => {
     });
     const history = await openHistory(path, { scratch: scratch() });
     const verdicts = {};
-    for await (const commit of firstParents(history)) {
-      const rejection = await screen(history, commit, { maxLines: 10, paths: ["src"] });
-      verdicts[commit.subject] = rejection?.reason ?? "kept";
+    const candidates = new Candidates(history, { maxLines: 10, paths: ["src"], last: Infinity });
+    for await (const { commits: [{ subject }], unfit } of candidates) {
+      verdicts[subject] = unfit?.reason ?? "kept";
     }
     assert.deepEqual(verdicts, {
       "Merge stable": "several_changes",
