@@ -67,7 +67,7 @@ function continues(later: Step, earlier: Step): boolean {
   if (bringsTestsOf(later, earlier)) return true;
   if (!sharesWork(later, earlier) || [later, earlier].some(isUpkeep)) return false;
   const isSameWork = later.author === earlier.author &&
-    Math.min(shareOfWorkIn(later, earlier), shareOfWorkIn(earlier, later)) >= SHARED_WORK / 2;
+    Math.min(shareOfWorkIn(later, earlier), shareOfWorkIn(earlier, later)) >= SHARED_WORK;
   return isSameWork || later.source.some(({ path }) => earlier.created.includes(path)) ||
     shareFoundIn(topicOf(later), topicOf(earlier)) >= SHARED_WORDS;
 }

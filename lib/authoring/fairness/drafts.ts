@@ -108,13 +108,14 @@ export async function draftTexts(
   const issues = written.issues.map(only(mayBeAsked)).filter(Boolean);
   const entries = written.changelog.map(splitEntries);
   const news = entries.map(({ news }) => only(mayBeAsked)(news)).filter(Boolean).join("\n");
-  const subjects = written.subjects.filter((text) =>
-    mayBeTold(text) && asksForSomething(text, code)
-  );
+  const subjects = written.subjects
+    .filter((text) => asksForSomething(text, code) && linesHeldBy(text, solution).length === 0);
+  const withoutNames = (text: string): string =>
+    namesHeldBy(text, hidden).reduce((rest, name) => rest.replaceAll(name, "…"), text);
   // A subject that tells the fix serves only if there is nothing else, and earns a warning.
   const tidySubjects = subjects.filter(mayBeAsked);
   const hasOtherWords = issues.length > 0 || news !== "" || tidySubjects.length > 0;
-  const wishes = hasOtherWords ? tidySubjects : subjects;
+  const wishes = hasOtherWords ? tidySubjects : subjects.map(withoutNames);
   // An issue was written before the work, and a commit's subject after it.
   const opening = issues.length >= change.commits.length ? issues : [...wishes, ...issues];
   const hasRequest = opening.length > 0 || news !== "";

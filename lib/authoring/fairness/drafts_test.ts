@@ -186,10 +186,11 @@ describe("a fact in a brief", () => {
     const drafts = await draft({ "ui.py": "" }, {
       "ui.py": "class _Writer: pass\n",
       "test_ui.py": 'def test_01():\n    # Uses _Writer.\n    assert show("--at") == "a  b"\n',
-    });
+    }, { message: "Show each option's help through _Writer" });
     assert.deepEqual(factsFor(drafts, "test_01"), [
       'It works. For example, `show("--at")` is "a  b".',
     ]);
+    assert.equal(drafts.prompt, "Show each option's help through …\n");
     assert.deepEqual(drafts.faults("Add a `_Writer`.").privateNames, ["_Writer"]);
   });
 
@@ -300,13 +301,14 @@ describe("the interface in a prompt", () => {
       "hud.js": lines(
         "export function show(mode) {",
         '  run("git");',
-        '  if (mode === "disabled") debug(`buffer=disabled, showing raw ${1}%`);',
+        '  if (mode === "disabled") debug(`bufferMode=disabled, showing raw ${mode.bufferMode}%`);',
         "}",
       ),
       "hud.test.js": lines(
         'it("is raw", () => {',
         '  run("git");',
         '  assert.ok(show("disabled"), "should be showing raw");',
+        '  assert.deepEqual(keys, ["bufferMode", "a git repo"]);',
         "});",
       ),
     });

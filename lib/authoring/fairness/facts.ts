@@ -36,6 +36,8 @@ const MAX_CALL = 200;
 const MAX_PART = 3000;
 
 const LITERAL = /["'`]|(?<![\w.[])\d/;
+/** A variable of the test's would mean nothing to a reader. */
+const VALUE = /^([a-z]?["'`/[{(\d-]|(true|false|null|undefined|none|nil)$)/i;
 const VERBS = {
   equals: ["is", "is not"],
   contains: ["contains", "does not contain"],
@@ -94,7 +96,7 @@ function withCallWrittenOut(expression: string, earlierCode: string): string {
  */
 function exampleOf(assertion: Assertion, { file, blocks }: Located, solution: string): string[] {
   const { claim } = assertion;
-  if (!claim || !LITERAL.test(claim.expected + claim.actual)) return [];
+  if (!claim || !VALUE.test(claim.expected)) return [];
   const block = blocks.find((block) => liesIn(assertion, block))!;
   const earlier = file.after.code.slice(block.from, assertion.from);
   const call = withCallWrittenOut(claim.actual, earlier).replace(/\s+/g, " ");
@@ -175,7 +177,7 @@ export function factAbout(
   const examples = tellable(located.flatMap((test) => examplesIn(test, code)))
     .slice(0, MAX_EXAMPLES);
   return [
-    sentence(title),
+    sentence(withoutPointers(title).replaceAll(" > ", ": ")),
     ...tellable(located.flatMap(notesOn)),
     ...cases.length > 0 ? [`That holds for ${cases.join(", ")}.`] : [],
     ...examples.length > 0 ? [`For example, ${examples.join("; ")}.`] : [],

@@ -91,8 +91,10 @@ function neededMessages(
   const isModule = (text: string): boolean =>
     /^(\.{1,2}\/|node:)|^[\w.@-]+(\/[\w.-]+)+$/.test(text);
   const strings = sources.flatMap(({ after }) => after.strings).map(({ text }) => text);
-  const values = new Set(strings);
-  return [...values]
+  // A test that spells one of these has its reason, and need not mean a message that holds it.
+  const names = sources.flatMap(({ after }) => after.names).map(({ text }) => text);
+  const values = new Set([...strings, ...names]);
+  return [...new Set(strings)]
     .filter((text) =>
       text.length < 400 && (raisedAnew.has(text) || !old.includes(text)) && !isModule(text)
     )
@@ -187,11 +189,13 @@ export function interfaceOf(code: ChangedCode): Interface {
   const errors = neededErrors(sources, used);
   const hidden = newPrivateNames(code);
   const signatures = declarations.flatMap(({ signature }) => wordsIn(signature));
-  const asserted = edited.flatMap(({ part }) => part.assertions).map(({ text }) => text).join("\n");
+  const asserted = edited.flatMap(({ part: { strings, assertions } }) =>
+    strings.filter((string) => assertions.some((assertion) => liesIn(string, assertion)))
+  ).map(({ text }) => text);
   // The tests and the solution may both pass an old word, such as "git", to something else.
   const isNeeded = (text: string): boolean =>
     /\W/.test(text) ||
-    !signatures.includes(text) && (newWords.has(text) || wordsIn(asserted).includes(text));
+    !signatures.includes(text) && (newWords.has(text) || asserted.includes(text));
   const messages = neededMessages(sources, strings)
     .filter(({ text }) => isNeeded(text) && !wordsIn(text).some((word) => hidden.has(word)));
 
@@ -251,7 +255,9 @@ export function interfaceSection(
     ...errors.map(({ type, by }) =>
       `The error${by ? ` from ${quoted(by)}` : ""} is ${quoted(type)}`
     ),
-    ...messages.map(({ text }) => `Exact text: ${quoted(text)}`),
+    // A template with no words round its values, such as a file's name, is the solution's design.
+    ...messages.flatMap(({ text, parts }) => /^\S*\{…\}\S*$/.test(text) ? parts : [text])
+      .map((text) => `Exact text: ${quoted(text)}`),
     ...names.length > 0 ? [`New names: ${names.map(quoted).join(", ")}`] : [],
     ...more.map((line) => line.replace(/\s+/g, " ").replace(/^- /, "")).filter(Boolean),
   ];
