@@ -66,11 +66,13 @@ async function sourceDiff(task: Task, { sources, tests }: ChangedCode): Promise<
   return diff.split(/^(?=diff --git )/m).sort((a, b) => a.length - b.length).join("");
 }
 
-/** The tests that the change adds or edits. A file in which none is found counts whole. */
+/** The changed test files, with their imports and mocks, and without the tests that stay the same. */
 function editedTests({ tests }: ChangedCode): string {
   return tests.map(({ path, before, after }) => {
-    const blocks = blocksOf(after).filter(({ text }) => !before.code.includes(text));
-    return `${path}:\n${blocks.map(({ text }) => text).join("\n\n") || after.code}`;
+    const whole = after.inlineTests.map(({ text }) => text).join("\n") || after.code;
+    const rest = blocksOf(after).filter(({ text }) => before.code.includes(text))
+      .reduce((code, { text }) => code.replace(text, ""), whole);
+    return `${path}:\n${rest.replace(/\n[\s;]*\n/g, "\n")}`;
   }).join("\n\n");
 }
 

@@ -162,6 +162,7 @@ describe("a fact in a brief", () => {
       "time.js": "const GRACE_PERCENT = 22.5;\nexport const show = (ms) => ({ tries: 30 });\n",
       "time.test.js": lines(
         'it("shows", () => {',
+        '  vi.mock("fs", () => ({}));',
         "  // three servers",
         '  writeFile(".claude", "main", "utf8");',
         "  // hours come",
@@ -175,7 +176,7 @@ describe("a fact in a brief", () => {
         "});",
       ),
     });
-    assert.deepEqual(factsFor(drafts, "time.test.js::shows"), [
+    assert.deepEqual(factsFor(drafts, "time.test.js::a group::shows"), [
       'It works. Three servers. Hours come first. For example, `show(7500000)` is "2h 5m"; ' +
       'the result does not contain "0s"; `tries` is 30.',
     ]);
@@ -313,6 +314,21 @@ describe("the interface in a prompt", () => {
       ),
     });
     assert.deepEqual(prompt.match(/Exact text.*/g), ["Exact text: `disabled`"]);
+  });
+
+  it("has no new helper, and no comment on the field before", async () => {
+    const { prompt, brief } = await draft({ "a.ts": "export function run() {}\n" }, {
+      "a.ts": lines(
+        "function clean(modelUsage) {}",
+        "export function run() {}",
+        "export interface Plan {",
+        "  name: string; // Max or Pro",
+        "  hours: number;",
+        "}",
+      ),
+      "a.test.ts": 'it("runs", () => run({ modelUsage: 1, hours: 5 }));\n',
+    });
+    assert.doesNotMatch(prompt + brief([], "").text, /clean|Max or Pro/);
   });
 
   it("gives Go's methods, fields and error values", async () => {

@@ -44,7 +44,7 @@ const VERBS = {
   matches: ["matches", "does not match"],
 };
 
-/** One test, in the file that holds it. */
+/** One test, in the changed file that holds it. One whose title is computed has no blocks. */
 interface Located {
   file: ParsedChange;
   name: string;
@@ -52,9 +52,12 @@ interface Located {
 }
 
 function locate(id: string, { tests }: ChangedCode): Located[] {
-  const name = id.replace(/^.*?::/s, "");
-  return tests.map((file) => ({ file, name, blocks: blocksNamed(file.after, name) }))
-    .filter(({ blocks }) => blocks.length > 0);
+  // A runner may put the file and a group before the test's own name.
+  const name = id.split("::").at(-1)!;
+  const inOwnFile = tests.filter(({ path }) => id.startsWith(`${path}::`));
+  return (inOwnFile.length > 0 ? inOwnFile : tests)
+    .map((file) => ({ file, name, blocks: blocksNamed(file.after, name) }))
+    .filter(({ blocks }) => blocks.length > 0 || inOwnFile.length > 0);
 }
 
 function spansIn<Inner extends Span>(spans: readonly Inner[], blocks: readonly Span[]): Inner[] {
@@ -131,7 +134,7 @@ function rowsIn({ file: { before, after }, blocks }: Located): string[] {
 /** A test that is as it was can only have begun to fail by its data. */
 function dataBehind(tests: readonly Located[], data: readonly DataChange[]): DataChange[] {
   const isUnchanged = tests.every(({ file, blocks }) =>
-    blocks.every(({ text }) => file.before.code.includes(text))
+    blocks.length > 0 && blocks.every(({ text }) => file.before.code.includes(text))
   );
   const named = data.filter(({ path }) =>
     tests.some(({ file, blocks }) =>

@@ -147,9 +147,9 @@ function neededDeclarations(code: ChangedCode, used: Set<string>): NeededDeclara
   );
   const isCalled = ({ name, owner = "", kind }: Declaration): boolean =>
     used.has(kind === "constructor" ? owner : name);
-  // A caller may reach a new parameter through another function.
-  const hasUsedParameter = ({ isPublic, words }: NeededDeclaration): boolean =>
-    isPublic && words.some((word) => code.newWords.has(word));
+  // A caller may reach a new parameter through another function. A new helper is nobody's business.
+  const hasUsedParameter = ({ isPublic, isNew, owner, words }: NeededDeclaration): boolean =>
+    isPublic && (!isNew || owner !== undefined) && words.some((word) => code.newWords.has(word));
   const needed = new Set(changed.filter(isCalled));
   const isTold = (word: string): boolean => [...needed].some(({ words }) => words.includes(word));
   for (const declaration of changed.filter(hasUsedParameter)) {

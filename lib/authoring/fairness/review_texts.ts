@@ -1,4 +1,5 @@
 import type { Task } from "../../bench/task.ts";
+import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { type ChangedCode, codeOfTask } from "./changed_code.ts";
 import { interfaceOf, interfaceSection, unstatedIn, withoutInterface } from "./interface.ts";
 import { linesHeldBy, namesHeldBy, solutionLines, tellingNames } from "./leaks.ts";
@@ -27,7 +28,8 @@ export function faultsOf(
   return {
     unstated: unstatedIn(both, needs, code.newWords),
     solutionLines: linesHeldBy(ownWords, solutionLines(code)),
-    privateNames: namesHeldBy(ownWords, newPrivateNames(code)),
+    privateNames: namesHeldBy(ownWords, newPrivateNames(code))
+      .filter((name) => !wordsIn(interfaceSection(needs)).includes(name)),
     tellsFix: tellingNames(withoutInterface(prompt), code),
   };
 }

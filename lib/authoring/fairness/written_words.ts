@@ -85,7 +85,10 @@ function addedDocComments(
     );
     let start = declaration.from;
     for (const comment of after.comments.toReversed()) {
-      if (taken.has(comment) || start - comment.to > 200 || !isBlank(comment.to, start)) continue;
+      const trailsCode = !isBlank(after.code.lastIndexOf("\n", comment.from) + 1, comment.from);
+      if (
+        trailsCode || taken.has(comment) || start - comment.to > 200 || !isBlank(comment.to, start)
+      ) continue;
       docs.unshift(comment);
       start = comment.from;
     }

@@ -82,6 +82,11 @@ function titleOf(node: SyntaxNode, text: TextOf): string | undefined {
   const args = node.name === "CallExpression" ? node.getChild("ArgList") : null;
   const first = args?.firstChild?.nextSibling;
   if (!args || !first || !STRINGS.includes(first.name)) return undefined;
+  // `vi.mock("fs", () => {})` and `child.on("exit", () => {})` have that shape too.
+  const callee = text(node.firstChild);
+  if (callee.includes(".") && !/\b(it|test|describe|suite|context|step)\b/.test(callee)) {
+    return undefined;
+  }
   return FUNCTIONS.some((name) => args.getChild(name)) ? text(first) : undefined;
 }
 
