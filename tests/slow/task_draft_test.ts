@@ -33,7 +33,7 @@ const draftableBench = () =>
   });
 
 const FACTS = [
-  { id: "about-R1", text: "Greet by name." },
+  { id: "about-R1", text: "Greet by name.", inRequest: true },
   { id: "stranger", text: "With no name,\ngreet a stranger." },
 ];
 const answer = (request, facts = FACTS) => act({ do: "answer", value: { request, facts } });
@@ -55,6 +55,8 @@ describe("task draft", () => {
         "- `function greet(name, mark)` (changed; src/greet.mjs)",
     );
     assert.match(task.brief.text, /^- \[stranger\] With no name, greet a stranger\.$/m);
+    assert.deepEqual(task.brief.hiddenIds, ["stranger"]);
+    assert.match(result.stderr, /Left to ask: 1 of 2 facts/);
 
     const bodies = model.exchanges.map(({ request }) => request.body);
     assert.match(bodies.at(-1), /Write it again, since the prompt or the brief holds/);

@@ -12,6 +12,7 @@ import { hashValue } from "../../system/hash.ts";
 import { withFolderLock } from "../../system/lock.ts";
 import { announce } from "../../system/progress.ts";
 import { readUserText } from "../../system/user_text.ts";
+import { plural } from "../../system/wording.ts";
 import { writeTogether } from "../../system/write_together.ts";
 import { type ChangedCode, codeOfTask } from "../fairness/changed_code.ts";
 import { briefText } from "../fairness/drafts.ts";
@@ -148,6 +149,12 @@ async function store(texts: Texts, task: Task, { out, rehearsal }: Campaign): Pr
   return `wrote ${paths.prompt} and ${paths.brief}${place} ${relative(".", aside)}`;
 }
 
+/** A task with nothing to ask cannot show what a workflow gains by asking. */
+function leftToAsk({ brief }: Texts): string {
+  const { facts, hiddenIds } = parseBrief(brief);
+  return `Left to ask: ${hiddenIds.length} of ${plural(facts.size, "fact")}.`;
+}
+
 async function draftOne(
   task: Task,
   context: { question: Question<Draft>; record: DraftRecord; campaign: Campaign },
@@ -176,7 +183,9 @@ async function draftOne(
       `Write it again, since ${problem}`;
   }
   if (usable) record.noteWritten(task, { prompt: usable.prompt, brief: usable.brief });
-  const text = usable ? await store(usable, task, campaign) : `left as it was: ${problem}`;
+  const text = usable
+    ? `${await store(usable, task, campaign)}. ${leftToAsk(usable)}`
+    : `left as it was: ${problem}`;
   if (!isOverBudget) record.forgetAnswers(task);
   return {
     name: task.name,
