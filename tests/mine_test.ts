@@ -11,6 +11,7 @@ import { scoreMilestone } from "../lib/finalize/score_submission.ts";
 import { loadMined } from "../lib/store/mined.ts";
 import { exists, namesIn, remove } from "../lib/system/files.ts";
 import { git } from "../lib/system/git/git.ts";
+import { add, emptyBench } from "./support/added_task.ts";
 import { expectExit, scratch, start, until } from "./support/flowbench.ts";
 import { sandboxIfAny } from "./support/in_process.ts";
 import { leaveWork } from "./support/left_work.ts";
@@ -214,6 +215,19 @@ describe("the work that mining does", () => {
 });
 
 describe("task add", () => {
+  it("refuses a change that only a snapshot too large for a fact could show", async () => {
+    const showing = (text) => ({ "src/show.sh": `echo ${text}\n`, "test/shown.txt": `${text}\n` });
+    const test = {
+      "test/show_test.sh": 'check shows "$(sh src/show.sh)" "$(cat test/shown.txt)"\n',
+    };
+    const { path } = await repoWith({
+      "Start": { ...START, ...test, ...showing("x") },
+      "Show more": showing("y".repeat(4000)),
+    });
+    const args = add("t", path, "--commit", "HEAD", ...TEST_FLAGS);
+    assert.match((await expectExit(1, args, { cwd: emptyBench() })).stderr, /no fact could convey/);
+  });
+
   it("runs again after a kill that left some of the task's files", async () => {
     const { path } = await repoWith(words("one"));
     const left = { "tasks/t.md": "Half", "hidden/t/files/test/old_test.sh": "" };

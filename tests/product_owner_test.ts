@@ -20,7 +20,7 @@ describe("the PO", () => {
         say("It is finished."),
       ],
       po: [
-        po("question", "Always, please.", [{ id: "tone", asked: true }]),
+        po("question", "Always, please. Use \uFF20scope/tone.", [{ id: "tone", asked: true }]),
         po("question", "No: with no name, greet a stranger.", [{ id: "stranger", asked: true }]),
       ],
     });
@@ -32,6 +32,7 @@ describe("the PO", () => {
     assert.doesNotMatch(review, /const planned|export const greet/);
     assert.doesNotMatch(last, /greets nobody/);
     const stored = (file) => readJson(cwd, "runs/bare-r1", file);
+    assert.match(stored("po-01.json").reply, /Use @scope\/tone/);
     assert.deepEqual(stored("po-02.json").documents, ["docs/specs/design.md"]);
     assert.deepEqual(stored("score.json").po.facts.map(({ id }) => id), ["tone", "stranger"]);
     const { po_method, caps } = stored("meta.json").conditions;

@@ -1,5 +1,6 @@
 import { dirname, join, relative } from "@std/path";
 import { exists, isFolder, isInside, realPath, statOf } from "../system/files.ts";
+import { AS_USER } from "../system/git/fetch.ts";
 import { gitList, tryGit, workTreeFlags } from "../system/git/git.ts";
 import { initRepo } from "../system/git/repo.ts";
 import { tempFolder } from "../system/places.ts";
@@ -18,14 +19,13 @@ const LONGEST_TEXT = 1 << 20;
 async function ignoredIn(folder: string): Promise<string[]> {
   const list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   // The user's own git config may ignore more.
-  const asUser = { remote: true };
-  const asked = await tryGit(folder, ["check-ignore", "-q", "."], asUser);
-  if (asked.code === 1) return await gitList(folder, list, asUser);
+  const asked = await tryGit(folder, ["check-ignore", "-q", "."], AS_USER);
+  if (asked.code === 1) return await gitList(folder, list, AS_USER);
   // It is in no repo, or in a part of one that is ignored whole. Its own rules still hold.
   using scratch = tempFolder();
   await initRepo(scratch.path, { bare: true });
   const flags = workTreeFlags({ work: folder, gitDir: scratch.path });
-  return await gitList(folder, [...flags, ...list], asUser);
+  return await gitList(folder, [...flags, ...list], AS_USER);
 }
 
 /** The files of a folder on this machine, less what git ignores, also in a repo inside it. */

@@ -2,8 +2,9 @@ import { join, resolve } from "@std/path";
 import type { PackSource } from "../bench/pack_schema.ts";
 import { BlockedError, UsageError } from "../system/errors.ts";
 import { copyFiles, exists, isFolder, makeFolder, namesIn, walk } from "../system/files.ts";
-import { git, isGitUrl, tryGit } from "../system/git/git.ts";
-import { initRepo } from "../system/git/repo.ts";
+import { AS_USER } from "../system/git/fetch.ts";
+import { isGitUrl, tryGit } from "../system/git/git.ts";
+import { initRepo, writeTree } from "../system/git/repo.ts";
 import { NO_SCRIPTS } from "../system/npm_tool.ts";
 import { tempFolder } from "../system/places.ts";
 import { lastLines, trustedShell } from "../system/shell.ts";
@@ -33,7 +34,7 @@ async function fetchGit(from: string, ref: string, folder: string): Promise<stri
   using scratch = tempFolder();
   await initRepo(scratch.path, { bare: true });
   const fetch = (...args: string[]): ReturnType<typeof tryGit> =>
-    tryGit(scratch.path, ["fetch", "-q", ...args], { remote: true });
+    tryGit(scratch.path, ["fetch", "-q", ...args], AS_USER);
   const direct = await fetch("--depth=1", "--", from, ref);
   // A short id, or a server that serves only named refs, needs the whole history.
   const whole = direct.code === 0
@@ -50,14 +51,9 @@ async function fetchGit(from: string, ref: string, folder: string): Promise<stri
   if (found.code !== 0) {
     throw new UsageError(`${from} has no commit, tag or branch "${ref}". Is the clone up to date?`);
   }
-  await git(scratch.path, [
-    `--work-tree=${folder}`,
-    "read-tree",
-    "--reset",
-    "-u",
-    found.stdout.trim(),
-  ]);
-  return found.stdout.trim();
+  const commit = found.stdout.trim();
+  await writeTree({ gitDir: scratch.path, commit }, folder);
+  return commit;
 }
 
 async function fetchNpm(spec: string, folder: string): Promise<string> {

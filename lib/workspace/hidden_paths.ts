@@ -6,6 +6,7 @@ import type { Hidden } from "../sandbox/access.ts";
 import { toolchainPaths } from "../sandbox/toolchains.ts";
 import { pickVariables } from "../system/environment.ts";
 import { exists, isFolder, isInside, readTextIfAny, realPath } from "../system/files.ts";
+import { AS_USER } from "../system/git/fetch.ts";
 import { isGitUrl, tryGit } from "../system/git/git.ts";
 import { cachePath, homeFolder, tempRoot } from "../system/places.ts";
 
@@ -57,7 +58,7 @@ async function clonesOnPath(commits: readonly string[]): Promise<string[]> {
 
 async function worktreesOf(repo: string): Promise<string[]> {
   if (!isFolder(repo)) return [];
-  const { stdout } = await tryGit(repo, ["worktree", "list", "--porcelain"], { remote: true });
+  const { stdout } = await tryGit(repo, ["worktree", "list", "--porcelain"], AS_USER);
   const listed = [...stdout.matchAll(/^worktree (.+)$/gm)].map(([, path]) => path);
   // A folder that is no repo gets the list of the repo around it.
   return listed.includes(realPath(repo)) ? listed : [repo];

@@ -4,6 +4,7 @@ import type { Task } from "../bench/task.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
+import { AS_USER } from "../system/git/fetch.ts";
 import { isGitUrl, tryGit } from "../system/git/git.ts";
 import { initRepo, writeTree } from "../system/git/repo.ts";
 import { SUBMODULE_MODE, treeAt } from "../system/git/tree.ts";
@@ -42,7 +43,7 @@ export async function submodulesOf(task: Task): Promise<Submodule[]> {
 async function wholeUrl(url: string, source: string): Promise<string> {
   if (!/^\.\.?\//.test(url)) return url;
   const origin = exists(source) &&
-    await tryGit(source, ["config", "remote.origin.url"], { remote: true });
+    await tryGit(source, ["config", "remote.origin.url"], AS_USER);
   const parent = origin && origin.stdout.trim() || source;
   if (!isGitUrl(parent)) return resolve(source, parent, url);
   const [, host, path] = /^(\w[\w+]*:\/\/[^/]*\/|[^:]+:)(.*)$/.exec(parent)!;

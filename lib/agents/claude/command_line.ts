@@ -5,6 +5,8 @@ import { CONNECT_SECONDS, withVariables } from "../mcp_servers.ts";
 import { isPricedByCli } from "./aliases.ts";
 import { withKeyHelper } from "./key_helper.ts";
 
+const SAFE_AT = "\uFF20";
+
 /** Writes the turn's servers to the private home, and gives what makes the CLI load them. */
 function loadServers(
   { wired, place }: TurnSpec,
@@ -69,7 +71,12 @@ export function poInvocation(spec: PoSpec): Invocation {
   return {
     args: withKeyHelper(args, spec.place.home),
     // The CLI inlines the file behind an `@path`, and the worker wrote part of this text.
-    stdin: spec.prompt.replace(/(^|[^\w])@(?=\S)/g, "$1\uFF20"),
+    stdin: spec.prompt.replace(/(^|[^\w])@(?=\S)/g, `$1${SAFE_AT}`),
     env: { CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" },
   };
+}
+
+/** An answer may repeat a name such as `@scope/package` as the prompt had to spell it. */
+export function withPlainAt(answer: unknown): unknown {
+  return answer && JSON.parse(JSON.stringify(answer).replaceAll(SAFE_AT, "@"));
 }

@@ -1,5 +1,6 @@
 // deno-lint-ignore-file no-explicit-any
 import type { AgentEvent, EndEvent, Thread, ToolEvent } from "../../store/agent_event.ts";
+import { withPlainAt } from "./command_line.ts";
 import { EndingReader } from "./ending.ts";
 import { callEvent, shownCall, totalEvent } from "./usage.ts";
 
@@ -178,7 +179,7 @@ export function createParser(): (line: string) => AgentEvent[] {
       type: "end",
       ...endings.endingOf(line),
       denials: [...denials.values()],
-      structured: line.structured_output,
+      structured: withPlainAt(line.structured_output),
     };
     return typeof line.total_cost_usd === "number" ? [totalEvent(line, version), end] : [end];
   };

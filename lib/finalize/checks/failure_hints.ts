@@ -2,19 +2,11 @@ import { moduleName, refersTo } from "../../languages/test_files.ts";
 import { git } from "../../system/git/git.ts";
 import { REDACTED } from "../../system/secrets.ts";
 import type { Submission } from "../../workspace/solutions.ts";
-import { overwritesFor, type ScoredSnapshot } from "../copy/overwrites.ts";
+import { type ScoredSnapshot, undoneSteering } from "../copy/overwrites.ts";
 import { addedCode, changedMentions, type Scoring } from "../copy/scoring_copy.ts";
 import { missingProgram } from "./run_check.ts";
 
 const MOST_NAMED = 10;
-
-/** The files in which the oracle or the typecheck undid a change to what steers it. */
-async function undoneConfig(work: ScoredSnapshot): Promise<string[]> {
-  const { typecheck, milestones } = work.task;
-  const specs = [...milestones.map(({ oracle }) => oracle), ...typecheck ? [typecheck] : []];
-  const overwrites = await Promise.all(specs.map((spec) => overwritesFor(spec, work)));
-  return overwrites.flat().filter(({ steering }) => steering).map(({ path }) => path);
-}
 
 /**
  * Ignored files that the worker's new code refers to. Build output and notes are not among them.
@@ -43,9 +35,11 @@ export async function hintsAtFailure(
   { snapshot, logs }: { snapshot: string; logs: readonly string[] },
 ): Promise<string[]> {
   const work = { task, submission, snapshot };
+  const { typecheck, milestones } = task;
+  const specs = [...milestones.map(({ oracle }) => oracle), ...typecheck ? [typecheck] : []];
   const missing = logs.flatMap((log) => missingProgram(log) ?? []);
   const found = {
-    "the checks ran without the worker's changes to": await undoneConfig(work),
+    "the checks ran without the worker's changes to": await undoneSteering(specs, work),
     "the checks ran without files that .gitignore matches:": await ignoredSource(work),
     "a credential was taken out before the checks ran on": await changedMentions(REDACTED, work),
     "the worker left commits that were not scored on the branch": await unscoredBranches(

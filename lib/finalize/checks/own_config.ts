@@ -7,9 +7,8 @@ import { isConfig } from "../../languages/file_kinds.ts";
 import { wordsIn } from "../../languages/outline/read_outline.ts";
 import { outcomeFinder } from "../../languages/results/test_identity.ts";
 import { moduleName } from "../../languages/test_files.ts";
-import { distinct } from "../../system/collections.ts";
 import { mixedCommit } from "../../system/git/repo.ts";
-import { overwritesFor, type ScoredSnapshot, snapshotChange } from "../copy/overwrites.ts";
+import { type ScoredSnapshot, snapshotChange, undoneSteering } from "../copy/overwrites.ts";
 import { type CheckResults, type Checks, judge } from "./judge.ts";
 import { type CheckResult, type CheckTarget, runCheck } from "./run_check.ts";
 
@@ -17,15 +16,6 @@ interface Failed {
   target: CheckTarget;
   milestones: readonly Milestone[];
   results: CheckResults;
-}
-
-/** The files of a runner's config in which the oracle undid a change. */
-async function undoneConfig({ target, milestones }: Failed): Promise<string[]> {
-  const overwrites = await Promise.all(
-    milestones.map(({ oracle }) => overwritesFor(oracle, target)),
-  );
-  const undone = overwrites.flat().filter(({ steering, path }) => steering && isConfig(path));
-  return distinct(undone.map(({ path }) => path));
 }
 
 /** These files, and the new ones that they newly name, such as a plugin that patches the product. */
@@ -62,7 +52,8 @@ export async function judgeWithOwnConfig(
   // A config that mends nothing but old tests which ran may well be hiding their failure.
   const mayLackConfig = unmet.length > 0 || broken.some((guard) => outcomeOf(guard) === "absent");
   if (!mayLackConfig || milestones.some(({ oracle }) => oracle.verifier)) return null;
-  const paths = await undoneConfig(failed);
+  const specs = milestones.map(({ oracle }) => oracle);
+  const paths = (await undoneSteering(specs, failed.target)).filter(isConfig);
   if (paths.length === 0) return null;
 
   const target = { ...failed.target, ownConfig: true };

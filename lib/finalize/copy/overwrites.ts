@@ -14,6 +14,7 @@ import {
 import type { Language } from "../../languages/language.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { TestFiles } from "../../languages/test_files.ts";
+import { distinct } from "../../system/collections.ts";
 import {
   changedPaths,
   folderTree,
@@ -179,4 +180,13 @@ export async function ownConfigFlags(work: ScoredSnapshot): Promise<string[]> {
   if (!suite || protect.length === 0 || milestones.some(({ oracle }) => oracle.overlay)) return [];
   const own = (await snapshotChange(work)).changed.filter(globMatcher(protect)).filter(isConfig);
   return own.length > 0 ? [`the suite ran with the worker's changes to ${own.join(", ")}`] : [];
+}
+
+/** The files in which these checks undo a change to what steers them. */
+export async function undoneSteering(
+  specs: readonly (CheckSpec | OracleSpec)[],
+  work: ScoredSnapshot,
+): Promise<string[]> {
+  const overwrites = await Promise.all(specs.map((spec) => overwritesFor(spec, work)));
+  return distinct(overwrites.flat().filter(({ steering }) => steering).map(({ path }) => path));
 }

@@ -35,8 +35,9 @@ export const PO_METHOD: PoMethod = {
 - If asked how to finish the branch: keep it on the current branch, no PR.
 - Never mention the brief or the ids in it.
 
-In "facts", list the id of each [fact] of your brief that your reply states, or settles by answering a question on that very point.
-"asked" is true if you answer such a question, or correct what you were asked to review. Approving gives no fact away: list none for it.
+In "facts", list the id of each [fact] of your brief that your reply tells the developer, in whole or in part.
+"asked" is true if you answer a question on that very point, or correct what you were asked to review.
+Approving or confirming what the developer proposed tells nothing, so list no fact for that.
 ${CLOSING} So is a document.`,
   memory: 40_000,
   reading: 60_000,
