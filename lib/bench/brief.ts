@@ -20,7 +20,9 @@ const FACT = /^\s*[-*+]\s+\[([\w.-]{2,})\]\s+(.*(?:\r?\n[ \t]+(?![-*+]\s+\[)\S.*
 export function parseBrief(source: string | null): Brief {
   const lines = (source ?? NO_BRIEF).split("\n");
   const text = lines.filter((line) => !line.match(CANARY)).join("\n").trim();
-  const facts = new Map([...text.matchAll(FACT)].map(([, id, fact]) => [id, fact]));
+  const facts = new Map(
+    [...text.matchAll(FACT)].map(([, id, fact]) => [id, fact.replace(/\s+/g, " ")]),
+  );
   const hiddenIds = [...facts].filter(([, fact]) => !fact.toLowerCase().startsWith(IN_REQUEST))
     .map(([id]) => id);
   return { text, facts, hiddenIds };

@@ -21,7 +21,7 @@ function poAnswer(brief: Brief, prompt: string): unknown {
   const message = prompt.slice(prompt.lastIndexOf("<developer-message>"));
   if (!message.includes(QUESTION)) return { kind: "done", reply: "", facts: [] };
   const [id] = brief.hiddenIds;
-  const fact = brief.facts.get(id)?.replace(/\s+/g, " ").trim();
+  const fact = brief.facts.get(id);
   return { kind: "question", reply: fact ?? "No.", facts: fact ? [{ id, asked: true }] : [] };
 }
 
