@@ -13,7 +13,7 @@ function benchWith(worker: string, config: object = {}): string {
   const script = `#!/bin/sh
 prompt=$(cat)
 if [ "$FLOWBENCH_ROLE" = po ]; then
-  case "$prompt" in
+  case "\${prompt##*<developer-message>}" in
     *"Which name?"*) echo '{"kind": "question", "reply": "A stranger."}' ;;
     *) echo '{"kind": "done"}' ;;
   esac

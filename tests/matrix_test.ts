@@ -37,7 +37,7 @@ describe("matrix", () => {
     const refused = await expectExit(2, ["matrix", "--max-turns", "8"], { cwd, model });
     assert.match(
       refused.stderr,
-      /bare-r1 was run under other conditions: caps\.max_turns was 12, is 8/,
+      /bare-r1 was run under other conditions: caps\.max_turns was 50, is 8/,
     );
     writeFiles(cwd, { "runs/bare-r2/meta.json": "{" });
     assert.match(

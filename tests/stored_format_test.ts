@@ -71,7 +71,7 @@ describe("the sample of format 1, a bench with two rehearsed runs", () => {
     assert.deepEqual([typeof results.design.registeredAt, results.deviations], ["string", []]);
   });
 
-  it("still runs as a bench, under the same conditions but for the shell", async () => {
+  it("still runs as a bench, under the same conditions but for the shell and the PO", async () => {
     const cwd = copyOf(sample);
     assert.equal(
       (await expectExit(0, ["run", "steps", "--rehearse", "--json", "--network=open"], { cwd }))
@@ -82,7 +82,7 @@ describe("the sample of format 1, a bench with two rehearsed runs", () => {
       ...readJson(cwd, run, "meta.json").conditions,
       agent_version: "",
     }));
-    assert.deepEqual(now, { ...then, shell: now.shell });
+    assert.deepEqual(now, { ...then, shell: now.shell, po_method: 2 });
   });
 
   it("takes no new run beside those of a shell that is gone", async () => {

@@ -21,9 +21,11 @@ export function parseBrief(source: string | null): Brief {
   const lines = (source ?? NO_BRIEF).split("\n");
   const text = lines.filter((line) => !line.match(CANARY)).join("\n").trim();
   const facts = new Map(
-    [...text.matchAll(FACT)].map(([, id, fact]) => [id, fact.replace(/\s+/g, " ")]),
+    [...text.matchAll(FACT)].map(([, id, fact]) => [id, fact.replace(/\s*\n\s*/g, " ")]),
   );
-  const hiddenIds = [...facts].filter(([, fact]) => !fact.toLowerCase().startsWith(IN_REQUEST))
+  const hiddenIds = [...facts].filter(([, fact]) =>
+    !fact.replace(/\s+/g, " ").toLowerCase().startsWith(IN_REQUEST)
+  )
     .map(([id]) => id);
   return { text, facts, hiddenIds };
 }

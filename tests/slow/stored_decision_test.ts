@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { expectExit } from "../support/flowbench.ts";
+import { listRuns } from "../../lib/store/out_folder.ts";
+import { expectExit, readJson } from "../support/flowbench.ts";
 import { needing } from "../support/needs.ts";
 import { minedSample } from "../support/samples.ts";
 
@@ -21,6 +22,8 @@ describe("the sample of format 1 with decisions, mined tasks and reviews", () =>
     const decided = await json("decide", "bare", "kit", "--budget=99", "--jobs=1");
     assert.deepEqual(tallies(decided), [["kit", "no-gain", 7, 7]]);
     assert.equal(decided.usd, 7 * 4.5 + 3);
+    const conditions = listRuns(cwd).map((run) => readJson(run, "meta.json").conditions);
+    assert.ok(conditions.every(({ po_method, caps }) => !po_method && caps.max_turns === 12));
     const ablated = await json("ablate", "kit", "--budget=40", "--jobs=1");
     assert.deepEqual(tallies(ablated).map(([config, , pairs]) => [config, pairs]), [
       ["kit-no-unused", 2],
