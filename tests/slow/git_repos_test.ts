@@ -84,10 +84,10 @@ describe("a repo of another kind", () => {
       "Start": START,
       "Try": again,
       "Revert": { "src/one.sh": null, "test/one_test.sh": null },
-      "Again": again,
+      "Say one again": again,
     });
     const { json, stderr } = await expectExit(1, mine(path, "--last", "1"), { cwd: scratch() });
-    assert.deepEqual(reasons(json()), ["Again: answer_in_reach"]);
-    assert.match(stderr, /Again\n {2}the history holds the answer/);
+    assert.deepEqual(reasons(json()), ["Say one again: answer_in_reach"]);
+    assert.match(stderr, /again\n {2}the history holds the answer/);
   });
 });

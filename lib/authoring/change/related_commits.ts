@@ -94,7 +94,8 @@ export class Chains<Member extends Step> {
   /** Returns the chains that no older commit can join. Each is oldest first. */
   add(step: Member): Member[][] {
     this.#places.set(step, this.#count++);
-    const own = { members: [step], idle: 0 };
+    const canBeJoined = step.source.length + step.tests.length > 0;
+    const own = { members: [step], idle: canBeJoined ? 0 : Infinity };
     // A commit that several later ones continue joins them all, in the place of the newest.
     this.#open = this.#open.flatMap((chain) => {
       const members = [...own.members, ...chain.members];
@@ -108,7 +109,7 @@ export class Chains<Member extends Step> {
     if (own.members.length === 1) this.#open.push(own);
     // They leave in the order in which they began, so that the newest tasks come first.
     const firstOpen = this.#open.findIndex(({ idle }) => idle <= MOST_BETWEEN);
-    return this.#open.splice(0, firstOpen).map(({ members }) => members);
+    return this.#open.splice(0, firstOpen < 0 ? Infinity : firstOpen).map(({ members }) => members);
   }
 
   /** At the end of the history. */

@@ -44,6 +44,14 @@ describe("related commits", () => {
     );
   });
 
+  it("are not waited for by a commit with no code", () => {
+    const step = stepOf({ id: "a", author: "ann", subject: "Document" }, {
+      edits: [],
+      isTest: isNamedLikeTest,
+    });
+    assert.deepEqual(new Chains(1000).add(step), [[step]]);
+  });
+
   it("are not far apart", () => {
     const others = Array.from({ length: 7 }, (_, n) => [`Other ${n}`, "bob", { [`${n}.js`]: 5 }]);
     const around = (between) => features([["One", "ann", CART], ...between, ["Two", "ann", CART]]);
