@@ -3,9 +3,8 @@
 import { join } from "@std/path";
 import { isCode } from "../../languages/file_kinds.ts";
 import { changesBetween } from "../../system/git/diff.ts";
-import { git, nulList, tryGit } from "../../system/git/git.ts";
-import { commitIndex } from "../../system/git/repo.ts";
-import { indexInfo, treeAt } from "../../system/git/tree.ts";
+import { git, tryGit } from "../../system/git/git.ts";
+import { commitIndex, takeIntoIndex } from "../../system/git/repo.ts";
 import { tempFolder } from "../../system/places.ts";
 import { listed } from "../../system/wording.ts";
 import { Refusal } from "../refusal.ts";
@@ -23,7 +22,6 @@ async function replay(
   const base = commits[0].parent;
   await git(gitDir, ["read-tree", base], { env });
   for (const { id, parent } of commits) {
-    const { entries } = await treeAt(gitDir, id);
     const clashes = [];
     // One file at a time, since git applies nothing of a patch that names a missing file.
     for (const { path } of await changesBetween(gitDir, [parent, id])) {
@@ -34,12 +32,7 @@ async function replay(
       if (isCode(path) && !isTest(path)) clashes.push(path);
       // Everybody adds to the same end of a changelog or a test file, so that is taken whole.
       // Another's tests then fail on the reference, and decide nothing.
-      const entry = entries.get(path);
-      const lines = [
-        `0 ${"0".repeat(id.length)}\t${path}`,
-        ...entry ? [indexInfo([path, entry])] : [],
-      ];
-      await git(gitDir, ["update-index", "-z", "--index-info"], { env, input: nulList(lines) });
+      await takeIntoIndex(gitDir, { from: id, paths: [path] }, env);
     }
     if (clashes.length > 0) return { clashes };
   }

@@ -71,7 +71,7 @@ function asksForSomething(subject: string, { sources, tests }: ChangedCode): boo
   return shareFoundIn(subject, [...titles, ...product].join(" ")) > 0;
 }
 
-/** An entry's own line is the news. What is indented below it, or follows it, is detail. */
+/** An entry's own line is the news. What is indented below it is detail. */
 function splitEntries(changelog: string): { news: string; details: string } {
   const parts = paragraphsOf(changelog).filter((part) => !/^#+ |^.*\n[-=~^]{3,}\s*$/.test(part));
   const news = parts.filter((part) => /^\S/.test(part));

@@ -23,13 +23,14 @@ export function faultsOf(
 ): TextFaults {
   const needs = interfaceOf(code);
   const both = `${prompt}\n${brief}`;
-  const required = new Set(interfaceSection(needs).split("\n"));
+  const section = interfaceSection(needs);
+  const required = new Set(section.split("\n"));
   const ownWords = both.split("\n").filter((line) => !required.has(line)).join("\n");
   return {
     unstated: unstatedIn(both, needs, code.newWords),
     solutionLines: linesHeldBy(ownWords, solutionLines(code)),
     privateNames: namesHeldBy(ownWords, newPrivateNames(code))
-      .filter((name) => !wordsIn(interfaceSection(needs)).includes(name)),
+      .filter((name) => !wordsIn(section).includes(name)),
     tellsFix: tellingNames(withoutInterface(prompt), code),
   };
 }

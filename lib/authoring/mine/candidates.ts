@@ -56,7 +56,6 @@ export interface Candidate {
 
 /** Reads a history from its newest commit down. */
 export class Candidates {
-  commitsRead = 0;
   /** Whether there are older commits than it was to look at. */
   wasCutShort = false;
   /** Among the commits that have been read. */
@@ -69,12 +68,14 @@ export class Candidates {
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Candidate> {
-    const { last, features } = this.criteria;
+    const { last, features, testFiles } = this.criteria;
+    const isTest = testMatcher(testFiles);
+    let commitsRead = 0;
     for await (const entry of firstParents(this.history)) {
-      this.wasCutShort = this.commitsRead >= last;
+      this.wasCutShort = commitsRead >= last;
       if (this.wasCutShort) break;
-      this.commitsRead++;
-      const commit = await this.#read(entry);
+      commitsRead++;
+      const commit = await this.#read(entry, isTest);
       const ended = this.#counted(this.#chains.add(commit));
       if (features) yield* this.#asFeatures(ended);
       else yield { commits: [commit], unfit: await this.#screen([commit]) };
@@ -93,10 +94,9 @@ export class Candidates {
     return chains;
   }
 
-  async #read(entry: LogEntry): Promise<ReadCommit> {
+  async #read(entry: LogEntry, isTest: (path: string) => boolean): Promise<ReadCommit> {
     const [base] = entry.parents;
     const edits = base ? await changesBetween(this.history.folder, [base, entry.id], AS_USER) : [];
-    const isTest = testMatcher(this.criteria.testFiles);
     return { ...entry, ...stepOf(entry, { edits, isTest }), edits };
   }
 

@@ -107,12 +107,12 @@ export function setupOf(spec: RunSpec): SetupRequest {
 }
 
 /** A flag or variable overrides the task's cap, which overrides the settings files. */
-function capsFor(task: Task, campaign: Campaign): Caps {
+function capsFor(task: Task, campaign: Campaign, poMethod: Conditions["po_method"]): Caps {
   const { settings, typed, bench } = campaign;
   const cap = (key: keyof Task["caps"]): number => typed[key] ?? task.caps[key] ?? settings[key];
-  const stated = [typed, task.caps, bench.settings, readUserSettings()];
-  const keepsFirstDefault = poMethodOf(campaign) === undefined &&
-    stated.every(({ maxTurns }) => maxTurns === undefined);
+  const keepsFirstDefault = poMethod === undefined &&
+    [typed, task.caps, bench.settings, readUserSettings()]
+      .every(({ maxTurns }) => maxTurns === undefined);
   return {
     max_turns: keepsFirstDefault ? FIRST_MAX_TURNS : cap("maxTurns"),
     max_steps: cap("maxSteps"),
@@ -124,6 +124,7 @@ function capsFor(task: Task, campaign: Campaign): Caps {
 function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null): Conditions {
   const { campaign, task, config, packs, worker, po, managed } = spec;
   const { shell } = campaign;
+  const poMethod = poMethodOf(campaign);
   const conditions: Conditions = {
     agent: worker.agent.name,
     agent_version: worker.install.version,
@@ -131,7 +132,7 @@ function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null):
     effort,
     po_agent: po.agent.name,
     po_model: po.model,
-    caps: capsFor(task, campaign),
+    caps: capsFor(task, campaign, poMethod),
     repo: spec.repo.commit,
     prompt: task.hashes.prompt,
     brief: task.hashes.brief,
@@ -140,7 +141,6 @@ function conditionsOf(spec: Omit<RunSpec, "conditions">, effort: string | null):
     packs: Object.fromEntries(packs.map((pack) => [pack.name, pack.hash])),
     shell,
   };
-  const poMethod = poMethodOf(campaign);
   if (poMethod) conditions.po_method = poMethod;
   const addedCommands = packCommands(packs, shell);
   if (addedCommands.length > 0) conditions.pack_commands = hashValue(addedCommands);

@@ -90,20 +90,29 @@ export async function writeTree(
   });
 }
 
+/** Makes `paths` in the index as they are in the commit `from`, which may lack some. */
+export async function takeIntoIndex(
+  gitDir: string,
+  { from, paths }: { from: string; paths: readonly string[] },
+  env?: Record<string, string>,
+): Promise<void> {
+  const wanted = new Set(paths);
+  const { entries } = await treeAt(gitDir, from);
+  // These take a path out of git's index.
+  const noFile = `0 ${"0".repeat(from.length)}`;
+  const lines = [
+    ...paths.map((path) => `${noFile}\t${path}`),
+    ...[...entries].filter(([path]) => wanted.has(path)).map(indexInfo),
+  ];
+  await git(gitDir, ["update-index", "-z", "--index-info"], { env, input: nulList(lines) });
+}
+
 /** The commit `onto`, with `paths` as they are in `from`. */
 export async function mixedCommit(
   gitDir: string,
   { onto, from, paths }: { onto: string; from: string; paths: readonly string[] },
 ): Promise<string> {
-  const wanted = new Set(paths);
-  const { entries } = await treeAt(gitDir, from);
-  // These take a path out of git's index.
-  const noFile = `0 ${"0".repeat(onto.length)}`;
-  const lines = [
-    ...paths.map((path) => `${noFile}\t${path}`),
-    ...[...entries].filter(([path]) => wanted.has(path)).map(indexInfo),
-  ];
   await git(gitDir, ["read-tree", onto]);
-  await git(gitDir, ["update-index", "-z", "--index-info"], { input: nulList(lines) });
+  await takeIntoIndex(gitDir, { from, paths });
   return await commitIndex(gitDir, { parents: [onto], message: "Experiment" });
 }
