@@ -44,7 +44,8 @@ function unitTests(into: string): string[] {
     ([folder, paths]) => {
       const urls = paths.map((path) => JSON.stringify(pathToFileURL(join(root, "lib", path))));
       const entry = join(into, `${folder}_test.ts`);
-      writeText(entry, urls.map((url) => `await import(${url});\n`).join(""));
+      // Not `await import`: if that fails, Deno runs the tests before it and reports no fault.
+      writeText(entry, urls.map((url) => `import ${url};\n`).join(""));
       return entry;
     },
   );
