@@ -5,6 +5,7 @@ import { loadTable } from "../lib/analysis/dataset/load_table.ts";
 import { ruleNamed } from "../lib/analysis/fixed/terms.ts";
 import { analyze, type Results } from "../lib/analysis/results.ts";
 import { publish } from "../lib/report/publish.ts";
+import { decisionNamed, latestTag } from "../lib/store/decisions.ts";
 import { listRuns, outPath, runsFolder } from "../lib/store/out_folder.ts";
 import { loadRegistration, type Registration } from "../lib/store/registration.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
@@ -21,7 +22,10 @@ import { note, printResult } from "../lib/ui/print.ts";
 
 function runsOf(args: Args): Dataset {
   const out = outFolder(args);
-  const { tag } = args.values;
+  const { decision } = args.values;
+  const tag = decision === undefined
+    ? latestTag(out, args.values.tag ?? null)
+    : decisionNamed(out, "decision", decision).tag;
   const dataset = loadRuns(out, { tag, rehearsal: args.switches.rehearse });
   if (dataset.runs.length > 0 || dataset.excluded.some(({ status }) => status !== "other tag")) {
     return dataset;
@@ -40,8 +44,9 @@ function runsOf(args: Args): Dataset {
 }
 
 async function tableOf(args: Args, registration: Registration | null): Promise<Dataset> {
-  if (args.values.tag) {
-    throw new UsageError("--tag (or RUN_TAG) selects run folders. With --table, leave it out.");
+  if (args.values.tag || args.values.decision) {
+    const flag = args.values.tag ? "--tag (or RUN_TAG)" : "--decision";
+    throw new UsageError(`${flag} selects run folders. With --table, leave it out.`);
   }
   const cells = registration?.matrix ?? [];
   const known = {
@@ -83,6 +88,10 @@ export const command: Command = {
     rule: { value: "RULE", help: "default or superclaude; default: the registered one" },
     ...SAVING_FLAG,
     k: { value: "N", help: "the k of pass@k and pass^k; default: 3" },
+    decision: {
+      value: "N",
+      help: "the runs of this decision in `history`; default: the latest runs",
+    },
     tag: FLAGS.tag,
     out: FLAGS.out,
     rehearse: { help: "analyze the rehearsal in <out>/rehearsal/" },

@@ -2,7 +2,7 @@ import type { CommandTable } from "../lib/ui/command.ts";
 
 export const COMMANDS: CommandTable = {
   demo: {
-    summary: "a small rehearsed matrix and its report, with no account",
+    summary: "from a small repo to a verdict, rehearsed with no account",
     load: () => import("./demo.ts"),
   },
   doctor: {
@@ -34,6 +34,7 @@ export const COMMANDS: CommandTable = {
     summary: "compare configs within a budget, and stop when the answer is in",
     load: () => import("./decide.ts"),
   },
+  history: { summary: "the decisions so far, oldest first", load: () => import("./history.ts") },
   ablate: {
     summary: "what each part of a config costs, and which can go",
     load: () => import("./ablate.ts"),
@@ -55,6 +56,10 @@ export const COMMANDS: CommandTable = {
   retag: {
     summary: "set runs aside, keeping their spend visible",
     load: () => import("./retag.ts"),
+  },
+  skill: {
+    summary: "a skill that teaches your agent to drive flowbench",
+    load: () => import("./skill.ts"),
   },
   completions: {
     summary: "shell completions for bash, zsh or fish",

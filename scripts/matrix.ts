@@ -2,6 +2,7 @@ import { resolve } from "@std/path";
 import { changedInputs, inputsOfMatrix } from "../lib/analysis/frozen_inputs.ts";
 import { loadLookGate } from "../lib/analysis/fixed/look_gate.ts";
 import { reachWarnings } from "../lib/analysis/forecast/best_case.ts";
+import { fairEntries } from "../lib/campaign/fair_tasks.ts";
 import { loadRegistration } from "../lib/store/registration.ts";
 import { readMatrix } from "../lib/bench/matrix_file.ts";
 import { holdVersions } from "../lib/campaign/hold_version.ts";
@@ -48,8 +49,9 @@ REP may be a range such as 1-3, and # starts a comment. Run it again to resume: 
     }
     if (args.switches.slurm) requireSlurm();
     const opened = await campaignOf(args);
-    const entries = readMatrix(args.positionals[0], opened.bench, { task: args.values.task });
-    const campaign = holdVersions(opened, entries.map(({ config }) => config));
+    const lines = readMatrix(args.positionals[0], opened.bench, { task: args.values.task });
+    const campaign = holdVersions(opened, lines.map(({ config }) => config));
+    const entries = await fairEntries(campaign, lines);
     const registration = loadRegistration(resolve(args.values.out ?? "."));
     const jobs = await planJobs(campaign, entries);
     for (const warning of reachWarnings(jobs.map(entryOf), registration)) {

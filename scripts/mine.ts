@@ -10,7 +10,7 @@ import { METRICS } from "../lib/metrics/registry.ts";
 import { openCampaign } from "../lib/run/plan/campaign.ts";
 import { untouchedTasks } from "../lib/store/mined.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
-import { isInside, realPath } from "../lib/system/files.ts";
+import { realPath } from "../lib/system/files.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { withFolderLock } from "../lib/system/lock.ts";
 import { tempFolder, tempRoot } from "../lib/system/places.ts";
@@ -47,11 +47,13 @@ const MOST_DEFAULT_LANES = 4;
 /** Makes the folder a bench, unless it is one. */
 async function benchIn(folder: string, { source, name }: History): Promise<Bench> {
   if (!isBench(folder)) {
-    if (isInside(realPath(folder), source)) {
+    if (realPath(folder) === source) {
       const beside = relative(".", join(source, "..", `${name}-bench`));
       throw new UsageError(
-        "a bench inside the repo would show the hidden tests to its test runner. " +
-          `Give a folder beside it, such as --bench ${shellWord(beside)}`,
+        `the bench needs a folder of its own: beside the repo, as with --bench ${
+          shellWord(beside)
+        }, ` +
+          `or in it, as with --bench ${shellWord(relative(".", join(source, ".flowbench")))}`,
       );
     }
     await newBench(folder, { example: false });

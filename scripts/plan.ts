@@ -155,7 +155,7 @@ export const command: Command = {
     const bench = await loadBench(args.values.bench, METRICS);
     const lines = readMatrix(args.positionals[0], bench, { task: args.values.task });
     const { agent, model, effort } = args.values;
-    const { settings, typed } = settingsFor(bench, {
+    const { settings, typed, choosesLanes } = settingsFor(bench, {
       agent,
       model,
       effort,
@@ -184,7 +184,7 @@ export const command: Command = {
     if (register) {
       // The matrix may run on another machine, so the mode need not work on this one.
       const shell = settings.shell ?? await chooseShell(undefined);
-      const network = await networkToRegister({ settings, typed });
+      const network = await networkToRegister({ settings, typed, choosesLanes });
       const frozen = await inputsOfMatrix(lines, { bench, typed, shell, network });
       registration = saveRegistration(folder, freeze(entries, terms, frozen));
     }

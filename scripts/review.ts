@@ -1,5 +1,6 @@
 import { resolve } from "@std/path";
 import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
+import { latestTag } from "../lib/store/decisions.ts";
 import { loadRegistration } from "../lib/store/registration.ts";
 import { type Analysis, analyze } from "../lib/analysis/results.ts";
 import { loadBench } from "../lib/bench/bench.ts";
@@ -22,11 +23,9 @@ import { AGENT_FLAGS } from "./shared/agent_flags.ts";
 async function campaignWithJudge(args: Args): Promise<Campaign> {
   const bench = await loadBench(args.values.bench, METRICS);
   const { agent = bench.review?.agent, model = bench.review?.model } = args.values;
-  return await openCampaign(
-    bench,
-    runRequest({ ...args, values: { ...args.values, agent, model } }),
-    "questions",
-  );
+  const request = runRequest({ ...args, values: { ...args.values, agent, model } });
+  const tag = latestTag(request.out, request.tag);
+  return await openCampaign(bench, { ...request, tag }, "questions");
 }
 
 function analysisOf(args: Args, { out, tag, rehearsal }: Campaign): Analysis {

@@ -1,6 +1,7 @@
 import { readPlan } from "../lib/campaign/shard.ts";
 import { progressReader } from "../lib/campaign/status.ts";
 import { settingsFor } from "../lib/run/plan/settings.ts";
+import { latestTag } from "../lib/store/decisions.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { type Args, type Command, FLAGS, outFolder } from "../lib/ui/command.ts";
 import { matrixSummary } from "../lib/ui/lanes_view.ts";
@@ -20,7 +21,8 @@ export const command: Command = {
   run(args: Args): Promise<number> {
     const out = outFolder(args);
     const rehearsal = args.switches.rehearse ?? false;
-    const plan = readPlan(out, args.values.tag);
+    const { tag } = args.values;
+    const plan = readPlan(out, tag === undefined ? tag : latestTag(out, tag)!);
     if (plan === null) {
       throw new UsageError(
         `no matrix has started in ${out}. Give its --out, or --rehearse for a rehearsal.`,

@@ -211,6 +211,8 @@ export interface RepoLayout {
 /** An agent CLI. Only its own folder knows its flags and events. */
 export interface Agent {
   name: string;
+  /** What its makers call it. */
+  title?: string;
   defaultModel: string;
   /** The instruction file that it reads from the work copy. */
   instructionsFile: string;

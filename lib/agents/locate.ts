@@ -43,6 +43,12 @@ export async function pinnedExecutable({ program, npm, binaries }: Distribution)
   );
 }
 
+/** Another version than the one that we pin. */
+export function executableAt(distribution: Distribution, version: string): Promise<string> {
+  const [name] = Object.keys(distribution.npm);
+  return pinnedExecutable({ ...distribution, npm: { [name]: version } });
+}
+
 /** The executable given, else the one on PATH, else the pinned one from npm. */
 export async function locate(distribution: Distribution, given?: string): Promise<Install> {
   const found = which(given ?? distribution.program);

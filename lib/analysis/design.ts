@@ -2,8 +2,10 @@
 
 import { type Breakdown, breakdownOf } from "./comparison/breakdown.ts";
 import type { Compared, Comparison, Deviation, Survival } from "./comparison/comparison.ts";
-import type { Headline } from "./comparison/headline.ts";
+import { type Conventions, conventionsOf } from "./comparison/conventions.ts";
+import type { Framing, Headline } from "./comparison/headline.ts";
 import type { Sentences } from "./comparison/sentences.ts";
+import { retitled, type Titles } from "./comparison/titles.ts";
 import type { CostBasis } from "./dataset/dataset.ts";
 import type { Decision } from "./sequential/replay.ts";
 
@@ -11,9 +13,7 @@ import type { Decision } from "./sequential/replay.ts";
 export interface Judged extends Compared {
   /** By the design's rule alone. A deviation may yet void it. */
   survival: Survival;
-  sentences: Sentences;
-  /** `objection` is why a candidate that won is turned down, if it is. */
-  headline(objection: string | null): Headline;
+  describe(titles: Titles, framing: Framing): { headline: Headline; sentences: Sentences };
   decision?: Decision;
 }
 
@@ -31,6 +31,7 @@ export interface ComparisonResult extends Comparison, Breakdown {
   headline: Headline;
   sentences: Sentences;
   gate: Survival;
+  conventions: Conventions;
   /** Only if `decide` made it. */
   decision?: Decision;
 }
@@ -40,18 +41,29 @@ const VOIDED: Survival = {
   reason: "this is not the registered experiment: see the deviations",
 };
 
-export function conclude(design: Design, basis: CostBasis): ComparisonResult[] {
-  const isVoided = design.deviations.some(({ voids }) => voids);
+export function gateOf({ deviations }: Design, { survival }: Judged): Survival {
+  return deviations.some(({ voids }) => voids) ? VOIDED : survival;
+}
+
+export function conclude(
+  design: Design,
+  { basis, titles, showsBaselineRate }: {
+    basis: CostBasis;
+    titles: Titles;
+    showsBaselineRate: boolean;
+  },
+): ComparisonResult[] {
   return design.candidates.map((judged) => {
-    const { comparison, decision, sentences } = judged;
-    const gate = isVoided ? VOIDED : judged.survival;
-    const isTurnedDown = (design.hasUsersRule || isVoided) && !gate.survives;
+    const { decision, pairs } = judged;
+    const gate = gateOf(design, judged);
+    const isTurnedDown = (design.hasUsersRule || gate === VOIDED) && !gate.survives;
+    const objection = isTurnedDown ? gate.reason : null;
     return {
-      ...comparison,
+      ...retitled(judged, titles).comparison,
       ...breakdownOf(judged, basis),
+      conventions: conventionsOf(pairs),
       ...decision && { decision },
-      headline: judged.headline(isTurnedDown ? gate.reason : null),
-      sentences,
+      ...judged.describe(titles, { objection, showsBaselineRate }),
       gate,
     };
   });

@@ -6,6 +6,8 @@ import { byName, distinct, groupBy } from "../system/collections.ts";
 import { UsageError } from "../system/errors.ts";
 import { plural } from "../system/wording.ts";
 import type { Deviation } from "./comparison/comparison.ts";
+import { hasOneRateAnArm } from "./comparison/headline.ts";
+import { AS_NAMED, type Titles } from "./comparison/titles.ts";
 import {
   armsOf,
   cellKey,
@@ -23,7 +25,8 @@ import {
   termsAsRegistered,
   unregisteredTerms,
 } from "./fixed/terms.ts";
-import { unreadWarnings } from "./sequential/audit.ts";
+import { decisionHistory, type HistoryEntry } from "./history.ts";
+import { leftOutWarnings, unreadWarnings } from "./sequential/audit.ts";
 import { sequentialDesigns } from "./sequential/design.ts";
 import type { Decision } from "./sequential/replay.ts";
 import { type ArmSummary, type Cell, summarizeArms, summarizeCells } from "./summaries/cells.ts";
@@ -53,6 +56,8 @@ export interface Results {
   comparisons: ComparisonResult[];
   /** Of the comparisons that `decide` made. */
   decisions: Decision[];
+  /** Those, with the earlier and later ones of `--again` and `--since`, oldest first. */
+  history: HistoryEntry[];
   /** There is a candidate, and every one survives. */
   gate_passed: boolean;
   deviations: Deviation[];
@@ -79,6 +84,8 @@ export interface Results {
 export interface Analysis {
   results: Results;
   runs: Run[];
+  /** The results that are put into words, with the arms and the tasks under these titles. */
+  reworded(titles: Titles): Pick<Results, "comparisons" | "warnings">;
 }
 
 const DEFAULT_K = 3;
@@ -133,7 +140,23 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
 
   const fixed = fixedDesign(dataset, terms, { basis, registration: options.registration });
   const designs = [...sequentialDesigns(dataset, basis), fixed];
-  const comparisons = designs.flatMap((design) => conclude(design, basis));
+  const judged = designs.flatMap(({ candidates }) => candidates);
+  const evidence = { dataset, basis, baseline, cells, compared: fixed.candidates, conditions };
+  const reworded: Analysis["reworded"] = (titles) => {
+    const showsBaselineRate = titles === AS_NAMED ||
+      hasOneRateAnArm(
+        judged.map(({ comparison, passRates }) => ({ ...comparison, rates: passRates })),
+      );
+    return {
+      comparisons: designs.flatMap((one) => conclude(one, { basis, titles, showsBaselineRate })),
+      warnings: [
+        ...leftOutWarnings(dataset, titles),
+        ...warningsOf({ ...evidence, titles }),
+        ...unreadWarnings(dataset, judged),
+      ],
+    };
+  };
+  const { comparisons, warnings } = reworded(AS_NAMED);
 
   const { entries, ...rules } = terms;
   const withCheck = (check: MeterCheck): number =>
@@ -148,12 +171,10 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     design: { ...rules, registeredAt: entries ? options.registration!.registeredAt : null },
     comparisons,
     decisions: comparisons.flatMap(({ decision }) => decision ?? []),
+    history: decisionHistory(dataset.series ?? [dataset]),
     gate_passed: comparisons.length > 0 && comparisons.every(({ gate }) => gate.survives),
     deviations: designs.flatMap(({ deviations }) => deviations),
-    warnings: [
-      ...warningsOf({ dataset, basis, baseline, cells, compared: fixed.candidates, conditions }),
-      ...unreadWarnings(dataset, designs.flatMap(({ candidates }) => candidates)),
-    ],
+    warnings,
     configs: summarizeArms(cells, runs, basis).sort((a, b) => byArm(a.config, b.config)),
     cells,
     review: dataset.review ? summarizeReview(dataset.review, runs) : null,
@@ -172,5 +193,5 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     conditions,
     reproduce: reproduction(dataset, terms),
   };
-  return { results, runs };
+  return { results, runs, reworded };
 }

@@ -34,7 +34,7 @@ export function mistakeIn(config: Config, key: keyof ConfigEntry, message: strin
   return config.errorAt?.(key, text) ?? new UsageError(text);
 }
 
-const PLAIN_PROMPT = "{task}\n\nWhen you are done, stop and summarise what you changed.";
+export const PLAIN_PROMPT = "{task}\n\nWhen you are done, stop and summarise what you changed.";
 
 function instructionsFileOf({ instructions }: ConfigEntry): string | undefined {
   return typeof instructions === "object" ? instructions.replace : instructions || undefined;
@@ -113,7 +113,7 @@ function inherit(
   if (chain.includes(parent)) {
     throw errorAt(file.source, keys, `"${parent}" extends itself. Remove one \`extends\`.`);
   }
-  return { ...inherit(parent, file, [...chain, parent]), ...entry };
+  return { ...inherit(parent, file, [...chain, parent]), title: undefined, ...entry };
 }
 
 /**

@@ -38,6 +38,9 @@ export const rehearseSchema = z.strictObject({
   after: z.array(rehearsedStepSchema).default([]).describe(
     "What it does last: each is `{ skill }`, `{ shell }` or `{ subagent, prompt }`",
   ),
+  careless: z.boolean().optional().describe(
+    "In the first stage: it asks nothing, and applies the task's first wrong solution, if any",
+  ),
   says: z.string().optional().describe("Its closing message"),
 });
 
@@ -85,14 +88,22 @@ const instructionsSchema = z.union(
   'a file in the bench, { "replace": FILE }, or false',
 );
 
+const EXACT_VERSION = /^[vV]?\d+\.\d+\.\d+(-[\w.-]+)?$/;
+
 export const wiringSchema = z.enum(["project", "plugin"]);
 
 export const configSchema = z.strictObject({
   extends: name.optional().describe(
     "Another config, whose keys are the defaults. A key replaces the parent's whole",
   ),
+  title: z.string().trim().min(1).optional().describe(
+    "What a report calls it; it is not inherited. Default: its packs' titles, or its name",
+  ),
   label: z.string().optional().describe("Shown beside its name in results"),
   agent: z.string().optional().describe("In place of the setting"),
+  agentVersion: z.string().trim().regex(EXACT_VERSION, 'an exact version, such as "2.1.358"')
+    .transform((version) => version.replace(/^v/i, "")).optional()
+    .describe("The version of the worker's CLI, which is installed from npm"),
   command: z.array(z.string()).min(1).optional().describe(
     'For the agent "command": the executable and its arguments',
   ),

@@ -46,6 +46,9 @@ const variable = z.string().regex(
 
 export const packManifestSchema = z.strictObject({
   $schema: z.string().optional(),
+  title: z.string().trim().min(1).optional().describe(
+    "What a report calls it. Default: its name, with a capital",
+  ),
   description: z.string().default("").describe("Shown by `packs list`"),
   source: packSourceSchema.describe(
     "`git` and `commit`, `npm` and `version`, or `folder`. Add `path` for a subfolder",

@@ -25,7 +25,9 @@ export const benchSettingsSchema = z.strictObject({
   timeoutMinutes: amount.describe("The longest that a run or a milestone may take"),
   runBudgetUsd: amount.describe("The most that one run may spend"),
   budgetUsd: amount.describe("The budget of any command that takes --budget"),
-  jobs: count.max(MOST_JOBS).describe("How many runs are made at once"),
+  jobs: count.max(MOST_JOBS).describe(
+    "How many runs are made at once. If it is not set, `decide` takes more",
+  ),
   requireSandbox: z.boolean().describe(
     "Refuse to run others' code where no sandbox works. Default: true",
   ),

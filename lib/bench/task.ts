@@ -1,9 +1,10 @@
 import { basename, join, resolve } from "@std/path";
+import { unmasked } from "../languages/overlay.ts";
 import type { ImageSource } from "../sandbox/images.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, isFolder, namesIn, walk } from "../system/files.ts";
 import { isGitUrl } from "../system/git/git.ts";
-import { hashEach, hashValue } from "../system/hash.ts";
+import { hashFile, hashValue } from "../system/hash.ts";
 import { unknownName } from "../system/suggest.ts";
 import { readUserText } from "../system/user_text.ts";
 import { type Brief, CANARY, parseBrief } from "./brief.ts";
@@ -160,7 +161,7 @@ export function buildTask(name: string, file: TaskFile, root: string): Task {
       brief: hashValue(brief.text),
       task: hashValue(rest.env ? [conditions, rest.env] : conditions),
       oracle: hashValue([
-        hashEach(root, hidden),
+        Object.fromEntries(hidden.map((path) => [unmasked(path), hashFile(join(root, path))])),
         scoring,
         rest.suite ?? null,
         rest.typecheck ?? null,

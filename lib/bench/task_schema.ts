@@ -139,7 +139,7 @@ export const taskFileSchema = z.strictObject({
   extends: benchPath.optional().describe(
     "A `*.repo.jsonc` file whose keys are this task's defaults",
   ),
-  title: z.string().default("").describe("Shown by `task list`"),
+  title: z.string().default("").describe("Shown by `task list` and in reports"),
   labels: z.array(name).default([]).describe("A matrix line names the tasks with one as @LABEL"),
   repo: repoSchema.describe(
     "`git`, `commit` and perhaps `lfs`; or `folder`, perhaps with a `history` of commits to make from it",

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "@std/path";
 import type { Agent, Install } from "../agents/agent.ts";
-import { hashedVersion, pinnedExecutable, versionOf } from "../agents/locate.ts";
+import { executableAt, hashedVersion, versionOf } from "../agents/locate.ts";
 import type { Campaign } from "../run/plan/campaign.ts";
 import type { Role } from "../run/plan/plan_run.ts";
 import type { Meta } from "../store/meta.ts";
@@ -72,8 +72,7 @@ async function earlierInstall(
     const install = await locateAt(agent, version, () => cachePath("held", path));
     if (install) return install;
   }
-  const fromNpm = { ...distribution, npm: { [name]: version } };
-  return await locateAt(agent, version, () => pinnedExecutable(fromNpm));
+  return await locateAt(agent, version, () => executableAt(distribution, version));
 }
 
 /**
@@ -97,9 +96,11 @@ const stamps = new Map<string, string>();
  * `configs` are the names of those that the command will run.
  */
 export function holdVersions(campaign: Campaign, configs: readonly string[] = []): Campaign {
+  const pinned = campaign.bench.configs.filter(({ agentVersion }) => agentVersion);
   const metas = [...new RunIndex(campaign.out).current().values()]
     .filter((run) => run.meta.tag === campaign.tag && isSound(run))
     .map(({ meta }) => meta)
+    .filter((meta) => !pinned.some(({ name }) => name === meta.config))
     .sort((a, b) => b.started_at.localeCompare(a.started_at));
   const earlier = new Map<string, Promise<Install | null>>();
   const goBack = async (agent: Agent, found: Install, version: string): Promise<Install | null> => {
@@ -107,7 +108,7 @@ export function holdVersions(campaign: Campaign, configs: readonly string[] = []
     if (install === null) return null;
     announce(
       `This campaign began with ${agent.name} ${version}, and goes on with it. ` +
-        `For ${found.version}, use another --tag or --out.`,
+        `For ${found.version}, use another --tag or --out, or \`decide --again\`.`,
     );
     return install;
   };

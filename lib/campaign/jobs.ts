@@ -91,12 +91,12 @@ export function refuseOtherConditions(spec: RunSpec, { runs, live }: FolderState
     const differences = conditionDifferences(conditions, spec.conditions);
     if (differences.length === 0) continue;
     const { agent, agent_version } = conditions;
-    const isUpdated = spec.worker.agent.distribution &&
+    const isUpdated = spec.worker.agent.distribution && !spec.config.agentVersion &&
       agent_version !== spec.worker.install.version;
     const how = isUpdated ? ` (point --${agent} at ${agent_version})` : "";
     throw new UsageError(
       `${what} under other conditions: ${differences.join("; ")}.\n` +
-        `Restore them${how}, use another --out or --tag, ` +
+        `Restore them${how}, use another --out or --tag, give \`decide\` --again, ` +
         "or set the earlier runs aside with `flowbench retag`.",
     );
   }

@@ -1,4 +1,5 @@
 import { basename } from "@std/path";
+import { DEFAULT_SETTINGS } from "../bench/settings.ts";
 import { describeTime } from "../run/driver/limit_wait.ts";
 import type { Claim } from "../run/claim.ts";
 import { performRun } from "../run/perform_run.ts";
@@ -6,7 +7,7 @@ import type { Campaign } from "../run/plan/campaign.ts";
 import { finalizeRun } from "../finalize/recover.ts";
 import { withRunsLock } from "../store/lease.ts";
 import type { Meta } from "../store/meta.ts";
-import { isGivenUp } from "../store/retries.ts";
+import { isGivenUp, mayHaveMetOutage } from "../store/retries.ts";
 import { RunIndex } from "../store/run_index.ts";
 import type { Score } from "../store/score.ts";
 import { StoredRun } from "../store/stored_run.ts";
@@ -16,6 +17,7 @@ import { sleep } from "../system/interrupt.ts";
 import { announce } from "../system/progress.ts";
 import { dollars, duration } from "../system/text.ts";
 import { Backoff } from "./backoff.ts";
+import { Capacity, type Lane, scoringPlaces } from "./capacity.ts";
 import { cachedStateReader, type FolderState } from "./folder_state.ts";
 import { requireSameVersion } from "./hold_version.ts";
 import { isComplete, type Job } from "./jobs.ts";
@@ -25,7 +27,7 @@ import type { Schedule } from "./schedule.ts";
 import { SpendMeter, type SpendScope } from "./spend.ts";
 
 export interface LaneOptions {
-  campaign: Pick<Campaign, "out" | "bench" | "settings" | "sandbox">;
+  campaign: Pick<Campaign, "out" | "bench" | "settings" | "sandbox" | "choosesLanes">;
   scope: SpendScope;
   signal: AbortSignal;
 }
@@ -59,6 +61,7 @@ class Lanes implements Disposable {
   #meter: SpendMeter;
   #queue: Queue;
   #backoff: Backoff;
+  #capacity: Capacity;
   #scope: SpendScope;
 
   constructor(private schedule: Schedule, { campaign, scope, signal }: LaneOptions) {
@@ -69,6 +72,13 @@ class Lanes implements Disposable {
     this.#meter = new SpendMeter(scope, campaign.settings.prices);
     this.#queue = new Queue(schedule, index, this.#meter);
     this.#backoff = new Backoff(campaign.out, campaign.settings);
+    const { jobs } = campaign.settings;
+    const choosesLanes = campaign.choosesLanes && schedule.decision !== undefined;
+    this.#capacity = new Capacity({
+      least: choosesLanes ? DEFAULT_SETTINGS.jobs : jobs,
+      most: jobs,
+      scoring: scoringPlaces({ ...campaign, choosesLanes }),
+    });
     const interrupt = (): void => this.#halt(signal.reason, { now: true });
     if (signal.aborted) interrupt();
     signal.addEventListener("abort", interrupt);
@@ -76,6 +86,7 @@ class Lanes implements Disposable {
 
   [Symbol.dispose](): void {
     this.#backoff[Symbol.dispose]();
+    this.#capacity[Symbol.dispose]();
   }
 
   /** No new run starts. The running ones finish what they have paid for, unless `now`. */
@@ -91,7 +102,7 @@ class Lanes implements Disposable {
     while (true) {
       await this.#backoff.over(this.#noMore.signal);
       if (this.halted) break;
-      const isFull = atWork.size >= this.#campaign.settings.jobs;
+      const isFull = !this.#capacity.hasRoom();
       const order = isFull ? null : await this.#queue.next().catch((error) => this.#fail(error));
       if (order?.do === "run" || order?.do === "score") {
         const lane = this.#take(order).catch((error) => this.#fail(error))
@@ -143,8 +154,9 @@ class Lanes implements Disposable {
   async #take(work: LaneWork): Promise<void> {
     using _lease = work.lease;
     if (this.halted) return;
+    using lane = this.#capacity.open();
     try {
-      await this.#finish(work);
+      await this.#finish(work, lane);
       this.#unscoredInARow = 0;
     } catch (error) {
       const fault = asFault(error);
@@ -162,14 +174,16 @@ class Lanes implements Disposable {
     }
   }
 
-  async #finish(work: LaneWork): Promise<void> {
+  async #finish(work: LaneWork, lane: Lane): Promise<void> {
     const { job } = work;
     if (work.do === "run") {
-      const score = await this.#run(job, work.lease);
+      const score = await this.#run(job, work.lease, lane);
+      if (isComplete(score)) this.#capacity.succeeded(lane);
       await this.#log(work.lease.folder, score);
       this.#react(job, score, new StoredRun(work.lease.folder).meta);
       return;
     }
+    await lane.awaitScoring(this.#stopNow.signal);
     const run = new StoredRun(work.folder);
     const score = await finalizeRun(run, {
       ...this.#campaign,
@@ -179,7 +193,7 @@ class Lanes implements Disposable {
     this.#dropIfInvalid(job, score, run.meta);
   }
 
-  async #run({ spec, options }: Job, claim: Claim): Promise<Score> {
+  async #run({ spec, options }: Job, claim: Claim, lane: Lane): Promise<Score> {
     await requireSameVersion(spec.worker);
     const name = basename(claim.folder);
     const { attempt } = claim.attempt;
@@ -191,6 +205,8 @@ class Lanes implements Disposable {
         this.#scope.budgetUsd !== null && this.#meter.budget(this.#readState()).isOverrun(name),
       ready: () => this.#backoff.over(this.#stopNow.signal),
       pause: (untilMs) => this.#pauseAtLimit(untilMs),
+      throttled: lane.throttled,
+      awaitScoring: () => lane.awaitScoring(this.#stopNow.signal),
     });
   }
 
@@ -231,6 +247,7 @@ class Lanes implements Disposable {
       this.#queue.dropAll(({ spec }) => spec === job.spec);
     }
     if (score.status !== "blocked") return;
+    if (mayHaveMetOutage({ meta, score })) this.#capacity.blocked();
     if (ACCOUNT_FAULTS.includes(score.end_reason)) {
       this.#halt(new AccountError(`${score.cause}`), { now: true });
     } else if (isGivenUp({ meta, score })) {

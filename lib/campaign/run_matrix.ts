@@ -29,12 +29,14 @@ export async function runMatrix(
   { signal, shard, joining, watch }: MatrixOptions,
 ): Promise<MatrixOutcome> {
   const { out, settings } = campaign;
-  const plan = planOf(schedule.jobs, campaign, shard);
+  const stops_early = schedule.decision !== undefined;
+  const plan = { ...planOf(schedule.jobs, campaign, shard), stops_early };
   const planned = new Set(plan.runs.map(({ key }) => key));
   const ownJobs = schedule.jobs.filter(({ key }) => planned.has(key));
   const openJobs = await openMatrix(out, ownJobs, joining ? null : plan);
   const done = planned.size - openJobs.length;
-  if (done > 0) announce(`Resuming: ${done} of ${planned.size} runs are done.`);
+  const ofAll = stops_early ? "" : ` of ${planned.size}`;
+  if (done > 0) announce(`Resuming: ${done}${ofAll} runs are done.`);
 
   const readProgress = progressReader(out, { plan, prices: settings.prices });
   const remaining: Schedule = { ...schedule, jobs: openJobs };

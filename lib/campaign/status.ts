@@ -88,7 +88,9 @@ export interface MatrixStatus extends Record<State, number> {
   usd_assumed: number;
   usd_discarded: number;
   budget_usd: number | null;
-  /** Null until a run has been scored. */
+  /** How many of the runs that have not started the budget is likely to pay for. */
+  affordable: number | null;
+  /** Until the runs or the budget end. Null until a run has been scored. */
   seconds_left: number | null;
   /** What is left of a pause after a provider's error or a usage limit. */
   seconds_paused: number;
@@ -98,6 +100,7 @@ export interface MatrixStatus extends Record<State, number> {
 export interface MatrixProgress {
   status: MatrixStatus;
   pausedAtUsageLimit: boolean;
+  stopsEarly: boolean;
 }
 
 /** Nothing unless the run is scored. */
@@ -107,6 +110,20 @@ function finishedRun(run: IndexedRun | undefined, plan: MatrixPlan): FinishedRun
   const began = (Date.parse(meta.started_at) - plan.started_at) / 1000;
   const ended = Math.max(((finishedAt ?? 0) - plan.started_at) / 1000, began + score.wall_s);
   return [{ arm: meta.arm, wall_s: score.wall_s, began, ended }];
+}
+
+/** How many more runs the money pays for, once those at work have ended. */
+export function affordableRuns(
+  { usdLeft, prices, atWork }: {
+    usdLeft: number;
+    prices: readonly number[];
+    atWork: readonly number[];
+  },
+): number | null {
+  const usual = prices.length > 0 ? mean(prices) : 0;
+  if (usual === 0) return null;
+  const owed = sum(atWork.map((usd) => Math.max(0, usual - usd)));
+  return Math.max(0, Math.floor((usdLeft - owed) / usual + 1e-9));
 }
 
 /** By identity key, the oldest first. */
@@ -140,7 +157,16 @@ export function progressReader(
       return result ?? "waiting";
     };
     const runs = plan.runs.map(({ key, arm }) => ({ key, arm, state: stateOf(key) }));
-    const open = runs.filter(({ state }) => !["scored", "invalid", "skipped"].includes(state));
+    const toStart = runs
+      .filter(({ state }) => !["scored", "invalid", "skipped", "running"].includes(state));
+    const paidFor = plan.budget_usd === null ? null : affordableRuns({
+      usdLeft: plan.budget_usd - spend.usd - spend.assumed,
+      prices: runs.filter(({ state }) => state === "scored")
+        .map(({ key }) => meter.costOf(stored.get(key)!).usd),
+      atWork: [...lanes.values()].map(({ usd }) => usd),
+    });
+    const affordable = toStart.slice(0, paidFor ?? Infinity);
+    const open = [...runs.filter(({ state }) => state === "running"), ...affordable];
     const counts = {
       scored: 0,
       invalid: 0,
@@ -161,6 +187,7 @@ export function progressReader(
       usd_assumed: spend.assumed,
       usd_discarded: spend.discarded,
       budget_usd: plan.budget_usd,
+      affordable: paidFor === null ? null : affordable.length,
       seconds_left: secondsLeft({
         finished: runs.flatMap(({ key }) => finishedRun(stored.get(key), plan)),
         open: open.map(({ key, arm }) => ({ arm, seconds: lanes.get(key)?.seconds ?? null })),
@@ -170,6 +197,7 @@ export function progressReader(
       seconds_paused: pauseSecondsLeft(out),
       slurm_job: plan.slurm_job ?? null,
     };
-    return { status, pausedAtUsageLimit: isPausedAtUsageLimit(out) };
+    const stopsEarly = plan.stops_early ?? false;
+    return { status, pausedAtUsageLimit: isPausedAtUsageLimit(out), stopsEarly };
   };
 }

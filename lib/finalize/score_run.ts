@@ -1,3 +1,4 @@
+import { agentNamed } from "../agents/registry.ts";
 import type { Bench } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { Task } from "../bench/task.ts";
@@ -19,6 +20,7 @@ import { engineFor } from "../workspace/image/find_engine.ts";
 import { openBundle, type StoredWork } from "../workspace/snapshots/bundle.ts";
 import { withFoundGuards } from "./checks/found_guards.ts";
 import { harnessFault } from "./checks/harness_fault.ts";
+import { configTitle } from "./config_title.ts";
 import { metricContext } from "./metric_context.ts";
 import { ledgerFields, writeLedger } from "./reaccount.ts";
 import { milestoneScores } from "./score_solution.ts";
@@ -118,13 +120,14 @@ async function scoreWork(
   if (voided) return voided;
 
   const milestones = milestoneScores(scored, turns);
+  const config = bench.configs.find(({ name }) => name === run.meta.config) ?? null;
   const context = await metricContext(scoring, {
     scored,
     milestones,
     run: {
       stored: run,
       turns,
-      config: bench.configs.find(({ name }) => name === run.meta.config) ?? null,
+      config,
       killedAt: submission.killed,
       earlierScore: earlierScore(run),
     },
@@ -139,6 +142,10 @@ async function scoreWork(
     suite,
     typecheck,
     labels: task.labels,
+    config_title: config
+      ? configTitle(config, { bench, agent: agentNamed(run.meta.agent) })
+      : earlierScore(run)?.config_title,
+    task_title: task.title || undefined,
     oracle_hash: task.hashes.oracle,
     flags: [...new Set([...driver.flags, ...scored.flatMap(({ flags }) => flags)])],
     milestones: milestones.length > 1 ? milestones : [],

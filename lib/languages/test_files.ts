@@ -1,11 +1,12 @@
 // Is this file a test? Mining, scoring, the metrics and `review` all ask here. A task's globs say
 // which files may be. Where they go only by a name, the content and the users of a file decide.
 
-import { basename, dirname, extname, join, relative } from "@std/path";
+import { basename, dirname, extname, relative } from "@std/path";
 import { tryGit } from "../system/git/git.ts";
-import { changedPaths, folderTree, type GitTree, type Tree } from "../system/git/tree.ts";
+import { changedPaths, type GitTree, type Tree } from "../system/git/tree.ts";
 import { globMatcher } from "../system/globs.ts";
 import { isConfig } from "./file_kinds.ts";
+import { overlayOf } from "./overlay.ts";
 import { languageOf, LANGUAGES } from "./registry.ts";
 
 /** Tests, and the fixtures and snapshots that go with them. */
@@ -186,8 +187,7 @@ export async function testsInWork(
   { root, milestones }: RecordedTests,
   trees: Pick<Project, "base" | "result">,
 ): Promise<IsTest> {
-  const { overlay } = milestones.at(-1)!.oracle;
-  const hidden = folderTree(overlay && join(root, overlay));
+  const hidden = overlayOf(root, milestones.at(-1)!.oracle);
   const restored = milestones.flatMap(({ oracle }) => oracle.restore ?? []);
   const files = new TestFiles({ ...trees, overlay: hidden, globs: [...restored, ...USUAL_TESTS] });
   const isTest = await files.sortChanged();

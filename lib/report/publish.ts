@@ -9,6 +9,7 @@ import { drawHtml } from "./draw/html.ts";
 import { drawMarkdown } from "./draw/markdown.ts";
 import { drawTerminal } from "./draw/terminal.ts";
 import { buildReport } from "./report.ts";
+import { titled } from "./titled.ts";
 
 /** Letter case is ignored, as macOS does. */
 function isSameFile(a: string, b: string): boolean {
@@ -34,7 +35,8 @@ export async function publish(
   out: string,
   options: { gate?: boolean; table?: string } = {},
 ): Promise<string> {
-  const report = buildReport(analysis, options);
+  const report = buildReport(titled(analysis), options);
+  const asNamed = buildReport(analysis, { ...options, withEvidence: false });
   const files = {
     [OUT_FILES.results]: JSON.stringify(analysis.results, null, 2) + "\n",
     [OUT_FILES.summary]: drawMarkdown(report),
@@ -49,7 +51,7 @@ export async function publish(
     written.push(name);
   }
   const page = outPath(out, "report");
-  return `${drawTerminal(report)}\n\nWrote ${written.join(", ")}. Open ${page}`;
+  return `${drawTerminal(asNamed)}\n\nWrote ${written.join(", ")}. Open ${page}`;
 }
 
 /** `analyze` for a folder of runs, from end to end. */

@@ -7,6 +7,7 @@ import { decisionSection } from "./sections/decision.ts";
 import { evidencePanels } from "./sections/evidence.ts";
 import { extraDollarsSection } from "./sections/extra_dollars.ts";
 import { failuresSection } from "./sections/failures.ts";
+import { historySection } from "./sections/history.ts";
 import type { ReportInput } from "./sections/input.ts";
 import { labelsSection } from "./sections/labels.ts";
 import { reproduceSection } from "./sections/reproduce.ts";
@@ -25,8 +26,9 @@ import { workflowSection } from "./sections/workflow.ts";
 const SECTIONS: readonly ((input: ReportInput) => TopSection | null)[] = [
   decisionSection,
   verdictSection,
-  costQualitySection,
   tasksSection,
+  historySection,
+  costQualitySection,
   labelsSection,
   failuresSection,
   extraDollarsSection,
@@ -53,15 +55,18 @@ function cellsOverAllTasks({ results, runs }: Analysis, tasks: readonly string[]
   return summarizeCells(asOneTask, { basis: results.cost_basis, k: 1 });
 }
 
-export function buildReport(analysis: Analysis, options: { gate?: boolean } = {}): ReportDocument {
+export function buildReport(
+  analysis: Analysis,
+  { gate = false, withEvidence = true }: { gate?: boolean; withEvidence?: boolean } = {},
+): ReportDocument {
   const { results, runs } = analysis;
   const tasks = distinct(runs.map((run) => run.task));
   const input: ReportInput = {
     ...analysis,
-    panels: evidencePanels(runs, results.cost_basis),
+    panels: evidencePanels(withEvidence ? runs : [], results.cost_basis),
     overAllTasks: cellsOverAllTasks(analysis, tasks),
     hasManyTasks: tasks.length > MOST_DETAILED_TASKS,
-    asksForGate: options.gate ?? false,
+    asksForGate: gate,
   };
   return {
     title: reportTitle(results),

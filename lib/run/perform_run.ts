@@ -3,6 +3,7 @@ import { seconds } from "../accounting/stages.ts";
 import type { Task } from "../bench/task.ts";
 import { deriveScore, type ScoreOptions, storeScore } from "../finalize/score_run.ts";
 import { FORMAT } from "../store/meta.ts";
+import { outOf } from "../store/out_folder.ts";
 import { noteOwner, noteRedactor, tempOf } from "../store/run_temp.ts";
 import type { Score } from "../store/score.ts";
 import { StoredRun } from "../store/stored_run.ts";
@@ -11,6 +12,7 @@ import { startStopwatch } from "../system/clock.ts";
 import { exists, remove, removeSoon, walk, writeJson } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { Redactor } from "../system/secrets.ts";
+import { placeInRepo } from "../workspace/bench_in_repo.ts";
 import { clearWay, copyTree } from "../workspace/checkout.ts";
 import { UNTRACKED, workFolderOf } from "../workspace/image/whole_container.ts";
 import { openBundle } from "../workspace/snapshots/bundle.ts";
@@ -34,9 +36,12 @@ interface FinishOptions extends ScoreOptions {
 async function scoreAndShow(run: StoredRun, options: FinishOptions): Promise<Score> {
   const { task, keepNodeModules } = options;
   using work = await openBundle(run, task);
+  // In the team's own repo, its test runner would find the copy's tests.
+  const isInRepo = await placeInRepo(outOf(run.folder), task.repo.commit) !== null;
+  const installIn = keepNodeModules ? options.sandbox : undefined;
   const [score] = await allEnded([
     deriveScore(run, { ...options, work }),
-    writeViewingCopy(run, { task, work, installIn: keepNodeModules ? options.sandbox : undefined }),
+    isInRepo || writeViewingCopy(run, { task, work, installIn }),
   ]);
   return score;
 }
@@ -95,16 +100,20 @@ export async function performRun(spec: RunSpec, claim: Claim, options: RunOption
     const run = new StoredRun(folder, meta);
     writeJson(run.paths.driver, driver);
     turnsEnded = stopwatch.seconds();
-    claim.update({ stage: "scoring" });
+    claim.update({ stage: "waiting to be scored" });
     await storeWork(snapshotRepo, run);
   } catch (error) {
     // Paid work that could not be stored stays in the temp folder, for `finalize` or `matrix`.
     if (turnsEnded === null) remove(temp);
     throw error;
   }
+  const storingSeconds = stopwatch.seconds() - turnsEnded;
+  await options.awaitScoring?.();
+  claim.update({ stage: "scoring" });
+  const scoringBegan = stopwatch.seconds();
   const run = new StoredRun(folder);
   const score = await finishRun(run, { ...campaign, task, signal: options.signal });
-  const scoring_s = seconds(stopwatch.seconds() - turnsEnded);
+  const scoring_s = seconds(storingSeconds + stopwatch.seconds() - scoringBegan);
   writeJson(run.paths.timing, { format: FORMAT, setup_s: seconds(turnsBegan), scoring_s });
   return score;
 }

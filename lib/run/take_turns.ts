@@ -33,7 +33,7 @@ import { ProductOwner } from "./po/consult.ts";
 import { poMethodIn } from "./po/method.ts";
 import type { Prepared } from "./prepare.ts";
 import { type Exchange, startModelServer } from "./rehearsal/model_server.ts";
-import { scriptRehearsal } from "./rehearsal/script.ts";
+import { scriptRehearsal, wrongSolutions } from "./rehearsal/script.ts";
 import { withNetwork } from "./run_network.ts";
 
 /** `owner/name`, which is in every address of a repo: clone, archive, raw file or API. */
@@ -122,6 +122,8 @@ async function workerContainer(
 
 export interface RunOptions
   extends Pick<Supervisor, "signal">, Partial<Omit<Supervisor, "signal">> {
+  /** Resolves when the cores are free to score the run. */
+  awaitScoring?(): Promise<void>;
   /** For `validate`: changes the worker's workspace before the first turn. */
   adjustWorkspace?(workspace: Workspace): Workspace;
   /** For `validate`: receives what a rehearsal's model was asked. */
@@ -144,6 +146,7 @@ function supervisorFor(claim: Claim, options: RunOptions): Supervisor {
     ready: options.ready ?? (() => Promise.resolve()),
     pause: options.pause ?? ((untilMs) => pauseAlone(untilMs, options.signal)),
     probe: options.probe,
+    throttled: options.throttled,
     report(progress): void {
       claim.update(progress);
       options.report?.(progress);
@@ -173,8 +176,10 @@ export async function takeTurns(
   const { campaign, task, config, dependencies, conditions } = spec;
   const { claim, meta, prepared, snapshotRepo } = started;
   const { sandbox, settings } = campaign;
+  const wrongSolution = spec.wrongSolution ??
+    (config.flow[0].rehearse.careless ? wrongSolutions(task)[0] : undefined);
   const rehearsal = campaign.rehearsal
-    ? await scriptRehearsal(task, { work: snapshotRepo.work, wrongSolution: spec.wrongSolution })
+    ? await scriptRehearsal(task, { work: snapshotRepo.work, wrongSolution })
     : null;
   await using workerModel = rehearsal &&
     await startModelServer(spec.worker.agent.dialect, rehearsal.script);

@@ -11,6 +11,8 @@ const planSchema = z.object({
   format,
   tag: z.string().nullable(),
   lanes: z.number(),
+  /** Its runs are those of a decision, which may need far fewer. */
+  stops_early: z.boolean().optional(),
   budget_usd: z.number().nullable(),
   /** What a run of unknown cost counts as, while no price is known. */
   usd_per_run: z.number().optional(),

@@ -119,6 +119,9 @@ export const scoreSchema = z.looseObject({
   failure: z.enum(FAILURES).nullable().optional(),
   /** Those that its task had when it was scored. */
   labels: z.array(z.string()).optional(),
+  /** What a report calls its config and its task, likewise. */
+  config_title: z.string().optional(),
+  task_title: z.string().optional(),
   oracle_hash: z.string().nullable(),
   usd: z.number().nullable(),
   usd_is_lower_bound: z.boolean(),

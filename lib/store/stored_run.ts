@@ -90,13 +90,13 @@ export class StoredRun {
   }
 
   /** The seconds that its lane spent before and after its turns, or 0 if they are not known. */
-  readOverhead(): number {
+  readTiming(): { setup_s: number; scoring_s: number } {
+    const unknown = { setup_s: 0, scoring_s: 0 };
     try {
-      const timing = readStored(this.paths.timing, timingSchema);
-      return timing ? timing.setup_s + timing.scoring_s : 0;
+      return readStored(this.paths.timing, timingSchema) ?? unknown;
     } catch {
       // Only forecasts use it, so its damage stops nothing.
-      return 0;
+      return unknown;
     }
   }
 

@@ -38,6 +38,19 @@ export function startStopwatch(): Stopwatch {
   };
 }
 
+let crowdedSeconds = 0;
+
+/** Lengthens every time limit that is running, by what our own lanes have taken from it. */
+export function excuseCrowding(seconds: number): void {
+  crowdedSeconds += seconds;
+}
+
+/** Gives a function that says by how much a limit that starts now has been lengthened. */
+export function followCrowding(): () => number {
+  const before = crowdedSeconds;
+  return () => crowdedSeconds - before;
+}
+
 export interface Timer {
   cancel(): void;
 }
@@ -45,13 +58,15 @@ export interface Timer {
 /** Like `setTimeout`, by a stopwatch's time. */
 export function startTimer(seconds: number, action: () => void): Timer {
   const stopwatch = startStopwatch();
+  const excused = followCrowding();
+  const secondsLeft = (): number => seconds + excused() - stopwatch.seconds();
   let timeout: ReturnType<typeof setTimeout>;
   const wait = (): void => {
-    const leftMs = Math.max(0, seconds - stopwatch.seconds()) * 1000;
+    const leftMs = Math.max(0, secondsLeft()) * 1000;
     timeout = setTimeout(wake, Math.min(leftMs, LONGEST_GAP_MS));
   };
   const wake = (): void => {
-    if (stopwatch.seconds() < seconds) return wait();
+    if (secondsLeft() > 0) return wait();
     stopwatch.stop();
     action();
   };

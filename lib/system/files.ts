@@ -118,14 +118,14 @@ export function writeText(path: string, text: string): void {
 
 /** Copies the listed paths, keeping modes and links as they are. */
 export function copyFiles(from: string, to: string, paths: readonly string[] = walk(from)): void {
-  for (const path of paths) {
-    const source = join(from, path);
-    const target = join(to, path);
-    makeFolder(dirname(target));
-    remove(target);
-    if (Deno.lstatSync(source).isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), target);
-    else Deno.copyFileSync(source, target);
-  }
+  for (const path of paths) copyFile(join(from, path), join(to, path));
+}
+
+export function copyFile(source: string, target: string): void {
+  makeFolder(dirname(target));
+  remove(target);
+  if (Deno.lstatSync(source).isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), target);
+  else Deno.copyFileSync(source, target);
 }
 
 /** Lets the owner into every folder of a tree, and read every file. */

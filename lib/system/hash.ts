@@ -21,7 +21,7 @@ export function hashValue(value: unknown): string {
 }
 
 /** A link counts as its target's name. */
-function hashFile(path: string): string {
+export function hashFile(path: string): string {
   if (Deno.lstatSync(path).isSymlink) return sha256(`link:${Deno.readLinkSync(path)}`);
   return sha256(Deno.readFileSync(path));
 }

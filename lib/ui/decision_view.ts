@@ -1,11 +1,13 @@
 import { countedPairs, type Standing } from "../analysis/sequential/reader.ts";
+import { fewestPairs } from "../analysis/sequential/rule.ts";
 import type { OpenDecision } from "../campaign/decide/decide.ts";
 import type { BudgetForecast } from "../campaign/decide/forecast.ts";
+import { baselinePasses, type Pilot, type Remainder } from "../campaign/decide/pilot.ts";
 import { bettingInterval } from "../stats/betting.ts";
 import type { Interval } from "../stats/distributions.ts";
 import { runningRatioInterval } from "../stats/running_ratio.ts";
-import type { Terms } from "../store/decisions.ts";
-import { columns, dollars } from "../system/text.ts";
+import { armsToRun, type Terms } from "../store/decisions.ts";
+import { columns, dollars, duration } from "../system/text.ts";
 import { listed, plural, points, times } from "../system/wording.ts";
 
 /** Cells on each side of zero, of ten points each. */
@@ -58,7 +60,7 @@ export function forecastLines(forecast: BudgetForecast, terms: Terms): string[] 
   const money = usd_spent > 0
     ? `This campaign has spent ${dollars(usd_spent)} of the budget. The other ${dollars(usd_left)}`
     : `The budget of ${dollars(usd_left)}`;
-  const arms = 1 + terms.candidates.length;
+  const arms = armsToRun(terms).length;
   if (pairs_affordable === null) {
     const limit = dollars(usd_left / (pairs_ample * arms));
     return [
@@ -75,9 +77,69 @@ export function forecastLines(forecast: BudgetForecast, terms: Terms): string[] 
   ];
 }
 
+function storedRunsLines({ since, gap }: Terms): string[] {
+  if (since === undefined) return [];
+  const { length } = since.runs;
+  const stored = `The baseline is ${
+    plural(length, "stored run")
+  }, so there are that many pairs at most.`;
+  if (length >= fewestPairs(gap)) return [stored];
+  return [
+    stored,
+    `warning: those can show harm, but \`no-worse\` takes ${fewestPairs(gap)} pairs or more. ` +
+    "Widen --gap, or name a later decision.",
+  ];
+}
+
 export function outlookText({ terms, forecast }: OpenDecision): string {
   const question =
     `Is ${listed(terms.candidates)} ${terms.goal.replace("-", " ")} than ${terms.baseline}, ` +
     `on ${plural(terms.tasks.length, "task")}?`;
-  return [question, ...forecastLines(forecast, terms)].join("\n");
+  return [question, ...storedRunsLines(terms), ...forecastLines(forecast, terms)].join("\n");
+}
+
+export function repeatText({ id, registered_at }: Terms): string {
+  return `Decision ${id}, begun on ${
+    registered_at.slice(0, 10)
+  }, is finished, and is only printed ` +
+    "again. For a new one, give --again.";
+}
+
+function remainderText({ pairs, usd, hours }: Remainder): string {
+  const time = hours === null ? "" : ` and ${duration(hours * 3600)}`;
+  return `${plural(pairs, "more pair")}${usd === null ? "" : `, ${dollars(usd)}`}${time}`;
+}
+
+function pilotLines({ likely, at_most, lanes }: Pilot, rehearsal: boolean): string[] {
+  return [
+    `A verdict would take about ${remainderText(likely)}, on ${plural(lanes, "lane")} with ` +
+    `scoring included. In nine cases of ten it takes at most ${remainderText(at_most)}.`,
+    ...at_most.budget_usd === null
+      ? []
+      : [`To go on, run this again with --budget ${at_most.budget_usd}. It stops at the verdict.`],
+    ...rehearsal ? ["These dollars and hours are the scripted model's."] : [],
+  ];
+}
+
+function roomLines({ terms, pairs }: OpenDecision, isPilot: boolean): string[] {
+  const { baseline, goal, gap } = terms;
+  const { passes, n } = baselinePasses(pairs.standings);
+  if (n === 0) return [];
+  const room = 1 - passes / n;
+  const found = `${baseline} passed ${passes} of ${plural(n, "run")}, ` +
+    `so these tasks leave room for a gain of ${Math.round(room * 100)} points.`;
+  const isWon = pairs.standings.some(({ verdict }) => verdict === "better");
+  if (goal !== "better" || room >= gap || isWon) return isPilot ? [found] : [];
+  return [
+    `${found} At that rate, \`better\` cannot be shown. Ask whether it is safe or cheaper, with ` +
+    "--again and --goal no-worse or --goal cheaper. Or make harder tasks with `mine --features`.",
+  ];
+}
+
+/** What to do next. `pilot` is given if the budget ended before the verdict. */
+export function closingLines(decision: OpenDecision, pilot: Pilot | null): string[] {
+  return [
+    ...pilot ? pilotLines(pilot, decision.campaign.rehearsal) : [],
+    ...roomLines(decision, pilot !== null),
+  ];
 }

@@ -5,12 +5,16 @@ import { REHEARSAL_NOTE } from "./score_view.ts";
 
 const UNSCORED_STATES = ["invalid", "blocked", "interrupted", "running", "waiting"] as const;
 
-function countsText(status: MatrixStatus): string {
-  const { scored, total, skipped, elsewhere } = status;
+/** A decision's schedule has no end, so its length says nothing. */
+function countsText({ status, stopsEarly }: MatrixProgress): string {
+  const { scored, total, skipped, elsewhere, affordable, waiting, running } = status;
+  const states = UNSCORED_STATES.filter((state) => !stopsEarly || state !== "waiting");
   return [
-    `${scored} of ${total} scored`,
-    ...UNSCORED_STATES.map((state) => status[state] > 0 && `${status[state]} ${state}`),
-    skipped > 0 && `${skipped} not needed after an early verdict`,
+    stopsEarly ? `${scored} scored` : `${scored} of ${total} scored`,
+    ...states.map((state) => status[state] > 0 && `${status[state]} ${state}`),
+    running > 0 && affordable !== null && affordable < waiting &&
+    `money for about ${affordable} more`,
+    !stopsEarly && skipped > 0 && `${skipped} not needed after an early verdict`,
     elsewhere > 0 && `${elsewhere} more in other shards`,
   ].filter(Boolean).join(", ");
 }
@@ -26,13 +30,15 @@ function spendText(status: MatrixStatus): string {
   ].filter(Boolean).join(", ");
 }
 
-function statusText({ status, pausedAtUsageLimit }: MatrixProgress): string {
+function statusText(progress: MatrixProgress): string {
+  const { status, pausedAtUsageLimit, stopsEarly } = progress;
   const { lanes, seconds_left, seconds_paused, slurm_job } = status;
   const pauseCause = pausedAtUsageLimit ? "at a usage limit" : "after a provider's error";
   const summary = [
-    countsText(status),
+    countsText(progress),
     spendText(status),
-    lanes.length > 0 && seconds_left && `about ${duration(seconds_left)} left`,
+    lanes.length > 0 && seconds_left &&
+    `${stopsEarly ? "at most" : "about"} ${duration(seconds_left)} left`,
     seconds_paused > 0 && `paused for ${duration(seconds_paused)} ${pauseCause}`,
     slurm_job && `Slurm job ${slurm_job}`,
   ].filter(Boolean).join("; ");

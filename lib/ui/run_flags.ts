@@ -40,7 +40,11 @@ export const SHELL_FLAG: Record<string, Flag> = {
 
 /** For every command that makes its runs in lanes. */
 export const LANE_FLAGS = {
-  "jobs": { value: "N", variable: "MATRIX_JOBS", help: "lanes; default: 2" },
+  "jobs": {
+    value: "N",
+    variable: "MATRIX_JOBS",
+    help: "lanes; default: 2, or in a decision as many as machine and provider bear",
+  },
   "usd-per-run": {
     value: "USD",
     help: "a guess at a run's price, for the budget and its forecast while none is known",
@@ -63,7 +67,7 @@ export const RUN_FLAGS: Record<string, Flag> = {
       "the agent that plays the product owner; default: the campaign's, else the first worker's",
   },
   "po-model": { value: "MODEL", help: "the product owner's model" },
-  "max-turns": { value: "N", help: "driver turns a run or milestone; default: 12" },
+  "max-turns": { value: "N", help: "driver turns a run or milestone; default: 50" },
   "max-steps": { value: "N", help: "model calls a turn; default: 60" },
   "timeout": {
     value: "TIME",

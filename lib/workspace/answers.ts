@@ -2,6 +2,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { basename, join } from "@std/path";
 import type { Bench } from "../bench/bench.ts";
 import { oracleFiles, type Task } from "../bench/task.ts";
+import { overlayOf } from "../languages/overlay.ts";
 import { textOfFile } from "../packs/own_files.ts";
 import { packFiles } from "../packs/source.ts";
 import { sum } from "../stats/summary.ts";
@@ -58,12 +59,14 @@ export function solutionOf(task: Task): Answer[] {
 }
 
 export function hiddenTestsOf({ root, milestones }: Task): Answer[] {
-  return milestones.flatMap(({ oracle }) => [
-    ...oracleFiles(root, oracle.files).map((path) => wholeFile(path, join(root, path))),
-    ...(oracle.overlay ? walk(join(root, oracle.overlay)) : [])
-      .map((path) => wholeFile(path, join(root, oracle.overlay!, path))),
-    ...Object.entries(oracle.verifier?.files ?? {}).map(([path, file]) => wholeFile(path, file)),
-  ]);
+  return milestones.flatMap(({ oracle }) => {
+    const overlay = overlayOf(root, oracle);
+    return [
+      ...oracleFiles(root, oracle.files).map((path) => wholeFile(path, join(root, path))),
+      ...overlay.paths.map((path) => wholeFile(path, overlay.fileOf(path))),
+      ...Object.entries(oracle.verifier?.files ?? {}).map(([path, file]) => wholeFile(path, file)),
+    ];
+  });
 }
 
 function linesIn(file: string): Set<string> {

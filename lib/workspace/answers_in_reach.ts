@@ -74,14 +74,18 @@ async function copiesIn(place: Place, answers: readonly Answer[]): Promise<strin
   return copied.flatMap(({ copies }) => copies.map(({ path }) => path));
 }
 
-/** The solution's code and the hidden tests, each less the lines that it only keeps or moves. */
-async function newAnswers(task: Task, base: GitTree): Promise<Answer[][]> {
+/** The solution and the hidden tests, each less the lines that it only keeps or moves. */
+export async function newAnswers(
+  task: Task,
+  base: GitTree,
+  counts: (path: string) => boolean = isCode,
+): Promise<Answer[][]> {
   const tests = hiddenTestsOf(task);
   const solution = solutionOf(task).filter(({ path }) => !tests.some((test) => test.path === path));
   const old = await readFiles(base, [...solution, ...tests].map(({ path }) => path));
   const moved = removedLines(task);
   return [solution, tests].map((answers) =>
-    answers.filter(({ path }) => isCode(path)).map(({ path, lines }) => {
+    answers.filter(({ path }) => counts(path)).map(({ path, lines }) => {
       const kept = new Set(tellingLines((old.get(path) ?? "").split("\n")));
       return { path, lines: lines.filter((line) => !kept.has(line) && !moved.has(line)) };
     })

@@ -38,7 +38,8 @@ function sourcesOf(bench: Bench): Map<string, string> {
   }));
 }
 
-function checkoutsAround(path: string): string[] {
+/** The nearest first. */
+export function checkoutsAround(path: string): string[] {
   const above = dirname(path) === path ? [] : checkoutsAround(dirname(path));
   return exists(join(path, ".git")) ? [path, ...above] : above;
 }

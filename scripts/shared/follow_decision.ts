@@ -5,11 +5,13 @@ import {
   type DecisionOutcome,
   type OpenDecision,
 } from "../../lib/campaign/decide/decide.ts";
+import { pilotOf } from "../../lib/campaign/decide/pilot.ts";
 import type { DecisionRequest } from "../../lib/campaign/decide/register.ts";
+import { BudgetError } from "../../lib/campaign/lanes.ts";
 import { publish } from "../../lib/report/publish.ts";
 import { outPath } from "../../lib/store/out_folder.ts";
 import { type Args, type Flag, numberFlag, SAVING_FLAG, shareFlag } from "../../lib/ui/command.ts";
-import { outlookText, standingLines } from "../../lib/ui/decision_view.ts";
+import { closingLines, outlookText, standingLines } from "../../lib/ui/decision_view.ts";
 import { note } from "../../lib/ui/print.ts";
 import { inView, reportMatrix } from "./follow_matrix.ts";
 
@@ -50,12 +52,19 @@ export async function followDecision(
   const outcome = await decide(decision, inView(() => standingLines(pairs.standings)));
   const matrix = reportMatrix(outcome.matrix, campaign);
   note(matrix.text);
+  const isOutOfMoney = outcome.matrix.halted instanceof BudgetError;
+  const pilot = isOutOfMoney ? pilotOf(decision, outcome.analysis.runs) : null;
   const result = {
     decisions: outcome.comparisons.map(({ decision }) => decision),
     gate_passed: outcome.comparisons.every(({ gate }) => gate.survives),
     forecast,
+    pilot,
     ...matrix.result,
     report: outPath(campaign.out, "report"),
   };
-  return { ...outcome, result, text: await publish(outcome.analysis, campaign.out, options) };
+  const paragraphs = [
+    await publish(outcome.analysis, campaign.out, options),
+    closingLines(decision, pilot).join("\n"),
+  ];
+  return { ...outcome, result, text: paragraphs.filter(Boolean).join("\n\n") };
 }

@@ -53,7 +53,7 @@ export async function submit(
 /** Makes the one run that `--element` names, if its schedule admits it. */
 export async function runElement(
   args: Args,
-  scheduleFor: (campaign: Campaign, job: Job) => Schedule,
+  scheduleFor: (campaign: Campaign, job: Job) => Schedule | Promise<Schedule>,
 ): Promise<number> {
   const element = readElement(args.values.element!);
   const campaign = holdVersions(
@@ -61,7 +61,7 @@ export async function runElement(
   );
   const schedule = waitingOnlyIf(
     () => readLiveLeases(campaign.out).some((lease) => lease.tag === campaign.tag),
-    scheduleFor(campaign, await planElement(campaign, element)),
+    await scheduleFor(campaign, await planElement(campaign, element)),
   );
   const { result, text, code, halted } = await followMatrix(campaign, schedule, { joining: true });
   printResult(args, result, text);

@@ -75,6 +75,7 @@ export function distribution(version: string = PINNED_VERSION): Distribution {
 
 export const claude: Agent & { loadPlugin: typeof loadPlugin } = {
   name: "claude",
+  title: "Claude Code",
   defaultModel: "claude-sonnet-5-5",
   instructionsFile: "CLAUDE.md",
   layout: LAYOUT,

@@ -61,6 +61,7 @@ function withHelpers(install: Install): Install {
 
 export const codex: Agent = {
   name: "codex",
+  title: "Codex",
   defaultModel: "gpt-6.1-sol",
   instructionsFile: "AGENTS.md",
   layout: LAYOUT,

@@ -54,6 +54,7 @@ const DEFAULT_MODEL = "anthropic/claude-sonnet-5-5";
 
 export const opencode: Agent = {
   name: "opencode",
+  title: "OpenCode",
   defaultModel: DEFAULT_MODEL,
   instructionsFile: "AGENTS.md",
   layout: LAYOUT,

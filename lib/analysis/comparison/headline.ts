@@ -1,5 +1,6 @@
 // The decision on one candidate, in words that need no statistics.
 
+import { groupBy } from "../../system/collections.ts";
 import { dollars } from "../../system/text.ts";
 import { percent, plural } from "../../system/wording.ts";
 import { meansText } from "../measures/cost.ts";
@@ -17,6 +18,13 @@ export interface Headline {
   pass_rates: { candidate: number; baseline: number } | null;
   /** The extra dollars over the extra passes. Null unless both are above 0. */
   usd_per_extra_success: number | null;
+}
+
+export interface Framing {
+  /** Why a rule that the user chose turns the candidate down, if one does. */
+  objection: string | null;
+  /** False where the baseline has another rate in another comparison, which would confuse. */
+  showsBaselineRate: boolean;
 }
 
 type Advice = Pick<Headline, "advice" | "tone">;
@@ -49,8 +57,32 @@ function adviceOn(comparison: Comparison, usdPerExtraSuccess: number | null): Ad
   return { advice: `Too early to choose between ${config} and ${baseline}.`, tone: "neutral" };
 }
 
+/** Candidates stop at different pairs, so their baseline may have a rate for each of them. */
+export function hasOneRateAnArm(
+  comparisons: readonly { config: string; baseline: string; rates: Headline["pass_rates"] }[],
+): boolean {
+  const shown = comparisons.flatMap(({ config, baseline, rates }) =>
+    rates ? [[config, percent(rates.candidate)], [baseline, percent(rates.baseline)]] : []
+  );
+  return [...groupBy(shown, ([arm]) => arm).values()]
+    .every((ofArm) => ofArm.every(([, rate]) => rate === ofArm[0][1]));
+}
+
+/** Such as `18 in 100 more`. */
+export function gainText(gain: number): string {
+  const size = Math.round(Math.abs(gain) * 100);
+  return size === 0 ? "as many" : `${size} in 100 ${gain > 0 ? "more" : "fewer"}`;
+}
+
 /** "100%" of a few runs would claim too much, so those are given as counts. */
-function ratesText({ quality }: Comparison, rates: NonNullable<Headline["pass_rates"]>): string {
+export function ratesText(
+  { comparison, passRates }: Compared,
+  { showsBaselineRate }: Framing,
+): string {
+  const [{ quality }, rates] = [comparison, passRates!];
+  if (!showsBaselineRate) {
+    return `${percent(rates.candidate)} of runs, or ${gainText(rates.candidate - rates.baseline)}`;
+  }
   const { candidate, baseline } = quality;
   const countsSayTheSame = (["candidate", "baseline"] as const).every((side) =>
     Math.abs(quality[side].passes / quality[side].n - rates[side]) < NOISE
@@ -63,29 +95,41 @@ function ratesText({ quality }: Comparison, rates: NonNullable<Headline["pass_ra
   return `${percent(rates.candidate)} of runs against ${percent(rates.baseline)}`;
 }
 
-function qualityClause({ config, baseline, quality }: Comparison, rates: string): string {
+function qualityClause(compared: Compared, framing: Framing): string {
+  const { config, baseline, quality } = compared.comparison;
+  const rates = ratesText(compared, framing);
   switch (quality.verdict) {
     case "better":
       return `${config} passes more often than ${baseline}: ${rates}.`;
     case "worse":
       return `${config} passes less often than ${baseline}: ${rates}.`;
     case "no-worse":
-      return `${config} does as well as ${baseline}, within your margin: it passed ${rates}.`;
+      return `${config} passes about as often as ${baseline}: ${rates}. ` +
+        `At worst it passes ${gainText(-compared.context.margin!)}.`;
     case "inconclusive":
-      return `${config} passed ${rates} for ${baseline}, which does not settle which is better.`;
+      return `${config} passed ${rates} ${framing.showsBaselineRate ? "for" : "next to"} ` +
+        `${baseline}, which does not settle which is better.`;
   }
 }
 
-export function costClause(
-  { cost, quality }: Comparison,
-  usdPerExtraSuccess: number | null,
-): string {
+/** What the candidate adds to the bill of 100 tasks, such as `$120 more`. Null if that is unknown. */
+export function hundredTasksText(comparison: Comparison): string | null {
+  const extra = extraDollars(comparison);
+  if (extra === null) return null;
+  const bound = extra < 0 ? "at most " : "at least ";
+  const amount = (comparison.cost.is_lower_bound ? bound : "") + dollars(Math.abs(extra) * 100);
+  return `${amount} ${extra < 0 ? "less" : "more"}`;
+}
+
+export function costClause(comparison: Comparison, usdPerExtraSuccess: number | null): string {
+  const { cost, quality } = comparison;
   if (cost.candidate_mean === null) return "Its cost is unknown.";
   const amount = { dearer: "more, ", cheaper: "less, ", inconclusive: "" }[cost.verdict];
   const clause = `A run costs ${amount}${meansText(cost)}`;
-  if (usdPerExtraSuccess === null) return `${clause}.`;
+  const hundred = `For 100 tasks that comes to ${hundredTasksText(comparison)}.`;
+  if (usdPerExtraSuccess === null) return `${clause}. ${hundred}`;
   const doubt = quality.verdict === "better" ? "" : ", if the gain is real";
-  return `${clause}: ${dollars(usdPerExtraSuccess)} for each extra success${doubt}.`;
+  return `${clause}: ${dollars(usdPerExtraSuccess)} for each extra success${doubt}. ${hundred}`;
 }
 
 /** A reader of the headline alone must know that its rates are not of every run. */
@@ -114,8 +158,8 @@ function newTaskDoubt({ quality, cost, new_task }: Comparison, margin: number | 
   return [`The tasks differ so much that ${doubted.join(" and ")} may not hold on a new task.`];
 }
 
-/** `objection` is why a rule that the user chose turns the candidate down, if one does. */
-export function headlineOf(compared: Compared, objection: string | null): Headline {
+export function headlineOf(compared: Compared, framing: Framing): Headline {
+  const { objection } = framing;
   const { comparison, context, passRates: rates } = compared;
   if (rates === null) {
     return {
@@ -130,7 +174,7 @@ export function headlineOf(compared: Compared, objection: string | null): Headli
   const extra = extraDollars(comparison) ?? 0;
   const usdPerExtraSuccess = gain > NOISE && extra > NOISE ? extra / gain : null;
   const sentences = [
-    qualityClause(comparison, ratesText(comparison, rates)),
+    qualityClause(compared, framing),
     costClause(comparison, usdPerExtraSuccess),
     ...missingClause(comparison),
     ...newTaskDoubt(comparison, context.margin),

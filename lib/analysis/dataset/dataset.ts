@@ -79,6 +79,8 @@ export interface Dataset {
   review?: Review | null;
   /** The terms of each `decide` that made runs here, the oldest first. */
   decided?: Terms[];
+  /** The campaigns of its series that hold a decision, which may include this one. */
+  series?: Dataset[];
 }
 
 export type CostBasis = "usd" | "usd_list";

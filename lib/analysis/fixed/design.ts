@@ -5,6 +5,7 @@ import { byName } from "../../system/collections.ts";
 import type { Compared } from "../comparison/comparison.ts";
 import { headlineOf } from "../comparison/headline.ts";
 import { sentencesOf } from "../comparison/sentences.ts";
+import { retitled } from "../comparison/titles.ts";
 import type { CostBasis, Dataset } from "../dataset/dataset.ts";
 import type { Design } from "../design.ts";
 import { runsNeededNotes } from "../forecast/runs_needed.ts";
@@ -32,8 +33,10 @@ export function fixedDesign(
     candidates: compared.map((one, index) => ({
       ...one,
       survival: survival(one, terms),
-      sentences: sentencesOf(one, runsNeeded[index]),
-      headline: (objection) => headlineOf(one, objection),
+      describe: (titles, framing) => ({
+        headline: headlineOf(retitled(one, titles), framing),
+        sentences: sentencesOf(retitled(one, titles), runsNeeded[index]),
+      }),
     })),
     deviations: registration ? deviationsFrom(registration, { dataset, terms, comparisons }) : [],
     hasUsersRule: terms.entries !== null || terms.rule !== "default",

@@ -35,7 +35,8 @@ export interface PriceOptions {
   usdPerRun?: number;
 }
 
-function spendOf(run: Run): number | null {
+/** With its PO. */
+export function runPrice(run: Run): number | null {
   const usd = run.usd ?? run.usd_list;
   return usd === null ? null : usd + (run.usd_po ?? 0);
 }
@@ -70,7 +71,7 @@ export function priceMatrix(
   const cells = [...groupBy(entries, cellKey)].map(([key, reps]): CellPrice => {
     const { task, arm } = reps[0];
     const guide = byCell.get(key) ?? byArm.get(arm) ?? [];
-    const usd = meanOfKnown(guide.map(spendOf));
+    const usd = meanOfKnown(guide.map(runPrice));
     let source: CellPrice["source"] = null;
     if (usd !== null) source = byCell.has(key) ? "this task" : "other tasks";
     else if (usdPerRun) source = "guess";

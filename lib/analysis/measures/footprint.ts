@@ -14,7 +14,7 @@ export interface Footprint extends Ratio, MeasureResult {
 }
 
 /** A failed run may be small only because it is unfinished. */
-function linesIfPassed({ passed, stored }: Run): number | null {
+export function linesIfPassed({ passed, stored }: Run): number | null {
   const lines = footprintSchema.safeParse(stored?.score.trust?.footprint).data?.source_lines;
   return passed && lines ? lines : null;
 }

@@ -3,8 +3,9 @@
 import { distinct } from "../../system/collections.ts";
 import { listed, plural } from "../../system/wording.ts";
 import type { Compared, Deviation } from "../comparison/comparison.ts";
-import { type Dataset, type Run, storedOf } from "../dataset/dataset.ts";
-import { changedInputs, inputsOfRun } from "../frozen_inputs.ts";
+import type { Titles } from "../comparison/titles.ts";
+import { type Dataset, type Run, type Stored, storedOf } from "../dataset/dataset.ts";
+import { changedInputs, type FrozenInputs, inputsOfRun } from "../frozen_inputs.ts";
 import { spendOf, type Warning } from "../summaries/warnings.ts";
 import type { Replayed } from "./replay.ts";
 
@@ -20,13 +21,18 @@ export function beforeDecisions(dataset: Dataset): Dataset {
   const first = dataset.decided?.[0];
   if (first === undefined) return dataset;
   const isEarlier = ({ stored }: Run): boolean =>
-    stored !== null && Date.parse(stored.meta.started_at) < Date.parse(first.registered_at);
+    stored?.meta.tag === dataset.tag &&
+    Date.parse(stored.meta.started_at) < Date.parse(first.registered_at);
   return { ...dataset, runs: dataset.runs.filter(isEarlier), excluded: [] };
 }
 
 export function decisionDeviations(replayed: Replayed): Deviation[] {
+  const { inputs, tag } = replayed.terms;
+  // The stored runs of `--since` may be of a config as it once was, but not of other tasks.
+  const heldFor = ({ meta }: Stored): FrozenInputs =>
+    meta.tag === tag ? inputs : { tasks: inputs.tasks, packs: {} };
   const changes = storedOf(runsRead(replayed))
-    .flatMap((run) => changedInputs(replayed.terms.inputs, inputsOfRun(run)));
+    .flatMap((run) => changedInputs(heldFor(run), inputsOfRun(run)));
   return distinct(changes).map((change) => ({
     text: `${change}, in the decision on ${replayed.decision.config}.`,
     voids: true,
@@ -42,4 +48,11 @@ export function unreadWarnings(dataset: Dataset, compared: readonly Compared[]):
     `${spendOf(unread)}, outside the pairs that \`decide\` read: ` +
     `${listed(unread.map(({ id }) => id), 3)}.`;
   return [{ kind: "unread", text }];
+}
+
+export function leftOutWarnings({ decided = [] }: Dataset, titles: Titles): Warning[] {
+  const texts = decided.flatMap(({ left_out = [] }) => left_out).map(({ task, config, reason }) =>
+    `Left out for every config: ${titles.task(task)}. With ${titles.arm(config)}, ${reason}.`
+  );
+  return distinct(texts).map((text) => ({ kind: "answer-in-reach", text }));
 }

@@ -1,12 +1,24 @@
 // What `decide` runs: pairs are read one by one, until a stopping rule gives the verdict.
 
-import { count, groupBy } from "../../system/collections.ts";
+import { evidenceBelow } from "../../stats/betting.ts";
+import { conditionDifferences } from "../../store/identity.ts";
+import { count, distinct, groupBy } from "../../system/collections.ts";
 import { listed, percent, plural, points } from "../../system/wording.ts";
 import type { Survival } from "../comparison/comparison.ts";
-import { costClause, type Headline, headlineOf, missingClause } from "../comparison/headline.ts";
+import { keepsRule } from "../comparison/conventions.ts";
+import {
+  costClause,
+  type Framing,
+  gainText,
+  type Headline,
+  headlineOf,
+  missingClause,
+  ratesText,
+} from "../comparison/headline.ts";
 import { type Sentences, sentencesOf } from "../comparison/sentences.ts";
+import { retitled, type Titles } from "../comparison/titles.ts";
 import type { CostBasis, Dataset } from "../dataset/dataset.ts";
-import type { Design } from "../design.ts";
+import type { Design, Judged } from "../design.ts";
 import { cost } from "../measures/cost.ts";
 import type { Tone } from "../measures/measure.ts";
 import { decisionDeviations } from "./audit.ts";
@@ -22,6 +34,7 @@ export const DECISION_TONES: Record<Verdict, Tone> = {
   "no-gain": "bad",
   "no-saving": "bad",
   "worse": "bad",
+  "breaks-rule": "bad",
   "inconclusive": "neutral",
 };
 
@@ -35,7 +48,17 @@ function whyOpen({ dead_end }: Decision): string {
       "mend it and run `decide` again. Otherwise mend it, `retag` those runs, and run `decide` again";
   }
   if (dead_end === "no costs") return "Too few pairs have exact costs for a saving to be shown";
+  if (dead_end === "no stored runs") {
+    return "The stored runs are used up, and were too few to settle it";
+  }
   return "The answer is not in yet. Run `decide` again to go on, with a higher --budget if it is spent";
+}
+
+function brokenRuleClaim({ config, baseline, rules }: Decision): string {
+  const [{ rule, wins, losses }] = rules
+    .toSorted((a, b) => evidenceBelow(b, 0) - evidenceBelow(a, 0));
+  return `${config} breaks the rule "${rule}" more often than ${baseline}: ` +
+    `${plural(losses, "time")} where ${baseline} did not, and ${wins} the other way round`;
 }
 
 function claim(decision: Decision): string {
@@ -56,6 +79,8 @@ function claim(decision: Decision): string {
       return `${config} raises the bill of ${baseline} by ${percent(saving)} or more`;
     case "worse":
       return `${config} passes less often than ${baseline}`;
+    case "breaks-rule":
+      return brokenRuleClaim(decision);
     case "no-saving":
       return `Any saving of ${config} over ${baseline} is under ${percent(saving)}`;
     case "inconclusive":
@@ -97,9 +122,24 @@ function costNotes({ decision, standing, comparison, isCostJudged }: Replayed): 
   ];
 }
 
+/** What else has changed since the stored runs were made, which a verdict may be owed to. */
+function sinceNote({ decision, standing }: Replayed): string | false {
+  if (decision.since === null) return false;
+  const changes = distinct(
+    standing.pairs.flatMap(({ baseline, candidate }) =>
+      conditionDifferences(baseline.stored!.meta.conditions, candidate.stored!.meta.conditions)
+    ),
+  );
+  return `The baseline is the stored runs of decision ${decision.since}. ` +
+    (changes.length > 0
+      ? `Since then, ${listed(changes)}.`
+      : "Nothing that flowbench records has changed since: not the config, the CLI or the model's name.");
+}
+
 function notes(replayed: Replayed): string[] {
   const { verdict, rounds } = replayed.decision;
   return [
+    sinceNote(replayed),
     ...missingNotes(replayed),
     ...costNotes(replayed),
     verdict !== "inconclusive" &&
@@ -123,36 +163,62 @@ function decisionSentences(replayed: Replayed): Sentences {
   };
 }
 
-function decisionGate({ verdict }: Decision): Survival {
-  return { survives: DECISION_TONES[verdict] === "good", reason: `the decision is ${verdict}` };
+function decisionGate({ decision: { verdict, rules }, standing }: Replayed): Survival {
+  const isGood = DECISION_TONES[verdict] === "good";
+  const unseen = rules.find(({ rule }) =>
+    standing.pairs.every(({ candidate }) => keepsRule(candidate, rule) === null)
+  );
+  if (!isGood || !unseen) return { survives: isGood, reason: `the decision is ${verdict}` };
+  return { survives: false, reason: `no run shows whether the rule "${unseen.rule}" was kept` };
 }
 
-/** `objection` is why a candidate that won is turned down, if it is. */
-function decisionHeadline(replayed: Replayed, objection: string | null): Headline {
-  const { config, baseline, verdict, gap } = replayed.decision;
+function sinceAdvice({ config, verdict }: Decision): string {
+  if (verdict === "inconclusive") return `It is not clear whether ${config} has changed.`;
+  if (verdict === "better") return `${config} has got better.`;
+  if (verdict === "no-gain") return `${config} has not got much better.`;
+  return verdict === "no-worse" ? `${config} is as good as it was.` : `${config} has got worse.`;
+}
+
+function decisionHeadline(replayed: Replayed, framing: Framing): Headline {
+  const { decision, comparison } = replayed;
+  const { config, baseline, verdict, gap, dead_end } = decision;
   const tone = DECISION_TONES[verdict];
-  const usual = headlineOf(replayed, tone === "good" ? objection : null);
-  if (verdict === "no-worse" && objection === null) {
-    return { ...usual, tone, advice: `It is safe to use ${config}.` };
+  const objection = tone === "good" ? framing.objection : null;
+  const usual = headlineOf(replayed, { ...framing, objection });
+  if (usual.pass_rates === null) return usual;
+  if (objection !== null) {
+    const reason = `${headlineOf(replayed, { ...framing, objection: null }).reason} ` +
+      `Your rule turns it down: ${objection}.`;
+    return { ...usual, tone: "bad", advice: `Keep ${baseline} for now.`, reason };
   }
-  if (tone === "good" || usual.pass_rates === null) return usual;
-  if (replayed.decision.dead_end !== null) {
-    const reason = `${claim(replayed.decision)}. ${usual.reason}`;
-    return { ...usual, tone, advice: `No decision on ${config}.`, reason };
+  const isExplained = dead_end !== null || ["no-saving", "dearer", "breaks-rule"].includes(verdict);
+  let reason = isExplained ? `${claim(decision)}. ${usual.reason}` : usual.reason;
+  if (verdict === "no-gain") {
+    reason = [
+      `${config} does not pass the ${gainText(gap)} that were asked of it: ` +
+      `it passed ${ratesText(replayed, framing)}.`,
+      costClause(comparison, null),
+      ...missingClause(comparison),
+    ].join(" ");
   }
-  if (tone === "neutral") {
-    return { ...usual, tone, advice: `Too early to choose between ${config} and ${baseline}.` };
-  }
-  const advice = `Keep ${baseline}.`;
-  if (verdict === "worse") return { ...usual, tone, advice };
-  if (verdict === "no-saving" || verdict === "dearer") {
-    return { ...usual, tone, advice, reason: `${claim(replayed.decision)}. ${usual.reason}` };
-  }
-  const rates = usual.pass_rates;
-  const reason = `${config} does not gain the ${points(gap)} points that were asked of it: ` +
-    `it passed ${percent(rates.candidate)} of runs against ${percent(rates.baseline)}. ` +
-    [costClause(replayed.comparison, null), ...missingClause(replayed.comparison)].join(" ");
+  let advice = usual.advice;
+  if (decision.since !== null) advice = sinceAdvice(decision);
+  else if (dead_end !== null) advice = `No decision on ${config}.`;
+  else if (tone === "neutral") advice = `Too early to choose between ${config} and ${baseline}.`;
+  else if (tone === "bad") advice = `Keep ${baseline}.`;
+  else if (verdict === "no-worse") advice = `It is safe to use ${config}.`;
   return { ...usual, tone, advice, reason };
+}
+
+function describe(
+  replayed: Replayed,
+  titles: Titles,
+  framing: Framing,
+): ReturnType<Judged["describe"]> {
+  const titled = retitled(replayed, titles);
+  const { config, baseline } = titled.comparison;
+  titled.decision = { ...replayed.decision, config, baseline };
+  return { headline: decisionHeadline(titled, framing), sentences: decisionSentences(titled) };
 }
 
 /** One for each candidate of each `decide`, since a deviation voids only the runs that it is in. */
@@ -160,11 +226,10 @@ export function sequentialDesigns(dataset: Dataset, basis: CostBasis): Design[] 
   return replayDecisions(dataset, basis).map((replayed) => ({
     candidates: [{
       ...replayed,
-      survival: decisionGate(replayed.decision),
-      sentences: decisionSentences(replayed),
-      headline: (objection) => decisionHeadline(replayed, objection),
+      survival: decisionGate(replayed),
+      describe: (titles, framing) => describe(replayed, titles, framing),
     }],
     deviations: decisionDeviations(replayed),
-    hasUsersRule: false,
+    hasUsersRule: replayed.decision.rules.length > 0,
   }));
 }

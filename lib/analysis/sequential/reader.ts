@@ -1,9 +1,11 @@
+import type { PairCounts } from "../../stats/betting.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
-import { seededRandom } from "../../stats/random.ts";
 import type { Terms } from "../../store/decisions.ts";
+import { keepsRule } from "../comparison/conventions.ts";
 import type { CostBasis, Entry, Excluded, Run } from "../dataset/dataset.ts";
 import { isExcluded } from "../dataset/load_runs.ts";
 import { billSaves, worstCost } from "../measures/bill.ts";
+import { type OrderTerms, PairOrder } from "./order.ts";
 import {
   amplePairs,
   Costs,
@@ -14,50 +16,10 @@ import {
   verdictOn,
 } from "./rule.ts";
 
-type OrderTerms = Pick<Terms, "tasks" | "seed" | "skipped_reps">;
-
-/**
- * The endless order of a decision's pairs, by position from 0. Each round holds every task once,
- * freshly shuffled. Stored decisions are replayed through it, so the shuffle must never change.
- */
-export class PairOrder {
-  #tasks: string[] = [];
-  #random: () => number;
-
-  constructor(private terms: OrderTerms) {
-    this.#random = seededRandom(terms.seed);
-  }
-
-  /** The run that an arm makes for the pair at this position. */
-  entry(position: number, arm: string): Entry {
-    const round = Math.floor(position / this.terms.tasks.length);
-    this.#reach(round);
-    return { arm, task: this.#tasks[position], rep: this.#skippedReps(arm) + round + 1 };
-  }
-
-  /** Null for a run that is in no pair. */
-  positionOf({ arm, task, rep }: Entry): number | null {
-    const round = rep - 1 - this.#skippedReps(arm);
-    if (round < 0) return null;
-    this.#reach(round);
-    const position = this.#tasks.indexOf(task, round * this.terms.tasks.length);
-    return position < 0 ? null : position;
-  }
-
-  #skippedReps(arm: string): number {
-    const { skipped_reps } = this.terms;
-    return Object.hasOwn(skipped_reps, arm) ? skipped_reps[arm] : 0;
-  }
-
-  #reach(round: number): void {
-    while (this.#tasks.length <= round * this.terms.tasks.length) {
-      const lots = this.terms.tasks.map((task) => ({ task, lot: this.#random() }));
-      this.#tasks.push(...lots.sort((a, b) => a.lot - b.lot).map(({ task }) => task));
-    }
-  }
-}
-
-export type ReaderTerms = OrderTerms & Question & Pick<Terms, "baseline" | "registered_at">;
+export type ReaderTerms =
+  & OrderTerms
+  & Question
+  & Pick<Terms, "baseline" | "registered_at" | "keep">;
 
 /** How a run ended. Undefined if it has not been made. */
 export type Lookup = (entry: Entry) => Run | Excluded | undefined;
@@ -86,7 +48,7 @@ export interface Standing extends Evidence {
   /** By task, how many of its latest pairs were void. */
   voidsInARow: Map<string, number>;
   /** Why more pairs would bring no verdict, if they would not. */
-  deadEnd: "void pairs" | "no costs" | null;
+  deadEnd: "void pairs" | "no costs" | "no stored runs" | null;
 }
 
 /** So many pairs that lack a score, and so large a share, show a set-up that is broken. */
@@ -113,12 +75,23 @@ export function countedPairs({ passes }: Standing): number {
   return passes.candidate.n;
 }
 
+function countPair(counts: PairCounts, good: { candidate: boolean; baseline: boolean }): void {
+  if (good.candidate === good.baseline) counts.ties++;
+  else if (good.candidate) counts.wins++;
+  else counts.losses++;
+}
+
 /** A missing side is read in the way that is worst for the candidate. */
 function countQuality(standing: Standing, candidate: Run | null, baseline: Run | null): void {
   const passed = { candidate: candidate?.passed ?? false, baseline: baseline?.passed ?? true };
-  if (passed.candidate === passed.baseline) standing.ties++;
-  else if (passed.candidate) standing.wins++;
-  else standing.losses++;
+  countPair(standing, passed);
+  for (const [rule, counts] of standing.rules) {
+    const isUnbroken = (run: Run): boolean => keepsRule(run, rule) !== false;
+    countPair(counts, {
+      candidate: candidate !== null && isUnbroken(candidate),
+      baseline: baseline === null || isUnbroken(baseline),
+    });
+  }
   for (const side of ["candidate", "baseline"] as const) {
     standing.passes[side].n++;
     standing.passes[side].passes += Number(passed[side]);
@@ -143,6 +116,7 @@ export class PairReader {
       wins: 0,
       ties: 0,
       losses: 0,
+      rules: new Map(terms.keep?.map((rule) => [rule, { wins: 0, ties: 0, losses: 0 }])),
       costs: new Costs(),
       worstCosts: new Costs(),
       passes: { candidate: { passes: 0, n: 0 }, baseline: { passes: 0, n: 0 } },
@@ -167,6 +141,9 @@ export class PairReader {
           if (isOpen(standing)) standing.deadEnd = this.#deadEnd(standing);
         }
         standing.next++;
+        if (isOpen(standing) && standing.next === this.order.length) {
+          standing.deadEnd = "no stored runs";
+        }
       }
     }
   }
@@ -183,7 +160,7 @@ export class PairReader {
     countQuality(standing, candidate, baseline);
     const isOwn = !candidate || !baseline || this.#madeBoth(candidate, baseline);
     if (candidate && baseline) standing.pairs.push({ candidate, baseline, isOwn });
-    if (isOwn) this.#countCost(standing, candidate, baseline);
+    if (isOwn && !this.terms.since) this.#countCost(standing, candidate, baseline);
     standing.verdict = verdictOn(standing, this.terms);
   }
 

@@ -1,9 +1,14 @@
 // A decision's verdict from its stored runs, by the reader that stopped it.
 
-import { bettingInterval, evidenceAbove, upperBound } from "../../stats/betting.ts";
+import {
+  bettingInterval,
+  evidenceAbove,
+  type PairCounts,
+  upperBound,
+} from "../../stats/betting.ts";
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
 import { mean, meanOfKnown } from "../../stats/summary.ts";
-import { armsIn, type Goal, type Terms } from "../../store/decisions.ts";
+import { armsIn, type Goal, type LeftOutTask, type Terms } from "../../store/decisions.ts";
 import { count, distinct } from "../../system/collections.ts";
 import type { Compared, Comparison } from "../comparison/comparison.ts";
 import { estimateNewTask } from "../comparison/new_task.ts";
@@ -38,6 +43,8 @@ import {
 
 /** How a candidate fared in `decide`, with the keys of results.json. */
 export interface Decision {
+  /** Its number in `history`. The candidates of one `decide` share it. */
+  id: number;
   config: string;
   baseline: string;
   goal: Goal;
@@ -59,6 +66,11 @@ export interface Decision {
   gain_below: number | null;
   /** Why more pairs would bring no verdict, if they would not. */
   dead_end: Standing["deadEnd"];
+  /** The decision whose stored runs are the baseline, if any. */
+  since: number | null;
+  /** Each rule that the candidate must keep. A loss is a pair in which it alone broke the rule. */
+  rules: (PairCounts & { rule: string })[];
+  left_out: LeftOutTask[];
   registered_at: string;
 }
 
@@ -83,6 +95,7 @@ function lookupIn({ runs, excluded }: Dataset): Lookup {
 function decisionOf(standing: Standing, terms: Terms): Decision {
   const { verdict, wins, ties, losses, next, pairs } = standing;
   return {
+    id: terms.id,
     config: standing.candidate,
     baseline: terms.baseline,
     goal: terms.goal,
@@ -98,6 +111,9 @@ function decisionOf(standing: Standing, terms: Terms): Decision {
     rounds: Math.ceil(next / terms.tasks.length),
     gain_below: verdict === "no-gain" ? upperBound(standing, NO_GAIN_EVIDENCE) : null,
     dead_end: standing.deadEnd,
+    since: terms.since?.decision ?? null,
+    rules: [...standing.rules].map(([rule, counts]) => ({ rule, ...counts })),
+    left_out: terms.left_out ?? [],
     registered_at: terms.registered_at,
   };
 }

@@ -4,16 +4,29 @@ import { quotient } from "../../stats/summary.ts";
 import type { Goal } from "../../store/decisions.ts";
 import { billSaves, ROUNDING } from "../measures/bill.ts";
 
-export type Verdict = Goal | "no-gain" | "worse" | "no-saving" | "dearer" | "inconclusive";
+export type Verdict =
+  | Goal
+  | "no-gain"
+  | "worse"
+  | "no-saving"
+  | "dearer"
+  | "breaks-rule"
+  | "inconclusive";
 
 /** The dollars of some pairs. */
 export class Costs {
   /** ln(candidate's dollars / baseline's), for each pair with two costs above zero. */
   readonly logRatios: number[] = [];
+  readonly pairs: [candidateUsd: number, baselineUsd: number][] = [];
   #candidateUsd = 0;
   #baselineUsd = 0;
 
+  constructor(earlier?: Costs) {
+    for (const pair of earlier?.pairs ?? []) this.add(...pair);
+  }
+
   add(candidateUsd: number, baselineUsd: number): void {
+    this.pairs.push([candidateUsd, baselineUsd]);
     this.#candidateUsd += candidateUsd;
     this.#baselineUsd += baselineUsd;
     if (candidateUsd > 0 && baselineUsd > 0) {
@@ -32,6 +45,8 @@ export interface Evidence extends PairCounts {
   costs: Costs;
   /** With each inexact or missing cost read as no saving. Only these can tell for it. */
   worstCosts: Costs;
+  /** By each rule that it must keep. A loss is a pair in which only the candidate broke it. */
+  rules: Map<string, PairCounts>;
 }
 
 export interface Question {
@@ -56,7 +71,7 @@ export function holds(counts: PairCounts, question: Pick<Question, "gap" | "cand
   return evidenceAbove(counts, -question.gap) >= claimEvidence(question);
 }
 
-export function falls(counts: PairCounts, question: Question): boolean {
+export function falls(counts: PairCounts, question: Pick<Question, "candidates">): boolean {
   return evidenceBelow(counts, 0) >= claimEvidence(question);
 }
 
@@ -102,7 +117,12 @@ const RULES = {
 
 /** The stopping rule: `inconclusive` means that the pairs go on. */
 export function verdictOn(evidence: Evidence, question: Question): Verdict {
-  return RULES[question.goal](evidence, question);
+  const verdict = RULES[question.goal](evidence, question);
+  const rules = [...evidence.rules.values()];
+  if (rules.some((counts) => falls(counts, question))) return "breaks-rule";
+  const isPremature = verdict === question.goal &&
+    !rules.every((counts) => holds(counts, question));
+  return isPremature ? "inconclusive" : verdict;
 }
 
 /** The pairs within which most decisions about this gap end. */

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { bettingInterval, evidenceAbove, evidenceBelow } from "../../stats/betting.ts";
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
-import { PairOrder, PairReader } from "./reader.ts";
+import { PairOrder } from "./order.ts";
+import { PairReader } from "./reader.ts";
 
 const rounded = (...values) => values.map((value) => Number(value.toFixed(4)));
 

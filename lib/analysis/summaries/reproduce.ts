@@ -1,7 +1,7 @@
 import { basename } from "@std/path";
 import { armsIn, DEFAULT_SAVING, type Terms } from "../../store/decisions.ts";
 import type { Meta } from "../../store/meta.ts";
-import { groupBy } from "../../system/collections.ts";
+import { distinct, groupBy } from "../../system/collections.ts";
 import { shellWord } from "../../system/text.ts";
 import { type Dataset, storedOf } from "../dataset/dataset.ts";
 import { DEFAULT_BASELINE, type FixedTerms, matrixOf } from "../fixed/terms.ts";
@@ -46,11 +46,12 @@ function matrixLines(metas: readonly Meta[]): string[] {
 
 function decideLine(terms: Terms, metas: readonly Meta[]): string {
   const arms = armsIn(terms);
-  const own = metas.filter(({ arm }) => arms.includes(arm));
+  const own = metas.filter(({ arm, tag }) => arms.includes(arm) && tag === terms.tag);
   const overridden = own.find(({ arm, config }) => arm !== config) ?? own[0];
-  const configs = arms.map((arm) => argument(arm.split("@")[0]));
+  const configs = distinct(arms.map((arm) => argument(arm.split("@")[0])));
   return `flowbench decide ${configs.join(" ")} --budget ${terms.budget_usd} ` +
     `--goal ${terms.goal} --gap ${terms.gap} --seed ${terms.seed}` + savingFlag(terms) +
+    flag("keep", terms.keep?.join(",") ?? null) + flag("since", `${terms.since?.decision ?? ""}`) +
     flag("task", terms.tasks.join(",")) + (overridden ? overrides(overridden) : "");
 }
 

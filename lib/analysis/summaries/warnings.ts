@@ -3,6 +3,7 @@ import { count, distinct, groupBy } from "../../system/collections.ts";
 import { spentDollars } from "../../system/text.ts";
 import { listed, plural } from "../../system/wording.ts";
 import type { Compared } from "../comparison/comparison.ts";
+import type { Titles } from "../comparison/titles.ts";
 import type { CostBasis, Dataset, Run, Spend } from "../dataset/dataset.ts";
 import { type Solved, taskKey } from "../dataset/load_runs.ts";
 import type { Pair } from "../measures/pairing.ts";
@@ -21,6 +22,7 @@ interface Evidence {
   cells: readonly Cell[];
   compared: readonly Compared[];
   conditions: readonly Condition[];
+  titles: Titles;
 }
 
 /** Worker and PO together, as in `$1.20` or `at least $1.20`. */
@@ -95,7 +97,7 @@ const RUN_CHECKS: RunCheck[] = [
   },
 ];
 
-function runWarnings({ dataset, basis }: Evidence): Warning[] {
+function runWarnings({ dataset, basis, titles }: Evidence): Warning[] {
   const byArm = [...groupBy(dataset.runs, (run) => run.arm)];
   return RUN_CHECKS.flatMap(({ kind, text, find }) => {
     const places = byArm.flatMap(([arm, runs]) => {
@@ -103,7 +105,7 @@ function runWarnings({ dataset, basis }: Evidence): Warning[] {
       const affected = count(found, (one) => Array.isArray(one) ? one.length > 0 : one);
       if (affected === 0) return [];
       const details = listed(distinct(found.flatMap((one) => Array.isArray(one) ? one : [])), 4);
-      return `${arm} in ${affected} of ${runs.length}${details && ` (${details})`}`;
+      return `${titles.arm(arm)} in ${affected} of ${runs.length}${details && ` (${details})`}`;
     });
     return places.length === 0 ? [] : [{ kind, text: `${text}: ${places.join("; ")}.` }];
   });
@@ -117,32 +119,33 @@ function tasksWhere(cells: readonly Cell[], test: (cells: Cell[]) => boolean): s
 }
 
 /** One rep of a task always passes or always fails, so it shows neither ceiling nor floor. */
-function ceilingWarnings({ cells, baseline }: Evidence): Warning[] {
+function ceilingWarnings({ cells, baseline, titles }: Evidence): Warning[] {
   const tasks = cells
     .filter((cell) => cell.config === baseline && cell.n > 1 && cell.passes === cell.n)
-    .map((cell) => cell.task);
+    .map((cell) => titles.task(cell.task));
   if (tasks.length === 0) return [];
-  const text = `Ceiling: ${baseline} passed every run of ${listed(tasks)}, ` +
+  const text = `Ceiling: ${titles.arm(baseline)} passed every run of ${listed(tasks)}, ` +
     "so nothing can do better there. Add harder tasks.";
   return [{ kind: "ceiling", text }];
 }
 
-function floorWarnings({ cells }: Evidence): Warning[] {
+function floorWarnings({ cells, titles }: Evidence): Warning[] {
   const tasks = tasksWhere(
     cells,
     (ofTask) => ofTask.length > 1 && ofTask.every((cell) => cell.n > 1 && cell.passes === 0),
   );
   if (tasks.length === 0) return [];
-  const text = `Floor: no run passed ${listed(tasks)}, so quality cannot be told apart there.`;
+  const text = `Floor: no run passed ${listed(tasks.map(titles.task))}, ` +
+    `so quality cannot be told apart there.`;
   return [{ kind: "floor", text }];
 }
 
-function unprovenWarnings({ dataset: { runs, solved } }: Evidence): Warning[] {
+function unprovenWarnings({ dataset: { runs, solved }, titles }: Evidence): Warning[] {
   if (!solved) return [];
   const keys = new Set(solved);
   const tasks = [...groupBy(runs, (run) => run.task)]
     .filter(([, ofTask]) => !ofTask.some((run) => keys.has(taskKey(run))))
-    .map(([task]) => task);
+    .map(([task]) => titles.task(task));
   if (tasks.length === 0) return [];
   const text =
     `Never proven solvable: ${listed(tasks)}. A failure there may be the task's fault. ` +
@@ -150,10 +153,10 @@ function unprovenWarnings({ dataset: { runs, solved } }: Evidence): Warning[] {
   return [{ kind: "unproven", text }];
 }
 
-function unpairedWarnings({ cells, compared, baseline }: Evidence): Warning[] {
+function unpairedWarnings({ cells, compared, baseline, titles }: Evidence): Warning[] {
   const tasks = tasksWhere(cells, (ofTask) => ofTask.every((cell) => cell.config !== baseline));
   if (tasks.length === 0 || compared.length === 0) return [];
-  const text = `${baseline} has no scored run of ${listed(tasks)}, ` +
+  const text = `${titles.arm(baseline)} has no scored run of ${listed(tasks.map(titles.task))}, ` +
     "so runs there count toward no verdict.";
   return [{ kind: "unpaired", text }];
 }
@@ -165,10 +168,10 @@ function isLopsided({ candidate, baseline }: Pair<Run>): boolean {
   return fewer > 1 && fewer < 5 && more > 2 * fewer;
 }
 
-function lopsidedWarnings({ compared }: Evidence): Warning[] {
+function lopsidedWarnings({ compared, titles }: Evidence): Warning[] {
   const arms = compared
     .filter(({ pairs }) => pairs.some(isLopsided))
-    .map(({ context }) => context.candidate);
+    .map(({ context }) => titles.arm(context.candidate));
   if (arms.length === 0) return [];
   const text = `A few runs stand against many for ${listed(arms)}, ` +
     "where the interval on cost is too narrow. Even out the reps.";
@@ -178,13 +181,15 @@ function lopsidedWarnings({ compared }: Evidence): Warning[] {
 /**
  * Arms are compared task by task, since one task may need the denied commands more than another.
  */
-function denialWarnings({ cells }: Evidence): Warning[] {
+function denialWarnings({ cells, titles }: Evidence): Warning[] {
   const counted = cells.filter(({ denials }) => denials !== null);
   const places = [...groupBy(counted, ({ task }) => task)]
     .filter(([, ofTask]) => distinct(ofTask.map(({ denials }) => denials)).length > 1)
     .map(([task, ofTask]) => {
-      const means = ofTask.map((cell) => `${cell.config} ${Number(cell.denials?.toFixed(2))}`);
-      return `${task} (${means.join(", ")})`;
+      const means = ofTask.map((cell) =>
+        `${titles.arm(cell.config)} ${Number(cell.denials?.toFixed(2))}`
+      );
+      return `${titles.task(task)} (${means.join(", ")})`;
     });
   if (places.length === 0) return [];
   const text = "Configs differ in denied tool calls a run, " +
@@ -204,13 +209,13 @@ function exclusionWarnings({ dataset }: Evidence): Warning[] {
   });
 }
 
-function conditionWarnings({ conditions, basis }: Evidence): Warning[] {
+function conditionWarnings({ conditions, basis, titles }: Evidence): Warning[] {
   return conditions
     .filter(({ values }) => values.length > 1)
     .filter(({ name }) => name !== "price table" || basis === "usd_list")
     .map(({ name, scope, values }) => {
       const spread = values.map(({ value, runs, configs }) =>
-        `${value} (${plural(runs, "run")} of ${listed(configs, 4)})`
+        `${value} (${plural(runs, "run")} of ${listed(configs.map(titles.arm), 4)})`
       );
       return {
         kind: "conditions",

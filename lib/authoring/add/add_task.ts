@@ -6,6 +6,7 @@ import { originLine } from "../../bench/origins.ts";
 import type { ServicesFile } from "../../bench/services.ts";
 import { buildTask, type Task } from "../../bench/task.ts";
 import { taskFileSchema } from "../../bench/task_schema.ts";
+import { maskFiles } from "../../languages/overlay.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { UsageError } from "../../system/errors.ts";
 import {
@@ -21,6 +22,7 @@ import { tempFolder } from "../../system/places.ts";
 import { announce } from "../../system/progress.ts";
 import { matchName } from "../../system/suggest.ts";
 import { readUserText } from "../../system/user_text.ts";
+import { placeInRepo } from "../../workspace/bench_in_repo.ts";
 import { fetchChange, type WantedChange } from "../change/fetch_change.ts";
 import {
   doubtfulTests,
@@ -274,10 +276,11 @@ export async function addTask(request: NewTask, context: AddContext): Promise<Ad
   await keepDefaultTask(bench);
   const heading = [originLine(commits), ...listLeftOut(tried.leftOut)];
   await context.beforePublishing?.(buildTask(name, taskFileSchema.parse(file), root));
+  const doubts = doubtfulTests(layout, overlay);
+  if (await placeInRepo(bench.root, change.base) !== null) maskFiles(overlay);
   await publishTask(bench.root, { name, draft: root, taskFile: taskFileText(file, heading) });
   if (lacksRequest) warnings.push(`${NO_REQUEST} Write the request in ${files.prompt}.`);
-  warnings.push(...doubtfulTests(layout, overlay));
-  warnings.push(...describeFaults(faults));
+  warnings.push(...doubts, ...describeFaults(faults));
   return {
     name,
     base: change.base,

@@ -25,7 +25,7 @@ function tasksInUse(campaign: Campaign): Set<string> {
 
 /** Those of a new decision's tasks whose words nobody has touched. None, once it has begun. */
 export function tasksToDraft({ campaign, terms }: OpenDecision): Task[] {
-  if (registeredTerms(campaign, armsIn(terms))) return [];
+  if (terms.since || registeredTerms(campaign, armsIn(terms))) return [];
   const inUse = tasksInUse(campaign);
   const untouched = untouchedTasks(campaign.bench, terms.tasks);
   const kept = untouched.map(({ name }) => name).filter((name) => inUse.has(name));

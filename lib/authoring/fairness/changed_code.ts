@@ -1,11 +1,10 @@
-import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import { isCode } from "../../languages/file_kinds.ts";
 import type { Span } from "../../languages/outline/grammar.ts";
 import { liesIn, type Outline, partOf } from "../../languages/outline/outline.ts";
 import { readOutline, wordsIn } from "../../languages/outline/read_outline.ts";
+import { overlayOf } from "../../languages/overlay.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
-import { walk } from "../../system/files.ts";
 import { tryGit } from "../../system/git/git.ts";
 import { changedPaths, treeAt } from "../../system/git/tree.ts";
 import { patchedSubmission, referencePatches } from "../../workspace/solutions.ts";
@@ -115,19 +114,19 @@ export async function codeOfChange(
 
 /** The first request's reference and hidden tests, as they stand. Null if it lacks either. */
 export async function codeOfTask(task: Task): Promise<ChangedCode | null> {
-  const [{ oracle: { overlay }, reference }] = task.milestones;
-  if (!overlay || !reference) return null;
+  const [{ oracle, reference }] = task.milestones;
+  if (!oracle.overlay || !reference) return null;
   using solution = await patchedSubmission(task, referencePatches(task));
   const { gitDir, base, snapshots: [solved] } = solution;
   const [before, after] = await Promise.all([treeAt(gitDir, base), treeAt(gitDir, solved)]);
 
-  const folder = join(task.root, overlay);
-  const hidden = walk(folder).filter((path) => Deno.lstatSync(join(folder, path)).isFile);
+  const { paths, fileOf } = overlayOf(task.root, oracle);
+  const hidden = paths.filter((path) => Deno.lstatSync(fileOf(path)).isFile);
   const written = changedPaths(before, after).filter((path) => after.entries.has(path));
   const files = [];
   for (const path of new Set([...hidden, ...written].filter(isCode))) {
     const isTest = hidden.includes(path);
-    const text = isTest ? Deno.readTextFileSync(join(folder, path)) : await after.read(path);
+    const text = isTest ? Deno.readTextFileSync(fileOf(path)) : await after.read(path);
     files.push({ path, isTest, before: await before.read(path), after: text });
   }
   return await parseAll(files, solution);

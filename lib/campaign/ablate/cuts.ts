@@ -82,7 +82,8 @@ export function recommendedCut(tested: readonly TestedCut[]): TestedCut | null {
 
 export function slimConfig(whole: Config, cut: Cut): Config {
   const without = [...whole.without ?? [], ...cut.without];
-  return { ...whole, name: cut.name, label: undefined, errorAt: undefined, without };
+  const own = { name: cut.name, title: undefined, label: undefined, errorAt: undefined };
+  return { ...whole, ...own, without };
 }
 
 /** The bench as if these configs were written in it. */

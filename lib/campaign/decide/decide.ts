@@ -9,6 +9,7 @@ import type { Campaign } from "../../run/plan/campaign.ts";
 import type { Terms } from "../../store/decisions.ts";
 import { loadRegistration } from "../../store/registration.ts";
 import { EXIT } from "../../system/errors.ts";
+import { laneLimit } from "../capacity.ts";
 import { type Job, planJobs } from "../jobs.ts";
 import { BudgetError } from "../lanes.ts";
 import {
@@ -19,6 +20,7 @@ import {
 } from "../run_matrix.ts";
 import { type BudgetForecast, forecastOf } from "./forecast.ts";
 import { armsAsked, type DecisionRequest, register, termsFor } from "./register.ts";
+import { markReported } from "./series.ts";
 import { StoredPairs } from "./stored_pairs.ts";
 
 /** A decision that is ready to begin, or to go on. Nothing has been written for it yet. */
@@ -44,9 +46,16 @@ export async function openDecision(
   return { campaign, request, terms, pairs, forecast };
 }
 
+/** It has its verdicts from an earlier command. */
+export function isFinished({ pairs }: OpenDecision): boolean {
+  return pairs.standings.every(({ verdict, deadEnd }) =>
+    verdict !== "inconclusive" || deadEnd === "no stored runs"
+  );
+}
+
 /** Checks all that the next stretch of pairs needs, and then registers the decision. */
 export async function nextJobs({ campaign, request, terms, pairs }: OpenDecision): Promise<Job[]> {
-  const arms = armsAsked(campaign, request);
+  const arms = armsAsked(campaign, { configs: request.configs });
   const entries = pairs.plannedEntries().map(({ arm, task, rep }) => {
     return { config: request.configs[arms.indexOf(arm)].name, task, rep };
   });
@@ -56,7 +65,8 @@ export async function nextJobs({ campaign, request, terms, pairs }: OpenDecision
 }
 
 async function runPairs(decision: OpenDecision, options: MatrixOptions): Promise<MatrixOutcome> {
-  const { campaign, pairs } = decision;
+  const { pairs, campaign: opened } = decision;
+  const campaign = { ...opened, settings: { ...opened.settings, jobs: laneLimit(opened) } };
   while (true) {
     const planned = pairs.plannedPairs;
     const matrix = await runMatrix(campaign, pairs.scheduleFor(await nextJobs(decision)), options);
@@ -67,13 +77,13 @@ async function runPairs(decision: OpenDecision, options: MatrixOptions): Promise
   }
 }
 
-/** The end of the budget is a decision's own way to end, so it is no fault. */
+/** The end of the budget, or of the stored runs, is a decision's own way to end, and no fault. */
 export function decisionExitCode(
   standings: readonly Standing[],
   matrix: Pick<MatrixOutcome, "halted" | "status">,
 ): number {
   if (matrix.halted?.exitCode === EXIT.interrupted) return EXIT.interrupted;
-  if (standings.some(({ deadEnd }) => deadEnd !== null)) return EXIT.failed;
+  if (standings.some(({ deadEnd }) => deadEnd && deadEnd !== "no stored runs")) return EXIT.failed;
   const hasEndedWell = !standings.some(isOpen) || matrix.halted instanceof BudgetError;
   return hasEndedWell ? EXIT.done : matrixExitCode(matrix);
 }
@@ -95,6 +105,9 @@ export async function decide(
 ): Promise<DecisionOutcome> {
   const { campaign, terms, pairs } = decision;
   const matrix = await runPairs(decision, options);
+  if (pairs.open.length === 0 || matrix.halted instanceof BudgetError) {
+    await markReported(decision, terms);
+  }
   const registration = loadRegistration(campaign.rehearsal ? dirname(campaign.out) : campaign.out);
   const analysis = analyze(loadRuns(campaign.out, campaign), { registration });
   const comparisons = analysis.results.comparisons

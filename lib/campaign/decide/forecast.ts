@@ -2,7 +2,7 @@ import { historyOf } from "../../analysis/dataset/load_runs.ts";
 import { priceMatrix } from "../../analysis/forecast/price.ts";
 import { amplePairs } from "../../analysis/sequential/rule.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
-import { armsIn, type Terms } from "../../store/decisions.ts";
+import { armsToRun, type Terms } from "../../store/decisions.ts";
 import { campaignSpend } from "../spend.ts";
 
 /** What a budget can decide, with the keys of `--json`. */
@@ -25,7 +25,7 @@ export function forecastOf(
   const { out, settings, usdPerRun } = campaign;
   const { earlier } = historyOf(out, campaign);
   const spent = campaignSpend(campaign, settings.prices);
-  const round = armsIn(terms)
+  const round = armsToRun(terms)
     .flatMap((arm) => terms.tasks.map((task) => ({ arm, task, rep: 1 })));
   const { usd } = priceMatrix(round, { earlier, done: [], jobs: 1, usdPerRun });
   const usd_per_pair = usd ? usd / terms.tasks.length : null;

@@ -1,3 +1,4 @@
+import { LINT_RULE } from "../../analysis/comparison/conventions.ts";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_runs.ts";
 import { changedInputs, inputsOfMatrix, inputsOfRun } from "../../analysis/frozen_inputs.ts";
@@ -10,11 +11,14 @@ import type { Campaign } from "../../run/plan/campaign.ts";
 import { TO_STAY_OPEN } from "../../run/plan/network_mode.ts";
 import { most } from "../../stats/summary.ts";
 import {
+  allTerms,
   armsIn,
+  armsToRun,
   DEFAULT_SAVING,
   type Goal,
   loadTerms,
   saveTerms,
+  type Since,
   type Terms,
 } from "../../store/decisions.ts";
 import { withRunsLock } from "../../store/lease.ts";
@@ -23,32 +27,41 @@ import { RunIndex } from "../../store/run_index.ts";
 import { distinct, groupBy } from "../../system/collections.ts";
 import { UsageError } from "../../system/errors.ts";
 import { announce, announceOnce } from "../../system/progress.ts";
+import { matchName, unknownName } from "../../system/suggest.ts";
 import { listed, percent, plural } from "../../system/wording.ts";
+import { fairTasks } from "../fair_tasks.ts";
 import { readFolderState } from "../folder_state.ts";
 import { type Job, refuseOtherConditions } from "../jobs.ts";
+import { storedBaseline } from "./since.ts";
 
 /** What a command line asks. What it leaves out is as registered, or else the default. */
 export interface DecisionRequest {
-  /** The baseline first. */
+  /** Those to run. The first is the baseline, unless stored runs are. */
   configs: Config[];
+  /** The stored runs that are the baseline: those of this arm, up to this decision. */
+  since?: Pick<Since, "decision" | "arm">;
+  /** The user's tag, if the campaign has another. */
+  series?: string | null;
   budgetUsd: number;
   tasks?: string[];
   goal?: Goal;
   gap?: number;
   saving?: number;
   seed?: number;
+  keep?: string[];
   /** Leave the baseline's earlier runs out too. */
   fresh?: boolean;
 }
 
 export const DEFAULT_GAP = 0.15;
-const START_ANEW = "For a new decision, use another --tag or --out.";
+const START_ANEW = "For a new decision, give `decide` --again, or use another --tag or --out.";
 
 export function armsAsked(
   campaign: Campaign,
-  { configs }: Pick<DecisionRequest, "configs">,
+  { configs, since }: Pick<DecisionRequest, "configs" | "since">,
 ): string[] {
   const arms = configs.map((config) => armOf(config, campaign).arm);
+  if (since) arms.unshift(`${since.arm}@decision-${since.decision}`);
   const repeated = arms.find((arm, index) => arms.indexOf(arm) !== index);
   if (repeated === undefined) return arms;
   throw new UsageError(
@@ -60,35 +73,52 @@ function sameNames(a: readonly string[], b: readonly string[]): boolean {
   return a.length === b.length && a.every((name) => b.includes(name));
 }
 
-/** The terms under which any of these candidates already stands against this baseline. */
+/** Whether any of the candidates already stands against the baseline, which is the first arm. */
+export function compares(terms: Terms, [baseline, ...candidates]: readonly string[]): boolean {
+  return terms.baseline === baseline && terms.candidates.some((arm) => candidates.includes(arm));
+}
+
 export function registeredTerms(campaign: Campaign, arms: readonly string[]): Terms | undefined {
-  const [baseline, ...candidates] = arms;
-  return loadTerms(campaign.out, campaign.tag).find((terms) =>
-    terms.baseline === baseline && terms.candidates.some((arm) => candidates.includes(arm))
-  );
+  return loadTerms(campaign.out, campaign.tag).find((terms) => compares(terms, arms));
+}
+
+/** With those that it then left out. */
+export function tasksAsked({ tasks, left_out = [] }: Terms): string[] {
+  return distinct([...tasks, ...left_out.map(({ task }) => task)]);
 }
 
 function changedChoices(terms: Terms, request: DecisionRequest, candidates: string[]): string[] {
   const { tasks = terms.tasks, goal = terms.goal, gap = terms.gap, seed = terms.seed } = request;
-  const { saving = terms.saving, fresh } = request;
+  const { saving = terms.saving, keep = terms.keep ?? [], fresh } = request;
+  const leftOut = terms.left_out?.map(({ task }) => task) ?? [];
+  const areSameTasks = terms.since
+    ? terms.tasks.every((task) => tasks.includes(task))
+    : sameNames(tasks.filter((task) => !leftOut.includes(task)), terms.tasks);
   return [
     !sameNames(candidates, terms.candidates) && `the candidates ${listed(terms.candidates)}`,
-    !sameNames(tasks, terms.tasks) && `the tasks ${listed(terms.tasks)}`,
+    !areSameTasks && `the tasks ${listed(terms.tasks)}`,
     goal !== terms.goal && `the goal ${terms.goal}`,
     gap !== terms.gap && `a gap of ${percent(terms.gap)}`,
     saving !== terms.saving && `a saving of ${percent(terms.saving)}`,
+    !sameNames(keep, terms.keep ?? []) && `the rules to keep ${listed(terms.keep ?? ["(none)"])}`,
     Boolean(fresh) && !terms.fresh && "no --fresh",
     seed !== terms.seed && `the seed ${terms.seed}`,
   ].filter((change) => change !== false);
 }
 
-export function inputsOf(
-  campaign: Campaign,
+function cellsOf(
   { configs }: DecisionRequest,
   tasks: readonly string[],
+): { config: string; task: string }[] {
+  return configs.flatMap(({ name }) => tasks.map((task) => ({ config: name, task })));
+}
+
+export function inputsOf(
+  campaign: Campaign,
+  request: DecisionRequest,
+  tasks: readonly string[],
 ): ReturnType<typeof inputsOfMatrix> {
-  const cells = configs.flatMap(({ name }) => tasks.map((task) => ({ config: name, task })));
-  return inputsOfMatrix(cells, campaign);
+  return inputsOfMatrix(cellsOf(request, tasks), campaign);
 }
 
 /** Throws unless the command line asks for this decision, and the bench still has its tasks. */
@@ -107,7 +137,9 @@ export function requireSameChoices(
   if (choices.length > 0) {
     throw new UsageError(
       `${path} holds this decision with ${choices.join(" and ")}. Only the budget may change. ` +
-        `To go on, give only ${armsIn(terms).join(" ")} and --budget. ${START_ANEW}`,
+        `To go on, give only ${armsToRun(terms).join(" ")}${
+          terms.since ? ", --since" : ""
+        } and --budget. ${START_ANEW}`,
     );
   }
   const gone = terms.tasks.filter((task) => !campaign.bench.taskNames.includes(task));
@@ -118,7 +150,7 @@ export function requireSameChoices(
   );
 }
 
-async function requireSameInputs(
+export async function requireSameInputs(
   campaign: Campaign,
   request: DecisionRequest,
   terms: Terms,
@@ -133,9 +165,9 @@ async function requireSameInputs(
 
 function announceUnusedTasks({ bench }: Campaign, request: DecisionRequest, terms: Terms): void {
   const unused = independentTasks(bench, bench.taskNames).filter((task) =>
-    !terms.tasks.includes(task)
+    !tasksAsked(terms).includes(task)
   );
-  if (request.tasks || unused.length === 0) return;
+  if (request.tasks || terms.since || unused.length === 0) return;
   announce(
     `This decision keeps the ${plural(terms.tasks.length, "task")} that it began with, ` +
       `and leaves out ${listed(unused)}. ${START_ANEW}`,
@@ -179,18 +211,46 @@ function requireReusableBaseline(campaign: Campaign, terms: Terms): void {
   );
 }
 
-async function newTerms(campaign: Campaign, request: DecisionRequest): Promise<Terms> {
-  const { bench } = campaign;
-  const [baseline, ...candidates] = armsAsked(campaign, request);
+/** Each rule as the configs spell it. A rule that a config lacks could never be seen broken. */
+export function rulesToKeep(configs: readonly Config[], names: readonly string[]): string[] {
+  return names.map((typed) => {
+    const [rule] = configs.map(({ name, conformance }) => {
+      const known = distinct([...Object.keys(conformance?.rules ?? {}), LINT_RULE]);
+      const found = matchName(typed, known);
+      if (found !== undefined) return found;
+      throw new UsageError(
+        `--keep: for ${name}, ${unknownName("rule", typed, known)}. ` +
+          'Give every config the rule under "conformance".',
+      );
+    });
+    return rule;
+  });
+}
+
+/** The tasks that a new decision starts from. */
+export function benchTasks({ bench }: Campaign, request: DecisionRequest): string[] {
   // With no task at all, `task` throws the error that says how to make one.
   const all = bench.taskNames.length > 0 ? bench.taskNames : [bench.task().name];
-  const tasks = independentTasks(bench, request.tasks ?? all);
+  return independentTasks(bench, request.tasks ?? all);
+}
+
+async function newTerms(campaign: Campaign, request: DecisionRequest): Promise<Terms> {
+  const [baseline, ...candidates] = armsAsked(campaign, request);
   const { goal = "better", gap = DEFAULT_GAP, saving = DEFAULT_SAVING, fresh = false } = request;
+  const fair = await fairTasks(campaign, cellsOf(request, benchTasks(campaign, request)));
+  const since = request.since &&
+    storedBaseline(campaign, request.since, await inputsOf(campaign, request, fair.tasks));
+  const tasks = fair.tasks.filter((name) => since?.runs.some(({ task }) => task === name) ?? true);
   const choices = { baseline, candidates, tasks, goal, gap, saving, fresh };
   const terms: Terms = {
+    id: allTerms(campaign.out).length + 1,
     registered_at: new Date().toISOString(),
     tag: campaign.tag,
+    series: request.series,
+    since,
     ...choices,
+    left_out: fair.leftOut.length > 0 ? fair.leftOut : undefined,
+    keep: request.keep,
     seed: request.seed ?? 1 + crypto.getRandomValues(new Uint32Array(1))[0],
     budget_usd: request.budgetUsd,
     skipped_reps: skippedReps(campaign, choices),

@@ -35,7 +35,7 @@ function armsWithRuns(campaign: Campaign, request: DecisionRequest, terms: Terms
     .filter(({ meta }) => terms.tasks.includes(meta.task))
     .filter(({ meta }) => meta.rep > (terms.skipped_reps[meta.arm] ?? 0))
     .sort((a, b) => a.meta.started_at.localeCompare(b.meta.started_at));
-  return armsAsked(campaign, request).map((name, index) => (
+  return armsAsked(campaign, { configs: request.configs }).map((name, index) => (
     { name, config: request.configs[index], runs: made.filter(({ meta }) => meta.arm === name) }
   ));
 }
@@ -46,6 +46,18 @@ async function hasChanged({ config, runs }: Arm, campaign: Campaign): Promise<bo
   if (latest === undefined) return false;
   const now = await planRun(campaign, { config, task: campaign.bench.task(latest.task) });
   return conditionDifferences(latest.conditions, now.conditions).length > 0;
+}
+
+export async function changedArms(
+  campaign: Campaign,
+  request: DecisionRequest,
+  terms: Terms,
+): Promise<Arm[]> {
+  const changed = [];
+  for (const arm of armsWithRuns(campaign, request, terms)) {
+    if (await hasChanged(arm, campaign)) changed.push(arm);
+  }
+  return changed;
 }
 
 /** No verdict may rest on its runs, and they must have given the user cause to mend it. */
@@ -84,8 +96,7 @@ export async function restartMendedArms(
   requireSameChoices(campaign, request, terms);
   const arms = armsWithRuns(campaign, request, terms);
   if (!arms.some(({ runs }) => runs.some(isGivenUp))) return;
-  const mended = [];
-  for (const arm of arms) if (await hasChanged(arm, campaign)) mended.push(arm);
+  const mended = await changedArms(campaign, request, terms);
   if (mended.length === 0 || !mended.every((arm) => mayRestart(arm, campaign, terms))) return;
   const inputs = await inputsOf(campaign, request, terms.tasks);
   if (changedInputs(terms.inputs, { tasks: inputs.tasks, packs: {} }).length > 0) return;

@@ -1,5 +1,12 @@
-import { type CostBasis, costBasis, type Entry } from "../../analysis/dataset/dataset.ts";
-import { loadRun } from "../../analysis/dataset/load_runs.ts";
+import {
+  type CostBasis,
+  costBasis,
+  type Entry,
+  type Excluded,
+  type Run,
+} from "../../analysis/dataset/dataset.ts";
+import { borrowedRuns, loadAllRuns, loadRun } from "../../analysis/dataset/load_runs.ts";
+import { pairsToVerdict } from "../../analysis/sequential/project.ts";
 import {
   hasDropped,
   hasEnded,
@@ -11,21 +18,23 @@ import {
 } from "../../analysis/sequential/reader.ts";
 import { amplePairs } from "../../analysis/sequential/rule.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
-import { armsIn, decisionName, type Terms } from "../../store/decisions.ts";
+import { armsIn, armsToRun, decisionName, type Terms } from "../../store/decisions.ts";
 import { identityKey } from "../../store/identity.ts";
 import { type IndexedRun, RunIndex } from "../../store/run_index.ts";
+import { laneLimit } from "../capacity.ts";
 import { entryOf, type Job } from "../jobs.ts";
 import type { Admission, Schedule } from "../schedule.ts";
 
 /** Runs beyond a verdict are billed and not counted, so few may be started ahead. */
-const MOST_UNREAD_PAIRS = 8;
+const UNREAD_PAIRS = { least: 4, usual: 8, most: 16 };
 
 /** Says which of a decision's runs may start. It knows nothing of folders or lanes. */
 export class PairSchedule {
   #reader: PairReader;
   #lookup: Lookup = () => undefined;
+  #window = { pairsRead: -1, pairs: 0 };
 
-  constructor(private terms: ReaderTerms) {
+  constructor(private terms: ReaderTerms, private lanes = 1) {
     this.#reader = new PairReader(terms);
   }
 
@@ -58,16 +67,17 @@ export class PairSchedule {
     // A blocked run near the end needs later ones, to show that the provider works.
     const isBegun = ({ candidate }: Standing): boolean =>
       this.#lookup(this.#reader.order.entry(planned - 1, candidate)) !== undefined;
-    while (this.open.some(isBegun)) planned += stretch;
-    return planned;
+    const { length } = this.#reader.order;
+    while (planned < length && this.open.some(isBegun)) planned += stretch;
+    return Math.min(planned, length);
   }
 
   /** The runs of the planned pairs, in order, less those that a verdict has made needless. */
   plannedEntries(): Entry[] {
-    const { baseline } = this.terms;
     return Array.from({ length: this.plannedPairs }, (_, position) => {
       const served = this.standings.filter((one) => isOpen(one) || position < one.next);
-      const arms = served.length > 0 ? [baseline, ...served.map((one) => one.candidate)] : [];
+      const candidates = served.map((one) => one.candidate);
+      const arms = served.length > 0 ? armsToRun({ ...this.terms, candidates }) : [];
       return arms.map((arm) => this.#reader.order.entry(position, arm));
     }).flat();
   }
@@ -77,7 +87,21 @@ export class PairSchedule {
     const isNeeded = this.#servedBy(entry).length > 0;
     if (position === null || !isNeeded || hasEnded(this.#lookup(entry))) return "skip";
     const firstUnread = Math.min(...this.open.map(({ next }) => next));
-    return position < firstUnread + MOST_UNREAD_PAIRS ? "go" : "wait";
+    const ahead = position - firstUnread;
+    return ahead < UNREAD_PAIRS.least || ahead < this.#mostUnread(firstUnread) ? "go" : "wait";
+  }
+
+  /** Many lanes need many pairs under way, which is cheap only while the verdict is far off. */
+  #mostUnread(pairsRead: number): number {
+    const { usual, most } = UNREAD_PAIRS;
+    if (this.#window.pairsRead !== pairsRead) {
+      const limit = Math.min(Math.max(usual, this.lanes), usual + pairsRead, most);
+      const soonest = this.open.map((standing) =>
+        pairsToVerdict(standing, this.terms, { trials: 4, most: limit })[0]
+      );
+      this.#window = { pairsRead, pairs: Math.max(...soonest) };
+    }
+    return this.#window.pairs;
   }
 
   /** The runs that must be made too, for a baseline run to be of any use. */
@@ -101,8 +125,11 @@ type Runs = ReadonlyMap<string, IndexedRun>;
 
 /** A decision's pairs, as a campaign's folder has them. It reads each run as `analyze` will. */
 export class StoredPairs extends PairSchedule {
+  #borrowed: (Run | Excluded)[];
+
   constructor(private registered: Terms, private campaign: Campaign) {
-    super(registered);
+    super(registered, laneLimit(campaign));
+    this.#borrowed = registered.since ? borrowedRuns(registered, loadAllRuns(campaign.out)) : [];
     this.catchUp();
   }
 
@@ -129,7 +156,11 @@ export class StoredPairs extends PairSchedule {
 
   #lookupIn(runs: Runs): Lookup {
     const { bench, tag } = this.campaign;
+    const { since, baseline } = this.registered;
     return (entry: Entry) => {
+      if (since && entry.arm === baseline) {
+        return this.#borrowed.find(({ task, rep }) => task === entry.task && rep === entry.rep);
+      }
       const run = runs.get(identityKey({ ...entry, bench: bench.name, tag }));
       return run?.score ? loadRun(run.folder).outcome : undefined;
     };

@@ -15,10 +15,10 @@ export interface Element {
 }
 
 export function submissionOf(jobs: readonly Job[]): SlurmArray {
-  // A config's own command is in the bench, and may differ from one config to the next.
-  const roles = jobs.flatMap(({ spec }) => [spec.worker, spec.po]).filter(({ agent }) =>
-    agent !== OWN_COMMAND
-  );
+  // A config's own command, or version, is in the bench, and may differ from one to the next.
+  const roles = jobs
+    .flatMap(({ spec: { config, worker, po } }) => config.agentVersion ? [po] : [worker, po])
+    .filter(({ agent }) => agent !== OWN_COMMAND);
   return {
     format: FORMAT,
     executables: Object.fromEntries(

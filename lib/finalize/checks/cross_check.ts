@@ -1,9 +1,10 @@
 // A pass is checked before it counts. Whatever also happens on the reference solution is never
 // held against the worker.
-import { basename, join } from "@std/path";
+import { basename } from "@std/path";
 import type { Milestone } from "../../bench/task.ts";
 import type { OracleSpec } from "../../bench/task_schema.ts";
 import { isCode, isConfig } from "../../languages/file_kinds.ts";
+import { overlayOf } from "../../languages/overlay.ts";
 import {
   type Outcome,
   passChecker,
@@ -13,7 +14,6 @@ import {
 } from "../../languages/results/test_identity.ts";
 import { isNamedLikeTest } from "../../languages/test_files.ts";
 import { distinct } from "../../system/collections.ts";
-import { folderTree } from "../../system/git/tree.ts";
 import { addedCode } from "../copy/scoring_copy.ts";
 import { snapshotDependencies } from "../copy/snapshot_dependencies.ts";
 import { referenceSubmission } from "../reference.ts";
@@ -167,8 +167,7 @@ async function shortcut(
 
 /** Source that reads a hidden file as it loads is not caught by emptying it, but may name it. */
 async function namedHiddenFiles({ target, milestones }: CheckedWork): Promise<string[]> {
-  const { overlay } = milestones.at(-1)!.oracle;
-  const hidden = folderTree(overlay && join(target.task.root, overlay)).paths
+  const hidden = overlayOf(target.task.root, milestones.at(-1)!.oracle).paths
     .map((path) => basename(path)).filter((name) => isCode(name) && isNamedLikeTest(name));
   const lines = hidden.length > 0 ? await addedCode(target) : [];
   const naming = lines.filter(({ from, line }) =>

@@ -1,10 +1,11 @@
 // Mining runs only the tests that a commit changes, since the whole suite is slow. The other guards
 // are found when the task is first scored, and kept in the bench.
 
-import { basename, join } from "@std/path";
+import { basename } from "@std/path";
 import type { Milestone, Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import { isCode } from "../../languages/file_kinds.ts";
+import { overlayOf } from "../../languages/overlay.ts";
 import {
   identify,
   outcomeFinder,
@@ -17,7 +18,7 @@ import { fileOfTest } from "../../languages/test_names.ts";
 import { type FoundGuards, foundGuards } from "../../store/checked.ts";
 import { count } from "../../system/collections.ts";
 import { BlockedError } from "../../system/errors.ts";
-import { folderTree, type Tree, treeAt } from "../../system/git/tree.ts";
+import { type Tree, treeAt } from "../../system/git/tree.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { announce } from "../../system/progress.ts";
 import { lastLines } from "../../system/shell.ts";
@@ -55,8 +56,8 @@ function namedBy({ oracle, requirements }: Milestone): string[] {
 }
 
 /** A helper or a fixture among the hidden files may sway the tests of other files. */
-function maySwayOthers({ root, milestones: [{ oracle: { overlay } }] }: Task): boolean {
-  return folderTree(overlay && join(root, overlay)).paths
+function maySwayOthers({ root, milestones: [{ oracle }] }: Task): boolean {
+  return overlayOf(root, oracle).paths
     .some((path) => !isCode(path) || !isNamedLikeTest(basename(path)));
 }
 

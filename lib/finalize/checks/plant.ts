@@ -3,13 +3,14 @@ import { oracleFiles } from "../../bench/task.ts";
 import type { OracleSpec } from "../../bench/task_schema.ts";
 import { sourceOfInlineTests } from "../../languages/inline_tests.ts";
 import type { FilePlace, Language, Planting } from "../../languages/language.ts";
+import { overlayOf } from "../../languages/overlay.ts";
 import { commandForFile } from "../../languages/packages.ts";
 import { LANGUAGES, withTestFiles } from "../../languages/registry.ts";
 import type { TestIdentity } from "../../languages/results/test_identity.ts";
 import { callsRunner } from "../../languages/test_command.ts";
 import { splitCase } from "../../languages/test_names.ts";
 import { distinct, groupBy } from "../../system/collections.ts";
-import { walk, writeText } from "../../system/files.ts";
+import { writeText } from "../../system/files.ts";
 import { andSteps, soleCommand } from "../../system/shell_syntax.ts";
 import { clearWay } from "../../workspace/checkout.ts";
 import { readInCopy } from "../copy/scoring_copy.ts";
@@ -51,20 +52,18 @@ interface HiddenFile extends FilePlace {
   planting: Planting;
 }
 
-function hiddenFiles({ overlay, files }: OracleSpec, bench: string): HiddenFile[] {
-  const found = (variable: FilePlace["variable"], path: string, inBench: string): HiddenFile[] => {
+function hiddenFiles(oracle: OracleSpec, bench: string): HiddenFile[] {
+  const overlay = overlayOf(bench, oracle);
+  const found = (variable: FilePlace["variable"], path: string, whole: string): HiddenFile[] => {
     const language = LANGUAGES.find(({ extension }) => extension.test(path));
-    const whole = join(bench, inBench);
     if (!language?.planting || !Deno.lstatSync(whole).isFile) return [];
     const source = Deno.readTextFileSync(whole);
     return [{ variable, path, language, planting: language.planting, source }];
   };
   return [
-    ...overlay
-      ? walk(join(bench, overlay)).flatMap((path) => found("WORK", path, join(overlay, path)))
-      : [],
-    ...oracleFiles(bench, files).flatMap((path) =>
-      found("HIDDEN", path.replace(/^hidden\//, ""), path)
+    ...overlay.paths.flatMap((path) => found("WORK", path, overlay.fileOf(path))),
+    ...oracleFiles(bench, oracle.files).flatMap((path) =>
+      found("HIDDEN", path.replace(/^hidden\//, ""), join(bench, path))
     ),
   ];
 }

@@ -1,6 +1,5 @@
 // Which of a worker's files a check does not see as they were left. docs/scoring.md gives the
 // rules.
-import { join } from "@std/path";
 import type { Task } from "../../bench/task.ts";
 import type { CheckSpec, OracleSpec } from "../../bench/task_schema.ts";
 import { configGlobs } from "../../languages/config_files.ts";
@@ -12,12 +11,12 @@ import {
   splitSource,
 } from "../../languages/inline_tests.ts";
 import type { Language } from "../../languages/language.ts";
+import { overlayOf } from "../../languages/overlay.ts";
 import { LANGUAGES } from "../../languages/registry.ts";
 import { TestFiles } from "../../languages/test_files.ts";
 import { distinct } from "../../system/collections.ts";
 import {
   changedPaths,
-  folderTree,
   type GitTree,
   isSameIn,
   LINK_MODE,
@@ -51,7 +50,7 @@ async function withHiddenInlineTests(
 
 type Source =
   | { source: "base" | "nothing" }
-  | { source: "overlay"; folder: string }
+  | { source: "overlay"; file: string }
   | { source: "merged"; text: string };
 
 export type Overwrite = Source & {
@@ -112,8 +111,7 @@ export async function overwritesFor(
   const { task } = work;
   const oracle: Partial<OracleSpec> = isOracle(spec) ? spec : {};
   const { restore = [], remove = [] } = oracle;
-  const folder = oracle.overlay && join(task.root, oracle.overlay);
-  const overlay = folderTree(folder);
+  const overlay = overlayOf(task.root, oracle);
   const isShielded = shieldFor(spec, task);
   const isNamed = globMatcher(restore);
   const { base, result, changed } = await snapshotChange(work);
@@ -128,9 +126,9 @@ export async function overwritesFor(
 
   /** Null leaves the worker's file. */
   async function overwriteOf(path: string): Promise<Overwrite | null> {
-    const inOverlay = folder && overlay.paths.includes(path);
+    const inOverlay = overlay.paths.includes(path);
     const whole: Overwrite = inOverlay
-      ? { path, source: "overlay", folder }
+      ? { path, source: "overlay", file: overlay.fileOf(path) }
       : { path, source: base.paths.includes(path) ? "base" : "nothing" };
     const isChanged = !isSameIn(path, base, result);
     if (!isShielded(path)) {

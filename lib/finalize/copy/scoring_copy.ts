@@ -7,7 +7,7 @@ import type { Reach } from "../../sandbox/proxy/hosts.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { distinct } from "../../system/collections.ts";
 import {
-  copyFiles,
+  copyFile,
   isInside,
   namesIn,
   readTextIfAny,
@@ -117,9 +117,7 @@ export async function checkOutSnapshot(
   await checkOutPaths(work, fromBase);
   for (const overwrite of overwrites) {
     if (overwrite.source === "merged") writeText(clearWay(work, overwrite.path), overwrite.text);
-    if (overwrite.source !== "overlay") continue;
-    clearWay(work, overwrite.path);
-    copyFiles(overwrite.folder, work, [overwrite.path]);
+    if (overwrite.source === "overlay") copyFile(overwrite.file, clearWay(work, overwrite.path));
   }
   if ("files" in spec) await keepNamesApart(work, scored);
 }

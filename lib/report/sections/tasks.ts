@@ -85,7 +85,7 @@ export function tasksSection(input: ReportInput): Section | null {
   const rest = outcomes.slice(MOST_OPEN_TASKS);
   const blocks: Block[] = [];
   if (arms.length > 1) {
-    const sentence = `The configs disagree on ${disputed} of ${plural(outcomes.length, "task")}.`;
+    const sentence = `The results differ on ${disputed} of ${plural(outcomes.length, "task")}.`;
     blocks.push({ kind: "paragraph", sentences: [sentence] });
   }
   if (rest.length > 0) {
@@ -94,7 +94,7 @@ export function tasksSection(input: ReportInput): Section | null {
     blocks.push({ ...note(key), formats: ["html"] }, tilesOf(outcomes, arms));
   }
   blocks.push(
-    note("Runs passed, and the dollars of the mean run. The widest disagreements come first."),
+    note("Runs passed, and the average cost of a run. The widest differences come first."),
     gridOf(outcomes.slice(0, MOST_OPEN_TASKS), input),
   );
   if (rest.length > 0) {

@@ -1,4 +1,5 @@
 import { measuresOf } from "../../analysis/comparison/comparison.ts";
+import type { Run } from "../../analysis/dataset/dataset.ts";
 import type { ComparisonResult } from "../../analysis/design.ts";
 import type { Tone } from "../../analysis/measures/measure.ts";
 import type { Results } from "../../analysis/results.ts";
@@ -10,7 +11,6 @@ import { dollars } from "../../system/text.ts";
 import { listed, percent, plural, points, times } from "../../system/wording.ts";
 import {
   type Block,
-  FILES,
   type FindingLine,
   type Findings,
   type Inline,
@@ -85,10 +85,10 @@ function registrationText(design: Results["design"]): string {
   return `Registered on ${design.registeredAt.slice(0, 10)}, with ${clauses.join(", ")}.`;
 }
 
-function termsText({ registered_at, goal, gap, saving }: Decision): string {
+function termsText({ id, registered_at, goal, gap, saving }: Decision): string {
   const onCost = goal === "better" ? "" : `, a saving of ${percent(saving)}`;
   return `\`decide\` registered the goal ${goal}${onCost} and a gap of ${percent(gap)} on ` +
-    `${registered_at.slice(0, 10)}, and its intervals allow for stopping early.`;
+    `${registered_at.slice(0, 10)}, as decision ${id}, and its intervals allow for stopping early.`;
 }
 
 function designSentences({ comparisons, decisions, design, baseline }: Results): string[] {
@@ -175,27 +175,46 @@ function warningPointer({ deviations, warnings }: Results): Inline[] {
   return [["Read the ", warningsLink, " before deciding."]];
 }
 
-/** Only the page points to the warnings. In the other formats they stand beside the verdict. */
-function scopeBlocks(results: Results): Block[] {
-  const scope = { kind: "paragraph", sentences: scopeSentences(results) } as const;
+/** The names to type, for the configs that go by a title here. */
+function namesSentences(runs: readonly Run[]): string[] {
+  return distinct(
+    runs.flatMap(({ arm, stored }) =>
+      stored && stored.meta.arm !== arm ? [`${arm} is the config ${stored.meta.arm}.`] : []
+    ),
+  );
+}
+
+/**
+ * The page opens with what anyone can read, and folds the statistics. It alone points to the
+ * warnings: in the other formats they stand beside the verdict.
+ */
+function pageBlocks({ results, runs }: ReportInput, evidence: Block[]): Block[] {
+  if (results.comparisons.length === 0 || runs.length === 0) {
+    return [...evidence, { kind: "paragraph", sentences: warningPointer(results) }];
+  }
+  const tasks = plural(distinct(runs.map(({ task }) => task)).length, "task");
+  const scope = `This rests on ${tasks}, and speaks of no others. A run is one attempt at a ` +
+    "task, and it passes if tests that the agent never saw accept its work.";
   return [
-    { ...scope, formats: ["html"], sentences: [...scope.sentences, ...warningPointer(results)] },
-    { ...section("Scope", [scope]), formats: ["markdown"] },
-    { ...scope, formats: ["terminal"] },
+    { kind: "paragraph", sentences: [scope, ...warningPointer(results)] },
+    { kind: "folded", summary: "The statistics behind it", blocks: evidence },
   ];
 }
 
-export function verdictSection({ results, asksForGate }: ReportInput): Section {
+export function verdictSection(input: ReportInput): Section {
+  const { results, runs, asksForGate } = input;
   // The gate is worth a line once someone has chosen a rule.
   const hasRule = results.design.registeredAt !== null || results.design.rule !== "default";
+  const scope: Block = { kind: "paragraph", sentences: scopeSentences(results) };
+  const withNames = { ...scope, sentences: [...scope.sentences, ...namesSentences(runs)] };
   return {
     kind: "section",
     id: "verdict",
     isEssential: true,
     blocks: [
-      ...onlyIn(FILES, cards(results, hasRule)),
-      ...onlyIn(["terminal"], cards(results, hasRule || asksForGate)),
-      ...scopeBlocks(results),
+      ...onlyIn(["html"], pageBlocks(input, [...cards(results, hasRule), withNames])),
+      ...onlyIn(["markdown"], [...cards(results, hasRule), section("Scope", [withNames])]),
+      ...onlyIn(["terminal"], [...cards(results, hasRule || asksForGate), scope]),
     ],
   };
 }

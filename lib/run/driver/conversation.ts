@@ -111,6 +111,8 @@ export interface TurnPosition {
 
 export interface TakenTurn extends TurnEnding, Seen {
   record: TurnRecord;
+  /** The part of its time that counts toward no limit. */
+  excusedSeconds: number;
 }
 
 interface StartedTurn extends TurnPosition {
@@ -162,7 +164,9 @@ export class Conversation {
     const listEdits = position.stage.design
       ? watchSourceEdits(cli.workspace.work, this.#isSource)
       : null;
-    const outcome = await this.#callCli(turn);
+    const watch = this.#watch(turn.secondsLeft);
+    const outcome = await this.#callCli(turn, watch);
+    const { excusedSeconds } = watch;
     const record = await this.#finish(turn, outcome, listEdits?.() ?? []);
     // A scheduler signals the CLI before it signals us.
     if (outcome.code >= FIRST_SIGNAL_CODE && !outcome.stop) await sleep(SIGNAL_LAG_SECONDS, signal);
@@ -171,7 +175,7 @@ export class Conversation {
       { commands: wired.commands, signal },
     );
     if (supervisor.probe && !ending.error) ending.ending ??= PROBED;
-    return { record, events: outcome.events, calls: outcome.calls, ...ending };
+    return { record, excusedSeconds, events: outcome.events, calls: outcome.calls, ...ending };
   }
 
   #start(prompt: Prompt, position: TurnPosition): StartedTurn {
@@ -199,7 +203,7 @@ export class Conversation {
     return { ...position, prompt, request, files, budgetUsd };
   }
 
-  async #callCli(turn: StartedTurn): Promise<TurnOutcome> {
+  async #callCli(turn: StartedTurn, watch: TurnWatch): Promise<TurnOutcome> {
     const { cli, wired, effort, caps } = this.setup;
     const invocation = cli.agent.turn({
       place: cli.workspace,
@@ -217,7 +221,7 @@ export class Conversation {
     return await takeTurn(invocation, {
       cli,
       log,
-      watch: this.#watch(turn.secondsLeft),
+      watch,
       readSide: this.#readSide,
       checkSpend: (seen) => this.#checkSpend(turn, seen),
     });
@@ -275,6 +279,7 @@ export class Conversation {
       commands: flow.flatMap(({ command, optional }) => command && !optional ? [command] : []),
       killAfter: (path) => this.#countEdit(path),
       probe: this.setup.supervisor.probe,
+      throttled: this.setup.supervisor.throttled,
     });
   }
 

@@ -180,10 +180,10 @@ class Driver {
     milestone: Milestone,
   ): Promise<TakenTurn | RunEnding> {
     const { conversation } = this.plan;
-    const { number, stored, deadline } = milestone;
+    const { number, stored } = milestone;
     let prompt = first;
     while (true) {
-      if (this.#wall >= deadline) return capped("timeout");
+      if (this.#wall >= milestone.deadline) return capped("timeout");
       await conversation.setup.supervisor.ready();
       const stop = conversation.spend.reasonToStop();
       if (stop) return stop;
@@ -191,9 +191,10 @@ class Driver {
         stage,
         stored,
         milestone: number,
-        secondsLeft: deadline - this.#wall,
+        secondsLeft: milestone.deadline - this.#wall,
       });
       this.#tally(turn);
+      milestone.deadline += turn.excusedSeconds;
       if (!turn.error) return turn.ending ?? turn;
       const ending = await this.#waitOut(turn.error);
       if (ending) return ending;

@@ -11,6 +11,8 @@ export interface Supervisor {
   ready(): Promise<void>;
   /** Tells the user of a usage limit that ends at this time, and resolves when it has. */
   pause(untilMs: number): Promise<void>;
+  /** Is told that the provider has asked the CLI to slow down. */
+  throttled?(): void;
   /** Makes the run a probe, which ends with its first turn, or as soon as this gives true. */
   probe?(event: AgentEvent): boolean;
 }

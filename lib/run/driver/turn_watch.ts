@@ -1,6 +1,7 @@
 import type { Wired } from "../../agents/agent.ts";
 import { loginRefused } from "../../agents/cli.ts";
 import type { AgentEvent } from "../../store/agent_event.ts";
+import { followCrowding } from "../../system/clock.ts";
 import { lastLines } from "../../system/shell.ts";
 import { capped, invalid, PROBED, type RunEnding, stalled } from "./endings.ts";
 
@@ -28,7 +29,11 @@ export interface WatchRules {
   /** Counts a finished edit, and says whether it is the one to kill the agent after. */
   killAfter(path: string): boolean;
   probe?(event: AgentEvent): boolean;
+  throttled?(): void;
 }
+
+/** Too many requests, and overloaded. */
+const THROTTLING = [429, 529];
 
 /** Follows one turn, and says when it must be stopped. Times are seconds since the turn began. */
 export class TurnWatch {
@@ -37,8 +42,16 @@ export class TurnWatch {
   #subagents = new Set<string>();
   #answered = false;
   #heardAt = 0;
+  #throttledAt: number | null = null;
+  #throttledSeconds = 0;
+  #crowdedSeconds = followCrowding();
 
   constructor(private rules: WatchRules) {}
+
+  /** The time that throttling and our other lanes took from the turn. No limit counts it. */
+  get excusedSeconds(): number {
+    return this.#throttledSeconds + this.#crowdedSeconds();
+  }
 
   onLine(line: string, at: number): Stop | null {
     this.#heardAt = at;
@@ -52,6 +65,7 @@ export class TurnWatch {
     const fault = this.#setupFault(event);
     if (["init", "hook", "retry", "call"].includes(event.type)) this.#events.push(event);
     if (fault) return stopFor(invalid("setup", fault));
+    this.#followThrottling(event);
     if (this.rules.probe?.(event)) return stopFor(PROBED);
     if (event.type === "step_limit") return { reason: "max_steps" };
     if (event.type === "end") this.#answered = true;
@@ -69,12 +83,24 @@ export class TurnWatch {
   }
 
   onTick(at: number): Stop | null {
-    const { secondsLeft, lingerSeconds, stallSeconds } = this.rules;
+    const { lingerSeconds, stallSeconds } = this.rules;
+    const secondsLeft = this.rules.secondsLeft + this.excusedSeconds;
     const silence = at - this.#heardAt;
     const idle = this.#answered && this.#subagents.size === 0;
     if (idle && (silence > lingerSeconds || at > secondsLeft)) return { reason: "lingering" };
     if (at > secondsLeft) return stopFor(capped("timeout"));
     return silence > stallSeconds ? stopFor(stalled(stallSeconds)) : null;
+  }
+
+  /** Throttling is excused once it has ended. If it never does, the run is blocked. */
+  #followThrottling(event: AgentEvent): void {
+    if (event.type === "retry" && THROTTLING.includes(event.status ?? 0) && !event.resetsAt) {
+      this.#throttledAt ??= this.#heardAt;
+      this.rules.throttled?.();
+    } else if (event.type === "call" && this.#throttledAt !== null) {
+      this.#throttledSeconds += this.#heardAt - this.#throttledAt;
+      this.#throttledAt = null;
+    }
   }
 
   #setupFault(event: AgentEvent): string | null {

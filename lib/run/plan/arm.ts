@@ -13,6 +13,8 @@ export interface Arm {
   agent: Agent;
   model: string;
   effort: string | null;
+  /** Of its CLI, if the config pins one. */
+  version?: string;
 }
 
 function agentOf(config: Config, saved: Settings): Agent {
@@ -47,5 +49,6 @@ export function armOf(
     model !== ownModel && model,
     effort !== ownEffort && effort,
   ].filter(Boolean);
-  return { arm: [config.name, ...overrides].join("@"), agent, model, effort };
+  const version = agent === ownAgent ? config.agentVersion : undefined;
+  return { arm: [config.name, ...overrides].join("@"), agent, model, effort, version };
 }

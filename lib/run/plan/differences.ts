@@ -16,9 +16,10 @@ interface Side {
 /** A config sets these, or they follow from its agent and are compared by their effect. */
 const BY_CONFIG = ["agent", "flow", "packs", "pack_commands", "mcp", "effort", "instructions_from"];
 
-function unaskedDifferences(one: Conditions, other: Conditions): string[] {
+function unaskedDifferences(one: Conditions, other: Conditions, isPinned: boolean): string[] {
   // With one agent, another model is what a config asked for. With two, it may be a default.
   const expected = [...BY_CONFIG, one.agent === other.agent ? "model" : "agent_version"];
+  if (isPinned) expected.push("agent_version");
   const keys = Object.keys({ ...one, ...other }) as (keyof Conditions)[];
   return keys.filter((key) => !expected.includes(key)).flatMap((key) => {
     const [first, second] = [one, other].map((side) => JSON.stringify(side[key]) ?? "none");
@@ -65,8 +66,11 @@ export async function announceDifferences(specs: readonly RunSpec[]): Promise<vo
     );
     const first: Side | undefined = planned.length > 1 ? planned[0] : stored;
     if (first === undefined || first === spec) continue;
+    const isPinned = campaign.bench.configs.some(({ name, agentVersion }) =>
+      agentVersion && [first.arm, arm].some((one) => one.split("@")[0] === name)
+    );
     const differences = [
-      ...unaskedDifferences(first.conditions, conditions),
+      ...unaskedDifferences(first.conditions, conditions, isPinned),
       ...await repoDifferences(spec, agentNamed(first.conditions.agent)),
     ];
     for (const difference of differences) {

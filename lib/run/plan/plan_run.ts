@@ -42,6 +42,7 @@ import {
 import { choosePo, poMethodOf } from "./product_owner.ts";
 import { repoSettingsFor } from "./repo_settings.ts";
 import { packCommands } from "./shell_policy.ts";
+import { workerInstall } from "./worker_install.ts";
 
 /** Without bash a CLI starts, but fails every command, which would count against the worker. */
 const TRY_CLI = 'bash -c : && "$0" --version';
@@ -197,7 +198,7 @@ export async function planRun(
   await installProxy();
   const dependencies = await dependenciesFor(task, repo, sandbox);
 
-  const worker = { agent, model, install: await campaign.install(agent, config) };
+  const worker = { agent, model, install: await workerInstall(campaign, config) };
   if (effort !== null) await requireEffort(effort, { ...worker, config });
   const po = { ...poChoice, install: await campaign.install(poAgent, config) };
 

@@ -12,6 +12,8 @@ export interface CommandSettings {
   settings: Settings;
   /** Only the environment and the flags. These also override a config and a task. */
   typed: SettingsLayer;
+  /** No layer sets `jobs`, so a decision chooses how many runs to make at once. */
+  choosesLanes: boolean;
 }
 
 export function settingsFor(
@@ -20,8 +22,9 @@ export function settingsFor(
 ): CommandSettings {
   const givenFlags = Object.entries(flags).filter(([, value]) => value !== undefined);
   const typed = { ...environmentSettings(), ...Object.fromEntries(givenFlags) };
-  const settings = layerSettings({ user: readUserSettings(), bench: bench?.settings ?? {}, typed });
-  return { settings, typed };
+  const layers = { user: readUserSettings(), bench: bench?.settings ?? {}, typed };
+  const choosesLanes = Object.values<SettingsLayer>(layers).every(({ jobs }) => jobs === undefined);
+  return { settings: layerSettings(layers), typed, choosesLanes };
 }
 
 /** The settings as the files give them, with nothing from the environment or the flags. */

@@ -25,6 +25,11 @@ function poAnswer(brief: Brief, prompt: string): unknown {
   return { kind: "question", reply: fact ?? "No.", facts: fact ? [{ id, asked: true }] : [] };
 }
 
+/** Those that are meant to fail the task's last milestone. */
+export function wrongSolutions({ milestones: { length: last }, solutions }: Task): Solution[] {
+  return solutions.filter(({ fails, milestone = last }) => fails.length > 0 && milestone === last);
+}
+
 function shell(command: string): Action[] {
   return [{ do: "shell", command }];
 }
@@ -83,6 +88,7 @@ export async function scriptRehearsal(
       const skills = source === "po"
         ? []
         : stage.rehearse.skills.map((name): ModelReply => ({ actions: [{ do: "skill", name }] }));
+      if (stage.rehearse.careless) asked.add(milestone);
       queue = [
         ...skills,
         ...asked.has(milestone) ? stageWork(stage, milestone) : [{ text: QUESTION }],

@@ -20,6 +20,7 @@ import {
   writeText,
 } from "../../system/files.ts";
 import { readUserText } from "../../system/user_text.ts";
+import { removeBench } from "../../workspace/bench_in_repo.ts";
 import { checkOut, exclude } from "../../workspace/checkout.ts";
 import { trimRepoSettings } from "../plan/repo_settings.ts";
 import {
@@ -89,6 +90,7 @@ export async function assemble(request: SetupRequest, folders: SetupFolders): Pr
   const { task, config, repo, agent, sandbox } = request;
   const { work, staging } = folders;
   await checkOut(repo, work);
+  await removeBench(task, work);
   if (task.keepsEveryFile) unmarkEmptyFolders(work);
   exclude(work, [
     ...agent.privateFolders,

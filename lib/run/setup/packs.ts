@@ -20,9 +20,11 @@ import { treeAt } from "../../system/git/tree.ts";
 import { hashValue } from "../../system/hash.ts";
 import { announceOnce } from "../../system/progress.ts";
 import { findAnswer, holdsSolution } from "../../workspace/answers.ts";
+import { requireOlderThanTask } from "../../workspace/bench_in_repo.ts";
 import { type TaskRepo, taskRepo } from "../../workspace/task_repo.ts";
 import { armOf } from "../plan/arm.ts";
 import type { Campaign } from "../plan/campaign.ts";
+import { workerInstall } from "../plan/worker_install.ts";
 import type { SetupRequest } from "./request.ts";
 
 /** Asks Claude Code once for each plugin and each version of the CLI. */
@@ -49,6 +51,15 @@ function hasMostOf(folder: string, paths: readonly string[]): boolean {
   return shared > 1 && shared * 2 > deeper.length;
 }
 
+export class PackHoldsAnswer extends UsageError {
+  constructor(readonly need: string, task: Task) {
+    super(
+      `${need}, which would give the worker the answer to ${task.name}. ` +
+        "Leave that task out, or pin the pack at a commit before it.",
+    );
+  }
+}
+
 /** A pack may come from the task's own repo, at a commit where the task is long done. */
 async function withoutTaskRepo(
   pack: LoadedPack,
@@ -70,10 +81,7 @@ async function withoutTaskRepo(
   const kept = [...parts, ...used.filter((path) => !isInWorkCopy(path))];
   const answer = findAnswer(folder, kept, task);
   if (answer !== undefined || pack.install) {
-    throw new UsageError(
-      `pack ${name} needs ${answer ?? "its whole source"}, which would give the worker the ` +
-        `answer to ${task.name}. Leave that task out, or pin the pack at a commit before it.`,
-    );
+    throw new PackHoldsAnswer(`pack ${name} needs ${answer ?? "its whole source"}`, task);
   }
   if (!isTrimmed) {
     announceOnce(
@@ -91,10 +99,13 @@ export async function setupRequest(
 ): Promise<SetupRequest & { packs: Pack[] }> {
   const { agent } = armOf(config, campaign);
   const repo = await taskRepo(task);
+  await requireOlderThanTask(task, repo);
+  const install: Campaign["install"] = (host) =>
+    host === agent ? workerInstall(campaign, config) : campaign.install(host);
   const packs = await loadPacks(campaign, {
     config,
     agent: agent.name,
-    loadPlugin: pluginLoader(campaign),
+    loadPlugin: pluginLoader({ ...campaign, install }),
     trim: (pack) => withoutTaskRepo(pack, { task, repo }),
   });
   return { task, config, packs, repo, agent, sandbox: campaign.sandbox };
