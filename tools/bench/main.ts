@@ -7,6 +7,7 @@ import { unknownName } from "../../lib/system/suggest.ts";
 import { columns } from "../../lib/system/text.ts";
 import { analyze } from "./analyze.ts";
 import { decide } from "./decide.ts";
+import { hours } from "./hours.ts";
 import { manyRuns } from "./many_runs.ts";
 import { type Context, execute, type Figure } from "./measure.ts";
 import { meter } from "./meter.ts";
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, (context: Context) => Promise<Figure[]>> = {
   reaccount,
   analyze,
   decide,
+  hours,
   mining,
 };
 
