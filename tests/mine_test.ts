@@ -118,10 +118,10 @@ describe("mine", () => {
     ]]);
   });
 
-  it("does not make a bench inside the repo", async () => {
+  it("does not make a bench of the repo itself", async () => {
     const { path } = await repoWith(words("one"), "shop");
     const { stderr } = await expectExit(2, ["mine", "."], { cwd: path });
-    assert.match(stderr, /--bench \.\.\/shop-bench/);
+    assert.match(stderr, /--bench \.\.\/shop-bench, .* --bench \.flowbench/);
     assert.equal(await git(path, ["status", "--porcelain"]), "");
   });
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { secondsLeft } from "./status.ts";
+import { affordableRuns, secondsLeft } from "./status.ts";
 
 const ran = (began: number, ended: number, wall_s = ended - began, arm = "a") => ({
   arm,
@@ -59,5 +59,13 @@ describe("the time left", () => {
       secondsLeft({ finished: [ran(-90_000, -5, 100)], open: waiting(4), lanes: 2, now: 1 }),
       200,
     );
+  });
+});
+
+describe("the runs that a budget has money for", () => {
+  it("are what is left once those at work have cost as much as the others", () => {
+    assert.equal(affordableRuns({ usdLeft: 10, prices: [1, 3], atWork: [0.5, 1.5, 4] }), 4);
+    assert.equal(affordableRuns({ usdLeft: 1, prices: [2], atWork: [0] }), 0);
+    assert.equal(affordableRuns({ usdLeft: 10, prices: [], atWork: [] }), null);
   });
 });

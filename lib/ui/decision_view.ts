@@ -1,5 +1,5 @@
 import { countedPairs, type Standing } from "../analysis/sequential/reader.ts";
-import { fewestPairs } from "../analysis/sequential/rule.ts";
+import { amplePairs, fewestPairs } from "../analysis/sequential/rule.ts";
 import type { OpenDecision } from "../campaign/decide/decide.ts";
 import type { BudgetForecast } from "../campaign/decide/forecast.ts";
 import { baselinePasses, type Pilot, type Remainder } from "../campaign/decide/pilot.ts";
@@ -83,12 +83,11 @@ function storedRunsLines({ since, gap }: Terms): string[] {
   const stored = `The baseline is ${
     plural(length, "stored run")
   }, so there are that many pairs at most.`;
-  if (length >= fewestPairs(gap)) return [stored];
-  return [
-    stored,
-    `warning: those can show harm, but \`no-worse\` takes ${fewestPairs(gap)} pairs or more. ` +
-    "Widen --gap, or name a later decision.",
-  ];
+  if (length >= amplePairs(gap) / 2) return [stored];
+  const doubt = length < fewestPairs(gap)
+    ? `those can show harm, but \`no-worse\` takes ${fewestPairs(gap)} pairs or more`
+    : "those may well be too few to settle it";
+  return [stored, `warning: ${doubt}. Widen --gap, or name a later decision.`];
 }
 
 export function outlookText({ terms, forecast }: OpenDecision): string {

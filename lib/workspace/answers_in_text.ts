@@ -30,37 +30,31 @@ export class GivenText {
     return (line.match(WORD) ?? []).every((word) => this.names(word)) && this.text.includes(line);
   }
 
-  /** Whether one line has all the pieces of this one in order, with perhaps more between. */
+  /** Whether one line has all the words of this one, and nearly all its marks. */
   shows(output: string): boolean {
-    const pieces = output.match(PIECE) ?? [];
-    const isTelling = count(pieces, (piece) => !/^[!-/:-@[-`{-~]$/.test(piece)) >= FEWEST_PIECES;
-    if (!isTelling || !(output.match(WORD) ?? []).every((word) => this.names(word))) return false;
-    return this.text.split("\n").some((line) => {
-      const rest = (line.match(PIECE) ?? []).values();
-      return line.length < LONGEST_EXAMPLE * output.length &&
-        pieces.every((piece) => advanceTo(piece, rest));
-    });
+    const words = output.match(WORD) ?? [];
+    const marks = output.match(MARK) ?? [];
+    const isTelling = words.length + count(marks, (mark) => mark.length > 2) >= FEWEST_PIECES;
+    if (!isTelling || !words.every((word) => this.names(word))) return false;
+    return this.text.split("\n").some((line) =>
+      line.length < LONGEST_EXAMPLE * output.length && words.every((word) => line.includes(word)) &&
+      count(marks, (mark) => line.includes(mark)) >= 0.75 * marks.length
+    );
   }
 }
 
 const WORD = /[\p{L}\p{N}_]+/gu;
 const FILE_NAME = /[\w-]+(\.[\w-]+)*\.[a-z]+/g;
-/** A word, a run of symbols such as a progress bar, or one mark. */
-const PIECE = /[\p{L}\p{N}_]+|\p{So}+|\S/gu;
+/** A run of symbols, such as a progress bar, or one mark of punctuation. */
+const MARK = /\p{So}+|[^\p{L}\p{N}_\s]/gu;
 /** Such as `getBranch` or `MAX_AGE`. A plain word is in any text. */
 const COINED = /^(?=.{8})\D.*(\p{Ll}\p{Lu}|[^_]_[^_])/u;
+/** Of words and runs of symbols. */
 const FEWEST_PIECES = 3;
 /** As a multiple of the output. Longer prose may have its words by chance. */
 const LONGEST_EXAMPLE = 6;
 /** A pack is written for any repo, and may share a few names with this one. */
 const FEWEST_NAMES = { ofRepo: 1, ofPack: 4 };
-
-function advanceTo(piece: string, rest: Iterator<string>): boolean {
-  for (let next = rest.next(); !next.done; next = rest.next()) {
-    if (next.value === piece) return true;
-  }
-  return false;
-}
 
 /** Those that the repo does not have before the change. */
 async function notInBase({ gitDir, commit }: GitTree, marks: readonly string[]): Promise<string[]> {
@@ -72,7 +66,8 @@ async function notInBase({ gitDir, commit }: GitTree, marks: readonly string[]):
 
 /** What a task's answer can be known by. */
 interface Marks {
-  code: string[];
+  /** The new lines of each file of code. */
+  code: string[][];
   /** The lines of the hidden files that are no code, such as snapshots. */
   outputs: string[];
   /** The solution's new files, and the names that it shares with the hidden tests. */
@@ -88,7 +83,7 @@ async function marksOf(task: Task, base: GitTree): Promise<Marks> {
   );
   const oldFiles = new Set(base.paths.map((path) => basename(path)));
   return {
-    code: linesOf([...code, ...checks]),
+    code: [...code, ...checks].map(({ lines }) => lines),
     outputs: linesOf(tests.filter(({ path }) => !isCode(path))),
     names: [
       ...[...coined].filter((name) => tested.has(name)),
@@ -118,8 +113,13 @@ export async function answerInTexts(
     };
     const shown = await found(outputs.filter((line) => text.shows(line)), 1);
     if (shown) return `${text.place} shows what a hidden test expects: ${shown}`;
-    const fewestLines = Math.max(1, Math.min(FEWEST_LINES, solutionLines));
-    const copied = await found(code.filter((line) => text.quotes(line)), fewestLines);
+    const fewestLines = Math.min(FEWEST_LINES, solutionLines || FEWEST_LINES);
+    const quotes = code.flatMap((lines) => {
+      const held = lines.filter((line) => text.quotes(line));
+      // A pack's own scripts may have a few lines of any long file.
+      return text.isOfRepo || held.length * 3 >= lines.length ? held : [];
+    });
+    const copied = await found(distinct(quotes), fewestLines);
     if (copied) return `${text.place} has lines of the solution or its tests: ${copied}`;
     const fewestNames = FEWEST_NAMES[text.isOfRepo ? "ofRepo" : "ofPack"];
     const named = await found(names.filter((name) => text.names(name)), fewestNames);

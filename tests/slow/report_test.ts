@@ -42,8 +42,8 @@ describe("the report", () => {
       await withPage(out, async (page, requests) => {
         assert.match(await page.locator("body > :first-child").innerText(), /^REHEARSAL/);
         assert.deepEqual(await page.locator("h2").allInnerTexts(), [
-          "Cost against quality",
           "Task by task",
+          "Cost against quality",
           "Why runs failed",
           "Where the extra dollars went",
           "A pass beside a failure",

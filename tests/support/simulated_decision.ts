@@ -20,7 +20,7 @@ export function simulateDecision(
   terms: ReaderTerms,
   world: World,
 ): { standings: readonly Standing[]; runs: number } {
-  const schedule = new PairSchedule(terms);
+  const schedule = new PairSchedule(terms, world.lanes);
   const started = new Set<string>();
   const ended = new Map<string, Run>();
   const running: { run: Run; endsAt: number }[] = [];

@@ -4,8 +4,8 @@ import type { PairCounts } from "../../stats/betting.ts";
 import { seededRandom } from "../../stats/random.ts";
 import { Costs, type Evidence, type Question, verdictOn } from "./rule.ts";
 
-/** Made-up pairs that are added to the real ones, so that a few of those do not pass for a trend. */
-const PRIOR: PairCounts = { wins: 0.5, ties: 3, losses: 0.5 };
+/** Made-up pairs of two like configs. With these added, a few real ones do not pass for a trend. */
+const PRIOR: PairCounts = { wins: 2, ties: 20, losses: 2 };
 
 function drawPair(counts: PairCounts, random: () => number): keyof PairCounts {
   const [wins, ties, losses] = (["wins", "ties", "losses"] as const)

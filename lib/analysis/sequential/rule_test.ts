@@ -151,6 +151,28 @@ describe("reading pairs", () => {
     assert.equal(cheaper([unnamed("2027-01-03T00:00:00Z")]), "cheaper at 39");
   });
 
+  it("stops where the stored runs of a baseline end, and judges no cost by them", () => {
+    const since = (length) => ({
+      goal: "no-worse",
+      since: { runs: Array(length).fill({ task: "only" }) },
+    });
+    assert.equal(stop("T", since(20)), "no stored runs at 20");
+    assert.equal(stop("T", { ...since(39), costs: [3] }), "no-worse at 39");
+    assert.equal(stop("L", since(20)), "worse at 9");
+  });
+
+  it("holds a good verdict back until a named rule is shown kept, and ends if it is broken", () => {
+    const run = (result) => ({
+      usd: 1,
+      stored: { meta: { decision: "a" }, score: { conformance: [{ rule: "tests", result }] } },
+    });
+    const keeping = (ours, theirs) => ({ keep: ["tests"], costs: [[run(ours), run(theirs)]] });
+    assert.equal(stop("W", keeping("held", "held")), "better at 39");
+    assert.equal(stop("W", keeping("broken", "held")), "breaks-rule at 9");
+    assert.equal(stop("T", { goal: "no-worse", ...keeping("broken", "broken") }), "no-worse at 39");
+    assert.equal(stop("T", keeping("held", "held")), "no-gain at 32");
+  });
+
   it("keeps the order that stored decisions were made in", () => {
     const order = new PairOrder({ tasks: [..."abcde"], seed: 7, skipped_reps: { mine: 2 } });
     const entries = Array.from({ length: 15 }, (_, position) => order.entry(position, "mine"));

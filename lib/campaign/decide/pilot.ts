@@ -24,7 +24,7 @@ export interface Remainder {
 
 /** With the keys of `--json`. */
 export interface Pilot {
-  /** Half of the simulated decisions end within `likely`, and nine in ten within `at_most`. */
+  /** About half of all decisions end within `likely`, and nine in ten within `at_most`. */
   likely: Remainder;
   at_most: Remainder;
   lanes: number;
@@ -81,6 +81,7 @@ export function pilotOf(decision: OpenDecision, runs: readonly Run[]): Pilot | n
       hours: seconds === null ? null : seconds / 3600,
     };
   };
+  // The simulations know the rates only from the pilot, so they are taken with a margin.
   const { passes, n } = baselinePasses(pairs.standings);
-  return { likely: remainder(0.5), at_most: remainder(0.9), lanes, room: quotient(n - passes, n) };
+  return { likely: remainder(0.5), at_most: remainder(0.95), lanes, room: quotient(n - passes, n) };
 }

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { simulateDecision } from "../../../tests/support/simulated_decision.ts";
+import { entryKey } from "../../analysis/dataset/dataset.ts";
 import { seededRandom } from "../../stats/random.ts";
+import { mean } from "../../stats/summary.ts";
 import { PairSchedule } from "./stored_pairs.ts";
 
 const TERMS = {
@@ -38,7 +40,8 @@ describe("the schedule of decide", () => {
     assert.ok(share("no-gain") > 0.3, `no-gain in ${share("no-gain")}`);
   });
 
-  it("reads the same pairs on 32 lanes as on one, and wastes at most seven more", () => {
+  it("reads the same pairs on 32 lanes as on one, and wastes few more", () => {
+    const wasted = [];
     for (let seed = 0; seed < 30; seed++) {
       const play = ({ arm, task, rep }) => {
         const random = seededRandom(seed * 1e6 + Number(task) * 1e4 + rep * 10 + arm.charCodeAt(0));
@@ -51,8 +54,21 @@ describe("the schedule of decide", () => {
       assert.deepEqual(many.standings, one.standings);
       assert.notEqual(one.standings[0].verdict, "inconclusive");
       assert.equal(one.runs, 2 * one.standings[0].next);
-      assert.ok(many.runs <= one.runs + 14);
+      wasted.push((many.runs - one.runs) / 2);
     }
+    assert.ok(Math.max(...wasted) <= 15 && mean(wasted) < 5, `${wasted}`);
+  });
+
+  it("starts no more than eight pairs before it has read one", () => {
+    const schedule = new PairSchedule(TERMS, 64);
+    const admitted = schedule.plannedEntries().filter((entry) => schedule.admit(entry) === "go");
+    assert.equal(admitted.length, 16);
+  });
+
+  it("plans only the candidate's runs against stored ones, and no more than there are", () => {
+    const runs = ["3", "1", "3"].map((task) => ({ task }));
+    const planned = new PairSchedule({ ...TERMS, since: { runs } }).plannedEntries();
+    assert.deepEqual(planned.map(entryKey), ['["3","mine",1]', '["1","mine",1]', '["3","mine",2]']);
   });
 
   it("shares the baseline's runs, and lets each candidate leave at its own verdict", () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
+import { excuseCrowding } from "../../system/clock.ts";
 import { TurnWatch } from "./turn_watch.ts";
 
 function watching(rules = {}) {
@@ -29,6 +30,19 @@ describe("the watch over a turn", () => {
     assert.equal(watch.onTick(151).reason, "stalled");
     watch.onLine("x", 1000);
     assert.equal(watch.onTick(1001).reason, "timeout");
+  });
+
+  it("counts no time that was lost to throttling or to a crowd of lanes", () => {
+    let throttles = 0;
+    const watch = watching({ stallSeconds: 5000, throttled: () => throttles++ });
+    const see = (at, event) => [watch.onLine("x", at), watch.onEvent(event)];
+    see(10, { type: "retry", status: 500 });
+    see(100, { type: "retry", status: 429 });
+    see(130, { type: "retry", status: 529 });
+    see(160, { type: "call", thread: null });
+    excuseCrowding(40);
+    assert.deepEqual([throttles, watch.onTick(1099)], [2, null]);
+    assert.equal(watch.onTick(1101).reason, "timeout");
   });
 
   it("ends a CLI that stays after its answer, once no subagent is at work", () => {
