@@ -69,7 +69,7 @@ export const benchFileSchema = z.strictObject({
     "Every run records it. Default: the folder's name",
   ),
   defaultTask: z.string().optional().describe("The task of a command that names none"),
-  demo: z.array(z.string()).optional().describe("The configs that `demo` compares"),
+  demo: z.array(z.string()).optional().describe("The configs that `demo` rehearses in this bench"),
   validate: z.record(
     z.string(),
     z.strictObject({ config: z.string(), firstSkills: z.array(z.string()).default([]) }),

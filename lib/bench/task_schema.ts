@@ -33,7 +33,9 @@ export const oracleSchema = z.strictObject({
   files: z.array(benchPath).default([]).describe(
     "Files and folders under hidden/, copied to $HIDDEN",
   ),
-  overlay: benchPath.optional().describe("A folder whose files are laid over the copy first"),
+  overlay: benchPath.optional().describe(
+    "A folder whose files are laid over the copy first, less an ending `.flowbench`",
+  ),
   restore: globs.optional().describe(
     "Globs of the tests, which are put back as at the base first",
   ),

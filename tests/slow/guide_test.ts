@@ -48,10 +48,10 @@ const blocks = marked.lexer(Deno.readTextFileSync(join(ownPath(), "docs/guide.md
 /** The line as it is typed for a rehearsal, whose output has a folder of its own. */
 function rehearsed(line) {
   if (line.startsWith("flowbench show")) return line.replace("runs/", "rehearsal/runs/");
-  if (!/budget|^flowbench ablate/.test(line)) return line;
+  if (!/budget|^flowbench (ablate|history)/.test(line)) return line;
   // Enough for one pair of runs, and for the five that `ablate` makes first.
   const usd = line.includes("ablate") ? 0.1 : 0.045;
-  const typed = line.replace(/--budget \d{3}/, `--budget ${usd}`)
+  const typed = line.replace(/(?<=(decide|ablate) .*)--budget \d+/, `--budget ${usd}`)
     .replace("NAME", "my-repo-$(git -C ../my-repo rev-parse --short=8 HEAD)");
   return `${typed} --rehearse`;
 }
@@ -88,10 +88,12 @@ describe("docs/guide.md", () => {
     assert.doesNotMatch(output, /hidden tests use/);
     assert.match(output, /Try it for \$0: flowbench run mine --task my-repo-\w+ --rehearse/);
     assert.match(output, /skill:ask-first/);
+    assert.match(output, /A verdict would take about/);
+    assert.match(output, /\n +1 .* edited against today .*\n +2 .* today against decision 1 /);
 
     const questions = {
       ".": ["bare", "mine"],
-      edit: ["today", "edited"],
+      edit: ["today@decision-1", "today"],
       model: ["today", "small"],
     };
     for (const [folder, configs] of Object.entries(questions)) {

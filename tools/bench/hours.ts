@@ -36,10 +36,14 @@ export async function hours({ binary, folder }: Context): Promise<Figure[]> {
     writeText(join(bench, `tasks/t${number}.jsonc`), task);
     writeText(join(bench, `tasks/t${number}.md`), `${wait()} ${wait()}\n`);
   }
+  // A budget needs a model that has a price.
+  writeJson(join(bench, "bench.jsonc"), {
+    settings: { agent: "command", model: "claude-sonnet-5" },
+  });
   writeJson(join(bench, "packs/configs.jsonc"), {
     configs: {
-      today: { agent: "command", command: worker(1) },
-      edited: { agent: "command", command: worker(2) },
+      today: { command: worker(1) },
+      edited: { command: worker(2) },
     },
   });
 

@@ -96,10 +96,10 @@ export class PairSchedule {
     const { usual, most } = UNREAD_PAIRS;
     if (this.#window.pairsRead !== pairsRead) {
       const limit = Math.min(Math.max(usual, this.lanes), usual + pairsRead, most);
-      const soonest = this.open.map((standing) =>
-        pairsToVerdict(standing, this.terms, { trials: 4, most: limit })[0]
+      const likely = this.open.map((standing) =>
+        pairsToVerdict(standing, this.terms, { trials: 3, most: limit })[1]
       );
-      this.#window = { pairsRead, pairs: Math.max(...soonest) };
+      this.#window = { pairsRead, pairs: Math.max(...likely) };
     }
     return this.#window.pairs;
   }

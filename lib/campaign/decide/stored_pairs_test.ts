@@ -56,7 +56,7 @@ describe("the schedule of decide", () => {
       assert.equal(one.runs, 2 * one.standings[0].next);
       wasted.push((many.runs - one.runs) / 2);
     }
-    assert.ok(Math.max(...wasted) <= 15 && mean(wasted) < 5, `${wasted}`);
+    assert.ok(Math.max(...wasted) <= 15 && mean(wasted) < 9, `${wasted}`);
   });
 
   it("starts no more than eight pairs before it has read one", () => {
