@@ -159,8 +159,10 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
   const { comparisons, warnings } = reworded(AS_NAMED);
 
   const { entries, ...rules } = terms;
+  // The stored runs that `--since` reads were paid for by another campaign.
+  const paid = runs.filter(({ stored }) => stored === null || stored.meta.tag === dataset.tag);
   const withCheck = (check: MeterCheck): number =>
-    runs.filter(({ stored }) => stored?.score.meter === check).length;
+    paid.filter(({ stored }) => stored?.score.meter === check).length;
   const results: Results = {
     format: FORMAT,
     rehearsal: dataset.rehearsal,
@@ -179,10 +181,10 @@ export function analyze(loaded: Dataset, options: AnalysisOptions = {}): Analysi
     cells,
     review: dataset.review ? summarizeReview(dataset.review, runs) : null,
     spend: {
-      usd: sumIfKnown(runs.map((run) => run[basis])),
-      usd_known: sum(known(runs.map((run) => run[basis]))),
-      usd_is_lower_bound: runs.some((run) => run.usd_is_lower_bound),
-      usd_po: sumIfKnown(runs.map((run) => run.usd_po)),
+      usd: sumIfKnown(paid.map((run) => run[basis])),
+      usd_known: sum(known(paid.map((run) => run[basis]))),
+      usd_is_lower_bound: paid.some((run) => run.usd_is_lower_bound),
+      usd_po: sumIfKnown(paid.map((run) => run.usd_po)),
     },
     meter: {
       agrees: withCheck("agrees"),

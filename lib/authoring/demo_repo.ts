@@ -69,7 +69,7 @@ const RULES = {
 const CONFIGS = {
   "bare": { flow: [{ prompt: "{task}", rehearse: { careless: true } }], conformance: RULES },
   "ask-first": {
-    title: "the Ask First plugin",
+    title: "Ask First",
     flow: [{ prompt: "{task}", rehearse: { skills: ["ask-first"] } }],
     conformance: RULES,
   },

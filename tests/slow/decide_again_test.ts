@@ -75,7 +75,8 @@ describe("decide --since", () => {
     const same = (await decide(cwd, 0, "today", "--since=1", "--gap=60%", "--gate", "--budget=50"))
       .json();
     assert.deepEqual([same.decisions[0].verdict, same.usd], ["no-worse", 21]);
-    const [{ cost, sentences }] = readJson(cwd, "results.json").comparisons;
+    const { comparisons: [{ cost, sentences }], spend } = readJson(cwd, "results.json");
+    assert.equal(spend.usd, 21);
     assert.deepEqual([cost.verdict, cost.bill_ratio], ["inconclusive", 3]);
     assert.match(sentences.asides[0], /Since then, agent_version was/);
 

@@ -54,7 +54,7 @@ describe("a team's week, on the real CLI", () => {
     assert.equal(model.exchanges.length, calls);
     await decide(0, "today", "edited", "--again");
     isWorse = true;
-    assert.match((await decide(1, "today", "--since=2")).stdout, /today has got worse/);
+    assert.match((await decide(1, "today", "--since=2")).stdout, /today is worse than it was/);
 
     const { decisions } = (await expectExit(0, ["history", "--json"], { cwd })).json();
     assert.deepEqual(

@@ -35,7 +35,7 @@ function armTitle({ arm, stored }: Run): Titled {
   const [config, ...overrides] = (stored?.meta.arm ?? arm).split("@");
   const own = stored?.score.config_title;
   const title = own && overrides.length > 0 ? `${own} (${overrides.join(", ")})` : own;
-  if (stored && arm !== stored.meta.arm) return { name: arm, title: `${title ?? config} before` };
+  if (stored && arm !== stored.meta.arm) return { name: arm, title: `${title ?? config} (before)` };
   return { name: arm, title: title ?? arm, detail: stored?.meta.label };
 }
 

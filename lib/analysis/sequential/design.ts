@@ -174,9 +174,11 @@ function decisionGate({ decision: { verdict, rules }, standing }: Replayed): Sur
 
 function sinceAdvice({ config, verdict }: Decision): string {
   if (verdict === "inconclusive") return `It is not clear whether ${config} has changed.`;
-  if (verdict === "better") return `${config} has got better.`;
-  if (verdict === "no-gain") return `${config} has not got much better.`;
-  return verdict === "no-worse" ? `${config} is as good as it was.` : `${config} has got worse.`;
+  if (verdict === "better") return `${config} is better than it was.`;
+  if (verdict === "no-gain") return `${config} is not much better than it was.`;
+  return verdict === "no-worse"
+    ? `${config} is as good as it was.`
+    : `${config} is worse than it was.`;
 }
 
 function decisionHeadline(replayed: Replayed, framing: Framing): Headline {

@@ -52,7 +52,9 @@ function priceText({ usd, usd_known, usd_is_lower_bound, usd_po }: Results["spen
 }
 
 function runsText(results: Results): string {
-  const { cells, tag, spend } = results;
+  const { tag, spend, comparisons } = results;
+  const stored = comparisons.filter(({ decision }) => decision?.since).map((one) => one.baseline);
+  const cells = results.cells.filter(({ config }) => !stored.includes(config));
   const tasks = distinct(cells.map(({ task }) => task));
   const runs = plural(sum(cells.map(({ n }) => n)), "scored run");
   const tagged = tag === null ? "" : ` tagged ${tag}`;
