@@ -15,8 +15,11 @@ export function configTitle(
   const { model, effort, agentVersion, instructions, replacesInstructions, mcp, without } = config;
   const isPlain = ![model, effort, instructions, replacesInstructions, mcp, without].some(Boolean);
   if (!isPlain) return undefined;
-  const cli = agent.title && `${agent.title} ${agentVersion ?? "alone"}`;
-  if (config.packs.length === 0) return agentVersion || config.name === "bare" ? cli : undefined;
+  if (config.packs.length === 0) {
+    const isOnlyTheCli = agentVersion || config.name === "bare";
+    return agent.title && isOnlyTheCli ? `${agent.title} ${agentVersion ?? "alone"}` : undefined;
+  }
   const packs = config.packs.map((name) => bench.pack(name).title ?? capitalized(name)).join(" + ");
-  return agentVersion ? `${packs} on ${cli}` : packs;
+  if (!config.agent && !agentVersion) return packs;
+  return agent.title && `${packs} on ${[agent.title, agentVersion].filter(Boolean).join(" ")}`;
 }

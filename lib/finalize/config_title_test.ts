@@ -16,6 +16,7 @@ describe("a config's title", () => {
 
   it("hides nothing else that sets the config apart", () => {
     assert.equal(titleOf("small", { packs: ["gsd"], model: "haiku" }), undefined);
+    assert.equal(titleOf("x", { packs: ["gsd"], agent: "claude" }), "Get Shit Done on Claude Code");
     assert.equal(titleOf("bare", { instructions: "Be brief." }), undefined);
   });
 });

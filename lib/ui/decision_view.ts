@@ -135,10 +135,18 @@ function roomLines({ terms, pairs }: OpenDecision, isPilot: boolean): string[] {
   ];
 }
 
+/** A change that gains nothing may still be one that the user wants to make. */
+function otherGoalLines({ pairs }: OpenDecision): string[] {
+  return pairs.standings.some(({ verdict }) => verdict === "no-gain" || verdict === "no-saving")
+    ? ["To ask only whether the change is safe, give --again and --goal no-worse."]
+    : [];
+}
+
 /** What to do next. `pilot` is given if the budget ended before the verdict. */
 export function closingLines(decision: OpenDecision, pilot: Pilot | null): string[] {
+  const room = roomLines(decision, pilot !== null);
   return [
     ...pilot ? pilotLines(pilot, decision.campaign.rehearsal) : [],
-    ...roomLines(decision, pilot !== null),
+    ...room.length > 0 ? room : otherGoalLines(decision),
   ];
 }

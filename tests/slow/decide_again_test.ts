@@ -72,7 +72,7 @@ describe("decide --since", () => {
     const cwd = pricedBench(WORKERS, 2);
     await decide(cwd, 0, "today", "edited", ...SAFE, "--budget=19");
     writeFiles(cwd, pricedWorkers({ ...WORKERS, today: "solve; bill 3" }));
-    const same = (await decide(cwd, 0, "today", "--since=1", "--gap=60%", "--gate", "--budget=50"))
+    const same = (await decide(cwd, 0, "today", "--since=1", "--gate", "--budget=50"))
       .json();
     assert.deepEqual([same.decisions[0].verdict, same.usd], ["no-worse", 21]);
     const { comparisons: [{ cost, sentences }], spend } = readJson(cwd, "results.json");

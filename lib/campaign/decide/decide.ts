@@ -54,13 +54,15 @@ export function isFinished({ pairs }: OpenDecision): boolean {
 }
 
 /** Checks all that the next stretch of pairs needs, and then registers the decision. */
-export async function nextJobs({ campaign, request, terms, pairs }: OpenDecision): Promise<Job[]> {
+export async function nextJobs(decision: OpenDecision): Promise<Job[]> {
+  const { campaign, request, terms, pairs } = decision;
   const arms = armsAsked(campaign, { configs: request.configs });
   const entries = pairs.plannedEntries().map(({ arm, task, rep }) => {
     return { config: request.configs[arms.indexOf(arm)].name, task, rep };
   });
   const jobs = await planJobs(campaign, entries);
   await register(campaign, terms, jobs);
+  if (pairs.open.length > 0) await markReported(decision, false);
   return jobs;
 }
 
@@ -106,7 +108,7 @@ export async function decide(
   const { campaign, terms, pairs } = decision;
   const matrix = await runPairs(decision, options);
   if (pairs.open.length === 0 || matrix.halted instanceof BudgetError) {
-    await markReported(decision, terms);
+    await markReported(decision, true);
   }
   const registration = loadRegistration(campaign.rehearsal ? dirname(campaign.out) : campaign.out);
   const analysis = analyze(loadRuns(campaign.out, campaign), { registration });

@@ -32,6 +32,8 @@ export interface Pilot {
   room: number | null;
 }
 
+/** Pairs are read in order, so lanes wait for a slow run. It is from the benchmark `hours`. */
+const ADDED_LANES_USE = 0.6;
 const TRIALS = 100;
 /** A simulated decision is given up at this many times the pairs that most need. */
 const PATIENCE = 3;
@@ -52,6 +54,7 @@ export function pilotOf(decision: OpenDecision, runs: readonly Run[]): Pilot | n
   const { campaign, terms, pairs } = decision;
   if (pairs.open.length === 0) return null;
   const lanes = laneLimit(campaign);
+  const busyLanes = Math.min(lanes, 2 + ADDED_LANES_USE * (lanes - 2));
   const spent = campaignSpend(campaign, campaign.settings.prices);
   const stored = terms.since?.runs.length ?? Infinity;
   const simulated = pairs.open.map((standing) => {
@@ -73,7 +76,7 @@ export function pilotOf(decision: OpenDecision, runs: readonly Run[]): Pilot | n
       .map((place) => total((run) => secondsOf(run)[place]));
     const seconds = inLanes === null
       ? null
-      : Math.max(inLanes / lanes, inScoring! / scoringPlaces(campaign));
+      : Math.max(inLanes / busyLanes, inScoring! / scoringPlaces(campaign));
     return {
       pairs: most(left),
       usd,

@@ -138,15 +138,21 @@ export async function placeDecision(typed: Asked, sequel: Sequel): Promise<Asked
     return under(asked, (series.findLast(({ since }) => !since) ?? campaign).tag);
   }
   const { goal = previous?.goal ?? (request.since && "no-worse"), keep = previous?.keep } = request;
-  const { gap = previous?.gap, saving = previous?.saving } = request;
+  // Stored runs are as many as their own decision's gap took.
+  const ofStoredRuns = request.since && allTerms(campaign.out)[request.since.decision - 1];
+  const { gap = (previous ?? ofStoredRuns)?.gap, saving = previous?.saving } = request;
   return under({ campaign, request: { ...request, goal, gap, saving, keep } }, freeTag(campaign));
 }
 
-/** After this, `--again` begins another decision. */
-export function markReported({ campaign, request }: Asked, own: Terms): Promise<void> {
+/** Once a decision has given its report, `--again` begins another. Until then it resumes this one. */
+export function markReported(
+  { campaign, request, terms: own }: Asked & { terms: Terms },
+  isReported: boolean,
+): Promise<void> {
   return withRunsLock(campaign.out, () => {
     const terms = registeredTerms(campaign, armsIn(own));
-    if (terms?.series === undefined) return;
-    saveTerms(campaign.out, { ...terms, reported_at_usd: request.budgetUsd });
+    const reported_at_usd = isReported ? request.budgetUsd : undefined;
+    if (terms?.series === undefined || terms.reported_at_usd === reported_at_usd) return;
+    saveTerms(campaign.out, { ...terms, reported_at_usd });
   });
 }
