@@ -27,7 +27,12 @@ describe("a report to forward", () => {
     inFolder(async (out) => {
       writeRuns(out, {
         bare: { passes: 6, usd: 1, config_title: "Claude Code alone" },
-        sp: { passes: 19, usd: 3, config_title: "Superpowers" },
+        sp: {
+          passes: 19,
+          usd: 3,
+          config_title: "Superpowers",
+          conformance: [{ rule: "TDD", result: "held", detail: "" }],
+        },
       });
       assert.match(await analyzeFolder(out), /Use sp, if/);
       const page = Deno.readTextFileSync(join(out, "results.html"));
@@ -37,9 +42,10 @@ describe("a report to forward", () => {
       assert.match(words, /For 100 tasks that comes to \$200\.00 more/);
       assert.doesNotMatch(
         words,
-        /\b(sp|bare|F1|PO|pairs?|intervals?|points|configs?|baseline|p =)\b/,
+        /\b(sp|bare|F1|TDD|PO|pairs?|intervals?|points|configs?|baseline|p =)\b/,
       );
       assert.deepEqual([...new Set(words.match(/\d+%/g))].sort(), ["30%", "95%"]);
+      assert.match(words, /rules that only it has +– +20 of 20 times/);
       assert.match(page, /Split a bill<small>/);
       assert.match(page, /Superpowers is the config sp\./);
       const { comparisons: [{ config, tasks }] } = readJson(out, "results.json");

@@ -120,17 +120,21 @@ function pilotLines({ likely, at_most, lanes }: Pilot, rehearsal: boolean): stri
   ];
 }
 
+const FEWEST_RUNS_FOR_ROOM = 3;
+
 function roomLines({ terms, pairs }: OpenDecision, isPilot: boolean): string[] {
   const { baseline, goal, gap } = terms;
   const { passes, n } = baselinePasses(pairs.standings);
-  if (n === 0) return [];
+  if (n < FEWEST_RUNS_FOR_ROOM) {
+    return isPilot ? [`${baseline} has too few runs to show how much room the tasks leave.`] : [];
+  }
   const room = 1 - passes / n;
   const found = `${baseline} passed ${passes} of ${plural(n, "run")}, ` +
     `so these tasks leave room for a gain of ${Math.round(room * 100)} points.`;
   const isWon = pairs.standings.some(({ verdict }) => verdict === "better");
   if (goal !== "better" || room >= gap || isWon) return isPilot ? [found] : [];
   return [
-    `${found} At that rate, \`better\` cannot be shown. Ask whether it is safe or cheaper, with ` +
+    `${found} If that rate holds, \`better\` cannot be shown. Ask whether it is safe or cheaper, with ` +
     "--again and --goal no-worse or --goal cheaper. Or make harder tasks with `mine --features`.",
   ];
 }

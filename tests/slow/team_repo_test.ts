@@ -71,8 +71,8 @@ const teamRepo = once(async () => {
 });
 
 /** Runs a workflow's steps as GitHub would, in a checkout of its own. */
-async function runSteps(code, { file, ids, cwd, temp }) {
-  const { env, jobs } = parse(Deno.readTextFileSync(join(ownPath(), "docs", file)));
+async function runSteps(code, { file, ids, cwd, temp, budget = "20" }) {
+  const { jobs } = parse(Deno.readTextFileSync(join(ownPath(), "docs", file)));
   const steps = Object.values(jobs)[0].steps.filter(({ id }) => ids.includes(id));
   assert.equal(steps.length, ids.length);
   const command = flowbenchCommand().map((word) => `'${word}'`).join(" ");
@@ -82,8 +82,8 @@ async function runSteps(code, { file, ids, cwd, temp }) {
     cwd,
     command: ["bash", "-c"],
     env: {
-      BUDGET: `${env.BUDGET}`,
-      GAP: "70%",
+      BUDGET: budget,
+      GAP: "99%",
       FLOWBENCH_JOBS: "2",
       RUNNER_TEMP: temp,
       GITHUB_STEP_SUMMARY: join(temp, "summary.md"),
@@ -129,8 +129,14 @@ describe("a bench in the team's own repo", needing("sandbox"), () => {
       ".flowbench/packs/worker.sh": "exit 0\n",
     });
     const ids = ["prepare", "decide", "summary"];
-    const summary = await runSteps(1, { file: "gate-instructions.yml", ids, cwd, temp: scratch() });
-    assert.match(summary, /\*\*Keep today\.\*\* edited passes less often[^]*\n---\n$/);
+    const summary = await runSteps(1, {
+      file: "gate-instructions.yml",
+      ids,
+      cwd,
+      temp: scratch(),
+      budget: "3",
+    });
+    assert.match(summary, /edited passed 0 of 1 run against 1 of 1 for today[^]*\n---\n$/);
   });
 
   it("asks the weekly questions by the manual's workflow", async () => {

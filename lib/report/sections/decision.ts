@@ -2,6 +2,7 @@ import { type Conventions, LINT_RULE } from "../../analysis/comparison/conventio
 import { gainText, hasOneRateAnArm, hundredTasksText } from "../../analysis/comparison/headline.ts";
 import type { ComparisonResult } from "../../analysis/design.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
+import { sum } from "../../stats/summary.ts";
 import { percent, plural, times } from "../../system/wording.ts";
 import { type DecisionCard, FILES, onlyIn, type Section, type Table } from "../document.ts";
 import { money, NONE, show } from "../figures.ts";
@@ -48,10 +49,19 @@ function conventionsTable({ config, baseline, conventions }: ComparisonResult): 
   };
   const lines = [source_lines.baseline, source_lines.candidate]
     .map((mean) => show(mean, (value) => value.toFixed(0)));
+  // A workflow's own rules are in its own words, and compare nothing. They are listed further down.
+  const shared = rules.filter((one) => one.rule === LINT_RULE || one.baseline.n * one.candidate.n);
+  const own = (["baseline", "candidate"] as const).map((side) => {
+    const tallies = rules.filter((one) => !shared.includes(one)).map((one) => one[side]);
+    const checks = sum(tallies.map(({ n }) => n));
+    const kept = sum(tallies.map(({ passes }) => passes));
+    return checks === 0 ? NONE : `${kept} of ${plural(checks, "time")}`;
+  });
   const rows = [
-    ...rules.map((one) =>
+    ...shared.map((one) =>
       row(one.rule === LINT_RULE ? "No new style warnings" : `Kept the rule: ${one.rule}`, one)
     ),
+    ["Kept the rules that only it has", ...own],
     row("No stray files left behind", no_stray_files),
     ["Lines changed in a run that passes", ...lines],
   ].filter(([, ...figures]) => figures.some((figure) => figure !== NONE));
