@@ -3,7 +3,6 @@ import { seconds } from "../accounting/stages.ts";
 import type { Task } from "../bench/task.ts";
 import { deriveScore, type ScoreOptions, storeScore } from "../finalize/score_run.ts";
 import { FORMAT } from "../store/meta.ts";
-import { outOf } from "../store/out_folder.ts";
 import { noteOwner, noteRedactor, tempOf } from "../store/run_temp.ts";
 import type { Score } from "../store/score.ts";
 import { StoredRun } from "../store/stored_run.ts";
@@ -12,7 +11,6 @@ import { startStopwatch } from "../system/clock.ts";
 import { exists, remove, removeSoon, walk, writeJson } from "../system/files.ts";
 import { tempFolder } from "../system/places.ts";
 import { Redactor } from "../system/secrets.ts";
-import { placeInRepo } from "../workspace/bench_in_repo.ts";
 import { clearWay, copyTree } from "../workspace/checkout.ts";
 import { UNTRACKED, workFolderOf } from "../workspace/image/whole_container.ts";
 import { openBundle } from "../workspace/snapshots/bundle.ts";
@@ -36,12 +34,10 @@ interface FinishOptions extends ScoreOptions {
 async function scoreAndShow(run: StoredRun, options: FinishOptions): Promise<Score> {
   const { task, keepNodeModules } = options;
   using work = await openBundle(run, task);
-  // In the team's own repo, its test runner would find the copy's tests.
-  const isInRepo = await placeInRepo(outOf(run.folder), task.repo.commit) !== null;
   const installIn = keepNodeModules ? options.sandbox : undefined;
   const [score] = await allEnded([
     deriveScore(run, { ...options, work }),
-    isInRepo || writeViewingCopy(run, { task, work, installIn }),
+    writeViewingCopy(run, { task, work, installIn }),
   ]);
   return score;
 }

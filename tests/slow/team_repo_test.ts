@@ -107,6 +107,11 @@ describe("a bench in the team's own repo", needing("sandbox"), () => {
     writeFiles(cwd, { "both.txt": "today 1 *\n" });
     await expectExit(0, ["matrix", "both.txt"], { cwd });
     assert.deepEqual(listRuns(cwd).map((run) => readJson(run, "score.json").passed), [true, true]);
+    // Recovery writes no viewing copy here either.
+    const [crashed] = listRuns(cwd);
+    Deno.removeSync(join(crashed, "score.json"));
+    await expectExit(0, ["finalize", crashed], { cwd });
+    assert.equal(readJson(crashed, "score.json").passed, true);
     assert.deepEqual(walk(cwd).filter(isCode), ["packs/worker.sh"]);
   });
 

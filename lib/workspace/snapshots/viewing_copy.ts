@@ -13,6 +13,7 @@ import { git } from "../../system/git/git.ts";
 import { readCommit, scratchRepo, writeBranches } from "../../system/git/repo.ts";
 import { changedPaths, treeAt } from "../../system/git/tree.ts";
 import { announce } from "../../system/progress.ts";
+import { placeInRepo } from "../bench_in_repo.ts";
 import { layOver } from "../checkout.ts";
 import { dependenciesFor } from "../dependencies.ts";
 import { placeDependencies } from "../place_dependencies.ts";
@@ -86,6 +87,8 @@ async function checkOutResult(
 /** A failure is only a warning, since the run itself is whole. */
 export async function writeViewingCopy(run: StoredRun, options: ViewingOptions): Promise<void> {
   const { task, installIn } = options;
+  // In the team's own repo, its test runner would find the copy's tests.
+  if (await placeInRepo(outOf(run.folder), task.repo.commit) !== null) return;
   const target = workFolder(run.folder);
   const draft = draftPath(target);
   try {
