@@ -116,7 +116,7 @@ export async function furnishDemoBench(root: string, tasks: readonly MinedTask[]
     writeText(join(root, "variants/ask-first", path), text);
   }
   writeJson(join(root, "packs/configs.jsonc"), { configs: CONFIGS });
-  const { applyEdits, modify } = await import("jsonc-parser");
+  const { setValue } = await import("../bench/jsonc_edit.ts");
   for (const task of tasks) {
     const { name, guess } = CHANGES.find(({ subject }) => subject === task.subject)!;
     if (guess === undefined) continue;
@@ -124,7 +124,6 @@ export async function furnishDemoBench(root: string, tasks: readonly MinedTask[]
     const added = `+++ b/src/cart/${name}.js\n@@ -0,0 +1 @@\n+export const ${name} = ${guess};\n`;
     writeText(join(root, patch), `--- /dev/null\n${added}`);
     const file = join(root, `tasks/${task.name}.jsonc`);
-    const text = readUserText(file);
-    writeText(file, applyEdits(text, modify(text, ["solutions"], [{ patch, fails: ["R2"] }], {})));
+    writeText(file, setValue(readUserText(file), ["solutions"], [{ patch, fails: ["R2"] }]));
   }
 }
