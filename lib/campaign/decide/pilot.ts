@@ -84,7 +84,7 @@ export function pilotOf(decision: OpenDecision, runs: readonly Run[]): Pilot | n
       hours: seconds === null ? null : seconds / 3600,
     };
   };
-  // The simulations know the rates only from the pilot, so they are taken with a margin.
   const { passes, n } = baselinePasses(pairs.standings);
+  // The simulations know the rates only from the pilot, so they are taken with a margin.
   return { likely: remainder(0.5), at_most: remainder(0.95), lanes, room: quotient(n - passes, n) };
 }
