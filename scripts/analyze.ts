@@ -1,6 +1,6 @@
 import { resolve } from "@std/path";
 import type { Dataset } from "../lib/analysis/dataset/dataset.ts";
-import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
+import { loadRuns } from "../lib/analysis/dataset/load_campaign.ts";
 import { loadTable } from "../lib/analysis/dataset/load_table.ts";
 import { ruleNamed } from "../lib/analysis/fixed/terms.ts";
 import { analyze, type Results } from "../lib/analysis/results.ts";

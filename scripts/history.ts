@@ -1,4 +1,5 @@
-import { campaignsOf, loadAllRuns } from "../lib/analysis/dataset/load_runs.ts";
+import { campaignsOf } from "../lib/analysis/dataset/load_campaign.ts";
+import { loadAllRuns } from "../lib/analysis/dataset/load_runs.ts";
 import { decisionHistory } from "../lib/analysis/history.ts";
 import { terminalText } from "../lib/report/draw/terminal.ts";
 import { historyTable } from "../lib/report/sections/history.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "@std/path";
-import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
+import { loadRuns } from "../lib/analysis/dataset/load_campaign.ts";
 import { latestTag } from "../lib/store/decisions.ts";
 import { loadRegistration } from "../lib/store/registration.ts";
 import { type Analysis, analyze } from "../lib/analysis/results.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "@std/testing/bdd";
-import { loadRuns } from "../lib/analysis/dataset/load_runs.ts";
+import { loadRuns } from "../lib/analysis/dataset/load_campaign.ts";
 import { analyze } from "../lib/analysis/results.ts";
 import { expectExit, readJson, start, until } from "./support/flowbench.ts";
 import { benchWithRuns, UNSOUND_JUDGES } from "./support/review.ts";

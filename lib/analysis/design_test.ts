@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { loadRuns } from "./dataset/load_runs.ts";
+import { loadRuns } from "./dataset/load_campaign.ts";
 import { saveTerms } from "../store/decisions.ts";
 import { analyze } from "./results.ts";
 import { scopeSentences } from "../report/sections/verdict.ts";

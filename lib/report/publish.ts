@@ -1,5 +1,6 @@
 import { join } from "@std/path";
-import { loadRuns, type Selection } from "../analysis/dataset/load_runs.ts";
+import { loadRuns } from "../analysis/dataset/load_campaign.ts";
+import { type Selection } from "../analysis/dataset/load_runs.ts";
 import { type Analysis, type AnalysisOptions, analyze } from "../analysis/results.ts";
 import { OUT_FILES, outPath } from "../store/out_folder.ts";
 import { messageOf, UsageError } from "../system/errors.ts";

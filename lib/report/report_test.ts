@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { inFolder, writeCell, writeRun } from "../../tests/support/fake_runs.ts";
-import { loadRuns } from "../analysis/dataset/load_runs.ts";
+import { loadRuns } from "../analysis/dataset/load_campaign.ts";
 import { analyze } from "../analysis/results.ts";
 import { drawMarkdown } from "./draw/markdown.ts";
 import { drawTerminal } from "./draw/terminal.ts";

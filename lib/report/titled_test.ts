@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
 import { costsAround, inFolder, writeCell } from "../../tests/support/fake_runs.ts";
 import { readJson } from "../../tests/support/flowbench.ts";
-import { loadRuns } from "../analysis/dataset/load_runs.ts";
+import { loadRuns } from "../analysis/dataset/load_campaign.ts";
 import { analyze } from "../analysis/results.ts";
 import { analyzeFolder } from "./publish.ts";
 import { titled } from "./titled.ts";

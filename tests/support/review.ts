@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { loadRuns } from "../../lib/analysis/dataset/load_runs.ts";
+import { loadRuns } from "../../lib/analysis/dataset/load_campaign.ts";
 import { loadBench } from "../../lib/bench/bench.ts";
 import { planReview } from "../../lib/campaign/review/plan.ts";
 import { METRICS } from "../../lib/metrics/registry.ts";

@@ -1,19 +1,14 @@
 import { basename } from "@std/path";
 import { checkMetricFields } from "../../metrics/stored.ts";
 import { sum, sumIfKnown } from "../../stats/summary.ts";
-import { allTerms, seriesOf, type Terms } from "../../store/decisions.ts";
 import type { TurnRecord } from "../../store/ledger.ts";
 import type { Meta } from "../../store/meta.ts";
 import { ATTEMPTS, listAttempts, listRuns } from "../../store/out_folder.ts";
 import { isGivenUp } from "../../store/retries.ts";
 import { isPoLowerBound } from "../../store/score.ts";
-import { type Review, StoredReview } from "../../store/stored_review.ts";
 import { StoredRun } from "../../store/stored_run.ts";
-import { distinct } from "../../system/collections.ts";
 import { messageOf } from "../../system/errors.ts";
-import { announce } from "../../system/progress.ts";
 import { totalTokens } from "../../system/tokens.ts";
-import { PairOrder } from "../sequential/order.ts";
 import {
   type Dataset,
   entryKey,
@@ -76,7 +71,7 @@ export interface LoadedRun {
   outcome: Run | Excluded;
 }
 
-const UNKNOWN_SPEND: Spend = { usd: null, usd_po: null, usd_is_lower_bound: false };
+export const UNKNOWN_SPEND: Spend = { usd: null, usd_po: null, usd_is_lower_bound: false };
 
 export function isExcluded(outcome: Run | Excluded): outcome is Excluded {
   return "status" in outcome;
@@ -233,80 +228,4 @@ function loadAttempt(folder: string): LoadedRun {
 export function loadAllRuns(out: string): LoadedRun[] {
   const runs = listRuns(out).map((folder) => loadRun(folder));
   return [...runs, ...listAttempts(out).map(loadAttempt)];
-}
-
-/** A damaged review must not stand between the runs and their verdict. */
-function loadReview(out: string, tag: string | null): Review | null {
-  try {
-    return new StoredReview(out, tag).read();
-  } catch (error) {
-    announce(`warning: ${messageOf(error)}. \`flowbench review\` writes it anew.`);
-    return null;
-  }
-}
-
-/** The stored runs that are the baseline of `decide --since`, under that baseline's name. */
-export function borrowedRuns(terms: Terms, loaded: readonly LoadedRun[]): (Run | Excluded)[] {
-  const { since, baseline: arm } = terms;
-  if (since === undefined) return [];
-  const scored = new Map(
-    loaded.flatMap(({ meta, outcome }) =>
-      meta && !isExcluded(outcome) ? [[`${meta.tag} ${entryKey(outcome)}`, outcome]] : []
-    ),
-  );
-  const order = new PairOrder(terms);
-  return since.runs.map(({ tag, ...place }, position) => {
-    const { task, rep } = order.entry(position, arm);
-    const run = scored.get(`${tag} ${entryKey({ ...place, arm: since.arm })}`);
-    if (run) return { ...run, arm, rep };
-    const cause = "this stored run was deleted or retagged, or has lost its score";
-    const id = `${task} of ${arm}`;
-    return { id, task, config: arm, rep, status: "damaged", cause, ...UNKNOWN_SPEND };
-  });
-}
-
-function campaignIn(
-  loaded: readonly LoadedRun[],
-  { selection, decisions }: { selection: Selection; decisions: readonly Terms[] },
-): Dataset {
-  const tag = selection.tag ?? null;
-  // The runs of another decision are in its own report, and are no loss to this one.
-  const elsewhere = new Set(decisions.map((terms) => terms.tag).filter((other) => other !== tag));
-  const own = loaded.filter(({ meta }) => meta === null || !elsewhere.has(meta.tag));
-  const dataset = selectRuns(own, selection);
-  const decided = decisions.filter((terms) => terms.tag === tag);
-  for (const terms of decided.filter(({ since }) => since)) {
-    const begun = new Set(
-      [...dataset.runs, ...dataset.excluded].map(({ task, rep }) => `${task} ${rep}`),
-    );
-    for (const run of borrowedRuns(terms, loaded)) {
-      if (!begun.has(`${run.task} ${run.rep}`)) continue;
-      if (isExcluded(run)) dataset.excluded.push(run);
-      else dataset.runs.push(run);
-    }
-  }
-  return { ...dataset, decided };
-}
-
-/** A dataset for each campaign that holds one of these decisions. */
-export function campaignsOf(
-  decisions: readonly Terms[],
-  { loaded, rehearsal }: { loaded: readonly LoadedRun[]; rehearsal?: boolean },
-): Dataset[] {
-  return distinct(decisions.map(({ tag }) => tag))
-    .map((tag) => campaignIn(loaded, { selection: { tag, rehearsal }, decisions }));
-}
-
-export function loadRuns(out: string, selection: Selection = {}): Dataset {
-  const { tag = null, rehearsal } = selection;
-  const [loaded, all] = [loadAllRuns(out), allTerms(out)];
-  const { series = tag } = all.find((terms) => terms.tag === tag) ?? {};
-  const decisions = seriesOf(all, series);
-  const isInSeries = decisions.some((terms) => terms.series !== undefined);
-  const dataset = campaignIn(loaded, { selection, decisions });
-  return {
-    ...dataset,
-    series: isInSeries ? campaignsOf(decisions, { loaded, rehearsal }) : undefined,
-    review: loadReview(out, tag),
-  };
 }

@@ -1,6 +1,6 @@
 import { join } from "@std/path";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
-import { loadRuns } from "../../analysis/dataset/load_runs.ts";
+import { loadRuns } from "../../analysis/dataset/load_campaign.ts";
 import { buildTask, type Task } from "../../bench/task.ts";
 import { taskFileSchema } from "../../bench/task_schema.ts";
 import { type RunSpec, setupOf } from "../../run/plan/plan_run.ts";

@@ -1,7 +1,7 @@
 // A decision from end to end: its terms, its pairs in lanes, and its verdict.
 
 import { dirname } from "@std/path";
-import { loadRuns } from "../../analysis/dataset/load_runs.ts";
+import { loadRuns } from "../../analysis/dataset/load_campaign.ts";
 import type { ComparisonResult } from "../../analysis/design.ts";
 import { type Analysis, analyze } from "../../analysis/results.ts";
 import { countedPairs, isOpen, type Standing } from "../../analysis/sequential/reader.ts";

@@ -1,6 +1,6 @@
 import { LINT_RULE } from "../../analysis/comparison/conventions.ts";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
-import { loadRuns } from "../../analysis/dataset/load_runs.ts";
+import { loadRuns } from "../../analysis/dataset/load_campaign.ts";
 import { changedInputs, inputsOfMatrix, inputsOfRun } from "../../analysis/frozen_inputs.ts";
 import { fewestPairs } from "../../analysis/sequential/rule.ts";
 import type { Bench } from "../../bench/bench.ts";

@@ -5,7 +5,8 @@ import {
   type Excluded,
   type Run,
 } from "../../analysis/dataset/dataset.ts";
-import { borrowedRuns, loadAllRuns, loadRun } from "../../analysis/dataset/load_runs.ts";
+import { borrowedRuns } from "../../analysis/dataset/load_campaign.ts";
+import { loadAllRuns, loadRun } from "../../analysis/dataset/load_runs.ts";
 import { pairsToVerdict } from "../../analysis/sequential/project.ts";
 import {
   hasDropped,
