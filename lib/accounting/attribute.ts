@@ -9,6 +9,7 @@ import { type Activity, activityOf } from "./activities.ts";
 
 export const NO_SKILL = "(none)";
 export const COMPACTION = "(compaction)";
+export const SIDE_CALLS = "(side calls)";
 export const UNSKILLED_CODING = "implementation (no skill)";
 
 /** A stage of the main conversation, or the subagents that it started. */
@@ -232,8 +233,8 @@ class StageTracker {
     if (isNewInMain && this.#ahead.buildingCalls.has(event.id)) this.#handBack(event.at);
     // The call that writes the first code already counts as implementation.
     if (!earlier && this.#startsCoding(event)) this.#switchTo(UNSKILLED_CODING, event.at);
-    const account: Account = event.compacts
-      ? { stage: COMPACTION, subagent: false, activity: "overhead" }
+    const account: Account = event.compacts || event.aside
+      ? { stage: event.compacts ? COMPACTION : SIDE_CALLS, subagent: false, activity: "overhead" }
       : earlier?.account ?? { ...this.#accountOf(event.thread), activity: this.#activityOf(event) };
     const afterTotal = earlier?.afterTotal ?? (index > this.#ahead.lastTotalIndex && !event.side);
     this.#calls.set(event.id, { ...event, account, afterTotal });

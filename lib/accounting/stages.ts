@@ -3,7 +3,7 @@ import type { ActivitySpend, Stage, Stages, TurnRecord } from "../store/ledger.t
 import { FORMAT, type StageRules } from "../store/meta.ts";
 import { sum } from "../stats/summary.ts";
 import { groupBy } from "../system/collections.ts";
-import { type Account, COMPACTION, NO_SKILL, UNSKILLED_CODING } from "./attribute.ts";
+import { type Account, COMPACTION, NO_SKILL, SIDE_CALLS, UNSKILLED_CODING } from "./attribute.ts";
 import { UNCOUNTED_CALLS } from "./hold_to_meter.ts";
 import { sumDollars } from "./money.ts";
 import { UNSEEN_CALLS } from "./split_bill.ts";
@@ -12,6 +12,7 @@ const OWN_PHASES = {
   [NO_SKILL]: "orientation",
   [UNSKILLED_CODING]: "execution",
   [COMPACTION]: "overhead",
+  [SIDE_CALLS]: "overhead",
   [UNSEEN_CALLS]: "overhead",
   [UNCOUNTED_CALLS]: "overhead",
 };

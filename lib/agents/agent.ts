@@ -4,6 +4,7 @@ import type { AgentEvent, HookEvent, InitEvent, ToolEvent } from "../store/agent
 import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Redactor } from "../system/secrets.ts";
+import type { Meter } from "./cli.ts";
 import type { Dialect } from "./dialect.ts";
 import type { RepoSettingsFile, SettingsObject } from "./settings_file.ts";
 import type { Vault } from "./vault.ts";
@@ -15,6 +16,8 @@ export interface Distribution {
   npm: Record<string, string>;
   /** Where the executable may be, below that install's node_modules. */
   binaries: string[];
+  /** Adds what the executable needs besides itself. */
+  complete?(install: Install): Install | Promise<Install>;
 }
 
 export interface Install {
@@ -22,6 +25,8 @@ export interface Install {
   version: string;
   /** What the sandbox must show for it to run. */
   paths: string[];
+  /** The Node.js that runs it, if it is a script. */
+  runtime?: string;
   /** Arguments that come before all others. */
   args?: string[];
   /** The files that `version` is a hash of, for an executable that has no version to ask for. */
@@ -95,12 +100,12 @@ export interface Wired {
   env?: Environment;
   /** Every MCP server, by the name that the CLI gets. Variables in them are not yet filled in. */
   servers?: McpServers;
-  /** For a CLI that has no commands of its own: the text that each stands for. */
+  /** Where flowbench types no command into the CLI: the text that each stands for. */
   expansions?: Record<string, string>;
   /** Whether a hook is a pack's, whose failure voids the run. The repo's own may fail. */
   isPackHook?(hook: HookEvent): boolean;
   /** Why the set-up is not as wired, judged by a turn's first `init` and the events before it. */
-  check(init: InitEvent, before: readonly AgentEvent[], turn: { resumed: boolean }): string | null;
+  check?(init: InitEvent, before: readonly AgentEvent[], turn: { resumed: boolean }): string | null;
 }
 
 export interface ConnectRequest {
@@ -156,7 +161,7 @@ export interface TurnSpec {
 }
 
 export interface PoSpec {
-  place: Place;
+  place: TurnSpec["place"];
   model: string;
   prompt: string;
   /**
@@ -166,10 +171,23 @@ export interface PoSpec {
   schema: object;
 }
 
+/** Both ends of a running CLI, for a protocol in which each side answers the other. */
+export interface Channel {
+  /** The lines that it prints. */
+  lines: ReadableStream<string>;
+  send(line: string): void;
+  /** Adds a line to the turn's stream, which gets nothing else of what the CLI prints. */
+  record(line: object): void;
+  /** Aborted when the turn is to stop. */
+  signal: AbortSignal;
+  meter: Meter;
+}
+
 /** Prompts go on stdin: arguments are limited in size, and show in `ps`. */
 export interface Invocation {
   args: string[];
-  stdin: string;
+  /** All of its input, or the code that talks with it. */
+  stdin: string | ((channel: Channel) => Promise<void>);
   env?: Environment;
   /** Puts a line with these fields before the stream, and one with the exit code after it. */
   framing?: Record<string, unknown>;
@@ -190,6 +208,8 @@ export type SideReader = (
 
 /** Where an agent finds a repo's own instructions and parts. */
 export interface RepoLayout {
+  /** The instruction file that a config's text goes to. */
+  instructionsFile: string;
   /** Globs of the files that it loads by their names, at the start or later. */
   instructions: string[];
   /** Its files at the top of a repo, of which an earlier one may hide a later one. */
@@ -206,6 +226,10 @@ export interface RepoLayout {
   subagents?: string[];
   /** A JSON file with Claude Code's kind of hooks. */
   hooksFile?: string;
+  /** The files with which a repo sets it up, and what of each is loaded. */
+  settings?: RepoSettingsFile[];
+  /** Its folders in the work copy, which stay out of the diff. */
+  privateFolders: string[];
 }
 
 /** An agent CLI. Only its own folder knows its flags and events. */
@@ -214,40 +238,31 @@ export interface Agent {
   /** What its makers call it. */
   title?: string;
   defaultModel: string;
-  /** The instruction file that it reads from the work copy. */
-  instructionsFile: string;
+  /** Where npm has it. Without this, each config names its own `command`. */
+  distribution?: Distribution;
   layout: RepoLayout;
-  /** Its folders in the work copy, which stay out of the diff. */
-  privateFolders: string[];
-  /** The files with which a repo sets it up, and what of each is loaded. */
-  repoSettings?: RepoSettingsFile[];
   managed?: ManagedSource;
   dialect: Dialect;
   /** The kinds of tool call that its evidence may not show, unless a run has one. */
   blindTo?: ToolEvent["kind"][];
-  /** It can be given MCP servers. */
-  loadsMcp?: boolean;
-  /** It honours a config's `primaryAgent`. */
-  hasPrimaryAgents?: boolean;
+  /** The keys of a config that only some agents honour. */
+  honours: ("mcp" | "primaryAgent")[];
   /** The PO's model where none is set, if `defaultModel` could need a second account. */
   poModelFor?(workerModel: string): string;
-  /** The model that an alias stands for; null where the CLI resolves it, and knows its price. */
+  /**
+   * The model that a name stands for; null for an alias that the CLI resolves, and knows the price
+   * of. It throws on a model that the CLI cannot run.
+   */
   modelBehind?(name: string): string | null;
-  /** Throws on a model that it cannot run. */
-  checkModel?(model: string): void;
-  /** The parts of a pack that would not work on it, as `without` names them. */
-  unsupportedParts(pack: Pack): string[];
+  /** The parts of a pack that would not work on it. By default, those that need Claude Code. */
+  unsupportedParts?(pack: Pack): string[];
   /** The efforts that it knows, if `effort` is not one of them; else null. */
   effortsInPlaceOf?(effort: string, install: Install): Promise<string[] | null>;
-  /** Where npm has it. */
-  distribution?: Distribution;
-  /** The executable given, else the one on PATH, else a pinned one from npm. */
-  locate(executable?: string, command?: OwnCommand): Promise<Install>;
   /** Where the user's login would come from; null if none is found. It reads no more than that. */
-  findLogin(): string | null;
+  findLogin?(): string | null;
   /**
    * Throws if the user's own CLI would use a login or a provider that a run cannot be given.
-   * `ofRepo` are the files of `repoSettings` that the task's repo has, by their path.
+   * `ofRepo` are the files of `layout.settings` that the task's repo has, by their path.
    */
   checkLogin?(
     about: { model: string; ofRepo: Record<string, SettingsObject> },

@@ -1,8 +1,10 @@
+import type { CallPart } from "../sandbox/proxy/call_part.ts";
 import type { AgentEvent, EndEvent } from "../store/agent_event.ts";
 import type { MeteredCall } from "../sandbox/proxy/metered_call.ts";
 import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
 import type { Agent, Install, Invocation, Place } from "./agent.ts";
+import { commandLine } from "./locate.ts";
 
 /** An agent CLI that is ready to be called: installed, sandboxed and connected to its model. */
 export interface Cli {
@@ -21,17 +23,21 @@ export interface Cli {
 export interface Meter {
   /** Hands on each record of each new call. */
   follow(onCall: (call: MeteredCall) => void): Disposable;
+  /** Hands on what each new call says. None of that is stored, but by the one who reads it. */
+  read(onPart: (part: CallPart) => void): Promise<Disposable>;
   /** Waits for the records that are on their way. */
   settle(): Promise<void>;
 }
 
-export function launchOf({ install, workspace }: Cli, { args, stdin, env }: Invocation): Launch {
+export function launchOf(
+  { install, workspace }: Cli,
+  { args, env }: Omit<Invocation, "stdin">,
+): Launch {
   const { work: cwd, sandbox, access } = workspace;
   return {
-    argv: [install.executable, ...install.args ?? [], ...args],
+    argv: [...commandLine(install), ...args],
     cwd,
     env: { ...workspace.env, ...env },
-    stdin,
     sandbox,
     access,
   };

@@ -1,4 +1,5 @@
 import type { EndEvent, OwnEnding } from "../store/agent_event.ts";
+import { parseLine } from "../system/lines.ts";
 
 /** How a failed model call ends a turn: by the worker's own doing, or by the provider's. */
 export type Failure = Pick<EndEvent, "ending" | "text" | "status" | "lasting" | "resetsAt">;
@@ -6,9 +7,10 @@ export type Failure = Pick<EndEvent, "ending" | "text" | "status" | "lasting" | 
 /** What an error code means. `login` and `refused` last until the user acts. */
 export type Meaning = OwnEnding | "login" | "refused";
 
-/** The codes in the error bodies of the Anthropic and OpenAI APIs. */
+/** The codes in the error bodies of the providers' APIs. */
 const API_CODES: Record<string, Meaning> = {
   context_length_exceeded: "context_full",
+  model_max_prompt_tokens_exceeded: "context_full",
   request_too_large: "context_full",
   content_filter: "refusal",
   content_policy_violation: "refusal",
@@ -17,8 +19,10 @@ const API_CODES: Record<string, Meaning> = {
   misalignment_policy_violation: "refusal",
   invalid_prompt: "refusal",
   max_output_tokens: "reply_too_long",
+  API_KEY_INVALID: "login",
   billing_error: "refused",
   model_not_found: "refused",
+  model_not_supported: "refused",
   insufficient_quota: "refused",
   credit_balance_exhausted: "refused",
   enforced_spend_limit_reached: "refused",
@@ -43,6 +47,23 @@ export interface ErrorReport {
   codes: readonly unknown[];
   /** Set if a usage limit is in force, in Unix seconds. */
   resetsAt?: number;
+}
+
+/** A CLI's own pauses are shorter. A longer one is the provider's, for a usage limit. */
+export const LONGEST_RETRY_SECONDS = 60;
+
+/** What a provider's own answer says of an error. */
+export function readErrorResponse(headers: Record<string, string>, body: string): ErrorReport {
+  const { error } = Object([parseLine(body)].flat()[0]);
+  const details = [error?.details ?? []].flat();
+  // Anthropic's plans give the end of a limit in a header, and OpenAI's in the body.
+  const isRejected = headers["anthropic-ratelimit-unified-status"] === "rejected";
+  const resetsAt = isRejected ? headers["anthropic-ratelimit-unified-reset"] : error?.resets_at;
+  return {
+    text: String(error?.message ?? body),
+    codes: [...details.map((one) => one?.error_code ?? one?.reason), error?.code, error?.type],
+    resetsAt: Number(resetsAt) || undefined,
+  };
 }
 
 function meaningOf(

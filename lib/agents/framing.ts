@@ -1,4 +1,11 @@
-import type { CallEvent, EndEvent, Ending, Thread } from "../store/agent_event.ts";
+import type {
+  CallEvent,
+  EndEvent,
+  Ending,
+  InitEvent,
+  Thread,
+  ToolEvent,
+} from "../store/agent_event.ts";
 import { parseLine } from "../system/lines.ts";
 import { tokens } from "../system/tokens.ts";
 import type { Failure } from "./failure.ts";
@@ -31,4 +38,20 @@ export function failedEnd(failure: Failure, denials: EndEvent["denials"] = []): 
 /** A call whose counts have not come. If they never do, the turn's cost is a lower bound. */
 export function openCall(id: string, call: { thread: Thread; model: string }): CallEvent {
   return { type: "call", id, ...call, tokens: tokens(), final: false };
+}
+
+/** For a CLI that lists nothing as it starts, or no more than `listed`. */
+export function initEvent(session: string, listed: Partial<InitEvent> = {}): InitEvent {
+  return { type: "init", session, skills: null, commands: null, plugins: null, ...listed };
+}
+
+/** A CLI's tools by name, each with its kind and the key of its input that holds its target. */
+export type ToolKinds = Record<string, [kind: ToolEvent["kind"], key: string]>;
+
+export function classifyTool(
+  kinds: ToolKinds,
+  { name, input }: { name: string; input: unknown },
+): Pick<ToolEvent, "kind" | "target"> {
+  const [kind, key] = Object.hasOwn(kinds, name) ? kinds[name] : ["other" as const, ""];
+  return { kind, target: String(Object(input)[key] ?? "") };
 }

@@ -32,3 +32,14 @@ export function cannotLend(setting: string, wayOut: string): BlockedError {
       `so nothing was sent. ${wayOut}`,
   );
 }
+
+/** Gives a function that lends a stored login anew whenever `read` finds that it has changed. */
+export function lendOnChange<Login>(read: () => Login, lend: (login: Login) => void): () => void {
+  let lent: string | undefined;
+  return () => {
+    const login = read();
+    if (!login || JSON.stringify(login) === lent) return;
+    lent = JSON.stringify(login);
+    lend(login);
+  };
+}

@@ -1,15 +1,17 @@
-import { join } from "@std/path";
+import { join, resolve } from "@std/path";
 import { capture, type Captured } from "../sandbox/capture.ts";
 import { basicEnvironment } from "../sandbox/environment.ts";
+import { nodeExecutable } from "../sandbox/installations.ts";
 import { none } from "../sandbox/none.ts";
 import { programPaths } from "../sandbox/toolchains.ts";
-import { BlockedError } from "../system/errors.ts";
-import { exists, realPath } from "../system/files.ts";
+import type { Environment } from "../system/environment.ts";
+import { BlockedError, UsageError } from "../system/errors.ts";
+import { exists, isInside, realPath, statOf } from "../system/files.ts";
 import { hashValue, sha256 } from "../system/hash.ts";
 import { npmTool } from "../system/npm_tool.ts";
 import { tempFolder, which } from "../system/places.ts";
 import { lastLines } from "../system/shell.ts";
-import type { Distribution, Install } from "./agent.ts";
+import type { Agent, Distribution, Install, OwnCommand } from "./agent.ts";
 
 /** As npm packages name it. */
 export const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
@@ -19,9 +21,9 @@ export function hashedVersion(files: readonly string[]): string {
 }
 
 /** For a call that reaches no model. It gets a fresh home and no credential. */
-export async function askCli(argv: readonly string[]): Promise<Captured> {
+export async function askCli(argv: readonly string[], more: Environment = {}): Promise<Captured> {
   using scratch = tempFolder();
-  const env = basicEnvironment({ home: scratch.path, tmp: scratch.path });
+  const env = { ...basicEnvironment({ home: scratch.path, tmp: scratch.path }), ...more };
   return await capture({ argv, cwd: scratch.path, env, sandbox: none }, { seconds: 120 });
 }
 
@@ -49,8 +51,49 @@ export function executableAt(distribution: Distribution, version: string): Promi
   return pinnedExecutable({ ...distribution, npm: { [name]: version } });
 }
 
-/** The executable given, else the one on PATH, else the pinned one from npm. */
-export async function locate(distribution: Distribution, given?: string): Promise<Install> {
+export function runsOwnCommand({ distribution }: Agent): boolean {
+  return distribution === undefined;
+}
+
+/** A script would find the task's Node.js on PATH, which may be too old for it, or none. */
+export function withNode(install: Install): Install {
+  if (!/\.[cm]?js$/.test(install.executable)) return install;
+  const runtime = realPath(nodeExecutable());
+  return { ...install, runtime, paths: [...install.paths, ...programPaths(runtime)] };
+}
+
+export function commandLine({ runtime, executable, args = [] }: Install): string[] {
+  return [...runtime ? [runtime] : [], executable, ...args];
+}
+
+/** A word that names a file of the bench is made absolute, and shown. */
+export function locateCommand({ argv: [program, ...words], root }: OwnCommand): Install {
+  const executable = which(program.includes("/") ? resolve(root, program) : program);
+  if (executable === null) {
+    throw new BlockedError(
+      `${program} is not an executable. Fix the config's "command" or its flag, or chmod +x it.`,
+    );
+  }
+  const args = words.map((word) =>
+    statOf(resolve(root, word))?.isFile ? realPath(resolve(root, word)) : word
+  );
+  const files = args.filter((word) => word.startsWith("/") && statOf(word)?.isFile);
+  // An interpreter is part of the machine, as the task's toolchain is.
+  // The agent is the script that it is given.
+  const isInterpreter = files.length > 0 && !isInside(executable, resolve(root));
+  const hashed = [...isInterpreter ? [] : [executable], ...files];
+  const paths = [executable, ...files].flatMap(programPaths);
+  return {
+    executable: realPath(executable),
+    args,
+    paths,
+    hashed,
+    version: hashedVersion(hashed),
+    tiedToFolder: true,
+  };
+}
+
+async function locateCli(distribution: Distribution, given?: string): Promise<Install> {
   const found = which(given ?? distribution.program);
   if (given !== undefined && found === null) {
     throw new BlockedError(
@@ -59,5 +102,21 @@ export async function locate(distribution: Distribution, given?: string): Promis
   }
   // Resolved now, so that an updater that moves a link does not change a running campaign.
   const executable = realPath(found ?? await pinnedExecutable(distribution));
-  return { executable, version: await versionOf(executable), paths: programPaths(executable) };
+  const install = {
+    executable,
+    version: await versionOf(executable),
+    paths: programPaths(executable),
+  };
+  return await distribution.complete?.(install) ?? install;
+}
+
+/** The config's own command, else the executable given, else the one on PATH, else the pinned one. */
+export async function locate(agent: Agent, given?: string, own?: OwnCommand): Promise<Install> {
+  const { name, distribution } = agent;
+  if (distribution) return await locateCli(distribution, given);
+  if (own) return locateCommand(own);
+  if (given) return locateCommand({ argv: [given], root: "." });
+  throw new UsageError(
+    `the agent "${name}" has nothing to run. Give the config a "command", or pass --${name} PATH.`,
+  );
 }

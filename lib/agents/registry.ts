@@ -1,15 +1,15 @@
 import { UsageError } from "../system/errors.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
+import { acp } from "./acp/any_agent.ts";
+import { copilot } from "./acp/copilot.ts";
+import { gemini } from "./acp/gemini.ts";
 import type { Agent } from "./agent.ts";
 import { claude } from "./claude/claude.ts";
 import { codex } from "./codex/codex.ts";
 import { command } from "./command/command.ts";
 import { opencode } from "./opencode/opencode.ts";
 
-export const AGENTS: readonly Agent[] = [claude, opencode, codex, command];
-
-/** The one agent that has no CLI of its own to find. */
-export const OWN_COMMAND: Agent = command;
+export const AGENTS: readonly Agent[] = [claude, opencode, codex, copilot, gemini, acp, command];
 
 export function agentNamed(name: string): Agent {
   const names = AGENTS.map((agent) => agent.name);

@@ -2,6 +2,7 @@ import { type Child, launch, type Output } from "../sandbox/launch.ts";
 import type { Invocation } from "./agent.ts";
 import { type Cli, launchOf } from "./cli.ts";
 import { CLOSING, OPENING } from "./framing.ts";
+import { talkWith } from "./talk.ts";
 
 const JOURNAL_MS = 50;
 
@@ -18,7 +19,11 @@ export function startCli(cli: Cli, invocation: Invocation, output: Output): Chil
     const lines = [...opening.splice(0), ...journal?.() ?? [], ...printed];
     if (lines.length > 0) output.stdout(lines);
   };
-  const child = launch(launchOf(cli, invocation), { stdout: relay, stderr: output.stderr });
+  const { stdin } = invocation;
+  const relayed = { stdout: relay, stderr: output.stderr };
+  const child = typeof stdin === "string"
+    ? launch({ ...launchOf(cli, invocation), stdin }, relayed)
+    : talkWith(launchOf(cli, invocation), { talk: stdin, meter: cli.meter!, output: relayed });
   const timer = framing && setInterval(() => {
     try {
       relay([]);

@@ -9,12 +9,14 @@ interface Use {
   field?: string;
   /** Where it may go, if not to the agent's own model. */
   endpoints?: readonly string[];
+  /** A regular expression for the only paths that may get it, if it opens more than a model. */
+  paths?: string;
 }
 
 type Kept = Use & Pick<Key, "standIn" | "secret">;
 
 const JWT = /^([\w-]+\.eyJ[\w-]+\.)[\w-]*$/;
-const KIND_OF_KEY = /^sk-(ant-[a-z]+\d\d-)?/;
+const KIND_OF_KEY = /^(sk-(ant-[a-z]+\d\d-)?|gh[a-z]_|github_pat_)/;
 const LOOPBACK_ORIGIN = /https?:\/\/(localhost|127\.0\.0\.1)(:\d+)?(?![\w.-])/g;
 
 /** A CLI reads a key's prefix and a token's claims. Without its signature, a JWT opens nothing. */
@@ -70,6 +72,14 @@ export class Vault {
     const entries = Object.entries(headers)
       .map(([field, value]) => [field, this.standIn(String(value), { field })]);
     return Object.fromEntries(entries);
+  }
+
+  /** The same for headers that are written as `Name: value`, one to a line. */
+  headerLines(lines: string): string {
+    return lines.replace(
+      /^([^:\n]+):(.*)$/gm,
+      (_line, field, value) => `${field}: ${this.standIn(value.trim(), { field: field.trim() })}`,
+    );
   }
 
   /** `settings`, with each URL on this machine's loopback changed to one that the meter serves. */

@@ -12,7 +12,7 @@ function open() {
   const putIn = (value, field, origin = MODEL) => {
     const keys = new Keys();
     keys.set(vault.keys(["model.test"]));
-    return keys.putIn(value, { field, origin });
+    return keys.putIn(value, { field, url: new URL(origin) });
   };
   return { vault, putIn };
 }

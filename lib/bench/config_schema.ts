@@ -105,7 +105,7 @@ export const configSchema = z.strictObject({
     .transform((version) => version.replace(/^v/i, "")).optional()
     .describe("The version of the worker's CLI, which is installed from npm"),
   command: z.array(z.string()).min(1).optional().describe(
-    'For the agent "command": the executable and its arguments',
+    'For the agents "command" and "acp": the executable and its arguments',
   ),
   primaryAgent: z.string().optional().describe(
     "For OpenCode: the agent that every turn must run as",

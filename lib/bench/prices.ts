@@ -55,7 +55,18 @@ function openAi(model: string, [input, output, read, write]: number[]): Record<s
   return { [model]: scaled(1, 1), [`${model}${LONG}`]: scaled(2, 1.5) };
 }
 
-/** Claude rows are what Claude Code 2.1.358 charges. GPT rows are from OpenCode 1.19.5's list. */
+/** Its cache is written for the price of input. `long` are the rates above 200,000 tokens. */
+function google(model: string, short: number[], long?: number[]): Record<string, Rates> {
+  const rates = ([input, output]: number[]): Rates => (
+    { input, output, cache_read: input / 10, cache_write: input, cache_write_1h: input }
+  );
+  return {
+    [model]: rates(short),
+    ...long && { [model + LONG]: { ...rates(long), above: 200_000 } },
+  };
+}
+
+/** Claude rows are what Claude Code 2.1.358 charges. The rest are from OpenCode 1.19.5's list. */
 export const LIST_PRICES: Prices = {
   date: "2026-12-25",
   models: {
@@ -87,6 +98,16 @@ export const LIST_PRICES: Prices = {
     ...openAi("gpt-6-sol", [2, 10, 0.2, 2.5]),
     ...openAi("gpt-6.1-sol", [2, 10, 0.1, 2.5]),
     ...openAi("gpt-6.1-terra", [1, 5, 0.05, 1.25]),
+    ...google("gemini-2.5-flash", [0.3, 2.5]),
+    ...google("gemini-2.5-flash-lite", [0.1, 0.4]),
+    ...google("gemini-2.5-pro", [1.25, 10], [2.5, 15]),
+    ...google("gemini-3-flash-preview", [0.5, 3]),
+    ...google("gemini-3.1-flash-lite", [0.25, 1.5]),
+    ...google("gemini-3.1-pro-preview", [2, 12], [4, 18]),
+    ...google("gemini-3.1-pro-preview-customtools", [2, 12], [4, 18]),
+    ...google("gemini-3.5-flash", [1.5, 9]),
+    ...google("gemini-3.5-flash-lite", [0.3, 2.5]),
+    ...google("gemini-3.8-flash", [0.75, 3.75]),
   },
 };
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "@std/path";
 import type { Agent, Install } from "../agents/agent.ts";
-import { executableAt, hashedVersion, versionOf } from "../agents/locate.ts";
+import { executableAt, hashedVersion, locate, versionOf } from "../agents/locate.ts";
 import type { Campaign } from "../run/plan/campaign.ts";
 import type { Role } from "../run/plan/plan_run.ts";
 import type { Meta } from "../store/meta.ts";
@@ -48,7 +48,7 @@ async function locateAt(
   find: () => string | Promise<string>,
 ): Promise<Install | null> {
   try {
-    const install = await agent.locate(await find());
+    const install = await locate(agent, await find());
     return install.version === version ? install : null;
   } catch (error) {
     if (error instanceof BlockedError) return null;

@@ -1,8 +1,8 @@
 import { join } from "@std/path";
 import { z } from "zod";
 import type { Agent, OwnCommand } from "../agents/agent.ts";
-import { versionOf } from "../agents/locate.ts";
-import { agentNamed, AGENTS, OWN_COMMAND } from "../agents/registry.ts";
+import { locateCommand, runsOwnCommand, versionOf } from "../agents/locate.ts";
+import { agentNamed, AGENTS } from "../agents/registry.ts";
 import { type Bench, loadBench } from "../bench/bench.ts";
 import type { Settings } from "../bench/settings.ts";
 import type { ToolchainProgram } from "../languages/language.ts";
@@ -136,7 +136,7 @@ async function checkAgent(name: string, given: string | undefined): Promise<Outc
 }
 
 function checkLogin(agent: Agent, bench: Bench | null): Outcome {
-  const login = agent.findLogin();
+  const login = agent.findLogin?.();
   if (login) return { state: "ok", detail: `${login} (found; --login tries it)` };
   const { agent: worker, poAgent = worker } = settingsFor(bench).settings;
   return [worker, poAgent].map(agentNamed).includes(agent)
@@ -147,9 +147,9 @@ function checkLogin(agent: Agent, bench: Bench | null): Outcome {
     : { state: "ok", detail: `none found; only live runs on ${agent.name} need one` };
 }
 
-async function checkCommand(given: string | undefined, own?: OwnCommand): Promise<Outcome> {
+function checkCommand(own: OwnCommand): Outcome {
   try {
-    return { state: "ok", detail: (await OWN_COMMAND.locate(given, own)).executable };
+    return { state: "ok", detail: locateCommand(own).executable };
   } catch (error) {
     return { state: "warning", detail: messageOf(error) };
   }
@@ -215,16 +215,18 @@ export async function diagnose(
     const name = `${program.name} in the sandbox`;
     await check(name, () => tryInSandbox(program, settingsFor(bench).settings));
   }
-  for (const agent of AGENTS.filter((agent) => agent !== OWN_COMMAND)) {
+  for (const agent of AGENTS.filter((agent) => !runsOwnCommand(agent))) {
     await check(agent.name, () => checkAgent(agent.name, options.executables[agent.name]));
     await check(`${agent.name} login`, () => checkLogin(agent, bench));
   }
-  const given = options.executables[OWN_COMMAND.name];
-  if (given) await check(OWN_COMMAND.name, () => checkCommand(given));
+  for (const { name } of AGENTS.filter(runsOwnCommand)) {
+    const given = options.executables[name];
+    if (given) await check(name, () => checkCommand({ argv: [given], root: "." }));
+  }
   for (const { name, command } of bench?.configs ?? []) {
     if (!command) continue;
     const own = { argv: command, root: bench?.root ?? "." };
-    await check(`command of ${name}`, () => checkCommand(undefined, own));
+    await check(`command of ${name}`, () => checkCommand(own));
   }
   for (const pack of bench?.packs ?? []) await check(`pack ${pack.name}`, () => checkPack(pack));
   if (options.triesLogin && bench) {

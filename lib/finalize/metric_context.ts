@@ -7,8 +7,7 @@ import type {
   VariantResult,
 } from "../metrics/context.ts";
 import { readWork } from "../metrics/work/work.ts";
-import { writeText } from "../system/files.ts";
-import { clearWay } from "../workspace/checkout.ts";
+import { clearWay, writeText } from "../system/files.ts";
 import { openCopy } from "./checks/run_check.ts";
 import type { Scoring } from "./copy/scoring_copy.ts";
 import { snapshotDependencies } from "./copy/snapshot_dependencies.ts";

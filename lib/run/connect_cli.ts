@@ -91,6 +91,7 @@ function meterOf(proxy: Proxy, settle: () => Promise<void>): Meter {
         },
       };
     },
+    read: (onPart) => proxy.read(onPart),
     settle,
   };
 }

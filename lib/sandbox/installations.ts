@@ -71,3 +71,8 @@ export function pathPastShims(): string[] {
     return [...behind.map(({ root }) => join(root, "bin")), folder];
   });
 }
+
+/** The Node.js that flowbench was checked with, whichever one a task has on its PATH. */
+export function nodeExecutable(): string {
+  return pathPastShims().map((folder) => which(join(folder, "node"))).find(Boolean) ?? "node";
+}

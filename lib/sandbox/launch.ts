@@ -9,7 +9,7 @@ import type { Program, Sandbox } from "./sandbox.ts";
 
 /** How to start untrusted code: the agent, the PO and whatever the worker wrote. */
 export interface Launch extends Program {
-  stdin?: string;
+  stdin?: string | ReadableStream<string>;
   sandbox: Sandbox;
   /** By default, none. */
   access?: Access;
@@ -88,7 +88,7 @@ export function launch(spec: Launch, output: Output): Child {
     if (!greeted) {
       greeted = true;
       lines.shift();
-      feed(child.stdin, `\n${spec.stdin ?? ""}`);
+      feed(child.stdin, "\n", spec.stdin ?? "");
     }
     if (inPrelude && lines.length > 0) {
       inPrelude = false;

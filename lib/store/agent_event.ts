@@ -45,6 +45,8 @@ export interface CallEvent {
   usd?: number;
   /** The call summarised the context. Only from CLIs that show such calls. */
   compacts?: boolean;
+  /** The call is no part of the work, as for a title. Only from CLIs whose calls the meter reads. */
+  aside?: boolean;
 }
 
 export interface TextEvent {

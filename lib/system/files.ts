@@ -170,3 +170,30 @@ export function isInside(path: string, folder: string): boolean {
   const outer = resolve(folder);
   return inner === outer || inner.startsWith(outer === "/" ? outer : `${outer}/`);
 }
+
+export function isRealFolder(path: string): boolean {
+  return isFolder(path) && !Deno.lstatSync(path).isSymlink;
+}
+
+/**
+ * Frees `path` below `root` for a file of ours, and gives its full path. Whatever stands where a
+ * folder should be is removed, since the worker may have left a link there that leads out of
+ * `root`.
+ */
+export function clearWay(root: string, path: string): string {
+  let folder = root;
+  for (const name of path.split("/").slice(0, -1)) {
+    folder = join(folder, name);
+    if (isRealFolder(folder)) continue;
+    remove(folder);
+    makeFolder(folder);
+  }
+  remove(join(root, path));
+  return join(root, path);
+}
+
+/** For a folder in which a worker may have left a link to the user's own files. */
+export function writeInside(root: string, path: string, text: string): string {
+  writeText(clearWay(root, path), text);
+  return join(root, path);
+}

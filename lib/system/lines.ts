@@ -135,8 +135,19 @@ export async function readOutput(stream: ReadableStream<Uint8Array>): Promise<st
 }
 
 /** Gives a child all of its input. */
-export async function feed(stdin: WritableStream<Uint8Array>, text: string): Promise<void> {
+export async function feed(
+  stdin: WritableStream<Uint8Array>,
+  ...parts: (string | AsyncIterable<string>)[]
+): Promise<void> {
   const writer = stdin.getWriter();
-  // A child may end without reading its input.
-  await writer.write(new TextEncoder().encode(text)).then(() => writer.close()).catch(() => {});
+  try {
+    for (const part of parts) {
+      for await (const text of typeof part === "string" ? [part] : part) {
+        await writer.write(new TextEncoder().encode(text));
+      }
+    }
+    await writer.close();
+  } catch {
+    // A child may end without reading its input.
+  }
 }

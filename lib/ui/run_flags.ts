@@ -1,4 +1,4 @@
-import { AGENTS, OWN_COMMAND } from "../agents/registry.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { HOST_RULE, hostSchema } from "../bench/hosts.ts";
 import type { SettingsLayer } from "../bench/settings.ts";
 import type { RunRequest } from "../run/plan/campaign.ts";
@@ -7,10 +7,10 @@ import { MOST_AMOUNT } from "../system/limits.ts";
 import { type Args, type Flag, FLAGS, jobsFlag, numberFlag, outFolder } from "./command.ts";
 
 export const EXECUTABLE_FLAGS: Record<string, Flag> = Object.fromEntries(
-  AGENTS.map(({ name }) => [name, {
+  AGENTS.map(({ name, distribution }) => [name, {
     value: "PATH",
     variable: `FLOWBENCH_${name.toUpperCase()}`,
-    help: name === OWN_COMMAND.name
+    help: distribution === undefined
       ? `the executable for --agent ${name}, where the config names none`
       : `the ${name} executable; default: the one on PATH, else a pinned one from npm`,
   }]),

@@ -1,9 +1,9 @@
 import { dirname, join } from "@std/path";
 import { FlowbenchError } from "../system/errors.ts";
 import {
+  clearWay,
   copyFiles,
   exists,
-  isFolder,
   makeFolder,
   readTextIfAny,
   remove,
@@ -57,27 +57,6 @@ export function borrowingRepo(
 ): Promise<string> {
   const objectFolders = [join(source.gitDir, "objects")];
   return scratchRepo(gitDir, { bare: true, like: source.commit, objectFolders });
-}
-
-function isRealFolder(path: string): boolean {
-  return isFolder(path) && !Deno.lstatSync(path).isSymlink;
-}
-
-/**
- * Frees `path` below `root` for a file of ours, and gives its full path. Whatever stands where a
- * folder should be is removed, since the worker may have left a link there that leads out of
- * `root`.
- */
-export function clearWay(root: string, path: string): string {
-  let folder = root;
-  for (const name of path.split("/").slice(0, -1)) {
-    folder = join(folder, name);
-    if (isRealFolder(folder)) continue;
-    remove(folder);
-    makeFolder(folder);
-  }
-  remove(join(root, path));
-  return join(root, path);
 }
 
 /** Lays a folder's files over a copy, whatever the worker left in their place. */

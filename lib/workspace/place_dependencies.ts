@@ -1,7 +1,7 @@
 import { dirname, join } from "@std/path";
 import type { Overlay } from "../sandbox/access.ts";
-import { isFolder, isInside, makeFolder, remove, writeText } from "../system/files.ts";
-import { clearWay, copyTree } from "./checkout.ts";
+import { clearWay, isFolder, isInside, makeFolder, remove, writeText } from "../system/files.ts";
+import { copyTree } from "./checkout.ts";
 import type { Dependencies } from "./dependencies.ts";
 
 export interface Destination {

@@ -3,13 +3,12 @@ import { join, resolve } from "@std/path";
 import type { Task } from "../bench/task.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { BlockedError } from "../system/errors.ts";
-import { exists } from "../system/files.ts";
+import { clearWay, exists } from "../system/files.ts";
 import { AS_USER } from "../system/git/fetch.ts";
 import { isGitUrl, tryGit } from "../system/git/git.ts";
 import { initRepo, writeTree } from "../system/git/repo.ts";
 import { SUBMODULE_MODE, treeAt } from "../system/git/tree.ts";
 import { lastLines } from "../system/shell.ts";
-import { clearWay } from "./checkout.ts";
 import { taskRepo } from "./task_repo.ts";
 
 export interface Submodule {

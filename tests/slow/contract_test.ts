@@ -49,12 +49,18 @@ const INSTRUCTIONS = [
   "AGENTS.md",
   "CLAUDE.md",
   ".claude/CLAUDE.md",
+  "GEMINI.md",
   ".codex/AGENTS.md",
+  ".copilot/copilot-instructions.md",
+  ".gemini/GEMINI.md",
+  ".github/copilot-instructions.md",
   ".config/opencode/AGENTS.md",
 ];
-const SKILLS = [".claude", ".agents", ".opencode"].map((folder) =>
+const SKILLS = [".claude", ".agents", ".opencode", ".copilot", ".gemini", ".github"].map((folder) =>
   `${folder}/skills/planted-skill/SKILL.md`
 );
+
+const KEYS = ["ANTHROPIC", "OPENAI", "GEMINI", "COPILOT_PROVIDER"];
 
 /** A folder with an instruction file and a skill wherever some CLI looks for one. */
 function planted(): string {
@@ -64,7 +70,7 @@ function planted(): string {
   });
 }
 
-for (const host of ["claude", "opencode", "codex"]) {
+for (const host of ["claude", "opencode", "codex", "copilot", "gemini"]) {
   const { dialect } = agentNamed(host);
   const run = (config, ...more) => ["run", config, "--agent", host, "--json", ...more];
   const folder = (cwd, config) =>
@@ -245,7 +251,7 @@ for (const host of ["claude", "opencode", "codex"]) {
     it("is blocked by a login that is refused or missing", async () => {
       const intercept = () => ({ error: { status: 401, message: "bad key" } });
       await using model = await scriptedModel({ dialect, worker: [], intercept });
-      for (const env of [{}, { ANTHROPIC_API_KEY: "", OPENAI_API_KEY: "" }]) {
+      for (const env of [{}, Object.fromEntries(KEYS.map((name) => [`${name}_API_KEY`, ""]))]) {
         const score = (await expectExit(3, run("bare"), { cwd: tinyBench(), model, env })).json();
         assert.deepEqual([score.status, score.end_reason], ["blocked", "login"], score.cause);
       }

@@ -2,6 +2,8 @@ import { delimiter, join } from "node:path";
 import { after } from "node:test";
 import type { Distribution } from "../../lib/agents/agent.ts";
 import { distribution } from "../../lib/agents/claude/claude.ts";
+import { COPILOT } from "../../lib/agents/acp/copilot.ts";
+import { GEMINI } from "../../lib/agents/acp/gemini.ts";
 import { CODEX } from "../../lib/agents/codex/codex.ts";
 import { pinnedExecutable } from "../../lib/agents/locate.ts";
 import { OPENCODE } from "../../lib/agents/opencode/opencode.ts";
@@ -33,7 +35,7 @@ export function pinned(cli: Distribution = distribution()): Promise<string> {
 }
 
 /** These are large, so a test gets one only by naming it in its arguments or in `hosts`. */
-const ON_DEMAND = { opencode: OPENCODE, codex: CODEX };
+const ON_DEMAND = { opencode: OPENCODE, codex: CODEX, copilot: COPILOT, gemini: GEMINI };
 
 function writeScript(path: string, lines: string[]): string {
   if (exists(path)) return path;
@@ -82,7 +84,7 @@ export interface Options {
   cwd: string;
   /** A scripted server. Without one, flowbench gets no key and no endpoint. */
   model?: { url: string };
-  /** OpenCode or Codex, where a config and not an argument names it. */
+  /** The agents besides Claude Code, where a config and not an argument names it. */
   hosts?: string[];
   /** Added last; an empty value removes a variable. */
   env?: Record<string, string>;
@@ -147,6 +149,9 @@ export async function testEnvironment(
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     ...model && { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: DUMMY_KEY },
     ...model && { OPENAI_BASE_URL: `${model.url}/v1`, OPENAI_API_KEY: DUMMY_KEY },
+    ...model && { GOOGLE_GEMINI_BASE_URL: model.url, GEMINI_API_KEY: DUMMY_KEY },
+    ...model && { COPILOT_PROVIDER_BASE_URL: model.url, COPILOT_PROVIDER_API_KEY: DUMMY_KEY },
+    ...model && { COPILOT_PROVIDER_TYPE: "anthropic" },
     ...env,
   };
   for (const [name, value] of Object.entries(all)) {

@@ -74,6 +74,8 @@ const RATES: Record<string, number[]> = {
   "claude-fable-5-1": [10, 50, 0.25, 12.5, 20],
   "claude-fable-5-2": [8, 40, 0.2, 10, 16],
   "gpt-6.1-sol": [2, 10, 0.1, 2.5, 2.5],
+  "claude-sonnet-5.5": [2, 10, 0.1, 2.5, 4],
+  "gemini-3.1-pro-preview": [2, 12, 0.2, 2, 2],
   "gpt-5.5": [5, 30, 0.5, 5, 5],
 };
 

@@ -72,7 +72,9 @@ export async function runAlone(
   await cli.refreshLogin();
   async function call(args: string[], stdin = ""): Promise<string> {
     const env = { IS_SANDBOX: "1", MCP_CONNECTION_NONBLOCKING: "false" };
-    const ran = await capture(launchOf(cli, { args, stdin, env }), { seconds: 300 });
+    const ran = await capture({ ...launchOf(cli, { args, env }), stdin: String(stdin) }, {
+      seconds: 300,
+    });
     if (ran.code !== 0) throw new Error(`claude ${args.join(" ")}: ${ran.output}`);
     return ran.stdout;
   }

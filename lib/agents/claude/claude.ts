@@ -1,7 +1,7 @@
 import { parseLine } from "../../system/lines.ts";
 import { REDACTED, type Redactor } from "../../system/secrets.ts";
 import type { Agent, Distribution, Install } from "../agent.ts";
-import { askCli, locate, PLATFORM } from "../locate.ts";
+import { askCli, PLATFORM } from "../locate.ts";
 import { modelBehind } from "./aliases.ts";
 import { checkLogin } from "./check_login.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
@@ -73,19 +73,17 @@ export function distribution(version: string = PINNED_VERSION): Distribution {
   };
 }
 
-export const claude: Agent & { loadPlugin: typeof loadPlugin } = {
+export const claude: Agent & Required<Pick<Agent, "unsupportedParts">> & {
+  loadPlugin: typeof loadPlugin;
+} = {
   name: "claude",
   title: "Claude Code",
   defaultModel: "claude-sonnet-5-5",
-  instructionsFile: "CLAUDE.md",
-  layout: LAYOUT,
-  privateFolders: [".claude/"],
-  repoSettings: REPO_SETTINGS,
+  layout: { ...LAYOUT, settings: REPO_SETTINGS },
   managed: MANAGED,
-  loadsMcp: true,
+  honours: ["mcp"],
   dialect: claudeDialect,
   distribution: distribution(),
-  locate: (executable) => locate(distribution(), executable),
   effortsInPlaceOf,
   modelBehind,
   findLogin,

@@ -1,6 +1,6 @@
-import { join } from "@std/path";
-import { writeJson } from "../../system/files.ts";
+import { jsonText, writeInside } from "../../system/files.ts";
 import type { Invocation, PoSpec, TurnSpec } from "../agent.ts";
+import { notACommand } from "../as_text.ts";
 import { CONNECT_SECONDS, withVariables } from "../mcp_servers.ts";
 import { isPricedByCli } from "./aliases.ts";
 import { withKeyHelper } from "./key_helper.ts";
@@ -17,8 +17,8 @@ function loadServers(
     name,
     server.url ? { type: "http", ...server } : server,
   ]);
-  const file = join(place.home, ".flowbench", "mcp.json");
-  writeJson(file, { mcpServers: Object.fromEntries(typed) });
+  const text = jsonText({ mcpServers: Object.fromEntries(typed) });
+  const file = writeInside(place.home, ".flowbench/mcp.json", text);
   const limit = String(CONNECT_SECONDS * 1000);
   return {
     args: ["--mcp-config", file],
@@ -35,8 +35,7 @@ function option(flag: string, value: string | number | null): string[] {
 
 function promptOf({ command, text, wired }: TurnSpec): string {
   if (command !== null) return `/${wired.commands[command] ?? command} ${text}`.trimEnd();
-  // An answer such as "/pay must keep working" would be taken for a slash command.
-  return /^\s*\//.test(text) ? `Note: ${text}` : text;
+  return notACommand(text);
 }
 
 export function turnInvocation(spec: TurnSpec): Invocation {

@@ -53,12 +53,7 @@ async function passedVariables({ vault, redactor }: ConnectRequest): Promise<Env
   const others = Object.entries(all).filter(([name]) => !/^ANTHROPIC_.*KEY$/.test(name));
   const env = Object.fromEntries(others.filter(([name]) => !KEY_VARIABLES.includes(name)));
   redactor.add(secretsIn(env));
-  if (headers) {
-    env.ANTHROPIC_CUSTOM_HEADERS = headers.replace(
-      /^([^:\n]+):(.*)$/gm,
-      (_line, field, value) => `${field}: ${vault.standIn(value.trim(), { field: field.trim() })}`,
-    );
-  }
+  if (headers) env.ANTHROPIC_CUSTOM_HEADERS = vault.headerLines(headers);
   return { ...env, ...vault.standIns(pickVariables(KEY_VARIABLES, all), KEY_VARIABLES) };
 }
 

@@ -11,6 +11,7 @@ export const INSTRUCTION_FILES = [
 ];
 
 export const LAYOUT: RepoLayout = {
+  instructionsFile: "CLAUDE.md",
   instructions: INSTRUCTION_FILES.map((file) => `**/${file}`),
   rivals: ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"],
   followsImports: true,
@@ -18,4 +19,5 @@ export const LAYOUT: RepoLayout = {
   commands: [".claude/commands"],
   subagents: [".claude/agents"],
   hooksFile: ".claude/settings.json",
+  privateFolders: [".claude/"],
 };

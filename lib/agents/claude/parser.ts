@@ -1,5 +1,6 @@
 // deno-lint-ignore-file no-explicit-any
 import type { AgentEvent, EndEvent, Thread, ToolEvent } from "../../store/agent_event.ts";
+import { classifyTool, type ToolKinds } from "../framing.ts";
 import { withPlainAt } from "./command_line.ts";
 import { EndingReader } from "./ending.ts";
 import { callEvent, shownCall, totalEvent } from "./usage.ts";
@@ -54,7 +55,7 @@ class Subagents {
 /** Most lines of a stream are fragments of text that a later line repeats whole. */
 export const FRAGMENT = '{"type":"stream_event","event":{"type":"content_block_';
 
-const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
+const TOOL_KINDS: ToolKinds = {
   Skill: ["skill", "skill"],
   Agent: ["subagent", "subagent_type"],
   Task: ["subagent", "subagent_type"],
@@ -69,8 +70,8 @@ const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
 };
 
 function classify(name: string, input: any): Pick<ToolEvent, "kind" | "target"> {
-  const [kind, field] = Object.hasOwn(TOOL_KINDS, name) ? TOOL_KINDS[name] : ["other" as const, ""];
-  return { kind, target: String(input?.[field] ?? (kind === "subagent" ? "general-purpose" : "")) };
+  const { kind, target } = classifyTool(TOOL_KINDS, { name, input });
+  return { kind, target: target || (kind === "subagent" ? "general-purpose" : "") };
 }
 
 function textOf(content: any): string {

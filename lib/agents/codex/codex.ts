@@ -3,8 +3,7 @@ import { z } from "zod";
 import { isObject } from "../../packs/merge_settings.ts";
 import { exists, namesIn } from "../../system/files.ts";
 import type { Agent, Distribution, Install, RepoLayout } from "../agent.ts";
-import { locate, PLATFORM } from "../locate.ts";
-import { claudeOnlyParts } from "../pack_files.ts";
+import { PLATFORM } from "../locate.ts";
 import { entriesWhere, ifValid, type RepoSettingsFile } from "../settings_file.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
 import { connect } from "./connect.ts";
@@ -15,15 +14,6 @@ import { serversOfRepo } from "./mcp.ts";
 import { createParser } from "./parser.ts";
 import { checkLogin } from "./provider.ts";
 import { wire } from "./wire.ts";
-
-const LAYOUT: RepoLayout = {
-  instructions: ["**/AGENTS.md", "**/AGENTS.override.md"],
-  rivals: ["AGENTS.override.md", "AGENTS.md"],
-  instructionKeys: ["developer_instructions", "project_doc_fallback_filenames"],
-  namedInstructions: (settings) => settings.project_doc_fallback_filenames as string[] ?? [],
-  skills: [".agents/skills", ".codex/skills"],
-  subagents: [".codex/agents"],
-};
 
 /** What is loaded is named, so that a new key of the CLI cannot reach the set-up. */
 const loaded = z.object({
@@ -40,6 +30,18 @@ const REPO_SETTINGS: RepoSettingsFile[] = [
   { path: ".codex/rules" },
 ];
 
+const LAYOUT: RepoLayout = {
+  instructionsFile: "AGENTS.md",
+  instructions: ["**/AGENTS.md", "**/AGENTS.override.md"],
+  rivals: ["AGENTS.override.md", "AGENTS.md"],
+  instructionKeys: ["developer_instructions", "project_doc_fallback_filenames"],
+  namedInstructions: (settings) => settings.project_doc_fallback_filenames as string[] ?? [],
+  skills: [".agents/skills", ".codex/skills"],
+  subagents: [".codex/agents"],
+  settings: REPO_SETTINGS,
+  privateFolders: [".agents/", ".codex/"],
+};
+
 const TARGET = `${Deno.build.arch}-${
   Deno.build.os === "darwin" ? "apple-darwin" : "unknown-linux-musl"
 }`;
@@ -48,6 +50,7 @@ export const CODEX: Distribution = {
   program: "codex",
   npm: { "@openai/codex": "0.177.3" },
   binaries: [`@openai/codex-${PLATFORM}/vendor/${TARGET}/bin/codex`],
+  complete: withHelpers,
 };
 
 /** Codex runs its models' scripts in a second program, which lies beside it or in its package. */
@@ -63,16 +66,11 @@ export const codex: Agent = {
   name: "codex",
   title: "Codex",
   defaultModel: "gpt-6.1-sol",
-  instructionsFile: "AGENTS.md",
   layout: LAYOUT,
-  privateFolders: [".agents/", ".codex/"],
-  repoSettings: REPO_SETTINGS,
   managed: MANAGED,
-  loadsMcp: true,
+  honours: ["mcp"],
   dialect: codexDialect,
-  unsupportedParts: claudeOnlyParts,
   distribution: CODEX,
-  locate: (executable) => locate(CODEX, executable).then(withHelpers),
   findLogin,
   checkLogin,
   wire,

@@ -1,12 +1,10 @@
 import { isAbsolute, join } from "@std/path";
 import { type Environment, pickVariables } from "../../system/environment.ts";
 import { writeText } from "../../system/files.ts";
-import { which } from "../../system/places.ts";
 import { SECRET_NAME } from "../../system/secrets.ts";
-import { shellQuote } from "../../system/text.ts";
 import type { Connection, ConnectRequest, Place } from "../agent.ts";
 import type { Vault } from "../vault.ts";
-import { buildGuard, guardPath } from "./guard.ts";
+import { installGuard } from "../guard.ts";
 import { findLogin, shareLogin } from "./login.ts";
 import {
   type Provider,
@@ -38,7 +36,6 @@ async function writeConfig(
   features: Record<string, boolean> = {},
 ): Promise<void> {
   const { stringify } = await import("smol-toml");
-  const command = [which("node") ?? "node", guardPath(place.home)].map(shellQuote);
   const config = {
     ...withoutProfile(routing),
     approval_policy: "never",
@@ -58,12 +55,11 @@ async function writeConfig(
     hooks: {
       PreToolUse: [{
         matcher: "Bash|apply_patch",
-        hooks: [{ type: "command", command: command.join(" ") }],
+        hooks: [{ type: "command", command: await installGuard(place.home) }],
       }],
     },
   };
   writeText(join(codexHome(place.home), "config.toml"), stringify(config));
-  writeText(guardPath(place.home), Deno.readTextFileSync(await buildGuard()));
 }
 
 /** The provider as the CLI is to have it, with the variables that it names. */

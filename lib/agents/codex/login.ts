@@ -2,7 +2,7 @@ import { join } from "@std/path";
 import { exists, readTextIfAny } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { homeFolder } from "../../system/places.ts";
-import { writeLogin } from "../lending.ts";
+import { lendOnChange, writeLogin } from "../lending.ts";
 import type { Vault } from "../vault.ts";
 
 export function userFile(name: string): string {
@@ -21,17 +21,12 @@ export function findLogin(): string | null {
  * The refresh token stays behind: it works only once, so a private copy could log the user out.
  */
 export function shareLogin(home: string, vault: Vault): () => void {
-  let copied: string | null = null;
-  return () => {
-    const text = readTextIfAny(userFile("auth.json"));
-    const login = parseLine(text ?? "");
-    if (!login || text === copied) return;
-    copied = text;
+  return lendOnChange(() => parseLine(readTextIfAny(userFile("auth.json")) ?? ""), (login) => {
     const { OPENAI_API_KEY: key, auth_mode, tokens, last_refresh } = vault
       .standIns(login, ["OPENAI_API_KEY"]);
     const safe = tokens &&
       { ...vault.standIns(tokens, ["id_token", "access_token"]), refresh_token: "" };
     const lent = { OPENAI_API_KEY: key, auth_mode, tokens: safe, last_refresh };
     writeLogin(home, ".codex/auth.json", JSON.stringify(lent));
-  };
+  });
 }

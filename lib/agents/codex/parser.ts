@@ -1,7 +1,7 @@
 // deno-lint-ignore-file no-explicit-any
 import type { AgentEvent, EndEvent } from "../../store/agent_event.ts";
 import { type Failure, isOutage } from "../failure.ts";
-import { CLOSING, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
+import { CLOSING, endEvent, failedEnd, initEvent, openCall, OPENING } from "../framing.ts";
 import { type CodexError, modelSwitchIn, readFailure, resetOfWindows, statusIn } from "./ending.ts";
 import type { RolloutLine } from "./rollouts.ts";
 import { finishedCall, ThreadLog } from "./thread_log.ts";
@@ -37,13 +37,7 @@ class Turn {
         this.#dueSkill = line.skill;
         return [];
       case "thread.started":
-        return [{
-          type: "init",
-          session: line.thread_id,
-          skills: null,
-          commands: null,
-          plugins: null,
-        }];
+        return [initEvent(line.thread_id)];
       case "rollout":
         return this.#rollout(line);
       case "item.completed":

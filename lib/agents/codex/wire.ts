@@ -5,7 +5,7 @@ import type { Wired, WireRequest } from "../agent.ts";
 import { wireServers } from "../mcp_servers.ts";
 import { copySkills, type PackPrompt, packPrompts, withFrontMatter } from "../pack_files.ts";
 import { shellRules } from "../shell_rules.ts";
-import { RULES_VARIABLE } from "./guard.ts";
+import { RULES_VARIABLE } from "../guard.ts";
 
 /**
  * These reach the user's desktop, or go on after a turn.
@@ -60,7 +60,5 @@ export function wire(request: WireRequest): Wired {
     servers: wireServers(request),
     args: SWITCHED_OFF.flatMap((name) => ["-c", `features.${name}=false`]),
     env: { [RULES_VARIABLE]: JSON.stringify(rules) },
-    // Codex lists nothing as it starts. The parser checks that a typed skill reached the model.
-    check: () => null,
   };
 }

@@ -4,14 +4,18 @@ import { type AgentEvent, type EndEvent, OWN_ENDINGS } from "../../store/agent_e
 import { tokens } from "../../system/tokens.ts";
 import { parseLine } from "../../system/lines.ts";
 import { TextTail } from "../../system/output_limit.ts";
+import { REPLAYED } from "../as_text.ts";
 import { sortFailure } from "../failure.ts";
-import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
+import {
+  CLOSING,
+  type Closing,
+  endEvent,
+  failedEnd,
+  initEvent,
+  openCall,
+  OPENING,
+} from "../framing.ts";
 
-/**
- * Stands for a session where the executable names none, and so must be told the whole conversation
- * each turn.
- */
-export const REPLAYED = "(replayed)";
 /** No price table has it, so a turn without counts costs null and not 0. */
 const UNREPORTED = "(unreported)";
 
@@ -132,7 +136,7 @@ class Turn {
   }
 
   #session({ id }: Report<"session">): AgentEvent[] {
-    return [{ type: "init", session: id, skills: null, commands: null, plugins: null }];
+    return [initEvent(id)];
   }
 
   /** A subagent's first line stands for the call that started it. */

@@ -33,6 +33,7 @@ export const COMMAND_FOLDERS = [".opencode/command", ".opencode/commands"];
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
 
 export const LAYOUT: RepoLayout = {
+  instructionsFile: "AGENTS.md",
   instructions: INSTRUCTION_FILES.map((file) => `**/${file}`),
   rivals: INSTRUCTION_FILES,
   instructionKeys: ["instructions"],
@@ -40,4 +41,5 @@ export const LAYOUT: RepoLayout = {
   skills: SKILL_FOLDERS,
   commands: COMMAND_FOLDERS,
   subagents: [".opencode/agent", ".opencode/agents"],
+  privateFolders: [".opencode/"],
 };

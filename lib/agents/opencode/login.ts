@@ -3,7 +3,7 @@ import { join } from "@std/path";
 import { exists, readTextIfAny } from "../../system/files.ts";
 import { parseLine } from "../../system/lines.ts";
 import { homeFolder } from "../../system/places.ts";
-import { writeLogin } from "../lending.ts";
+import { lendOnChange, writeLogin } from "../lending.ts";
 import type { Vault } from "../vault.ts";
 
 const LOGIN_FILE = "opencode/auth.json";
@@ -36,15 +36,11 @@ export function shareLogin(
   provider: string,
   { home, vault }: { home: string; vault: Vault },
 ): () => void {
-  let copied: string | undefined;
-  return () => {
-    const login = storedLogins()[provider];
-    if (!login || JSON.stringify(login) === copied) return;
-    copied = JSON.stringify(login);
+  return lendOnChange(() => storedLogins()[provider], (login) => {
     const usable = login.type === "oauth" && login.expires !== 0
       ? { ...login, refresh: "" }
       : login;
     const safe = vault.standIns(usable, ["key", "token", "access", "refresh"]);
     writeLogin(home, `.local/share/${LOGIN_FILE}`, JSON.stringify({ [provider]: safe }));
-  };
+  });
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isObject } from "../../packs/merge_settings.ts";
 import type { Agent, Distribution } from "../agent.ts";
-import { locate, PLATFORM } from "../locate.ts";
+import { PLATFORM } from "../locate.ts";
 import { claudeOnlyParts } from "../pack_files.ts";
 import { entriesWhere, ifValid, type RepoSettingsFile } from "../settings_file.ts";
 import { poInvocation, turnInvocation } from "./command_line.ts";
@@ -48,6 +48,7 @@ export const OPENCODE: Distribution = {
   binaries: ["-baseline", "", "-baseline-musl", "-musl"].map((build) =>
     `opencode-${PLATFORM}${build}/bin/opencode`
   ),
+  complete: (install) => ripgrep().then(() => install),
 };
 
 const DEFAULT_MODEL = "anthropic/claude-sonnet-5-5";
@@ -56,20 +57,15 @@ export const opencode: Agent = {
   name: "opencode",
   title: "OpenCode",
   defaultModel: DEFAULT_MODEL,
-  instructionsFile: "AGENTS.md",
-  layout: LAYOUT,
-  privateFolders: [".opencode/"],
-  repoSettings: REPO_SETTINGS,
+  layout: { ...LAYOUT, settings: REPO_SETTINGS },
   managed: MANAGED,
-  loadsMcp: true,
+  honours: ["mcp", "primaryAgent"],
   dialect: opencodeDialect,
-  hasPrimaryAgents: true,
   poModelFor: (model) => splitModel(model).provider === "anthropic" ? DEFAULT_MODEL : model,
-  checkModel: splitModel,
+  modelBehind: (model) => splitModel(model) && model,
   // Such a plugin is what the pack's authors made of it for this host.
   unsupportedParts: (pack) => pack.opencodePlugin ? [] : claudeOnlyParts(pack),
   distribution: OPENCODE,
-  locate: (executable) => ripgrep().then(() => locate(OPENCODE, executable)),
   findLogin,
   checkLogin,
   wire,

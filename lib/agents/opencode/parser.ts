@@ -7,11 +7,27 @@ import type {
   Thread,
   ToolEvent,
 } from "../../store/agent_event.ts";
-import { parseLine } from "../../system/lines.ts";
 import { countOf, tokens } from "../../system/tokens.ts";
 import { patchedPaths } from "../dialect.ts";
-import { type Failure, isOutage, type Meaning, sortFailure } from "../failure.ts";
-import { CLOSING, type Closing, endEvent, failedEnd, openCall, OPENING } from "../framing.ts";
+import {
+  type Failure,
+  isOutage,
+  LONGEST_RETRY_SECONDS,
+  type Meaning,
+  readErrorResponse,
+  sortFailure,
+} from "../failure.ts";
+import {
+  classifyTool,
+  CLOSING,
+  type Closing,
+  endEvent,
+  failedEnd,
+  initEvent,
+  openCall,
+  OPENING,
+  type ToolKinds,
+} from "../framing.ts";
 import { ledgerName } from "./mcp.ts";
 
 /** The names of the errors that OpenCode gives a message. */
@@ -22,22 +38,9 @@ const NAMES: Record<string, Meaning> = {
   ProviderAuthError: "login",
 };
 
-/**
- * OpenCode's own pauses are shorter.
- * A longer one is the provider's `retry-after`, which it obeys however long.
- */
-const LONGEST_RETRY_SECONDS = 60;
-
 /** The end of a usage limit, if a retry waits for one. */
 function resetOfRetry({ next, now }: any): number | undefined {
   return next - now > LONGEST_RETRY_SECONDS * 1000 ? next / 1000 : undefined;
-}
-
-/** Anthropic's plans give the time in a header, and OpenAI's in the body. */
-function resetOfResponse(headers: Record<string, string>, error: any): number | undefined {
-  const rejected = headers["anthropic-ratelimit-unified-status"] === "rejected";
-  return Number(rejected ? headers["anthropic-ratelimit-unified-reset"] : error?.resets_at) ||
-    undefined;
 }
 
 function readFailure({ name, data }: any): Failure {
@@ -46,10 +49,9 @@ function readFailure({ name, data }: any): Failure {
   if (/api key is missing/i.test(text)) return { ending: "provider_error", text, status: 401 };
   if (/model not found/i.test(text)) return { ending: "provider_error", text, status: 404 };
   if (name !== "APIError" && !Object.hasOwn(NAMES, name)) return { ending: "error", text };
-  const error = parseLine(data?.responseBody ?? "")?.error;
-  const codes = [name, error?.details?.error_code, error?.code, error?.type];
-  const resetsAt = resetOfResponse(data?.responseHeaders ?? {}, error);
-  return sortFailure({ text, status: data?.statusCode, codes, resetsAt }, NAMES);
+  const response = readErrorResponse(data?.responseHeaders ?? {}, data?.responseBody ?? "");
+  const codes = [name, ...response.codes];
+  return sortFailure({ ...response, text, status: data?.statusCode, codes }, NAMES);
 }
 
 interface ToolPart {
@@ -63,7 +65,7 @@ interface ToolPart {
   };
 }
 
-const TOOL_KINDS: Record<string, [ToolEvent["kind"], string]> = {
+const TOOL_KINDS: ToolKinds = {
   skill: ["skill", "name"],
   task: ["subagent", "subagent_type"],
   edit: ["edit", "filePath"],
@@ -88,13 +90,13 @@ function toolEvents(
   if (paths.length > 0) {
     return paths.map((target, index) => ({ ...event, id: `${id}:${index}`, kind: "edit", target }));
   }
-  const [kind, field] = Object.hasOwn(TOOL_KINDS, name) ? TOOL_KINDS[name] : ["other" as const, ""];
+  const { kind, target } = classifyTool(TOOL_KINDS, event);
   // Asked for a task that it does not know, OpenCode starts a fresh one.
   const resumed = kind === "subagent"
     ? { resumed: !!input?.task_id && input.task_id === metadata?.sessionId }
     : {};
   if (kind === "other") event.name = ledgerName(name, servers);
-  return [{ ...event, kind, target: String(input?.[field] ?? ""), ...resumed }];
+  return [{ ...event, kind, target, ...resumed }];
 }
 
 function succeeded({ status, metadata }: ToolPart["state"]): boolean {
@@ -191,14 +193,7 @@ class Turn {
   #start({ session, agent, commands, servers }: any): AgentEvent[] {
     this.#servers = Object.keys(servers ?? {});
     this.#root = session;
-    const init: AgentEvent = {
-      type: "init",
-      session,
-      skills: null,
-      commands: commands ?? null,
-      plugins: null,
-      servers,
-    };
+    const init = initEvent(session, { commands: commands ?? null, servers });
     const wanted = this.#asked.agent;
     if (wanted === null || agent === wanted) return [init];
     return [{

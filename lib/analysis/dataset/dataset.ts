@@ -1,4 +1,5 @@
-import { OWN_COMMAND } from "../../agents/registry.ts";
+import { runsOwnCommand } from "../../agents/locate.ts";
+import { AGENTS } from "../../agents/registry.ts";
 import type { Stages } from "../../store/ledger.ts";
 import type { Meta } from "../../store/meta.ts";
 import type { Failure, Score } from "../../store/score.ts";
@@ -89,7 +90,8 @@ type Priced = Pick<Run, "arm" | "agent" | "agent_version" | CostBasis>;
 
 /** A config's own command reports what it was billed, whatever its script. */
 function pricerOf({ agent, agent_version }: Priced): string {
-  return agent === OWN_COMMAND.name ? agent : JSON.stringify([agent, agent_version]);
+  return AGENTS.filter(runsOwnCommand).find(({ name }) => name === agent)?.name ??
+    JSON.stringify([agent, agent_version]);
 }
 
 /**

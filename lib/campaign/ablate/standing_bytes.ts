@@ -1,4 +1,4 @@
-import { OWN_COMMAND } from "../../agents/registry.ts";
+import { runsOwnCommand } from "../../agents/locate.ts";
 import { completeConfig } from "../../bench/config.ts";
 import { withoutStages } from "../../bench/without.ts";
 import type { RunSpec } from "../../run/plan/plan_run.ts";
@@ -69,7 +69,7 @@ export async function measureStandingBytes(
   parts: readonly Part[],
   signal: AbortSignal,
 ): Promise<StandingBytes | null> {
-  if (spec.worker.agent === OWN_COMMAND) return null;
+  if (runsOwnCommand(spec.worker.agent)) return null;
   announce(`Rehearsing ${spec.arm} without each of its parts, for free.`);
   const request = await firstRequestBytes(spec, [], signal);
   if (typeof request !== "number") {

@@ -1,4 +1,4 @@
-import { OWN_COMMAND } from "../../agents/registry.ts";
+import { runsOwnCommand } from "../../agents/locate.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import { poIn } from "../../run/plan/product_owner.ts";
 import { conditionDifferences } from "../../store/identity.ts";
@@ -18,7 +18,7 @@ export function submissionOf(jobs: readonly Job[]): SlurmArray {
   // A config's own command, or version, is in the bench, and may differ from one to the next.
   const roles = jobs
     .flatMap(({ spec: { config, worker, po } }) => config.agentVersion ? [po] : [worker, po])
-    .filter(({ agent }) => agent !== OWN_COMMAND);
+    .filter(({ agent }) => !runsOwnCommand(agent));
   return {
     format: FORMAT,
     executables: Object.fromEntries(

@@ -10,9 +10,8 @@ import type { TestIdentity } from "../../languages/results/test_identity.ts";
 import { callsRunner } from "../../languages/test_command.ts";
 import { splitCase } from "../../languages/test_names.ts";
 import { distinct, groupBy } from "../../system/collections.ts";
-import { writeText } from "../../system/files.ts";
+import { clearWay, writeText } from "../../system/files.ts";
 import { andSteps, soleCommand } from "../../system/shell_syntax.ts";
-import { clearWay } from "../../workspace/checkout.ts";
 import { readInCopy } from "../copy/scoring_copy.ts";
 
 /** A change to a hidden file. */

@@ -7,6 +7,7 @@ import type { Reach } from "../../sandbox/proxy/hosts.ts";
 import type { BenchSandbox } from "../../sandbox/sandbox.ts";
 import { distinct } from "../../system/collections.ts";
 import {
+  clearWay,
   copyFile,
   isInside,
   namesIn,
@@ -18,7 +19,6 @@ import {
 import { readPatch } from "../../system/git/diff.ts";
 import { git, gitList } from "../../system/git/git.ts";
 import { scratchRepo, writeBranches } from "../../system/git/repo.ts";
-import { clearWay } from "../../workspace/checkout.ts";
 import { checkOutExactly, checkOutPaths } from "../../workspace/snapshots/exact_bytes.ts";
 import type { Submission } from "../../workspace/solutions.ts";
 import { languagesOf, overwritesFor, type ScoredSnapshot, snapshotChange } from "./overwrites.ts";

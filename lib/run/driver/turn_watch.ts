@@ -69,7 +69,7 @@ export class TurnWatch {
     if (this.rules.probe?.(event)) return stopFor(PROBED);
     if (event.type === "step_limit") return { reason: "max_steps" };
     if (event.type === "end") this.#answered = true;
-    if (event.type === "call" && event.thread === null) this.#answered = false;
+    if (event.type === "call" && event.thread === null && !event.aside) this.#answered = false;
     if (event.type === "background" && !event.running) this.#subagents.delete(event.id);
     if (event.type === "background" && event.running && event.kind === "subagent") {
       this.#subagents.add(event.id);
@@ -115,7 +115,7 @@ export class TurnWatch {
     const missing = commands.find((name) =>
       loaded?.includes(wired.commands[name] ?? name) === false
     );
-    return wired.check(event, this.#events, { resumed }) ??
+    return wired.check?.(event, this.#events, { resumed }) ??
       (missing ? `the flow's command /${missing} did not load` : null);
   }
 }

@@ -1,5 +1,5 @@
 import type { Agent, Install } from "../../agents/agent.ts";
-import { OWN_COMMAND } from "../../agents/registry.ts";
+import { locate, runsOwnCommand } from "../../agents/locate.ts";
 import type { Bench } from "../../bench/bench.ts";
 import type { Config } from "../../bench/config.ts";
 import { NAME_PATTERN, NAME_RULE } from "../../bench/fields.ts";
@@ -58,10 +58,10 @@ export function installFinder(
 ): Campaign["install"] {
   const installs = new Map<string, Promise<Install>>();
   return (agent, config) => {
-    const argv = agent === OWN_COMMAND ? config?.command : undefined;
+    const argv = runsOwnCommand(agent) ? config?.command : undefined;
     const key = JSON.stringify([agent.name, argv]);
     const ownCommand = argv && { argv, root };
-    const install = installs.get(key) ?? agent.locate(executables[agent.name], ownCommand);
+    const install = installs.get(key) ?? locate(agent, executables[agent.name], ownCommand);
     installs.set(key, install);
     return install;
   };

@@ -1,4 +1,5 @@
 import type { Agent, Install } from "../../agents/agent.ts";
+import { commandLine } from "../../agents/locate.ts";
 import type { ManagedSettings } from "../../agents/managed_settings.ts";
 import { PLUGIN_HOST } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
@@ -45,7 +46,7 @@ import { packCommands } from "./shell_policy.ts";
 import { workerInstall } from "./worker_install.ts";
 
 /** Without bash a CLI starts, but fails every command, which would count against the worker. */
-const TRY_CLI = 'bash -c : && "$0" --version';
+const TRY_CLI = 'bash -c : && "$0" "$@" --version';
 /** A config's own command need not know --version. */
 const FIND_COMMAND = 'test -x "$0" || { echo "the image has no $0"; exit 1; }';
 
@@ -53,7 +54,7 @@ async function requireStart(task: Task, install: Install): Promise<void> {
   using scratch = tempFolder();
   const { executable, paths, hashed } = install;
   const { code, output } = await capture({
-    argv: ["/bin/sh", "-c", hashed ? FIND_COMMAND : TRY_CLI, executable],
+    argv: ["/bin/sh", "-c", hashed ? FIND_COMMAND : TRY_CLI, ...commandLine(install)],
     cwd: scratch.path,
     env: basicEnvironment({ home: scratch.path, tmp: scratch.path }),
     sandbox: await imageSandbox(task) as Sandbox,
@@ -174,8 +175,8 @@ export async function planRun(
   const request = await setupRequest(campaign, { config, task });
   const { packs, repo } = request;
   requireKeysInUse(config, { agent, poAgent, typed });
-  poAgent.checkModel?.(poChoice.model);
-  agent.checkModel?.(model);
+  poAgent.modelBehind?.(poChoice.model);
+  agent.modelBehind?.(model);
   for (const warning of packWarnings(packs, 3)) announceOnce(`warning: ${config.name}: ${warning}`);
 
   const sandboxed = campaign.sandbox.enforces;

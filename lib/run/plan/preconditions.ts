@@ -1,6 +1,6 @@
 import type { Agent, Install, ManagedRun } from "../../agents/agent.ts";
+import { runsOwnCommand } from "../../agents/locate.ts";
 import { type ManagedSettings, readManagedSettings } from "../../agents/managed_settings.ts";
-import { OWN_COMMAND } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
 import { LONG, ratesFor } from "../../bench/prices.ts";
 import type { Settings, SettingsLayer } from "../../bench/settings.ts";
@@ -40,8 +40,10 @@ interface ChosenAgents {
 }
 
 function ignoredKey(config: Config, { agent, poAgent, typed }: ChosenAgents): string | null {
-  if (config.primaryAgent !== undefined && !agent.hasPrimaryAgents) return "primaryAgent";
-  const runsCommand = agent === OWN_COMMAND || poAgent === OWN_COMMAND;
+  if (config.primaryAgent !== undefined && !agent.honours.includes("primaryAgent")) {
+    return "primaryAgent";
+  }
+  const runsCommand = runsOwnCommand(agent) || runsOwnCommand(poAgent);
   return config.command && !typed.agent && !runsCommand ? "command" : null;
 }
 

@@ -1,4 +1,5 @@
-import { agentNamed, OWN_COMMAND } from "../../agents/registry.ts";
+import { runsOwnCommand } from "../../agents/locate.ts";
+import { agentNamed } from "../../agents/registry.ts";
 import type { Config } from "../../bench/config.ts";
 import type { Conditions, Meta } from "../../store/meta.ts";
 import { announceOnce } from "../../system/progress.ts";
@@ -34,11 +35,11 @@ function precedents(campaign: Campaign): Meta[] {
 /** The PO of the campaign's runs, the most alike first, or else that of the first arm. */
 function sharedPo(campaign: Campaign, arms: readonly Arm[]): PoChoice | undefined {
   // Each `command` agent is an executable of its own config's, which no other arm has.
-  const runs = precedents(campaign).filter((meta) => poIn(meta).agent !== OWN_COMMAND);
+  const runs = precedents(campaign).filter((meta) => !runsOwnCommand(poIn(meta).agent));
   const run = runs.find((meta) => arms.some(({ arm }) => arm === meta.arm)) ??
     runs.find((meta) => arms.some(({ agent }) => agent.name === meta.agent)) ?? runs[0];
   if (run) return poIn(run);
-  const first = arms.find(({ agent }) => agent !== OWN_COMMAND);
+  const first = arms.find(({ agent }) => !runsOwnCommand(agent));
   return first && poBeside(first, campaign);
 }
 

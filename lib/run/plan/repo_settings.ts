@@ -93,7 +93,7 @@ async function trim(
 
 /** With `withServers`, the repo's MCP servers reach the agent by another way. */
 async function trimmedFiles(repo: TaskRepo, agent: Agent, withServers = false): Promise<Trimmed[]> {
-  const files = agent.repoSettings ?? [];
+  const files = agent.layout.settings ?? [];
   return (await Promise.all(files.map((file) => trim(repo, file, withServers)))).flat();
 }
 
@@ -109,7 +109,7 @@ async function readSettings(repo: TaskRepo, path: string): Promise<SettingsObjec
 /** The servers of the repo's .mcp.json, and those in its settings for this agent. */
 export async function repoServers(repo: TaskRepo, agent: Agent): Promise<SettingsObject> {
   const all = { ...Object((await readSettings(repo, MCP_FILE)).mcpServers) };
-  for (const { path, servers } of agent.repoSettings ?? []) {
+  for (const { path, servers } of agent.layout.settings ?? []) {
     const table = servers && (await readSettings(repo, path))[servers.key];
     if (servers && isObject(table)) Object.assign(all, servers.read(table));
   }
@@ -123,7 +123,7 @@ export async function repoSettingsFor(
 ): Promise<Record<string, SettingsObject>> {
   const checkout = task.repo.git && isFolder(task.repo.git) ? task.repo.git : null;
   const found: Record<string, SettingsObject> = {};
-  for (const { path } of agent.repoSettings ?? []) {
+  for (const { path } of agent.layout.settings ?? []) {
     const text = checkout ? readTextIfAny(join(checkout, path)) : await readFromRepo(repo, path);
     const settings = text && await parseSettings(path, text);
     if (settings) found[path] = settings;

@@ -1,5 +1,5 @@
 import type { Agent, Install } from "../../agents/agent.ts";
-import { executableAt } from "../../agents/locate.ts";
+import { executableAt, locate } from "../../agents/locate.ts";
 import { type Config, mistakeIn } from "../../bench/config.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { armOf } from "./arm.ts";
@@ -14,7 +14,7 @@ async function installVersion(agent: Agent, version: string, config: Config): Pr
     throw mistakeIn(config, "agentVersion", message);
   }
   try {
-    return await agent.locate(await executableAt(distribution, version));
+    return await locate(agent, await executableAt(distribution, version));
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;
     const [name] = Object.keys(distribution.npm);

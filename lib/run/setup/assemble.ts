@@ -93,7 +93,7 @@ export async function assemble(request: SetupRequest, folders: SetupFolders): Pr
   await removeBench(task, work);
   if (task.keepsEveryFile) unmarkEmptyFolders(work);
   exclude(work, [
-    ...agent.privateFolders,
+    ...agent.layout.privateFolders,
     ...(task.setup?.folders ?? []).map((folder) => `/${folder}`),
   ]);
   await trimRepoSettings(repo, agent, work);

@@ -30,7 +30,7 @@ async function settingsFiles(
   work: string,
 ): Promise<{ path: string; settings: SettingsObject }[]> {
   const files = [];
-  for (const file of agent.repoSettings ?? []) {
+  for (const file of agent.layout.settings ?? []) {
     const path = join(work, file.path);
     const text = file.loaded ? readTextIfAny(path) : null;
     const settings = text === null ? null : await parseSettings(path, text);
@@ -43,7 +43,8 @@ async function settingsFiles(
 
 /** The file to add instructions to. A new one could hide the repo's own, or be hidden by it. */
 export function fileInForce(agent: Agent, work: string): string {
-  return agent.layout.rivals?.find((file) => exists(join(work, file))) ?? agent.instructionsFile;
+  return agent.layout.rivals?.find((file) => exists(join(work, file))) ??
+    agent.layout.instructionsFile;
 }
 
 /** These files and all that they import, each once. None lies outside `root`. */
@@ -98,7 +99,10 @@ export function flatInstructions(files: readonly string[], root: string): string
 export function unreadInstructions(agent: Agent, paths: readonly string[]): Map<string, string[]> {
   if (agent === PLUGIN_HOST) return new Map();
   const { rivals = [] } = agent.layout;
-  const own = [agent.instructionsFile, ...rivals.slice(0, rivals.indexOf(agent.instructionsFile))];
+  const own = [
+    agent.layout.instructionsFile,
+    ...rivals.slice(0, rivals.indexOf(agent.layout.instructionsFile)),
+  ];
   const files = paths.filter(globMatcher(PLUGIN_HOST.layout.instructions));
   const byFolder = groupBy(files, (path) => dirname(path.replace(/(^|\/)\.claude\/.*/, "$1file")));
   return new Map(
@@ -113,7 +117,7 @@ export function shareInstructions(agent: Agent, work: string): void {
     // The rules come after the main file, as they do for Claude Code.
     const inOrder = files.toSorted((a, b) => a.split("/").length - b.split("/").length);
     const text = flatInstructions(inOrder.map((path) => join(work, path)), work);
-    writeAtomic(join(work, folder, agent.instructionsFile), `${text}\n`);
+    writeAtomic(join(work, folder, agent.layout.instructionsFile), `${text}\n`);
   }
 }
 

@@ -1,4 +1,5 @@
 import { isAbsolute } from "@std/path";
+import { claudeOnlyParts } from "../../agents/pack_files.ts";
 import { PLUGIN_HOST } from "../../agents/registry.ts";
 import type { Bench } from "../../bench/bench.ts";
 import { mistakeIn } from "../../bench/config.ts";
@@ -22,7 +23,7 @@ import type { SetupRequest } from "./request.ts";
 import { requireUsable, serverHashes, writtenServers } from "./servers.ts";
 
 function requireSupported(pack: Pack, { agent, config }: SetupRequest): void {
-  const parts = [...new Set(agent.unsupportedParts(pack))];
+  const parts = [...new Set((agent.unsupportedParts ?? claudeOnlyParts)(pack))];
   if (parts.length === 0) return;
   const isWiring = PLUGIN_HOST.unsupportedParts({ ...pack, wiring: "plugin" }).length === 0;
   const host = agent === PLUGIN_HOST && isWiring ? "project wiring" : `the agent ${agent.name}`;

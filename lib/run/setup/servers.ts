@@ -103,7 +103,7 @@ export function requireUsable(
 ): void {
   const given = Object.assign(pickVariables(passEnv ?? []), ...packs.map(({ env }) => env));
   for (const [name, server] of Object.entries(servers)) {
-    if (!agent.loadsMcp) {
+    if (!agent.honours.includes("mcp")) {
       const wayOut = `Choose another agent, or add "mcp:${name}" to \`without\`.`;
       throw mistakeIn(config, "mcp", `the agent ${agent.name} cannot load ${name}. ${wayOut}`);
     }

@@ -3,6 +3,7 @@ import tokens from "../../system/tokens.ts" with { type: "text" };
 import main from "./server/main.ts" with { type: "text" };
 import call from "./server/call.ts" with { type: "text" };
 import certificates from "./server/certificates.ts" with { type: "text" };
+import content from "./server/content.ts" with { type: "text" };
 import decoding from "./server/decoding.ts" with { type: "text" };
 import gateway from "./server/gateway.ts" with { type: "text" };
 import keys from "./server/keys.ts" with { type: "text" };
@@ -19,6 +20,7 @@ export function installProxy(): Promise<string> {
     main,
     call,
     certificates,
+    content,
     decoding,
     gateway,
     keys,

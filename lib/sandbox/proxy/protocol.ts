@@ -1,6 +1,7 @@
 // What flowbench and the proxy's process say to each other, as lines of JSON.
 import type { Registry } from "../../languages/package_manager.ts";
 import type { Environment } from "../../system/environment.ts";
+import type { CallPart } from "./call_part.ts";
 import type { Address } from "./hosts.ts";
 import type { MeteredCall } from "./metered_call.ts";
 
@@ -12,6 +13,8 @@ export interface Key {
   origins: string;
   /** The header or query parameter that carries it, if that is not a usual one for a key. */
   field?: string;
+  /** A regular expression for the only paths that may get it. A sealed network refuses the rest. */
+  paths?: string;
 }
 
 /** What one sandbox may reach. Patterns are regular expressions for `host:port`. */
@@ -43,6 +46,8 @@ export type Order =
   | { do: "relay"; to: Address }
   | { do: "allow"; rules: Rules }
   | { do: "swap"; keys: readonly Key[] }
+  /** From now on, it reports what each call says. */
+  | { do: "tell" }
   | { do: "close" };
 
 export type OrderLine = Order & { id: number; session: number };
@@ -51,7 +56,9 @@ export type OrderLine = Order & { id: number; session: number };
 export type Fate = "allowed" | "refused" | "down";
 
 /** Each fate of a host is reported once. */
-export type Report = { host: string; fate: Fate; reason?: string } | { call: MeteredCall };
+export type Report = { host: string; fate: Fate; reason?: string } | { call: MeteredCall } | {
+  part: CallPart;
+};
 
 export type Answer = { id: number; port?: number; error?: string };
 

@@ -5,6 +5,7 @@ import { namesIn, statOf } from "../../system/files.ts";
 import { tempFolder } from "../../system/places.ts";
 import type { Access } from "../access.ts";
 import { CA_BUNDLE_VARIABLES, CA_VARIABLES, NETWORK_VARIABLES } from "../environment.ts";
+import type { CallPart } from "./call_part.ts";
 import { type Address, hostOf, hostsPattern, LOOPBACK, onLoopback, type Reach } from "./hosts.ts";
 import type { MeteredCall } from "./metered_call.ts";
 import type { ProxyProcess } from "./process.ts";
@@ -86,6 +87,7 @@ export class Proxy implements AsyncDisposable {
     down: new Map(),
   };
   #onRefused?: () => void;
+  #onPart?: (part: CallPart) => void;
 
   private constructor(private ownLoopback: boolean) {}
 
@@ -166,6 +168,17 @@ export class Proxy implements AsyncDisposable {
     if (this.fault === null) await this.#order({ do: "swap", keys });
   }
 
+  /** Hands on what each call says, until the result is disposed of. */
+  async read(onPart: (part: CallPart) => void): Promise<Disposable> {
+    this.#onPart = onPart;
+    if (this.fault === null) await this.#order({ do: "tell" });
+    return {
+      [Symbol.dispose]: () => {
+        this.#onPart = undefined;
+      },
+    };
+  }
+
   /** `access`, with the proxy beside the network. */
   offer(access: Access): Access {
     return { ...access, read: [...access.read, this.#folder.path] };
@@ -201,6 +214,7 @@ export class Proxy implements AsyncDisposable {
 
   #hear(report: Report): void {
     if ("call" in report) return this.onCall?.(report.call);
+    if ("part" in report) return this.#onPart?.(report.part);
     const { host, fate, reason = "" } = report;
     if (this.#fates[fate].size < MOST_HOSTS) this.#fates[fate].set(host, reason);
     if (fate === "refused") this.#onRefused?.();

@@ -38,7 +38,7 @@ export async function snapshotRepoFor(
     gitDir,
     taskGitDir: repo.gitDir,
     base: meta.base_commit,
-    leftOut: [...agentNamed(meta.agent).privateFolders, ...task.setup?.folders ?? []],
+    leftOut: [...agentNamed(meta.agent).layout.privateFolders, ...task.setup?.folders ?? []],
     keepsEveryFile: task.keepsEveryFile,
     redactor,
   };

@@ -1,6 +1,8 @@
 import { createParser } from "eventsource-parser";
+import type { CallPart, CallReply } from "../call_part.ts";
 import type { MeteredCall } from "../metered_call.ts";
 import { promptTokens, tokens } from "../../../system/tokens.ts";
+import { readRequest, ReplyReader } from "./content.ts";
 import { Body, type Json, MOST_BYTES, parseJson } from "./decoding.ts";
 import { Usage } from "./usage.ts";
 
@@ -8,6 +10,7 @@ const FREE_PATH = /count[-_]?tokens|\/input_tokens$/i;
 /** Clouds name the model in the path. */
 const MODEL_IN_PATH = /\/models?\/([^/]+?)(?::\w+|\/(?:invoke|converse)[\w-]*)$/;
 const LONGEST_NAME = 200;
+const LONGEST_ERROR = 10_000;
 
 let lastId = 0;
 
@@ -26,6 +29,8 @@ export class Call {
   #call: MeteredCall;
   #usage = new Usage();
   #recorded = "";
+  /** Set from its start until its reply is told, if anyone reads along. */
+  #telling?: { reply: ReplyReader; error?: CallReply["error"]; tell(part: CallPart): void };
 
   constructor(url: URL, sent: Json, private record: (call: MeteredCall) => void) {
     const asked = sent?.model ?? MODEL_IN_PATH.exec(url.pathname)?.[1];
@@ -45,6 +50,19 @@ export class Call {
     this.#note({});
   }
 
+  /** Tells what was sent, and later what came back. */
+  tellContent(sent: Json, tell: (part: CallPart) => void): void {
+    const { id, asked } = this.#call;
+    tell({ type: "meter.request", id, asked, ...readRequest(sent) });
+    this.#telling = { reply: new ReplyReader(), tell };
+  }
+
+  /** The provider has answered with an error. */
+  failed(status: number | null, error: NonNullable<CallReply["error"]>): void {
+    this.#keepError(error);
+    this.costNothing({ status });
+  }
+
   /** It ended before any model worked on it. */
   costNothing(outcome: Partial<Pick<MeteredCall, "status" | "refused">> = {}): void {
     this.#note({ ...outcome, tokens: tokens(), cut_off: false });
@@ -62,6 +80,9 @@ export class Call {
   take(message: Json): void {
     const usage = this.#usage;
     usage.take(message);
+    this.#telling?.reply.take(message);
+    const error = message?.error ?? message?.response?.error;
+    if (error) this.#keepError({ headers: {}, body: JSON.stringify({ error }) });
     if (usage.state === "failed") return this.costNothing();
     // Some gateways give zeros in place of counts.
     if (!usage.tokens || promptTokens(usage.tokens) === 0) return;
@@ -101,16 +122,30 @@ export class Call {
   end({ isWhole = false } = {}): void {
     if (isWhole) this.#usage.state = "stopped";
     this.#note({ cut_off: this.#usage.state === "answering" });
+    this.#tellReply();
   }
 
   /** The connection broke, at either end. */
   broke(): void {
     this.#note({});
+    this.#tellReply();
+  }
+
+  #keepError({ headers, body }: NonNullable<CallReply["error"]>): void {
+    if (this.#telling) this.#telling.error = { headers, body: body.slice(0, LONGEST_ERROR) };
+  }
+
+  #tellReply(): void {
+    if (!this.#telling) return;
+    const { reply: { text, tools }, error, tell } = this.#telling;
+    this.#telling = undefined;
+    tell({ type: "meter.reply", call: this.#call, text, tools, error });
   }
 
   #note(change: Partial<MeteredCall>): void {
     const line = JSON.stringify(Object.assign(this.#call, change));
     if (line !== this.#recorded) this.record(this.#call);
     this.#recorded = line;
+    if (!this.#call.cut_off) this.#tellReply();
   }
 }

@@ -25,6 +25,8 @@ function carryOut(order: OrderLine): Promise<number | void> | void {
       return session.allow(order.rules);
     case "swap":
       return session.keys.set(order.keys);
+    case "tell":
+      return session.tellContent();
     case "close":
       sessions.delete(order.session);
       return session.close();

@@ -2,15 +2,17 @@
 import { Buffer } from "node:buffer";
 import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
+import type { CallPart } from "../call_part.ts";
 import type { MeteredCall } from "../metered_call.ts";
 import { Call, isCall } from "./call.ts";
 import { Body, type Decode, decoder, decodeWhole, type Json, parseJson } from "./decoding.ts";
 import type { Keys } from "./keys.ts";
-import { addressOf, type Upstream } from "./upstream.ts";
+import type { Upstream } from "./upstream.ts";
 import { webAccessIn } from "./web_access.ts";
 
 const FOR_THE_PROXY = /^proxy-(connection|authorization)$/i;
 const OF_THE_BYTES = /^(content-(length|encoding)|transfer-encoding)$/i;
+const OF_A_LIMIT = /retry-after|ratelimit/;
 const READABLE_TYPE = /^$|json|^text\//i;
 
 export type Header = [name: string, value: string];
@@ -53,6 +55,9 @@ async function* readAlong(reply: IncomingMessage, call: Call): AsyncGenerator<Ui
 }
 
 export class Meter {
+  /** Gets what each call says, once someone reads along. */
+  tell: ((part: CallPart) => void) | null = null;
+
   constructor(
     private upstream: Upstream,
     private keys: Keys,
@@ -64,6 +69,7 @@ export class Meter {
     const sent = parseJson(await decodeWhole(body, request.headers["content-encoding"]) ?? "");
     const feature = this.refusal(url, sent);
     if (feature) return refuse(response, feature);
+    if (this.options.sealed && this.keys.isOffLimits(url)) return refuse(response, url.host);
     if (response.destroyed) return;
     const call = request.method === "POST" && isCall(url, sent) ? this.startCall(url, sent) : null;
     const outgoing = this.forward(url, request);
@@ -74,7 +80,8 @@ export class Meter {
         wasSent = true;
       });
       outgoing.on("response", resolve).on("error", (error) => {
-        if (!wasSent) call?.costNothing();
+        if (wasSent) call?.broke();
+        else call?.failed(null, { headers: {}, body: error.message });
         if (!response.destroyed) this.upstream.reportDown(url.host, error.message);
         reject(error);
       });
@@ -93,22 +100,22 @@ export class Meter {
   startCall(url: URL, sent: Json): Call {
     const call = new Call(url, sent, this.options.record);
     call.start();
+    if (this.tell) call.tellContent(sent, this.tell);
     return call;
   }
 
   /** Begins the same request to the provider. */
   forward(url: URL, request: IncomingMessage): ClientRequest {
-    const origin = `${url.protocol}//${addressOf(url)}`;
     const headers: Record<string, string | string[]> = {};
     for (const [field, value] of headersOf(request)) {
       if (FOR_THE_PROXY.test(field)) continue;
       // A CDN routes by this header, and could be made to take the key to another of its sites.
-      const sent = /^host$/i.test(field) ? url.host : this.keys.putIn(value, { field, origin });
+      const sent = /^host$/i.test(field) ? url.host : this.keys.putIn(value, { field, url });
       headers[field] = Object.hasOwn(headers, field) ? [headers[field], sent].flat() : sent;
     }
     const target = new URL(url);
     target.search = url.search.replace(/([^?&=]+)=([^&]*)/g, (pair, field, value) => {
-      const swapped = this.keys.putIn(value, { field, origin });
+      const swapped = this.keys.putIn(value, { field, url });
       return swapped === value ? pair : `${field}=${encodeURIComponent(swapped)}`;
     });
     return this.upstream.request(target, request.method!, headers);
@@ -126,22 +133,31 @@ export class Meter {
   ): Promise<void> {
     const { statusCode: status = 0, statusMessage, headers } = reply;
     const hasFailed = status >= 300;
-    if (hasFailed) call?.costNothing({ status });
-    else call?.answered(status);
+    call?.answered(status);
     response.sendDate = false;
     // No model is told the key. But an error may quote it, and so may a gateway's page about it.
     const mayQuoteKey = hasFailed || (!isPost && /json|html|plain/.test(headers["content-type"]!));
-    if (mayQuoteKey) return await this.#passWithoutKeys(reply, response);
+    if (mayQuoteKey) return await this.#passWithoutKeys(reply, response, call);
     response.writeHead(status, statusMessage, this.headersBack(reply).flat()).flushHeaders();
     await pipeline(call ? readAlong(reply, call) : reply, response).finally(() => call?.broke());
   }
 
-  async #passWithoutKeys(reply: IncomingMessage, response: ServerResponse): Promise<void> {
-    const bytes = await Body.of(reply);
+  async #passWithoutKeys(
+    reply: IncomingMessage,
+    response: ServerResponse,
+    failed: Call | null,
+  ): Promise<void> {
+    const bytes = await Body.of(reply).catch((error) => {
+      failed?.costNothing();
+      throw error;
+    });
     const text = (await decodeWhole(bytes, reply.headers["content-encoding"]))?.toString() ?? "";
     const clean = this.keys.takeOut(text);
     const headers = this.headersBack(reply)
       .filter(([name]) => clean === text || !OF_THE_BYTES.test(name));
+    const ofLimits = headers.map(([name, value]) => [name.toLowerCase(), value])
+      .filter(([name]) => OF_A_LIMIT.test(name));
+    failed?.failed(reply.statusCode!, { headers: Object.fromEntries(ofLimits), body: clean });
     response.writeHead(reply.statusCode!, reply.statusMessage, headers.flat())
       .end(clean === text ? bytes : Buffer.from(clean));
   }

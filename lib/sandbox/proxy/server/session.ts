@@ -77,6 +77,10 @@ export class Session {
     await Promise.all(rules.relays.map((to) => this.relay(to, String(to.port))));
   }
 
+  tellContent(): void {
+    this.#meter.tell = (part) => this.report({ part });
+  }
+
   close(): void {
     for (const server of this.#servers) server.close();
     for (const socket of this.#sockets) socket.destroy();

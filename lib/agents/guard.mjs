@@ -1,16 +1,17 @@
-// A PreToolUse hook for Node.js. Codex has no allow-list that refuses what is not on it.
+// A PreToolUse hook for Node.js, for a CLI with no allow-list that refuses what is not on it.
 // Exit 2 refuses a call.
 
 import { appendFileSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import process from "node:process";
-import { hasSyntaxError, simpleCommands } from "../../system/shell_syntax.ts";
+import { hasSyntaxError, simpleCommands } from "../system/shell_syntax.ts";
 
 const { allow = [], deny = [], folders = [] } = JSON.parse(
   process.env.FLOWBENCH_SHELL_RULES ?? "{}",
 );
 const call = JSON.parse(readFileSync(0, "utf8"));
-const text = String(call.tool_input.command);
+const input = call.tool_input;
+const text = String(input.command ?? input);
 const isShell = call.tool_name === "Bash";
 
 function matches(command, patterns) {
@@ -28,9 +29,10 @@ function refusedCommand() {
 }
 
 function refusedFile() {
-  return [...text.matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm)]
-    .map(([, file]) => resolve(call.cwd, file))
-    .find((file) => !folders.some((folder) => file.startsWith(join(folder, "/"))));
+  const patched = [...text.matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm)];
+  return [...patched.map(([, file]) => file), input.path ?? input.paths ?? []].flat()
+    .map((file) => resolve(call.cwd, file))
+    .find((file) => !folders.some((folder) => join(file, "/").startsWith(join(folder, "/"))));
 }
 
 const refused = isShell ? refusedCommand() : refusedFile();

@@ -1,0 +1,261 @@
+import { basename, dirname, join, resolve } from "@std/path";
+import { z } from "zod";
+import { cachedFolder } from "../../system/cache.ts";
+import { pickVariables } from "../../system/environment.ts";
+import { BlockedError } from "../../system/errors.ts";
+import {
+  isInside,
+  jsonText,
+  makeFolder,
+  readTextIfAny,
+  remove,
+  writeInside,
+  writeJson,
+} from "../../system/files.ts";
+import { hashValue } from "../../system/hash.ts";
+import type { Agent, Connection, ConnectRequest, Distribution } from "../agent.ts";
+import { SKILLS } from "../as_text.ts";
+import { type Action, answerAsText, type Dialect, type ModelRequest } from "../dialect.ts";
+import { installGuard, RULES_VARIABLE } from "../guard.ts";
+import { JSON_ONLY } from "../json_answer.ts";
+import { cannotLend } from "../lending.ts";
+import { askCli, PLATFORM } from "../locate.ts";
+import { decodeMessages, encodeMessage, type ToolCall } from "../messages_api.ts";
+import type { RepoSettingsFile } from "../settings_file.ts";
+import { Vault } from "../vault.ts";
+import { acpAgent, type Start, type StartSpec } from "./profile.ts";
+
+export const COPILOT: Distribution = {
+  program: "copilot",
+  npm: { "@github/copilot": "1.0.102" },
+  // Each holds the Node.js that it needs.
+  binaries: [PLATFORM, PLATFORM.replace("-", "musl-")].map((name) =>
+    `@github/copilot-${name}/copilot`
+  ),
+};
+
+const TOKENS = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
+const PROVIDER = "COPILOT_PROVIDER_BASE_URL";
+const PROVIDER_KEYS = ["COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"];
+
+/** The token opens the user's repos too, at these hosts, and one of those has the task's answer. */
+const MODEL_PATHS =
+  "^/(copilot_internal/(user|managed_settings)|models|v1/messages|chat/completions|responses)$";
+
+/** No other is offered, so a new version cannot add one that reaches the web or the account. */
+const WORKER_TOOLS = [
+  ...["bash", "read_bash", "write_bash", "stop_bash", "list_bash"],
+  ...["view", "create", "edit", "apply_patch", "grep", "rg", "glob", "sql", "update_todo"],
+  ...["skill", "task", "read_agent", "list_agents", "write_agent", "tool_search_tool"],
+];
+
+const FLAGS = [
+  ...["--acp", "--no-auto-update", "--allow-all-tools", "--allow-all-paths", "--allow-all-urls"],
+  ...[
+    "--disable-builtin-mcps",
+    "--no-ask-user",
+    "--no-remote-export",
+    "--disable-client-telemetry",
+  ],
+];
+
+function findLogin(): string | null {
+  return [PROVIDER, ...TOKENS].find((name) => Deno.env.get(name)) ?? null;
+}
+
+function checkLogin(): void {
+  if (findLogin() === null) {
+    throw new BlockedError(
+      "Copilot's stored login cannot be given to a run. Set COPILOT_GITHUB_TOKEN to a token with " +
+        `the permission "Copilot Requests", or ${PROVIDER} for a provider of your own.`,
+    );
+  }
+  const helper = "COPILOT_PROVIDER_API_KEY_COMMAND";
+  if (Deno.env.get(helper)) throw cannotLend(helper, "Give the key in COPILOT_PROVIDER_API_KEY.");
+}
+
+function lendLogin(vault: Vault): Pick<Connection, "env" | "endpoints"> {
+  if (findLogin() === PROVIDER) {
+    const { COPILOT_PROVIDER_HEADERS: headers = "", ...given } = pickVariables([
+      "COPILOT_PROVIDER_*",
+    ]);
+    const env = vault.standIns(given, PROVIDER_KEYS);
+    return {
+      env: {
+        ...env,
+        COPILOT_PROVIDER_HEADERS: vault.headerLines(headers),
+        COPILOT_OFFLINE: "true",
+      },
+    };
+  }
+  const host = Deno.env.get("COPILOT_GH_HOST") || Deno.env.get("GH_HOST") || "github.com";
+  const token = vault.standIn(Deno.env.get(findLogin() ?? TOKENS[0]) ?? "", { paths: MODEL_PATHS });
+  return {
+    env: { COPILOT_GITHUB_TOKEN: token, COPILOT_GH_HOST: host },
+    endpoints: [
+      `api.${host}`,
+      host === "github.com" ? "api*.githubcopilot.com" : `copilot-api.${host}`,
+    ],
+  };
+}
+
+async function connect({ install, place, scripted, vault }: ConnectRequest): Promise<Connection> {
+  // Left to itself, it unpacks 235 MB into each run's home.
+  const unpacked = await cachedFolder(
+    `tools/copilot-${install.version}-${PLATFORM}`,
+    async (folder) => {
+      await askCli([install.executable, "--version"], { COPILOT_PKG_CACHE_HOME: folder });
+    },
+  );
+  const guard = { type: "command", command: await installGuard(place.home) };
+  writeJson(join(place.home, ".copilot", "settings.json"), {
+    memory: false,
+    hooks: { PreToolUse: [{ matcher: "Bash|Edit|Write|Read|Grep|Glob|apply_patch", ...guard }] },
+  });
+  const offline = {
+    COPILOT_OFFLINE: "true",
+    COPILOT_PROVIDER_TYPE: "anthropic",
+    COPILOT_PROVIDER_API_KEY: "rehearsal-dummy-key",
+  };
+  const { env, endpoints } = scripted === null
+    ? lendLogin(vault)
+    : { env: { ...offline, [PROVIDER]: scripted } };
+  const own = { COPILOT_HOME: join(place.home, ".copilot"), COPILOT_PKG_CACHE_HOME: unpacked };
+  return { env: { ...env, ...own }, endpoints, paths: [unpacked] };
+}
+
+function start({ place, model, effort, rules, servers }: StartSpec): Start {
+  const mcpServers = servers.map(([name, server]) => [name, {
+    ...server.url ? { type: "http" } : { args: [] },
+    ...JSON.parse(JSON.stringify(server)),
+    tools: ["*"],
+    // The model's first request must show that the server has connected.
+    deferTools: "never",
+  }]);
+  writeInside(
+    place.home,
+    ".copilot/mcp-config.json",
+    jsonText({ mcpServers: Object.fromEntries(mcpServers) }),
+  );
+  const tools = rules ? [...WORKER_TOOLS, ...servers.map(([name]) => name)] : ["none"];
+  return {
+    args: [
+      ...FLAGS,
+      ...["--model", model],
+      ...effort === null ? [] : ["--reasoning-effort", effort],
+      `--available-tools=${tools.join(",")}`,
+    ],
+    env: { [RULES_VARIABLE]: JSON.stringify(rules ?? {}) },
+    hasServers: true,
+  };
+}
+
+/** It has no tool that writes over a file, or that makes a folder. */
+function scriptedWrite({ path, content }: Action & { do: "write" }, work: string): ToolCall {
+  const file = resolve(work, path);
+  const old = readTextIfAny(file);
+  if (old) return ["edit", { path: file, old_str: old, new_str: content }];
+  if (isInside(file, work)) remove(join(makeFolder(dirname(file)), basename(file)));
+  return ["create", { path: file, file_text: content }];
+}
+
+function toolFor(action: Action, { body }: ModelRequest): ToolCall {
+  const work = JSON.parse(`"${/Current working directory: (.*?)\\n/.exec(body)?.[1] ?? ""}"`);
+  switch (action.do) {
+    case "read":
+      return ["view", { path: resolve(work, action.path) }];
+    case "write":
+      return scriptedWrite(action, work);
+    case "shell":
+      return ["bash", { command: action.command, description: "Run a command", initial_wait: 600 }];
+    case "skill":
+      return ["skill", { skill: action.name.replace(/^.*:/, "") }];
+    case "mcp":
+      return [`${action.server}-${action.tool}`, action.input];
+    case "subagent": {
+      const { prompt, role = "general-purpose", model, background } = action;
+      const task = { name: "helper", description: prompt.slice(0, 40), prompt, model };
+      return ["task", {
+        ...task,
+        agent_type: role.toLowerCase(),
+        mode: background ? "background" : "sync",
+      }];
+    }
+    case "answer":
+      throw new Error("Copilot has no tool for an answer");
+  }
+}
+
+const dialect: Dialect = {
+  decode(request, body): ModelRequest | null {
+    const sent = decodeMessages(request, body);
+    if (sent === null) return null;
+    // It names no session, but each one's first message has the time in it.
+    const session = hashValue(sent.first);
+    const isSubagent = request.headers.get("x-interaction-type") === "conversation-subagent";
+    return {
+      ...sent,
+      session,
+      subagent: isSubagent ? session : null,
+      forPo: sent.first.includes(JSON_ONLY),
+    };
+  },
+  encode: (reply, request) =>
+    encodeMessage(answerAsText(reply), request, (action) => toolFor(action, request)),
+};
+
+/** The work copy is not trusted, so its hooks and its MCP servers do not load. */
+const REPO_SETTINGS: RepoSettingsFile[] = [
+  ...[".github/copilot/settings.json", ".github/copilot/settings.local.json"]
+    .map((path) => ({ path, loaded: z.object({}) })),
+  ...[".github/hooks", ".github/mcp.json", ".mcp.json", ".claude/settings.json"].map((path) => ({
+    path,
+  })),
+];
+
+export const copilot: Agent = acpAgent({
+  name: "copilot",
+  title: "Copilot",
+  defaultModel: "claude-sonnet-5.5",
+  distribution: COPILOT,
+  layout: {
+    instructionsFile: "AGENTS.md",
+    instructions: [
+      "**/{AGENTS,CLAUDE,GEMINI}.md",
+      ".claude/{CLAUDE.md,rules/**}",
+      ".github/copilot-instructions.md",
+      ".github/instructions/**/*.instructions.md",
+    ],
+    followsImports: true,
+    skills: [".claude/skills", ".github/skills", SKILLS],
+    commands: [".claude/commands"],
+    subagents: [".claude/agents", ".github/agents"],
+    settings: REPO_SETTINGS,
+    privateFolders: [".agents/", ".claude/"],
+  },
+  subagentFolder: ".claude/agents",
+  tools: {
+    kinds: {
+      skill: ["skill", "skill"],
+      task: ["subagent", "agent_type"],
+      bash: ["shell", "command"],
+      create: ["edit", "path"],
+      edit: ["edit", "path"],
+      apply_patch: ["edit", ""],
+      view: ["read", "path"],
+      grep: ["read", ""],
+      rg: ["read", ""],
+      glob: ["read", ""],
+    },
+    serverPrefix: (server) => `${server}-`,
+    failed: /exit code [1-9]\d*>$/,
+    denied: /Denied by preToolUse hook/,
+  },
+  // A provider of the user's own may have no other model.
+  poModelFor: (model) => findLogin() === PROVIDER ? model : "claude-sonnet-5.5",
+  dialect,
+  findLogin,
+  checkLogin,
+  connect,
+  start,
+});
