@@ -180,6 +180,7 @@ export interface Channel {
   record(line: object): void;
   /** Aborted when the turn is to stop. */
   signal: AbortSignal;
+  kill(): void;
   meter: Meter;
 }
 
@@ -268,7 +269,7 @@ export interface Agent {
     about: { model: string; ofRepo: Record<string, SettingsObject> },
   ): void | Promise<void>;
   wire(request: WireRequest): Wired;
-  connect(request: ConnectRequest): Promise<Connection>;
+  connect(request: ConnectRequest): Connection | Promise<Connection>;
   turn(spec: TurnSpec): Invocation;
   /** One question, with no tools, hooks or instruction files, and no transcript. */
   po(spec: PoSpec): Invocation;

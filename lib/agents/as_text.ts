@@ -1,8 +1,8 @@
 // For an agent that gets a typed skill or command as plain text.
 
 import { join, relative } from "@std/path";
-import { skillsIn } from "../packs/contents.ts";
-import type { TurnSpec, Wired, WireRequest } from "./agent.ts";
+import { markdownIn, skillsIn } from "../packs/contents.ts";
+import type { RepoLayout, TurnSpec, Wired, WireRequest } from "./agent.ts";
 import { copySkills, packPrompts, readPrompt } from "./pack_files.ts";
 
 export const SKILLS = ".agents/skills";
@@ -10,15 +10,19 @@ export const SKILLS = ".agents/skills";
 /** Stands for a session that the agent cannot resume, so each turn repeats the conversation. */
 export const REPLAYED = "(replayed)";
 
-/** Copies the packs' skills to where most agents look. `folders` hold more that a flow may type. */
+/** Copies the packs' skills to where most agents look. A flow may type the repo's own too. */
 export function wireAsText(
   request: WireRequest,
-  folders: readonly string[] = [],
+  layout: RepoLayout,
 ): Pick<Wired, "commands" | "expansions"> {
   const { work } = request;
   copySkills(request, join(work, SKILLS));
-  const skills = [...folders, SKILLS].flatMap((folder) => skillsIn(join(work, folder)));
+  const inWork = (folders: string[] = []): string[] => folders.map((folder) => join(work, folder));
+  const skills = inWork([...layout.skills ?? [], SKILLS]).flatMap((folder) => skillsIn(folder));
   const expansions = Object.fromEntries([
+    ...Object.entries(markdownIn(...inWork(layout.commands))).map((
+      [name, file],
+    ) => [name, readPrompt(file).body]),
     ...skills.map(({ name, folder }) => {
       const { body } = readPrompt(join(folder, "SKILL.md"));
       return [name, `${body}\n\nThe files of this skill are in ${relative(work, folder)}/.`];

@@ -1,11 +1,15 @@
+import { hashValue } from "../system/hash.ts";
 import type { Tokens } from "../system/tokens.ts";
 import {
   type Action,
+  answerAsText,
+  type Dialect,
   eventStream,
   type ModelReply,
   type ModelRequest,
   uniqueId,
 } from "./dialect.ts";
+import { JSON_ONLY } from "./json_answer.ts";
 
 type Block = { type: "text"; text: string } | {
   type: "tool_use";
@@ -125,5 +129,28 @@ export function decodeMessages(
     last: textOf(fromUser.at(-1)?.content),
     body,
     headers: request.headers,
+  };
+}
+
+type Identity = Pick<ModelRequest, "session" | "subagent">;
+
+/**
+ * For a CLI that speaks the Messages API, and whose PO answers in text. Unless `identify` says
+ * otherwise, a conversation is known by its first message, and none is a subagent's.
+ */
+export function messagesDialect(
+  toolFor: (action: Action, request: ModelRequest) => ToolCall,
+  identify: (headers: Headers, opening: string) => Partial<Identity> = () => ({}),
+): Dialect {
+  return {
+    decode(request, body): ModelRequest | null {
+      const sent = decodeMessages(request, body);
+      if (sent === null) return null;
+      const opening = hashValue(sent.first);
+      const identity = { session: opening, subagent: null, ...identify(request.headers, opening) };
+      return { ...sent, ...identity, forPo: sent.first.includes(JSON_ONLY) };
+    },
+    encode: (reply, request) =>
+      encodeMessage(answerAsText(reply), request, (action) => toolFor(action, request)),
   };
 }

@@ -1,8 +1,8 @@
 import { UsageError } from "../system/errors.ts";
 import { matchName, unknownName } from "../system/suggest.ts";
 import { acp } from "./acp/any_agent.ts";
-import { copilot } from "./acp/copilot.ts";
-import { gemini } from "./acp/gemini.ts";
+import { copilot } from "./copilot/copilot.ts";
+import { gemini } from "./gemini/gemini.ts";
 import type { Agent } from "./agent.ts";
 import { claude } from "./claude/claude.ts";
 import { codex } from "./codex/codex.ts";

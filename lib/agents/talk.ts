@@ -47,6 +47,7 @@ export function talkWith(
       }
     },
     signal: stopper.signal,
+    kill: child.kill,
     meter,
   }).catch(fail).then(() => {
     sent.end();

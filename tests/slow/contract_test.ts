@@ -157,6 +157,7 @@ for (const host of ["claude", "opencode", "codex", "copilot", "gemini"]) {
       ]]);
       assert.equal(new Set(model.exchanges.map(({ request }) => request.session)).size, 1);
       assert.ok(model.exchanges.length < 12);
+      assert.match(model.exchanges.at(-1).request.body, /Hello, /, "it forgot its first turn");
       if (!score.usd_is_lower_bound) assertDollars(score.usd, served(model.exchanges));
       assert.ok(
         score.usd >= served(model.exchanges.slice(0, 2)) &&
@@ -165,7 +166,7 @@ for (const host of ["claude", "opencode", "codex", "copilot", "gemini"]) {
     });
 
     it("stops a subagent that spends the run's budget", async () => {
-      const dear = { ...shell("sleep 1"), tokens: { output: 60_000 } };
+      const dear = { ...shell("sleep 1"), tokens: { input: 10, output: 60_000 } };
       await using model = await scriptedModel({
         dialect,
         worker: [SOLVE, act({ do: "subagent", prompt: "Keep going." })],

@@ -68,6 +68,8 @@ describe("a usage limit", () => {
     ["claude", "a subagent", ({ subagent }) => subagent],
     ["claude", "the PO", ({ forPo }) => forPo],
     ["codex", "the worker", afterFirstCall()],
+    ["copilot", "the worker", afterFirstCall()],
+    ["gemini", "the worker", afterFirstCall()],
   ];
   for (const [host, who, startsAt] of cases) {
     it(`that ${who} meets on ${host} is waited out in the same session`, async () => {
@@ -87,8 +89,10 @@ describe("a usage limit", () => {
         1,
         0,
       ]);
-      assert.equal(new Set(fromWorker(model).map(({ request }) => request.session)).size, 1);
+      const main = fromWorker(model).filter(({ request }) => !request.subagent);
+      assert.equal(new Set(main.map(({ request }) => request.session)).size, 1);
       assert.match(fromWorker(model).at(-1).request.body, /Make greet\(\) use the name/);
+      assert.match(fromWorker(model).at(-1).request.body, /Hello, /);
       assertDollars(score.usd + score.usd_po, served(model.exchanges));
       assert.equal(score.usd_is_lower_bound, false);
     });

@@ -81,6 +81,26 @@ const LOGINS = [{
     },
   },
   sent: ["chatgpt.com/backend-api/codex/responses", "authorization", `Bearer ${JWT}`],
+}, {
+  agent: "copilot",
+  with: "a plan",
+  env: { GH_TOKEN: `github_pat_${REAL}` },
+  sent: [
+    "api.business.githubcopilot.com/v1/messages",
+    "authorization",
+    `Bearer github_pat_${REAL}`,
+  ],
+  needsMeter: true,
+}, {
+  agent: "gemini",
+  with: "a key in its .env",
+  files: { ".gemini/.env": `\uFEFF# My key\r\nexport GEMINI_API_KEY="${REAL}"\r\n` },
+  sent: [
+    "generativelanguage.googleapis.com/v1beta/models/gemini-3.1-pro-preview:streamGenerateContent",
+    "x-goog-api-key",
+    REAL,
+  ],
+  needsMeter: true,
 }];
 
 /** It prints in base 64, which no redaction would catch, each key-like word that it can reach. */
@@ -147,6 +167,7 @@ for (const login of LOGINS) {
       assertNotStored(cwd, [REAL]);
     });
 
+    if (login.needsMeter) return;
     it("sends the same requests with and without the meter", async () => {
       const [metered, direct] = [await meteredRun(), await runWith(login, worker, ["--no-meter"])];
       assert.deepEqual([metered.score.meter, direct.score.meter], ["agrees", "unmetered"]);

@@ -6,7 +6,16 @@ import tls from "node:tls";
 import { scratch } from "./flowbench.ts";
 import { FAR_LOOPBACK } from "./loopback.ts";
 
-const NAMES = ["api.anthropic.com", "api.openai.com", "chatgpt.com", "*.test.example"];
+const NAMES = [
+  "api.anthropic.com",
+  "api.openai.com",
+  "chatgpt.com",
+  "api.github.com",
+  "*.githubcopilot.com",
+  "*.business.githubcopilot.com",
+  "*.googleapis.com",
+  "*.test.example",
+];
 
 const SIGN = `
 key="-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"

@@ -31,7 +31,7 @@ await server.connect(new StdioServerTransport());
 }
 
 /** A bench with a server in a plugin, one in the repo and one in a file. */
-async function serversBench(): Promise<Options> {
+export async function serversBench(): Promise<Options> {
   const modules = await sdkModules();
   const script = serverScript(modules);
   const server = (path: string, mark: string) => ({ command: "node", args: [path, mark] });

@@ -20,6 +20,31 @@ const WORKSPACES = {
   }],
 };
 
+/** With a plan, Copilot first asks where its API is, and which models that has. */
+const ABOUT_COPILOT = {
+  "/copilot_internal/user": {
+    login: "someone",
+    chat_enabled: true,
+    copilot_plan: "business",
+    endpoints: { api: "https://api.business.githubcopilot.com" },
+  },
+  "/models": {
+    data: [{
+      id: "claude-sonnet-5.5",
+      name: "Claude Sonnet 5.5",
+      model_picker_enabled: true,
+      policy: { state: "enabled" },
+      supported_endpoints: ["/v1/messages"],
+      capabilities: {
+        family: "claude-sonnet-5.5",
+        type: "chat",
+        limits: { max_prompt_tokens: 200_000, max_output_tokens: 32_000 },
+        supports: { tool_calls: true, streaming: true },
+      },
+    }],
+  },
+};
+
 const UNPACK = { zstd: zlib.zstdDecompressSync, gzip: zlib.gunzipSync };
 
 /** OpenAI's WebSocket: each message is a request that adds to the one before it. */
@@ -61,6 +86,7 @@ export async function asProvider(model: { url: string }, { webSockets = true } =
     if (method !== "POST") {
       note("");
       if (pathname.endsWith("/accounts/check")) return Response.json(WORKSPACES);
+      if (pathname in ABOUT_COPILOT) return Response.json(ABOUT_COPILOT[pathname]);
       return new Response("", { status: upgrade ? 426 : 404 });
     }
     const bytes = Buffer.from(await request.arrayBuffer());

@@ -20,14 +20,15 @@ export interface PromptRequest {
   /** By category. */
   options: Record<string, string>;
   isPo: boolean;
+  forgetsOnCancel?: boolean;
 }
 
 /** The lines that the client adds to the stream. */
 export type ClientLine =
   | { type: "acp.session"; id: string }
   | { type: "acp.tool"; tool: acp.ToolCallUpdate }
-  /** `text` is what the agent said after its last tool. */
-  | { type: "acp.answer"; stop: acp.StopReason; text: string }
+  /** `said` is the agent's text, in the pieces that its tools cut it into. */
+  | { type: "acp.answer"; stop: acp.StopReason; said: string[] }
   | { type: "acp.error"; code?: number; text: string }
   | { type: "acp.fault"; cause: string };
 
@@ -70,7 +71,7 @@ function streamOf({ lines, send }: Channel): acp.Stream {
 class Prompt {
   #session: string | undefined;
   #tools = new Map<string, acp.ToolCallUpdate>();
-  #said = "";
+  #said = [""];
   /** Until the model is called, the agent only repeats the session that it has loaded. */
   #hasCalled = false;
   #openCalls = new Set<number>();
@@ -87,11 +88,11 @@ class Prompt {
 
   onUpdate({ update }: acp.SessionNotification): void {
     if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
-      this.#said += update.content.text;
+      this.#said[this.#said.length - 1] += update.content.text;
     }
     if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return;
     const tool = this.#merge(update);
-    this.#said = "";
+    if (this.#said.at(-1)) this.#said.push("");
     if (tool.status !== "completed" && tool.status !== "failed") return;
     this.#tools.delete(tool.toolCallId);
     this.#record(() => this.#hasCalled ? { type: "acp.tool", tool } : null);
@@ -115,14 +116,15 @@ class Prompt {
     });
     if (!await Promise.race([this.#open(agent), stopped]) || signal.aborted) return;
     const sessionId = this.#session!;
-    stopped.then(() => agent.notify("session/cancel", { sessionId })).catch(() => {});
-    this.#said = "";
+    const cancel = (): Promise<void> => agent.notify("session/cancel", { sessionId });
+    stopped.then(this.request.forgetsOnCancel ? this.channel.kill : cancel).catch(() => {});
+    this.#said = [""];
     const prompt = [{ type: "text" as const, text: this.request.prompt }];
     const { stopReason } = await agent.request<acp.PromptResponse>("session/prompt", {
       sessionId,
       prompt,
     });
-    this.#record(() => ({ type: "acp.answer", stop: stopReason, text: this.#said }));
+    this.#record(() => ({ type: "acp.answer", stop: stopReason, said: this.#said }));
   }
 
   fail({ code, message, data }: acp.RequestError): void {

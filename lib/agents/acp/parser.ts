@@ -51,10 +51,13 @@ class Turn {
   #session = "";
   /** The calls that are under way. */
   #open = new Map<number, Omit<CallEvent, "type" | "tokens" | "final">>();
-  /** The model of the main conversation, once that has begun. */
+  /** The main conversation's first request, and its latest model. */
+  #first: CallRequest | undefined;
   #model: string | undefined;
   #steps = 0;
-  #last: { call: string; text: string; usesTools: boolean } | undefined;
+  #lastCall = "";
+  /** The main conversation's replies that asked for no tool. Background work can lead to several. */
+  #answers: string[] = [];
   /** For each conversation whose latest call failed, why. */
   #failures = new Map<Thread, Failure>();
   #hasEnded = false;
@@ -78,11 +81,7 @@ class Turn {
       case "acp.answer":
         return this.#answer(line);
       case "acp.error":
-        return this.#end(
-          line.code === AUTH_REQUIRED
-            ? { ending: "provider_error", text: line.text, status: 401 }
-            : { ending: "error", text: line.text },
-        );
+        return this.#error(line);
       case "acp.fault":
         return [{ type: "fault", cause: line.cause }];
       case CLOSING:
@@ -103,9 +102,9 @@ class Turn {
       thread === ASIDE ? { ...call, thread: null, aside: true } : { ...call, thread },
     );
     if (thread !== null) return results;
-    const from = this.#model;
+    const from = this.#model ?? call.model;
     this.#model = call.model;
-    if (from === undefined) return this.#begin(request);
+    this.#first ??= request;
     const switched: AgentEvent[] = from === call.model
       ? []
       : [{ type: "model_switch", from, to: call.model }];
@@ -159,12 +158,15 @@ class Turn {
     this.#failures.delete(thread);
     const tools = reply.tools.flatMap((tool) => this.#tools.ask(tool, { call: call.id, thread }));
     this.#threads.due.push(...tools.filter(({ kind }) => kind === "subagent").map(({ id }) => id));
+    // A session in which no model has answered may not have been saved, so it is not resumed.
+    const begun = thread === null && this.#steps === 0 ? this.#begin(this.#first!) : [];
     if (thread === null) {
       this.#steps++;
-      this.#last = { call: call.id, text, usesTools: reply.tools.length > 0 };
-      this.#threads.isAnswered = !this.#last.usesTools;
+      this.#lastCall = call.id;
+      this.#threads.isAnswered = reply.tools.length === 0;
+      if (this.#threads.isAnswered && text.trim()) this.#answers.push(text.trim());
     }
-    return [event, ...text ? [{ type: "text" as const, thread, text }] : [], ...tools];
+    return [...begun, event, ...text ? [{ type: "text" as const, thread, text }] : [], ...tools];
   }
 
   /** A subagent that could not be started is no longer due. */
@@ -178,21 +180,29 @@ class Turn {
   }
 
   #stepLimit(): AgentEvent[] {
-    const isBetweenSteps = this.#last?.usesTools && this.#tools.haveEnded(this.#last.call);
+    const isBetweenSteps = !this.#threads.isAnswered && this.#tools.haveEnded(this.#lastCall);
     return isBetweenSteps && this.#steps >= this.asked.max_steps ? [{ type: "step_limit" }] : [];
   }
 
-  #answer({ stop, text }: ClientLine & { type: "acp.answer" }): AgentEvent[] {
+  #answer({ stop, said }: ClientLine & { type: "acp.answer" }): AgentEvent[] {
     const ending = ENDINGS[stop] ?? "error";
+    const text = said.at(-1)!;
     if (ending === "done" && this.#model === undefined) {
       const cause = `no call to a model passed the meter, so the cost is unknown. The agent said: ${
         text.slice(0, 500)
       }`;
       return [{ type: "fault", cause }];
     }
-    // What the protocol gives is mixed with the agent's notices and its subagents' words.
-    const said = this.#last?.usesTools ? "" : this.#last?.text;
-    return this.#end({ ending, text: said || text });
+    // The agent's text is mixed with its notices and its subagents' words. The meter's has replies
+    // that the user never sees, such as a summary.
+    const answers = this.#answers.filter((answer) => said.join("").includes(answer));
+    return this.#end({ ending, text: answers.join("\n\n") || text });
+  }
+
+  /** Before its first call, an agent talks with its provider about its login and its models. */
+  #error({ code, text }: ClientLine & { type: "acp.error" }): AgentEvent[] {
+    if (code === AUTH_REQUIRED) return this.#end({ ending: "provider_error", text, status: 401 });
+    return this.#end({ ending: this.#first ? "error" : "provider_error", text });
   }
 
   /** An agent may report a normal end after a provider's error, or go on without a subagent. */

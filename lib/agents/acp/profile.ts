@@ -34,6 +34,8 @@ export interface Start {
   env?: Environment;
   /** It has loaded the MCP servers by itself, so the session is not given them. */
   hasServers?: boolean;
+  /** A turn that it cancels is lost from its session, so it is killed instead. */
+  forgetsOnCancel?: boolean;
   /** The values to choose among the session's own options, by their category. */
   options?: Record<string, string>;
 }
@@ -45,7 +47,7 @@ export interface ToolProfile {
   serverPrefix(server: string): string;
   /** These match a tool's result: of a command that failed, and of a call that a rule refused. */
   failed: RegExp;
-  denied: RegExp;
+  denied?: RegExp;
 }
 
 /** All that flowbench must be told of an agent that speaks the Agent Client Protocol. */
@@ -69,7 +71,7 @@ function wire(request: WireRequest, { layout, subagentFolder, tools }: Profile):
   const servers = wireServers(request);
   return {
     // Not every agent loads a skill by its name, and some have commands that would hide one.
-    ...wireAsText(request, layout.skills),
+    ...wireAsText(request, layout),
     knowsNoOthers: true,
     settings: { rules: { ...shellRules(request), folders } satisfies Rules },
     servers,
@@ -83,14 +85,14 @@ function invocation(
   spec: StartSpec,
   turn: Pick<PromptRequest, "prompt" | "resume"> & { maxSteps: number },
 ): Invocation {
-  const { args, env, hasServers, options = {} } = profile.start(spec);
+  const { args, env, hasServers, forgetsOnCancel, options = {} } = profile.start(spec);
   const { place, servers } = spec;
   const isPo = spec.rules === null;
-  const request = { ...turn, cwd: place.work, servers: hasServers ? [] : servers, options, isPo };
+  const session = { cwd: place.work, servers: hasServers ? [] : servers, options };
   return {
     args,
     env,
-    stdin: (channel) => takePrompt(channel, request),
+    stdin: (channel) => takePrompt(channel, { ...turn, ...session, isPo, forgetsOnCancel }),
     framing: {
       model: options.model ?? null,
       max_steps: turn.maxSteps,

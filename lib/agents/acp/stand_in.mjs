@@ -53,14 +53,13 @@ async function converse(prompt, sessionId, subagent) {
         tool_use_id: id,
         content: await perform(input, sessionId),
       });
-      const file = input.do === "skill" ? `.agents/skills/${input.name}/SKILL.md` : input.path;
       const update = {
         sessionUpdate: "tool_call",
         toolCallId: id,
         title: input.command ?? input.do,
-        kind: input.do === "skill" ? "read" : KINDS[input.do] ?? "other",
+        kind: KINDS[input.do] ?? "other",
         status: "completed",
-        locations: file ? [{ path: path.resolve(file) }] : [],
+        locations: input.path ? [{ path: input.path }] : [],
       };
       send({ method: "session/update", params: { sessionId, update } });
     }

@@ -30,7 +30,11 @@ interface AskedTool extends ToolRequest {
 /** For an agent with no profile: what the protocol says of a tool call. */
 function useOf(
   { kind: given, title, locations, rawInput }: ToolCallUpdate,
+  { name, input }: ToolRequest,
 ): Pick<ToolEvent, "kind" | "target"> {
+  // The protocol has no kind for a skill.
+  const loaded = /(^|_)skill$/i.test(name) && (Object(input).skill ?? Object(input).name);
+  if (loaded) return { kind: "skill", target: String(loaded) };
   const kind = ACP_KINDS[given ?? ""] ?? "other";
   if (kind === "shell") return { kind, target: String(Object(rawInput).command ?? title ?? "") };
   const target = kind === "other" || given === "search" ? "" : locations?.[0]?.path ?? "";
@@ -89,7 +93,7 @@ export class Tools {
     const asked = this.#find(tool.toolCallId, ({ hasEnded }) => !hasEnded);
     if (!asked) return [];
     asked.hasEnded = true;
-    const described = asked.events.length > 0 ? [] : this.#describe(asked, [useOf(tool)]);
+    const described = asked.events.length > 0 ? [] : this.#describe(asked, [useOf(tool, asked)]);
     const ok = tool.status === "completed";
     // Only the result that the model gets says whether a command passed.
     const canWait = this.profile && ok && asked.events[0].kind !== "edit";
@@ -138,7 +142,7 @@ export class Tools {
     if (asked.ok === false || (asked.ok && ok)) return [];
     asked.ok = ok;
     const [{ id, name: tool, target }] = asked.events;
-    if (!ok && this.profile?.denied.test(text)) this.denials.push({ id, tool, target });
+    if (!ok && this.profile?.denied?.test(text)) this.denials.push({ id, tool, target });
     return asked.events.map(({ id }) => ({ type: "tool_result", id, ok, text }));
   }
 }

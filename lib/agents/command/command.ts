@@ -51,16 +51,16 @@ const standInDialect: Dialect = {
 };
 
 function wire(request: WireRequest): Wired {
-  return { ...wireAsText(request), settings: {}, args: [] };
+  return { ...wireAsText(request, USUAL_LAYOUT), settings: {}, args: [] };
 }
 
 /**
  * A live run gets the variables that the user's `passEnv` names, and no login of any other agent.
  */
-function connect({ place, install, scripted }: ConnectRequest): Promise<Connection> {
-  if (scripted === null) return Promise.resolve({ env: {}, paths: [] });
+function connect({ place, install, scripted }: ConnectRequest): Connection {
+  if (scripted === null) return { env: {}, paths: [] };
   const standIn = { install: standInInstall(STAND_IN, { install, place }) };
-  return Promise.resolve({ env: { SCRIPTED_MODEL_URL: scripted }, paths: [], standIn });
+  return { env: { SCRIPTED_MODEL_URL: scripted }, paths: [], standIn };
 }
 
 /** Any executable that takes a prompt on stdin. */

@@ -1,12 +1,5 @@
-import {
-  type Action,
-  answerAsText,
-  type Dialect,
-  type ModelRequest,
-  patchWriting,
-} from "../dialect.ts";
-import { JSON_ONLY } from "../json_answer.ts";
-import { decodeMessages, encodeMessage, type ToolCall } from "../messages_api.ts";
+import { type Action, type Dialect, type ModelRequest, patchWriting } from "../dialect.ts";
+import { messagesDialect, type ToolCall } from "../messages_api.ts";
 
 /** Rehearsals are written with Claude Code's names for the built-in subagents. */
 const ROLES: Record<string, string> = { "general-purpose": "general", "Explore": "explore" };
@@ -40,20 +33,7 @@ function toolFor(action: Action, { body }: ModelRequest): ToolCall {
   }
 }
 
-export const opencodeDialect: Dialect = {
-  decode(request: Request, body: string): ModelRequest | null {
-    const sent = decodeMessages(request, body);
-    const [own, parent] = ["x-session-id", "x-parent-session-id"].map((name) =>
-      request.headers.get(name)
-    );
-    return sent &&
-      {
-        ...sent,
-        session: parent ?? own ?? "",
-        subagent: parent && own,
-        forPo: sent.first.includes(JSON_ONLY),
-      };
-  },
-  encode: (reply, request) =>
-    encodeMessage(answerAsText(reply), request, (action) => toolFor(action, request)),
-};
+export const opencodeDialect: Dialect = messagesDialect(toolFor, (headers) => {
+  const [own, parent] = ["x-session-id", "x-parent-session-id"].map((name) => headers.get(name));
+  return { session: parent ?? own ?? "", subagent: parent && own };
+});

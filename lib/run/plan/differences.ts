@@ -1,6 +1,7 @@
 import type { Agent } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/registry.ts";
 import { completeConfig } from "../../bench/config.ts";
+import { canonicalModel } from "../../bench/prices.ts";
 import type { Conditions } from "../../store/meta.ts";
 import { announceOnce } from "../../system/progress.ts";
 import type { RunSpec } from "./plan_run.ts";
@@ -20,6 +21,7 @@ function unaskedDifferences(one: Conditions, other: Conditions, isPinned: boolea
   // With one agent, another model is what a config asked for. With two, it may be a default.
   const expected = [...BY_CONFIG, one.agent === other.agent ? "model" : "agent_version"];
   if (isPinned) expected.push("agent_version");
+  if (canonicalModel(one.model) === canonicalModel(other.model)) expected.push("model");
   const keys = Object.keys({ ...one, ...other }) as (keyof Conditions)[];
   return keys.filter((key) => !expected.includes(key)).flatMap((key) => {
     const [first, second] = [one, other].map((side) => JSON.stringify(side[key]) ?? "none");

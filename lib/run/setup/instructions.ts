@@ -98,16 +98,18 @@ export function flatInstructions(files: readonly string[], root: string): string
  */
 export function unreadInstructions(agent: Agent, paths: readonly string[]): Map<string, string[]> {
   if (agent === PLUGIN_HOST) return new Map();
-  const { rivals = [] } = agent.layout;
+  const { rivals = [], followsImports, instructions } = agent.layout;
   const own = [
     agent.layout.instructionsFile,
     ...rivals.slice(0, rivals.indexOf(agent.layout.instructionsFile)),
   ];
   const files = paths.filter(globMatcher(PLUGIN_HOST.layout.instructions));
   const byFolder = groupBy(files, (path) => dirname(path.replace(/(^|\/)\.claude\/.*/, "$1file")));
-  return new Map(
-    [...byFolder].filter(([folder]) => !own.some((name) => paths.includes(join(folder, name)))),
-  );
+  // One that follows imports makes as much of any of its files as Claude Code would.
+  const served = followsImports ? paths.filter(globMatcher(instructions)).map(dirname) : [];
+  const hasOwn = (folder: string): boolean =>
+    served.includes(folder) || own.some((name) => paths.includes(join(folder, name)));
+  return new Map([...byFolder].filter(([folder]) => !hasOwn(folder)));
 }
 
 /** Gives the agent the repo's instructions under the name that it reads. */

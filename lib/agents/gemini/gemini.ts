@@ -5,21 +5,17 @@ import { z } from "zod";
 import { type Environment, pickVariables } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { clearWay, exists, jsonText, writeInside } from "../../system/files.ts";
-import { hashValue } from "../../system/hash.ts";
 import { homeFolder } from "../../system/places.ts";
 import { readUserText } from "../../system/user_text.ts";
 import type { Agent, Connection, ConnectRequest, Distribution } from "../agent.ts";
 import { SKILLS } from "../as_text.ts";
 import type { Borrower } from "../clouds/cloud.ts";
 import { lendGoogle } from "../clouds/google.ts";
-import { type Action, answerAsText, type Dialect, type ModelRequest } from "../dialect.ts";
-import { decodeContents, encodeContent } from "../gemini_api.ts";
-import { JSON_ONLY } from "../json_answer.ts";
 import { cannotLend } from "../lending.ts";
 import { withNode } from "../locate.ts";
-import type { ToolCall } from "../messages_api.ts";
 import { ifValid } from "../settings_file.ts";
-import { acpAgent, type Rules, type Start, type StartSpec } from "./profile.ts";
+import { acpAgent, type Rules, type Start, type StartSpec } from "../acp/profile.ts";
+import { geminiDialect } from "./dialect.ts";
 
 export const GEMINI: Distribution = {
   program: "gemini",
@@ -92,7 +88,7 @@ function lendLogin(borrower: Omit<Borrower, "user">): Connection {
 
 function connect(
   { place: { home }, scripted, vault, redactor }: ConnectRequest,
-): Promise<Connection> {
+): Connection {
   const login = scripted === null ? lendLogin({ home, vault, redactor }) : {
     env: { GEMINI_API_KEY: "rehearsal-dummy-key", GOOGLE_GEMINI_BASE_URL: scripted },
     paths: [],
@@ -102,7 +98,7 @@ function connect(
     GEMINI_CLI_TRUST_WORKSPACE: "true",
     GEMINI_CLI_NO_RELAUNCH: "true",
   };
-  return Promise.resolve({ ...login, env: { ...login.env, ...own } });
+  return { ...login, env: { ...login.env, ...own } };
 }
 
 /** Its hooks do not see the main conversation's tools. The highest priority that matches holds. */
@@ -168,55 +164,9 @@ function start({ place: { work, home, tmp, env }, model, effort, rules }: StartS
   };
   writeInside(home, ".gemini/settings.json", jsonText(settings));
   // In any other mode, a subagent is refused its tools.
-  return { args: ["--acp", "--model", model, "--approval-mode", "yolo"] };
+  const args = ["--acp", "--model", model, "--approval-mode", "yolo"];
+  return { args, forgetsOnCancel: true };
 }
-
-/** Rehearsals are written with Claude Code's names for the built-in subagents. */
-const ROLES: Record<string, string> = { "general-purpose": "generalist", "Explore": "generalist" };
-
-function toolFor(action: Action): ToolCall {
-  switch (action.do) {
-    case "read":
-      return ["read_file", { file_path: action.path }];
-    case "write":
-      return ["write_file", { file_path: action.path, content: action.content }];
-    case "shell":
-      return ["run_shell_command", { command: action.command, is_background: action.background }];
-    case "skill":
-      return ["activate_skill", { name: action.name.replace(/^.*:/, "") }];
-    case "mcp":
-      return [`mcp_${action.server}_${action.tool}`, action.input];
-    case "subagent":
-      return ["invoke_agent", {
-        agent_name: ROLES[action.role ?? "general-purpose"] ?? action.role,
-        prompt: action.prompt,
-      }];
-    case "answer":
-      return ["complete_task", { result: action.value }];
-  }
-}
-
-const dialect: Dialect = {
-  decode(request, body): ModelRequest | null {
-    const sent = decodeContents(request, body);
-    if (sent === null) return null;
-    // It names no session. Its first message holds the work copy's path, and ends with the prompt.
-    const [context, first = context] = sent.first.split(/<\/session_context>\n/);
-    const session = hashValue([/temporary directory is: .*/.exec(context)?.[0], first]);
-    const subagent = sent.tools.includes("complete_task") ? session : null;
-    return { ...sent, first, session, subagent, forPo: first.includes(JSON_ONLY) };
-  },
-  encode(reply, request): Response {
-    if (!request.subagent || reply.actions?.length) {
-      return encodeContent(answerAsText(reply), request, toolFor);
-    }
-    // A subagent ends with a tool, which for the built-in ones takes an object.
-    const value = request.body.includes('"required":["response"]')
-      ? { response: reply.text }
-      : reply.text;
-    return encodeContent({ ...reply, actions: [{ do: "answer", value }] }, request, toolFor);
-  },
-};
 
 export const gemini: Agent = acpAgent({
   name: "gemini",
@@ -265,7 +215,7 @@ export const gemini: Agent = acpAgent({
     denied: /denied by policy|Path not in workspace/,
   },
   effortsInPlaceOf: (effort) => Promise.resolve(EFFORTS.includes(effort) ? null : EFFORTS),
-  dialect,
+  dialect: geminiDialect,
   findLogin,
   checkLogin,
   connect,

@@ -1,29 +1,18 @@
-import { basename, dirname, join, resolve } from "@std/path";
+import { join } from "@std/path";
 import { z } from "zod";
 import { cachedFolder } from "../../system/cache.ts";
 import { pickVariables } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
-import {
-  isInside,
-  jsonText,
-  makeFolder,
-  readTextIfAny,
-  remove,
-  writeInside,
-  writeJson,
-} from "../../system/files.ts";
-import { hashValue } from "../../system/hash.ts";
+import { jsonText, writeInside, writeJson } from "../../system/files.ts";
 import type { Agent, Connection, ConnectRequest, Distribution } from "../agent.ts";
 import { SKILLS } from "../as_text.ts";
-import { type Action, answerAsText, type Dialect, type ModelRequest } from "../dialect.ts";
 import { installGuard, RULES_VARIABLE } from "../guard.ts";
-import { JSON_ONLY } from "../json_answer.ts";
 import { cannotLend } from "../lending.ts";
 import { askCli, PLATFORM } from "../locate.ts";
-import { decodeMessages, encodeMessage, type ToolCall } from "../messages_api.ts";
 import type { RepoSettingsFile } from "../settings_file.ts";
 import { Vault } from "../vault.ts";
-import { acpAgent, type Start, type StartSpec } from "./profile.ts";
+import { acpAgent, type Start, type StartSpec } from "../acp/profile.ts";
+import { copilotDialect } from "./dialect.ts";
 
 export const COPILOT: Distribution = {
   program: "copilot",
@@ -110,7 +99,7 @@ async function connect({ install, place, scripted, vault }: ConnectRequest): Pro
   const guard = { type: "command", command: await installGuard(place.home) };
   writeJson(join(place.home, ".copilot", "settings.json"), {
     memory: false,
-    hooks: { PreToolUse: [{ matcher: "Bash|Edit|Write|Read|Grep|Glob|apply_patch", ...guard }] },
+    hooks: { PreToolUse: [{ matcher: "Bash|Edit|Write|Read|Grep|Glob", ...guard }] },
   });
   const offline = {
     COPILOT_OFFLINE: "true",
@@ -150,60 +139,6 @@ function start({ place, model, effort, rules, servers }: StartSpec): Start {
   };
 }
 
-/** It has no tool that writes over a file, or that makes a folder. */
-function scriptedWrite({ path, content }: Action & { do: "write" }, work: string): ToolCall {
-  const file = resolve(work, path);
-  const old = readTextIfAny(file);
-  if (old) return ["edit", { path: file, old_str: old, new_str: content }];
-  if (isInside(file, work)) remove(join(makeFolder(dirname(file)), basename(file)));
-  return ["create", { path: file, file_text: content }];
-}
-
-function toolFor(action: Action, { body }: ModelRequest): ToolCall {
-  const work = JSON.parse(`"${/Current working directory: (.*?)\\n/.exec(body)?.[1] ?? ""}"`);
-  switch (action.do) {
-    case "read":
-      return ["view", { path: resolve(work, action.path) }];
-    case "write":
-      return scriptedWrite(action, work);
-    case "shell":
-      return ["bash", { command: action.command, description: "Run a command", initial_wait: 600 }];
-    case "skill":
-      return ["skill", { skill: action.name.replace(/^.*:/, "") }];
-    case "mcp":
-      return [`${action.server}-${action.tool}`, action.input];
-    case "subagent": {
-      const { prompt, role = "general-purpose", model, background } = action;
-      const task = { name: "helper", description: prompt.slice(0, 40), prompt, model };
-      return ["task", {
-        ...task,
-        agent_type: role.toLowerCase(),
-        mode: background ? "background" : "sync",
-      }];
-    }
-    case "answer":
-      throw new Error("Copilot has no tool for an answer");
-  }
-}
-
-const dialect: Dialect = {
-  decode(request, body): ModelRequest | null {
-    const sent = decodeMessages(request, body);
-    if (sent === null) return null;
-    // It names no session, but each one's first message has the time in it.
-    const session = hashValue(sent.first);
-    const isSubagent = request.headers.get("x-interaction-type") === "conversation-subagent";
-    return {
-      ...sent,
-      session,
-      subagent: isSubagent ? session : null,
-      forPo: sent.first.includes(JSON_ONLY),
-    };
-  },
-  encode: (reply, request) =>
-    encodeMessage(answerAsText(reply), request, (action) => toolFor(action, request)),
-};
-
 /** The work copy is not trusted, so its hooks and its MCP servers do not load. */
 const REPO_SETTINGS: RepoSettingsFile[] = [
   ...[".github/copilot/settings.json", ".github/copilot/settings.local.json"]
@@ -222,7 +157,7 @@ export const copilot: Agent = acpAgent({
     instructionsFile: "AGENTS.md",
     instructions: [
       "**/{AGENTS,CLAUDE,GEMINI}.md",
-      ".claude/{CLAUDE.md,rules/**}",
+      ".claude/rules/**",
       ".github/copilot-instructions.md",
       ".github/instructions/**/*.instructions.md",
     ],
@@ -232,6 +167,11 @@ export const copilot: Agent = acpAgent({
     subagents: [".claude/agents", ".github/agents"],
     settings: REPO_SETTINGS,
     privateFolders: [".agents/", ".claude/"],
+  },
+  managed: {
+    folders: ["/etc/github-copilot"],
+    files: /^(managed-settings|policy\.d\/[^/]+)\.json$/,
+    obstacles: () => [],
   },
   subagentFolder: ".claude/agents",
   tools: {
@@ -253,7 +193,7 @@ export const copilot: Agent = acpAgent({
   },
   // A provider of the user's own may have no other model.
   poModelFor: (model) => findLogin() === PROVIDER ? model : "claude-sonnet-5.5",
-  dialect,
+  dialect: copilotDialect,
   findLogin,
   checkLogin,
   connect,
