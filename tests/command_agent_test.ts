@@ -122,3 +122,34 @@ describe('the agent "command"', () => {
     assert.match(unused.stderr, /"command", which means nothing to claude/);
   });
 });
+
+describe('the agent "acp"', () => {
+  const run = (config, code, ...flags) =>
+    expectExit(code, ["run", "own", "--json", ...flags], {
+      cwd: benchWith("", { agent: "acp", ...config }),
+    });
+
+  it("is rehearsed by a stand-in, since the command could spend", async () => {
+    const score = (await run({ model: "gpt-6.1-sol", effort: "low" }, 0, "--rehearse")).json();
+    assert.deepEqual([score.passed, score.turns, score.meter, score.usd > 0], [
+      true,
+      2,
+      "agrees",
+      true,
+    ]);
+  });
+
+  it("voids a run whose effort the agent does not offer", async () => {
+    const { cause } = (await run({ effort: "vast" }, 1, "--rehearse")).json();
+    assert.match(cause, /no thought_level "vast". It offers: low/);
+  });
+
+  it("says what a command printed that does not speak the protocol", async () => {
+    const command = ["sh", "-c", "echo hello; echo unknown flag >&2; exit 2"];
+    assert.match((await run({ command }, 1)).json().cause, /exit 2 and no answer: unknown flag/);
+  });
+
+  it("does not run without the meter", async () => {
+    assert.match((await run({}, 3, "--no-meter")).stderr, /only the meter knows/);
+  });
+});

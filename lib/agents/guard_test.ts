@@ -12,9 +12,13 @@ const RULES = {
 };
 
 /** What the guard refuses of a call; null if it lets the call through. */
-function refused(command: string, tool = "Bash"): string | null {
+function refused(input, tool = "Bash"): string | null {
   const { status, stderr } = spawnSync("node", [guard], {
-    input: JSON.stringify({ tool_name: tool, tool_input: { command }, cwd: "/work" }),
+    input: JSON.stringify({
+      tool_name: tool,
+      tool_input: typeof input === "string" ? { command: input } : input,
+      cwd: "/work",
+    }),
     env: { PATH: Deno.env.get("PATH"), [RULES_VARIABLE]: JSON.stringify(RULES) },
     encoding: "utf8",
   });
@@ -38,6 +42,11 @@ describe("the guard", () => {
     assert.equal(refused('echo "$(curl x)"'), "curl x");
     assert.equal(refused("ls; if ls"), "ls; if ls");
     assert.equal(refused("ls | cat hidden/a"), "cat hidden/a");
+  });
+
+  it("refuses a file tool that names a path outside the work copy", () => {
+    assert.equal(refused({ path: "/work" }, "Read"), null);
+    assert.equal(refused({ paths: ["src", "../hidden"] }, "Grep"), "/hidden");
   });
 
   it("refuses a patch that reaches outside the work copy", () => {

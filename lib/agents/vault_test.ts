@@ -18,6 +18,13 @@ function open() {
 }
 
 describe("a stand-in", () => {
+  it("gives a token that opens more than a model only to that model's paths", () => {
+    const { vault, putIn } = open();
+    const standIn = vault.standIn(SECRET, { paths: "^/models$" });
+    assert.equal(putIn(standIn, "authorization", `${MODEL}/models`), SECRET);
+    assert.equal(putIn(standIn, "authorization", `${MODEL}/models/../repos`), standIn);
+  });
+
   it("keeps a key's kind, a token's claims and a header's scheme, and nothing else", () => {
     const { vault } = open();
     assert.match(vault.standIn("sk-ant-oat01-abcd-efgh"), /^sk-ant-oat01-standin0\w{32}$/);

@@ -1,6 +1,7 @@
-import { billingName, canonicalModel } from "../../bench/prices.ts";
+import { billingName, canonicalModel, LIST_PRICES, ratesFor } from "../../bench/prices.ts";
 import type { CallPart, CallReply, CallRequest } from "../../sandbox/proxy/call_part.ts";
 import type { AgentEvent, CallEvent, Ending, Thread } from "../../store/agent_event.ts";
+import { hashValue } from "../../system/hash.ts";
 import { tokens, totalTokens } from "../../system/tokens.ts";
 import {
   type Failure,
@@ -102,13 +103,8 @@ class Turn {
       thread === ASIDE ? { ...call, thread: null, aside: true } : { ...call, thread },
     );
     if (thread !== null) return results;
-    const from = this.#model ?? call.model;
-    this.#model = call.model;
     this.#first ??= request;
-    const switched: AgentEvent[] = from === call.model
-      ? []
-      : [{ type: "model_switch", from, to: call.model }];
-    return [...results, ...switched, ...this.#stepLimit()];
+    return [...results, ...this.#stepLimit()];
   }
 
   /** No agent says whether a server connected, but then the model is offered its tools. */
@@ -130,17 +126,19 @@ class Turn {
   }
 
   #reply(reply: CallReply): AgentEvent[] {
-    const { call: { id, tokens: used, extras, cut_off }, text } = reply;
+    const { call: { id, model: answered, tokens: used, extras, cut_off }, text } = reply;
     const call = this.#open.get(id);
     this.#open.delete(id);
     if (!call) return [];
     const { thread, aside } = call;
     const failure = failureOf(reply);
     const counted = used ?? tokens();
+    // An alias has no price, and a gateway may answer under a name of its own.
+    const model = answered && ratesFor(LIST_PRICES, answered) ? answered : call.model;
     const event: CallEvent = {
       ...call,
       type: "call",
-      model: billingName(call.model, counted),
+      model: billingName(model, counted),
       tokens: counted,
       extras,
       final: !cut_off,
@@ -156,6 +154,7 @@ class Turn {
         : billed;
     }
     this.#failures.delete(thread);
+    const switched = thread === null ? this.#switchTo(model) : [];
     const tools = reply.tools.flatMap((tool) => this.#tools.ask(tool, { call: call.id, thread }));
     this.#threads.due.push(...tools.filter(({ kind }) => kind === "subagent").map(({ id }) => id));
     // A session in which no model has answered may not have been saved, so it is not resumed.
@@ -166,7 +165,23 @@ class Turn {
       this.#threads.isAnswered = reply.tools.length === 0;
       if (this.#threads.isAnswered && text.trim()) this.#answers.push(text.trim());
     }
-    return [...begun, event, ...text ? [{ type: "text" as const, thread, text }] : [], ...tools];
+    return [
+      ...begun,
+      ...switched,
+      event,
+      ...text ? [{ type: "text" as const, thread, text }] : [],
+      ...tools,
+    ];
+  }
+
+  #switchTo(to: string): AgentEvent[] {
+    const asked = this.#first!.asked ?? "";
+    const from = this.#model ?? (ratesFor(LIST_PRICES, asked) ? asked : to);
+    this.#model = to;
+    // A variant, such as one for custom tools, costs the same and answers under its model's name.
+    const isSame = canonicalModel(from).startsWith(canonicalModel(to)) &&
+      hashValue(ratesFor(LIST_PRICES, from)) === hashValue(ratesFor(LIST_PRICES, to));
+    return isSame ? [] : [{ type: "model_switch", from, to }];
   }
 
   /** A subagent that could not be started is no longer due. */
@@ -187,7 +202,7 @@ class Turn {
   #answer({ stop, said }: ClientLine & { type: "acp.answer" }): AgentEvent[] {
     const ending = ENDINGS[stop] ?? "error";
     const text = said.at(-1)!;
-    if (ending === "done" && this.#model === undefined) {
+    if (ending === "done" && !this.#first) {
       const cause = `no call to a model passed the meter, so the cost is unknown. The agent said: ${
         text.slice(0, 500)
       }`;

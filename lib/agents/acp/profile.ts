@@ -1,4 +1,5 @@
 import { dirname, join } from "@std/path";
+import { mistakeIn } from "../../bench/config.ts";
 import type { McpServer } from "../../bench/mcp_schema.ts";
 import type { Environment } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
@@ -61,7 +62,10 @@ export interface Profile extends Omit<Agent, "honours" | "wire" | "turn" | "po" 
 }
 
 function wire(request: WireRequest, { layout, subagentFolder, tools }: Profile): Wired {
-  const { work, outside, shell } = request;
+  const { work, outside, shell, config } = request;
+  if (!tools && config.disallow?.length) {
+    throw mistakeIn(config, "disallow", 'this agent cannot be held to it. Remove "disallow".');
+  }
   for (const [role, { description, body }] of packPrompts(request, "agents")) {
     const name = toolSafe(role).toLowerCase();
     const text = withFrontMatter({ name, description }, body);
@@ -110,7 +114,7 @@ export function acpAgent(profile: Profile): Agent {
     async connect(request): Promise<Connection> {
       if (request.vault.isMetered) return await profile.connect(request);
       throw new BlockedError(
-        `only the meter knows what ${profile.name} spends. Take "meter": false out of the settings.`,
+        `only the meter knows what ${profile.name} spends. Leave out --no-meter, or the setting "meter".`,
       );
     },
     turn(spec): Invocation {
