@@ -29,7 +29,7 @@ export async function askCli(argv: readonly string[], more: Environment = {}): P
 
 export async function versionOf(executable: string): Promise<string> {
   const { code, stdout, output } = await askCli([executable, "--version"]);
-  const version = /\d+\.\d+\.\d+[\w.-]*/.exec(stdout || output)?.[0];
+  const version = /\d+\.\d+\.\d+([\w.-]*\w)?/.exec(stdout || output)?.[0];
   if (code === 0 && version) return version;
   throw new BlockedError(
     `\`${executable} --version\` gave no version. Install it anew.\n${lastLines(output)}`,
