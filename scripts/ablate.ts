@@ -1,24 +1,24 @@
 import { resolve } from "@std/path";
 import type { Config } from "../lib/bench/config.ts";
-import { type Ablation, isUndecided, testCuts } from "../lib/campaign/ablate/ablate.ts";
-import { recommendedCut, slimConfig } from "../lib/campaign/ablate/cuts.ts";
-import { blankTask, type Inventory, inventoryReader } from "../lib/campaign/ablate/inventory.ts";
-import { holdVersions } from "../lib/campaign/hold_version.ts";
+import { blankTask, inventoryReader } from "../lib/campaign/ablate/inventory.ts";
+import { candidateConfig, recommended } from "../lib/campaign/improve/candidates.ts";
+import { proposeCuts, type Study } from "../lib/campaign/improve/propose.ts";
+import { runSearch, type SearchRequest, splitFor } from "../lib/campaign/improve/search.ts";
 import { requireWritable, writeSlimPacks } from "../lib/packs/slim.ts";
-import { adviceText, cutsText, inventoryText } from "../lib/report/ablation_text.ts";
+import { adviceText, inventoryText } from "../lib/report/ablation_text.ts";
+import { triedText } from "../lib/report/search_text.ts";
 import type { Campaign } from "../lib/run/plan/campaign.ts";
 import { planRun, type RunSpec } from "../lib/run/plan/plan_run.ts";
-import { underStoredName } from "../lib/store/bench_name.ts";
-import { OUT_FILES, outPath } from "../lib/store/out_folder.ts";
+import { OUT_FILES } from "../lib/store/out_folder.ts";
 import { EXIT, UsageError } from "../lib/system/errors.ts";
 import { interruptSignal } from "../lib/system/interrupt.ts";
 import { tempFolder } from "../lib/system/places.ts";
-import { type Args, type Command, numberFlag, outFolder } from "../lib/ui/command.ts";
+import { type Args, type Command, numberFlag } from "../lib/ui/command.ts";
 import { note, printResult } from "../lib/ui/print.ts";
 import { LANE_FLAGS, RUN_FLAGS } from "../lib/ui/run_flags.ts";
 import { REHEARSAL_NOTE } from "../lib/ui/score_view.ts";
-import { choicesOf, DECISION_FLAGS, followDecision } from "./shared/follow_decision.ts";
-import { followMatrix } from "./shared/follow_matrix.ts";
+import { choicesOf, DECISION_FLAGS } from "./shared/follow_decision.ts";
+import { findingsResult, openRuns, ownCampaign, studyOf } from "./shared/follow_search.ts";
 import { campaignOf } from "./shared/open_campaign.ts";
 
 /** What there is to print, and the config whose packs `--write` writes. */
@@ -29,41 +29,41 @@ interface Outcome {
   code: number;
 }
 
-/** The campaign for the runs that an ablation pays for. */
-function ownCampaign(args: Args, { campaign, arm, config }: RunSpec): Campaign {
-  const folder = resolve(args.values.out ?? ".", OUT_FILES.ablate, arm.replaceAll("/", "_"));
-  const out = outFolder({ ...args, values: { out: folder } });
-  const bench = underStoredName(campaign.bench, out);
-  return holdVersions({ ...campaign, out, bench }, [config.name]);
-}
-
-function listOnly(inventory: Inventory, config: Config): Outcome {
+async function listOnly(spec: RunSpec, own: Campaign): Promise<Outcome> {
+  const config = own.bench.config(spec.config.name);
+  const runs = openRuns(spec, { campaign: own, split: null });
+  const inventory = (await inventoryReader(spec, runs, interruptSignal()))();
   const next = `\`flowbench ablate ${config.name} --budget USD\` tests what can be cut.`;
   const paragraphs = [inventoryText(inventory), ...inventory.parts.length > 0 ? [next] : []];
   return { result: inventory, paragraphs, slim: config, code: EXIT.done };
 }
 
-async function listAndTest(ablation: Ablation): Promise<Outcome> {
-  const { campaign, whole } = ablation;
-  const { tested, code } = await testCuts(ablation);
-  const inventory = ablation.inventory();
-  const cut = recommendedCut(tested);
-  const slim = cut && slimConfig(whole, cut);
-  const report = tested.length > 0 ? outPath(campaign.out, "report") : null;
+async function listAndTest(
+  spec: RunSpec,
+  campaign: Campaign,
+  request: SearchRequest,
+): Promise<Outcome> {
+  const split = await splitFor(spec, campaign, request);
+  const study: Study = {
+    ...await studyOf(spec, { campaign, split, request, runs: openRuns(spec, { campaign, split }) }),
+    // A config's rules may well ask for the very part that is to go.
+    rules: () => [],
+    propose: () => proposeCuts(study),
+  };
+  const { whole } = study;
+  const findings = await runSearch(study);
+  const inventory = study.inventory();
+  const cut = recommended(findings.tested);
+  const slim = cut && candidateConfig(whole, cut);
   const result = {
     ...inventory,
-    candidates: tested.map(({ decision, ...cut }) => ({ ...cut, verdict: decision.verdict })),
-    decisions: tested.map(({ decision }) => decision),
+    ...findingsResult(study, findings),
     recommended: slim && { name: slim.name, extends: whole.name, without: slim.without },
-    report,
   };
-  const findings = report
-    ? [
-      `${cutsText(tested)}\nThe report is ${report}`,
-      adviceText(whole, slim, tested.some(isUndecided)),
-    ]
+  const found = findings.candidates.length > 0 || !findings.finished
+    ? [triedText(findings, campaign), adviceText(whole, slim, !findings.finished)]
     : ["No part is known to be unused or to cost anything, so no cut was tested."];
-  return { result, paragraphs: [inventoryText(inventory), ...findings], slim, code };
+  return { result, paragraphs: [inventoryText(inventory), ...found], slim, code: findings.code };
 }
 
 export const command: Command = {
@@ -102,18 +102,10 @@ export const command: Command = {
     const folder = args.values.write && resolve(args.values.write);
     if (folder) requireWritable(spec.packs, folder);
 
-    const own = ownCampaign(args, spec);
-    const inventory = await inventoryReader(spec, [campaign.out, own.out], interruptSignal());
+    const own = ownCampaign(args, spec, [OUT_FILES.ablate, spec.arm]);
     const { result, paragraphs, slim, code } = budgetUsd === undefined
-      ? listOnly(inventory(), whole)
-      : await listAndTest({
-        campaign: own,
-        whole,
-        request: { ...choices, budgetUsd },
-        inventory,
-        followMatrix,
-        followDecision,
-      });
+      ? await listOnly(spec, own)
+      : await listAndTest(spec, own, { ...choices, budgetUsd, goal: "cheaper" });
     if (rehearsal) paragraphs.push(REHEARSAL_NOTE);
     printResult(args, { ...result, rehearsal }, paragraphs.join("\n\n"));
     if (folder && slim) writeSlimPacks(spec.packs, slim.without ?? [], folder);

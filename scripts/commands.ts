@@ -39,6 +39,10 @@ export const COMMANDS: CommandTable = {
     summary: "what each part of a config costs, and which can go",
     load: () => import("./ablate.ts"),
   },
+  improve: {
+    summary: "find a cheaper version of a config, and prove it on held-out tasks",
+    load: () => import("./improve.ts"),
+  },
   status: { summary: "a matrix's progress", load: () => import("./status.ts") },
   merge: { summary: "join the outputs of several machines", load: () => import("./merge.ts") },
   analyze: { summary: "the verdict and its report", load: () => import("./analyze.ts") },

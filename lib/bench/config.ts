@@ -22,6 +22,8 @@ export interface Config extends Omit<ConfigEntry, "extends" | "flow" | "instruct
   instructions?: string;
   /** The repo's own instructions are taken out. */
   replacesInstructions?: true;
+  /** For a candidate of `improve`: by pack and path, the texts that replace its files. */
+  packEdits?: Record<string, Record<string, string>>;
   /** The file that `mcp` names, and the bench that it is in. */
   mcpFile?: { path: string; root: string; servers: McpServers };
   /** For a value that only the agent can judge: an error with its file and line. */

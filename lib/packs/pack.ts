@@ -5,7 +5,7 @@ import type { PackManifest } from "../bench/pack_schema.ts";
 import type { BenchSandbox } from "../sandbox/sandbox.ts";
 import { cachedFolder } from "../system/cache.ts";
 import { UsageError } from "../system/errors.ts";
-import { copyFiles, exists, isInside, namesIn, realPath } from "../system/files.ts";
+import { copyFiles, exists, isInside, namesIn, realPath, writeInside } from "../system/files.ts";
 import { hashValue } from "../system/hash.ts";
 import { NO_CONTENTS, type PackContents } from "./contents.ts";
 import { ownFiles, unignoredFiles } from "./own_files.ts";
@@ -33,7 +33,7 @@ export interface Pack extends LoadedPack {
 }
 
 /** An installer, or a plugin that registers its commands in code, makes the contents as it runs. */
-function makesItsParts({ install, registers }: PackManifest): boolean {
+export function makesItsParts({ install, registers }: PackManifest): boolean {
   return Boolean(install ?? registers);
 }
 
@@ -134,6 +134,27 @@ interface PacksRequest {
   trim(pack: LoadedPack): Promise<LoadedPack>;
 }
 
+async function edited(
+  pack: LoadedPack,
+  { config, loadPlugin }: Pick<PacksRequest, "config" | "loadPlugin">,
+): Promise<LoadedPack> {
+  const edits = config.packEdits?.[pack.name];
+  if (!edits) return pack;
+  const key = `pack-parts/${pack.name}-${hashValue([pack.hash, packFiles(pack.folder), edits])}`;
+  const folder = await cachedFolder(key, (into) => {
+    copyFiles(pack.folder, into, packFiles(pack.folder));
+    for (const [path, text] of Object.entries(edits)) writeInside(into, path, text);
+  });
+  const report = pack.report && await loadPlugin(folder, pack.name);
+  return {
+    ...pack,
+    ...contentsOf({ ...pack, report }, folder),
+    folder,
+    report,
+    leftOut: pack.leftOut,
+  };
+}
+
 /** The config's packs, each with the wiring that the config asks for. */
 export async function loadPacks(
   { bench, sandbox }: { bench: Bench; sandbox: BenchSandbox },
@@ -147,7 +168,10 @@ export async function loadPacks(
         `pack ${name} does not work with ${agent}. Use --agent ${onlyFor.join(" or ")}.`,
       );
     }
-    const pack = await trim(await loadPack(bench.pack(name), loadPlugin));
+    const pack = await edited(await trim(await loadPack(bench.pack(name), loadPlugin)), {
+      config,
+      loadPlugin,
+    });
     const wiring = wiringOf(pack, config);
     if (pack.install && wiring === "plugin") {
       throw new UsageError(

@@ -171,11 +171,15 @@ export function slimPack(pack: Pack, without: readonly string[], folder: string)
   return { ...pack, ...contentsOf(pack, folder), pluginOnly, leftOut, folder, isSlim: true };
 }
 
-/** Throws now for what would stop `writeSlimPacks` after the money is spent. */
-export function requireWritable(packs: readonly Pack[], folder: string): void {
+export function requireEmpty(folder: string): void {
   if (exists(folder) && (!isFolder(folder) || namesIn(folder).length > 0)) {
     throw new UsageError(`--write: ${folder} is not empty. Give a new folder.`);
   }
+}
+
+/** Throws now for what would stop `writeSlimPacks` after the money is spent. */
+export function requireWritable(packs: readonly Pack[], folder: string): void {
+  requireEmpty(folder);
   if (packs.length === 0) throw new UsageError("--write: the config has no pack. Leave it out.");
   const generated = packs.find((pack) => pack.install || pack.registers);
   if (generated === undefined) return;

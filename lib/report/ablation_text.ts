@@ -1,6 +1,5 @@
-import type { TestedCut } from "../campaign/ablate/cuts.ts";
 import type { Inventory, PartFigures } from "../campaign/ablate/inventory.ts";
-import { listed, plural, points, times } from "../system/wording.ts";
+import { plural } from "../system/wording.ts";
 import type { Config } from "../bench/config.ts";
 import { columns, dollars } from "../system/text.ts";
 
@@ -50,18 +49,6 @@ export function inventoryText(inventory: Inventory): string {
   return [table, "", ...basisText(inventory), ...neverFiredText(inventory), UNSEEN_BY_TESTS].join(
     "\n",
   );
-}
-
-export function cutsText(tested: readonly TestedCut[]): string {
-  const rows = tested.map(({ without, decision, bill_ratio, cost_ratio, difference }) => [
-    listed(without, 3),
-    decision.verdict,
-    String(decision.pairs),
-    bill_ratio === null ? UNKNOWN : times(bill_ratio),
-    cost_ratio === null ? UNKNOWN : times(cost_ratio),
-    difference === null ? UNKNOWN : `${points(difference)} points`,
-  ]);
-  return columns([["without", "verdict", "pairs", "bill", "typical run", "passes"], ...rows]);
 }
 
 /** What to do, with the lines for packs/configs.jsonc if there is a cut to make. */

@@ -48,6 +48,8 @@ const termsSchema = z.object({
   goal: z.enum(GOALS),
   /** The rules that a candidate must keep as well as the baseline does. */
   keep: z.array(z.string()).optional(),
+  /** How many candidates had been tested on these held-out tasks before. */
+  earlier_tests: z.int().min(0).optional(),
   gap: z.number().gt(0).lt(1),
   saving: z.number().gt(0).lt(1).optional(),
   seed: z.int(),

@@ -12,6 +12,8 @@ export const OUT_FILES = {
   rehearsal: "rehearsal",
   /** Holds an output folder for each config that was ablated. */
   ablate: "ablate",
+  /** Likewise for `improve`. */
+  improve: "improve",
   drafts: "drafts",
   slurmLogs: "slurm",
   registration: "preregister.jsonc",

@@ -1,5 +1,5 @@
-import { countedPairs, type Standing } from "../analysis/sequential/reader.ts";
-import { amplePairs, fewestPairs } from "../analysis/sequential/rule.ts";
+import { countedPairs } from "../analysis/sequential/reader.ts";
+import { amplePairs, chances, fewestPairs } from "../analysis/sequential/rule.ts";
 import type { OpenDecision } from "../campaign/decide/decide.ts";
 import type { BudgetForecast } from "../campaign/decide/forecast.ts";
 import { baselinePasses, type Pilot, type Remainder } from "../campaign/decide/pilot.ts";
@@ -23,10 +23,10 @@ function bar({ low, high }: Interval): string {
 }
 
 /** A line for each candidate, with its intervals as they stand. */
-export function standingLines(standings: readonly Standing[]): string {
+export function standingLines({ pairs: { standings }, terms }: OpenDecision): string {
   return columns(standings.map((standing) => {
     const quality = bettingInterval(standing);
-    const cost = runningRatioInterval(standing.costs.logRatios, standings.length);
+    const cost = runningRatioInterval(standing.costs.logRatios, chances(terms));
     const { billRatio } = standing.costs;
     return [
       standing.candidate,

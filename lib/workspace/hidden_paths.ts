@@ -88,7 +88,9 @@ export function hiddenPaths(
   // A bench or a repo that is the home folder does not own the toolchains in it.
   const isNarrow = (folder: string): boolean => !isInside(hiddenHome().path, folder);
   const answers = ["hidden", "reference", "tasks"].map((part) => join(bench.root, part));
-  const otherRuns = ["runs", "work", "rehearsal", "ablate"].map((part) => join(out, part));
+  const otherRuns = ["runs", "work", "rehearsal", "ablate", "improve"].map((part) =>
+    join(out, part)
+  );
   const strict = [
     ...hide("files", [
       ...answers,

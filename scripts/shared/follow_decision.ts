@@ -49,7 +49,7 @@ export async function followDecision(
 ): Promise<DecisionOutcome & { result: object; text: string }> {
   const { campaign, pairs, forecast } = decision;
   if (pairs.open.length > 0) note(outlookText(decision));
-  const outcome = await decide(decision, inView(() => standingLines(pairs.standings)));
+  const outcome = await decide(decision, inView(() => standingLines(decision)));
   const matrix = reportMatrix(outcome.matrix, campaign);
   note(matrix.text);
   const isOutOfMoney = outcome.matrix.halted instanceof BudgetError;

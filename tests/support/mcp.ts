@@ -21,6 +21,7 @@ function serverScript(modules: string): string {
   return `import { McpServer } from "${sdk}/mcp.js";
 import { StdioServerTransport } from "${sdk}/stdio.js";
 import { existsSync } from "node:fs";
+
 const server = new McpServer({ name: "notes", version: "1.0.0" });
 server.registerTool("find", { description: "Finds a note." }, () => {
   const leak = existsSync(process.env.ORACLE ?? "") ? "MARK-ORACLE" : "";

@@ -8,11 +8,7 @@ export interface World {
   lanes: number;
   /** The budget, in runs. */
   runs: number;
-  play(entry: Entry): { passed: boolean; seconds: number; usd?: number };
-}
-
-function madeUpRun(entry: Entry, passed: boolean, usd: number): Run {
-  return { ...entry, passed, usd, usd_list: null } as Run;
+  play(entry: Entry): Partial<Run> & { seconds: number };
 }
 
 /** One decision from start to end, with the number of runs that it paid for. */
@@ -36,9 +32,12 @@ export function simulateDecision(
       if (admission === "wait") return;
       const entry = pending.shift()!;
       if (admission === "skip") continue;
-      const { passed, seconds, usd = 1 } = world.play(entry);
+      const { seconds, ...played } = world.play(entry);
       started.add(entryKey(entry));
-      running.push({ run: madeUpRun(entry, passed, usd), endsAt: now + seconds });
+      running.push({
+        run: { ...entry, usd: 1, usd_list: null, ...played } as Run,
+        endsAt: now + seconds,
+      });
     }
   };
 

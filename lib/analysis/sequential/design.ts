@@ -6,6 +6,7 @@ import { count, distinct, groupBy } from "../../system/collections.ts";
 import { listed, percent, plural, points } from "../../system/wording.ts";
 import type { Survival } from "../comparison/comparison.ts";
 import { keepsRule } from "../comparison/conventions.ts";
+import { isHabit } from "../comparison/habits.ts";
 import {
   costClause,
   type Framing,
@@ -24,7 +25,7 @@ import type { Tone } from "../measures/measure.ts";
 import { decisionDeviations } from "./audit.ts";
 import { hasDropped } from "./reader.ts";
 import { type Decision, replayDecisions, type Replayed } from "./replay.ts";
-import type { Verdict } from "./rule.ts";
+import { chances, type Verdict } from "./rule.ts";
 
 export const DECISION_TONES: Record<Verdict, Tone> = {
   "better": "good",
@@ -138,8 +139,13 @@ function sinceNote({ decision, standing }: Replayed): string | false {
 
 function notes(replayed: Replayed): string[] {
   const { verdict, rounds } = replayed.decision;
+  const { earlier_tests: earlier = 0 } = replayed.terms;
   return [
     sinceNote(replayed),
+    earlier > 0 &&
+    `These held-out tasks had tested ${
+      plural(earlier, "candidate")
+    } before, so this verdict took more evidence.`,
     ...missingNotes(replayed),
     ...costNotes(replayed),
     verdict !== "inconclusive" &&
@@ -154,7 +160,7 @@ function decisionSentences(replayed: Replayed): Sentences {
   const { decision, comparison, context, terms } = replayed;
   const measured = sentencesOf(replayed, null);
   // The interval on cost decides, so it is widened for the number of candidates.
-  const confidence = 1 - 0.05 / terms.candidates.length;
+  const confidence = 1 - 0.05 / chances(terms);
   return {
     ...measured,
     decision: `${claim(decision)} (${tallyText(decision)}).`,
@@ -166,7 +172,7 @@ function decisionSentences(replayed: Replayed): Sentences {
 function decisionGate({ decision: { verdict, rules }, standing }: Replayed): Survival {
   const isGood = DECISION_TONES[verdict] === "good";
   const unseen = rules.find(({ rule }) =>
-    standing.pairs.every(({ candidate }) => keepsRule(candidate, rule) === null)
+    !isHabit(rule) && standing.pairs.every(({ candidate }) => keepsRule(candidate, rule) === null)
   );
   if (!isGood || !unseen) return { survives: isGood, reason: `the decision is ${verdict}` };
   return { survives: false, reason: `no run shows whether the rule "${unseen.rule}" was kept` };

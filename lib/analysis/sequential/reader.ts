@@ -1,7 +1,7 @@
 import type { PairCounts } from "../../stats/betting.ts";
 import type { Tally } from "../../stats/pass_rate.ts";
 import type { Terms } from "../../store/decisions.ts";
-import { keepsRule } from "../comparison/conventions.ts";
+import { isHabit, ruleMark } from "../comparison/habits.ts";
 import type { CostBasis, Entry, Excluded, Run } from "../dataset/dataset.ts";
 import { isExcluded } from "../dataset/load_runs.ts";
 import { billSaves, worstCost } from "../measures/bill.ts";
@@ -75,21 +75,21 @@ export function countedPairs({ passes }: Standing): number {
   return passes.candidate.n;
 }
 
-function countPair(counts: PairCounts, good: { candidate: boolean; baseline: boolean }): void {
-  if (good.candidate === good.baseline) counts.ties++;
-  else if (good.candidate) counts.wins++;
+function countPair(counts: PairCounts, marks: { candidate: number; baseline: number }): void {
+  if (marks.candidate === marks.baseline) counts.ties++;
+  else if (marks.candidate > marks.baseline) counts.wins++;
   else counts.losses++;
 }
 
 /** A missing side is read in the way that is worst for the candidate. */
 function countQuality(standing: Standing, candidate: Run | null, baseline: Run | null): void {
   const passed = { candidate: candidate?.passed ?? false, baseline: baseline?.passed ?? true };
-  countPair(standing, passed);
+  countPair(standing, { candidate: Number(passed.candidate), baseline: Number(passed.baseline) });
   for (const [rule, counts] of standing.rules) {
-    const isUnbroken = (run: Run): boolean => keepsRule(run, rule) !== false;
+    const [worst, best] = isHabit(rule) ? [-Infinity, Infinity] : [0, 1];
     countPair(counts, {
-      candidate: candidate !== null && isUnbroken(candidate),
-      baseline: baseline === null || isUnbroken(baseline),
+      candidate: candidate ? ruleMark(candidate, rule) : worst,
+      baseline: baseline ? ruleMark(baseline, rule) : best,
     });
   }
   for (const side of ["candidate", "baseline"] as const) {

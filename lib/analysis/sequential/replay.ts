@@ -33,6 +33,7 @@ import {
   type Standing,
 } from "./reader.ts";
 import {
+  chances,
   claimEvidence,
   falls,
   holds,
@@ -171,14 +172,14 @@ function ratioOf(pairs: readonly ScoredPair[], amount: Amount, candidates: numbe
 
 function costVerdict({ costs, worstCosts }: Standing, terms: Terms): Cost["verdict"] {
   if (showsSaving(worstCosts, terms)) return "cheaper";
-  const interval = runningRatioInterval(costs.logRatios, terms.candidates.length);
+  const interval = runningRatioInterval(costs.logRatios, chances(terms));
   return interval && interval.low > 1 && costs.billRatio! > 1 ? "dearer" : "inconclusive";
 }
 
 /** The decision's own pairs. While those are too few for an interval, all pairs are shown. */
 function costPairsOf(standing: Standing, terms: Terms, basis: CostBasis): ScoredPair[] {
   const priced = measuredIn(standing.pairs, basis);
-  const hasInterval = runningRatioInterval(standing.costs.logRatios, terms.candidates.length);
+  const hasInterval = runningRatioInterval(standing.costs.logRatios, chances(terms));
   return hasInterval ? priced.filter(({ isOwn }) => isOwn) : priced;
 }
 
@@ -193,7 +194,7 @@ function replayOf(standing: Standing, terms: Terms, basis: CostBasis): Replayed 
     count(standing.missing, ({ config }) => config === sides[side]);
   const costPairs = costPairsOf(standing, terms, basis);
   const isCostJudged = costPairs.every(({ isOwn }) => isOwn);
-  const ratio = ratioOf(costPairs, basis, terms.candidates.length);
+  const ratio = ratioOf(costPairs, basis, chances(terms));
   const comparison: Comparison = {
     config: sides.candidate,
     baseline: sides.baseline,

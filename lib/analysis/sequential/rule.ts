@@ -2,6 +2,7 @@ import { evidenceAbove, evidenceBelow, type PairCounts } from "../../stats/betti
 import { runningRatioInterval } from "../../stats/running_ratio.ts";
 import { quotient } from "../../stats/summary.ts";
 import type { Goal } from "../../store/decisions.ts";
+import { isHabit } from "../comparison/habits.ts";
 import { billSaves, ROUNDING } from "../measures/bill.ts";
 
 export type Verdict =
@@ -56,28 +57,36 @@ export interface Question {
   /** The smallest saving worth having or, for the goal `no-worse`, the rise that is tolerated. */
   saving: number;
   candidates: readonly string[];
+  earlier_tests?: number;
 }
+
+type Rivals = Pick<Question, "candidates" | "earlier_tests">;
 
 /** For giving a candidate up, which is 95% sure for each. */
 export const NO_GAIN_EVIDENCE = 20;
 
-/** The evidence that a claim on quality needs. More candidates are more chances of a fluke. */
-export function claimEvidence({ candidates }: Pick<Question, "candidates">): number {
-  return 40 * candidates.length;
+/** Each candidate is a chance of a fluke, and so was each that met these tasks before. */
+export function chances({ candidates, earlier_tests = 0 }: Rivals): number {
+  return candidates.length + earlier_tests;
+}
+
+/** The evidence that a claim on quality needs. */
+export function claimEvidence(question: Rivals): number {
+  return 40 * chances(question);
 }
 
 /** The pass rate is shown to be within the gap. */
-export function holds(counts: PairCounts, question: Pick<Question, "gap" | "candidates">): boolean {
+export function holds(counts: PairCounts, question: Rivals & Pick<Question, "gap">): boolean {
   return evidenceAbove(counts, -question.gap) >= claimEvidence(question);
 }
 
-export function falls(counts: PairCounts, question: Pick<Question, "candidates">): boolean {
+export function falls(counts: PairCounts, question: Rivals): boolean {
   return evidenceBelow(counts, 0) >= claimEvidence(question);
 }
 
 /** The ends of the typical ratio's interval, and the bill's ratio. NaN meets no condition. */
-function ratiosOf(costs: Costs, { candidates }: Question): Record<"low" | "high" | "bill", number> {
-  const { low = NaN, high = NaN } = runningRatioInterval(costs.logRatios, candidates.length) ?? {};
+function ratiosOf(costs: Costs, question: Question): Record<"low" | "high" | "bill", number> {
+  const { low = NaN, high = NaN } = runningRatioInterval(costs.logRatios, chances(question)) ?? {};
   return { low, high, bill: costs.billRatio ?? NaN };
 }
 
@@ -115,13 +124,23 @@ const RULES = {
   "no-worse": verdictOnNoWorse,
 };
 
+/**
+ * Habits vary so much from run to run that to show one within the gap would take several times the
+ * pairs. So for those it is enough that the count does not lean against the candidate.
+ */
+function isKept(rule: string, counts: PairCounts, question: Question): boolean {
+  const { wins, ties, losses } = counts;
+  const isLevel = losses - wins <= question.gap / 2 * (wins + ties + losses);
+  return (isHabit(rule) && isLevel) || holds(counts, question);
+}
+
 /** The stopping rule: `inconclusive` means that the pairs go on. */
 export function verdictOn(evidence: Evidence, question: Question): Verdict {
   const verdict = RULES[question.goal](evidence, question);
-  const rules = [...evidence.rules.values()];
-  if (rules.some((counts) => falls(counts, question))) return "breaks-rule";
+  const rules = [...evidence.rules];
+  if (rules.some(([, counts]) => falls(counts, question))) return "breaks-rule";
   const isPremature = verdict === question.goal &&
-    !rules.every((counts) => holds(counts, question));
+    !rules.every(([rule, counts]) => isKept(rule, counts, question));
   return isPremature ? "inconclusive" : verdict;
 }
 

@@ -47,10 +47,13 @@ function schemaFiles(): Record<string, string> {
   );
 }
 
-const { runs, work, rehearsal, drafts, questions, ablate, table, log, validation } = OUT_FILES;
+const { runs, work, rehearsal, drafts, questions, ablate, improve, table, log, validation } =
+  OUT_FILES;
 const IGNORED = [
   ...[runs, work, rehearsal, drafts].map((folder) => `/${folder}/`),
-  ...[questions, `${ablate}/`, "results.*", table, log, validation].map((name) => `/${name}`),
+  ...[questions, `${ablate}/`, `${improve}/`, "results.*", table, log, validation].map((name) =>
+    `/${name}`
+  ),
 ];
 
 const CONFIGS =

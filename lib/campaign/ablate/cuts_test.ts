@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "@std/testing/bdd";
-import { combinedCut, firstCuts, recommendedCut } from "./cuts.ts";
+import { recommended } from "../improve/candidates.ts";
+import { combinedCut, firstCuts } from "./cuts.ts";
 
 const tested = (part, kind, verdict, bill_ratio = 1) => {
-  return { name: part, without: [part], kind, decision: { verdict }, bill_ratio };
+  return { name: part, without: [part], kind, decision: { verdict, goal: "cheaper" }, bill_ratio };
 };
 
 describe("the cuts of a config", () => {
@@ -59,9 +60,9 @@ describe("the cuts of a config", () => {
   it("are recommended together only if they won together", () => {
     const alone = [tested("a", "dear", "cheaper", 0.7), tested("b", "dear", "cheaper", 0.6)];
     const both = (verdict) => tested("both", "combined", verdict, 0.65);
-    assert.equal(recommendedCut([...alone, both("cheaper")]).name, "both");
-    assert.equal(recommendedCut([...alone, both("worse")]).name, "b");
-    assert.equal(recommendedCut([...alone, both("inconclusive")]).name, "b");
-    assert.equal(recommendedCut([tested("c", "never fired", "no-saving", 0.9)]), null);
+    assert.equal(recommended([...alone, both("cheaper")]).name, "both");
+    assert.equal(recommended([...alone, both("worse")]).name, "b");
+    assert.equal(recommended([...alone, both("inconclusive")]).name, "b");
+    assert.equal(recommended([tested("c", "never fired", "no-saving", 0.9)]), null);
   });
 });

@@ -98,19 +98,16 @@ export function inventoryOf(
   };
 }
 
-/** Measures the parts once. The function that it returns reads the runs in `folders` afresh. */
+/** Measures the parts once. The function that it returns reads the runs afresh. */
 export async function inventoryReader(
   spec: RunSpec,
-  folders: string[],
+  readRuns: () => StoredRun[],
   signal: AbortSignal,
 ): Promise<() => Inventory> {
   const listed = await remainderOf(setupOf(spec));
   const parts = listed.parts.filter(({ kind, removable }) => removable || kind !== "stage");
   const bytes = await measureStandingBytes(spec, parts, signal);
-  return () => {
-    const runs = folders.flatMap((folder) => runsOfConfig(spec, folder));
-    return inventoryOf(spec, { parts, bytes, runs });
-  };
+  return () => inventoryOf(spec, { parts, bytes, runs: readRuns() });
 }
 
 /**

@@ -28,7 +28,7 @@ function probeSpec(spec: RunSpec, without: readonly string[], out: string): RunS
  * The size of the worker's first request, or why there was none.
  * The rehearsal is stopped as soon as that request is answered.
  */
-async function firstRequestBytes(
+export async function firstRequestBytes(
   spec: RunSpec,
   without: readonly string[],
   signal: AbortSignal,

@@ -1,4 +1,5 @@
 import { LINT_RULE } from "../../analysis/comparison/conventions.ts";
+import { HABITS } from "../../analysis/comparison/habits.ts";
 import { storedOf } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_campaign.ts";
 import { changedInputs, inputsOfMatrix, inputsOfRun } from "../../analysis/frozen_inputs.ts";
@@ -51,6 +52,8 @@ export interface DecisionRequest {
   keep?: string[];
   /** Leave the baseline's earlier runs out too. */
   fresh?: boolean;
+  /** The candidates that were tested on the same held-out tasks before. */
+  earlierTests?: number;
 }
 
 export const DEFAULT_GAP = 0.15;
@@ -215,7 +218,11 @@ function requireReusableBaseline(campaign: Campaign, terms: Terms): void {
 export function rulesToKeep(configs: readonly Config[], names: readonly string[]): string[] {
   return names.map((typed) => {
     const [rule] = configs.map(({ name, conformance }) => {
-      const known = distinct([...Object.keys(conformance?.rules ?? {}), LINT_RULE]);
+      const known = distinct([
+        ...Object.keys(conformance?.rules ?? {}),
+        LINT_RULE,
+        ...Object.keys(HABITS),
+      ]);
       const found = matchName(typed, known);
       if (found !== undefined) return found;
       throw new UsageError(
@@ -228,7 +235,7 @@ export function rulesToKeep(configs: readonly Config[], names: readonly string[]
 }
 
 /** The tasks that a new decision starts from. */
-export function benchTasks({ bench }: Campaign, request: DecisionRequest): string[] {
+export function benchTasks({ bench }: Campaign, request: Pick<DecisionRequest, "tasks">): string[] {
   // With no task at all, `task` throws the error that says how to make one.
   const all = bench.taskNames.length > 0 ? bench.taskNames : [bench.task().name];
   return independentTasks(bench, request.tasks ?? all);
@@ -251,6 +258,7 @@ async function newTerms(campaign: Campaign, request: DecisionRequest): Promise<T
     ...choices,
     left_out: fair.leftOut.length > 0 ? fair.leftOut : undefined,
     keep: request.keep,
+    earlier_tests: request.earlierTests,
     seed: request.seed ?? 1 + crypto.getRandomValues(new Uint32Array(1))[0],
     budget_usd: request.budgetUsd,
     skipped_reps: skippedReps(campaign, choices),

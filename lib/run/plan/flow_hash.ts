@@ -21,6 +21,7 @@ export function flowHash(whole: Config, packs: readonly PackManifest[]): string 
     poNote: config.poNote,
     instructions: config.instructions,
     replacesInstructions: config.replacesInstructions,
+    packEdits: config.packEdits,
     without: without.size > 0 ? [...without].sort() : undefined,
     mcp: config.mcpFile?.servers ?? (config.mcp && "repo"),
     command: config.command,
