@@ -1,10 +1,11 @@
 import type { Config } from "../bench/config.ts";
 import type { McpServers } from "../bench/mcp_schema.ts";
+import type { CallPart } from "../sandbox/proxy/call_part.ts";
+import type { MeteredCall } from "../sandbox/proxy/metered_call.ts";
 import type { AgentEvent, HookEvent, InitEvent, ToolEvent } from "../store/agent_event.ts";
 import type { Pack } from "../packs/pack.ts";
 import type { Environment } from "../system/environment.ts";
 import type { Redactor } from "../system/secrets.ts";
-import type { Meter } from "./cli.ts";
 import type { Dialect } from "./dialect.ts";
 import type { RepoSettingsFile, SettingsObject } from "./settings_file.ts";
 import type { Vault } from "./vault.ts";
@@ -169,6 +170,15 @@ export interface PoSpec {
    * text.
    */
   schema: object;
+}
+
+export interface Meter {
+  /** Hands on each record of each new call. */
+  follow(onCall: (call: MeteredCall) => void): Disposable;
+  /** Hands on what each new call says. None of that is stored, but by the one who reads it. */
+  read(onPart: (part: CallPart) => void): Promise<Disposable>;
+  /** Waits for the records that are on their way. */
+  settle(): Promise<void>;
 }
 
 /** Both ends of a running CLI, for a protocol in which each side answers the other. */

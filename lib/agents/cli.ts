@@ -1,9 +1,7 @@
-import type { CallPart } from "../sandbox/proxy/call_part.ts";
 import type { AgentEvent, EndEvent } from "../store/agent_event.ts";
-import type { MeteredCall } from "../sandbox/proxy/metered_call.ts";
 import type { Launch } from "../sandbox/launch.ts";
 import type { Redactor } from "../system/secrets.ts";
-import type { Agent, Install, Invocation, Place } from "./agent.ts";
+import type { Agent, Install, Invocation, Meter, Place } from "./agent.ts";
 import { commandLine } from "./locate.ts";
 
 /** An agent CLI that is ready to be called: installed, sandboxed and connected to its model. */
@@ -18,15 +16,6 @@ export interface Cli {
   refreshLogin(): Promise<void>;
   /** Why its way to the model no longer works, where the fault is ours. */
   fault(): string | null;
-}
-
-export interface Meter {
-  /** Hands on each record of each new call. */
-  follow(onCall: (call: MeteredCall) => void): Disposable;
-  /** Hands on what each new call says. None of that is stored, but by the one who reads it. */
-  read(onPart: (part: CallPart) => void): Promise<Disposable>;
-  /** Waits for the records that are on their way. */
-  settle(): Promise<void>;
 }
 
 export function launchOf(

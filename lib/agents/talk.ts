@@ -1,7 +1,6 @@
 import { type Child, type Launch, launch, type Output } from "../sandbox/launch.ts";
 import { startTimer, type Timer } from "../system/clock.ts";
-import type { Channel } from "./agent.ts";
-import type { Meter } from "./cli.ts";
+import type { Channel, Meter } from "./agent.ts";
 
 /** How long a CLI gets to save its session once its input has ended. Some never leave. */
 const LEAVING_SECONDS = 2;

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from "@std/path";
-import type { Agent, Connection } from "../agents/agent.ts";
-import type { Cli, Meter } from "../agents/cli.ts";
+import type { Agent, Connection, Meter } from "../agents/agent.ts";
+import type { Cli } from "../agents/cli.ts";
 import { managedLogins } from "../agents/managed_settings.ts";
 import { AGENTS } from "../agents/registry.ts";
 import { settingsText } from "../agents/settings_file.ts";

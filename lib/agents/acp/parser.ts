@@ -12,9 +12,8 @@ import {
 } from "../failure.ts";
 import { CLOSING, type Closing, failedEnd, initEvent, openCall, OPENING } from "../framing.ts";
 import type { ClientLine } from "./client.ts";
-import type { ToolProfile } from "./profile.ts";
+import { type ToolProfile, Tools } from "./tools.ts";
 import { ASIDE, Threads } from "./threads.ts";
-import { Tools } from "./tools.ts";
 
 /** What a turn was asked to be. `model` is set where the agent may be using another. */
 export type Asked = { model: string | null; max_steps: number; servers: string[]; po: boolean };

@@ -6,13 +6,13 @@ import { BlockedError } from "../../system/errors.ts";
 import { writeText } from "../../system/files.ts";
 import type { Agent, Connection, Invocation, TurnSpec, Wired, WireRequest } from "../agent.ts";
 import { notACommand, promptAsText, REPLAYED, wireAsText } from "../as_text.ts";
-import type { ToolKinds } from "../framing.ts";
 import { promptForJson } from "../json_answer.ts";
 import { serverFault, toolSafe, wireServers, withVariables } from "../mcp_servers.ts";
 import { packPrompts, withFrontMatter } from "../pack_files.ts";
 import { type ShellRules, shellRules } from "../shell_rules.ts";
 import { type PromptRequest, takePrompt } from "./client.ts";
 import { type Asked, createParser } from "./parser.ts";
+import type { ToolProfile } from "./tools.ts";
 
 /** What a run allows, as `wire` stores it. */
 export type Rules = ShellRules & {
@@ -39,16 +39,6 @@ export interface Start {
   forgetsOnCancel?: boolean;
   /** The values to choose among the session's own options, by their category. */
   options?: Record<string, string>;
-}
-
-/** How to read an agent's tool calls. */
-export interface ToolProfile {
-  kinds: ToolKinds;
-  /** How the names of an MCP server's tools begin. */
-  serverPrefix(server: string): string;
-  /** These match a tool's result: of a command that failed, and of a call that a rule refused. */
-  failed: RegExp;
-  denied?: RegExp;
 }
 
 /** All that flowbench must be told of an agent that speaks the Agent Client Protocol. */

@@ -2,8 +2,17 @@ import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { ToolRequest, ToolResult } from "../../sandbox/proxy/call_part.ts";
 import type { AgentEvent, EndEvent, ToolEvent } from "../../store/agent_event.ts";
 import { patchedPaths } from "../dialect.ts";
-import { classifyTool } from "../framing.ts";
-import type { ToolProfile } from "./profile.ts";
+import { classifyTool, type ToolKinds } from "../framing.ts";
+
+/** How to read an agent's tool calls. */
+export interface ToolProfile {
+  kinds: ToolKinds;
+  /** How the names of an MCP server's tools begin. */
+  serverPrefix(server: string): string;
+  /** These match a tool's result: of a command that failed, and of a call that a rule refused. */
+  failed: RegExp;
+  denied?: RegExp;
+}
 
 const ACP_KINDS: Record<string, ToolEvent["kind"]> = {
   read: "read",
