@@ -2,8 +2,13 @@ import { resolve } from "@std/path";
 import type { Config } from "../lib/bench/config.ts";
 import { blankTask, inventoryReader } from "../lib/campaign/ablate/inventory.ts";
 import { candidateConfig, recommended } from "../lib/campaign/improve/candidates.ts";
-import { proposeCuts, type Study } from "../lib/campaign/improve/propose.ts";
-import { runSearch, type SearchRequest, splitFor } from "../lib/campaign/improve/search.ts";
+import { proposeCuts } from "../lib/campaign/improve/propose.ts";
+import {
+  runSearch,
+  type SearchRequest,
+  splitFor,
+  type Study,
+} from "../lib/campaign/improve/search.ts";
 import { requireWritable, writeSlimPacks } from "../lib/packs/slim.ts";
 import { adviceText, inventoryText } from "../lib/report/ablation_text.ts";
 import { triedText } from "../lib/report/search_text.ts";

@@ -2,8 +2,12 @@ import { resolve } from "@std/path";
 import { inventoryReader, runsOfConfig } from "../../lib/campaign/ablate/inventory.ts";
 import { holdVersions } from "../../lib/campaign/hold_version.ts";
 import { holdoutUses } from "../../lib/campaign/improve/holdout.ts";
-import type { Study } from "../../lib/campaign/improve/propose.ts";
-import { type Findings, openSide, type Search } from "../../lib/campaign/improve/search.ts";
+import {
+  type Findings,
+  openSide,
+  type Search,
+  type Study,
+} from "../../lib/campaign/improve/search.ts";
 import type { Campaign } from "../../lib/run/plan/campaign.ts";
 import { planRun, type RunSpec } from "../../lib/run/plan/plan_run.ts";
 import { underStoredName } from "../../lib/store/bench_name.ts";

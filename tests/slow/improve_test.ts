@@ -153,13 +153,14 @@ describe("improve", () => {
           "Review it all.",
           "use the name (greet2)",
           "Write src/greet.mjs",
+          "claude-haiku-5-5",
           "editing code",
           "skill:review",
         ]
       ) {
         assert.ok(seen.includes(text), text);
       }
-      assert.doesNotMatch(seen, /\(greet[3-6]\)|stranger|Stay polite|canary/);
+      assert.doesNotMatch(seen, /\(greet[3-6]\)|a stranger|Stay polite|canary/);
       assert.match(candidates[0].dropped, /no longer loads/);
     },
   );

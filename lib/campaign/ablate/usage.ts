@@ -7,7 +7,7 @@ import { agentNamed } from "../../agents/registry.ts";
 import type { Prices } from "../../bench/prices.ts";
 import { priceCall, tariffFor } from "../../accounting/tariff.ts";
 import type { Part } from "../../run/setup/parts.ts";
-import type { CallEvent, ToolEvent } from "../../store/agent_event.ts";
+import type { AgentEvent, CallEvent, ToolEvent } from "../../store/agent_event.ts";
 import { promptTokens, tokens } from "../../system/tokens.ts";
 import { FRONT_MATTER } from "../../packs/front_matter.ts";
 import type { Stage, TurnRecord } from "../../store/ledger.ts";
@@ -33,20 +33,26 @@ const BYTES_PER_TOKEN = 4;
 /** How many characters of a text tell it from others. */
 const TELLING = { least: 12, most: 200 };
 
+/** A turn's model calls. A later event with the same id refines an earlier one. */
+export function callsIn(events: readonly AgentEvent[]): CallEvent[] {
+  const latest = new Map<string, CallEvent>();
+  for (const event of events.filter((event) => event.type === "call")) {
+    if (event.final || !latest.get(event.id)?.final) latest.set(event.id, event);
+  }
+  return [...latest.values()];
+}
+
 export function readRunRecord(run: StoredRun): RunRecord {
   const tools: ToolEvent[] = [];
   const calls: CallEvent[] = [];
   const injected: string[] = [];
-  for (const { events } of run.readEvidence({ ...agentNamed(run.meta.agent), whole: true })) {
-    // A later event with the same id refines an earlier one.
-    const latest = new Map<string, CallEvent>();
+  for (const turn of run.readEvidence({ ...agentNamed(run.meta.agent), whole: true })) {
+    const events = [...turn.events];
     for (const event of events) {
       if (event.type === "tool") tools.push({ ...event, input: null });
       if (event.type === "hook") injected.push(injectedText(event.output));
-      if (event.type !== "call") continue;
-      if (event.final || !latest.get(event.id)?.final) latest.set(event.id, event);
     }
-    calls.push(...latest.values());
+    calls.push(...callsIn(events));
   }
   return { turns: run.readTurns(), tools, calls, injected: withoutSpace(injected.join("")) };
 }

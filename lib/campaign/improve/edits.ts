@@ -18,7 +18,7 @@ import { answerInTexts, GivenText } from "../../workspace/answers_in_text.ts";
 import { slug } from "../ablate/cuts.ts";
 import { firstRequestBytes } from "../ablate/standing_bytes.ts";
 import { candidateConfig, INSTRUCTIONS, withConfigs } from "./candidates.ts";
-import type { Study } from "./propose.ts";
+import type { Study } from "./search.ts";
 
 export const MOST_EDITS = 4;
 export const MOST_ADDED_LINES = 60;

@@ -2,32 +2,20 @@
 
 import { runsOwnCommand } from "../../agents/locate.ts";
 import type { Candidate } from "../../store/search.ts";
-import type { RunSpec } from "../../run/plan/plan_run.ts";
 import { quotient } from "../../stats/summary.ts";
-import { StoredRun } from "../../store/stored_run.ts";
 import { count } from "../../system/collections.ts";
 import { FlowbenchError, UsageError } from "../../system/errors.ts";
 import { announce } from "../../system/progress.ts";
 import { percent, plural } from "../../system/wording.ts";
 import { firstCuts } from "../ablate/cuts.ts";
-import type { Inventory } from "../ablate/inventory.ts";
 import { DEFAULT_GAP } from "../decide/register.ts";
 import { vetted } from "./edits.ts";
 import { askProposer } from "./proposer.ts";
-import { rounds, runOpen, screenTasks, type Search, SURVEY_RUNS } from "./search.ts";
+import { rounds, runOpen, screenTasks, type Study, SURVEY_RUNS } from "./search.ts";
 
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
 /** Beside the edits, so many cuts are worth their runs in the screen. */
 const MOST_CUTS = 2;
-
-/** A search, with what is known of its config. */
-export interface Study extends Search {
-  spec: RunSpec;
-  /** These read the config's stored runs afresh, and none of a held-out task. */
-  runs(): StoredRun[];
-  inventory(): Inventory;
-  signal: AbortSignal;
-}
 
 /** The cuts that `ablate` tests. A few runs show which parts fire. */
 export async function proposeCuts(study: Study): Promise<Candidate[]> {

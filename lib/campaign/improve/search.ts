@@ -17,6 +17,8 @@ import { EXIT, UsageError } from "../../system/errors.ts";
 import { hashValue } from "../../system/hash.ts";
 import { announce } from "../../system/progress.ts";
 import { plural } from "../../system/wording.ts";
+import type { StoredRun } from "../../store/stored_run.ts";
+import type { Inventory } from "../ablate/inventory.ts";
 import { combinedCut } from "../ablate/cuts.ts";
 import { type DecisionOutcome, type OpenDecision, openDecision } from "../decide/decide.ts";
 import {
@@ -54,6 +56,15 @@ export interface Search {
   /** These two make the runs, and show the user their progress. */
   followMatrix(campaign: Campaign, schedule: Schedule): Promise<Pick<MatrixOutcome, "halted">>;
   followDecision(decision: OpenDecision): Promise<DecisionOutcome>;
+}
+
+/** A search, with what is known of its config. */
+export interface Study extends Search {
+  spec: RunSpec;
+  /** These read the config's stored runs afresh, and none of a held-out task. */
+  runs(): StoredRun[];
+  inventory(): Inventory;
+  signal: AbortSignal;
 }
 
 export interface Proof {
@@ -158,16 +169,18 @@ async function playPairs(
   );
 }
 
-async function chooseCandidates(search: Search): Promise<Candidate[]> {
-  const { campaign, split, whole, request } = search;
-  if (!loadSearch(campaign).cuts) {
-    // The decision will need every task, so a fault in any must show before money is spent.
-    const tasks = split?.holdout ?? benchTasks(campaign, request);
-    await planJobs(campaign, tasks.map((task) => ({ config: whole.name, task, rep: 1 })));
-    if (split) await rememberOpened(campaign, split).then(() => saveSearch(campaign, { split }));
-    const cuts = await search.propose();
-    if (cuts.length > 0 || split) saveSearch(campaign, { cuts });
-  }
+async function proposeOnce({ campaign, split, whole, request, propose }: Search): Promise<void> {
+  if (loadSearch(campaign).cuts) return;
+  // The decision will need every task, so a fault in any must show before money is spent.
+  const tasks = split?.holdout ?? benchTasks(campaign, request);
+  await planJobs(campaign, tasks.map((task) => ({ config: whole.name, task, rep: 1 })));
+  if (split) await rememberOpened(campaign, split).then(() => saveSearch(campaign, { split }));
+  const cuts = await propose();
+  if (cuts.length > 0 || split) saveSearch(campaign, { cuts });
+}
+
+async function screenOnce(search: Search): Promise<Candidate[]> {
+  const { campaign, split } = search;
   const { cuts = [], screened } = loadSearch(campaign);
   if (!split || screened) return cuts;
   const terms = { ...screenTerms(search), openTasks: split.open.length };
@@ -245,9 +258,10 @@ export async function testInTurn(
 /** It can be stopped at any moment, and called again to resume. */
 export async function runSearch(search: Search): Promise<Findings> {
   const { whole: { name }, split, campaign } = search;
+  await proposeOnce(search);
   let candidates;
   try {
-    candidates = await chooseCandidates(search);
+    candidates = await screenOnce(search);
   } catch (error) {
     if (!(error instanceof BudgetError)) throw error;
     return {
