@@ -75,20 +75,40 @@ const skill = (name) => [
   `---\nname: ${name}\ndescription: The ${name} one.\n---\nDo it.\n`,
 ];
 
+const kit = {
+  agent: "command",
+  command: ["sh", "-c", WORKER],
+  model: "claude-sonnet-5",
+  packs: ["kit"],
+};
+
+const kitBench = (tasks) =>
+  tinyBench({
+    ...grepTasks(tasks),
+    ...Object.fromEntries(["needed", "dear", "idle"].map(skill)),
+    "packs/kit.jsonc": { source: { folder: "packs/kit" } },
+    "packs/configs.jsonc": { configs: { kit } },
+  });
+
 describe("ablate --budget", () => {
+  it("screens the cuts where tasks can be held out, and tests only their combination", async () => {
+    const args = ["ablate", "kit", "--gap=50%", "--budget=900", "--json"];
+    const result = (await expectExit(0, args, { cwd: kitBench(6) })).json();
+    assert.deepEqual(
+      result.candidates.map(({ without, verdict, dropped }) => [...without, dropped ?? verdict]),
+      [
+        ["skill:idle", null],
+        ["skill:dear", null],
+        ["skill:needed", "its passes collapsed"],
+        ["skill:idle", "skill:dear", "cheaper"],
+      ],
+    );
+    assert.deepEqual(result.recommended.without, ["skill:idle", "skill:dear"]);
+    assert.deepEqual(result.holdout, ["greet3", "greet4", "greet5", "greet6"]);
+  });
+
   it("keeps the part that is needed, and cuts the dear one and the one that never fires", async () => {
-    const kit = {
-      agent: "command",
-      command: ["sh", "-c", WORKER],
-      model: "claude-sonnet-5",
-      packs: ["kit"],
-    };
-    const cwd = tinyBench({
-      ...grepTasks(1),
-      ...Object.fromEntries(["needed", "dear", "idle"].map(skill)),
-      "packs/kit.jsonc": { source: { folder: "packs/kit" } },
-      "packs/configs.jsonc": { configs: { kit } },
-    });
+    const cwd = kitBench(1);
     const ablate = ["ablate", "kit", "--gap=50%"];
     const short = (await expectExit(0, [...ablate, "--budget=60", "--json"], { cwd })).json();
     assert.equal(short.recommended, null);

@@ -4,6 +4,7 @@ import { describe, it } from "@std/testing/bdd";
 import { marked } from "marked";
 import { ownPath } from "../../lib/bench/embedded.ts";
 import { namesIn } from "../../lib/system/files.ts";
+import { git } from "../../lib/system/git/git.ts";
 import { pathEntries } from "../../lib/system/places.ts";
 import { expectExit, flowbenchCommand, readJson, scratch } from "../support/flowbench.ts";
 import { repoWith } from "../support/repos.ts";
@@ -17,6 +18,14 @@ test("adds up prices", () => assert.equal(total([200, 300]), 500));`,
   'test("an empty cart is free", () => assert.equal(total([]), 0));',
   'test("takes off the discount", () => assert.equal(total([200, 300], { coupon: 100 }), 400));',
 ];
+
+/** A commit that adds a constant with its test. */
+const constant = (name, index) => [`Add the ${name} fee`, {
+  [`src/${name}.js`]: `export const ${name} = ${index + 1}50;\n`,
+  [`test/${name}.test.js`]: `${TESTS[0].split("\n").slice(0, 2).join("\n")}
+import { ${name} } from "../src/${name}.js";
+test("the ${name} fee", () => assert.equal(${name}, ${index + 1}50));`,
+}];
 
 const HISTORY = {
   "Add up a cart": {
@@ -36,6 +45,10 @@ const HISTORY = {
   },
 };
 
+/** `improve` needs six tasks. Mined any sooner, they would slow every command before it. */
+const LATER = Object.fromEntries(["postage", "wrapping", "express", "customs"].map(constant));
+const MINE_LATER = "git -C ../my-repo merge -q later && flowbench mine ../my-repo";
+
 const PLUGIN = {
   ".claude-plugin/plugin.json": { name: "ask" },
   "skills/ask-first/SKILL.md":
@@ -49,11 +62,11 @@ const blocks = marked.lexer(Deno.readTextFileSync(join(ownPath(), "docs/guide.md
 function rehearsed(line) {
   if (line.startsWith("flowbench show")) return line.replace("runs/", "rehearsal/runs/");
   if (!/budget|^flowbench (ablate|history)/.test(line)) return line;
-  // Enough for one pair of runs, and for the five that `ablate` makes first.
-  const usd = line.includes("ablate") ? 0.1 : 0.045;
-  const typed = line.replace(/(?<=(decide|ablate) .*)--budget \d+/, `--budget ${usd}`)
+  // Enough for one pair of runs, and for what a search does before its screen.
+  const usd = /ablate|improve/.test(line) ? 0.1 : 0.045;
+  const typed = line.replace(/(?<=(decide|ablate|improve) .*)--budget \d+/, `--budget ${usd}`)
     .replace("NAME", "my-repo-$(git -C ../my-repo rev-parse --short=8 HEAD)");
-  return `${typed} --rehearse`;
+  return `${line.endsWith("--forecast") ? MINE_LATER : ""}\n${typed} --rehearse`;
 }
 
 function asShell({ lang, text }) {
@@ -68,7 +81,10 @@ mv configs packs/configs.jsonc`;
 describe("docs/guide.md", () => {
   it("runs as written, and prints what it shows", async () => {
     const cwd = scratch("mes dépôts");
-    Deno.renameSync((await repoWith(HISTORY)).path, join(cwd, "my-repo"));
+    const { path } = await repoWith({ ...HISTORY, ...LATER });
+    await git(path, ["branch", "later"]);
+    await git(path, ["reset", "--hard", "HEAD~4"]);
+    Deno.renameSync(path, join(cwd, "my-repo"));
     writeFiles(join(cwd, "my-plugin"), PLUGIN);
     const command = flowbenchCommand().map((word) => `'${word}'`).join(" ");
     const bin = writeFiles(scratch("bin"), { flowbench: `#!/bin/sh\nexec ${command} "$@"\n` });
@@ -88,6 +104,7 @@ describe("docs/guide.md", () => {
     assert.doesNotMatch(output, /hidden tests use/);
     assert.match(output, /Try it for \$0: flowbench run mine --task my-repo-\w+ --rehearse/);
     assert.match(output, /skill:ask-first/);
+    assert.match(output, /^mine-e1-rehearsed +not tested[^]*The answer is not in yet/m);
     assert.match(output, /A verdict would take about/);
     assert.match(output, /\n +1 .* edited against today .*\n +2 .* today against decision 1 /);
 
