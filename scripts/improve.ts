@@ -10,6 +10,8 @@ import {
 } from "../lib/campaign/improve/candidates.ts";
 import { FEWEST_TASKS } from "../lib/campaign/improve/holdout.ts";
 import { proposeEdits, roomToGain } from "../lib/campaign/improve/propose.ts";
+import { proposerSpend } from "../lib/campaign/improve/proposer.ts";
+import { screenSizes } from "../lib/campaign/improve/screen.ts";
 import {
   type Findings,
   openSide,
@@ -20,8 +22,6 @@ import {
   type Study,
   SURVEY_RUNS,
 } from "../lib/campaign/improve/search.ts";
-import { proposerSpend } from "../lib/campaign/improve/proposer.ts";
-import { screenSizes } from "../lib/campaign/improve/screen.ts";
 import { campaignSpend } from "../lib/campaign/spend.ts";
 import { makesItsParts } from "../lib/packs/pack.ts";
 import { requireEmpty, writeSlimPack } from "../lib/packs/slim.ts";

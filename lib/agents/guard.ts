@@ -2,8 +2,8 @@ import { join } from "@std/path";
 import { nodeExecutable } from "../sandbox/installations.ts";
 import { writeText } from "../system/files.ts";
 import { buildForNode } from "../system/node_program.ts";
-import { shellQuote } from "../system/text.ts";
 import shellSyntax from "../system/shell_syntax.ts" with { type: "text" };
+import { shellQuote } from "../system/text.ts";
 import guard from "./guard.mjs" with { type: "text" };
 
 /** guard.mjs reads it. */

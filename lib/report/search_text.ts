@@ -3,13 +3,13 @@ import {
   extraUsd,
   type StageDifference,
 } from "../analysis/comparison/breakdown.ts";
-import type { Candidate } from "../store/search.ts";
 import type { Config } from "../bench/config.ts";
 import { candidateConfig, type Tested } from "../campaign/improve/candidates.ts";
 import { holdoutUses } from "../campaign/improve/holdout.ts";
 import type { Findings, Search } from "../campaign/improve/search.ts";
 import type { Campaign } from "../run/plan/campaign.ts";
 import { outPath } from "../store/out_folder.ts";
+import type { Candidate } from "../store/search.ts";
 import { columns, dollars } from "../system/text.ts";
 import { listed, percent, plural, points, times } from "../system/wording.ts";
 import { stageName } from "./figures.ts";

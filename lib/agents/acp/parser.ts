@@ -12,8 +12,8 @@ import {
 } from "../failure.ts";
 import { CLOSING, type Closing, failedEnd, initEvent, openCall, OPENING } from "../framing.ts";
 import type { ClientLine } from "./client.ts";
-import { type ToolProfile, Tools } from "./tools.ts";
 import { ASIDE, Threads } from "./threads.ts";
+import { type ToolProfile, Tools } from "./tools.ts";
 
 /** What a turn was asked to be. `model` is set where the agent may be using another. */
 export type Asked = { model: string | null; max_steps: number; servers: string[]; po: boolean };

@@ -4,6 +4,7 @@ import { cachedFolder } from "../../system/cache.ts";
 import { pickVariables } from "../../system/environment.ts";
 import { BlockedError } from "../../system/errors.ts";
 import { jsonText, writeInside, writeJson } from "../../system/files.ts";
+import { acpAgent, type Start, type StartSpec } from "../acp/profile.ts";
 import type { Agent, Connection, ConnectRequest, Distribution } from "../agent.ts";
 import { SKILLS } from "../as_text.ts";
 import { installGuard, RULES_VARIABLE } from "../guard.ts";
@@ -11,7 +12,6 @@ import { cannotLend } from "../lending.ts";
 import { askCli, PLATFORM } from "../locate.ts";
 import type { RepoSettingsFile } from "../settings_file.ts";
 import { Vault } from "../vault.ts";
-import { acpAgent, type Start, type StartSpec } from "../acp/profile.ts";
 import { copilotDialect } from "./dialect.ts";
 
 export const COPILOT: Distribution = {

@@ -7,6 +7,7 @@ import { BlockedError } from "../../system/errors.ts";
 import { clearWay, exists, jsonText, writeInside } from "../../system/files.ts";
 import { homeFolder } from "../../system/places.ts";
 import { readUserText } from "../../system/user_text.ts";
+import { acpAgent, type Rules, type Start, type StartSpec } from "../acp/profile.ts";
 import type { Agent, Connection, ConnectRequest, Distribution } from "../agent.ts";
 import { SKILLS } from "../as_text.ts";
 import type { Borrower } from "../clouds/cloud.ts";
@@ -14,7 +15,6 @@ import { lendGoogle } from "../clouds/google.ts";
 import { cannotLend } from "../lending.ts";
 import { withNode } from "../locate.ts";
 import { ifValid } from "../settings_file.ts";
-import { acpAgent, type Rules, type Start, type StartSpec } from "../acp/profile.ts";
 import { geminiDialect } from "./dialect.ts";
 
 export const GEMINI: Distribution = {

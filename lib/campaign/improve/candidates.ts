@@ -2,9 +2,9 @@
 
 import type { ActivityDifference, StageDifference } from "../../analysis/comparison/breakdown.ts";
 import type { Decision } from "../../analysis/sequential/replay.ts";
-import type { Candidate } from "../../store/search.ts";
 import type { Config } from "../../bench/config.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
+import type { Candidate } from "../../store/search.ts";
 
 export const INSTRUCTIONS = "instructions.md";
 

@@ -1,12 +1,12 @@
 // What the proposer wrote, as candidates. One that is unfit is dropped before it costs a run.
 
 import { dirname, join, relative } from "@std/path";
-import type { Candidate } from "../../store/search.ts";
 import { splitFrontMatter, textOf } from "../../packs/front_matter.ts";
 import { ownFiles } from "../../packs/own_files.ts";
 import { entryPoints, makesItsParts } from "../../packs/pack.ts";
 import { leftOutPaths } from "../../packs/slim.ts";
 import { planRun, type RunSpec } from "../../run/plan/plan_run.ts";
+import type { Candidate } from "../../store/search.ts";
 import { UsageError } from "../../system/errors.ts";
 import { isInside, makeFolder, realPath, writeText } from "../../system/files.ts";
 import { tryGit } from "../../system/git/git.ts";

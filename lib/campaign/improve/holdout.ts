@@ -1,14 +1,14 @@
 // Which tasks a search may learn from, and which are kept to test what it found.
 
+import type { Config } from "../../bench/config.ts";
+import { originsOf } from "../../bench/origins.ts";
+import type { Campaign } from "../../run/plan/campaign.ts";
 import {
   changeHoldoutMemory,
   type HoldoutMemory,
   loadHoldoutMemory,
   type Split,
 } from "../../store/search.ts";
-import type { Config } from "../../bench/config.ts";
-import { originsOf } from "../../bench/origins.ts";
-import type { Campaign } from "../../run/plan/campaign.ts";
 import { distinct } from "../../system/collections.ts";
 import { git } from "../../system/git/git.ts";
 import { taskRepo } from "../../workspace/task_repo.ts";

@@ -1,8 +1,8 @@
 // Where a search's candidates come from: the runs of the open tasks.
 
 import { runsOwnCommand } from "../../agents/locate.ts";
-import type { Candidate } from "../../store/search.ts";
 import { quotient } from "../../stats/summary.ts";
+import type { Candidate } from "../../store/search.ts";
 import { count } from "../../system/collections.ts";
 import { FlowbenchError, UsageError } from "../../system/errors.ts";
 import { announce } from "../../system/progress.ts";

@@ -21,6 +21,7 @@ import { planJobs } from "../jobs.ts";
 import { runAll } from "../schedule.ts";
 import { campaignScope, SpendMeter } from "../spend.ts";
 import { INSTRUCTIONS, withConfigs } from "./candidates.ts";
+import { dossierOf } from "./dossier.ts";
 import {
   configTexts,
   diffOf,
@@ -30,9 +31,8 @@ import {
   REASON_FILE,
   type Texts,
 } from "./edits.ts";
-import { dossierOf } from "./dossier.ts";
-import { openSide, type Search, type Study } from "./search.ts";
 import PROMPT from "./proposer_prompt.txt" with { type: "text" };
+import { openSide, type Search, type Study } from "./search.ts";
 
 export const PROPOSER = "proposer";
 

@@ -2,10 +2,10 @@
 
 import { ruleMark } from "../../analysis/comparison/habits.ts";
 import { costBasis, type Run } from "../../analysis/dataset/dataset.ts";
-import { Costs, type Question } from "../../analysis/sequential/rule.ts";
 import { ROUNDING } from "../../analysis/measures/bill.ts";
-import type { Candidate } from "../../store/search.ts";
+import { Costs, type Question } from "../../analysis/sequential/rule.ts";
 import { sum } from "../../stats/summary.ts";
+import type { Candidate } from "../../store/search.ts";
 import { distinct } from "../../system/collections.ts";
 import { joinCuts } from "../ablate/cuts.ts";
 

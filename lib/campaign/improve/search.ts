@@ -2,7 +2,6 @@
 // decision on the held-out ones.
 
 import { join } from "@std/path";
-import { type Candidate, loadSearch, saveSearch, type Split } from "../../store/search.ts";
 import { ASKS_THE_PO, HABITS } from "../../analysis/comparison/habits.ts";
 import { entryKey } from "../../analysis/dataset/dataset.ts";
 import { loadRuns } from "../../analysis/dataset/load_campaign.ts";
@@ -12,14 +11,15 @@ import { armOf } from "../../run/plan/arm.ts";
 import type { Campaign } from "../../run/plan/campaign.ts";
 import type { RunSpec } from "../../run/plan/plan_run.ts";
 import { DEFAULT_SAVING } from "../../store/decisions.ts";
+import { type Candidate, loadSearch, saveSearch, type Split } from "../../store/search.ts";
+import type { StoredRun } from "../../store/stored_run.ts";
 import { distinct } from "../../system/collections.ts";
 import { EXIT, UsageError } from "../../system/errors.ts";
 import { hashValue } from "../../system/hash.ts";
 import { announce } from "../../system/progress.ts";
 import { plural } from "../../system/wording.ts";
-import type { StoredRun } from "../../store/stored_run.ts";
-import type { Inventory } from "../ablate/inventory.ts";
 import { combinedCut } from "../ablate/cuts.ts";
+import type { Inventory } from "../ablate/inventory.ts";
 import { type DecisionOutcome, type OpenDecision, openDecision } from "../decide/decide.ts";
 import {
   armsAsked,
