@@ -142,17 +142,18 @@ function sourcesText(parts: readonly (ActivityDifference | StageDifference)[]): 
     ).join(", ");
 }
 
+function changeOf(ratio: number): string {
+  const size = percent(Math.abs(1 - ratio));
+  return size === percent(0) ? "the same" : `${size} ${ratio < 1 ? "lower" : "higher"}`;
+}
+
 /** The change, its verdict, and where the saving came from. */
 export function winnerText(whole: Config, winner: Tested): string {
   const { name, decision: { verdict, pairs }, bill_ratio, difference, reason, diff, effort } =
     winner;
   const { without } = candidateConfig(whole, winner);
   const entry = JSON.stringify({ extends: whole.name, ...effort ? { effort } : { without } });
-  const bill = bill_ratio === null
-    ? ""
-    : `, and its bill was ${percent(Math.abs(1 - bill_ratio))} ${
-      bill_ratio < 1 ? "lower" : "higher"
-    }`;
+  const bill = bill_ratio === null ? "" : `, and its bill was ${changeOf(bill_ratio)}`;
   const sources = [["activity", winner.by_activity], ["stage", winner.by_stage]] as const;
   return [
     diff?.trimEnd() ?? `${JSON.stringify(name)}: ${entry}`,
