@@ -84,8 +84,10 @@ const rootless = once(async () => {
   ROOTLESS.XDG_RUNTIME_DIR = runtime;
   const place = await withPodman(ROOTLESS);
   await podman("save", "--output", join(own, "image.tar"), place.image);
-  // The reset also ends the process that holds its user namespace.
-  cleanUps.push(() => rootlessPodman("system", "reset", "--force").then(() => remove(runtime)));
+  // The reset also ends the process that holds its user namespace. It fails if the last container's
+  // clean-up is still writing its log.
+  const reset = () => rootlessPodman("system", "reset", "--force");
+  cleanUps.push(() => reset().catch(reset).then(() => remove(runtime)));
   await rootlessPodman("load", "--input", join(own, "image.tar"));
   return place;
 });
