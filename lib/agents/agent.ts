@@ -17,6 +17,8 @@ export interface Distribution {
   npm: Record<string, string>;
   /** Where the executable may be, below that install's node_modules. */
   binaries: string[];
+  /** A quicker way to ask for its version than a plain `--version`. */
+  versionCall?: { flag?: string; env?: Environment };
   /** Adds what the executable needs besides itself. */
   complete?(install: Install): Install | Promise<Install>;
 }

@@ -27,12 +27,13 @@ export async function askCli(argv: readonly string[], more: Environment = {}): P
   return await capture({ argv, cwd: scratch.path, env, sandbox: none }, { seconds: 120 });
 }
 
-export async function versionOf(executable: string): Promise<string> {
-  const { code, stdout, output } = await askCli([executable, "--version"]);
+export async function versionOf(executable: string, cli?: Distribution): Promise<string> {
+  const { flag = "--version", env } = cli?.versionCall ?? {};
+  const { code, stdout, output } = await askCli([executable, flag], env);
   const version = /\d+\.\d+\.\d+([\w.-]*\w)?/.exec(stdout || output)?.[0];
   if (code === 0 && version) return version;
   throw new BlockedError(
-    `\`${executable} --version\` gave no version. Install it anew.\n${lastLines(output)}`,
+    `\`${executable} ${flag}\` gave no version. Install it anew.\n${lastLines(output)}`,
   );
 }
 
@@ -104,7 +105,7 @@ async function locateCli(distribution: Distribution, given?: string): Promise<In
   const executable = realPath(found ?? await pinnedExecutable(distribution));
   const install = {
     executable,
-    version: await versionOf(executable),
+    version: await versionOf(executable, distribution),
     paths: programPaths(executable),
   };
   return await distribution.complete?.(install) ?? install;

@@ -140,7 +140,7 @@ export async function requireSameVersion({ agent, install }: Role): Promise<void
   if (isSelfContained(install) && isUntouched) return;
   const version = install.hashed
     ? hashedVersion(install.hashed)
-    : await versionOf(install.executable);
+    : await versionOf(install.executable, agent.distribution);
   if (version === install.version) return;
   throw new BlockedError(
     `${agent.name} changed from ${install.version} to ${version} during the campaign. ` +

@@ -128,9 +128,12 @@ function checkFolders(): Outcome {
   return { state: "ok", detail: cachePath() };
 }
 
-async function checkAgent(name: string, given: string | undefined): Promise<Outcome> {
+async function checkAgent(
+  { name, distribution }: Agent,
+  given: string | undefined,
+): Promise<Outcome> {
   const path = which(given ?? name);
-  if (path) return { state: "ok", detail: `${await versionOf(path)} at ${path}` };
+  if (path) return { state: "ok", detail: `${await versionOf(path, distribution)} at ${path}` };
   if (given) return { state: "missing", detail: `${given} is not an executable. Fix --${name}.` };
   return { state: "ok", detail: "not on PATH; a pinned one is installed from npm on first use" };
 }
@@ -216,7 +219,7 @@ export async function diagnose(
     await check(name, () => tryInSandbox(program, settingsFor(bench).settings));
   }
   for (const agent of AGENTS.filter((agent) => !runsOwnCommand(agent))) {
-    await check(agent.name, () => checkAgent(agent.name, options.executables[agent.name]));
+    await check(agent.name, () => checkAgent(agent, options.executables[agent.name]));
     await check(`${agent.name} login`, () => checkLogin(agent, bench));
   }
   for (const { name } of AGENTS.filter(runsOwnCommand)) {

@@ -65,7 +65,7 @@ async function offline(cli: Distribution): Promise<string> {
 
 function absent(name: string): string {
   return writeScript(join(scratchRoot, `absent-${name}`), [
-    '[ "$1" = --version ] && echo 0.0.0 && exit',
+    'case "$1" in --*version) echo 0.0.0; exit ;; esac',
     `echo 'This test must pass hosts: ["${name}"].' >&2; exit 1`,
   ]);
 }

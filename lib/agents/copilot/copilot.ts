@@ -21,6 +21,8 @@ export const COPILOT: Distribution = {
   binaries: [PLATFORM, PLATFORM.replace("-", "musl-")].map((name) =>
     `@github/copilot-${name}/copilot`
   ),
+  // `--version` first unpacks the whole program.
+  versionCall: { flag: "--binary-version" },
 };
 
 const TOKENS = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];

@@ -21,6 +21,7 @@ export const GEMINI: Distribution = {
   program: "gemini",
   npm: { "@google/gemini-cli": "0.72.0" },
   binaries: ["@google/gemini-cli/bundle/gemini.js"],
+  versionCall: { env: { GEMINI_CLI_NO_RELAUNCH: "true" } },
   complete: withNode,
 };
 
