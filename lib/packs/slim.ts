@@ -15,7 +15,7 @@ import {
 import { matchName } from "../system/suggest.ts";
 import { type PackContents, readJsonObject } from "./contents.ts";
 import { isObject } from "./merge_settings.ts";
-import { contentsOf, type Pack } from "./pack.ts";
+import { contentsOf, makesItsParts, type Pack } from "./pack.ts";
 import { EXTRAS, isPlugin, PLUGIN_FILE, readManifest, tableFiles } from "./plugin.ts";
 import { packFiles } from "./source.ts";
 
@@ -164,7 +164,7 @@ export function keptContents(contents: Pack, without: readonly string[]): Pack {
 /** The pack as a run gets it. `folder` must last until the work copy is wired. */
 export function slimPack(pack: Pack, without: readonly string[], folder: string): Pack {
   // What an installer made is wired part by part, and never as a folder.
-  if (pack.install || pack.registers) return keptContents(pack, without);
+  if (makesItsParts(pack)) return keptContents(pack, without);
   writeSlimPack(pack, without, folder);
   const pluginOnly = keptPluginOnly(pack, without);
   const { leftOut } = pack;
@@ -181,7 +181,7 @@ export function requireEmpty(folder: string): void {
 export function requireWritable(packs: readonly Pack[], folder: string): void {
   requireEmpty(folder);
   if (packs.length === 0) throw new UsageError("--write: the config has no pack. Leave it out.");
-  const generated = packs.find((pack) => pack.install || pack.registers);
+  const generated = packs.find(makesItsParts);
   if (generated === undefined) return;
   throw new UsageError(
     `--write: pack ${generated.name} makes its parts as it runs, so there is no folder to slim. ` +

@@ -42,6 +42,10 @@ export function callsIn(events: readonly AgentEvent[]): CallEvent[] {
   return [...latest.values()];
 }
 
+export function usdOfCall(call: CallEvent, prices: Prices): number | null {
+  return call.usd ?? priceCall(call, tariffFor(prices, call.model));
+}
+
 export function readRunRecord(run: StoredRun): RunRecord {
   const tools: ToolEvent[] = [];
   const calls: CallEvent[] = [];
@@ -103,7 +107,7 @@ function subagentUse({ tools, calls }: RunRecord, name: string, prices: Prices):
     .map(({ id }) => id);
   const amounts = calls
     .filter(({ thread }) => thread !== null && threads.includes(thread))
-    .map((call) => call.usd ?? priceCall(call, tariffFor(prices, call.model)));
+    .map((call) => usdOfCall(call, prices));
   return { fired: threads.length > 0, usd: sumIfKnown(amounts) };
 }
 

@@ -2,7 +2,6 @@
 
 import { join } from "@std/path";
 import { summarizeStages } from "../../accounting/stages.ts";
-import { priceCall, tariffFor } from "../../accounting/tariff.ts";
 import { agentNamed } from "../../agents/registry.ts";
 import { LONG, type Prices } from "../../bench/prices.ts";
 import type { AgentEvent, ToolEvent, ToolResultEvent } from "../../store/agent_event.ts";
@@ -15,8 +14,8 @@ import { jsonText } from "../../system/files.ts";
 import { dollars } from "../../system/text.ts";
 import { promptTokens } from "../../system/tokens.ts";
 import { plural } from "../../system/wording.ts";
-import { callsIn } from "../ablate/usage.ts";
-import { configTexts, type Texts } from "./edits.ts";
+import { callsIn, usdOfCall } from "../ablate/usage.ts";
+import type { Texts } from "./edits.ts";
 import type { Study } from "./search.ts";
 
 /** These keep the dossier within one session's reach. The latest runs are shown. */
@@ -63,7 +62,7 @@ function stepLines(events: readonly AgentEvent[], work: string, prices: Prices):
   const linesOf = (thread: string | null): string[] =>
     calls.filter((call) => (isStarted(call.thread) ? call.thread : null) === thread).flatMap(
       (call) => {
-        const usd = call.usd ?? priceCall(call, tariffFor(prices, call.model));
+        const usd = usdOfCall(call, prices);
         const own = tools.filter((tool) => tool.call === call.id);
         const did = own.map((tool) => toolText(tool, results.get(tool.id), work));
         const size = `${promptTokens(call.tokens)} in, ${call.tokens.output} out`;
@@ -97,7 +96,7 @@ function runPage(run: StoredRun, prices: Prices): string {
 function moneySections({ inventory }: Study, runs: readonly StoredRun[]): string[] {
   const { stages, activities = [] } = summarizeStages(runs.flatMap((run) => run.readTurns()), "");
   const mean = (usd: number | null): string => dollars(usd && usd / runs.length);
-  const parts = inventory().parts.filter(({ fired }) => fired !== null);
+  const { parts, runs: counted } = inventory();
   return [
     "## The mean run's dollars, by what each call did",
     "`subagents` has their own calls, and the calls that started them.",
@@ -105,10 +104,12 @@ function moneySections({ inventory }: Study, runs: readonly StoredRun[]): string
     "## The same dollars, by the skill that was in force",
     "A subagent's calls count for the skill that started it, whatever skills it loads itself.",
     table(["stage", "dollars"], stages.map(({ stage, usd }) => [stage, mean(usd)])),
-    `## The parts, over ${plural(inventory().runs, "run")}`,
+    `## The parts, over ${plural(counted, "run")}`,
     table(
       ["part", "bytes in every request", "runs that used it"],
-      parts.map(({ part, standing_bytes, fired }) => [part, standing_bytes, fired]),
+      parts.filter(({ fired }) => fired !== null).map((
+        { part, standing_bytes, fired },
+      ) => [part, standing_bytes, fired]),
     ),
   ];
 }
@@ -145,7 +146,7 @@ function ruleSections({ whole: { conformance } }: Study, scores: readonly Score[
 }
 
 /** Its files, by their paths. */
-export function dossierOf(study: Study): Texts {
+export function dossierOf(study: Study, texts: Texts): Texts {
   const runs = study.runs().sort((a, b) => a.meta.started_at.localeCompare(b.meta.started_at))
     .slice(-MOST_RUNS);
   const scores = runs.map((run) => run.readScore()!);
@@ -166,6 +167,6 @@ export function dossierOf(study: Study): Texts {
   return Object.fromEntries([
     ["summary.md", summary.join("\n\n")],
     ...runs.map((run, index) => [pathOf(index), runPage(run, study.campaign.settings.prices)]),
-    ...Object.entries(configTexts(study.spec)).map(([path, text]) => [join("config", path), text]),
+    ...Object.entries(texts).map(([path, text]) => [join("config", path), text]),
   ]);
 }

@@ -61,11 +61,10 @@ export async function proposeEdits(study: Study): Promise<Candidate[]> {
       `no run of ${whole.name} got a score. Mend what they show, and run this again.`,
     );
   }
-  if (goal === "better" && roomToGain(study) < gap) {
+  const room = roomToGain(study);
+  if (goal === "better" && room < gap) {
     throw new UsageError(
-      `${whole.name} fails ${
-        percent(roomToGain(study))
-      } of its runs on the open tasks, so no edit could ` +
+      `${whole.name} fails ${percent(room)} of its runs on the open tasks, so no edit could ` +
         `gain ${
           percent(gap)
         }. Leave --goal out to look for a saving, or make harder tasks with \`mine --features\`.`,

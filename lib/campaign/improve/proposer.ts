@@ -76,7 +76,7 @@ async function proposerTask(study: Study, root: string): Promise<Task> {
   const prompt = join(root, "tasks", `${PROPOSER}.md`);
   if (!exists(prompt)) {
     const texts = configTexts(study.spec);
-    for (const [path, text] of Object.entries(dossierOf(study))) {
+    for (const [path, text] of Object.entries(dossierOf(study, texts))) {
       writeText(join(root, "tasks/dossier", path), text);
     }
     writeText(join(root, "reference", `${PROPOSER}.patch`), await rehearsedPatch(texts));

@@ -31,7 +31,7 @@ function promiseOf({ screen }: Candidate, { goal, gap, saving }: ScreenTerms): n
 }
 
 /** The candidate with its figures, and with the reason if these pairs rule it out. */
-export function screened(
+function screened(
   candidate: Candidate,
   pairs: readonly ScreenPair[],
   terms: ScreenTerms,
