@@ -66,7 +66,9 @@ function requestOf(args: Args, { bench, settings: { budgetUsd } }: Campaign): Se
 function forecastOf(
   { campaign, split, request, runs }: Pick<Study, "campaign" | "split" | "request" | "runs">,
 ): SearchForecast {
-  const { gap = DEFAULT_GAP } = request;
+  const { goal, gap = DEFAULT_GAP } = request;
+  // A gain takes about twice the pairs that a saving does.
+  const ample = goal === "better" ? amplePairs(gap) : Math.ceil(amplePairs(gap) / 2);
   const tasks = screenTasks(split!).length;
   const scores = runs().map((run) => run.readScore()!);
   const prices = scores.map(({ usd, usd_po }) => usd === null ? null : usd + (usd_po ?? 0));
@@ -75,7 +77,7 @@ function forecastOf(
       MOST_ARMS * screenSizes(tasks).at(-1)!,
     holdout_runs: {
       fewest: 2 * fewestPairs(gap),
-      ample: 2 * Math.max(fewestPairs(gap), Math.ceil(amplePairs(gap) / 2)),
+      ample: 2 * Math.max(fewestPairs(gap), ample),
     },
     usd_per_run: meanOfKnown(prices) ?? campaign.usdPerRun ?? null,
   };

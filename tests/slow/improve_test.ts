@@ -116,6 +116,12 @@ describe("improve", () => {
     assert.match(gain.stderr, /kit fails 0% of its runs/);
   });
 
+  it("forecasts as many pairs for a gain as decide does", async () => {
+    const args = ["improve", "kit", "--budget=100", "--goal=better", "--forecast", "--json"];
+    const { forecast } = (await expectExit(0, args, { cwd: benchWith(SCRIPTED) })).json();
+    assert.equal(forecast.holdout_runs.ample, 2 * 178);
+  });
+
   it("refuses too few tasks before it spends", async () => {
     const cwd = benchWith(SCRIPTED, 5);
     const { stderr } = await expectExit(2, ["improve", "kit", "--budget=100"], { cwd });
